@@ -1,0 +1,1 @@
+"""Scrapy components: fetching pages, and choosing the links to follow."""

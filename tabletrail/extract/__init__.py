@@ -1,0 +1,1 @@
+"""Pure reading: the bytes of a page in, understood tables out."""

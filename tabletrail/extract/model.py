@@ -1,0 +1,68 @@
+"""What reading a page yields. The catalogue stores these as JSON, so field names are part of its format."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Layout = Literal["horizontal", "vertical", "matrix"]
+
+
+class Link(Struct, array_like=True, frozen=True, gc=False):
+    """A link in a record's cell. `url` is absolute and normalised, and keeps its fragment."""
+
+    row: int
+    column: int
+    url: str
+    text: str
+
+
+class Table(Struct, omit_defaults=True):
+    """A data table, turned so that each row is a record. Cells are the text that a reader sees, not yet typed."""
+
+    index: int | None
+    """Its place among the page's <table> elements; None for other markup."""
+    layout: Layout
+    headers: list[str]
+    """One for each column; empty where the page gives none."""
+    rows: list[list[str]]
+    """Each as long as `headers`. A key/value table is one row, and a matrix is in long form."""
+    links: list[Link] = []
+    """In row order, then column order, then source order."""
+    row_labels: str = ""
+    """T, H, G, D, A or N for each <tr>, in source order."""
+    header_cells: list[tuple[int, int]] = []
+    made_columns: dict[int, str] = {}
+    """Columns that the page has no header for, with the role of each: `group`, `row`, `column` or `value`."""
+    caption: str = ""
+    """The <caption>, ARIA label or title row."""
+    heading: str = ""
+    """The nearest heading above it."""
+    anchors: list[str] = []
+    """The fragments that select this table, narrowest first."""
+    row_anchors: dict[str, int] = {}
+    """The fragments that select one row."""
+    totals: list[list[str]] = []
+    notes: list[str] = []
+    simple: bool = True
+    """Whether it is at most a title and one header row over plain records."""
+
+
+class Page(Struct, omit_defaults=True):
+    """A page's data tables, in document order, and what it says of itself."""
+
+    url: str
+    title: str = ""
+    heading: str = ""
+    """Its first <h1>."""
+    language: str = ""
+    """A BCP 47 tag, as declared."""
+    canonical: str = ""
+    tables: list[Table] = []
+    empty_tables: list[list[str]] = []
+    """The headers of tables that have a header row and no records."""
+    refused: list[str] = []
+    """Why each table past a limit was not read."""
+    facts: dict[str, str] = {}
+    """What the page states outside its tables: definition lists and embedded metadata."""
+    tags: dict[str, list[str]] = {}
+    """The fields that a tagger found."""

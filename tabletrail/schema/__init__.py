@@ -1,0 +1,1 @@
+"""Pure planning: stored tables and links in; relations, keys, names, types and rows out."""

@@ -1,0 +1,88 @@
+"""Everything that a user can say about a site. A site file is this structure in TOML."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+SqlType = Literal["text", "bigint", "numeric", "boolean", "date", "timestamp", "timestamptz"]
+
+
+class Section(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
+    pass
+
+
+class Scope(Section):
+    """Which URLs belong to the site. Patterns are regular expressions, searched for in the whole URL."""
+
+    hosts: list[str] = []
+    """Hosts besides those of the start URLs."""
+    allow: list[str] = []
+    deny: list[str] = []
+
+
+class LinkChoice(Section):
+    """Links picked by the header above them, by a pattern in their URL, or by a selector."""
+
+    columns: list[str] = []
+    patterns: list[str] = []
+    css: list[str] = []
+    xpath: list[str] = []
+
+
+class Links(Section):
+    only: LinkChoice = field(default_factory=LinkChoice)
+    """If given, the only links in records to follow."""
+    follow: LinkChoice = field(default_factory=LinkChoice)
+    """Links to follow as well."""
+    skip: LinkChoice = field(default_factory=LinkChoice)
+    pager: LinkChoice = field(default_factory=LinkChoice)
+    """Links that continue a list."""
+
+
+class Request(Section):
+    """Credentials. They go only to the site, and are never stored or logged."""
+
+    headers: dict[str, str] = {}
+    cookies: dict[str, str] = {}
+    username: str = ""
+    password: str = ""
+    proxy: str = ""
+
+
+class ColumnChoice(Section):
+    name: str = ""
+    type: SqlType | None = None
+    locale: str = ""
+
+
+class RelationChoice(Section):
+    name: str = ""
+    keep: bool | None = None
+    """False leaves the relation out; true promotes a rare shape to a relation."""
+    key: list[str] = []
+    columns: dict[str, ColumnChoice] = {}
+
+
+class TaggerChoice(Section):
+    column: str
+    """The header of the link column whose pages it reads."""
+    model: str
+
+
+class Settings(Section):
+    name: str = ""
+    start: list[str] = []
+    depth: Annotated[int, Meta(ge=0)] = 2
+    max_pages: Annotated[int, Meta(ge=1)] = 10_000
+    delay: Annotated[float, Meta(ge=0)] | None = None
+    """Seconds between requests to a host. None is polite and adaptive; 0 lifts the delay and the throttle."""
+    locale: str = ""
+    """How numbers and dates are written, where the pages' own language is missing or wrong."""
+    freeze: bool = False
+    render: bool = False
+    scope: Scope = field(default_factory=Scope)
+    links: Links = field(default_factory=Links)
+    request: Request = field(default_factory=Request)
+    relations: dict[str, RelationChoice] = {}
+    """By the name that tabletrail itself gives the relation."""
+    taggers: list[TaggerChoice] = []
