@@ -1,0 +1,32 @@
+"""Throw-away clusters, and plain SQL for setting up and checking them."""
+
+import shutil
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+
+from tabletrail.store.cluster import Cluster
+
+
+def sql(url, statement, parameters=None):
+    """Run SQL past the product's own connection code, and return any rows."""
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement, parameters)
+        return cursor.fetchall() if cursor.description else None
+
+
+@contextmanager
+def temporary_cluster(name="home"):
+    """Not yet started. It is not under pytest's tmp_path, which is closed to the account that root borrows."""
+    folder = Path(tempfile.mkdtemp(prefix="tabletrail-test-"))
+    folder.chmod(0o711)
+    cluster = Cluster(folder / name)
+    try:
+        yield cluster
+    finally:
+        if cluster.pid():
+            cluster.stop()
+        shutil.rmtree(cluster.socket_folder, ignore_errors=True)
+        shutil.rmtree(folder)
