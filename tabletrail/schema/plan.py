@@ -1,0 +1,90 @@
+"""A plan: the relations, columns, keys and views of a site. The catalogue keeps the published one as JSON."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+OTHER_ROWS = "_other_rows"
+
+Kind = Literal["table", "pages", "junction", "other"]
+"""Where a relation's rows come from: the site's tables; linked pages, one row each; pairs of rows; rare shapes."""
+
+
+class Column(Struct, omit_defaults=True):
+    name: str
+    source: str
+    """What fills it, as `role:detail`. This, not its name or place, identifies it from run to run."""
+    sql: str
+    given: str = ""
+    """The name that tabletrail gave it, by which a site file refers to it."""
+    header: str = ""
+    unit: str = ""
+    note: str = ""
+    references: str = ""
+    """The relation whose `_id` it holds."""
+    undecided: bool = False
+    """It is text only because its cells were empty or ambiguous, so better evidence may give it a type."""
+    habits: dict[str, str] = {}
+    """How its numbers and dates were written, for a run whose own cells leave that open."""
+    vanished: bool = False
+
+    @property
+    def role(self) -> str:
+        return self.source.partition(":")[0]
+
+
+class Identity(Struct, omit_defaults=True):
+    """What makes a row the same row on the next run: its own link, else these columns' text within its parent."""
+
+    link: str = ""
+    sources: list[str] = []
+    natural: bool = False
+    """Whether `sources` is a natural key, and not merely the row's content."""
+
+
+class Relation(Struct, omit_defaults=True):
+    name: str
+    given: str
+    kind: Kind
+    columns: list[Column]
+    identity: Identity
+    marks: list[str] = []
+    """Where on the site it is found. With its headers, these recognise it on the next run."""
+    unique: list[list[str]] = []
+    note: str = ""
+    rows: int = 0
+    vanished: bool = False
+
+    @property
+    def foreign_keys(self) -> list[Column]:
+        return [column for column in self.columns if column.references]
+
+    @property
+    def natural_key(self) -> list[str]:
+        names = {column.source: column.name for column in self.columns}
+        return [names[source] for source in self.identity.sources if source in names] if self.identity.natural else []
+
+
+class Output(Struct, array_like=True):
+    """A view's column: `column` of the relation itself, or of the one that the foreign key `via` leads to."""
+
+    name: str
+    via: str
+    column: str
+
+
+class View(Struct):
+    """A relation joined to the rows that some of its foreign keys lead to."""
+
+    name: str
+    relation: str
+    keys: list[str]
+    outputs: list[Output]
+
+
+class Plan(Struct, omit_defaults=True):
+    relations: list[Relation]
+    views: list[View] = []
+
+    def relation(self, name: str) -> Relation:
+        return next(relation for relation in self.relations if relation.name == name)

@@ -1,0 +1,121 @@
+"""Sites: finding, claiming, locking and dropping them."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from psycopg import Connection, errors, sql
+
+from tabletrail.errors import BusyError, TabletrailError, UsageError
+from tabletrail.schema.plan import Plan
+from tabletrail.settings import Request, Settings
+
+LOCK_SPACE = 0x7474  # The first key of every site's advisory lock; the second is a hash of its name.
+LOCK_WAIT = "3s"  # Long enough for PostgreSQL to notice that a killed holder has gone.
+NAME = re.compile(r"(?!_|pg_)\w[\w-]*")
+
+
+@dataclass(frozen=True)
+class Site:
+    id: int
+    name: str
+    settings: Settings
+    site_file: str | None
+    plan: Plan | None
+    """As last published; None until the first build."""
+
+
+def check_name(name: str) -> None:
+    if not NAME.fullmatch(name) or len(name.encode()) > 63:
+        raise UsageError(
+            f"{name!r} cannot name a site. Use letters, digits and underscores, at most 63 bytes, "
+            "and do not begin with _ or pg_."
+        )
+
+
+def all_sites(connection: Connection[Any]) -> list[Site]:
+    query = "SELECT id, name, settings, site_file, plan FROM _tabletrail.site ORDER BY name"
+    return [
+        Site(id, name, msgspec.convert(settings, Settings), site_file, plan and msgspec.convert(plan, Plan))
+        for id, name, settings, site_file, plan in connection.execute(query)
+    ]
+
+
+def find_site(connection: Connection[Any], name: str | None) -> Site:
+    """The site of that name or, without a name, the only one."""
+    sites = {site.name: site for site in all_sites(connection)}
+    if name in sites:
+        return sites[name]
+    if not sites:
+        raise TabletrailError("This database holds no site yet. Make one with: tabletrail crawl URL")
+    if name is not None:
+        nearest = difflib.get_close_matches(name, sites, n=1)
+        hint = f"Did you mean {nearest[0]}?" if nearest else f"The sites are: {', '.join(sites)}."
+        raise TabletrailError(f"There is no site named {name!r}. {hint}")
+    if len(sites) > 1:
+        raise UsageError(f"Choose a site with --name: {', '.join(sites)}.")
+    return next(iter(sites.values()))
+
+
+def schema_names(connection: Connection[Any]) -> set[str]:
+    return {name for (name,) in connection.execute("SELECT nspname FROM pg_namespace")}
+
+
+def claim_site(connection: Connection[Any], settings: Settings, site_file: str | None = None) -> Site:
+    """The site named in `settings`, registered if it is new. A schema that tabletrail did not make is refused."""
+    name = settings.name
+    check_name(name)
+    site = next((site for site in all_sites(connection) if site.name == name), None)
+    if (site is None or site.plan is None) and name in schema_names(connection):
+        raise TabletrailError(f"The schema {name} exists and tabletrail did not make it. Choose another --name.")
+    if site is None:
+        connection.execute(
+            "INSERT INTO _tabletrail.site (name, settings, site_file) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
+            [name, _without_credentials(settings), site_file],
+        )
+    return site or find_site(connection, name)
+
+
+def save_settings(connection: Connection[Any], site: Site, settings: Settings, site_file: str | None) -> None:
+    connection.execute(
+        "UPDATE _tabletrail.site SET settings = %s, site_file = %s WHERE id = %s",
+        [_without_credentials(settings), site_file, site.id],
+    )
+
+
+def save_plan(connection: Connection[Any], site: Site, plan: Plan) -> None:
+    connection.execute(
+        "UPDATE _tabletrail.site SET plan = %s WHERE id = %s", [msgspec.json.encode(plan).decode(), site.id]
+    )
+
+
+def _without_credentials(settings: Settings) -> str:
+    return msgspec.json.encode(msgspec.structs.replace(settings, request=Request())).decode()
+
+
+@contextmanager
+def locked(connection: Connection[Any], name: str) -> Iterator[None]:
+    """Keeps other writers off a site. The lock ends with the connection, so a killed process leaves none."""
+    try:
+        with connection.transaction():
+            connection.execute("SELECT set_config('lock_timeout', %s, true)", [LOCK_WAIT])
+            connection.execute("SELECT pg_advisory_lock(%s, hashtext(%s))", [LOCK_SPACE, name])
+    except errors.LockNotAvailable:
+        raise BusyError(f"Another tabletrail is working on {name}. Wait for it to end, or stop it.") from None
+    try:
+        yield
+    finally:
+        if not connection.closed:
+            connection.execute("SELECT pg_advisory_unlock(%s, hashtext(%s))", [LOCK_SPACE, name])
+
+
+def drop_site(connection: Connection[Any], site: Site) -> None:
+    """Removes a site's schema, pages and history."""
+    with connection.transaction():
+        if site.plan is not None:
+            connection.execute(sql.SQL("DROP SCHEMA IF EXISTS {} CASCADE").format(sql.Identifier(site.name)))
+        connection.execute("DELETE FROM _tabletrail.site WHERE id = %s", [site.id])
