@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
@@ -11,6 +12,9 @@ from psycopg.rows import TupleRow
 
 from tabletrail.errors import DatabaseError, UsageError
 from tabletrail.store import catalogue
+
+if TYPE_CHECKING:
+    from tabletrail.store.cluster import Cluster
 
 Connection = psycopg.Connection[TupleRow]
 
@@ -33,13 +37,15 @@ def named_server(db: str | None) -> str | None:
 
 def resolve(db: str | None) -> str:
     """The URL to connect to: the server that the user named, or else the private cluster, started if need be."""
-    if url := named_server(db):
-        return url
+    return named_server(db) or private_cluster().start()
+
+
+def private_cluster() -> "Cluster":
     if os.name != "posix":
         raise UsageError("the private cluster needs Linux, macOS or WSL. Name a server with --db or TABLETRAIL_DB.")
     from tabletrail.store.cluster import Cluster
 
-    return Cluster.default().start()
+    return Cluster.default()
 
 
 @contextmanager
@@ -60,6 +66,11 @@ def describe(url: str) -> str:
     user = f"{found['user']}@" if "user" in found else ""
     port = f":{found['port']}" if "port" in found else ""
     return f"{user}{found.get('host') or found.get('service') or 'the default host'}{port}/{found.get('dbname', '')}"
+
+
+def server_version(connection: Connection) -> str:
+    major, minor = divmod(connection.info.server_version, 10_000)
+    return f"{major}.{minor}"
 
 
 def _parameters(url: str) -> dict[str, str]:

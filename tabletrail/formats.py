@@ -1,0 +1,152 @@
+"""Writes rows as text, one at a time. Numbers keep every digit, and a page's text never becomes a formula or a code."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from itertools import chain, islice
+from typing import Any, TextIO
+
+import msgspec
+from rich.cells import cell_len, set_cell_size
+
+from tabletrail.extract.names import unique
+
+Row = Sequence[Any]
+Writer = Callable[[TextIO, Sequence[str], Iterable[Row]], int]
+"""Takes a file, the column names and the rows, and returns how many rows it wrote."""
+
+# What a terminal would act on, besides the ASCII controls that JSON escapes anyway: C1 codes and bidi overrides.
+_HIGH_CONTROLS = "\x7f-\x9f\u2028-\u202e\u2066-\u2069"
+_CONTROL = re.compile(f"[\x00-\x1f{_HIGH_CONTROLS}]")
+_HIGH_CONTROL = re.compile(f"[{_HIGH_CONTROLS}]")
+
+# Apostrophes are skipped so that the guard can be undone: a text that already looks guarded gets one more.
+_FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
+_HARMLESS = re.compile(r"-+|\+|-\d+(\.\d+)?")
+# Quotes also tell an empty text from NULL, and a code from a number. Some locales split cells at semicolons.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^[\d\s\\]|^$')
+
+_SAMPLE_ROWS = 1000
+_NARROWEST = 12
+
+
+def printable(text: str) -> str:
+    """The text on one line, with each control character spelt out."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def to_json(value: object) -> str:
+    """Compact JSON, with decimals as exact numbers and dates as ISO text."""
+    return _HIGH_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", _JSON.encode(value).decode())
+
+
+def _json_number(number: Decimal) -> object:
+    return msgspec.Raw(f"{number:f}") if number.is_finite() else str(number)
+
+
+_JSON = msgspec.json.Encoder(decimal_format=_json_number, enc_hook=str)
+
+
+def to_text(value: object) -> str:
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case bool():
+            return "true" if value else "false"
+        case Decimal():
+            return f"{value:f}"
+        case list() | tuple() | dict():
+            return to_json(value)
+        case _:
+            return str(value)
+
+
+def distinct(columns: Sequence[str]) -> list[str]:
+    """Names that can be keys. `SELECT *` over a join repeats some, and none of their values may be lost."""
+    names: list[str] = []
+    for name in columns:
+        names.append(unique(name, {*columns, *names}) if name in names else name)
+    return names
+
+
+def write_json(out: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> int:
+    """An array of objects."""
+    keys, count = distinct(columns), 0
+    for count, row in enumerate(rows, 1):
+        out.write(("[\n" if count == 1 else ",\n") + to_json(dict(zip(keys, row, strict=True))))
+    out.write("\n]\n" if count else "[]\n")
+    return count
+
+
+def write_jsonl(out: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> int:
+    """An object on each line."""
+    keys, count = distinct(columns), 0
+    for row in rows:
+        out.write(to_json(dict(zip(keys, row, strict=True))) + "\n")
+        count += 1
+    return count
+
+
+def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Row], *, for_terminal: bool = False) -> int:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front. NULL is an empty, unquoted field."""
+    count = -1
+    for row in chain([columns], rows):
+        # Readers skip a blank line, and with it a row whose only value is NULL.
+        line = ",".join(map(_csv_field, row)) or '""'
+        out.write((printable(line) if for_terminal else line) + "\n")
+        count += 1
+    return count
+
+
+def _csv_field(value: object) -> str:
+    if not isinstance(value, str | list | tuple | dict):
+        return to_text(value)
+    text = to_text(value)
+    if _FORMULA.match(text) and not _HARMLESS.fullmatch(text):
+        text = f"'{text}"
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
+
+
+def write_table(out: TextIO, columns: Sequence[str], rows: Iterable[Row], width: int | None = None) -> int:
+    """Aligned columns, sized by the first rows. To fit a `width`, long text is cut short; other values never are."""
+    rows = iter(rows)
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    sizes, floors, to_right = [], [], []
+    for index, name in enumerate(columns):
+        values = [row[index] for row in sample if row[index] is not None]
+        sizes.append(max(cell_len(printable(to_text(value))) for value in (name, *values)))
+        uncut = (cell_len(to_text(value)) for value in values if not isinstance(value, str | list | dict))
+        floors.append(max(_NARROWEST, cell_len(printable(name)), *uncut))
+        to_right.append(bool(values) and all(type(value) in (int, float, Decimal) for value in values))
+    limits = _share(sizes, floors, width - 2 * (len(columns) - 1)) if width else sizes
+
+    def line(row: Row) -> str:
+        cells = zip(row, sizes, limits, to_right, strict=True)
+        return "  ".join(_cell(value, limit, right, cut=limit < size) for value, size, limit, right in cells).rstrip()
+
+    out.write(f"{line(columns)}\n{'  '.join('─' * limit for limit in limits)}\n")
+    count = 0
+    for row in chain(sample, rows):
+        out.write(line(row) + "\n")
+        count += 1
+    return count
+
+
+def _share(sizes: list[int], floors: list[int], room: int) -> list[int]:
+    """The widest sizes that fit the room, taking from the widest columns first."""
+    limits = sizes
+    for cap in range(max(room, 1), 0, -1):
+        limits = [min(size, max(cap, floor)) for size, floor in zip(sizes, floors, strict=True)]
+        if sum(limits) <= room:
+            break
+    return limits
+
+
+def _cell(value: object, size: int, right: bool, *, cut: bool) -> str:
+    text = printable(to_text(value))
+    spare = size - cell_len(text)
+    if spare < 0 and cut and isinstance(value, str | list | dict):
+        return set_cell_size(text, size - 1) + "…"
+    return " " * spare + text if right else text + " " * spare
