@@ -1,0 +1,52 @@
+"""The bytes of a page as the tree that a browser would build."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from w3lib.encoding import html_to_unicode
+
+from tabletrail.errors import PageError
+from tabletrail.extract.nesting import nests_deeper
+from tabletrail.extract.urls import absolute
+
+MAX_BYTES = 32 * 2**20
+MAX_TAGS = 3_000_000
+MAX_DEPTH = 1_000
+# lexbor is quadratic in depth, but this many tags take it a second at worst, so smaller pages skip the scan.
+_TAGS_SAFE_AT_ANY_DEPTH = 20_000
+
+
+@dataclass
+class Document:
+    tree: LexborHTMLParser
+    url: str
+
+    @cached_property
+    def base(self) -> str:
+        """The URL that relative links start from."""
+        hrefs = (element.attributes.get("href") for element in self.tree.tags("base"))
+        href = next(filter(None, hrefs), None)
+        return (absolute(self.url, href) if href else None) or self.url
+
+    @cached_property
+    def language(self) -> str:
+        """The declared language tag, or nothing."""
+        root = self.tree.root.attributes if self.tree.root else {}
+        declared = root.get("lang") or root.get("xml:lang")
+        if not declared and (meta := self.tree.css_first('meta[http-equiv="content-language" i]')):
+            declared = meta.attributes.get("content")
+        return (declared or "").partition(",")[0].strip()
+
+
+def parse(body: bytes, url: str, content_type: str = "") -> Document:
+    """Decode and parse a page. Raises PageError if it is past a limit."""
+    if len(body) > MAX_BYTES:
+        raise PageError(f"the page is larger than the limit of {MAX_BYTES >> 20} MB")
+    _, html = html_to_unicode(content_type or None, body)
+    tags = body.count(b"<")
+    if tags > MAX_TAGS:
+        raise PageError(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
+    if tags > _TAGS_SAFE_AT_ANY_DEPTH and nests_deeper(html, MAX_DEPTH):
+        raise PageError(f"the page's elements nest deeper than the limit of {MAX_DEPTH:,}")
+    return Document(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), url)

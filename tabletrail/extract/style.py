@@ -1,0 +1,160 @@
+"""How an element looks, from its tag, its attributes, its inline CSS and the page's stylesheets."""
+
+import re
+from functools import lru_cache
+
+from msgspec import Struct
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from tabletrail.extract import stylesheet
+from tabletrail.extract.cell import BACKGROUND, BOLD, CENTRED, COLOURED, ITALIC, LARGE, RIGHT, SMALL
+from tabletrail.extract.stylesheet import Declarations, Rule
+
+Attributes = dict[str, str | None]
+
+SHOWN, SPOKEN, INVISIBLE, REMOVED = range(4)
+"""SPOKEN text is for screen readers only. An INVISIBLE element keeps its place, and a REMOVED one does not."""
+
+_STYLING_ATTRIBUTES = frozenset("class style id align bgcolor color size hidden".split())
+_TAG_DEFAULTS: dict[str, Declarations] = {
+    **{tag: {"font-weight": "bold"} for tag in ("b", "strong", "h4", "h5", "h6")},
+    **{tag: {"font-weight": "bold", "font-size": "large"} for tag in ("h1", "h2", "h3")},
+    **{tag: {"font-style": "italic"} for tag in ("i", "em", "cite")},
+    "big": {"font-size": "large"},
+    "small": {"font-size": "small"},
+    "center": {"text-align": "center"},
+}
+# Linked stylesheets are not fetched, but the common frameworks agree on what these classes mean.
+_HIDING_CLASSES = frozenset("hidden hide d-none is-hidden sortkey mw-editsection headerlink permalink".split())
+_SPOKEN_CLASSES = frozenset(
+    "sr-only visually-hidden visuallyhidden screen-reader-text show-for-sr element-invisible wb-inv".split()
+)
+_SHOWN_WHEN_WIDE = re.compile(r"\bd-(?:sm|md|lg|xl)-(?!none)|\b(?:sm|md|lg|xl):(?:block|inline|table|flex|grid)")
+_LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,6})\s*(px|pt|r?em|ex|%|in|cm|mm)?")
+_PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "ex": 8, "%": 0.16, "in": 96, "cm": 38, "mm": 3.8, None: 1}
+_FONT_SIZES = {"1": "small", **dict.fromkeys(("4", "5", "6", "7"), "large")}
+_NO_BACKGROUND = frozenset(("", "none", "transparent", "inherit", "initial", "white", "#fff", "#ffffff", "ffffff"))
+_NO_COLOUR = frozenset(("", "inherit", "initial", "black", "#000", "#000000", "000000", "windowtext"))
+_MAX_CONTEXTS = 200
+
+
+class Style(Struct, frozen=True, gc=False):
+    sets: int = 0
+    """The cell flags that it turns on."""
+    keeps: int = -1
+    """The inherited flags that it leaves on."""
+    visibility: int = SHOWN
+    indent: int = 0
+    look: str = ""
+    block: bool = False
+
+
+PLAIN = Style()
+
+
+class Styles:
+    """The styles of one page's elements."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._tree = tree
+        sheets = (sheet for sheet in tree.tags("style") if _is_in_force(sheet))
+        self._rules = stylesheet.rules("\n".join(sheet.text() for sheet in sheets))
+        self._known: dict[object, Style] = {}
+        self._matches: dict[str, set[int]] = {}
+
+    def of(self, node: LexborNode, tag: str, attributes: Attributes) -> Style:
+        key: object = tag
+        if attributes and not _STYLING_ATTRIBUTES.isdisjoint(attributes):
+            get = attributes.get
+            identifier = get("id")
+            if identifier and f"#{identifier}" not in self._rules:
+                identifier = None
+            key = (tag, get("class"), get("style"), identifier, get("align"), get("bgcolor"), get("color"), get("size"),
+                   "hidden" in attributes)  # fmt: skip
+        return self._known.get(key) or self._cascade(key, node, tag, attributes)
+
+    def _cascade(self, key: object, node: LexborNode, tag: str, attributes: Attributes) -> Style:
+        classes = (attributes.get("class") or "").split()
+        declared = _implied(tag, attributes, classes)
+        rules = self._candidates(tag, classes, attributes.get("id")) if self._rules else []
+        for rule in rules:
+            if not rule.context or node.mem_id in self._matching(rule.context):
+                declared.update(rule.declarations)
+        if inline := attributes.get("style"):
+            declared.update(stylesheet.declarations(inline))
+        style = _style(tuple(declared.items()), " ".join(classes))
+        if not any(rule.context for rule in rules):
+            self._known[key] = style
+        return style
+
+    def _candidates(self, tag: str, classes: list[str], identifier: str | None) -> list[Rule]:
+        names = {tag, f"#{identifier or ''}", *(f".{name}" for name in classes)}
+        rules = (rule for name in names for rule in self._rules.get(name, ()) if rule.needs <= names)
+        applicable = (rule for rule in rules if not rule.context or self._matching(rule.context))
+        return sorted(applicable, key=lambda rule: (rule.priority, rule.position))
+
+    def _matching(self, selector: str) -> set[int]:
+        if selector not in self._matches:
+            if len(self._matches) >= _MAX_CONTEXTS:
+                return set()
+            self._matches[selector] = {node.mem_id for node in self._tree.css(selector)}
+        return self._matches[selector]
+
+
+def _is_in_force(sheet: LexborNode) -> bool:
+    return stylesheet.applies_on_screen(sheet.attributes.get("media") or "")
+
+
+def _implied(tag: str, attributes: Attributes, classes: list[str]) -> Declarations:
+    """What the tag, its presentational attributes and its well-known classes amount to in CSS."""
+    declared = dict(_TAG_DEFAULTS.get(tag, ()))
+    for attribute, name in (("align", "text-align"), ("bgcolor", "background"), ("color", "color")):
+        if value := attributes.get(attribute):
+            declared[name] = value.lower()
+    if tag == "font" and (size := attributes.get("size")):
+        declared["font-size"] = _FONT_SIZES.get(size) or {"+": "large", "-": "small"}.get(size[0], "")
+    hidden_by_class = not _HIDING_CLASSES.isdisjoint(classes) and not _SHOWN_WHEN_WIDE.search(" ".join(classes))
+    if hidden_by_class or "hidden" in attributes:
+        declared["display"] = "none"
+    if not _SPOKEN_CLASSES.isdisjoint(classes):
+        declared["clip"] = "rect(0 0 0 0)"
+    return declared
+
+
+@lru_cache(maxsize=4096)
+def _style(items: tuple[tuple[str, str], ...], classes: str) -> Style:
+    declared = dict(items)
+    background = declared.get("background-color") or declared.get("background", "")
+    colour = declared.get("color", "")
+    sets = BACKGROUND * (background not in _NO_BACKGROUND) | COLOURED * (colour not in _NO_COLOUR)
+    clears = 0
+    if weight := declared.get("font-weight") or declared.get("font"):
+        sets |= BOLD * ("bold" in weight or weight in ("600", "700", "800", "900"))
+        clears |= BOLD * (weight != "inherit")
+    if "italic" in declared.get("font-style", declared.get("font", "")):
+        sets |= ITALIC
+    if alignment := declared.get("text-align"):
+        sets |= {"center": CENTRED, "middle": CENTRED, "right": RIGHT, "end": RIGHT}.get(alignment, 0)
+        clears |= CENTRED | RIGHT
+    if size := declared.get("font-size"):
+        pixels = _pixels(size) or 16
+        sets |= LARGE * ("large" in size or pixels > 17) | SMALL * ("small" in size or pixels < 11)
+    indent = sum(_pixels(declared.get(name, "")) for name in ("padding-left", "margin-left", "text-indent"))
+    look = " ".join(filter(None, (classes, background if sets & BACKGROUND else "", colour if sets & COLOURED else "")))
+    block = declared.get("display") in ("block", "list-item", "flex", "grid")
+    style = Style(sets, ~clears, _visibility(declared), max(0, round(indent)), look, block)
+    return PLAIN if style == PLAIN else style
+
+
+def _visibility(declared: Declarations) -> int:
+    if declared.get("display") == "none":
+        return REMOVED
+    if declared.get("visibility") in ("hidden", "collapse") or declared.get("color") == "transparent":
+        return INVISIBLE
+    off_screen = min(_pixels(declared.get("left", "")), _pixels(declared.get("text-indent", ""))) <= -999
+    return SPOKEN if off_screen or declared.get("clip", "").startswith(("rect(0", "rect(1px")) else SHOWN
+
+
+def _pixels(length: str) -> float:
+    match = _LENGTH.match(length)
+    return float(match[1]) * _PIXELS[match[2]] if match else 0

@@ -1,0 +1,92 @@
+"""The rules of a page's own <style> elements, as far as they bear on reading a table on a desktop screen."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+Declarations = dict[str, str]
+
+_SCREEN_WIDTH = 1280
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
+_DECLARATION = re.compile(
+    r"(?<![\w-])(display|visibility|font(?:-weight|-style|-size)?|text-(?:align|indent)|background(?:-color)?|color"
+    r"|(?:padding|margin)-left|clip|left)\s*:([^;!]*)"
+)
+_COMPOUND = re.compile(r"([a-zA-Z][a-zA-Z0-9]*)?((?:[.#][a-zA-Z_-][\w-]*)*)")
+_COMBINATOR = re.compile(r"\s*>\s*|\s+")
+_WIDTH = re.compile(r"(min|max)-(?:device-)?width\s*:\s*(\d+(?:\.\d+)?)(r?em)?|width\s*([<>])=?\s*(\d+)(r?em)?")
+
+
+class Rule(NamedTuple):
+    priority: tuple[int, int, int]
+    """Ids, classes and tags in the selector."""
+    position: int
+    needs: frozenset[str]
+    """The tag, `.class` and `#id` names that the element must have."""
+    context: str
+    """The whole selector, if it also names the element's ancestors."""
+    declarations: Declarations
+
+
+@lru_cache(maxsize=4096)
+def declarations(css: str) -> Declarations:
+    """The properties that matter here, from a `style` attribute or the body of a rule."""
+    return {name: value.strip() for name, value in _DECLARATION.findall(css.lower())}
+
+
+@lru_cache(maxsize=16)
+def rules(css: str) -> dict[str, list[Rule]]:
+    """The rules made of tags, classes and ids, each under one name that it needs."""
+    index: dict[str, list[Rule]] = {}
+    for position, (selectors, body) in enumerate(_blocks(_COMMENT.sub("", css))):
+        if declared := declarations(body):
+            for selector in selectors.split(","):
+                if rule := _rule(selector.strip(), position, declared):
+                    index.setdefault(min(rule.needs), []).append(rule)
+    return index
+
+
+def applies_on_screen(media: str) -> bool:
+    return any(_query_applies(query) for query in media.lower().split(","))
+
+
+def _query_applies(query: str) -> bool:
+    if any(word in query for word in ("print", "speech", "aural", "handheld", "portrait", "dark")):
+        return query.strip().startswith("not ")
+    for bound, size, em, sign, range_size, range_em in _WIDTH.findall(query):
+        pixels = float(size or range_size) * (16 if em or range_em else 1)
+        if pixels > _SCREEN_WIDTH if bound == "min" or sign == ">" else pixels < _SCREEN_WIDTH:
+            return False
+    return True
+
+
+def _blocks(css: str) -> Iterator[tuple[str, str]]:
+    """The selectors and body of each rule that is not inside an at-rule for other devices."""
+    applying = [True]
+    for chunk in css.split("}"):
+        *preludes, body = chunk.split("{")
+        if not preludes:
+            if len(applying) > 1:
+                applying.pop()
+            continue
+        *at_rules, selectors = (prelude.rpartition(";")[2].strip() for prelude in preludes)
+        for at_rule in at_rules:
+            on_screen = at_rule.startswith("@media") and applies_on_screen(at_rule[6:])
+            applying.append(applying[-1] and (on_screen or at_rule.startswith("@layer")))
+        if applying[-1]:
+            yield selectors, body
+
+
+def _rule(selector: str, position: int, declared: Declarations) -> Rule | None:
+    *ancestors, subject = _COMBINATOR.split(selector)
+    if ancestors:
+        # Matching ancestors costs a pass over the page, which only a rule that hides or shows text is worth.
+        declared = {name: declared[name] for name in ("display", "visibility") if name in declared}
+    match = _COMPOUND.fullmatch(subject)
+    if not (declared and subject and match and all(part and _COMPOUND.fullmatch(part) for part in ancestors)):
+        return None
+    needs = re.findall(r"[.#][\w-]+", match[2]) + ([match[1].lower()] if match[1] else [])
+    tags = sum(part[0].isalpha() for part in (*ancestors, subject))
+    priority = (selector.count("#"), selector.count("."), tags)
+    return Rule(priority, position, frozenset(needs), selector if ancestors else "", declared)

@@ -1,0 +1,276 @@
+"""The text that a reader sees in an element, with its links and what else it holds."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from tabletrail.extract import marks
+from tabletrail.extract.cell import (
+    ALL_LINK,
+    ALT_TEXT,
+    BLOCK,
+    CONTROL,
+    HEADING,
+    IMAGE,
+    INDENTED,
+    LINK,
+    LIST,
+    NESTED,
+    OF_ALL_TEXT,
+    Cell,
+)
+from tabletrail.extract.elements import TABLE_ROLES
+from tabletrail.extract.style import SHOWN, SPOKEN, Attributes, Styles
+
+# The parser never leaves a NUL in text, so it can stand for a line break until white space has been collapsed.
+_BREAK = "\0"
+_ZERO_WIDTH = re.compile(
+    "[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+)
+_BLOCKS = {
+    **dict.fromkeys("address article aside blockquote center details div fieldset figcaption figure".split(), BLOCK),
+    **dict.fromkeys("footer form header hr legend main nav p pre section summary".split(), BLOCK),
+    **dict.fromkeys("dd dl dt li menu ol ul".split(), BLOCK | LIST),
+    **dict.fromkeys("h1 h2 h3 h4 h5 h6".split(), BLOCK | HEADING),
+}
+_UNSEEN = frozenset("-comment annotation audio datalist iframe noscript rp rt script style template video".split())
+_CONTROLS = frozenset(("input", "select", "textarea"))
+_SPECIAL = _UNSEEN | _CONTROLS | {"br", "img", "svg", "table"}
+
+_FILE_NAME = re.compile(r"\.(?:gif|png|jpe?g|svg|webp)$", re.IGNORECASE)
+_SPACE_WIDTH = 4
+_MAX_RECURSION = 150
+
+
+def tidy(text: str) -> str:
+    """Text on one line, with single spaces and no invisible characters."""
+    text = " ".join(text.split())
+    return text if text.isprintable() else " ".join(_ZERO_WIDTH.sub("", text).split())
+
+
+def leading_indent(text: str) -> int:
+    """The width of the spaces before text. White space that only lays out the source has no width."""
+    spaces = text[: len(text) - len(text.lstrip())]
+    if spaces.isascii():
+        return 0 if len(spaces) < 2 or spaces.strip(" ") else len(spaces) * _SPACE_WIDTH
+    return len(spaces.strip(" \t\r\n")) * _SPACE_WIDTH
+
+
+class TextReader:
+    """Reads the elements of one page. `nested` gives the rows of a table in a cell, if they are part of its text."""
+
+    def __init__(
+        self, tree: LexborHTMLParser, styles: Styles, nested: Callable[[LexborNode], Iterable[list[Cell]]]
+    ) -> None:
+        self.tree = tree
+        self.styles = styles
+        self.nested = nested
+
+    def fill(self, cell: Cell, node: LexborNode) -> list[str]:
+        """Give `cell` the content of `node`, and return the anchors in it."""
+        walk = _Walk(self, cell)
+        walk.children(node, cell.flags & OF_ALL_TEXT, 0)
+        walk.finish()
+        return walk.anchors
+
+    def line(self, node: LexborNode) -> str:
+        """An element's text on one line."""
+        cell = Cell("", 0, "", 0, 0)
+        self.fill(cell, node)
+        return cell.text.replace("\n", " ")
+
+    @cached_property
+    def explained_marks(self) -> set[str]:
+        """The raised marks that open a line, as those of footnotes do."""
+        return {sup.text().strip() for sup in self.tree.tags("sup") if _opens_line(sup)}
+
+
+class _Walk:
+    """One pass over a cell's descendants."""
+
+    __slots__ = ("anchors", "cell", "common", "links", "parts", "reader", "stand_ins", "started")
+
+    def __init__(self, reader: TextReader, cell: Cell) -> None:
+        self.reader = reader
+        self.cell = cell
+        self.parts: list[str] = []
+        self.stand_ins: list[str] = []
+        """Alt texts and the like, which count only in a cell with no other text."""
+        self.links: list[tuple[str, str]] = []
+        self.anchors: list[str] = []
+        self.common = -1
+        """The flags that all the text so far has."""
+        self.started = False
+
+    def children(self, parent: LexborNode, flags: int, depth: int) -> None:
+        node = parent.first_child
+        while node is not None:
+            text = node.text_content
+            if text is None:
+                self._element(node, flags, depth)
+            else:
+                self.parts.append(text)
+                if not text.isspace():
+                    self.common &= flags
+                    self.started = True
+            node = node.next
+
+    def _element(self, node: LexborNode, flags: int, depth: int) -> None:
+        tag = node.tag or ""
+        if tag == "br":
+            self.parts.append(_BREAK)
+            return
+        if tag in _UNSEEN:
+            return
+        attributes = node.attributes
+        style = self.reader.styles.of(node, tag, attributes)
+        if attributes:
+            if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
+                self.anchors.append(anchor)
+            if attributes.get("role") in TABLE_ROLES:
+                tag = "table"
+        if style.visibility != SHOWN:
+            if style.visibility == SPOKEN:
+                self.stand_ins.append(node.text())
+            return
+        if tag in _SPECIAL:
+            self._special(node, tag, attributes)
+            return
+        if depth > _MAX_RECURSION:
+            self.parts.append(node.text(separator=" "))
+            return
+        flags = flags & style.keeps | style.sets
+        if style.indent and not self.started:
+            self.cell.indent += style.indent
+        if tag == "a" and (href := attributes.get("href")):
+            self._link(node, href, flags, depth + 1)
+        elif tag in _BLOCKS or style.block:
+            self.cell.flags |= _BLOCKS.get(tag, 0)
+            self.parts.append(_BREAK)
+            self._block(node, tag, flags, depth + 1)
+            self.parts.append(_BREAK)
+        elif tag == "sup" or tag == "sub":
+            self._shifted(node, tag, depth + 1)
+        elif node.first_child is not None:
+            self.children(node, flags, depth + 1)
+        elif label := attributes.get("aria-label") or attributes.get("title"):
+            self.stand_ins.append(label)
+
+    def _block(self, node: LexborNode, tag: str, flags: int, depth: int) -> None:
+        start = len(self.parts)
+        self.children(node, flags, depth)
+        if tag == "pre":
+            self.parts[start:] = ["".join(self.parts[start:]).replace("\n", _BREAK)]
+
+    def _link(self, node: LexborNode, href: str, flags: int, depth: int) -> None:
+        start, started, common = len(self.parts), self.started, self.common
+        self.children(node, flags | ALL_LINK, depth)
+        written = "".join(self.parts[start:])
+        text = tidy(written.replace(_BREAK, " "))
+        if started and (marks.is_footnote_link(href, text) or (not text and _is_raised(node))):
+            del self.parts[start:]
+            self.common = common
+        elif started and href[0] == "#" and _is_raised(node):
+            del self.parts[start:]
+            self.common = common
+        else:
+            self.links.append((href, text))
+
+    def _shifted(self, node: LexborNode, tag: str, depth: int) -> None:
+        start, links, started = len(self.parts), len(self.links), self.started
+        self.children(node, -1, depth)
+        text = "".join(self.parts[start:])
+        before = tidy("".join(self.parts[max(0, start - 4) : start]).rpartition(_BREAK)[2][-40:])
+        if tag == "sub":
+            text = marks.lowered(before, text)
+        elif started and len(text) < 40 and any("#" in href for href, _ in self.links[links:]):
+            text = ""
+        else:
+            text = marks.raised(before, text, self.reader.explained_marks)
+        self.parts[start:] = [text]
+        if not text:
+            del self.links[links:]
+
+    def _special(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        cell = self.cell
+        if tag == "table":
+            self._table(node)
+        elif tag in _CONTROLS:
+            if (attributes.get("type") or "").lower() != "hidden":
+                cell.flags |= CONTROL
+                cell.controls += 1
+                self.stand_ins.append(_control_value(node, tag, attributes))
+        else:
+            cell.flags |= IMAGE
+            cell.images += 1
+            label = attributes.get("alt", attributes.get("aria-label") or attributes.get("title"))
+            if tag == "svg" and not label and (title := node.css_first("title")):
+                label = title.text()
+            if label and not _FILE_NAME.search(label):
+                self.stand_ins.append(label)
+
+    def _table(self, node: LexborNode) -> None:
+        self.cell.flags |= NESTED
+        self.parts.append(_BREAK)
+        for row in self.reader.nested(node):
+            for cell in row:
+                self.cell.flags |= cell.flags & (IMAGE | CONTROL)
+                self.links += cell.links
+                if cell.flags & ALT_TEXT:
+                    self.stand_ins.append(cell.text)
+                elif cell.text:
+                    # A space between two numbers would read as a thousands separator.
+                    self.parts += (cell.text.replace("\n", _BREAK), _BREAK if cell.text[-1].isdigit() else " ")
+                    self.common &= cell.flags
+                    self.started = True
+            self.parts.append(_BREAK)
+
+    def finish(self) -> None:
+        cell = self.cell
+        written = "".join(self.parts)
+        if _BREAK in written:
+            cell.text = "\n".join(filter(None, map(tidy, written.split(_BREAK))))
+            written = written.lstrip(_BREAK)
+        else:
+            cell.text = tidy(written)
+        if cell.text:
+            if self.common != -1:
+                cell.flags = cell.flags & ~OF_ALL_TEXT | self.common & OF_ALL_TEXT
+            if written[0].isspace():
+                cell.indent += leading_indent(written)
+            if cell.indent:
+                cell.flags |= INDENTED
+        elif self.stand_ins and (text := tidy(" ".join(self.stand_ins))):
+            cell.text = text
+            cell.flags |= ALT_TEXT | (ALL_LINK if self.links else 0)
+        if self.links:
+            cell.flags |= LINK
+            cell.links = tuple(self.links)
+
+
+def _is_raised(link: LexborNode) -> bool:
+    child = link.first_child
+    return child is not None and child.tag == "sup" and child.next is None
+
+
+def _opens_line(node: LexborNode) -> bool:
+    before = node.prev
+    if before is not None and before.is_empty_text_node:
+        before = before.prev
+    return node.next is not None and (before is None or before.tag == "br")
+
+
+def _control_value(node: LexborNode, tag: str, attributes: Attributes) -> str:
+    if tag == "textarea":
+        return node.text()
+    if tag == "select":
+        option = node.css_first("option[selected]") or node.css_first("option")
+        return option.text() if option else ""
+    kind = (attributes.get("type") or "").lower()
+    if kind in ("checkbox", "radio"):
+        # A box that can be ticked selects the row; only a locked one states a value.
+        locked = "disabled" in attributes or "readonly" in attributes
+        return ("yes" if "checked" in attributes else "no") if locked else ""
+    return "" if kind in ("password", "submit", "reset", "button", "image") else attributes.get("value") or ""
