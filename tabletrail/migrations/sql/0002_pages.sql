@@ -14,6 +14,7 @@ CREATE TABLE _tabletrail.page (
     pass integer NOT NULL,  -- the last one that reached it
     state text NOT NULL CHECK (state IN ('queued', 'read', 'redirect', 'gone', 'skipped', 'failed', 'unlinked')),
     depth integer NOT NULL,  -- the least at which that pass found it
+    searched boolean NOT NULL,  -- whether it is a start page, or the search for tables chose it
     reason text NOT NULL,  -- why it is gone, skipped or failed
     redirect text,
     snapshot_id bigint,  -- its last good reading
