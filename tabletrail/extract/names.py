@@ -1,0 +1,130 @@
+"""PostgreSQL names made from headers: readable, in the header's own script, and usable without quotes."""
+
+import re
+import unicodedata
+from collections.abc import Container
+from functools import lru_cache
+from itertools import count
+
+MAX_BYTES = 63
+
+# Categories R and T of pg_get_keywords(), up to PostgreSQL 18.
+_RESERVED = """
+    all analyse analyze and any array as asc asymmetric authorization binary both case cast check collate collation
+    column concurrently constraint create cross current_catalog current_date current_role current_schema current_time
+    current_timestamp current_user default deferrable desc distinct do else end except false fetch for foreign freeze
+    from full grant group having ilike in initially inner intersect into is isnull join lateral leading left like limit
+    localtime localtimestamp natural not notnull null offset on only or order outer overlaps placing primary references
+    returning right select session_user similar some symmetric system_user table tablesample then to trailing true
+    union unique user using variadic verbose when where window with
+"""
+_SYSTEM_COLUMNS = "cmax cmin ctid tableoid xmax xmin"
+_UNUSABLE = frozenset(f"{_RESERVED} {_SYSTEM_COLUMNS}".split())
+
+_SPELLED = [
+    (re.compile(pattern), words)
+    for pattern, words in [
+        (r"\+/[-−]|±", " plus minus "),
+        (r"(?<=[^\W\d])\+\+", " plus plus "),
+        (r"(?<=\d)\+(?!\w)|^\+$", " plus "),
+        (r"^[-−]$", " minus "),
+        (r"\b([CF])#", r"\1 sharp "),
+        (r"°(?=[CF]\b)", " "),
+        (r"\b[Nn][°º]|[#№]", " number "),
+        (r"\bUS\$", " usd "),
+        (r"(?<=[^\W\d])['’ʼ](?=s\b)", ""),
+        (r"(?<=\d),(?=\d{3}\b)", ""),
+        (r"(?<![^\W\d])([^\W\d])\.(?=[^\W\d](?:\.|$))", r"\1"),  # U.S.A.
+        (r"(?:<=|≤) ?(?=\d)", " up to "),
+        (r"(?:>=|≥) ?(?=\d)", " from "),
+        (r"< ?(?=\d)", " under "),
+        (r"> ?(?=\d)", " over "),
+    ]
+]
+_SIGNS = str.maketrans(
+    {
+        **{sign: f" {word} " for sign, word in [("%", "percent"), ("‰", "permille"), ("&", "and"), ("$", "dollars")]},
+        **{sign: f" {word} " for sign, word in [("€", "eur"), ("£", "pounds"), ("¥", "yen"), ("₹", "inr")]},
+        "İ": "I",  # Its lower case gains a combining dot that nobody types.
+        "™": " ",
+    }
+)
+# An acronym's plural (URLs) and a unit's prefix (kWh, pH) are not word breaks.
+_CAMEL_BREAK = re.compile(r"(?<=aa)(?=A)|(?<=Aa)(?=Aa)|(?<=A)(?=Aaa)|(?<=AA)(?=Aa\b)|(?<=[aA]0)(?=Aa)|(?<=00)(?=Aa)")
+_ACRONYM_PLURAL = re.compile(r"(?<=[A-Z]{2})s\b")
+# Far more than 63 bytes' worth; it bounds the work on a header that is a whole paragraph.
+_MAX_TEXT = 400
+
+
+def identifier(text: str, fallback: str) -> str:
+    """A lower snake_case name for `text`, or for `fallback` if it holds no letter or digit.
+
+    The fallback also leads a name that would begin with a digit, and a reserved word gains a final underscore.
+    """
+    return _identifier(text.strip()[:_MAX_TEXT], fallback)
+
+
+def suffixed(name: str, suffix: str) -> str:
+    """`name_suffix`, with `name` shortened if need be. The suffix may be given with its underscore."""
+    ending = "_" + _cut(suffix.lstrip("_"), MAX_BYTES - 5)
+    return _usable(_cut(name.rstrip("_"), MAX_BYTES - len(ending.encode())) + ending)
+
+
+def unique(name: str, taken: Container[str]) -> str:
+    """`name`, or else the first of `name_2`, `name_3` and so on that is not taken."""
+    if name not in taken:
+        return name
+    return next(other for number in count(2) if (other := suffixed(name, str(number))) not in taken)
+
+
+@lru_cache(maxsize=4096)
+def _identifier(text: str, fallback: str) -> str:
+    name = _snake_case(text)
+    if not name[:1].isalpha():
+        lead = _snake_case(fallback)
+        name = f"{lead if lead[:1].isalpha() else 'n' + lead}_{name}".rstrip("_")
+    return _usable(_cut(name, MAX_BYTES))
+
+
+def _snake_case(text: str) -> str:
+    for pattern, words in _SPELLED:
+        text = pattern.sub(words, text)
+    # Signs are spelled on both sides of NFKC, which takes ™ apart and turns ％ into %.
+    text = unicodedata.normalize("NFKC", text.translate(_SIGNS)).translate(_SIGNS)
+    text = _split_camel_case(_ACRONYM_PLURAL.sub("S", text))
+    return "_".join(_words(unicodedata.normalize("NFC", text.lower())))
+
+
+def _split_camel_case(text: str) -> str:
+    cases = "".join("A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else " " for c in text)
+    breaks = [0, *(match.start() for match in _CAMEL_BREAK.finditer(cases)), len(text)]
+    return " ".join(text[start:stop] for start, stop in zip(breaks, breaks[1:], strict=False))
+
+
+def _words(text: str) -> list[str]:
+    kept = [" "]
+    for char in text:
+        category = unicodedata.category(char)
+        if category == "Nd":
+            kept.append(str(unicodedata.decimal(char)))
+        elif category == "Cf" or "\ufe00" <= char <= "\ufe0f":
+            continue  # Soft hyphens, joiners and variation selectors are invisible, and break no word.
+        elif category[0] == "L" or (category in ("Mn", "Mc") and kept[-1] != " "):
+            kept.append(char)
+        else:
+            kept.append(" ")
+    return "".join(kept).split()
+
+
+def _cut(name: str, limit: int) -> str:
+    """At most `limit` bytes of `name`, ending at a word unless that would lose more than half."""
+    if len(name.encode()) <= limit:
+        return name
+    head = name.encode()[:limit].decode(errors="ignore")
+    if name[len(head)] != "_" and head.rfind("_") >= len(head) / 2:
+        head = head[: head.rfind("_")]
+    return head.rstrip("_")
+
+
+def _usable(name: str) -> str:
+    return f"{name}_" if name in _UNUSABLE else name

@@ -1,0 +1,136 @@
+"""Converts a batch of cells to a column's type."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from functools import lru_cache
+
+from msgspec import Struct
+
+from tabletrail.extract.values import dates
+from tabletrail.extract.values.forms import DATE_LIKE, DATES, FORMS, NUMBERS
+from tabletrail.extract.values.model import ColumnType
+from tabletrail.extract.values.shapes import ShapeCache, lines, mask
+from tabletrail.settings import SqlType
+
+_NULL = ("blank", "missing")
+_READERS: dict[SqlType, Callable[[str], object]] = {
+    "text": str,
+    "bigint": int,
+    "numeric": Decimal,
+    "boolean": "true".__eq__,
+    "date": date.fromisoformat,
+    "timestamp": datetime.fromisoformat,
+    "timestamptz": datetime.fromisoformat,
+}
+_COMMA_TO_POINT = bytes.maketrans(b",", b".")
+_CLUTTER = {sign: bytes(set(range(256)) - set(f"0123456789-\n{sign}".encode())) for sign in ".,"}
+
+
+class Converted(Struct, gc=False):
+    """Lists as long as the batch."""
+
+    values: list[str | None]
+    """As PostgreSQL reads them; None for a blank, a missing-value mark or a misfit."""
+    units: list[str | None] | None = None
+    """Each cell's unit, if the column has mixed units."""
+    misfits: list[str | None] | None = None
+    """The text of each cell that does not fit; None if neither the column nor this batch has such a cell."""
+
+
+def convert(column_type: ColumnType, cells: Sequence[str]) -> Converted:
+    if column_type.sql == "text":
+        return Converted([cell or None for cell in _storable(cells)])
+    text = lines(cells)
+    if column_type.sql in ("date", "timestamp") and (form := dates.iso_form(text, len(cells))):
+        if form.kind == column_type.sql:
+            return Converted([*text.split("\n")], None, [None] * len(cells) if column_type.misfits else None)
+    shapes = mask(text).split("\n") if cells else []
+    if column_type.sql in ("bigint", "numeric") and cells:
+        values = _numbers(column_type, text, shapes)
+    elif column_type.sql == "boolean":
+        values = [_boolean(shape) for shape in shapes]
+    else:
+        values = _dates(column_type, text, shapes)
+    return Converted(values, _units(column_type, shapes, values), _misfits(column_type, cells, shapes, values))
+
+
+def to_python(sql: SqlType, values: Sequence[str | None]) -> list[object]:
+    """Converted values as str, int, Decimal, bool, date or datetime."""
+    if sql == "text":
+        return list(values)
+    read = _READERS[sql]
+    return [None if value is None else read(value) for value in values]
+
+
+def _storable(cells: Sequence[str]) -> Sequence[str]:
+    """PostgreSQL's text cannot hold NUL, so it becomes the replacement character, as in an HTML attribute."""
+    return [cell.replace("\0", "\ufffd") for cell in cells] if "\0" in "".join(cells) else cells
+
+
+def _numbers(column: ColumnType, text: str, shapes: list[str]) -> list[str | None]:
+    """Strips the whole batch down to its digits at once, then mends the cells for which that is not enough."""
+    values: list[str | None] = [*_strip(text, column.conventions[-1]).split("\n")]
+    strippable = _strippable(column.sql, column.conventions, column.refused)
+    if not all(map(strippable.__getitem__, shapes)):
+        for at, (cell, shape) in enumerate(zip(text.split("\n"), shapes, strict=True)):
+            if not strippable[shape]:
+                values[at] = _number(column, cell, shape)
+    return values
+
+
+def _strip(text: str, sign: str) -> str:
+    return text.encode(errors="surrogatepass").translate(_COMMA_TO_POINT, _CLUTTER[sign or "."]).decode()
+
+
+@lru_cache(maxsize=16)
+def _strippable(sql: SqlType, conventions: tuple[str, ...], refused: tuple[str, ...]) -> ShapeCache[bool]:
+    """A shape is itself a number, so it can show whether stripping gives what reading gives."""
+    column = ColumnType(sql, conventions=conventions, refused=refused)
+    return ShapeCache(lambda shape: _number(column, shape, shape) == _strip(shape, conventions[-1]), False)
+
+
+def _number(column: ColumnType, cell: str, shape: str) -> str | None:
+    convention = column.convention(FORMS[shape])
+    number = None if convention is None else NUMBERS[shape]
+    return None if number is None or convention is None else number.write(cell, convention)
+
+
+def _boolean(shape: str) -> str | None:
+    form = FORMS[shape]
+    return None if form.kind != "boolean" else "true" if "true" in form.traits else "false"
+
+
+def _dates(column: ColumnType, text: str, shapes: list[str]) -> list[str | None]:
+    cells = text.split("\n") if shapes else []
+    values = {cell: _date(column, cell, shape) for cell, shape in dict(zip(cells, shapes, strict=True)).items()}
+    return list(map(values.__getitem__, cells))
+
+
+def _date(column: ColumnType, cell: str, shape: str) -> str | None:
+    layout = DATES[shape] if FORMS[shape] is DATE_LIKE else None
+    if layout is None:
+        return None
+    readings = layout.read(cell)
+    convention = column.convention(layout.form(readings))
+    if convention is None:
+        return None
+    return readings[convention] if layout.kind == column.sql else f"{readings[convention]} 00:00:00"
+
+
+def _units(column: ColumnType, shapes: list[str], values: list[str | None]) -> list[str | None] | None:
+    if not column.mixed_units:
+        return None
+    return [FORMS[shape].unit or None if value else None for shape, value in zip(shapes, values, strict=True)]
+
+
+def _misfits(
+    column: ColumnType, cells: Sequence[str], shapes: list[str], values: list[str | None]
+) -> list[str | None] | None:
+    if all(values):
+        return [None] * len(cells) if column.misfits else None
+    misfits = [
+        None if value or FORMS[shape].kind in _NULL else cell
+        for cell, shape, value in zip(_storable(cells), shapes, values, strict=True)
+    ]
+    return misfits if column.misfits or any(misfits) else None

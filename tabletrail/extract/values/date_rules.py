@@ -1,0 +1,49 @@
+"""Types a column of dates: whether they have times and zones, and whether the day or the month comes first."""
+
+from tabletrail.extract.values import headers, locales
+from tabletrail.extract.values.model import ANY, ColumnType, Context, Forms, having, only_under
+from tabletrail.settings import SqlType
+
+_ORDERS = {"dmy": "day first", "mdy": "month first"}
+_SETTLE = "set a locale, such as en-GB or en-US, to settle it"
+
+
+def propose(dates: Forms, context: Context) -> ColumnType:
+    """The type that reads the most of these dates without a guess."""
+    order, reason = _order(dates, context)
+    language = locales.base_language(context.locale or context.language)
+    named = [form.conventions for form in dates if form.conventions.isdisjoint([ANY, *_ORDERS])]
+    if any(language not in languages for languages in named):
+        order, reason = None, "a month's name differs in meaning between languages; set a locale to settle it"
+    conventions = (ANY, *([order] if order else []), *([language] if named and language not in _ORDERS else []))
+    return ColumnType(_sql(dates), reason=reason, ambiguous=order is None, conventions=conventions)
+
+
+def _sql(dates: Forms) -> SqlType:
+    zoned = sum(count for form, count in dates.items() if form.kind == "timestamptz")
+    if 2 * zoned > sum(dates.values()):
+        return "timestamptz"
+    return "timestamp" if any(form.kind == "timestamp" for form in dates) else "date"
+
+
+def _order(dates: Forms, context: Context) -> tuple[str | None, str]:
+    """`dmy` or `mdy` (ANY if it makes no difference, None if it is in doubt), and why."""
+    shown = [order for order in _ORDERS if only_under(dates, order)]
+    either = {form: count for form, count in dates.items() if form.conventions == _ORDERS.keys()}
+    if len(shown) == 1:
+        return shown[0], f"{_ORDERS[shown[0]]}, as a day above 12 shows"
+    if not shown and not either:
+        return ANY, ""
+    if context.locale and (order := locales.date_order(context.locale)):
+        return order, f"{_ORDERS[order]}, as in the locale"
+    if shown:
+        return None, f"some dates have the day first and some the month; {_SETTLE}"
+    if order := headers.date_order(context.header):
+        return order, f"{_ORDERS[order]}, as the header says"
+    order = locales.date_order(context.language) if context.language else ""
+    dotted = having(either, "dotted") == sum(either.values())
+    if dotted and order != "mdy":
+        return "dmy", "day first, as always with points"
+    if order and not dotted:
+        return order, f"{_ORDERS[order]}, as in the page's language"
+    return None, f"a date such as 01/02/2024 may have the day or the month first; {_SETTLE}"

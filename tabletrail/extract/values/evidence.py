@@ -1,0 +1,50 @@
+"""A column's cells, summed up."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import repeat
+
+from tabletrail.extract.values import dates
+from tabletrail.extract.values.forms import DATE_LIKE, DATES, FORMS, TEXT
+from tabletrail.extract.values.model import Form
+from tabletrail.extract.values.shapes import lines, mask
+from tabletrail.extract.values.words import WORDS
+
+
+class Evidence:
+    """Counts a column's cells by form. Counts add up, so neither order nor batching can change the outcome."""
+
+    __slots__ = ("forms", "tenth_versions")
+
+    def __init__(self) -> None:
+        self.forms: Counter[Form] = Counter()
+        self.tenth_versions = 0
+        """Cells that end in `.10`, which their shape does not show. Beside 3.9, such a cell is no decimal."""
+
+    def add(self, cells: Sequence[str]) -> None:
+        if not cells:
+            return
+        text = lines(cells)
+        if form := dates.iso_form(text, len(cells)):
+            self.forms[form] += len(cells)
+            return
+        masked = mask(text)
+        shapes = masked.split("\n")
+        if "9" not in masked and "0" not in masked:
+            # Names are all different, and would only flush the cache.
+            self.forms.update(map(WORDS.get, shapes, repeat(TEXT)))
+            return
+        self.forms.update(map(FORMS.__getitem__, shapes))
+        if "." in text:
+            self.tenth_versions += text.count(".10\n") + text.endswith(".10")
+        if self.forms.pop(DATE_LIKE, 0):
+            self._add_dates(text.split("\n"), shapes)
+
+    def merge(self, other: "Evidence") -> None:
+        self.forms.update(other.forms)
+        self.tenth_versions += other.tenth_versions
+
+    def _add_dates(self, cells: list[str], shapes: list[str]) -> None:
+        for (cell, shape), count in Counter(zip(cells, shapes, strict=True)).items():
+            if FORMS[shape] is DATE_LIKE and (date := DATES[shape]):
+                self.forms[date.form(date.read(cell))] += count

@@ -1,0 +1,47 @@
+"""Tells the form of a shape."""
+
+import re
+from functools import cache
+
+from tabletrail.extract.values import dates, numbers
+from tabletrail.extract.values.model import Form
+from tabletrail.extract.values.shapes import ShapeCache
+from tabletrail.extract.values.words import WORDS
+
+TEXT = Form("text")
+DATE_LIKE = Form("date", frozenset())
+"""Stands for a form that only the digits can tell: 13/01/2024 and 01/13/2024 have one shape."""
+
+_LETTER_CODE = re.compile(r"(?=.*[A-Z])[A-Z09][A-Z09 -]{1,11}")
+_VERSION = re.compile(r"[vV]?[09]+(?:\.[09]+){2,3}(?:-?[a-z]+[09]*)?|[vV][09]+(?:\.[09]+)?|[09]+\.(?:[09]+\.)?x")
+
+
+def _form(shape: str) -> Form:
+    if "9" not in shape and "0" not in shape:
+        return WORDS.get(shape, TEXT)
+    if number := NUMBERS[shape]:
+        return _shared(number.form)
+    if numbers.is_digit_code(shape):
+        return _shared(Form("digit_code"))
+    if date := DATES[shape]:
+        return DATE_LIKE if date.fields else _shared(Form(date.kind))
+    if _VERSION.fullmatch(shape):
+        return _shared(Form("version"))
+    return _shared(Form("letter_code")) if _LETTER_CODE.fullmatch(shape) else TEXT
+
+
+@cache
+def _shared(form: Form) -> Form:
+    """One object for equal forms, which lets counting compare them by identity."""
+    return form
+
+
+def _date(shape: str) -> dates.Date | None:
+    if "0" in shape:
+        return DATES[shape.replace("0", "9")]
+    return dates.parse(shape) if shape.count("9") >= 3 else None
+
+
+NUMBERS = ShapeCache(numbers.parse, None)
+DATES = ShapeCache(_date, None)
+FORMS = ShapeCache(_form, TEXT)

@@ -1,0 +1,104 @@
+"""What a header says of the cells below it."""
+
+import re
+from functools import lru_cache
+
+from tabletrail.extract.names import identifier
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# What a header is about is its last word in English (Phone calls, Home phone) and its first in many other languages.
+_CODES_LAST = _words("""
+    code codes zip zipcode postcode postalcode postal phone telephone tel fax mobile cell msisdn isbn issn ean upc gtin
+    sku barcode imei iban ssn ein vin fips geoid naics sic cusip pin pincode plz postleitzahl telefon telefonnummer
+    telefax blz postnummer postinumero telefoon psč cep cpf cnpj nif cif siren siret nip regon инн огрн индекс
+    телефон факс ip
+""")
+_CODES_FIRST = _words("código codigo codice kod код teléfono telefono telefone téléphone tél телефон cp")
+_CODES_WITHIN = re.compile(
+    r"(?:^|_)(?:(?:account|card|serial|tracking|part|passport|licen[cs]e|routing)_(?:number|no)$|ip_address|"
+    r"code_(?:postal|insee|commune|barre)|isbn|zip_4)|郵便番号|電話|电话|邮编|邮政编码|コード|代码|代碼|우편번호|전화"
+)
+_NUMBER_WORDS = _words("number no nr num numbers")
+_VERSIONS = _words("version versions ver versión versione versão versie wersja версия バージョン 版本 firmware")
+_DOTTED_LABELS = _words("release section chapter clause paragraph since")
+_DATE_WORDS = _words("date datum fecha data дата released")
+_COUNTS = _words("""
+    population pop inhabitants residents households votes voters electorate count number attendance capacity employees
+    staff students visitors passengers views posts replies topics downloads hits members cases deaths seats copies
+    einwohner anzahl stimmen habitants nombre habitantes población votos abitanti voti inwoners aantal население
+""")
+_FRACTIONS = _words("""
+    rate ratio average avg mean index factor coefficient density latitude longitude lat lon lng percent per million
+    millions billion billions thousands
+""")
+_ACCOUNTS = _words("""
+    profit loss income earnings eps surplus deficit net balance amount change variance growth return margin cash
+    revenue revenues expense expenses gain increase decrease budget ebitda
+""")
+_ENGLISH = _words("""
+    of the and total totals price prices cost costs sales value area length height weight size year years amount
+    revenue income salary pay fee fees points score miles feet tons tonnes inhabitants residents households votes voters
+    attendance capacity employees students visitors passengers views posts replies topics threads downloads members cases
+    deaths seats copies number count population gross earnings quantity elevation users
+""")
+# Chinese, Japanese, Korean, Thai, Hebrew and the scripts of India go with a decimal point everywhere.
+_POINT_SCRIPTS = re.compile("[\u0590-\u05ff\u0900-\u0e7f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
+_DAY_FIRST = re.compile(r"(?:^|_)(?:dd?|tt|jj|gg|дд)_(?:mm?|мм)_(?:y+|j+|a+|г+)(?:_|$)")
+_MONTH_FIRST = re.compile(r"(?:^|_)mm?_dd?_y+(?:_|$)")
+
+
+@lru_cache(maxsize=4096)
+def _split(header: str) -> list[str]:
+    return identifier(header, "n").rstrip("_").split("_")
+
+
+@lru_cache(maxsize=4096)
+def names_code(header: str) -> bool:
+    """Whether the column holds postcodes, telephone numbers or the like."""
+    words = _split(header)
+    if not _ENGLISH.isdisjoint(words[:-1]) and not _NUMBER_WORDS.intersection(words[-1:]):
+        return False  # Lines of code, price per SKU
+    while len(words) > 1 and (words[-1] in _NUMBER_WORDS or words[-1].isdigit()):
+        words = words[:-1]
+    return words[-1] in _CODES_LAST or words[0] in _CODES_FIRST or bool(_CODES_WITHIN.search("_".join(_split(header))))
+
+
+def names_version(header: str) -> bool:
+    words = _split(header)
+    return words[0] in _VERSIONS or words[-1] in _VERSIONS
+
+
+def names_dotted_label(header: str) -> bool:
+    """Whether 3.10 would come after 3.9 here."""
+    return _split(header)[-1] in _DOTTED_LABELS
+
+
+def names_count(header: str) -> bool:
+    return not _COUNTS.isdisjoint(_split(header)) and not names_fraction(header)
+
+
+def names_fraction(header: str) -> bool:
+    return not _FRACTIONS.isdisjoint(_split(header))
+
+
+def names_account(header: str) -> bool:
+    return not _ACCOUNTS.isdisjoint(_split(header))
+
+
+def writes_decimal_point(header: str) -> bool:
+    """Whether the header's own language is one that does."""
+    return not _ENGLISH.isdisjoint(_split(header)) or bool(_POINT_SCRIPTS.search(header))
+
+
+def date_order(header: str) -> str:
+    """The order that a header such as "Date (dd/mm/yyyy)" spells out."""
+    name = "_".join(_split(header))
+    return "dmy" if _DAY_FIRST.search(name) else "mdy" if _MONTH_FIRST.search(name) else ""
+
+
+def names_date(header: str) -> bool:
+    return not _DATE_WORDS.isdisjoint(_split(header))

@@ -1,0 +1,117 @@
+"""What CLDR knows of a language: its separators, its order of day and month, and its names for months and days.
+
+Babel takes longer to import than a page takes to read, so it is loaded only when a column needs it.
+"""
+
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from tabletrail.errors import UsageError
+
+if TYPE_CHECKING:
+    from babel import Locale
+
+# Month names are looked up a tier at a time, so a Spanish page never loads Thai. No name in one tier means another
+# month in a later one, which a test checks.
+TIERS = (
+    "es de fr it pt nl ru",
+    "af ar ar_SY ar_MA ar_DZ az be bg bn bs ca cs cy da de_AT el es_MX es_PE et eu fa fi fil fr_CA ga gl he hi hr hu "
+    "hy id is ka kk lt lv mk mr ms nb pl ro sk sl sq sr sr_Latn sv sw ta te th tr uk ur uz",
+)
+_ENGLISH_MONTHS = "january february march april may june july august september october november december"
+_ENGLISH_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
+
+
+def base_language(tag: str) -> str:
+    return re.split(r"[-_.,; ]", tag.strip().lower(), maxsplit=1)[0]
+
+
+def check_locale(tag: str) -> None:
+    """Raises UsageError unless CLDR knows the locale that a user named."""
+    if _locale(tag) is None:
+        raise UsageError(f"The locale {tag!r} is unknown. Use a language tag such as de, en-GB or pt-BR.")
+
+
+@lru_cache(maxsize=256)
+def separators(tag: str) -> tuple[str, str]:
+    """The decimal sign and the group sign; empty for an unknown language."""
+    if tag == "en":
+        return ".", ","
+    locale = _locale(tag)
+    if locale is None:
+        return "", ""
+    symbols = locale.number_symbols["latn"]
+    return symbols["decimal"], symbols["group"]
+
+
+@lru_cache(maxsize=256)
+def date_order(tag: str) -> str:
+    """`dmy` or `mdy`; empty where the year comes first, and for English without a country, which has both."""
+    locale = _locale(tag)
+    if locale is None or (locale.language == "en" and not locale.territory):
+        return ""
+    fields = re.sub(r"'[^']*'|[^dMy]", "", locale.date_formats["short"].pattern)
+    return {"d": "dmy", "M": "mdy"}.get(fields[0], "")
+
+
+def months(word: str) -> dict[str, int]:
+    """The month that a lower-case word names, by language. Most words name the same month in all that have them."""
+    if is_english_month(word):
+        return {"en": _english()[0][word]}
+    return next((names[word] for tier in TIERS if word in (names := calendar_names(tier)[0])), {})
+
+
+def is_english_month(word: str) -> bool:
+    return word in _english()[0]
+
+
+def is_weekday(word: str) -> bool:
+    return word in _english()[1] or any(word in calendar_names(tier)[1] for tier in TIERS)
+
+
+@cache
+def calendar_names(tier: str) -> tuple[dict[str, dict[str, int]], set[str]]:
+    """The names of months and of weekdays in some locales."""
+    from babel import Locale
+
+    month_names: dict[str, dict[str, int]] = {}
+    day_names: set[str] = set()
+    for locale in map(Locale.parse, tier.split()):
+        for use in ("format", "stand-alone"):
+            for width in ("wide", "abbreviated"):
+                for number, name in locale.months[use][width].items():
+                    month_names.setdefault(_key(name), {})[locale.language] = number
+                day_names.update(map(_key, locale.days[use][width].values()))
+    return month_names, day_names
+
+
+def _key(name: str) -> str:
+    """A name as `dates` finds it in a cell: Catalan's "de gener" and "d’abril" lose their preposition."""
+    return re.sub(r"^(?:de |d’)", "", name.lower()).replace(".", "")
+
+
+@cache
+def _english() -> tuple[dict[str, int], set[str]]:
+    numbered = list(enumerate(_ENGLISH_MONTHS.split(), 1))
+    month_names = {name[:length]: number for number, name in numbered for length in (3, None)} | {"sept": 9}
+    return month_names, {name[:length] for name in _ENGLISH_DAYS.split() for length in (3, 4, 5, None)}
+
+
+@lru_cache(maxsize=256)
+def _locale(tag: str) -> "Locale | None":
+    """The locale of a tag as pages write them: en_us, de-DE-1996, "fr, en"."""
+    from babel import Locale, UnknownLocaleError
+
+    parts = re.split(r"[-_]", re.split(r"[.,; ]", tag.strip(), maxsplit=1)[0])[:3]
+    if not re.fullmatch(r"[a-z]{2,3}", parts[0].lower()) or parts[0].lower() in ("und", "mul", "zxx"):
+        return None
+    for length in range(len(parts), 0, -1):
+        try:
+            locale = Locale.parse("_".join(parts[:length]))
+        except (ValueError, UnknownLocaleError):
+            continue
+        # Babel answers a country that it has no data for with the likeliest one, which the page never named.
+        if not locale.territory or locale.territory in map(str.upper, parts[1:]) or locale.language != "en":
+            return locale
+    return None

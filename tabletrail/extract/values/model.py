@@ -1,0 +1,99 @@
+"""What is known of one cell (its form) and what is decided for a whole column (its type)."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from tabletrail.settings import SqlType
+
+Kind = Literal[
+    "blank",
+    "missing",  # n/a, a dash: null in a typed column
+    "placeholder",  # TBA, none: says something, but nothing against the column's type
+    "text",
+    "boolean",
+    "number",
+    "digit_code",  # 007, +4930123456, a twenty-digit id
+    "letter_code",  # 12B, PA-504
+    "version",  # 1.2.3
+    "date",
+    "timestamp",
+    "timestamptz",
+    "short_year",  # 01/02/24
+    "month",  # March 2024
+]
+
+ANY = ""
+"""The convention of a cell that means the same under all of them."""
+
+
+class Form(Struct, frozen=True, cache_hash=True, gc=False):
+    """All that typing needs to know of a cell. Every field has few values, so a column has few forms."""
+
+    kind: Kind
+    conventions: frozenset[str] = frozenset({ANY})
+    """Those under which it can be read: a decimal sign, `dmy` or `mdy`, or the language of a month's name."""
+    traits: frozenset[str] = frozenset()
+    unit: str = ""
+    fractional: frozenset[str] = frozenset()
+    """The conventions under which a number is no bigint."""
+
+
+Forms = Mapping[Form, int]
+"""How many of a column's cells have each form."""
+
+
+class Context(Struct, frozen=True, gc=False):
+    """What is known of a column besides its cells."""
+
+    header: str
+    language: str
+    locale: str
+
+
+class ColumnType(Struct, frozen=True, cache_hash=True, omit_defaults=True, gc=False):
+    sql: SqlType = "text"
+    unit: str = ""
+    """The unit or currency of the whole column."""
+    mixed_units: bool = False
+    """Cells differ in unit, so each needs its own."""
+    misfits: int = 0
+    """How many cells do not fit, and keep their text beside a null."""
+    reason: str = ""
+    ambiguous: bool = False
+    """Cells could be read in two ways, and were left as text. `reason` says how to settle it."""
+    conventions: tuple[str, ...] = (ANY,)
+    """How to read a cell: the first of these that it allows."""
+    refused: tuple[str, ...] = ()
+    """Traits that make a cell a misfit in this column."""
+
+    def convention(self, form: Form) -> str | None:
+        """The convention by which a cell of this form is converted, or None if it does not fit."""
+        if form.kind not in _KINDS[self.sql] or not form.traits.isdisjoint(self.refused):
+            return None
+        for convention in self.conventions:
+            if convention in form.conventions:
+                return None if self.sql == "bigint" and convention in form.fractional else convention
+        return None
+
+
+_KINDS: dict[SqlType, tuple[Kind, ...]] = {
+    "text": (),
+    "bigint": ("number",),
+    "numeric": ("number",),
+    "boolean": ("boolean",),
+    "date": ("date",),
+    "timestamp": ("date", "timestamp"),
+    "timestamptz": ("timestamptz",),
+}
+
+
+def having(forms: Forms, trait: str) -> int:
+    """How many cells have a trait."""
+    return sum(count for form, count in forms.items() if trait in form.traits)
+
+
+def only_under(forms: Forms, convention: str) -> dict[Form, int]:
+    """The forms that no other convention can read."""
+    return {form: count for form, count in forms.items() if form.conventions == {convention}}

@@ -1,0 +1,96 @@
+"""Types a column of numbers: whether they are numbers at all, how they are written, and in what unit."""
+
+from msgspec.structs import replace
+
+from tabletrail.extract.values import headers, locales, separators
+from tabletrail.extract.values.model import ANY, ColumnType, Context, Forms, having
+
+
+def why_codes(forms: Forms, numbers: Forms, tenth_versions: int, header: str) -> str:
+    """Why a column that reads as numbers holds codes, if it does."""
+    if any(form.unit for form in numbers):
+        return ""
+    total = sum(numbers.values())
+    kinds = {form.kind: count for form, count in forms.items()}
+    plain = having(numbers, "plain")
+    dotted = having(numbers, "like a version")
+    if headers.names_code(header) and not having(numbers, "minus") and not having(numbers, "separator ,"):
+        return "the header names a code"
+    if "digit_code" in kinds and (plain + dotted == total or 50 * kinds["digit_code"] >= total):
+        return "codes: some have a leading zero or too many digits for an amount"
+    if plain == total and 50 * kinds.get("letter_code", 0) >= total:
+        return "codes: some have letters"
+    if plain == total > 2 and any(having(numbers, f"length {length}") == total for length in range(12, 16)):
+        return "codes: all have the same twelve or more digits"
+    if headers.names_version(header) and plain < total:
+        return "the header names a version"
+    if dotted and plain + dotted == total:
+        if 50 * kinds.get("version", 0) >= total or headers.names_dotted_label(header):
+            return "versions or section numbers"
+        if _counts_past_nine(numbers, tenth_versions):
+            return "versions: 3.10 beside 3.9 is no decimal"
+    return ""
+
+
+def _counts_past_nine(numbers: Forms, tenth_versions: int) -> bool:
+    """Whether the only cells padded with a zero end in .10, in a column that does not pad the others."""
+    two_places = {form: count for form, count in numbers.items() if "one place" not in form.traits}
+    return 0 < tenth_versions == having(two_places, "ends in zero") and having(numbers, "one place") > 0
+
+
+def propose(numbers: Forms, context: Context) -> ColumnType:
+    """The type that reads the most of these numbers without a guess."""
+    sign, reason = separators.choose(numbers, context)
+    column = ColumnType(
+        "numeric",
+        reason=reason,
+        ambiguous=sign is None,
+        conventions=(ANY, sign) if sign else (ANY,),
+        refused=_refused(numbers, context),
+    )
+    whole = replace(column, sql="bigint")
+    return whole if all(whole.convention(form) == column.convention(form) for form in numbers) else column
+
+
+def with_units(column: ColumnType, numbers: Forms) -> ColumnType:
+    fitting = [form for form in numbers if column.convention(form) is not None]
+    # Zero needs no unit, and accounts put the currency on their first and last lines only.
+    units = {form.unit for form in fitting if form.unit or "zero" not in form.traits}
+    if len(units) == 2 and all("money" in form.traits for form in fitting if form.unit):
+        units.discard("")
+    return replace(column, mixed_units=True) if len(units) > 1 else replace(column, unit=min(units, default=""))
+
+
+def _refused(numbers: Forms, context: Context) -> tuple[str, ...]:
+    """The spellings that have another likely meaning in this column."""
+    refused = []
+    if having(numbers, "bracketed") and not _brackets_negate(numbers, context.header):
+        refused.append("bracketed")
+    if having(numbers, "two triples") and not _spaces_group(numbers, context):
+        refused.append("two triples")
+    if having(numbers, "billion") and locales.base_language(context.locale or context.language) not in ("", "en"):
+        refused.append("billion")  # A million millions in French and German.
+    if having(numbers, "m for million") and any(not form.unit and "zero" not in form.traits for form in numbers):
+        refused.append("m for million")
+    return tuple(refused)
+
+
+def _brackets_negate(numbers: Forms, header: str) -> bool:
+    """Outside accounts, brackets hold years, ranks, last season's figures and standard errors."""
+    if having(numbers, "minus"):
+        return False
+    if having(numbers, "money") or headers.names_account(header):
+        return True
+    bracketed = [form for form in numbers if "bracketed" in form.traits]
+    others = [form for form in numbers if "bracketed" not in form.traits]
+    if any("year" in form.traits for form in bracketed) or {f.unit for f in bracketed} - {f.unit for f in others}:
+        return False
+    return any(form.unit == "%" or form.traits & {"grouped", "separator ,"} for form in others)
+
+
+def _spaces_group(numbers: Forms, context: Context) -> bool:
+    if having(numbers, "spaced") > having(numbers, "two triples"):
+        return True
+    if having(numbers, "grouped") or having(numbers, "ungrouped") or having(numbers, "separator ,"):
+        return False
+    return separators.language_separators(context)[0] == "," or headers.names_count(context.header)

@@ -1,0 +1,184 @@
+"""Parses the shape of a number, and writes the cells of that shape as PostgreSQL reads them.
+
+A number's convention is its decimal sign. `1,234` can be read under both, `1.5` under one, and `12` under ANY.
+"""
+
+import re
+from decimal import Decimal
+
+from msgspec import Struct
+
+from tabletrail.extract.values import units
+from tabletrail.extract.values.model import ANY, Form
+
+_PARTS = re.compile(
+    r"""(?P<head>[^09]{0,10}?)
+        (?P<digits>(?:(?<![\w/.])\.)?[09](?:[09.,'\ ٫·]*[09])?)
+        (?:(?:[eE]|\ ?[×x]\ ?90\^)(?P<exponent>[-+]?[09]{1,3}))?
+        (?P<stop>[.,][-—]{1,2}|\.$)?
+        (?P<tail>[^09]{0,24})""",
+    re.VERBOSE,
+)
+_HEAD = re.compile(r"(\(?) ?([-+]?) ?([^-+( ]*) ?(\(?) ?([-+]?) ?")
+_SCALE = re.compile(r" ?([万萬億亿]|[^\W\d]+\.?)(.*)")
+# In threes, or in the Indian way: twos and a last three.
+_WHOLE = re.compile(r"[09]*|9[09]{0,2}([.,' ])[09]{3}(?:\1[09]{3})*|9[09]?(?:,[09]{2})+,[09]{3}")
+_LIKE_MONEY = re.compile(r"[., ][09]{2,3}$")
+_NOT_DIGITS = re.compile(r"\D")
+_DIGIT_CODE = re.compile(r"-?0[09]+(?:[.,][09]+)?|[09]{16,}|\+[09]{8,}")
+# Eighteen digits always fit a bigint.
+_BIGINT_DIGITS = 18
+
+
+class Number(Struct, frozen=True, gc=False):
+    """Where the parts of a number are in its shape."""
+
+    form: Form
+    start: int
+    stop: int
+    points: dict[str, int]
+    """For each convention, where the whole part ends."""
+    negative: bool
+    scale: int
+    exponent: tuple[int, int] | None
+
+    def write(self, cell: str, convention: str) -> str:
+        point = self.points[convention]
+        text = _NOT_DIGITS.sub("", cell[self.start : point]) or "0"
+        if point < self.stop:
+            text = f"{text}.{cell[point + 1 : self.stop]}"
+        if self.scale or self.exponent:
+            power = self.scale + (int(cell[slice(*self.exponent)]) if self.exponent else 0)
+            text = format(Decimal(f"{text}e{power}"), "f")
+        return f"-{text}" if self.negative else text
+
+
+class _Affixes(Struct, frozen=True, gc=False):
+    sign: str = ""
+    bracketed: bool = False
+    unit: str = ""
+    money: bool = False
+    scale: int = 0
+
+
+def is_digit_code(shape: str) -> bool:
+    """Whether digits name a thing and count nothing: a leading zero, a telephone's plus, or a card number's length."""
+    return bool(_DIGIT_CODE.fullmatch(shape))
+
+
+def parse(shape: str) -> Number | None:
+    match = _PARTS.fullmatch(shape)
+    if not match or is_digit_code(shape):
+        return None
+    digits, exponent = match["digits"], match["exponent"]
+    points = _points(digits)
+    affixes = _affixes(match["head"], digits, match["tail"])
+    if not points or not affixes:
+        return None
+    if exponent and digits.isdigit() and (exponent.isdigit() or len(digits) > 1) and "^" not in shape:
+        return None  # 1E5 and 12E-3 are as likely codes.
+    if match["stop"] and (exponent or len(digits) not in points.values()):
+        return None
+    if match["stop"] or exponent:
+        # Before the dash of "1.200,-" stands a whole amount, and a mantissa is never grouped.
+        wanted = {sign: at for sign, at in points.items() if (at == len(digits)) == bool(match["stop"])}
+        points = wanted or points
+    too_long = sum(map(str.isdigit, digits)) > _BIGINT_DIGITS
+    fractional = [sign for sign, at in points.items() if at < len(digits) or exponent or affixes.scale or too_long]
+    start, stop = match.span("digits")
+    return Number(
+        Form("number", frozenset(points), _traits(shape, digits, points, affixes), affixes.unit, frozenset(fractional)),
+        start,
+        stop,
+        {sign: start + at for sign, at in points.items()},
+        affixes.sign == "-" or affixes.bracketed,
+        affixes.scale,
+        match.span("exponent") if exponent else None,
+    )
+
+
+def _points(digits: str) -> dict[str, int]:
+    """Where the whole part ends, under each convention that can read `digits`."""
+    points = {}
+    for sign in ".,":
+        whole, point, fraction = digits.replace("٫", sign).replace("·", sign).partition(sign)
+        padded = whole.startswith("0") and len(whole) > 1
+        if _WHOLE.fullmatch(whole) and not padded and (fraction.isdigit() or not point):
+            points[sign] = len(whole)
+    return {ANY: points["."]} if len(points) == 2 and points["."] == points[","] else points
+
+
+def _affixes(head: str, digits: str, tail: str) -> _Affixes | None:
+    """What stands before and after the digits, if it is all understood."""
+    match = _HEAD.fullmatch(head)
+    if not match:
+        return None
+    opened, sign, before = match[1] + match[4], match[2] + match[5], match[3]
+    if len(opened + sign) > 1 or len(opened) != tail.count(")"):
+        return None
+    scale, tail = _scale(tail.replace(")", "").rstrip(), money=_is_currency(before, digits + ".00"))
+    after = tail.strip()
+    # A scale word makes any amount look like money: R 5 million.
+    amount = digits + ".00" if scale else digits
+    if before and after:
+        unit = after if before == "$" and after.isupper() and _is_currency(after, amount) else None
+    elif before:
+        unit = before if before == "%" or _is_currency(before, amount) else None
+    elif after:
+        unit = after if _is_currency(after, amount) else units.unit_after(after, spaced=tail[0] == " ")
+    else:
+        unit = ""
+    return None if unit is None else _Affixes(sign, bool(opened), unit, _is_currency(unit, amount), scale)
+
+
+def _scale(tail: str, *, money: bool) -> tuple[int, str]:
+    """The power of ten that `tail` begins with, and the rest of it."""
+    if match := _SCALE.fullmatch(tail):
+        word, rest = match.groups()
+        if word in units.SCALES:
+            return units.SCALES[word], rest
+        if word in units.MONEY_SCALES and (money or rest.strip() in units.CURRENCIES):
+            return units.MONEY_SCALES[word], rest
+    return 0, tail
+
+
+def _is_currency(text: str, digits: str) -> bool:
+    return text in units.CURRENCIES or (text in units.FAINT_CURRENCIES and bool(_LIKE_MONEY.search(digits)))
+
+
+def _traits(shape: str, digits: str, points: dict[str, int], affixes: _Affixes) -> frozenset[str]:
+    """The features from which `number_rules` tells how a column is written."""
+    plain = shape.isdigit()
+    # Of a cell that reads both ways, this is the decimal reading.
+    point = min(points.values())
+    whole, fraction = digits[:point], digits[point + 1 :]
+    grouped = bool(whole) and not whole.isdigit()
+    traits = {
+        "plain": plain,
+        f"length {len(shape)}": plain and len(shape) >= 12,
+        "zero": not digits.strip("0.,"),
+        "hundreds": digits.isdigit() and len(digits) == 3,
+        "year": digits.isdigit() and len(digits) == 4,
+        "ungrouped": whole.isdigit() and len(whole) > 4,
+        "grouped": grouped and " " not in whole,
+        "spaced": " " in whole,
+        # Two numbers on two lines of a cell look the same.
+        "two triples": shape == digits and len(digits) == 7 and digits[3] == " " and digits[4] != "0",
+        "like an address": shape == digits and len(digits) > 12 and digits.count(".") == 3 and not fraction,
+        # 16,3 may be a pair or a list; 0,3 and 16,05 and -16,3 and 16,3 % may not.
+        "like a pair": shape == digits and bool(fraction) and not grouped and whole != "0" and not _padded(fraction),
+        "like a version": shape == digits and 0 < len(whole) <= 2 and 0 < len(fraction) <= 2,
+        "one place": len(fraction) == 1,
+        "ends in zero": fraction.endswith("0"),
+        f"separator {digits[point : point + 1]}": len(points) == 2,
+        "minus": affixes.sign == "-",
+        "bracketed": affixes.bracketed,
+        "money": affixes.money,
+        "m for million": affixes.unit == "m" and " " not in shape,
+        "billion": "illion" in shape and affixes.scale > 6,
+    }
+    return frozenset(trait for trait, holds in traits.items() if holds)
+
+
+def _padded(fraction: str) -> bool:
+    return len(fraction) > 1 and fraction[0] == "0"

@@ -1,0 +1,65 @@
+"""Reduces a batch of cells to shapes, with operations on the whole batch.
+
+A shape is a cell with the digits 1 to 9 turned into 9: `$1,204.50` is `$9,909.90`. A column has few shapes, so each is
+parsed once; and as a shape is as long as its cell, positions found in the one hold in the other.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+MAX_LENGTH = 80
+"""No longer cell is a number or a date, so no pattern ever sees one."""
+
+_MASK = bytes.maketrans(b"12345678", b"99999999")
+_PLAIN = {
+    **dict.fromkeys("\xa0\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000", " "),
+    **dict.fromkeys("\xad\u061c\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069", ""),
+    **dict.fromkeys("\ufe0e\ufe0f\ufeff", ""),
+    **dict.fromkeys("‐‑‒–−﹣－", "-"),
+    **dict.fromkeys("’ʼ٬", "'"),
+    **dict(zip("，．％＋（）／：＄￥￡٪،", ",.%+()/:$¥£%,", strict=True)),
+}
+_UNUSUAL = re.compile(f"[{''.join(_PLAIN)}]|[^\\D0-9]")
+
+
+def lines(cells: Sequence[str]) -> str:
+    """The cells, one a line, with ASCII digits, signs and spaces, and without invisible marks."""
+    text = "\n".join(cells)
+    if text.count("\n") >= len(cells):
+        text = "\n".join([cell.replace("\n", " ") for cell in cells])
+    if not text.isascii():
+        for char in set(_UNUSUAL.findall(text)):
+            text = text.replace(char, _PLAIN[char] if char in _PLAIN else str(unicodedata.decimal(char)))
+    if " " in text and (text[0] == " " or text[-1] == " " or " \n" in text or "\n " in text):
+        text = "\n".join([line.strip(" ") for line in text.split("\n")])
+    if "m" in text:
+        # These digits belong to a unit, and the mask would lose them.
+        text = (text + "\n").replace("m2\n", "m²\n").replace("m3\n", "m³\n")[:-1]
+    return text
+
+
+def mask(text: str) -> str:
+    # Several times faster than str.translate once the text is not ASCII.
+    return text.encode(errors="surrogatepass").translate(_MASK).decode(errors="surrogatepass")
+
+
+class ShapeCache(dict[str, T]):
+    """A function of shapes, remembered. Unlike lru_cache, it never holds on to a long cell."""
+
+    _SIZE = 20_000
+
+    def __init__(self, function: Callable[[str], T], too_long: T) -> None:
+        self._function = function
+        self._too_long = too_long
+
+    def __missing__(self, shape: str) -> T:
+        if len(shape) > MAX_LENGTH:
+            return self._too_long
+        if len(self) >= self._SIZE:
+            self.clear()
+        self[shape] = result = self._function(shape)
+        return result

@@ -1,0 +1,49 @@
+"""The cells without digits that mean something: marks for a missing value, and words for yes and no."""
+
+from tabletrail.extract.values.model import Form
+
+_MISSING = (
+    "-|--|---|----|—|——|―|─|ー|_|.|..|...|....|…|……|. .|. . .|·|:|?|??|???|(-)|(—)|n/a|n.a.|n.a|n. a.|na|(na)|(n/a)|"
+    "#n/a|nan|null|(null)|<null>|n/d|n.d.|nd|n/c|n.c.|s/d|s.d.|s/i|k.a.|k. a.|n.v.|n.v.t.|n.b.|b.d.|b/d|н/д|н.д.|"
+    "unknown|not available|not applicable|not known|no data|missing|unbekannt|keine angabe|inconnu|non disponible|"
+    "desconocido|sin datos|sconosciuto|onbekend|brak danych|нет данных|неизвестно|不明|未知|不详|暂无"
+)
+# "None" and "nil" may mean zero, and agencies' letters tell why a figure is withheld, so their text is kept.
+_PLACEHOLDERS = (
+    "none|nil|tba|tbd|tbc|pending|present|current|incumbent|ongoing|never|nr|n/r|ns|n.s.|nm|withheld|suppressed|"
+    "*|**|***|†|‡|(x)|(d)|(s)|(z)|(b)|(ns)|[x]|[c]|[z]|[u]|[w]"
+)
+_TRUE = (
+    "yes|true|oui|vrai|ja|wahr|sí|sì|sim|verdadero|vero|kyllä|igen|evet|да|так|ναι|نعم|כן|是|はい|예|"
+    "✓|✔|✅|☑|✓ yes|✔ yes"
+)
+_FALSE = (
+    "no|false|non|faux|nein|falsch|nee|nej|nei|não|falso|nie|hayır|нет|ні|όχι|لا|לא|否|いいえ|아니요|아니오|"
+    "✗|✘|❌|✖|✕|☐|✗ no|✘ no"
+)
+# On their own these are as likely initials, country codes or names.
+_FAINT_TRUE = "y|t|si|da|tak|ano"
+_FAINT_FALSE = "n|f|ne|nu|ei|nem|не|×"
+
+
+def _spellings(words: str, form: Form) -> dict[str, Form]:
+    return {case(word): form for word in words.split("|") for case in (str, str.upper, str.title, str.capitalize)}
+
+
+def _boolean(*traits: str) -> Form:
+    return Form("boolean", traits=frozenset(traits))
+
+
+WORDS: dict[str, Form] = {
+    "": Form("blank"),
+    **_spellings(_MISSING, Form("missing")),
+    **dict.fromkeys(["NaN", "NaT", "k.A.", "k. A.", "N/a"], Form("missing")),
+    **_spellings(_PLACEHOLDERS, Form("placeholder")),
+    **_spellings(_TRUE, _boolean("true")),
+    **_spellings(_FALSE, _boolean("false")),
+    **_spellings(_FAINT_TRUE, _boolean("true", "faint")),
+    **_spellings(_FAINT_FALSE, _boolean("false", "faint")),
+    "NO": _boolean("false", "faint"),
+    "SIM": _boolean("true", "faint"),
+    "ja": _boolean("true", "faint"),
+}
