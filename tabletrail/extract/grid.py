@@ -32,6 +32,8 @@ class Grid:
     source_order: list[int] = field(default_factory=list)
     """The rows in the order of the source, if that differs."""
     row_anchors: dict[str, int] = field(default_factory=dict)
+    row_of_table: dict[TableElement, int] = field(default_factory=dict)
+    """The row of each table whose text is part of a cell's."""
     refused: str = ""
     """Why the table was not read, if it is past a limit. It then has no rows."""
 
@@ -55,14 +57,17 @@ class GridReader:
         self.text = TextReader(document.tree, self._styles, self._nested_rows)
         self._by_node = {element.node.mem_id: element for element in self.elements}
         self._grids: dict[TableElement, Grid] = {}
+        self._being_read: list[Grid] = []
         self._budget = MAX_CELLS
 
     def grid(self, element: TableElement) -> Grid:
         if element not in self._grids:
+            self._being_read.append(grid := Grid(element))
             try:
-                grid = self._read(element)
+                self._read(grid)
             except PageError as error:
                 grid = Grid(element, refused=f"{error} ({MAX_CELLS:,})")
+            self._being_read.pop()
             self._budget -= len(grid.rows) * grid.width
             self._grids[element] = grid
         return self._grids[element]
@@ -70,11 +75,14 @@ class GridReader:
     def _nested_rows(self, node: LexborNode) -> Iterator[list[Cell]]:
         element = self._by_node.get(node.mem_id)
         if element and element.levels <= _MAX_LEVELS_IN_A_CELL:
+            if self._being_read:
+                around = self._being_read[-1]
+                around.row_of_table[element] = len(around.rows)
             for r, row in enumerate(self.grid(element).rows):
                 yield [cell for c, cell in enumerate(row) if cell.row == r and cell.column == c]
 
-    def _read(self, element: TableElement) -> Grid:
-        grid = Grid(element)
+    def _read(self, grid: Grid) -> None:
+        element = grid.element
         caption, groups = row_groups(element)
         grid.caption = self.text.line(caption) if caption else tidy(element.attributes.get("aria-label") or "")
         spanned = False
@@ -87,7 +95,6 @@ class GridReader:
         if spanned or len(set(map(len, grid.rows))) > 1:
             grid.rows = spans.expand(grid.rows, self._budget)
         spans.check(len(grid.rows) * grid.width, self._budget)
-        return grid
 
     def _read_group(self, grid: Grid, group: RowGroup) -> bool:
         """Add the group's rows, and return whether any cell spans."""

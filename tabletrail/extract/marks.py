@@ -26,7 +26,7 @@ def raised(before: str, text: str, explained: set[str]) -> str:
     if _NUMBERS.fullmatch(mark):
         if after_number:
             noted = mark in explained and not _POWER_BASE.search(before)
-            is_mark = noted or "," in mark or _FRACTIONAL_OR_GROUPED.search(before) and len(mark) == 1
+            is_mark = noted or "," in mark or (_FRACTIONAL_OR_GROUPED.search(before) and len(mark) == 1)
         else:
             is_power = mark in ("2", "3") and (_UNIT.search(before) or not _WORD.search(before))
             is_mark = not is_power and (mark in explained or _WORD.search(before))

@@ -169,10 +169,7 @@ class _Walk:
         self.children(node, flags | ALL_LINK, depth)
         written = "".join(self.parts[start:])
         text = tidy(written.replace(_BREAK, " "))
-        if started and (marks.is_footnote_link(href, text) or (not text and _is_raised(node))):
-            del self.parts[start:]
-            self.common = common
-        elif started and href[0] == "#" and _is_raised(node):
+        if started and (marks.is_footnote_link(href, text) or ((not text or "#" in href) and _is_raised(node))):
             del self.parts[start:]
             self.common = common
         else:

@@ -1,0 +1,80 @@
+"""What is made of each table of a page: its structure and records, or why it holds no data."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from tabletrail.extract import detached
+from tabletrail.extract.elements import TableElement
+from tabletrail.extract.grid import Grid, GridReader
+from tabletrail.extract.records import Sheet, sheets
+from tabletrail.extract.structure import Structure, analyse
+
+# A table up to this size in a record's cell is that cell's value, and not a table of its own.
+_MAX_SLOTS_IN_A_VALUE = 16
+
+
+@dataclass(slots=True)
+class Finding:
+    grid: Grid
+    structure: Structure
+    sheets: list[Sheet] = field(default_factory=list)
+    """Empty if the table is rejected."""
+
+    @property
+    def row_labels(self) -> str:
+        """A letter for each of the table's own rows, in source order."""
+        labels, order = self.structure.row_labels, self.grid.source_order
+        return "".join(labels[r] for r in order) if order and labels else labels
+
+    @property
+    def header_cells(self) -> list[tuple[int, int]]:
+        """On the table's own rows, in source order."""
+        if not self.grid.source_order:
+            return list(self.structure.header_cells)
+        source_row = {r: position for position, r in enumerate(self.grid.source_order)}
+        return sorted((source_row[r], c) for r, c in self.structure.header_cells if r in source_row)
+
+
+def findings(reader: GridReader, *, force_reef: bool = False) -> list[Finding]:
+    """One for every table, in document order."""
+    found: dict[TableElement, Finding] = {}
+    header: Grid | None = None
+    above: Grid | None = None
+    for element in reader.elements:
+        grid = reader.grid(element)
+        if header and above and element.parent is not above.element:
+            if joined := detached.under_header(header, above, grid):
+                _reject(found[header.element], "it is the header of the table after it")
+                grid = above = joined
+            else:
+                header = None
+        if detached.is_header_only(grid):
+            header = above = grid
+        found[element] = _finding(grid, force_reef)
+        if element.parent and found[element].sheets and _is_a_value(grid, found[element.parent]):
+            _reject(found[element], "it is the value of a cell in the data table around it")
+    return list(found.values())
+
+
+def _finding(grid: Grid, force_reef: bool) -> Finding:
+    if grid.refused:
+        return Finding(grid, Structure(rejected=grid.refused))
+    finding = Finding(grid, analyse(grid, force_reef=force_reef))
+    if not finding.structure.rejected:
+        finding.sheets = sheets(grid, finding.structure)
+        if not finding.sheets:
+            _reject(finding, "its records are empty")
+    return finding
+
+
+def _reject(finding: Finding, reason: str) -> None:
+    finding.structure = replace(finding.structure, rejected=reason, row_labels="", header_cells=())
+    finding.sheets = []
+
+
+def _is_a_value(grid: Grid, around: Finding) -> bool:
+    if not around.sheets or len(grid.rows) * grid.width > _MAX_SLOTS_IN_A_VALUE:
+        return False
+    row = around.grid.row_of_table.get(grid.element)
+    return row is not None and around.structure.row_labels[row] == "D"

@@ -1,0 +1,106 @@
+"""Reads a parsed page: its data tables, and what it says of itself."""
+
+from collections.abc import Iterator
+
+from tabletrail.extract.cell import Cell
+from tabletrail.extract.context import Context
+from tabletrail.extract.document import Document
+from tabletrail.extract.findings import Finding, findings
+from tabletrail.extract.grid import GridReader
+from tabletrail.extract.model import Link, Page, Table
+from tabletrail.extract.records import Sheet
+from tabletrail.extract.records.columns import columns
+from tabletrail.extract.records.headers import undecorated
+from tabletrail.extract.text import tidy
+from tabletrail.extract.urls import absolute
+
+
+def read(document: Document, *, force_reef: bool = False) -> Page:
+    reader = GridReader(document)
+    found = findings(reader, force_reef=force_reef)
+    accepted = [finding for finding in found if finding.sheets]
+    context = Context(document.tree, reader.text, [finding.grid.element for finding in accepted])
+    tables = [_table(finding, sheet, context, document) for finding in accepted for sheet in finding.sheets]
+    title = document.tree.css_first("title")
+    return Page(
+        url=document.url,
+        title=tidy(title.text()) if title else "",
+        heading=context.first_heading,
+        language=document.language,
+        canonical=_canonical(document),
+        tables=tables,
+        empty_tables=[h for finding in found if (h := _lone_headers(finding)) and all(h != t.headers for t in tables)],
+        refused=[refusal(finding) for finding in found if finding.grid.refused],
+    )
+
+
+def refusal(finding: Finding) -> str:
+    index = finding.grid.element.index
+    return f"{'an ARIA table' if index is None else f'table {index}'} was not read: {finding.grid.refused}"
+
+
+def caption(finding: Finding, sheet: Sheet) -> str:
+    return undecorated(finding.grid.caption or sheet.title)
+
+
+def _table(finding: Finding, sheet: Sheet, context: Context, document: Document) -> Table:
+    grid, structure = finding.grid, finding.structure
+    own_anchors, row_anchors = [], {}
+    for anchor, row in grid.row_anchors.items():
+        if row in sheet.record_of_row:
+            row_anchors[anchor] = sheet.record_of_row[row]
+        elif structure.row_labels[row] in "TH" or structure.layout != "horizontal":
+            own_anchors.append(anchor)
+    return Table(
+        index=grid.element.index,
+        layout=structure.layout,
+        headers=[column.header for column in sheet.columns],
+        rows=list(map(list, zip(*([cell.text for cell in column.cells] for column in sheet.columns), strict=True))),
+        links=sorted(_links(sheet, document), key=lambda link: link.row),
+        row_labels=finding.row_labels,
+        header_cells=finding.header_cells,
+        made_columns={position: column.role for position, column in enumerate(sheet.columns) if column.role},
+        caption=caption(finding, sheet),
+        heading=context.heading(grid.element),
+        anchors=list(dict.fromkeys(own_anchors + context.anchors(grid.element))),
+        row_anchors=row_anchors,
+        totals=sheet.totals,
+        notes=[sheet.title, *sheet.notes] if sheet.title and grid.caption else sheet.notes,
+        simple=structure.simple,
+    )
+
+
+def _links(sheet: Sheet, document: Document) -> Iterator[Link]:
+    for c, column in enumerate(sheet.columns):
+        for r, cell in enumerate(column.cells):
+            if cell.links:
+                for url, text in _targets(cell, document.base).items():
+                    yield Link(r, c, url, text)
+
+
+def _targets(cell: Cell, base: str) -> dict[str, str]:
+    """Each URL once. Beside text links, an image link is a flag or a thumbnail, and not what the cell names."""
+    links = [link for link in cell.links if link[1]] or [(href, cell.text) for href, _ in cell.links]
+    targets: dict[str, str] = {}
+    for href, text in links:
+        # A bare "#" is a handle for a script.
+        if href != "#" and (url := absolute(base, href)):
+            targets.setdefault(url, text)
+    return targets
+
+
+def _lone_headers(finding: Finding) -> list[str]:
+    """The headers of a table that has no records, as a search that finds nothing does."""
+    labels = finding.structure.row_labels
+    if finding.sheets or "D" in labels or "H" not in labels:
+        return []
+    head = [row for label, row in zip(labels, finding.grid.rows, strict=True) if label == "H"]
+    return [column.header for column in columns(head, head[-1:]) if column.header]
+
+
+def _canonical(document: Document) -> str:
+    for link in document.tree.tags("link"):
+        attributes = link.attributes
+        if "canonical" in (attributes.get("rel") or "").lower().split() and (href := attributes.get("href")):
+            return absolute(document.base, href) or ""
+    return ""

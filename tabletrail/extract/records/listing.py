@@ -1,0 +1,142 @@
+"""Records from a table that has one in each row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tabletrail.extract.cell import Cell
+from tabletrail.extract.grid import Grid
+from tabletrail.extract.records.columns import columns, padded
+from tabletrail.extract.records.groups import Groups, fill_down
+from tabletrail.extract.records.headers import header, labels, undecorated
+from tabletrail.extract.records.sheet import Column, Sheet, distinct, joined, own, row_text
+from tabletrail.extract.structure import Structure
+
+Row = Sequence[Cell]
+
+
+@dataclass(slots=True)
+class _Section:
+    """The rows under one set of headers."""
+
+    head: list[Row] = field(default_factory=list)
+    records: list[Row] = field(default_factory=list)
+    lines: dict[int, list[list[Cell]]] = field(default_factory=dict)
+    """The further rows of those records that have any, each as the cells that start in it."""
+    totals: list[Row] = field(default_factory=list)
+    groups: Groups = field(default_factory=Groups)
+    sheet: Sheet = field(default_factory=lambda: Sheet([]))
+
+
+def listings(grid: Grid, structure: Structure) -> list[Sheet]:
+    row_labels, continuations = structure.row_labels, set(structure.continuations)
+    sections = [section := _Section()]
+    for r, (label, row) in enumerate(zip(row_labels, grid.rows, strict=True)):
+        if label == "D":
+            _add_data(section, row, r, r in continuations)
+        elif label != "H":
+            _add_aside(section, label, row, r)
+        elif section.records and _starts_again(section, row, r, row_labels):
+            sections.append(section := _Section([row]))
+        elif not section.records:
+            section.head.append(row)
+    return [_finish(section) for section in sections if section.records]
+
+
+def _add_data(section: _Section, row: Row, r: int, continues: bool) -> None:
+    if continues and section.records:
+        section.lines.setdefault(len(section.records) - 1, []).append(own(row, r))
+    elif any(cell.row == r and (cell.text or cell.links) for cell in row):
+        section.records.append(row)
+        section.groups.add_record(row)
+    else:
+        return
+    section.sheet.record_of_row[r] = len(section.records) - 1
+
+
+def _add_aside(section: _Section, label: str, row: Row, r: int) -> None:
+    if not (cells := own(row, r)):
+        return
+    sheet = section.sheet
+    if label == "G":
+        has_figures = any(character.isdigit() for cell in cells[1:] for character in cell.text[:3])
+        section.groups.start(cells[0] if has_figures else joined(cells, " "))
+        if has_figures:
+            section.totals.append(row)
+    elif label == "A":
+        section.totals.append(row)
+    elif label == "T" and not section.records:
+        sheet.title = f"{sheet.title} {row_text(row, r)}".lstrip()
+    else:
+        sheet.notes.append(row_text(row, r))
+
+
+def _starts_again(section: _Section, row: Row, r: int, row_labels: str) -> bool:
+    """Whether a header row among the records brings other columns. If not, it repeats the header or names a group."""
+    texts = [undecorated(cell.text) for cell in row]
+    known = [[undecorated(cell.text) for cell in line] for line in section.head]
+    if texts in known or not any(texts):
+        return False
+    cells = own(row, r)
+    if cells and (len(cells) == 1 < len(row) or any(texts[1:] == line[1:] and any(line[1:]) for line in known)):
+        section.groups.start(cells[0])
+        return False
+    if row_labels.find("D", r) < 0:
+        section.sheet.notes.append(row_text(row, r))
+        return False
+    return True
+
+
+def _finish(section: _Section) -> Sheet:
+    sheet, count = section.sheet, len(section.records)
+    further = _further_columns(section) if section.lines else []
+    found = columns(section.head, section.records + section.totals)
+    totals = [[column.cells[r].text for column in found] for r in range(count, count + len(section.totals))]
+    for column in found if totals else ():
+        column.cells = column.cells[:count]
+    groups = section.groups.columns()
+    sheet.columns = groups + found + further
+    sheet.totals = [[""] * len(groups) + total + [""] * len(further) for total in totals]
+    sheet.notes += section.groups.unused()
+    fill_down(sheet.columns)
+    return sheet
+
+
+def _further_columns(section: _Section) -> list[Column]:
+    """Columns for the second and later rows of records. Text that only wraps joins the cell above it instead."""
+    second_head = _take_second_head(section)
+    further: dict[tuple[int, int], dict[int, list[Cell]]] = {}
+    for record, lines in section.lines.items():
+        section.records[record] = row = list(section.records[record])
+        wrapped: dict[int, list[Cell]] = {}
+        for number, line in enumerate(lines):
+            for cell in line:
+                above = row[cell.column]
+                if second_head or cell.colspan != above.colspan or (above.text and _is_figure(cell.text)):
+                    further.setdefault((min(number, 1), cell.column), {}).setdefault(record, []).append(cell)
+                else:
+                    wrapped.setdefault(cell.column, [above]).append(cell)
+        for column, cells in wrapped.items():
+            row[column : column + cells[0].colspan] = [joined(cells, "\n")] * cells[0].colspan
+    return [
+        Column(
+            header(labels([second_head[column]])) if second_head and not number else "",
+            padded({record: joined(parts, "\n") for record, parts in cells.items()}, len(section.records)),
+        )
+        for (number, column), cells in sorted(further.items())
+    ]
+
+
+def _is_figure(text: str) -> bool:
+    return not any(character.isalpha() for character in text)
+
+
+def _take_second_head(section: _Section) -> Row | None:
+    """Remove and return the last header row, if it is laid out like the records' second rows and so labels them."""
+    if len(section.head) != 2:
+        return None
+    first, second = section.head
+    places = {(cell.column, cell.colspan) for cell in distinct(second) if first[cell.column] is not cell}
+    lines = [lines[0] for lines in section.lines.values()]
+    alike = sum(all((cell.column, cell.colspan) in places for cell in line) for line in lines)
+    is_level_above = any(cell.colspan > section.records[0][cell.column].colspan for cell in first)
+    return section.head.pop() if 2 * alike > len(section.records) and not is_level_above else None

@@ -1,0 +1,36 @@
+"""A matrix in long form: a record for each value, with its row's keys and its column's."""
+
+from tabletrail.extract.cell import Cell
+from tabletrail.extract.records.headers import undecorated
+from tabletrail.extract.records.sheet import Column, Sheet
+
+
+def long_form(wide: Sheet, key_columns: int) -> Sheet:
+    keys = [column for column in wide.columns if column.role or 0 <= column.position < max(key_columns, 1)]
+    measures = wide.columns[len(keys) :]
+    if not keys or not measures:
+        return wide
+    slots = [
+        (r, m)
+        for r in range(len(keys[0].cells))
+        for m, measure in enumerate(measures)
+        if measure.cells[r].text or measure.cells[r].links
+    ]
+    columns = [
+        Column(key.header, [key.cells[r] for r, _ in slots], key.role or ("" if key.header else "row")) for key in keys
+    ]
+    columns += [Column("", [level[m] for _, m in slots], "column") for level in _column_keys(measures)]
+    columns.append(Column("", [measures[m].cells[r] for r, m in slots], "value"))
+    return Sheet(columns, {}, wide.title, wide.totals, wide.notes)
+
+
+def _column_keys(measures: list[Column]) -> list[list[Cell]]:
+    """For each level of the column headers, the key of each measure. Uneven levels are joined into one."""
+    if len({len(measure.header_cells) for measure in measures}) == 1 and measures[0].header_cells:
+        levels = zip(*(measure.header_cells for measure in measures), strict=True)
+        return [[_key(undecorated(cell.text), cell.links) for cell in level] for level in levels]
+    return [[_key(measure.header, ()) for measure in measures]]
+
+
+def _key(text: str, links: tuple[tuple[str, str], ...]) -> Cell:
+    return Cell(text, 0, "", -1, -1, links=links)

@@ -1,0 +1,144 @@
+"""Records from a table whose keys run down the page."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from tabletrail.extract.cell import Cell
+from tabletrail.extract.grid import Grid
+from tabletrail.extract.records.columns import amount, columns, padded
+from tabletrail.extract.records.headers import LEVEL, labels, undecorated
+from tabletrail.extract.records.sheet import Column, Sheet, distinct, joined, own, row_text
+from tabletrail.extract.structure import Structure
+
+_BULLETS = ("•", "·", "- ", "– ")
+_SEPARATORS = frozenset((":", "：", "="))
+
+
+@dataclass(slots=True)
+class _Pair:
+    key: str
+    values: list[Cell]
+    group: Cell | None
+    """The group row that it is under."""
+    dependent: bool = False
+    """The key is bulleted, as "• Total" is under "Area", and means nothing without its group."""
+
+
+def pairs(grid: Grid, structure: Structure) -> Sheet:
+    """One record from keys and values, or several if the keys come round again."""
+    sheet = Sheet([])
+    key_slots = set(structure.header_cells)
+    found: list[_Pair] = []
+    group = None
+    for r, (label, row) in enumerate(zip(structure.row_labels, grid.rows, strict=True)):
+        if label == "G":
+            group = joined(own(row, r), " ")
+        elif label in "DA":
+            for keys, values in _runs(row, r, key_slots):
+                _add(found, keys, values, group, sheet)
+        else:
+            _set_aside(sheet, label, row, r)
+    records = _records(found)
+    fields: dict[str, dict[int, Cell]] = {}
+    for number, record in enumerate(records):
+        for key, values in _fields(record).items():
+            fields.setdefault(key, {})[number] = joined(distinct(values), "\n")
+    groups = {n: pair.group for n, record in enumerate(records) if (pair := record[0]).group}
+    if len(records) > 1 and groups:
+        sheet.columns.append(Column("", padded(groups, len(records)), "group"))
+    sheet.columns += [Column(key, padded(cells, len(records))) for key, cells in fields.items()]
+    return sheet
+
+
+def _set_aside(sheet: Sheet, label: str, row: Sequence[Cell], r: int) -> None:
+    if text := row_text(row, r):
+        if label == "T" and not sheet.title:
+            sheet.title = text
+        elif label != "H":
+            sheet.notes.append(text)
+
+
+def _runs(row: Sequence[Cell], r: int, key_slots: set[tuple[int, int]]) -> Iterator[tuple[list[Cell], list[Cell]]]:
+    """Each run of keys in a row, with the values that follow it."""
+    keys: list[Cell] = []
+    for is_key, slots in groupby(range(len(row)), key=lambda c: (r, c) in key_slots):
+        cells = [row[c] for c in slots]
+        if is_key:
+            keys = labels(cells)
+        else:
+            yield keys, amount([cell for cell in distinct(cells) if cell.text not in _SEPARATORS])
+            keys = []
+    if keys:
+        yield keys, []
+
+
+def _add(found: list[_Pair], keys: list[Cell], values: list[Cell], group: Cell | None, sheet: Sheet) -> None:
+    if keys:
+        found.append(_Pair(_key(keys), values, group, keys[0].text.startswith(_BULLETS)))
+    elif not values:
+        return
+    elif group and group.text and not (found and found[-1].group is group):
+        found.append(_Pair(undecorated(group.text), values, group))
+    elif found and (values[0].column > 0 or (group and found[-1].key == undecorated(group.text))):
+        found[-1].values += values
+    else:
+        sheet.notes += [value.text for value in values if value.text]
+
+
+def _key(cells: Sequence[Cell]) -> str:
+    return LEVEL.join([undecorated(cell.text) for cell in cells if cell.text not in _SEPARATORS])
+
+
+def _records(found: list[_Pair]) -> list[list[_Pair]]:
+    """The pairs, cut before each return of the first key if the parts then have much the same keys."""
+    parts: list[list[_Pair]] = []
+    for pair in found:
+        if not parts or (pair.key == found[0].key and parts[-1][-1].key != pair.key):
+            parts.append([])
+        parts[-1].append(pair)
+    if len(parts) < 2:
+        return parts
+    keys = [{pair.key for pair in part} for part in parts]
+    alike = all(len(other & keys[0]) >= max(2, 0.6 * max(len(other), len(keys[0]))) for other in keys[1:])
+    return parts if alike else [found]
+
+
+def _fields(record: list[_Pair]) -> dict[str, list[Cell]]:
+    """The values of each key. A key that several groups use is told apart by its group."""
+    groups = Counter(key for key, _ in {(pair.key, id(pair.group)) for pair in record})
+    fields: dict[str, list[Cell]] = {}
+    for pair in record:
+        key = _within(pair.group, pair.key) if pair.dependent or groups[pair.key] > 1 else pair.key
+        fields.setdefault(key, []).extend(pair.values)
+    return fields
+
+
+def _within(group: Cell | None, key: str) -> str:
+    return undecorated(group.text) + LEVEL + key if group and group.text else key
+
+
+def transposed(grid: Grid, structure: Structure) -> Sheet:
+    """A record from each column after the keys."""
+    sheet = Sheet([])
+    width = max(structure.key_columns, 1)
+    keys: list[tuple[str, Cell | None]] = []
+    body: list[Sequence[Cell]] = []
+    seen: set[tuple[str, ...]] = set()
+    group = None
+    for r, (label, row) in enumerate(zip(structure.row_labels, grid.rows, strict=True)):
+        if label == "G":
+            group = joined(own(row, r), " ")
+        elif label in "TN":
+            _set_aside(sheet, label, row, r)
+        elif own(row, r) and not (label == "H" and tuple(cell.text for cell in row) in seen):
+            seen.add(tuple(cell.text for cell in row))
+            keys.append((_key(labels(row[:width])), group))
+            body.append(row[width:])
+    entities = [c.cells for c in columns([], body) if any(cell.text for cell in c.cells)] if body and body[0] else []
+    uses = Counter(key for key, _ in keys)
+    for (key, group), cells in zip(keys, zip(*entities, strict=True), strict=False):
+        if key or distinct(cells):
+            sheet.columns.append(Column(_within(group, key) if uses[key] > 1 else key, cells))
+    return sheet
