@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Container
 from functools import lru_cache
-from itertools import count
+from itertools import count, pairwise
 
 MAX_BYTES = 63
 
@@ -22,24 +22,21 @@ _SYSTEM_COLUMNS = "cmax cmin ctid tableoid xmax xmin"
 _UNUSABLE = frozenset(f"{_RESERVED} {_SYSTEM_COLUMNS}".split())
 
 _SPELLED = [
-    (re.compile(pattern), words)
-    for pattern, words in [
-        (r"\+/[-−]|±", " plus minus "),
-        (r"(?<=[^\W\d])\+\+", " plus plus "),
-        (r"(?<=\d)\+(?!\w)|^\+$", " plus "),
-        (r"^[-−]$", " minus "),
-        (r"\b([CF])#", r"\1 sharp "),
-        (r"°(?=[CF]\b)", " "),
-        (r"\b[Nn][°º]|[#№]", " number "),
-        (r"\bUS\$", " usd "),
-        (r"(?<=[^\W\d])['’ʼ](?=s\b)", ""),
-        (r"(?<=\d),(?=\d{3}\b)", ""),
-        (r"(?<![^\W\d])([^\W\d])\.(?=[^\W\d](?:\.|$))", r"\1"),  # U.S.A.
-        (r"(?:<=|≤) ?(?=\d)", " up to "),
-        (r"(?:>=|≥) ?(?=\d)", " from "),
-        (r"< ?(?=\d)", " under "),
-        (r"> ?(?=\d)", " over "),
-    ]
+    (r"\+/[-−]|±", " plus minus "),
+    (r"(?<=[^\W\d])\+\+", " plus plus "),
+    (r"(?<=\d)\+(?!\w)|^\+$", " plus "),
+    (r"^[-−]$", " minus "),
+    (r"\b([CF])#", r"\1 sharp "),
+    (r"°(?=[CF]\b)", " "),
+    (r"\b[Nn][°º]|[#№]", " number "),
+    (r"\bUS\$", " usd "),
+    (r"(?<=[^\W\d])['’ʼ](?=s\b)", ""),
+    (r"(?<=\d),(?=\d{3}\b)", ""),
+    (r"(?<![^\W\d])([^\W\d])\.(?=[^\W\d](?:\.|$))", r"\1"),  # U.S.A.
+    (r"(?:<=|≤) ?(?=\d)", " up to "),
+    (r"(?:>=|≥) ?(?=\d)", " from "),
+    (r"< ?(?=\d)", " under "),
+    (r"> ?(?=\d)", " over "),
 ]
 _SIGNS = str.maketrans(
     {
@@ -50,7 +47,7 @@ _SIGNS = str.maketrans(
     }
 )
 # An acronym's plural (URLs) and a unit's prefix (kWh, pH) are not word breaks.
-_CAMEL_BREAK = re.compile(r"(?<=aa)(?=A)|(?<=Aa)(?=Aa)|(?<=A)(?=Aaa)|(?<=AA)(?=Aa\b)|(?<=[aA]0)(?=Aa)|(?<=00)(?=Aa)")
+_CAMEL_BREAK = re.compile(r"(?<=aa)(?=A)|(?<=Aa)(?=A[aA])|(?<=A)(?=Aaa)|(?<=AA)(?=Aa\b)|(?<=[aA]0)(?=Aa)|(?<=00)(?=Aa)")
 _ACRONYM_PLURAL = re.compile(r"(?<=[A-Z]{2})s\b")
 # Far more than 63 bytes' worth; it bounds the work on a header that is a whole paragraph.
 _MAX_TEXT = 400
@@ -88,7 +85,7 @@ def _identifier(text: str, fallback: str) -> str:
 
 def _snake_case(text: str) -> str:
     for pattern, words in _SPELLED:
-        text = pattern.sub(words, text)
+        text = re.sub(pattern, words, text)
     # Signs are spelled on both sides of NFKC, which takes ™ apart and turns ％ into %.
     text = unicodedata.normalize("NFKC", text.translate(_SIGNS)).translate(_SIGNS)
     text = _split_camel_case(_ACRONYM_PLURAL.sub("S", text))
@@ -98,7 +95,7 @@ def _snake_case(text: str) -> str:
 def _split_camel_case(text: str) -> str:
     cases = "".join("A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else " " for c in text)
     breaks = [0, *(match.start() for match in _CAMEL_BREAK.finditer(cases)), len(text)]
-    return " ".join(text[start:stop] for start, stop in zip(breaks, breaks[1:], strict=False))
+    return " ".join(text[start:stop] for start, stop in pairwise(breaks))
 
 
 def _words(text: str) -> list[str]:

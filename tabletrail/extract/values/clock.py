@@ -5,14 +5,27 @@ import re
 from msgspec import Struct
 
 # Only abbreviations with one meaning: CST, IST and BST each have several.
-_ZONES = {
-    **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "EET": 2},
-    **{"EEST": 3, "JST": 9, "HKT": 8, "SGT": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
-    **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+_ZONES_BY_OFFSET = {
+    -8: "PST",
+    -7: "PDT MST",
+    -6: "MDT",
+    -5: "EST CDT",
+    -4: "EDT",
+    0: "Z UT UTC GMT WET",
+    1: "CET MEZ WEST",
+    2: "CEST MESZ EET",
+    3: "EEST",
+    8: "HKT SGT",
+    9: "JST",
+    10: "AEST",
+    11: "AEDT",
+    12: "NZST",
+    13: "NZDT",
 }
+_ZONES = {name: offset for offset, names in _ZONES_BY_OFFSET.items() for name in names.split()}
 _MORNING = ("am", "上午", "午前", "오전")
-_TIME = re.compile(
-    rf"""(?:(?P<early>上午|下午|午前|午後|오전|오후)\ ?)?
+_TIME = rf"""(?x)
+        (?:(?P<early>上午|下午|午前|午後|오전|오후)\ ?)?
         (?<![9:])(?P<hour>99?)
         (?:(?::|\ ?h\ ?|[時时시]\ ?)(?P<minute>99)[分분]?
            (?:(?::|(?<=[分분])\ ?)(?P<second>99)(?:[.,](?P<fraction>9{{1,9}}))?[秒초]?)?
@@ -20,9 +33,7 @@ _TIME = re.compile(
         (?![9:])
         (?:\ ?(?P<half>[AaPp]\.?\ ?[Mm]\b\.?)|\ ?(?:Uhr|uur|hrs|hs|h)\b\.?)?
         (?:\ ?\(?(?P<zone>{"|".join(sorted(_ZONES, key=len, reverse=True))})(?![A-Za-z])\)?)?
-        (?:\ ?(?P<sign>[-+])(?P<hours>99|(?<=[TC][-+])9)(?::?(?P<minutes>99))?(?![9:./-]))?""",
-    re.VERBOSE,
-)
+        (?:\ ?(?P<sign>[-+])(?P<hours>99|(?<=[TC][-+])9)(?::?(?P<minutes>99))?(?![9:./-]))?"""
 _MICROSECONDS = 6
 _MAX_OFFSET = 14
 
@@ -61,7 +72,7 @@ class Clock(Struct, frozen=True, gc=False):
 
 def find(shape: str) -> Clock | None:
     """The time in a shape whose digits are all 9."""
-    match = _TIME.search(shape)
+    match = re.search(_TIME, shape)
     if not match:
         return None
     named = _ZONES.get(match["zone"])

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from msgspec import Struct
 
 from tabletrail.extract.values import dates
-from tabletrail.extract.values.forms import DATE_LIKE, DATES, FORMS, NUMBERS
+from tabletrail.extract.values.forms import FORMS, NUMBERS, READINGS
 from tabletrail.extract.values.model import ColumnType
-from tabletrail.extract.values.shapes import ShapeCache, lines, mask
+from tabletrail.extract.values.shapes import Memo, lines, mask
 from tabletrail.settings import SqlType
 
 _NULL = ("blank", "missing")
@@ -41,17 +41,20 @@ class Converted(Struct, gc=False):
 def convert(column_type: ColumnType, cells: Sequence[str]) -> Converted:
     if column_type.sql == "text":
         return Converted([cell or None for cell in _storable(cells)])
+    if not cells:
+        return Converted([], [] if column_type.mixed_units else None, [] if column_type.misfits else None)
     text = lines(cells)
-    if column_type.sql in ("date", "timestamp") and (form := dates.iso_form(text, len(cells))):
-        if form.kind == column_type.sql:
-            return Converted([*text.split("\n")], None, [None] * len(cells) if column_type.misfits else None)
-    shapes = mask(text).split("\n") if cells else []
-    if column_type.sql in ("bigint", "numeric") and cells:
+    if (iso := dates.read_iso(text)) and iso[0].kind == column_type.sql:
+        return Converted(
+            [value or None for value in iso[1]], None, [None] * len(cells) if column_type.misfits else None
+        )
+    shapes = mask(text).split("\n")
+    if column_type.sql in ("bigint", "numeric"):
         values = _numbers(column_type, text, shapes)
     elif column_type.sql == "boolean":
         values = [_boolean(shape) for shape in shapes]
     else:
-        values = _dates(column_type, text, shapes)
+        values = list(map(_dates(column_type.sql, column_type.conventions).__getitem__, text.split("\n")))
     return Converted(values, _units(column_type, shapes, values), _misfits(column_type, cells, shapes, values))
 
 
@@ -84,10 +87,10 @@ def _strip(text: str, sign: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _strippable(sql: SqlType, conventions: tuple[str, ...], refused: tuple[str, ...]) -> ShapeCache[bool]:
+def _strippable(sql: SqlType, conventions: tuple[str, ...], refused: tuple[str, ...]) -> Memo[bool]:
     """A shape is itself a number, so it can show whether stripping gives what reading gives."""
     column = ColumnType(sql, conventions=conventions, refused=refused)
-    return ShapeCache(lambda shape: _number(column, shape, shape) == _strip(shape, conventions[-1]), False)
+    return Memo(lambda shape: _number(column, shape, shape) == _strip(shape, conventions[-1]), False)
 
 
 def _number(column: ColumnType, cell: str, shape: str) -> str | None:
@@ -101,21 +104,17 @@ def _boolean(shape: str) -> str | None:
     return None if form.kind != "boolean" else "true" if "true" in form.traits else "false"
 
 
-def _dates(column: ColumnType, text: str, shapes: list[str]) -> list[str | None]:
-    cells = text.split("\n") if shapes else []
-    values = {cell: _date(column, cell, shape) for cell, shape in dict(zip(cells, shapes, strict=True)).items()}
-    return list(map(values.__getitem__, cells))
+@lru_cache(maxsize=8)
+def _dates(sql: SqlType, conventions: tuple[str, ...]) -> Memo[str | None]:
+    return Memo(partial(_date, ColumnType(sql, conventions=conventions)), None)
 
 
-def _date(column: ColumnType, cell: str, shape: str) -> str | None:
-    layout = DATES[shape] if FORMS[shape] is DATE_LIKE else None
-    if layout is None:
-        return None
-    readings = layout.read(cell)
-    convention = column.convention(layout.form(readings))
+def _date(column: ColumnType, cell: str) -> str | None:
+    reading = READINGS[cell]
+    convention = column.convention(reading.form)
     if convention is None:
         return None
-    return readings[convention] if layout.kind == column.sql else f"{readings[convention]} 00:00:00"
+    return reading.values[convention] + ("" if reading.form.kind == column.sql else " 00:00:00")
 
 
 def _units(column: ColumnType, shapes: list[str], values: list[str | None]) -> list[str | None] | None:

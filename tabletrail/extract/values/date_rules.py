@@ -33,11 +33,13 @@ def _order(dates: Forms, context: Context) -> tuple[str | None, str]:
     if len(shown) == 1:
         return shown[0], f"{_ORDERS[shown[0]]}, as a day above 12 shows"
     if not shown and not either:
-        return ANY, ""
+        return context.habit(_ORDERS), ""
     if context.locale and (order := locales.date_order(context.locale)):
         return order, f"{_ORDERS[order]}, as in the locale"
     if shown:
         return None, f"some dates have the day first and some the month; {_SETTLE}"
+    if order := context.habit(_ORDERS):
+        return order, f"{_ORDERS[order]}, as before"
     if order := headers.date_order(context.header):
         return order, f"{_ORDERS[order]}, as the header says"
     order = locales.date_order(context.language) if context.language else ""

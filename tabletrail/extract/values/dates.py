@@ -13,23 +13,33 @@ from msgspec import Struct
 from tabletrail.extract.values import clock, locales
 from tabletrail.extract.values.model import ANY, Form, Kind
 
-_TOKEN = re.compile(r"9+|[年月日년월일]|[^9年月日년월일\s.,/()'|@·-]+(?:(?:-feira|\.[\u0e00-\u0e7f])\b)?")
-_NUMERIC = re.compile(r"(9{1,4})([-/]|\. ?| / )(99?)\2(9{1,4})(?![-/9]|\.9)")
+# Patterns that most pages never need are left for `re` to compile on first use.
+_TOKEN = r"9+|[年月日년월일]|[^9年月日년월일\s.,/()'|@·-]+(?:(?:-feira|\.[\u0e00-\u0e7f])\b)?"
+_NUMERIC = r"(9{1,4})([-/]|\. ?| / )(99?)\2(9{1,4})(?![-/9]|\.9)"
 _ORDINALS = frozenset(["st", "nd", "rd", "th", "er", "º", "°", "ª", "o", "e", "го", "ci", "a"])
-_FILLERS = "of the at on de del di d à a às las la les le el um am om den kl klo alle ore o u г года году в р року r год m gada"
-_SKIPPED = frozenset([*_FILLERS.split(), "t", "godine", "ж", "թ"])
-_CJK_DATE = re.compile(
-    r"(9999) ?[年년] ?(99?) ?[月월] ?(99?) ?[日일](?: ?\(?(?:[星期周週月火水木金土日曜一二三四五六天]{1,3}|.요일|[월화수목금토일])\)?)?"
+# What joins the parts of a date: 5 de enero de 2024 a las 10:00, 5 января 2024 г.
+_FILLERS = """
+    t of the at on de del di d à a às las la les le el um am om den kl klo alle ore o u r m gada godine
+    г год года году в р року ժ թ
+"""
+_SKIPPED = frozenset(_FILLERS.split())
+_CJK_DATE = (
+    r"(9999) ?[年년] ?(99?) ?[月월] ?(99?) ?[日일]"
+    r"(?: ?\(?(?:[星期周週月火水木金土日曜一二三四五六天]{1,3}|.요일|[월화수목금토일])\)?)?"
 )
-_MONTH_ONLY = re.compile(r"9999[-/]99|99?/9999|9999 ?[年년] ?99? ?[月월]")
-_ISO = {
-    "9999-99-99": Form("date"),
-    "9999-99-99 99:99:99": Form("timestamp"),
-}
+_MONTH_ONLY = r"99?/9999|9999 ?[年년] ?99? ?[月월]"
+_ISO = re.compile(r"\n*(\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d:\d\d(?P<zone>Z)?)?)")
+_FIRST_YEAR, _END_YEAR = "1500", "2400"
 _ALL_NINES = bytes.maketrans(b"012345678", b"999999999")
 
 _Fields = tuple[slice, slice | int, slice]
 """Where the year, month and day are. A month that was named is given by its number."""
+
+
+class Reading(Struct, frozen=True, gc=False):
+    form: Form
+    values: dict[str, str] = {}
+    """The cell in ISO 8601, under each convention that makes it a real date."""
 
 
 class Date(Struct, frozen=True, gc=False):
@@ -40,23 +50,23 @@ class Date(Struct, frozen=True, gc=False):
     time: clock.Clock | None = None
     dotted: bool = False
 
-    def read(self, cell: str) -> dict[str, str]:
-        """The cell in ISO 8601, under each convention that makes it a real date."""
+    def read(self, cell: str) -> Reading:
+        values = self._values(cell)
+        return Reading(_form(self.kind, tuple(values), self.dotted), values)
+
+    def _values(self, cell: str) -> dict[str, str]:
         time = self.time.write(cell) if self.time else ""
         if time is None:
             return {}
-        readings = {}
+        values = {}
         for convention, (year, month, day) in self.fields.items():
             month_text = f"{month:02}" if isinstance(month, int) else cell[month].zfill(2)
             text = f"{cell[year]}-{month_text}-{cell[day].zfill(2)}"
             if _exists(text) and _is_gregorian(text, named=isinstance(month, int)):
-                readings[convention] = f"{text} {time}" if time else text
-        if len(readings) > 1 and len(set(readings.values())) == 1:
-            return {ANY: readings.popitem()[1]}
-        return readings
-
-    def form(self, readings: dict[str, str]) -> Form:
-        return _form(self.kind, tuple(readings), self.dotted)
+                values[convention] = f"{text} {time}" if time else text
+        if len(values) > 1 and len(set(values.values())) == 1:
+            return {ANY: values.popitem()[1]}
+        return values
 
 
 @cache
@@ -76,28 +86,33 @@ def _exists(text: str) -> bool:
 
 def _is_gregorian(text: str, *, named: bool) -> bool:
     """Whether the year is believable. 1403 and 2567 are this age in the Hijri and Buddhist calendars."""
-    return ("1000" if named else "1500") <= text < "2400" or text in ("0001-01-01", "9999-12-31")
+    return ("1000" if named else _FIRST_YEAR) <= text < _END_YEAR or text in ("0001-01-01", "9999-12-31")
 
 
-def iso_form(text: str, count: int) -> Form | None:
-    """The form of `count` lines if they are all real ISO dates, or all timestamps, which need no rewriting."""
-    if text[4:5] != "-" or not text.isascii():
+def read_iso(text: str) -> tuple[Form, list[str]] | None:
+    """The form and values of lines that are blank or real ISO dates of one shape, which need next to no rewriting."""
+    match = _ISO.match(text)
+    if not match or not text.isascii():
         return None
-    shapes = text.encode().translate(_ALL_NINES).decode() + "\n"
-    first = shapes[: shapes.index("\n")]
-    if first not in _ISO or shapes != f"{first}\n" * count or " 24" in text:
+    shapes = f"{text}\n".encode().translate(_ALL_NINES)
+    if shapes.replace(shapes[match.start(1) : match.end(1)] + b"\n", b"").strip(b"\n"):
         return None
-    cells = text.split("\n")
+    text = text.replace("T", " ").replace("Z", "+00:00")
+    values = text.split("\n")
+    filled = list(filter(None, values))
     try:
-        all(map(datetime.fromisoformat, cells))
+        all(map(datetime.fromisoformat, filled))
     except ValueError:
         return None
-    return _ISO[first] if _is_gregorian(min(cells), named=False) and max(cells) < "2400" else None
+    if " 24" in text or min(filled) < _FIRST_YEAR or max(filled) >= _END_YEAR:
+        return None
+    return _form("timestamptz" if match["zone"] else "timestamp" if match["time"] else "date", (ANY,), False), values
 
 
 def parse(shape: str) -> Date | None:
     """`shape` has 9 for every digit, as a date's zeros say nothing."""
-    if _MONTH_ONLY.fullmatch(shape):
+    shape = shape.replace("\t", " ")
+    if re.fullmatch(_MONTH_ONLY, shape):
         return Date("month")
     if shape[0] == "-" or shape[-1] == "-":
         return None  # An open range.
@@ -106,10 +121,10 @@ def parse(shape: str) -> Date | None:
     if time:
         kind = "timestamptz" if time.zone else "timestamp"
         shape = _blank(shape, time.span)
-    if match := _CJK_DATE.search(shape):
+    if match := re.search(_CJK_DATE, shape):
         year, month, day = (slice(*match.span(group)) for group in (1, 2, 3))
         return Date(kind, {ANY: (year, month, day)}, time) if _says_no_more(_blank(shape, match.span())) else None
-    if match := _NUMERIC.search(shape):
+    if match := re.search(_NUMERIC, shape):
         return _numeric(match, kind, time) if _says_no_more(_blank(shape, match.span())) else None
     return _named(shape, kind, time)
 
@@ -120,7 +135,7 @@ def _blank(shape: str, span: tuple[int, int]) -> str:
 
 def _says_no_more(rest: str) -> bool:
     """Whether what surrounds a date is at most its weekday. "Before" or "c." would change it."""
-    words = [word for word in _TOKEN.findall(rest.lower()) if word not in _SKIPPED]
+    words = [word for word in re.findall(_TOKEN, rest.lower()) if word not in _SKIPPED]
     if "9" in rest or len(words) > 1:
         return False
     return not words or locales.is_weekday(words[0])
@@ -143,7 +158,7 @@ def _numeric(match: re.Match[str], kind: Kind, time: clock.Clock | None) -> Date
 def _named(shape: str, kind: Kind, time: clock.Clock | None) -> Date | None:
     numbers: list[slice] = []
     words: list[str] = []
-    for token in _TOKEN.finditer(shape):
+    for token in re.finditer(_TOKEN, shape):
         word = token[0].lower().replace(".", "")
         if word.isdigit():
             numbers.append(slice(*token.span()))

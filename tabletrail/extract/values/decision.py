@@ -1,5 +1,6 @@
 """Decides a column's type from its evidence."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -31,27 +32,29 @@ _REFUSALS = {
 
 
 def decide(
-    evidence: Evidence, *, header: str = "", language: str = "", locale: str = "", wanted: SqlType | None = None
+    evidence: Evidence,
+    *,
+    header: str = "",
+    language: str = "",
+    locale: str = "",
+    wanted: SqlType | None = None,
+    habits: Sequence[str] = (),
 ) -> ColumnType:
-    """The type of a column, from its values, then the user's `locale` or the page's `language`, then its header.
+    """The type of a column, from its values, then the user's `locale`, its `habits`, the page's `language`, its header.
 
+    `habits` are the `conventions` last decided for it, so that what yesterday's cells proved still holds today.
     `wanted` forces a type: cells that do not fit it, or could be read in two ways, become misfits.
     """
-    return _decide(frozenset(evidence.forms.items()), evidence.tenth_versions, header, language, locale, wanted)
+    context = Context(header, language, locale, tuple(habits))
+    return _decide(frozenset(evidence.forms.items()), evidence.tenth_versions, context, wanted)
 
 
 @lru_cache(maxsize=2048)
 def _decide(
-    counts: frozenset[tuple[Form, int]],
-    tenth_versions: int,
-    header: str,
-    language: str,
-    locale: str,
-    wanted: SqlType | None,
+    counts: frozenset[tuple[Form, int]], tenth_versions: int, context: Context, wanted: SqlType | None
 ) -> ColumnType:
-    if locale:
-        locales.check_locale(locale)
-    context = Context(header, language, locale)
+    if context.locale:
+        locales.check_locale(context.locale)
     forms = {form: count for form, count in counts if form.kind not in ("blank", "missing")}
     if wanted:
         return _forced(forms, context, wanted)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import repeat
 
 from tabletrail.extract.values import dates
-from tabletrail.extract.values.forms import DATE_LIKE, DATES, FORMS, TEXT
+from tabletrail.extract.values.forms import DATE_LIKE, FORMS, READINGS, TEXT
 from tabletrail.extract.values.model import Form
 from tabletrail.extract.values.shapes import lines, mask
 from tabletrail.extract.values.words import WORDS
@@ -25,8 +25,12 @@ class Evidence:
         if not cells:
             return
         text = lines(cells)
-        if form := dates.iso_form(text, len(cells)):
-            self.forms[form] += len(cells)
+        if iso := dates.read_iso(text):
+            form, values = iso
+            blanks = values.count("")
+            self.forms[form] += len(values) - blanks
+            if blanks:
+                self.forms[WORDS[""]] += blanks
             return
         masked = mask(text)
         shapes = masked.split("\n")
@@ -38,13 +42,9 @@ class Evidence:
         if "." in text:
             self.tenth_versions += text.count(".10\n") + text.endswith(".10")
         if self.forms.pop(DATE_LIKE, 0):
-            self._add_dates(text.split("\n"), shapes)
+            pairs = zip(text.split("\n"), shapes, strict=True)
+            self.forms.update([READINGS[cell].form for cell, shape in pairs if FORMS[shape] is DATE_LIKE])
 
     def merge(self, other: "Evidence") -> None:
         self.forms.update(other.forms)
         self.tenth_versions += other.tenth_versions
-
-    def _add_dates(self, cells: list[str], shapes: list[str]) -> None:
-        for (cell, shape), count in Counter(zip(cells, shapes, strict=True)).items():
-            if FORMS[shape] is DATE_LIKE and (date := DATES[shape]):
-                self.forms[date.form(date.read(cell))] += count

@@ -5,7 +5,7 @@ from functools import cache
 
 from tabletrail.extract.values import dates, numbers
 from tabletrail.extract.values.model import Form
-from tabletrail.extract.values.shapes import ShapeCache
+from tabletrail.extract.values.shapes import Memo, mask
 from tabletrail.extract.values.words import WORDS
 
 TEXT = Form("text")
@@ -23,7 +23,7 @@ def _form(shape: str) -> Form:
         return _shared(number.form)
     if numbers.is_digit_code(shape):
         return _shared(Form("digit_code"))
-    if date := DATES[shape]:
+    if date := _DATES[shape]:
         return DATE_LIKE if date.fields else _shared(Form(date.kind))
     if _VERSION.fullmatch(shape):
         return _shared(Form("version"))
@@ -38,10 +38,19 @@ def _shared(form: Form) -> Form:
 
 def _date(shape: str) -> dates.Date | None:
     if "0" in shape:
-        return DATES[shape.replace("0", "9")]
+        return _DATES[shape.replace("0", "9")]
     return dates.parse(shape) if shape.count("9") >= 3 else None
 
 
-NUMBERS = ShapeCache(numbers.parse, None)
-DATES = ShapeCache(_date, None)
-FORMS = ShapeCache(_form, TEXT)
+def _reading(cell: str) -> dates.Reading:
+    shape = mask(cell)
+    form = FORMS[shape]
+    date = _DATES[shape] if form is DATE_LIKE else None
+    return date.read(cell) if date else dates.Reading(form)
+
+
+NUMBERS = Memo(numbers.parse, None)
+_DATES = Memo(_date, None)
+FORMS = Memo(_form, TEXT)
+READINGS = Memo(_reading, dates.Reading(TEXT))
+"""By cell, not by shape. A column of any length has only so many different days."""

@@ -12,24 +12,31 @@ def _words(text: str) -> frozenset[str]:
 
 # What a header is about is its last word in English (Phone calls, Home phone) and its first in many other languages.
 _CODES_LAST = _words("""
-    code codes zip zipcode postcode postalcode postal phone telephone tel fax mobile cell msisdn isbn issn ean upc gtin
-    sku barcode imei iban ssn ein vin fips geoid naics sic cusip pin pincode plz postleitzahl telefon telefonnummer
-    telefax blz postnummer postinumero telefoon psč cep cpf cnpj nif cif siren siret nip regon инн огрн индекс
-    телефон факс ip
+    code zip zipcode postcode postalcode phone telephone msisdn isbn issn ean upc gtin sku barcode imei iban ssn
+    fips geoid geofips naics cusip pincode plz postleitzahl telefon telefonnummer telefax blz postnummer postinumero
+    telefoon psč cep cpf cnpj siren siret regon инн огрн телефон факс
 """)
-_CODES_FIRST = _words("código codigo codice kod код teléfono telefono telefone téléphone tél телефон cp")
-_CODES_WITHIN = re.compile(
-    r"(?:^|_)(?:(?:account|card|serial|tracking|part|passport|licen[cs]e|routing)_(?:number|no)$|ip_address|"
-    r"code_(?:postal|insee|commune|barre)|isbn|zip_4)|郵便番号|電話|电话|邮编|邮政编码|コード|代码|代碼|우편번호|전화"
+_CODES_FIRST = _words("código codigo codice kod код teléfono telefono telefone téléphone tél телефон isbn")
+_CODES_WITHIN = (
+    r"^code_(?:postal|insee|commune|barre)|ip_address|почтовый_индекс|"
+    r"(?:郵便番号|電話|電話番号|电话|电话号码|邮编|邮政编码|コード|代码|代碼|우편번호|전화번호)$"
 )
+# These also head counts: sales by Mobile, innings pitched under IP.
+_FAINT_CODES = _words("""
+    tel fax mobile cell contact ip ein nif cif nip account card serial tracking part passport licence license
+    routing
+""")
 _NUMBER_WORDS = _words("number no nr num numbers")
+# Lines of code, price per SKU and sales by phone are amounts.
+_MEASURES = _words("of per by with without in total")
 _VERSIONS = _words("version versions ver versión versione versão versie wersja версия バージョン 版本 firmware")
 _DOTTED_LABELS = _words("release section chapter clause paragraph since")
 _DATE_WORDS = _words("date datum fecha data дата released")
 _COUNTS = _words("""
-    population pop inhabitants residents households votes voters electorate count number attendance capacity employees
-    staff students visitors passengers views posts replies topics downloads hits members cases deaths seats copies
-    einwohner anzahl stimmen habitants nombre habitantes población votos abitanti voti inwoners aantal население
+    population pop inhabitants residents households votes voters electorate count number attendance capacity
+    employees staff students visitors passengers views posts replies topics downloads hits members cases deaths
+    seats copies einwohner anzahl stimmen habitants nombre habitantes población votos abitanti voti inwoners aantal
+    население
 """)
 _FRACTIONS = _words("""
     rate ratio average avg mean index factor coefficient density latitude longitude lat lon lng percent per million
@@ -41,14 +48,14 @@ _ACCOUNTS = _words("""
 """)
 _ENGLISH = _words("""
     of the and total totals price prices cost costs sales value area length height weight size year years amount
-    revenue income salary pay fee fees points score miles feet tons tonnes inhabitants residents households votes voters
-    attendance capacity employees students visitors passengers views posts replies topics threads downloads members cases
-    deaths seats copies number count population gross earnings quantity elevation users
+    revenue income salary pay fee fees points score miles feet tons tonnes inhabitants residents households votes
+    voters attendance capacity employees students visitors passengers views posts replies topics threads downloads
+    members cases deaths seats copies number count population gross earnings quantity elevation users
 """)
 # Chinese, Japanese, Korean, Thai, Hebrew and the scripts of India go with a decimal point everywhere.
-_POINT_SCRIPTS = re.compile("[\u0590-\u05ff\u0900-\u0e7f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
-_DAY_FIRST = re.compile(r"(?:^|_)(?:dd?|tt|jj|gg|дд)_(?:mm?|мм)_(?:y+|j+|a+|г+)(?:_|$)")
-_MONTH_FIRST = re.compile(r"(?:^|_)mm?_dd?_y+(?:_|$)")
+_POINT_SCRIPTS = "[\u0590-\u05ff\u0900-\u0e7f\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]"
+_DAY_FIRST = r"(?:^|_)(?:dd?|tt|jj|gg|дд)_(?:mm?|мм)_(?:y+|j+|a+|г+)(?:_|$)"
+_MONTH_FIRST = r"(?:^|_)mm?_dd?_y+(?:_|$)"
 
 
 @lru_cache(maxsize=4096)
@@ -57,14 +64,23 @@ def _split(header: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
+def _subject(header: str) -> list[str]:
+    """The words of the header's lowest level, without remarks in brackets or a final "number" or "2"."""
+    words = _split(re.split(r"(?<=.)\(", header.rpartition(" / ")[2], maxsplit=1)[0])
+    while len(words) > 1 and (words[-1] in _NUMBER_WORDS or (words[-1].isdigit() and len(words[-1]) == 1)):
+        words = words[:-1]
+    return ["amount"] if _MEASURES.intersection(words[:-1]) else words
+
+
 def names_code(header: str) -> bool:
     """Whether the column holds postcodes, telephone numbers or the like."""
-    words = _split(header)
-    if not _ENGLISH.isdisjoint(words[:-1]) and not _NUMBER_WORDS.intersection(words[-1:]):
-        return False  # Lines of code, price per SKU
-    while len(words) > 1 and (words[-1] in _NUMBER_WORDS or words[-1].isdigit()):
-        words = words[:-1]
-    return words[-1] in _CODES_LAST or words[0] in _CODES_FIRST or bool(_CODES_WITHIN.search("_".join(_split(header))))
+    words = _subject(header)
+    return words[-1] in _CODES_LAST or words[0] in _CODES_FIRST or bool(re.search(_CODES_WITHIN, "_".join(words)))
+
+
+def may_name_code(header: str) -> bool:
+    """Whether long numbers in the column would be codes."""
+    return _subject(header)[-1] in _FAINT_CODES
 
 
 def names_version(header: str) -> bool:
@@ -91,13 +107,13 @@ def names_account(header: str) -> bool:
 
 def writes_decimal_point(header: str) -> bool:
     """Whether the header's own language is one that does."""
-    return not _ENGLISH.isdisjoint(_split(header)) or bool(_POINT_SCRIPTS.search(header))
+    return not _ENGLISH.isdisjoint(_split(header)) or bool(re.search(_POINT_SCRIPTS, header))
 
 
 def date_order(header: str) -> str:
     """The order that a header such as "Date (dd/mm/yyyy)" spells out."""
     name = "_".join(_split(header))
-    return "dmy" if _DAY_FIRST.search(name) else "mdy" if _MONTH_FIRST.search(name) else ""
+    return "dmy" if re.search(_DAY_FIRST, name) else "mdy" if re.search(_MONTH_FIRST, name) else ""
 
 
 def names_date(header: str) -> bool:

@@ -1,6 +1,6 @@
 """What is known of one cell (its form) and what is decided for a whole column (its type)."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -50,6 +50,11 @@ class Context(Struct, frozen=True, gc=False):
     header: str
     language: str
     locale: str
+    habits: tuple[str, ...]
+
+    def habit(self, choices: Container[str]) -> str:
+        """The convention among `choices` by which the column was read before, or ANY."""
+        return next((habit for habit in self.habits if habit in choices), ANY)
 
 
 class ColumnType(Struct, frozen=True, cache_hash=True, omit_defaults=True, gc=False):

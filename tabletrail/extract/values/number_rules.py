@@ -14,14 +14,13 @@ def why_codes(forms: Forms, numbers: Forms, tenth_versions: int, header: str) ->
     kinds = {form.kind: count for form, count in forms.items()}
     plain = having(numbers, "plain")
     dotted = having(numbers, "like a version")
-    if headers.names_code(header) and not having(numbers, "minus") and not having(numbers, "separator ,"):
+    coded = headers.names_code(header) or (headers.may_name_code(header) and having(numbers, "long") == total)
+    if coded and not having(numbers, "minus") and not having(numbers, "separator ,"):
         return "the header names a code"
     if "digit_code" in kinds and (plain + dotted == total or 50 * kinds["digit_code"] >= total):
         return "codes: some have a leading zero or too many digits for an amount"
     if plain == total and 50 * kinds.get("letter_code", 0) >= total:
         return "codes: some have letters"
-    if plain == total > 2 and any(having(numbers, f"length {length}") == total for length in range(12, 16)):
-        return "codes: all have the same twelve or more digits"
     if headers.names_version(header) and plain < total:
         return "the header names a version"
     if dotted and plain + dotted == total:
@@ -93,4 +92,4 @@ def _spaces_group(numbers: Forms, context: Context) -> bool:
         return True
     if having(numbers, "grouped") or having(numbers, "ungrouped") or having(numbers, "separator ,"):
         return False
-    return separators.language_separators(context)[0] == "," or headers.names_count(context.header)
+    return separators.language_separators(context)[0] != "." or headers.names_count(context.header)

@@ -14,7 +14,7 @@ from tabletrail.extract.values.model import ANY, Form
 _PARTS = re.compile(
     r"""(?P<head>[^09]{0,10}?)
         (?P<digits>(?:(?<![\w/.])\.)?[09](?:[09.,'\ ٫·]*[09])?)
-        (?:(?:[eE]|\ ?[×x]\ ?90\^)(?P<exponent>[-+]?[09]{1,3}))?
+        (?:[eE](?P<exponent>[-+]?[09]{1,3}))?
         (?P<stop>[.,][-—]{1,2}|\.$)?
         (?P<tail>[^09]{0,24})""",
     re.VERBOSE,
@@ -72,10 +72,10 @@ def parse(shape: str) -> Number | None:
         return None
     digits, exponent = match["digits"], match["exponent"]
     points = _points(digits)
-    affixes = _affixes(match["head"], digits, match["tail"])
+    affixes = _affixes(match["head"], digits, match["tail"].replace("\t", " "))
     if not points or not affixes:
         return None
-    if exponent and digits.isdigit() and (exponent.isdigit() or len(digits) > 1) and "^" not in shape:
+    if exponent and digits.isdigit() and (exponent.isdigit() or len(digits) > 1):
         return None  # 1E5 and 12E-3 are as likely codes.
     if match["stop"] and (exponent or len(digits) not in points.values()):
         return None
@@ -148,14 +148,13 @@ def _is_currency(text: str, digits: str) -> bool:
 
 def _traits(shape: str, digits: str, points: dict[str, int], affixes: _Affixes) -> frozenset[str]:
     """The features from which `number_rules` tells how a column is written."""
-    plain = shape.isdigit()
     # Of a cell that reads both ways, this is the decimal reading.
     point = min(points.values())
     whole, fraction = digits[:point], digits[point + 1 :]
     grouped = bool(whole) and not whole.isdigit()
     traits = {
-        "plain": plain,
-        f"length {len(shape)}": plain and len(shape) >= 12,
+        "plain": shape.isdigit(),
+        "long": sum(map(str.isdigit, digits)) >= 7,
         "zero": not digits.strip("0.,"),
         "hundreds": digits.isdigit() and len(digits) == 3,
         "year": digits.isdigit() and len(digits) == 4,

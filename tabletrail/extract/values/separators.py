@@ -1,7 +1,7 @@
 """Chooses a column's decimal sign: from its values, then the language, then its header."""
 
 from tabletrail.extract.values import headers, locales
-from tabletrail.extract.values.model import ANY, Context, Forms, having, only_under
+from tabletrail.extract.values.model import Context, Forms, having, only_under
 
 _OTHER = {".": ",", ",": "."}
 _NAMES = {".": "point", ",": "comma"}
@@ -20,7 +20,7 @@ def choose(numbers: Forms, context: Context) -> tuple[str | None, str]:
         return ".", ""
     if sure[","]:
         return _comma(numbers, either, context)
-    return _by_context(numbers, either, context) if either else (ANY, "")
+    return _by_context(numbers, either, context) if either else (context.habit(_OTHER), "")
 
 
 def language_separators(context: Context) -> tuple[str, str]:
@@ -44,11 +44,14 @@ def _comma(numbers: Forms, either: Forms, context: Context) -> tuple[str | None,
     sure = only_under(numbers, ",")
     count = sum(sure.values())
     expected = language_separators(context)[0]
-    if having(sure, "like an address") == count and not either and not headers.names_count(context.header):
+    known = context.locale or context.habit(_OTHER) or headers.names_count(context.header)
+    if having(sure, "like an address") == count and not either and not known:
         return None, f"these may be IP addresses or numbers grouped with points; {_SETTLE}"
     if expected != "," and having(either, "separator ,") >= _SLIPS * count:
         return _by_context(numbers, either, context)  # A slip among many cells such as 1,234.
-    if expected == "," or having(sure, "like a pair") < count:
+    if not context.locale and context.habit(_OTHER):
+        expected = context.habit(_OTHER)
+    if expected == "," or having(sure, "like a pair") < count or (not expected and having(numbers, "spaced")):
         return ",", "its values show a decimal comma"
     if context.locale:
         return expected, "the decimal sign is the locale's"
@@ -63,6 +66,8 @@ def _by_context(numbers: Forms, either: Forms, context: Context) -> tuple[str | 
     decimal, group = language_separators(context)
     if context.locale:
         return decimal, "the decimal sign is the locale's"
+    if habit := context.habit(_OTHER):
+        return habit, "the decimal sign is as before"
     sign = used[0]
     doubt = None, f"the {_NAMES[sign]} in a cell such as 1{sign}234 may mark thousands or decimals; {_SETTLE}"
     if len(used) == 2:

@@ -23,23 +23,36 @@ _PLAIN = {
     **dict.fromkeys("’ʼ٬", "'"),
     **dict(zip("，．％＋（）／：＄￥￡٪،", ",.%+()/:$¥£%,", strict=True)),
 }
-_UNUSUAL = re.compile(f"[{''.join(_PLAIN)}]|[^\\D0-9]")
+_UNUSUAL = re.compile(f"[{''.join(_PLAIN)}\\d]")
+_ASCII = bytes(range(128))
+_POWER_OF_TEN = r"(?<=[0-9]) ?(?:[×x] ?10\^([-+]?[0-9]{1,3})|× ?10(⁻?[⁰¹²³⁴-⁹]{1,3}))"
 
 
 def lines(cells: Sequence[str]) -> str:
-    """The cells, one a line, with ASCII digits, signs and spaces, and without invisible marks."""
+    """The cells, one a line, with ASCII digits, signs and spaces, and without invisible marks.
+
+    A line break within a cell becomes a tab. Unlike a space, that never groups digits.
+    """
     text = "\n".join(cells)
     if text.count("\n") >= len(cells):
-        text = "\n".join([cell.replace("\n", " ") for cell in cells])
+        text = "\n".join([cell.replace("\n", "\t") for cell in cells])
     if not text.isascii():
-        for char in set(_UNUSUAL.findall(text)):
+        beyond_ascii = text.encode(errors="ignore").translate(None, _ASCII).decode()
+        for char in set(_UNUSUAL.findall(beyond_ascii)):
             text = text.replace(char, _PLAIN[char] if char in _PLAIN else str(unicodedata.decimal(char)))
-    if " " in text and (text[0] == " " or text[-1] == " " or " \n" in text or "\n " in text):
-        text = "\n".join([line.strip(" ") for line in text.split("\n")])
+    if "\t" in text or (" " in text and (text[0] == " " or text[-1] == " " or " \n" in text or "\n " in text)):
+        text = "\n".join([line.strip(" \t") for line in text.split("\n")])
+    # The mask would lose the digits of a power of ten, and of a unit.
+    if "×" in text or "^" in text:
+        text = re.sub(_POWER_OF_TEN, _exponent, text)
     if "m" in text:
-        # These digits belong to a unit, and the mask would lose them.
         text = (text + "\n").replace("m2\n", "m²\n").replace("m3\n", "m³\n")[:-1]
     return text
+
+
+def _exponent(match: re.Match[str]) -> str:
+    power = unicodedata.normalize("NFKC", match[1] or match[2]).replace("−", "-")
+    return f"e{int(power):+}"
 
 
 def mask(text: str) -> str:
@@ -47,8 +60,8 @@ def mask(text: str) -> str:
     return text.encode(errors="surrogatepass").translate(_MASK).decode(errors="surrogatepass")
 
 
-class ShapeCache(dict[str, T]):
-    """A function of shapes, remembered. Unlike lru_cache, it never holds on to a long cell."""
+class Memo(dict[str, T]):
+    """A function of a shape or a short cell, remembered. Unlike lru_cache, it never holds on to a long cell."""
 
     _SIZE = 20_000
 
@@ -56,10 +69,10 @@ class ShapeCache(dict[str, T]):
         self._function = function
         self._too_long = too_long
 
-    def __missing__(self, shape: str) -> T:
-        if len(shape) > MAX_LENGTH:
+    def __missing__(self, key: str) -> T:
+        if len(key) > MAX_LENGTH:
             return self._too_long
         if len(self) >= self._SIZE:
             self.clear()
-        self[shape] = result = self._function(shape)
+        self[key] = result = self._function(key)
         return result

@@ -9,8 +9,9 @@ _SIGNS = """
     euro euros Euro Euros dollar dollars
 """
 _CODES = """
-    AED ARS AUD BDT BGN BHD BRL BTC CAD CHF CLP CNY COP CZK DKK EGP EUR GBP GHS HKD HRK HUF IDR ILS INR ISK JPY KES KRW
-    KWD KZT LKR MXN MYR NGN NOK NPR NZD OMR PKR PLN QAR RMB RSD RUB SEK SGD THB TWD TZS UAH UGX USD UYU VND XAF XOF ZAR
+    AED ARS AUD BDT BGN BHD BRL BTC CAD CHF CLP CNY COP CZK DKK EGP EUR GBP GHS HKD HRK HUF IDR ILS INR ISK JPY KES
+    KRW KWD KZT LKR MXN MYR NGN NOK NPR NZD OMR PKR PLN QAR RMB RSD RUB SEK SGD THB TWD TZS UAH UGX USD UYU VND XAF
+    XOF ZAR
 """
 CURRENCIES = frozenset(f"{_SIGNS} {_CODES}".split())
 
@@ -18,23 +19,24 @@ FAINT_CURRENCIES = frozenset({"R", "RM", "DM", "S/", "S/.", "MAD", "PEN", "PHP",
 """These also begin names (PHP 7.4, RON 95), so they count only beside an amount that is written like money."""
 
 _SYMBOLS = """
-    % ‰ ° °C °F ℃ ℉ pp ppm ppb bp bps nm µm μm mm cm dm m km ft yd mi nmi mm² cm² m² km² ft² mi² ha cm³ m³ km³ cc ml mL
-    cl dl hl gal µg μg mg g kg Kg KG kt oz lb ns µs μs ms sec min hr km/h kph mph m/s kn rpm Hz kHz MHz GHz mW kW MW GW
-    Wh kWh MWh GWh TWh mAh Ah mA mV kV kJ MJ kcal cal hp bhp PS Nm kN Pa hPa kPa MPa bar mbar psi mmHg dB kB KB Kb kb MB
-    Mb mb GB Gb TB PB KiB MiB GiB TiB kbps Kbps Mbps Gbps kbit/s Mbit/s Gbit/s px dpi fps mpg mg/L mg/l mg/dL mmol/L g/km
-    g/mol g/cm³ kg/m³ µg/m³ μg/m³ /km² pcs мм см м км м² км² га мг кг мл км/ч кВт мин шт шт. чел. Кб КБ Мб МБ Гб ГБ Ko Mo
-    人 名 件 个 個 台 株 歳 岁 米 公里 公斤 명 개 ㎡ ㎞ ㎏
+    % ‰ ° °C °F ℃ ℉ pp ppm ppb bp bps nm µm μm mm cm dm m km ft yd mi nmi mm² cm² m² km² ft² mi² ha cm³ m³ km³ cc ml
+    mL cl dl hl gal µg μg mg g kg Kg KG kt oz lb ns µs μs ms sec min hr km/h kph mph m/s kn rpm Hz kHz MHz GHz mW kW
+    MW GW Wh kWh MWh GWh TWh mAh Ah mA mV kV kJ MJ kcal cal hp bhp PS Nm kN Pa hPa kPa MPa bar mbar psi mmHg dB kB
+    KB Kb kb MB Mb mb GB Gb TB PB KiB MiB GiB TiB kbps Kbps Mbps Gbps kbit/s Mbit/s Gbit/s px dpi fps mpg mg/L mg/l
+    mg/dL mmol/L g/km g/mol g/cm³ kg/m³ µg/m³ μg/m³ /km² pcs мм см м км м² км² га мг кг мл км/ч кВт мин шт шт. чел.
+    Кб КБ Мб МБ Гб ГБ Ko Mo
 """
+_CJK = "人 名 件 个 個 台 株 歳 岁 米 公里 公斤 명 개 ㎡ ㎞ ㎏"
 # Against a number these make names (1990s, 12V, 3t), so they count only after a space.
 _SPACED = "t s h l L W V J Ω in т л"
 # Each group's spellings are one unit, under the first.
 _WORDS = """
-    years,year,yrs,yr months,month weeks,week days,day hours,hour minutes,minute seconds,second min,mins hr,hrs sec,secs
-    metres,metre meters,meter kilometres,kilometre kilometers,kilometer miles,mile feet,foot inches,inch yards,yard
-    yd,yds acres,acre hectares,hectare litres,litre liters,liter gallons,gallon grams,gram kilograms,kilogram
-    tonnes,tonne tons,ton pounds,pound ounces,ounce lb,lbs,lb.,lbs. knots,knot bytes,byte,Bytes bits,bit points,point,pts,pt
-    pages,page votes,vote %,percent Jahre,Jahr Tage,Tag Stunden,Stunde Minuten,Minute ans,an jours,jour años,año días,día
-    anni,anno giorni,giorno
+    years,year,yrs,yr months,month weeks,week days,day hours,hour minutes,minute seconds,second min,mins hr,hrs
+    sec,secs metres,metre meters,meter kilometres,kilometre kilometers,kilometer miles,mile feet,foot inches,inch
+    yards,yard yd,yds acres,acre hectares,hectare litres,litre liters,liter gallons,gallon grams,gram
+    kilograms,kilogram tonnes,tonne tons,ton pounds,pound ounces,ounce lb,lbs,lb.,lbs. knots,knot bytes,byte,Bytes
+    bits,bit points,point,pts,pt pages,page votes,vote %,percent Jahre,Jahr Tage,Tag Stunden,Stunde Minuten,Minute
+    ans,an jours,jour años,año días,día anni,anno giorni,giorno
 """
 _GROUPS = [group.split(",") for group in _WORDS.split()]
 _SPACED_UNITS = {
@@ -44,15 +46,19 @@ _SPACED_UNITS = {
     "° C": "°C",
     "° F": "°F",
 }
-_UNITS = {**{unit: unit for unit in _SYMBOLS.split()}, "lbs": "lb", "mins": "min", "hrs": "hr", "ºC": "°C"}
+_UNITS = {unit: unit for unit in f"{_SYMBOLS} {_CJK}".split()} | {"lbs": "lb", "mins": "min", "hrs": "hr", "ºC": "°C"}
 
-SCALES = {
-    **{"thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9, "trillion": 12},
-    **{"Thousand": 3, "Lakh": 5, "Million": 6, "Crore": 7, "Billion": 9, "Trillion": 12},
-    **{"Tsd.": 3, "Mio.": 6, "Mio": 6, "Millionen": 6, "Mrd.": 9, "Mrd": 9, "Milliarden": 9, "mln": 6, "mld": 9},
-    **{"millions": 6, "milliard": 9, "milliards": 9, "millones": 6, "milioni": 6, "miliardi": 9, "milhões": 6},
-    **{"тыс.": 3, "млн": 6, "млн.": 6, "млрд": 9, "млрд.": 9, "bn": 9, "万": 4, "萬": 4, "億": 8, "亿": 8},
+_SCALE_WORDS = {
+    3: "thousand Thousand Tsd. тыс.",
+    4: "万 萬",
+    5: "lakh Lakh",
+    6: "million Million millions Millionen millones milioni milhões Mio Mio. mln млн млн.",
+    7: "crore Crore",
+    8: "億 亿",
+    9: "billion Billion bn milliard milliards Milliarden miliardi Mrd Mrd. mld млрд млрд.",
+    12: "trillion Trillion",
 }
+SCALES = {word: power for power, words in _SCALE_WORDS.items() for word in words.split()}
 """Powers of ten."""
 MONEY_SCALES = {"k": 3, "K": 3, "m": 6, "M": 6, "mn": 6, "B": 9}
 """Sure only in money: 5k is also a race, 4K a screen and 5m a length."""

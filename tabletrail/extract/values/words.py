@@ -11,8 +11,9 @@ _MISSING = (
 # "None" and "nil" may mean zero, and agencies' letters tell why a figure is withheld, so their text is kept.
 _PLACEHOLDERS = (
     "none|nil|tba|tbd|tbc|pending|present|current|incumbent|ongoing|never|nr|n/r|ns|n.s.|nm|withheld|suppressed|"
-    "*|**|***|†|‡|(x)|(d)|(s)|(z)|(b)|(ns)|[x]|[c]|[z]|[u]|[w]"
+    "confidential|nc|np|n.p.|so|s.o.|x|*|**|***|†|‡|#|///|(ns)|(*)|(†)|(‡)|(#)|[†]"
 )
+_AGENCY_LETTERS = "|".join(f"({letter})|[{letter}]" for letter in "abcdefghijklmnopqrstuvwxyz")
 _TRUE = (
     "yes|true|oui|vrai|ja|wahr|sí|sì|sim|verdadero|vero|kyllä|igen|evet|да|так|ναι|نعم|כן|是|はい|예|"
     "✓|✔|✅|☑|✓ yes|✔ yes"
@@ -38,7 +39,7 @@ WORDS: dict[str, Form] = {
     "": Form("blank"),
     **_spellings(_MISSING, Form("missing")),
     **dict.fromkeys(["NaN", "NaT", "k.A.", "k. A.", "N/a"], Form("missing")),
-    **_spellings(_PLACEHOLDERS, Form("placeholder")),
+    **_spellings(f"{_PLACEHOLDERS}|{_AGENCY_LETTERS}", Form("placeholder")),
     **_spellings(_TRUE, _boolean("true")),
     **_spellings(_FALSE, _boolean("false")),
     **_spellings(_FAINT_TRUE, _boolean("true", "faint")),
