@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
+from tabletrail.datasets import Digits
 from tabletrail.formats import to_json, to_text
 
 _TYPES = {
@@ -29,25 +30,9 @@ _TYPES = {
 _MOST_DIGITS = 38
 
 
-class Digits(NamedTuple):
-    """The most digits that a column's numbers have before and after the point."""
-
-    whole: int
-    fraction: int
-
-    @classmethod
-    def of(cls, numbers: Sequence[Decimal]) -> "Digits | None":
-        """None if some are NaN or infinite."""
-        if not all(number.is_finite() for number in numbers):
-            return None
-        whole = max((number.adjusted() + 1 for number in numbers), default=0)
-        fraction = max((-int(number.as_tuple().exponent) for number in numbers), default=0)
-        return cls(max(whole, 0), max(fraction, 0))
-
-
 def arrow_type(sql_type: str, digits: Digits | None = None) -> Any:
     """Whatever Arrow has no exact type for is text."""
-    if sql_type == "numeric" and digits and sum(digits) <= _MOST_DIGITS:
+    if sql_type == "numeric" and digits and digits.whole + digits.fraction <= _MOST_DIGITS:
         return pa.decimal128(_MOST_DIGITS, digits.fraction)
     return _TYPES.get(sql_type, pa.string())
 
@@ -66,4 +51,14 @@ def frame_column(values: Sequence[Any], sql_type: str) -> Any:
     numbers = [Decimal(value) for value in values if value is not None]
     if all(number.is_nan() or Decimal(repr(float(number))) == number for number in numbers):
         return pa.array([None if value is None else float(value) for value in values], pa.float64())
-    return to_array(values, sql_type, arrow_type(sql_type, Digits.of(numbers)))
+    return to_array(values, sql_type, arrow_type(sql_type, _digits(numbers)))
+
+
+def _digits(numbers: Sequence[Decimal]) -> Digits | None:
+    if not all(number.is_finite() for number in numbers):
+        return None
+    return Digits(
+        whole=max(max(number.adjusted() + 1, 0) for number in numbers),
+        fraction=max(max(-int(number.as_tuple().exponent), 0) for number in numbers),
+        significant=max(len(number.as_tuple().digits) for number in numbers),
+    )

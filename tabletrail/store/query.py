@@ -1,39 +1,21 @@
 """Runs a user's SQL, with a site's relations in reach by their bare names."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from decimal import Decimal
-from functools import partial
 from typing import Any, NamedTuple
 
 import psycopg
 from psycopg import errors, sql
-from psycopg.types.json import set_json_loads
-from psycopg.types.numeric import NumericLoader
-from psycopg.types.string import TextLoader
 
 from tabletrail.errors import DatabaseError, UsageError
 from tabletrail.formats import Row, printable
 from tabletrail.frames import Rows
+from tabletrail.store.adapters import BATCH_ROWS, keep_json_exact, load_for_writing, type_name
 from tabletrail.store.connection import Connection, connect
 from tabletrail.store.sites import all_sites, find_site
 
-BATCH_ROWS = 2000
-
 Parameters = Sequence[Any] | Mapping[str, Any] | None
-
-# Any other type is printed as PostgreSQL writes it: Python would turn an interval of a month into 30 days.
-_PRINTED_FROM_PYTHON = {"bool", "int2", "int4", "int8", "numeric", "date", "timestamp", "timestamptz", "json", "jsonb"}
-_SQL_NAMES = {
-    "bool": "boolean",
-    "int2": "smallint",
-    "int4": "integer",
-    "int8": "bigint",
-    "float4": "real",
-    "float8": "double precision",
-}
 
 
 class Stream(NamedTuple):
@@ -50,7 +32,7 @@ def query(url: str, statement: str, name: str | None = None, parameters: Paramet
         cursor = _execute(connection, statement, parameters)
         if cursor.description is None:
             return Rows([], [], [])
-        types = [_type_name(connection, column.type_code) for column in cursor.description]
+        types = [type_name(connection, column.type_code) for column in cursor.description]
         return Rows([column.name for column in cursor.description], types, cursor.fetchall())
 
 
@@ -58,7 +40,7 @@ def query(url: str, statement: str, name: str | None = None, parameters: Paramet
 def stream(url: str, statement: str, name: str | None = None) -> Iterator[Stream]:
     """The result for printing, fetched as it is read, so that its size does not matter."""
     with _session(url, statement, name) as connection:
-        _load_for_printing(connection)
+        load_for_writing(connection)
         with connection.transaction(), connection.cursor("result") as portal:
             if _declare(portal, statement):
                 yield Stream([column.name for column in portal.description or []], portal)
@@ -68,10 +50,6 @@ def stream(url: str, statement: str, name: str | None = None) -> Iterator[Stream
             yield Stream(None, [], cursor.statusmessage or "")
         else:
             yield Stream([column.name for column in cursor.description], cursor)
-
-
-def keep_json_exact(connection: Connection) -> None:
-    set_json_loads(partial(json.loads, parse_float=Decimal), connection)
 
 
 @contextmanager
@@ -113,19 +91,6 @@ def _declare(portal: psycopg.ServerCursor[Any], statement: str) -> bool:
     except (errors.ProgrammingError, errors.NotSupportedError, errors.DataError):
         return False
     return True
-
-
-def _load_for_printing(connection: Connection) -> None:
-    for kind in connection.adapters.types:
-        if kind.name not in _PRINTED_FROM_PYTHON:
-            connection.adapters.register_loader(kind.oid, NumericLoader if "float" in kind.name else TextLoader)
-
-
-def _type_name(connection: Connection, oid: int) -> str:
-    kind = connection.adapters.types.get(oid)
-    if kind is None:
-        return "text"  # As the driver loads it.
-    return _SQL_NAMES.get(kind.name, kind.name) + ("[]" if oid == kind.array_oid else "")
 
 
 def _explain(error: psycopg.Error) -> list[str]:

@@ -7,7 +7,10 @@ from pathlib import Path
 
 import psycopg
 
+from tabletrail.settings import Settings
 from tabletrail.store.cluster import Cluster
+from tabletrail.store.connection import connect
+from tabletrail.store.sites import claim_site
 
 
 def sql(url, statement, parameters=None):
@@ -15,6 +18,12 @@ def sql(url, statement, parameters=None):
     with psycopg.connect(url, autocommit=True) as connection:
         cursor = connection.execute(statement, parameters)
         return cursor.fetchall() if cursor.description else None
+
+
+def register_site(url, name):
+    """A site with no schema yet, for a test that makes the relations itself."""
+    with connect(url) as connection:
+        return claim_site(connection, Settings(name=name))
 
 
 @contextmanager
