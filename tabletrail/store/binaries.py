@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import stat
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from tabletrail.errors import DatabaseError
 
 OLDEST_MAJOR = 14
 FETCHED_MAJOR = 17
+CHANNEL = "conda-forge"
 
 # Packagers keep the server off PATH: Debian, Red Hat, SUSE and Alpine, Homebrew, Postgres.app.
 _PLACES = (
@@ -69,6 +71,10 @@ def fetch(home: Path, major: int) -> Path:
         ) from error
     finally:
         shutil.rmtree(home / "downloads", ignore_errors=True)
+    # Whatever root's umask, the account that it borrows must be able to run them.
+    for path in (prefix, *prefix.rglob("*")):
+        if not path.is_symlink():
+            path.chmod(0o755 if path.stat().st_mode & stat.S_IXUSR else 0o644)
     (prefix / _COMPLETE).touch()
     return prefix / "bin"
 
@@ -77,5 +83,5 @@ async def _install(spec: str, prefix: Path, downloads: Path) -> None:
     from rattler import Gateway, VirtualPackage, install, solve
 
     gateway = Gateway(cache_dir=downloads / "index")
-    records = await solve(["conda-forge"], [spec], gateway=gateway, virtual_packages=VirtualPackage.detect())
+    records = await solve([CHANNEL], [spec], gateway=gateway, virtual_packages=VirtualPackage.detect())
     await install(records, target_prefix=prefix, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty())

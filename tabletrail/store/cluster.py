@@ -135,8 +135,10 @@ class Cluster:
                 f"{self.data} holds files but no PG_VERSION, so it is damaged or not a cluster. Nothing was changed. "
                 "Move it away to start afresh."
             )
-        draft = self.home / "cluster.new"
-        shutil.rmtree(draft, ignore_errors=True)
+        for abandoned in self.home.glob("cluster-draft-*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        # A new name each time, because the initdb of a killed command may still be at work.
+        draft = self.home / f"cluster-draft-{os.urandom(4).hex()}"
         account.make_folder(draft)
         # Byte order cannot change under an index when the system is upgraded; ILIKE and lower() still know Unicode.
         letters = "en_US.UTF-8" if os.uname().sysname == "Darwin" else "C.UTF-8"
@@ -149,9 +151,9 @@ class Cluster:
         draft.rename(self.data)
 
     def _launch(self, account: Account, programs: Path) -> None:
-        # PostgreSQL believes these files if any process of its account has that number now.
-        (self.data / "postmaster.pid").unlink(missing_ok=True)
-        Path(f"{self._socket}.lock").unlink(missing_ok=True)
+        if not self.pid():  # PostgreSQL believes these files if any process of its account has that number now.
+            (self.data / "postmaster.pid").unlink(missing_ok=True)
+            Path(f"{self._socket}.lock").unlink(missing_ok=True)
         sockets = '"{}"'.format(str(self.socket_folder).replace('"', '""'))
         server = self._spawn(
             account, [programs / "postgres", "-D", self.data, "-h", "", "-k", sockets, "-p", str(_PORT)], b""
