@@ -56,7 +56,7 @@ _MAX_TEXT = 400
 def identifier(text: str, fallback: str) -> str:
     """A lower snake_case name for `text`, or for `fallback` if it holds no letter or digit.
 
-    The fallback also leads a name that would begin with a digit, and a reserved word gains a final underscore.
+    A name cannot begin with a digit or be a reserved word, hence `year_2019`, `n_1st_place` and `order_`.
     """
     return _identifier(text.strip()[:_MAX_TEXT], fallback)
 
@@ -76,10 +76,9 @@ def unique(name: str, taken: Container[str]) -> str:
 
 @lru_cache(maxsize=4096)
 def _identifier(text: str, fallback: str) -> str:
-    name = _snake_case(text)
-    if not name[:1].isalpha():
-        lead = _snake_case(fallback)
-        name = f"{lead if lead[:1].isalpha() else 'n' + lead}_{name}".rstrip("_")
+    name = _snake_case(text) or _snake_case(fallback) or "unnamed"
+    if name[0].isdigit():
+        name = f"year_{name}" if re.match(r"(?:19|20)\d\d(?:_\d+)?$", name) else f"n_{name}"
     return _usable(_cut(name, MAX_BYTES))
 
 

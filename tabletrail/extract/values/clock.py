@@ -24,16 +24,19 @@ _ZONES_BY_OFFSET = {
 }
 _ZONES = {name: offset for offset, names in _ZONES_BY_OFFSET.items() for name in names.split()}
 _MORNING = ("am", "上午", "午前", "오전")
-_TIME = rf"""(?x)
-        (?:(?P<early>上午|下午|午前|午後|오전|오후)\ ?)?
-        (?<![9:])(?P<hour>99?)
-        (?:(?::|\ ?h\ ?|[時时시]\ ?)(?P<minute>99)[分분]?
-           (?:(?::|(?<=[分분])\ ?)(?P<second>99)(?:[.,](?P<fraction>9{{1,9}}))?[秒초]?)?
-          |(?=\ ?[AaPp]\.?[Mm]\b))
-        (?![9:])
-        (?:\ ?(?P<half>[AaPp]\.?\ ?[Mm]\b\.?)|\ ?(?:Uhr|uur|hrs|hs|h)\b\.?)?
-        (?:\ ?\(?(?P<zone>{"|".join(sorted(_ZONES, key=len, reverse=True))})(?![A-Za-z])\)?)?
-        (?:\ ?(?P<sign>[-+])(?P<hours>99|(?<=[TC][-+])9)(?::?(?P<minutes>99))?(?![9:./-]))?"""
+_TIME = r"""(?x)
+    (?:(?P<early>上午|下午|午前|午後|오전|오후)\ ?)?
+    (?<![9:])(?P<hour>99?)
+    (?:(?::|\ ?h\ ?|[時时시]\ ?)(?P<minute>99)[分분]?
+       (?:(?::|(?<=[分분])\ ?)(?P<second>99)(?:[.,](?P<fraction>9{1,9}))?[秒초]?)?
+      |(?=\ ?[AaPp]\.?[Mm]\b))
+    (?![9:])
+    (?:\ ?(?P<half>[AaPp]\.?\ ?[Mm]\b\.?)|\ ?(?:Uhr|uur|hrs|hs|h)\b\.?)?
+"""
+_ZONE = rf"""(?x)
+    (?:\ ?\(?(?P<name>{"|".join(_ZONES)})(?![A-Za-z]))?
+    (?:\ ?(?P<sign>[-+])(?P<hours>99|(?<=[TC][-+])9)(?::?(?P<minutes>99))?(?![9:./-]))?
+"""
 _MICROSECONDS = 6
 _MAX_OFFSET = 14
 
@@ -41,7 +44,7 @@ _MAX_OFFSET = 14
 class Clock(Struct, frozen=True, gc=False):
     """Where the parts of a time are in its shape. A part that is absent has an empty slice."""
 
-    span: tuple[int, int]
+    spans: tuple[tuple[int, int], ...]
     hour: slice
     minute: slice
     second: slice
@@ -72,25 +75,36 @@ class Clock(Struct, frozen=True, gc=False):
 
 def find(shape: str) -> Clock | None:
     """The time in a shape whose digits are all 9."""
-    match = re.search(_TIME, shape)
-    if not match:
+    time = re.search(_TIME, shape)
+    zone = _zone(shape, time) if time else None
+    if not time or not zone:
         return None
-    named = _ZONES.get(match["zone"])
-    if match["sign"] and named:
-        return None
-    half = re.sub(r"[. ]", "", match["half"] or match["early"] or "").lower()
-
-    def part(name: str) -> slice:
-        return slice(*match.span(name))
-
+    named = _ZONES.get(zone["name"])
+    half = re.sub(r"[. ]", "", time["half"] or time["early"] or "").lower()
     return Clock(
-        match.span(),
-        part("hour"),
-        part("minute"),
-        part("second"),
-        part("fraction"),
+        (time.span(), zone.span()),
+        slice(*time.span("hour")),
+        slice(*time.span("minute")),
+        slice(*time.span("second")),
+        slice(*time.span("fraction")),
         (0 if half in _MORNING else 12) if half else None,
-        match["sign"] or ("" if named is None else f"{named:+03}:00"),
-        part("hours"),
-        part("minutes"),
+        zone["sign"] or ("" if named is None else f"{named:+03}:00"),
+        slice(*zone.span("hours")),
+        slice(*zone.span("minutes")),
     )
+
+
+def _zone(shape: str, time: re.Match[str]) -> re.Match[str] | None:
+    """The zone after the time or in brackets after the date. An empty match if there is none; None if it is unclear."""
+    pattern = re.compile(_ZONE)
+    zone = pattern.match(shape, time.end())
+    if zone and not zone[0] and shape.rfind("(") > time.end():
+        last = pattern.match(shape, shape.rfind("("))
+        zone = last if last and last["name"] else zone
+    if not zone or not zone["sign"]:
+        return zone
+    if zone["name"]:
+        return None if _ZONES[zone["name"]] else zone
+    # 09:00-11:00 is two hours of a morning, unless a machine wrote it.
+    machine_written = time["second"] or shape[: time.start()].endswith("T")
+    return zone if machine_written or zone["sign"] == "+" else None

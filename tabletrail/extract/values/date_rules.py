@@ -31,7 +31,7 @@ def _order(dates: Forms, context: Context) -> tuple[str | None, str]:
     shown = [order for order in _ORDERS if only_under(dates, order)]
     either = {form: count for form, count in dates.items() if form.conventions == _ORDERS.keys()}
     if len(shown) == 1:
-        return shown[0], f"{_ORDERS[shown[0]]}, as a day above 12 shows"
+        return shown[0], f"{_ORDERS[shown[0]]}, as its values show"
     if not shown and not either:
         return context.habit(_ORDERS), ""
     if context.locale and (order := locales.date_order(context.locale)):

@@ -9,25 +9,28 @@ from datetime import date, datetime
 from functools import cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tabletrail.extract.values import clock, locales
 from tabletrail.extract.values.model import ANY, Form, Kind
 
 # Patterns that most pages never need are left for `re` to compile on first use.
-_TOKEN = r"9+|[年月日년월일]|[^9年月日년월일\s.,/()'|@·-]+(?:(?:-feira|\.[\u0e00-\u0e7f])\b)?"
+_TOKEN = r"9+|\bd(?=')|[^9\s.,/()'|@·-]+(?:-feira\b|\.[\u0e00-\u0e7f]\b|'[а-я]+)?"
 _NUMERIC = r"(9{1,4})([-/]|\. ?| / )(99?)\2(9{1,4})(?![-/9]|\.9)"
-_ORDINALS = frozenset(["st", "nd", "rd", "th", "er", "º", "°", "ª", "o", "e", "го", "ci", "a"])
-# What joins the parts of a date: 5 de enero de 2024 a las 10:00, 5 января 2024 г.
-_FILLERS = """
-    t of the at on de del di d à a às las la les le el um am om den kl klo alle ore o u r m gada godine
-    г год года году в р року ժ թ
-"""
-_SKIPPED = frozenset(_FILLERS.split())
-_CJK_DATE = (
-    r"(9999) ?[年년] ?(99?) ?[月월] ?(99?) ?[日일]"
-    r"(?: ?\(?(?:[星期周週月火水木金土日曜一二三四五六天]{1,3}|.요일|[월화수목금토일])\)?)?"
+# Languages that number their months, and mark each field.
+_MARKED = (
+    r"(?P<year>9999) ?[年년] ?(?P<month>99?) ?[月월] ?(?P<day>99?) ?[日일]"
+    r"(?: ?\(?(?:[星期周週月火水木金土日曜一二三四五六天]{1,3}|.요일|[월화수목금토일])\)?)?",
+    r"(?i:(?:thứ \w+, |chủ nhật, )?(?:ngày )?(?P<day>99?) (?:thg|tháng) (?P<month>99?),? (?:năm )?(?P<year>9999))",
 )
+# The day before the month, or punctuation. Without either, "Set 1 2020" and "Gen 2 2020" are names, not Italian dates.
+_DATE_IN_ANY_LANGUAGE = r"9[^9]*[^\W\d][^9]*9999|9[.,] |9 m\. "
 _MONTH_ONLY = r"99?/9999|9999 ?[年년] ?99? ?[月월]"
+_ORDINALS = frozenset(["st", "nd", "rd", "th", "er", "º", "°", "ª", "o", "e", "го"])
+# What joins the parts of a date: 5 de enero de 2024, 5 января 2024 г.
+_JOINERS = "of the on de del di d le el am den r m gada godine г год года году р року ժ թ יום"
+# These join a time to a date, and without a time mean something else: "um 1850" is "about 1850".
+_TIME_JOINERS = "t at a à às las la les um om kl klo alle ore o u в о"
 _ISO = re.compile(r"\n*(\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d:\d\d(?P<zone>Z)?)?)")
 _FIRST_YEAR, _END_YEAR = "1500", "2400"
 _ALL_NINES = bytes.maketrans(b"012345678", b"999999999")
@@ -49,6 +52,8 @@ class Date(Struct, frozen=True, gc=False):
     fields: dict[str, _Fields] = {}
     time: clock.Clock | None = None
     dotted: bool = False
+    weekday: str = ""
+    """Its name, if it is given. A reading that falls on another day is no reading."""
 
     def read(self, cell: str) -> Reading:
         values = self._values(cell)
@@ -62,7 +67,7 @@ class Date(Struct, frozen=True, gc=False):
         for convention, (year, month, day) in self.fields.items():
             month_text = f"{month:02}" if isinstance(month, int) else cell[month].zfill(2)
             text = f"{cell[year]}-{month_text}-{cell[day].zfill(2)}"
-            if _exists(text) and _is_gregorian(text, named=isinstance(month, int)):
+            if _exists(text, self.weekday) and _is_gregorian(text, named=isinstance(month, int)):
                 values[convention] = f"{text} {time}" if time else text
         if len(values) > 1 and len(set(values.values())) == 1:
             return {ANY: values.popitem()[1]}
@@ -76,12 +81,12 @@ def _form(kind: Kind, conventions: tuple[str, ...], dotted: bool) -> Form:
     return Form(kind, frozenset(conventions), frozenset(["dotted"] if dotted else []))
 
 
-def _exists(text: str) -> bool:
+def _exists(text: str, weekday: str) -> bool:
     try:
-        date.fromisoformat(text)
+        day = date.fromisoformat(text)
     except ValueError:
         return False
-    return True
+    return not weekday or locales.is_weekday(weekday, [day.weekday()])
 
 
 def _is_gregorian(text: str, *, named: bool) -> bool:
@@ -117,74 +122,77 @@ def parse(shape: str) -> Date | None:
     if shape[0] == "-" or shape[-1] == "-":
         return None  # An open range.
     time = clock.find(shape)
-    kind: Kind = "date"
-    if time:
-        kind = "timestamptz" if time.zone else "timestamp"
-        shape = _blank(shape, time.span)
-    if match := re.search(_CJK_DATE, shape):
-        year, month, day = (slice(*match.span(group)) for group in (1, 2, 3))
-        return Date(kind, {ANY: (year, month, day)}, time) if _says_no_more(_blank(shape, match.span())) else None
+    blank = Date("timestamptz" if time.zone else "timestamp", time=time) if time else Date("date")
+    shape = _without(shape, *(time.spans if time else ()))
     if match := re.search(_NUMERIC, shape):
-        return _numeric(match, kind, time) if _says_no_more(_blank(shape, match.span())) else None
-    return _named(shape, kind, time)
+        found = _numeric(match, blank)
+    elif match := next(filter(None, (re.search(pattern, shape) for pattern in _MARKED)), None):
+        year, month, day = (slice(*match.span(field)) for field in ("year", "month", "day"))
+        found = replace(blank, fields={ANY: (year, month, day)})
+    else:
+        return _named(shape, blank)
+    numbers, words = _tokens(_without(shape, match.span()), timed=bool(time))
+    if not found or numbers or len(words) > 1 or not all(map(_is_weekday, words)):
+        return None  # A word such as "before" would change the date.
+    return replace(found, weekday="".join(words))
 
 
-def _blank(shape: str, span: tuple[int, int]) -> str:
-    return shape[: span[0]] + " " * (span[1] - span[0]) + shape[span[1] :]
+def _without(shape: str, *spans: tuple[int, int]) -> str:
+    for start, stop in spans:
+        shape = shape[:start] + " " * (stop - start) + shape[stop:]
+    return shape
 
 
-def _says_no_more(rest: str) -> bool:
-    """Whether what surrounds a date is at most its weekday. "Before" or "c." would change it."""
-    words = [word for word in re.findall(_TOKEN, rest.lower()) if word not in _SKIPPED]
-    if "9" in rest or len(words) > 1:
-        return False
-    return not words or locales.is_weekday(words[0])
+def _tokens(shape: str, *, timed: bool) -> tuple[list[slice], list[str]]:
+    """Where the numbers are, and the words that do more than join them."""
+    joiners = (f"{_JOINERS} {_TIME_JOINERS}" if timed else _JOINERS).split()
+    numbers: list[slice] = []
+    words: list[str] = []
+    for token in re.finditer(_TOKEN, shape):
+        word = token[0].lower().replace(".", "")
+        if word[0] == "9":
+            numbers.append(slice(*token.span()))
+        elif word not in joiners and not (word in _ORDINALS and numbers):
+            words.append(word)
+    return numbers, words
 
 
-def _numeric(match: re.Match[str], kind: Kind, time: clock.Clock | None) -> Date | None:
+def _is_weekday(word: str) -> bool:
+    # Some languages shorten a weekday to what means "about" or "until" in English.
+    return len(word) > 1 and word not in ("ca", "pre", "to") and locales.is_weekday(word)
+
+
+def _numeric(match: re.Match[str], blank: Date) -> Date | None:
     first, second, third = (slice(*match.span(group)) for group in (1, 3, 4))
     lengths = len(match[1]), len(match[4])
-    dotted = match[2].startswith(".")
     if lengths[0] == 4 and lengths[1] <= 2:
-        return Date(kind, {ANY: (first, second, third)}, time)
+        return replace(blank, fields={ANY: (first, second, third)})
     if lengths[0] <= 2 and lengths[1] == 4:
-        return Date(kind, {"dmy": (third, second, first), "mdy": (third, first, second)}, time, dotted)
+        fields: dict[str, _Fields] = {"dmy": (third, second, first), "mdy": (third, first, second)}
+        return replace(blank, fields=fields, dotted=match[2].startswith("."))
     # 1.2.10 is a version, and 10-2-11 a record of wins, draws and losses.
     if lengths[0] <= 2 and lengths[1] == 2 and (match[2] == "/" or len(match[0]) == 8):
         return Date("short_year")
     return None
 
 
-def _named(shape: str, kind: Kind, time: clock.Clock | None) -> Date | None:
-    numbers: list[slice] = []
-    words: list[str] = []
-    for token in re.finditer(_TOKEN, shape):
-        word = token[0].lower().replace(".", "")
-        if word.isdigit():
-            numbers.append(slice(*token.span()))
-        elif word not in _SKIPPED and not (word in _ORDINALS and numbers):
-            words.append(word)
+def _named(shape: str, blank: Date) -> Date | None:
+    numbers, words = _tokens(shape, timed=bool(blank.time))
     numbers.sort(key=lambda number: number.stop - number.start)
     lengths = [number.stop - number.start for number in numbers]
-    if not 1 <= len(words) <= 2:
-        return None
     if lengths not in ([1, 4], [2, 4]):
         # These stay text either way, so they are not worth loading other languages for.
         partial: Kind | None = "month" if lengths == [4] else "short_year" if lengths in ([1, 2], [2, 2]) else None
         return Date(partial) if partial and len(words) == 1 and locales.is_english_month(words[0]) else None
-    months = _month(words)
-    if not months:
+    if len(words) not in (1, 2) or not all(word[0].isalpha() for word in words):
         return None
-    if len(set(months.values())) == 1:
-        months = {ANY: next(iter(months.values()))}
-    return Date(kind, {language: (numbers[1], month, numbers[0]) for language, month in months.items()}, time)
-
-
-def _month(words: list[str]) -> dict[str, int]:
-    """The month among a name and perhaps a weekday. The weekday is tried first: "mar" is a Tuesday in Spanish."""
-    if len(words) == 1:
-        return locales.months(words[0])
-    for weekday, name in (words, words[::-1]):
-        if (months := locales.months(name)) and locales.is_weekday(weekday):
-            return months
-    return {}
+    if not re.search(_DATE_IN_ANY_LANGUAGE, shape) and not any(map(locales.is_english_month, words)):
+        return None
+    # The weekday is tried in first place first, as "mar" is both a Tuesday and a month in Spanish.
+    for name, *weekday in (words[::-1], words):
+        if (months := locales.months(name)) and all(map(_is_weekday, weekday)):
+            if len(set(months.values())) == 1:
+                months = {ANY: next(iter(months.values()))}
+            fields: dict[str, _Fields] = {key: (numbers[1], month, numbers[0]) for key, month in months.items()}
+            return replace(blank, fields=fields, weekday="".join(weekday))
+    return None

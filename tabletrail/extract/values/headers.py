@@ -23,8 +23,8 @@ _CODES_WITHIN = (
 )
 # These also head counts: sales by Mobile, innings pitched under IP.
 _FAINT_CODES = _words("""
-    tel fax mobile cell contact ip ein nif cif nip account card serial tracking part passport licence license
-    routing
+    tel fax mobile cell contact ip ein nif cif nip dni rut sin account card serial tracking part passport licence
+    license routing
 """)
 _NUMBER_WORDS = _words("number no nr num numbers")
 # Lines of code, price per SKU and sales by phone are amounts.

@@ -4,7 +4,9 @@ Babel takes longer to import than a page takes to read, so it is loaded only whe
 """
 
 import re
+from collections.abc import Collection
 from functools import cache, lru_cache
+from itertools import product
 from typing import TYPE_CHECKING
 
 from tabletrail.errors import UsageError
@@ -59,6 +61,7 @@ def months(word: str) -> dict[str, int]:
     """The month that a lower-case word names, by language. Most words name the same month in all that have them."""
     if is_english_month(word):
         return {"en": _english()[0][word]}
+    word = word.removeprefix("ב")  # Hebrew joins "in" to the month.
     return next((names[word] for tier in TIERS if word in (names := calendar_names(tier)[0])), {})
 
 
@@ -66,36 +69,40 @@ def is_english_month(word: str) -> bool:
     return word in _english()[0]
 
 
-def is_weekday(word: str) -> bool:
-    return word in _english()[1] or any(word in calendar_names(tier)[1] for tier in TIERS)
+def is_weekday(word: str, among: Collection[int] = range(7)) -> bool:
+    """Whether a lower-case word names one of these days of the week in some language. Monday is 0."""
+    if _english()[1].get(word) in among:
+        return True
+    return any(not calendar_names(tier)[1].get(word, set()).isdisjoint(among) for tier in TIERS)
 
 
 @cache
-def calendar_names(tier: str) -> tuple[dict[str, dict[str, int]], set[str]]:
+def calendar_names(tier: str) -> tuple[dict[str, dict[str, int]], dict[str, set[int]]]:
     """The names of months and of weekdays in some locales."""
     from babel import Locale
 
     month_names: dict[str, dict[str, int]] = {}
-    day_names: set[str] = set()
-    for locale in map(Locale.parse, tier.split()):
-        for use in ("format", "stand-alone"):
-            for width in ("wide", "abbreviated"):
-                for number, name in locale.months[use][width].items():
-                    month_names.setdefault(_key(name), {})[locale.language] = number
-                day_names.update(map(_key, locale.days[use][width].values()))
+    day_names: dict[str, set[int]] = {}
+    for locale, use, width in product(
+        map(Locale.parse, tier.split()), ("format", "stand-alone"), ("wide", "abbreviated")
+    ):
+        for number, name in locale.months[use][width].items():
+            month_names.setdefault(_key(name), {})[locale.language] = number
+        for number, name in locale.days[use][width].items():
+            day_names.setdefault(_key(name), set()).add(number)
     return month_names, day_names
 
 
 def _key(name: str) -> str:
-    """A name as `dates` finds it in a cell: Catalan's "de gener" and "d’abril" lose their preposition."""
-    return re.sub(r"^(?:de |d’)", "", name.lower()).replace(".", "")
+    """A name as `dates` finds it in a cell: without points, Catalan's "de" or Hebrew's "day"."""
+    return re.sub(r"^(?:de |d’|יום )|\.", "", name.lower()).replace("ʼ", "'")
 
 
 @cache
-def _english() -> tuple[dict[str, int], set[str]]:
-    numbered = list(enumerate(_ENGLISH_MONTHS.split(), 1))
-    month_names = {name[:length]: number for number, name in numbered for length in (3, None)} | {"sept": 9}
-    return month_names, {name[:length] for name in _ENGLISH_DAYS.split() for length in (3, 4, 5, None)}
+def _english() -> tuple[dict[str, int], dict[str, int]]:
+    month_names = {name[:cut]: number for number, name in enumerate(_ENGLISH_MONTHS.split(), 1) for cut in (3, None)}
+    day_names = {name[:cut]: number for number, name in enumerate(_ENGLISH_DAYS.split()) for cut in (3, 4, 5, None)}
+    return month_names | {"sept": 9}, day_names
 
 
 @lru_cache(maxsize=256)

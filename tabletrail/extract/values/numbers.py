@@ -25,7 +25,7 @@ _SCALE = re.compile(r" ?([万萬億亿]|[^\W\d]+\.?)(.*)")
 _WHOLE = re.compile(r"[09]*|9[09]{0,2}([.,' ])[09]{3}(?:\1[09]{3})*|9[09]?(?:,[09]{2})+,[09]{3}")
 _LIKE_MONEY = re.compile(r"[., ][09]{2,3}$")
 _NOT_DIGITS = re.compile(r"\D")
-_DIGIT_CODE = re.compile(r"-?0[09]+(?:[.,][09]+)?|[09]{16,}|\+[09]{8,}")
+_DIGIT_CODE = re.compile(r"-?0[09]+(?:[.,][09]+)?|[09]{16,}|\+[09]{8,}|\+[09]{1,3}(?: [09]{3}){3}")
 # Eighteen digits always fit a bigint.
 _BIGINT_DIGITS = 18
 
@@ -116,6 +116,8 @@ def _affixes(head: str, digits: str, tail: str) -> _Affixes | None:
     opened, sign, before = match[1] + match[4], match[2] + match[5], match[3]
     if len(opened + sign) > 1 or len(opened) != tail.count(")"):
         return None
+    if before.isalpha() and before.isupper() and " " not in head and digits.isdigit():
+        return None  # CAD101 is a course.
     scale, tail = _scale(tail.replace(")", "").rstrip(), money=_is_currency(before, digits + ".00"))
     after = tail.strip()
     # A scale word makes any amount look like money: R 5 million.
@@ -168,6 +170,8 @@ def _traits(shape: str, digits: str, points: dict[str, int], affixes: _Affixes) 
         "like a pair": shape == digits and bool(fraction) and not grouped and whole != "0" and not _padded(fraction),
         "like a version": shape == digits and 0 < len(whole) <= 2 and 0 < len(fraction) <= 2,
         "one place": len(fraction) == 1,
+        "three places": len(fraction) == 3,
+        "large price": affixes.money and len(whole) > 1 and affixes.unit not in units.THREE_PLACE_CURRENCIES,
         "ends in zero": fraction.endswith("0"),
         f"separator {digits[point : point + 1]}": len(points) == 2,
         "minus": affixes.sign == "-",

@@ -15,6 +15,8 @@ _CODES = """
 """
 CURRENCIES = frozenset(f"{_SIGNS} {_CODES}".split())
 
+THREE_PLACE_CURRENCIES = frozenset({"BHD", "KWD", "OMR"})
+
 FAINT_CURRENCIES = frozenset({"R", "RM", "DM", "S/", "S/.", "MAD", "PEN", "PHP", "RON", "SAR", "TRY"})
 """These also begin names (PHP 7.4, RON 95), so they count only beside an amount that is written like money."""
 
