@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from tabletrail.extract import detached
 from tabletrail.extract.elements import TableElement
 from tabletrail.extract.grid import Grid, GridReader
-from tabletrail.extract.records import Sheet, sheets
-from tabletrail.extract.structure import Structure, analyse
+from tabletrail.extract.records import Draft, drafts
+from tabletrail.extract.structure import Structure, analyse, rules_out
 
 # A table up to this size in a record's cell is that cell's value, and not a table of its own.
 _MAX_SLOTS_IN_A_VALUE = 16
@@ -18,7 +18,7 @@ _MAX_SLOTS_IN_A_VALUE = 16
 class Finding:
     grid: Grid
     structure: Structure
-    sheets: list[Sheet] = field(default_factory=list)
+    drafts: list[Draft] = field(default_factory=list)
     """Empty if the table is rejected."""
 
     @property
@@ -42,7 +42,7 @@ def findings(reader: GridReader, *, force_reef: bool = False) -> list[Finding]:
     header: Grid | None = None
     above: Grid | None = None
     for element in reader.elements:
-        grid = reader.grid(element)
+        grid = Grid(element) if rules_out(element) else reader.grid(element)
         if header and above and element.parent is not above.element:
             if joined := detached.under_header(header, above, grid):
                 _reject(found[header.element], "it is the header of the table after it")
@@ -52,29 +52,27 @@ def findings(reader: GridReader, *, force_reef: bool = False) -> list[Finding]:
         if detached.is_header_only(grid):
             header = above = grid
         found[element] = _finding(grid, force_reef)
-        if element.parent and found[element].sheets and _is_a_value(grid, found[element.parent]):
+        if element.parent and found[element].drafts and _is_a_value(grid, found[element.parent]):
             _reject(found[element], "it is the value of a cell in the data table around it")
     return list(found.values())
 
 
 def _finding(grid: Grid, force_reef: bool) -> Finding:
-    if grid.refused:
-        return Finding(grid, Structure(rejected=grid.refused))
     finding = Finding(grid, analyse(grid, force_reef=force_reef))
     if not finding.structure.rejected:
-        finding.sheets = sheets(grid, finding.structure)
-        if not finding.sheets:
+        finding.drafts = drafts(grid, finding.structure)
+        if not finding.drafts:
             _reject(finding, "its records are empty")
     return finding
 
 
 def _reject(finding: Finding, reason: str) -> None:
     finding.structure = replace(finding.structure, rejected=reason, row_labels="", header_cells=())
-    finding.sheets = []
+    finding.drafts = []
 
 
 def _is_a_value(grid: Grid, around: Finding) -> bool:
-    if not around.sheets or len(grid.rows) * grid.width > _MAX_SLOTS_IN_A_VALUE:
+    if not around.drafts or len(grid.rows) * grid.width > _MAX_SLOTS_IN_A_VALUE:
         return False
     row = around.grid.row_of_table.get(grid.element)
     return row is not None and around.structure.row_labels[row] == "D"

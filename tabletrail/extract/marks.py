@@ -2,7 +2,7 @@
 
 import re
 
-_RAISED = str.maketrans("0123456789+-−–()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ")
+_RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _ONLY_EVER_A_MARK = re.compile(r"(?:[\s,]*(?:\[[^\[\]]{1,40}\]|\(?(?:\d{1,3}|[a-zA-Z])\)|[*†‡§¶#※]))+")
 _NUMBERS = re.compile(r"\d{1,3}(?:\s?,\s?\d{1,3})*")
@@ -11,35 +11,37 @@ _WORD = re.compile(r"[^\W\d_]{4}\)?$")
 _UNIT = re.compile(r"(?:met(?:er|re)|mile|inch|inche|foot|feet|yard|second)s?$", re.IGNORECASE)
 _FRACTIONAL_OR_GROUPED = re.compile(r"\d[.,]\d+$|\d\s?%$")
 _POWER_BASE = re.compile(r"(?<![\d.,])(?:2|10)$")
-_ORDINAL_LETTERS = "aeo"
+_INTEGER = re.compile(r"[-+−–]?\d+[-+−]?")
+_ORDINAL_LETTERS = ("a", "e", "o")
+_EXPONENT_LETTERS = ("k", "n", "x")
 _LINKED_MARK = re.compile(r"\[(?:\w{1,4}|\w{1,8}\.? \d{1,3})\]|[*†‡§¶↑↩]{1,3}")
 
 
 def raised(before: str, text: str, explained: set[str]) -> str:
     """What stands for `text` in a <sup> after `before`. `explained` holds the marks that open a note on the page."""
     mark = text.strip()
-    if not before:
-        return text.translate(_RAISED) if mark.isdigit() else text
-    if _ONLY_EVER_A_MARK.fullmatch(mark):
+    if before and _is_footnote(before, mark, mark in explained):
         return ""
-    after_number = before[-1].isdigit() or before[-1] == "%"
-    if _NUMBERS.fullmatch(mark):
-        if after_number:
-            noted = mark in explained and not _POWER_BASE.search(before)
-            is_mark = noted or "," in mark or (_FRACTIONAL_OR_GROUPED.search(before) and len(mark) == 1)
-        else:
-            is_power = mark in ("2", "3") and (_UNIT.search(before) or not _WORD.search(before))
-            is_mark = not is_power and (mark in explained or _WORD.search(before))
-        return "" if is_mark else text.translate(_RAISED)
-    if _LETTERS.fullmatch(mark):
-        is_ordinal = mark in _ORDINAL_LETTERS and not _FRACTIONAL_OR_GROUPED.search(before)
-        is_power = mark in "nkx" and not _WORD.search(before) and not _FRACTIONAL_OR_GROUPED.search(before)
-        if mark in explained or _WORD.search(before) or (after_number and not is_ordinal and not is_power):
-            return ""
-        return f"^{mark}" if is_power else text
-    if re.fullmatch(r"[-+−–]?\d+[-+−]?", mark):
+    if _INTEGER.fullmatch(mark):
         return text.translate(_RAISED)
-    return f"^{mark}" if after_number and re.match(r"[-+−–]?\d", mark) else text
+    is_exponent = before and (mark in _EXPONENT_LETTERS or (before[-1].isdigit() and _INTEGER.match(mark)))
+    return f"^{mark}" if is_exponent else text
+
+
+def _is_footnote(before: str, mark: str, explained: bool) -> bool:
+    if _ONLY_EVER_A_MARK.fullmatch(mark):
+        return True
+    after_word, after_measure = bool(_WORD.search(before)), bool(_FRACTIONAL_OR_GROUPED.search(before))
+    if _LETTERS.fullmatch(mark):
+        after_integer = before[-1].isdigit() and mark not in _ORDINAL_LETTERS and mark not in _EXPONENT_LETTERS
+        return explained or after_word or after_measure or after_integer
+    if not _NUMBERS.fullmatch(mark) or _POWER_BASE.search(before):
+        return False
+    if before[-1].isdigit() or after_measure:
+        # Two raised digits after an amount are its cents.
+        return explained or "," in mark or (after_measure and len(mark) == 1)
+    is_unit_power = mark in ("2", "3") and (not after_word or bool(_UNIT.search(before)))
+    return not is_unit_power and (explained or after_word or "," in mark)
 
 
 def lowered(before: str, text: str) -> str:

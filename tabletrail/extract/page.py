@@ -8,7 +8,7 @@ from tabletrail.extract.document import Document
 from tabletrail.extract.findings import Finding, findings
 from tabletrail.extract.grid import GridReader
 from tabletrail.extract.model import Link, Page, Table
-from tabletrail.extract.records import Sheet
+from tabletrail.extract.records import Draft
 from tabletrail.extract.records.columns import columns
 from tabletrail.extract.records.headers import undecorated
 from tabletrail.extract.text import tidy
@@ -18,9 +18,9 @@ from tabletrail.extract.urls import absolute
 def read(document: Document, *, force_reef: bool = False) -> Page:
     reader = GridReader(document)
     found = findings(reader, force_reef=force_reef)
-    accepted = [finding for finding in found if finding.sheets]
+    accepted = [finding for finding in found if finding.drafts]
     context = Context(document.tree, reader.text, [finding.grid.element for finding in accepted])
-    tables = [_table(finding, sheet, context, document) for finding in accepted for sheet in finding.sheets]
+    tables = [_table(finding, draft, context, document) for finding in accepted for draft in finding.drafts]
     title = document.tree.css_first("title")
     return Page(
         url=document.url,
@@ -39,39 +39,39 @@ def refusal(finding: Finding) -> str:
     return f"{'an ARIA table' if index is None else f'table {index}'} was not read: {finding.grid.refused}"
 
 
-def caption(finding: Finding, sheet: Sheet) -> str:
-    return undecorated(finding.grid.caption or sheet.title)
+def caption(finding: Finding, draft: Draft) -> str:
+    return undecorated(finding.grid.caption or draft.title)
 
 
-def _table(finding: Finding, sheet: Sheet, context: Context, document: Document) -> Table:
+def _table(finding: Finding, draft: Draft, context: Context, document: Document) -> Table:
     grid, structure = finding.grid, finding.structure
     own_anchors, row_anchors = [], {}
     for anchor, row in grid.row_anchors.items():
-        if row in sheet.record_of_row:
-            row_anchors[anchor] = sheet.record_of_row[row]
+        if row in draft.record_of_row:
+            row_anchors[anchor] = draft.record_of_row[row]
         elif structure.row_labels[row] in "TH" or structure.layout != "horizontal":
             own_anchors.append(anchor)
     return Table(
         index=grid.element.index,
         layout=structure.layout,
-        headers=[column.header for column in sheet.columns],
-        rows=list(map(list, zip(*([cell.text for cell in column.cells] for column in sheet.columns), strict=True))),
-        links=sorted(_links(sheet, document), key=lambda link: link.row),
+        headers=[column.header for column in draft.columns],
+        rows=list(map(list, zip(*([cell.text for cell in column.cells] for column in draft.columns), strict=True))),
+        links=sorted(_links(draft, document), key=lambda link: link.row),
         row_labels=finding.row_labels,
         header_cells=finding.header_cells,
-        made_columns={position: column.role for position, column in enumerate(sheet.columns) if column.role},
-        caption=caption(finding, sheet),
+        made_columns={position: column.role for position, column in enumerate(draft.columns) if column.role},
+        caption=caption(finding, draft),
         heading=context.heading(grid.element),
         anchors=list(dict.fromkeys(own_anchors + context.anchors(grid.element))),
         row_anchors=row_anchors,
-        totals=sheet.totals,
-        notes=[sheet.title, *sheet.notes] if sheet.title and grid.caption else sheet.notes,
+        totals=draft.totals,
+        notes=[draft.title, *draft.notes] if draft.title and grid.caption else draft.notes,
         simple=structure.simple,
     )
 
 
-def _links(sheet: Sheet, document: Document) -> Iterator[Link]:
-    for c, column in enumerate(sheet.columns):
+def _links(draft: Draft, document: Document) -> Iterator[Link]:
+    for c, column in enumerate(draft.columns):
         for r, cell in enumerate(column.cells):
             if cell.links:
                 for url, text in _targets(cell, document.base).items():
@@ -92,7 +92,7 @@ def _targets(cell: Cell, base: str) -> dict[str, str]:
 def _lone_headers(finding: Finding) -> list[str]:
     """The headers of a table that has no records, as a search that finds nothing does."""
     labels = finding.structure.row_labels
-    if finding.sheets or "D" in labels or "H" not in labels:
+    if finding.drafts or "D" in labels or "H" not in labels:
         return []
     head = [row for label, row in zip(labels, finding.grid.rows, strict=True) if label == "H"]
     return [column.header for column in columns(head, head[-1:]) if column.header]

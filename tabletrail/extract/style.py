@@ -58,7 +58,7 @@ class Styles:
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
         sheets = (sheet for sheet in tree.tags("style") if _is_in_force(sheet))
-        self._rules = stylesheet.rules("\n".join(sheet.text() for sheet in sheets))
+        self._sheet = stylesheet.parsed("\n".join(sheet.text() for sheet in sheets))
         self._known: dict[object, Style] = {}
         self._matches: dict[str, set[int]] = {}
 
@@ -67,7 +67,7 @@ class Styles:
         if attributes and not _STYLING_ATTRIBUTES.isdisjoint(attributes):
             get = attributes.get
             identifier = get("id")
-            if identifier and f"#{identifier}" not in self._rules:
+            if identifier and f"#{identifier}" not in self._sheet.ids:
                 identifier = None
             key = (tag, get("class"), get("style"), identifier, get("align"), get("bgcolor"), get("color"), get("size"),
                    "hidden" in attributes)  # fmt: skip
@@ -76,7 +76,7 @@ class Styles:
     def _cascade(self, key: object, node: LexborNode, tag: str, attributes: Attributes) -> Style:
         classes = (attributes.get("class") or "").split()
         declared = _implied(tag, attributes, classes)
-        rules = self._candidates(tag, classes, attributes.get("id")) if self._rules else []
+        rules = self._candidates(tag, classes, attributes.get("id")) if self._sheet.names else []
         for rule in rules:
             if not rule.context or node.mem_id in self._matching(rule.context):
                 declared.update(rule.declarations)
@@ -89,7 +89,7 @@ class Styles:
 
     def _candidates(self, tag: str, classes: list[str], identifier: str | None) -> list[Rule]:
         names = {tag, f"#{identifier or ''}", *(f".{name}" for name in classes)}
-        rules = (rule for name in names for rule in self._rules.get(name, ()) if rule.needs <= names)
+        rules = (rule for name in names & self._sheet.names for rule in self._sheet.rules(name) if rule.needs <= names)
         applicable = (rule for rule in rules if not rule.context or self._matching(rule.context))
         return sorted(applicable, key=lambda rule: (rule.priority, rule.position))
 

@@ -14,6 +14,8 @@ _DECLARATION = re.compile(
     r"|(?:padding|margin)-left|clip|left)\s*:([^;!]*)"
 )
 _COMPOUND = re.compile(r"([a-zA-Z][a-zA-Z0-9]*)?((?:[.#][a-zA-Z_-][\w-]*)*)")
+_NAME = re.compile(r"[.#]?[\w-]+")
+_ID = re.compile(r"#[\w-]+")
 _COMBINATOR = re.compile(r"\s*>\s*|\s+")
 _WIDTH = re.compile(r"(min|max)-(?:device-)?width\s*:\s*(\d+(?:\.\d+)?)(r?em)?|width\s*([<>])=?\s*(\d+)(r?em)?")
 
@@ -35,16 +37,30 @@ def declarations(css: str) -> Declarations:
     return {name: value.strip() for name, value in _DECLARATION.findall(css.lower())}
 
 
-@lru_cache(maxsize=16)
-def rules(css: str) -> dict[str, list[Rule]]:
-    """The rules made of tags, classes and ids, each under one name that it needs."""
-    index: dict[str, list[Rule]] = {}
-    for position, (selectors, body) in enumerate(_blocks(_COMMENT.sub("", css))):
-        if declared := declarations(body):
+class Stylesheet:
+    """Most of a sheet's rules are for elements outside tables, so a rule is parsed only when its name is asked for."""
+
+    def __init__(self, css: str) -> None:
+        self._sources: dict[str, list[tuple[str, int, str]]] = {}
+        self._rules: dict[str, list[Rule]] = {}
+        for position, (selectors, body) in enumerate(_blocks(_COMMENT.sub("", css))):
             for selector in selectors.split(","):
-                if rule := _rule(selector.strip(), position, declared):
-                    index.setdefault(min(rule.needs), []).append(rule)
-    return index
+                if ":" not in selector and (names := _NAME.findall(selector)):
+                    name = names[-1] if names[-1][0] in ".#" else names[-1].lower()
+                    self._sources.setdefault(name, []).append((selector.strip(), position, body))
+        self.names = self._sources.keys()
+        """The tag, `.class` or `#id` with which each selector ends."""
+        self.ids = frozenset(_ID.findall(css))
+
+    def rules(self, name: str) -> list[Rule]:
+        if name not in self._rules:
+            rules = (_rule(selector, position, declarations(body)) for selector, position, body in self._sources[name])
+            self._rules[name] = [rule for rule in rules if rule]
+        return self._rules[name]
+
+
+parsed = lru_cache(maxsize=16)(Stylesheet)
+"""The pages of one site mostly repeat their styles."""
 
 
 def applies_on_screen(media: str) -> bool:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from tabletrail.extract.cell import ABSENT, IMAGE, Cell
+from tabletrail.extract.records.draft import BLANK, Column, joined
 from tabletrail.extract.records.headers import header, labels
-from tabletrail.extract.records.sheet import BLANK, Column, joined
 
 _PREFIX = re.compile(r"\(?(?:[A-Z]{0,2}[$£€¥₹₩₽₪￥])\(?|[(△▲]")
 _SUFFIX = re.compile(r"\)? ?[%％]\)?|\)|[€円]")

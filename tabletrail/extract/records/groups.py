@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from tabletrail.extract.cell import ALT_TEXT, BACKGROUND, BOLD, CENTRED, ITALIC, LARGE, TH, Cell
-from tabletrail.extract.records.sheet import BLANK, Column
+from tabletrail.extract.records.draft import BLANK, Column
 
 _MAX_LEVELS = 3
 _RANK = TH | BOLD | ITALIC | LARGE | CENTRED | BACKGROUND
@@ -13,52 +13,32 @@ _DITTO = frozenset(('"', "〃", "”", "''", "ditto", "Ditto", "do.", "Do.", "�
 _NAME_OR_DATE = re.compile(r"[^\W\d_]{2}|^[^\W\d_]$|^(?:1[5-9]|20)\d\d(?:$|[-–/]\d)|^\d\d?[./-]\d\d?[./-]\d{2}")
 
 
-class Groups:
-    """The group rows in force as a table is read downwards, outermost first."""
-
-    def __init__(self) -> None:
-        self._open: tuple[Cell, ...] = ()
-        self._waiting: list[Cell] = []
-        self._indented = False
-        self._of_record: list[tuple[Cell, ...]] = []
-        self._all: list[Cell] = []
-
-    def start(self, label: Cell) -> None:
-        self._waiting.append(label)
-        self._all.append(label)
-
-    def add_record(self, row: Sequence[Cell]) -> None:
-        if self._waiting:
-            self._open = self._opened(self._waiting)
-            self._waiting = []
-            self._indented = row[0].indent > self._open[-1].indent
-        elif self._indented and row[0].text:
+def group_columns(runs: dict[int, list[Cell]], records: Sequence[Sequence[Cell]]) -> list[Column]:
+    """A column for each level of group. `runs` has the group rows that stand just above a record, by its number."""
+    has_levels = sum(len(run) > 1 for run in runs.values()) > 1
+    labels: list[tuple[Cell, ...]] = []
+    current: tuple[Cell, ...] = ()
+    indented = False
+    for number, row in enumerate(records):
+        if run := runs.get(number):
+            current = _opened(current, run, has_levels)[-_MAX_LEVELS:]
+            indented = row[0].indent > current[-1].indent
+        elif indented and row[0].text:
             # The group's members were indented under it, so a row that is not has left it.
-            self._open = tuple(label for label in self._open if label.indent < row[0].indent)
-        self._of_record.append(self._open)
+            current = tuple(label for label in current if label.indent < row[0].indent)
+        labels.append(current)
+    return [Column("", cells, "group") for cells in zip_longest(*labels, fillvalue=BLANK)]
 
-    def _opened(self, run: list[Cell]) -> tuple[Cell, ...]:
-        """Group rows that follow each other are levels, and replace as many of the innermost open ones."""
-        if not self._open:
-            return tuple(run[-_MAX_LEVELS:])
-        ranks = [_rank(label) for label in self._open]
-        if len(set(ranks)) == len(ranks) and _rank(run[0]) in ranks:
-            # Each level has its own look, so a look says which level a row is, and a level may be empty.
-            levels = {_rank(label): label for label in (*self._open[: ranks.index(_rank(run[0]))], *run)}
-            return tuple(levels.values())[-_MAX_LEVELS:]
-        return (*self._open[: -len(run)], *run)[-_MAX_LEVELS:]
 
-    def columns(self) -> list[Column]:
-        levels = max(map(len, self._of_record), default=0) if self._all else 0
-        return [
-            Column("", [labels[level] if level < len(labels) else BLANK for labels in self._of_record], "group")
-            for level in range(levels)
-        ]
-
-    def unused(self) -> list[str]:
-        """The labels with no record under them."""
-        used = {id(label) for labels in self._of_record for label in labels} if self._all else ()
-        return [label.text for label in self._all if id(label) not in used]
+def _opened(current: tuple[Cell, ...], run: list[Cell], has_levels: bool) -> tuple[Cell, ...]:
+    """The groups in force after a run of group rows, outermost first."""
+    ranks = [_rank(label) for label in current]
+    if has_levels and (len(set(ranks)) < len(ranks) or not current):
+        # Nothing but their order tells the levels apart.
+        return (*current[: -len(run)], *run)
+    outer = current[: ranks.index(_rank(run[0]))] if _rank(run[0]) in ranks else current[: -len(run)]
+    # Of two rows with one look, the first is an empty group.
+    return tuple({_rank(label): label for label in (*outer, *run)}.values())
 
 
 def _rank(label: Cell) -> tuple[int, int, int]:

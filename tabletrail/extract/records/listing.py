@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from tabletrail.extract.cell import Cell
 from tabletrail.extract.grid import Grid
 from tabletrail.extract.records.columns import columns, padded
-from tabletrail.extract.records.groups import Groups, fill_down
+from tabletrail.extract.records.draft import BLANK, Column, Draft, distinct, joined, own, row_text
+from tabletrail.extract.records.groups import fill_down, group_columns
 from tabletrail.extract.records.headers import header, labels, undecorated
-from tabletrail.extract.records.sheet import Column, Sheet, distinct, joined, own, row_text
 from tabletrail.extract.structure import Structure
 
 Row = Sequence[Cell]
@@ -23,11 +23,15 @@ class _Section:
     lines: dict[int, list[list[Cell]]] = field(default_factory=dict)
     """The further rows of those records that have any, each as the cells that start in it."""
     totals: list[Row] = field(default_factory=list)
-    groups: Groups = field(default_factory=Groups)
-    sheet: Sheet = field(default_factory=lambda: Sheet([]))
+    groups: dict[int, list[Cell]] = field(default_factory=dict)
+    """The labels of the group rows just above a record, by its number."""
+    draft: Draft = field(default_factory=lambda: Draft([]))
+
+    def start_group(self, label: Cell) -> None:
+        self.groups.setdefault(len(self.records), []).append(label)
 
 
-def listings(grid: Grid, structure: Structure) -> list[Sheet]:
+def listings(grid: Grid, structure: Structure) -> list[Draft]:
     row_labels, continuations = structure.row_labels, set(structure.continuations)
     sections = [section := _Section()]
     for r, (label, row) in enumerate(zip(row_labels, grid.rows, strict=True)):
@@ -47,27 +51,26 @@ def _add_data(section: _Section, row: Row, r: int, continues: bool) -> None:
         section.lines.setdefault(len(section.records) - 1, []).append(own(row, r))
     elif any(cell.row == r and (cell.text or cell.links) for cell in row):
         section.records.append(row)
-        section.groups.add_record(row)
     else:
         return
-    section.sheet.record_of_row[r] = len(section.records) - 1
+    section.draft.record_of_row[r] = len(section.records) - 1
 
 
 def _add_aside(section: _Section, label: str, row: Row, r: int) -> None:
     if not (cells := own(row, r)):
         return
-    sheet = section.sheet
+    draft = section.draft
     if label == "G":
         has_figures = any(character.isdigit() for cell in cells[1:] for character in cell.text[:3])
-        section.groups.start(cells[0] if has_figures else joined(cells, " "))
+        section.start_group(cells[0] if has_figures else joined(cells, " "))
         if has_figures:
             section.totals.append(row)
     elif label == "A":
         section.totals.append(row)
     elif label == "T" and not section.records:
-        sheet.title = f"{sheet.title} {row_text(row, r)}".lstrip()
+        draft.title = f"{draft.title} {row_text(row, r)}".lstrip()
     else:
-        sheet.notes.append(row_text(row, r))
+        draft.notes.append(row_text(row, r))
 
 
 def _starts_again(section: _Section, row: Row, r: int, row_labels: str) -> bool:
@@ -77,28 +80,35 @@ def _starts_again(section: _Section, row: Row, r: int, row_labels: str) -> bool:
     if texts in known or not any(texts):
         return False
     cells = own(row, r)
-    if cells and (len(cells) == 1 < len(row) or any(texts[1:] == line[1:] and any(line[1:]) for line in known)):
-        section.groups.start(cells[0])
+    twin = next((n for n, line in enumerate(known) if texts[1:] == line[1:] and any(line[1:])), None)
+    if twin is not None and (first := section.head[twin][0]).text and not section.groups:
+        # Then the first header row named a group too.
+        section.groups[0] = [first]
+        section.head = [[BLANK if cell is first else cell for cell in line] for line in section.head]
+    if cells and (len(cells) == 1 < len(row) or twin is not None):
+        if twin is None or texts[0]:
+            section.start_group(cells[0])
         return False
     if row_labels.find("D", r) < 0:
-        section.sheet.notes.append(row_text(row, r))
+        section.draft.notes.append(row_text(row, r))
         return False
     return True
 
 
-def _finish(section: _Section) -> Sheet:
-    sheet, count = section.sheet, len(section.records)
+def _finish(section: _Section) -> Draft:
+    draft, count = section.draft, len(section.records)
     further = _further_columns(section) if section.lines else []
     found = columns(section.head, section.records + section.totals)
     totals = [[column.cells[r].text for column in found] for r in range(count, count + len(section.totals))]
     for column in found if totals else ():
         column.cells = column.cells[:count]
-    groups = section.groups.columns()
-    sheet.columns = groups + found + further
-    sheet.totals = [[""] * len(groups) + total + [""] * len(further) for total in totals]
-    sheet.notes += section.groups.unused()
-    fill_down(sheet.columns)
-    return sheet
+    groups = group_columns(section.groups, section.records) if section.groups else []
+    draft.columns = groups + found + further
+    draft.totals = [[""] * len(groups) + total + [""] * len(further) for total in totals]
+    used = {id(cell) for column in groups for cell in column.cells}
+    draft.notes += [label.text for run in section.groups.values() for label in run if id(label) not in used]
+    fill_down(draft.columns)
+    return draft
 
 
 def _further_columns(section: _Section) -> list[Column]:

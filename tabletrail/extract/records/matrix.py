@@ -1,13 +1,14 @@
 """A matrix in long form: a record for each value, with its row's keys and its column's."""
 
 from tabletrail.extract.cell import Cell
+from tabletrail.extract.records.draft import Column, Draft
 from tabletrail.extract.records.headers import undecorated
-from tabletrail.extract.records.sheet import Column, Sheet
+from tabletrail.extract.structure.words import ONLY_TOTAL
 
 
-def long_form(wide: Sheet, key_columns: int) -> Sheet:
+def long_form(wide: Draft, key_columns: int) -> Draft:
     keys = [column for column in wide.columns if column.role or 0 <= column.position < max(key_columns, 1)]
-    measures = wide.columns[len(keys) :]
+    measures = [column for column in wide.columns[len(keys) :] if not _is_total(column)]
     if not keys or not measures:
         return wide
     slots = [
@@ -21,7 +22,24 @@ def long_form(wide: Sheet, key_columns: int) -> Sheet:
     ]
     columns += [Column("", [level[m] for _, m in slots], "column") for level in _column_keys(measures)]
     columns.append(Column("", [measures[m].cells[r] for r, m in slots], "value"))
-    return Sheet(columns, {}, wide.title, wide.totals, wide.notes)
+    return Draft(columns, {}, wide.title, _totals(wide, len(keys)), wide.notes)
+
+
+def _is_total(column: Column) -> bool:
+    return any(ONLY_TOTAL.fullmatch(cell.text) for cell in column.header_cells)
+
+
+def _totals(wide: Draft, keys: int) -> list[list[str]]:
+    """The total rows and columns in long form too. Among the records, they would count each value again."""
+    totals = [
+        [*row[:keys], column.header, text]
+        for row in wide.totals
+        for column, text in zip(wide.columns[keys:], row[keys:], strict=True)
+    ]
+    for column in filter(_is_total, wide.columns[keys:]):
+        for r, cell in enumerate(column.cells):
+            totals.append([*(key.cells[r].text for key in wide.columns[:keys]), column.header, cell.text])
+    return [total for total in totals if total[-1]]
 
 
 def _column_keys(measures: list[Column]) -> list[list[Cell]]:

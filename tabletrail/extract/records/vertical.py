@@ -8,8 +8,8 @@ from itertools import groupby
 from tabletrail.extract.cell import Cell
 from tabletrail.extract.grid import Grid
 from tabletrail.extract.records.columns import amount, columns, padded
+from tabletrail.extract.records.draft import Column, Draft, distinct, joined, own, row_text
 from tabletrail.extract.records.headers import LEVEL, labels, undecorated
-from tabletrail.extract.records.sheet import Column, Sheet, distinct, joined, own, row_text
 from tabletrail.extract.structure import Structure
 
 _BULLETS = ("•", "·", "- ", "– ")
@@ -26,9 +26,9 @@ class _Pair:
     """The key is bulleted, as "• Total" is under "Area", and means nothing without its group."""
 
 
-def pairs(grid: Grid, structure: Structure) -> Sheet:
+def pairs(grid: Grid, structure: Structure) -> Draft:
     """One record from keys and values, or several if the keys come round again."""
-    sheet = Sheet([])
+    draft = Draft([])
     key_slots = set(structure.header_cells)
     found: list[_Pair] = []
     group = None
@@ -37,9 +37,9 @@ def pairs(grid: Grid, structure: Structure) -> Sheet:
             group = joined(own(row, r), " ")
         elif label in "DA":
             for keys, values in _runs(row, r, key_slots):
-                _add(found, keys, values, group, sheet)
+                _add(found, keys, values, group, draft)
         else:
-            _set_aside(sheet, label, row, r)
+            _set_aside(draft, label, row, r)
     records = _records(found)
     fields: dict[str, dict[int, Cell]] = {}
     for number, record in enumerate(records):
@@ -47,17 +47,17 @@ def pairs(grid: Grid, structure: Structure) -> Sheet:
             fields.setdefault(key, {})[number] = joined(distinct(values), "\n")
     groups = {n: pair.group for n, record in enumerate(records) if (pair := record[0]).group}
     if len(records) > 1 and groups:
-        sheet.columns.append(Column("", padded(groups, len(records)), "group"))
-    sheet.columns += [Column(key, padded(cells, len(records))) for key, cells in fields.items()]
-    return sheet
+        draft.columns.append(Column("", padded(groups, len(records)), "group"))
+    draft.columns += [Column(key, padded(cells, len(records))) for key, cells in fields.items()]
+    return draft
 
 
-def _set_aside(sheet: Sheet, label: str, row: Sequence[Cell], r: int) -> None:
+def _set_aside(draft: Draft, label: str, row: Sequence[Cell], r: int) -> None:
     if text := row_text(row, r):
-        if label == "T" and not sheet.title:
-            sheet.title = text
+        if label == "T" and not draft.title:
+            draft.title = text
         elif label != "H":
-            sheet.notes.append(text)
+            draft.notes.append(text)
 
 
 def _runs(row: Sequence[Cell], r: int, key_slots: set[tuple[int, int]]) -> Iterator[tuple[list[Cell], list[Cell]]]:
@@ -74,7 +74,7 @@ def _runs(row: Sequence[Cell], r: int, key_slots: set[tuple[int, int]]) -> Itera
         yield keys, []
 
 
-def _add(found: list[_Pair], keys: list[Cell], values: list[Cell], group: Cell | None, sheet: Sheet) -> None:
+def _add(found: list[_Pair], keys: list[Cell], values: list[Cell], group: Cell | None, draft: Draft) -> None:
     if keys:
         found.append(_Pair(_key(keys), values, group, keys[0].text.startswith(_BULLETS)))
     elif not values:
@@ -84,7 +84,7 @@ def _add(found: list[_Pair], keys: list[Cell], values: list[Cell], group: Cell |
     elif found and (values[0].column > 0 or (group and found[-1].key == undecorated(group.text))):
         found[-1].values += values
     else:
-        sheet.notes += [value.text for value in values if value.text]
+        draft.notes += [value.text for value in values if value.text]
 
 
 def _key(cells: Sequence[Cell]) -> str:
@@ -119,9 +119,9 @@ def _within(group: Cell | None, key: str) -> str:
     return undecorated(group.text) + LEVEL + key if group and group.text else key
 
 
-def transposed(grid: Grid, structure: Structure) -> Sheet:
+def transposed(grid: Grid, structure: Structure) -> Draft:
     """A record from each column after the keys."""
-    sheet = Sheet([])
+    draft = Draft([])
     width = max(structure.key_columns, 1)
     keys: list[tuple[str, Cell | None]] = []
     body: list[Sequence[Cell]] = []
@@ -131,7 +131,7 @@ def transposed(grid: Grid, structure: Structure) -> Sheet:
         if label == "G":
             group = joined(own(row, r), " ")
         elif label in "TN":
-            _set_aside(sheet, label, row, r)
+            _set_aside(draft, label, row, r)
         elif own(row, r) and not (label == "H" and tuple(cell.text for cell in row) in seen):
             seen.add(tuple(cell.text for cell in row))
             keys.append((_key(labels(row[:width])), group))
@@ -140,5 +140,5 @@ def transposed(grid: Grid, structure: Structure) -> Sheet:
     uses = Counter(key for key, _ in keys)
     for (key, group), cells in zip(keys, zip(*entities, strict=True), strict=False):
         if key or distinct(cells):
-            sheet.columns.append(Column(_within(group, key) if uses[key] > 1 else key, cells))
-    return sheet
+            draft.columns.append(Column(_within(group, key) if uses[key] > 1 else key, cells))
+    return draft

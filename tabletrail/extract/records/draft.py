@@ -21,7 +21,9 @@ class Column:
 
 
 @dataclass(slots=True)
-class Sheet:
+class Draft:
+    """The records of one table, column by column, and what was set aside from them."""
+
     columns: list[Column]
     record_of_row: dict[int, int] = field(default_factory=dict)
     """For each row of the grid that belongs to one record."""

@@ -1,0 +1,88 @@
+"""Times reading generated pages, beside pandas.read_html. Run: python benchmarks/extract.py
+
+Each figure is the least CPU time of three whole processes, start-up and workers included.
+"""
+
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from datetime import date, timedelta
+from pathlib import Path
+
+ROUNDS = 3
+SYLLABLES = "an bel cor dun el fen gar hol is kel lun mar nor os pel ros sal tor".split()
+COMMAND = [sys.executable, "-m", "tabletrail", "extract", "--json"]
+PYTHON_API = [sys.executable, "-c", "import sys, tabletrail.reading as r\nfor p in sys.argv[1:]: r.read_tables(p)"]
+PANDAS = [sys.executable, "-c", "import sys, pandas\nfor p in sys.argv[1:]: pandas.read_html(p)"]
+
+rng = random.Random(0)
+
+
+def word() -> str:
+    return "".join(rng.choices(SYLLABLES, k=rng.randint(2, 4))).title()
+
+
+def listing(rows: int, marked_up: bool = False) -> str:
+    """With `marked_up`, cells carry the links, styles, sort keys and footnote marks of an encyclopedia's tables."""
+    lines = []
+    for n in range(rows):
+        day = date(2000, 1, 1) + timedelta(rng.randrange(9000))
+        cells = [word(), word(), f"{day:%d %B %Y}", f"{rng.randrange(90_000):,}", f"${rng.uniform(1, 9999):,.2f}"]
+        if marked_up:
+            cells[0] = f'<b><a href="/ship/{n}" title="{cells[0]}">{cells[0]}</a></b>'
+            cells[1] += f'<sup class="reference"><a href="#note-{n}">[{n}]</a></sup>'
+            cells[2] = f'<span style="display:none">{day}</span><span class="nowrap">{cells[2]}</span>'
+        opening = '<td style="text-align:left">' if marked_up else "<td>"
+        lines.append(f"<tr>{''.join(f'{opening}{cell}</td>' for cell in cells)}</tr>")
+    head = "".join(f"<th>{header}</th>" for header in ("Ship", "Port", "Sailed", "Cargo", "Dues"))
+    return f"<h2>{word()}</h2><table><thead><tr>{head}</tr></thead><tbody>{''.join(lines)}</tbody></table>"
+
+
+def particulars() -> str:
+    rows = {"Builder": word(), "Owner": word(), "Crew": rng.randint(4, 60), "Length": f"{rng.uniform(20, 300):.1f} m"}
+    return f"<table>{''.join(f'<tr><th>{key}</th><td>{value}</td></tr>' for key, value in rows.items())}</table>"
+
+
+def page(tables: str, paragraphs: int) -> str:
+    menu = "".join(f'<li><a href="/topic/{n}">{word()}</a></li>' for n in range(100))
+    prose = "".join(f"<p>{' '.join(word() for _ in range(70))}</p>" for _ in range(paragraphs))
+    return f'<!doctype html><html lang="en"><meta charset="utf-8"><ul>{menu}</ul><h1>{word()}</h1>{tables}{prose}'
+
+
+WORKLOADS: dict[str, tuple[int, Callable[[], str]]] = {
+    "1 small page": (1, lambda: page(listing(20), 2)),
+    "1,000 detail pages": (1000, lambda: page(particulars() + listing(20), 30)),
+    "200 articles": (200, lambda: page(particulars() + "".join(listing(40, True) for _ in range(4)), 80)),
+    "20,000 rows": (1, lambda: page(listing(20_000), 0)),
+    "200,000 rows": (1, lambda: page(listing(200_000), 0)),
+}
+
+
+def cpu_seconds(command: list[str]) -> float:
+    def used() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    times = []
+    for _ in range(ROUNDS):
+        before = used()
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        times.append(used() - before)
+    return min(times)
+
+
+def main() -> None:
+    print("| Input | `extract --json` | `read_tables` | `pandas.read_html` | Ratio |\n|---|--:|--:|--:|--:|")
+    for name, (count, make) in WORKLOADS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, f"{n}.html") for n in range(count)]
+            for path in paths:
+                path.write_text(make(), encoding="utf-8")
+            ours, api, peer = (cpu_seconds([*command, *map(str, paths)]) for command in (COMMAND, PYTHON_API, PANDAS))
+        print(f"| {name} | {ours:.2f} s | {api:.2f} s | {peer:.2f} s | {peer / ours:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

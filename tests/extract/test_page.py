@@ -1,0 +1,113 @@
+"""What a crawl learns from one page."""
+
+import msgspec
+import pytest
+
+from tabletrail.extract.document import parse
+from tabletrail.extract.model import Link, Page
+from tabletrail.extract.page import read
+
+HEAD = "<tr><th>Ship<th>Port<th>Crew"
+ROWS = "<tr><td>Petrel<td>Saltby<td>4<tr><td>Fulmar<td>Ostley<td>12<tr><td>Gannet<td>Dunholt<td>9"
+TABLE = f"<table>{HEAD}{ROWS}</table>"
+
+
+def page(html):
+    return read(parse(f"<!doctype html>{html}".encode(), "http://site.test/ships/"))
+
+
+def test_what_the_page_says_of_itself():
+    found = page(
+        '<html lang="de-CH"><title> All\nships </title><link rel="Canonical" href="all"><base href="/v2/">'
+        f'<h1><img src=logo></h1><h1>Ships <a class="headerlink" href="#s">¶</a></h1>{TABLE}'
+    )
+    assert (found.title, found.heading, found.language) == ("All ships", "Ships", "de-CH")
+    assert found.canonical == "http://site.test/v2/all"
+    assert msgspec.json.decode(msgspec.json.encode(found), type=Page) == found
+
+
+def test_links_belong_to_record_cells():
+    [table] = page(
+        '<table><tr><th><a href="?sort=ship">Ship</a><th>Port<th>Crew'
+        '<tr><td><a href="petrel#top">Petrel</a><sup><a href="#n1">1</a></sup>'
+        '<td rowspan=2><a href="/flag.png"><img alt="flag"></a> <a href="/saltby">Saltby</a><td>4'
+        '<tr><td><a href="javascript:go()">Fulmar</a><td><a href="#">12</a>'
+        '<tr><td><a href="gannet"><img alt="Gannet"></a><td><a href="/a">Ash</a>, <a href="/e">Elm</a><td>9</table>'
+    ).tables
+    assert table.links == [
+        Link(0, 0, "http://site.test/ships/petrel#top", "Petrel"),
+        Link(0, 1, "http://site.test/saltby", "Saltby"),
+        Link(1, 1, "http://site.test/saltby", "Saltby"),
+        Link(2, 0, "http://site.test/ships/gannet", "Gannet"),
+        Link(2, 1, "http://site.test/a", "Ash"),
+        Link(2, 1, "http://site.test/e", "Elm"),
+    ]
+
+
+def test_headings_and_the_fragments_that_select_a_table():
+    first, second, third = page(
+        f'<main id="all"><h1 id="fleet">Fleet</h1><section id="s1"><a name="old"></a>'
+        f'<h2 id="sail"><span id="Sail">Sail</span> [edit]</h2><div id="box">{TABLE}</div></section>'
+        f'<div class="wrap"><h2><a name="steam"></a>Steam</h2><span>·</span></div><h3 id="tugs">Tugs</h3>{TABLE}'
+        f'<h2 id="oar">Oar</h2><nav><h2 id="menu">Menu</h2></nav><table id="own">{HEAD}{ROWS}</table></main>'
+    ).tables
+    assert (first.heading, first.anchors) == ("Sail", ["box", "sail", "Sail", "old", "s1", "fleet", "all"])
+    assert (second.heading, second.anchors) == ("Tugs", ["tugs", "steam", "fleet", "all"])
+    assert (third.heading, third.anchors) == ("Oar", ["own", "oar", "fleet", "all"])
+
+
+def test_fragments_that_select_a_row():
+    rows = ROWS.replace("<tr><td>Fulmar", '<tr id="f"><td>Fulmar').replace("Gannet", '<a name="g"></a>Gannet')
+    assert page(f"<table>{HEAD}{rows}</table>").tables[0].row_anchors == {"f": 1, "g": 2}
+
+
+def test_row_labels_are_in_source_order():
+    [table] = page(f"<table><thead>{HEAD}<tfoot><tr><td>Total<td><td>25<tbody>{ROWS}</table>").tables
+    assert (table.row_labels, table.totals) == ("HADDD", [["Total", "", "25"]])
+
+
+def test_a_detached_header_joins_its_rows():
+    found = page(f"<div><table>{HEAD}<th></table></div> <div><table>{ROWS}</table></div>")
+    [table] = found.tables
+    assert (table.index, table.headers, table.row_labels) == (1, ["Ship", "Port", "Crew"], "DDD")
+    assert (table.header_cells, found.empty_tables) == ([], [])
+
+
+def test_a_header_does_not_join_a_table_further_on():
+    found = page(f"<table>{HEAD}</table><p>No ships found.</p><table>{ROWS}</table>")
+    assert found.empty_tables == [["Ship", "Port", "Crew"]]
+    assert all(table.headers == ["", "", ""] for table in found.tables)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f'<div class="tab" style="display:none">{TABLE}</div>',
+        f"<details><summary>More</summary>{TABLE}</details>",
+        TABLE.replace("<tr><td>Gannet", "<tr hidden><td>Gannet"),
+        f"<table><tr><td>Menu<td><div hidden>{TABLE}</div></table>",
+    ],
+)
+def test_collapsed_tables_and_rows_are_data(html):
+    [table] = page(html).tables
+    assert [row[0] for row in table.rows] == ["Petrel", "Fulmar", "Gannet"]
+
+
+def test_a_small_table_in_a_cell_is_its_value():
+    small = "<table><tr><th>Home<td>Saltby<tr><th>Winter<td>Fenwick</table>"
+    [table] = page(TABLE.replace("Saltby", small)).tables
+    assert table.rows[0] == ["Petrel", "Home Saltby\nWinter Fenwick", "4"]
+
+
+def test_a_refused_table_is_named_and_the_rest_are_read():
+    found = page("<table><tr>" + "<td colspan=1000 rowspan=0>x" * 50 + "<tr><td>y" * 2000 + f"</table>{TABLE}")
+    assert [table.index for table in found.tables] == [1]
+    assert found.refused[0].startswith("table 0 was not read")
+
+
+def test_no_text_is_unfit_for_postgresql():
+    bad = b"\0\xed\xa0\x80&#0;&#xDC00;"
+    html = b"<title>@</title><h1 id='@'>@</h1>" + TABLE.replace("Petrel", "<a href='@'>@P</a><img alt='@'>").encode()
+    stored = msgspec.json.encode(read(parse(html.replace(b"@", bad), "http://site.test/")))
+    assert b"Fulmar" in stored
+    assert b"\\u0000" not in stored

@@ -1,0 +1,140 @@
+"""A cell's text is what a reader sees."""
+
+import pytest
+
+from tabletrail.extract import cell as flags
+from tabletrail.extract.document import parse
+from tabletrail.extract.grid import grids
+
+
+def cell(content, css="", attributes=""):
+    html = f"<meta charset=utf-8><style>{css}</style><table class=t><tr><td {attributes}>{content}</td><td>x</table>"
+    return next(grids(parse(html.encode(), "http://site.test/"))).rows[0][0]
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("  two\n\twords ", "two words"),
+        ("1&nbsp;204&#8239;500", "1 204 500"),
+        ("12<br>345", "12\n345"),
+        ("<p>One</p> <p></p><ul><li>Two<li>Three</ul>", "One\nTwo\nThree"),
+        ("<b>Sal</b><i>tby</i>", "Saltby"),
+        ("<pre>a = 1\nb = 2</pre>", "a = 1\nb = 2"),
+        ("Donau&shy;dampf<wbr>schiff&#x200b;", "Donaudampfschiff"),
+        ("&rlm;14&lrm;", "14"),
+        ("می\u200cروم", "می\u200cروم"),
+        ("a\0b&#0;\x1b[31m", "ab\ufffd[31m"),
+        ("&#xD800;", "\ufffd"),
+        ("4<script>write(2)</script><style>b{}</style><!-- 9 --><template>7</template>", "4"),
+        ("<ruby>東京<rp>(</rp><rt>とうきょう</rt><rp>)</rp></ruby>", "東京"),
+        ("<table><tr><td>Mon<td>9<td>17<tr><td>Tue<td>shut</table>", "Mon 9\n17\nTue shut"),
+        ("<span>" * 3000 + "deep", "deep"),
+    ],
+)
+def test_visible_text(content, text):
+    assert cell(content).text == text
+
+
+@pytest.mark.parametrize(
+    ("content", "css"),
+    [
+        ('<span style="DISPLAY : None !important">9</span>42', ""),
+        ('<span style="visibility:hidden">0</span>42', ""),
+        ('<span style="color:transparent">0</span>42', ""),
+        ('<span style="position:absolute;left:-9999px">9</span>42', ""),
+        ("<span hidden>9</span>42", ""),
+        ('<span class="d-none">9</span>42', ""),
+        ('<span class="sr-only">Count: </span>42', ""),
+        ('<input type="hidden" value="9">42', ""),
+        ('<i class="a k">9</i>42', "/* .x{} */ .j, .k { color: red; display: none }"),
+        ('<i id="k">9</i>42', "#k{display:none}"),
+        ("<i>9</i>42", "table.t td > i{display:none}"),
+        ('<i class="k">9</i>42', "@import url(a.css); @media screen and (min-width:600px){.k{display:none}}"),
+        ('<i class="k">42</i>', "@media print{.j{color:red} .k{display:none}}"),
+        ('<i class="k">42</i>', "@media (max-width: 40em){.k{display:none}}"),
+        ('<i class="k">42</i>', ".k{display:none} @media (min-width:768px){.k{display:inline}}"),
+        ('<i class="k">42</i>', ".other .k, b.k, .k.j, .k:hover, .k::after {display:none}"),
+        ('<i class="k">42</i>', "td .k{display:inline} .k{display:none}"),
+        ('<i class="k" style="display:inline">42</i>', ".k{display:none}"),
+        ('<i class="d-none d-md-inline">42</i>', ""),
+    ],
+)
+def test_only_what_a_desktop_shows_is_kept(content, css):
+    assert cell(content, css).text == "42"
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ('92<sup><a href="#n2">2</a></sup>', "92"),
+        ('92<a href="#n2"><sup>2</sup></a>', "92"),
+        ('92<a href="#n2">[2]</a>', "92"),
+        ("92<sup>[note 2]</sup><sup>†</sup>", "92"),
+        ("92<sup>(1)</sup>", "92"),
+        ("92<sup>1,2</sup>", "92"),
+        ("92<sup>b</sup>", "92"),
+        ("1,204<sup>1</sup>", "1,204"),
+        ("Saltby<sup>3</sup>", "Saltby"),
+        ("92<sup>2</sup><p><sup>2</sup> Estimated", "92\n² Estimated"),
+        ("92<sup>2</sup>", "92²"),
+        ("12 m<sup>2</sup>", "12 m²"),
+        ("12 km<sup>2</sup><p><sup>2</sup> Estimated", "12 km²\n² Estimated"),
+        ("3 metres<sup>3</sup>", "3 metres³"),
+        ("10<sup>6</sup>", "10⁶"),
+        ("1.5×10<sup>−3</sup>", "1.5×10⁻³"),
+        ("2<sup>n</sup>", "2^n"),
+        ("10<sup>1.5</sup>", "10^1.5"),
+        ("1<sup>st</sup>", "1st"),
+        ("1<sup>er</sup> mai", "1er mai"),
+        ("H<sub>2</sub>O", "H2O"),
+        ("101<sub>2</sub>", "101₂"),
+        ("3<sup>1</sup>⁄<sub>2</sub>", "3¹⁄₂"),
+    ],
+)
+def test_footnote_marks_go_and_powers_stay(content, text):
+    found = cell(content)
+    assert (found.text, found.links) == (text, ())
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ('<img alt="Good">', "Good"),
+        ('<img alt="Flag of Peru"> Peru', "Peru"),
+        ('<img alt="spacer.gif">', ""),
+        ("<svg><title>Open</title><text>9</text></svg>", "Open"),
+        ('<i class="tick" title="Yes"></i>', "Yes"),
+        ('<i class="tick"></i><span class="sr-only">Yes</span>', "Yes"),
+        ("<select><option>Low<option selected>High</select>", "High"),
+        ('<input value="12">', "12"),
+        ('<input type="password" value="secret">', ""),
+        ('<input type="checkbox" checked disabled>', "yes"),
+        ('<input type="checkbox" value="17">', ""),
+    ],
+)
+def test_images_and_controls_speak_only_in_a_cell_without_text(content, text):
+    assert cell(content).text == text
+
+
+def test_links_keep_their_own_text():
+    found = cell('<a href="/f"><img alt="flag"></a> <a href="/a">Ann <b>Lee</b></a>, <a href="/b">Bo</a>')
+    assert found.links == (("/f", ""), ("/a", "Ann Lee"), ("/b", "Bo"))
+    assert found.flags & flags.LINK and not found.flags & flags.ALL_LINK
+
+
+@pytest.mark.parametrize(
+    ("content", "css", "attributes", "expected"),
+    [
+        ("<b>a</b> <strong>b</strong>", "", "", flags.BOLD),
+        ("<b>a</b> b", "", "", 0),
+        ("a", ".h{font-weight:700;background:#eee}", 'class="h"', flags.BOLD | flags.BACKGROUND),
+        ('<span style="font-weight:normal">a</span>', "", 'style="font-weight:bold"', 0),
+        ("<i>a</i>", "", 'align="CENTER"', flags.ITALIC | flags.CENTRED),
+        ("&nbsp;&nbsp;a", "", "", flags.INDENTED),
+        ("\n      a", "", "", 0),
+        ("a", "", 'style="padding-left:2em"', flags.INDENTED),
+    ],
+)
+def test_style(content, css, attributes, expected):
+    assert cell(content, css, attributes).flags == expected
