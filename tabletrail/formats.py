@@ -26,18 +26,22 @@ _HARMLESS = re.compile(r"-+|\+|-\d+(\.\d+)?")
 # Quotes also tell an empty text from NULL, and a code from a number. Some locales split cells at semicolons.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^[\d\s\\]|^$')
 
+_TEXTUAL = (str, list, tuple, dict)
 _SAMPLE_ROWS = 1000
 _NARROWEST = 12
 
 
 def printable(text: str) -> str:
     """The text on one line, with each control character spelt out."""
+    if text.isprintable():
+        return text
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def to_json(value: object) -> str:
     """Compact JSON, with decimals as exact numbers and dates as ISO text."""
-    return _HIGH_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", _JSON.encode(value).decode())
+    text = _JSON.encode(value).decode()
+    return text if text.isprintable() else _HIGH_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _json_number(number: Decimal) -> object:
@@ -47,20 +51,18 @@ def _json_number(number: Decimal) -> object:
 _JSON = msgspec.json.Encoder(decimal_format=_json_number, enc_hook=str)
 
 
+_SPELLINGS: dict[type, Callable[[Any], str]] = {
+    type(None): lambda _: "",
+    bool: lambda value: "true" if value else "false",
+    Decimal: "{:f}".format,
+    list: to_json,
+    tuple: to_json,
+    dict: to_json,
+}
+
+
 def to_text(value: object) -> str:
-    match value:
-        case str():
-            return value
-        case None:
-            return ""
-        case bool():
-            return "true" if value else "false"
-        case Decimal():
-            return f"{value:f}"
-        case list() | tuple() | dict():
-            return to_json(value)
-        case _:
-            return str(value)
+    return _SPELLINGS.get(type(value), str)(value)
 
 
 def distinct(columns: Sequence[str]) -> list[str]:
@@ -101,9 +103,9 @@ def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Row], *, for_t
 
 
 def _csv_field(value: object) -> str:
-    if not isinstance(value, str | list | tuple | dict):
-        return to_text(value)
     text = to_text(value)
+    if not isinstance(value, _TEXTUAL):
+        return text
     if _FORMULA.match(text) and not _HARMLESS.fullmatch(text):
         text = f"'{text}"
     return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
@@ -117,7 +119,7 @@ def write_table(out: TextIO, columns: Sequence[str], rows: Iterable[Row], width:
     for index, name in enumerate(columns):
         values = [row[index] for row in sample if row[index] is not None]
         sizes.append(max(cell_len(printable(to_text(value))) for value in (name, *values)))
-        uncut = (cell_len(to_text(value)) for value in values if not isinstance(value, str | list | dict))
+        uncut = (cell_len(to_text(value)) for value in values if not isinstance(value, _TEXTUAL))
         floors.append(max(_NARROWEST, cell_len(printable(name)), *uncut))
         to_right.append(bool(values) and all(type(value) in (int, float, Decimal) for value in values))
     limits = _share(sizes, floors, width - 2 * (len(columns) - 1)) if width else sizes
@@ -147,6 +149,6 @@ def _share(sizes: list[int], floors: list[int], room: int) -> list[int]:
 def _cell(value: object, size: int, right: bool, *, cut: bool) -> str:
     text = printable(to_text(value))
     spare = size - cell_len(text)
-    if spare < 0 and cut and isinstance(value, str | list | dict):
+    if spare < 0 and cut and isinstance(value, _TEXTUAL):
         return set_cell_size(text, size - 1) + "…"
     return " " * spare + text if right else text + " " * spare

@@ -19,7 +19,6 @@ BEGIN;
 CREATE SCHEMA {schema};
 SET LOCAL search_path = {schema};
 """
-_COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 
 
 def write_dump(path: Path, schema: str, datasets: Sequence[Dataset], views: Sequence[View], report: Exported) -> None:
@@ -72,13 +71,15 @@ def _copy(out: TextIO, table: str, dataset: Dataset) -> int:
     count = 0
     for row in dataset.rows():
         cells = zip(spellers, row, strict=True)
-        out.write(
-            "\t".join("\\N" if value is None else spell(value).translate(_COPY_ESCAPES) for spell, value in cells)
-        )
+        out.write("\t".join("\\N" if value is None else _escaped(spell(value)) for spell, value in cells))
         out.write("\n")
         count += 1
     out.write("\\.\n")
     return count
+
+
+def _escaped(text: str) -> str:
+    return text.replace("\\", "\\\\").replace("\t", "\\t").replace("\n", "\\n").replace("\r", "\\r")
 
 
 def _array(value: Any) -> str:

@@ -144,8 +144,8 @@ class Cluster:
         letters = "en_US.UTF-8" if os.uname().sysname == "Darwin" else "C.UTF-8"
         options = ["--username=tabletrail", "--auth-local=trust", "--auth-host=reject", "--encoding=UTF8", "--locale=C"]
         self._run(account, [programs / "initdb", "-D", draft, *options, f"--lc-ctype={letters}"])
-        single_user = [programs / "postgres", "--single", "-D", draft, "-c", "exit_on_error=on", "postgres"]
-        self._run(account, single_user, b"CREATE DATABASE tabletrail\n")
+        single_user: list[str | Path] = [programs / "postgres", "--single", "-D", draft, "-c", "exit_on_error=on"]
+        self._run(account, [*single_user, "postgres"], b"CREATE DATABASE tabletrail\n")
         with (draft / "postgresql.conf").open("a") as configuration:
             configuration.write(_SETTINGS)
         draft.rename(self.data)

@@ -97,7 +97,7 @@ def _freeze(connection: Connection, site: str, only: Sequence[str]) -> dict[int,
 
 
 def _tables(connection: Connection, site: str, only: Sequence[str]) -> dict[int, str]:
-    found = dict(connection.execute(_TABLES, [site, OTHER_ROWS]).fetchall())
+    found: dict[str, int] = dict(connection.execute(_TABLES, [site, OTHER_ROWS]).fetchall())
     if not found:
         raise TabletrailError(f"the site {site} has no relations yet. Crawl it first.")
     if unknown := [name for name in only if name not in found]:

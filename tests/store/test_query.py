@@ -107,7 +107,7 @@ def test_csv_on_a_terminal_sends_it_no_escape_code(fleet):
     screen, terminal = pty.openpty()
     subprocess.run([*COMMAND, "query", "TABLE ships", "--db", fleet, "--format", "csv"], stdout=terminal, check=True)
     os.close(terminal)
-    with open(screen, "rb", buffering=0) as shown:
+    with os.fdopen(screen, "rb", buffering=0) as shown:
         assert b"'=A1\\x1b[2J" in shown.read(1000)
 
 
