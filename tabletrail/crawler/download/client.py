@@ -1,0 +1,56 @@
+"""The download process, as its parent sees it."""
+
+from collections.abc import Callable, Sequence
+
+from tabletrail.crawler.download import credentials
+from tabletrail.crawler.download.messages import Answer, Limits, Order, Setup
+from tabletrail.crawler.processes import Child, Inbox
+from tabletrail.errors import CrawlError, UsageError
+from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.settings import Settings
+
+LIMITS = Limits()
+_BYTES_IN_FLIGHT = 32 << 20
+
+
+def page_url(typed: str) -> str:
+    """A URL that a user gave, in normal form: no fragment, user name or password."""
+    if url := absolute("", typed):
+        return without_fragment(url)
+    shown = typed.rpartition("@")[2]
+    raise UsageError(f"{shown!r} is not a web address. Write it in full, as in https://example.org/list")
+
+
+class Downloads:
+    """Answers each order exactly once, in any order, through the inbox."""
+
+    def __init__(
+        self, settings: Settings, inbox: Inbox, answered: Callable[[Answer], None], *, allow_private: bool
+    ) -> None:
+        start = [page_url(url) for url in settings.start]
+        headers, proxy = credentials.headers_by_origin(settings), credentials.proxy(settings)
+        self._answered = answered
+        self._most = 128 if settings.delay == 0 else 16
+        self._large_page = 0.0
+        self._child = Child("tabletrail.crawler.download.spider", list[Answer], inbox, self._received, self._ended)
+        self._child.send(Setup(start, settings.delay, allow_private, headers, proxy, LIMITS))
+
+    @property
+    def window(self) -> int:
+        """How many pages should be under way at once: enough to keep every process busy, and fewer if they are big."""
+        return max(2, min(self._most, int(_BYTES_IN_FLIGHT / (self._large_page + 1))))
+
+    def order(self, orders: Sequence[Order]) -> None:
+        if orders:
+            self._child.send(orders)
+
+    def close(self) -> None:
+        self._child.close()
+
+    def _received(self, answers: list[Answer]) -> None:
+        for answer in answers:
+            self._large_page = max(len(answer.body), self._large_page * 0.95)
+            self._answered(answer)
+
+    def _ended(self) -> None:
+        raise CrawlError(f"the download process stopped ({self._child.cause_of_death()[1]}). Run the command again.")

@@ -1,0 +1,53 @@
+"""What the download process is told, and what it answers."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+Trouble = Literal["", "excluded", "skipped", "failed", "postponed"]
+"""`excluded`: not asked for, by robots.txt or the address guard. `skipped`: not a web page. `postponed`: failed because
+the host asked to be left alone."""
+
+
+class Limits(Struct, frozen=True):
+    page_bytes: int = 32 << 20
+    """After decompression."""
+    connect_seconds: float = 15
+    silence_seconds: float = 60
+    page_seconds: float = 180
+    retry_seconds: tuple[float, ...] = (0.5, 2)
+    """The wait before each retry."""
+    longest_wait_seconds: float = 300
+    """A host that asks for a longer wait is left for another run."""
+    redirects: int = 10
+
+
+class Setup(Struct):
+    start: list[str]
+    delay: float | None = None
+    allow_private: bool = True
+    headers: dict[str, dict[str, str]] = {}
+    """Credentials, by the origin that may see them."""
+    proxy: str = ""
+    limits: Limits = field(default_factory=Limits)
+
+
+class Order(Struct, array_like=True, gc=False):
+    url: str
+    etag: str = ""
+    last_modified: str = ""
+
+
+class Answer(Struct, array_like=True, gc=False):
+    """A page, a redirect, a bare status, or trouble."""
+
+    url: str
+    status: int = 0
+    content_type: str = ""
+    body: bytes = b""
+    redirect: str = ""
+    etag: str = ""
+    last_modified: str = ""
+    trouble: Trouble = ""
+    reason: str = ""
+    notice: str = ""

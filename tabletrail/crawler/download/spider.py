@@ -1,0 +1,148 @@
+"""The download process: a spider that fetches what its parent orders, and parses nothing."""
+
+import asyncio
+import re
+import threading
+from collections.abc import AsyncIterator
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from scrapy import Request, Spider
+from scrapy.crawler import AsyncCrawlerRunner
+from scrapy.http import Response
+from scrapy.settings import Settings
+from w3lib.html import get_meta_refresh
+from w3lib.url import safe_url_string
+
+from tabletrail.crawler.download import scrapy_settings
+from tabletrail.crawler.download.failures import Refused
+from tabletrail.crawler.download.guard import AddressGuard
+from tabletrail.crawler.download.handler import PAGE_STATUSES
+from tabletrail.crawler.download.messages import Answer, Order, Setup
+from tabletrail.crawler.download.politeness import Pace, header
+from tabletrail.crawler.processes import Parent
+from tabletrail.extract.urls import absolute, origin_of, without_fragment
+
+_REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+_BATCH_PAGES, _BATCH_SECONDS = 16, 0.02
+_REFRESH_PAGE_BYTES, _REFRESH_SECONDS = 8192, 10
+_REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh", re.IGNORECASE)
+
+
+class PageSpider(Spider):
+    """Its requests go straight to the downloader: the parent is the scheduler, and worker processes read the pages."""
+
+    name = "tabletrail"
+
+    def __init__(self, parent: Parent, setup: Setup, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.setup = setup
+        hosts = (urlsplit(url).hostname or "" for url in setup.start)
+        self.guard = AddressGuard(hosts, allow_private=setup.allow_private)
+        self.notices: list[str] = []
+        self._parent = parent
+        self._paces: dict[str, Pace] = {}
+        self._answers: list[Answer] = []
+        self._under_way = 0
+
+    async def start(self) -> AsyncIterator[Any]:
+        self.crawler.engine.pause()  # It would poll its empty scheduler after every download.
+        orders: asyncio.Queue[list[Order]] = asyncio.Queue()
+        threading.Thread(target=self._listen, args=(asyncio.get_running_loop(), orders), daemon=True).start()
+        async with asyncio.TaskGroup() as tasks:
+            while batch := await orders.get():
+                self._under_way += len(batch)
+                for order in batch:
+                    tasks.create_task(self._fill(order))
+        return
+        yield
+
+    def pace(self, url: str) -> Pace:
+        host = origin_of(url).partition("://")[2].removeprefix("www.")
+        if host not in self._paces:
+            self._paces[host] = Pace(self.setup.delay)
+        return self._paces[host]
+
+    async def download(self, url: str, headers: dict[str, str] | None = None, *, robots: bool = False) -> Response:
+        request = Request(url, headers=headers, meta={"verbatim_url": True, "robots": robots})
+        return await self.crawler.engine.download_async(request)
+
+    def _listen(self, loop: asyncio.AbstractEventLoop, orders: asyncio.Queue[list[Order]]) -> None:
+        while True:
+            loop.call_soon_threadsafe(orders.put_nowait, self._parent.receive(list[Order]))
+
+    async def _fill(self, order: Order) -> None:
+        try:
+            answer = await self._fetch(order)
+        except Refused as refusal:
+            answer = Answer(order.url, trouble=refusal.trouble, reason=refusal.reason)
+        except ValueError:  # from a URL or a header that one of the libraries will not take
+            answer = Answer(order.url, trouble="failed", reason="the address or the answer is malformed")
+        if self.notices:
+            answer.notice = self.notices.pop()
+        self._answers.append(answer)
+        self._under_way -= 1
+        if len(self._answers) >= _BATCH_PAGES or not self._under_way:
+            self._send()
+        elif len(self._answers) == 1:
+            asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._send)
+
+    def _send(self) -> None:
+        if self._answers:
+            self._parent.send(self._answers)
+            self._answers = []
+
+    async def _fetch(self, order: Order) -> Answer:
+        validators = {"If-None-Match": order.etag, "If-Modified-Since": order.last_modified}
+        headers = {name: value for name, value in validators.items() if value}
+        url = order.url
+        for _ in range(self.setup.limits.redirects):
+            response = await self.download(url, headers)
+            if not (location := _location(response)):
+                return _answer(order.url, response)
+            if not (target := absolute(url, location)):
+                raise Refused("redirects to something other than a web page", "skipped")
+            if without_fragment(target) != order.url:
+                return Answer(order.url, response.status, redirect=target)
+            # The same page under another spelling, or with a session: the site wants to be asked its own way.
+            spelling = urlsplit(safe_url_string(urljoin(url, location)))
+            url = origin_of(order.url) + spelling._replace(scheme="", netloc="", fragment="").geturl()
+        raise Refused("redirects in a loop")
+
+
+def _location(response: Response) -> str:
+    if response.status in _REDIRECT_STATUSES:
+        return header(response, "Location")
+    body = response.body
+    if len(body) <= _REFRESH_PAGE_BYTES and _REFRESH.search(body) and b"<table" not in body.lower():
+        seconds, target = get_meta_refresh(body.decode(errors="replace"), response.url)
+        if target and seconds is not None and seconds <= _REFRESH_SECONDS and target != response.url:
+            return target
+    return ""
+
+
+def _answer(url: str, response: Response) -> Answer:
+    status = response.status
+    if status not in PAGE_STATUSES:
+        return Answer(url, status, trouble="failed", reason=f"HTTP {status} {_PHRASES.get(status, '')}".strip())
+    modified = _plain(response, "Last-Modified")
+    if modified and modified == header(response, "Date"):
+        modified = ""  # The page can change again within that second, unseen (RFC 9110 §8.8.2.2).
+    return Answer(url, status, _plain(response, "Content-Type"), response.body, "", _plain(response, "ETag"), modified)
+
+
+def _plain(response: Response, name: str) -> str:
+    value = header(response, name)
+    return value if value.isascii() and value.isprintable() else ""
+
+
+def serve(parent: Parent) -> None:
+    settings = Settings()
+    settings.setmodule(scrapy_settings)
+
+    async def crawl() -> None:
+        await AsyncCrawlerRunner(settings).crawl(PageSpider, parent, parent.receive(Setup))
+
+    asyncio.run(crawl())

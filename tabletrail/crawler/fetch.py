@@ -1,0 +1,68 @@
+"""Fetching given pages with a crawl's manners and guards, and with no database."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+import msgspec
+from msgspec import Struct
+
+from tabletrail.crawler.download.client import LIMITS, Downloads, page_url
+from tabletrail.crawler.download.messages import Answer, Order
+from tabletrail.crawler.processes import Inbox
+from tabletrail.errors import UsageError
+from tabletrail.extract.urls import without_fragment
+from tabletrail.settings import Settings
+
+
+class Fetched(Struct):
+    source: str
+    """The URL as it was given."""
+    url: str
+    """Where it led, after redirects, in normal form and without a fragment."""
+    status: int = 0
+    content_type: str = ""
+    body: bytes = b""
+    error: str = ""
+    """Why there is no page; empty if there is one."""
+
+
+def fetch(urls: Sequence[str], settings: Settings, *, allow_private: bool = True) -> Iterator[Fetched]:
+    """One result for each URL, in order.
+
+    Credentials and the address guard go by `settings.start`, or by the URLs themselves if that is empty.
+    """
+    waiting = deque(map(_unfetched, urls))
+    start = settings.start or [page.source for page in waiting if not page.error]
+    inbox, under_way = Inbox(), deque[tuple[Fetched, int]]()
+    answers: dict[str, deque[Answer]] = {}
+
+    def answered(answer: Answer) -> None:
+        answers.setdefault(answer.url, deque()).append(answer)
+
+    settings = msgspec.structs.replace(settings, start=start)
+    with closing(Downloads(settings, inbox, answered, allow_private=allow_private)) as downloads:
+        while waiting or under_way:
+            while waiting and len(under_way) < downloads.window:
+                under_way.append((page := waiting.popleft(), 0))
+                downloads.order([] if page.error else [Order(page.url)])
+            page, redirects = under_way.popleft()
+            while not page.error and not answers.get(page.url):
+                inbox.wait(1)
+            if not page.error:
+                answer = answers[page.url].popleft()
+                if answer.redirect and redirects < LIMITS.redirects:
+                    page.url = without_fragment(answer.redirect)
+                    downloads.order([Order(page.url)])
+                    under_way.appendleft((page, redirects + 1))
+                    continue
+                page.status, page.content_type, page.body = answer.status, answer.content_type, answer.body
+                page.error = "redirects in a loop" if answer.redirect else answer.reason
+            yield page
+
+
+def _unfetched(source: str) -> Fetched:
+    try:
+        return Fetched(source, page_url(source))
+    except UsageError as error:
+        return Fetched(source, "", error=str(error))

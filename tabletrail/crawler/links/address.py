@@ -1,0 +1,90 @@
+"""What the parts of a URL say about the page: which page of a list it is, and how that list is sorted or filtered."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote_plus
+
+_POSITION = re.compile(
+    r"(cur(rent)?|result|list|goto|show)?(page?|pg|paged|pagina|seite|strona|sayfa|sida|stranica)"
+    r"(no|nr|num|number|id?x|index|token)?|pagen\d+|pn|offset|start(row|index|at|num)?|limitstart|skip|(page)?from"
+    r"|(next|prev)(token|cursor|page)?|cursor|after|before|(page)?until|continue|continuation|marker|(starting)?after"
+    r"|letter|initial|alpha"
+)
+_PATH_POSITION = re.compile(
+    r"[/_-](?:page|pg|pagina|seite|strona|offset|start)[/_=-]?(\d+)(?=/?$|\.\w+$)", re.IGNORECASE
+)
+_ORDER = re.compile(r"\w*sort(by|dir|order|field|key|col|column|desc|asc)?|order(by|ing|dir)?|dir(ection)?|asc|desc")
+_SIZE = re.compile(r"\w*(perpage|pagesize|pagelen(gth)?)|limit|size|rows|count|num|max(results)?|show|length|[ir]?pp")
+_FILTER = re.compile(r"filter\w*|facet\w*|fq?|q|query|search\w*|keywords?|tags?|where|\w+(exact|contains|isnull)")
+_DATE = re.compile(r"(cal|event|tribebar|start)?(date|day|week|month|year)|cal(endar)?|ym|jahr|monat|datum|mois|annee")
+_PATH_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d[/-](?:1[0-2]|0?[1-9])(?:[/-][0-3]?\d)?(?=/?$|\.\w+$)")
+_CALENDAR = re.compile(r"calend[ae]r|kalend[ae]r|calendrier", re.IGNORECASE)
+_INDEX_FILE = re.compile(r"/(index\.\w+)?$")
+_LAST_NUMBER = re.compile(r"(\d+)\D*$")
+
+
+class Address(NamedTuple):
+    path: str
+    parameters: dict[str, str]
+
+    def named(self, kind: str) -> dict[str, str]:
+        return {name: value for name, value in self.parameters.items() if role(name, value) == kind}
+
+    def changes(self, other: "Address") -> set[str]:
+        """The roles of the parameters that `other` adds, drops or sets otherwise."""
+        return {role(name, value) for name, value in self.parameters.items() ^ other.parameters.items()}
+
+    @property
+    def stem(self) -> str:
+        """The same for every page of a list, if its pages are told apart in one of the usual ways."""
+        kept = sorted(pair for pair in self.parameters.items() if role(*pair) not in ("position", "order", "size"))
+        return f"{_INDEX_FILE.sub('', _PATH_POSITION.sub('', self.path))}?{kept}"
+
+    @property
+    def is_later_page(self) -> bool:
+        if position := self.named("position"):
+            return any(value.lower() not in ("", "0", "1", "a") for value in position.values())
+        number = _LAST_NUMBER.search(f"{self.path}?{'&'.join(self.parameters.values())}")
+        return bool(number and number[1].lstrip("0") not in ("", "1"))
+
+    @property
+    def is_calendar(self) -> bool:
+        return bool(_CALENDAR.search(self.path) and (self.named("date") or _PATH_DATE.search(self.path)))
+
+    def only_moves_in_time(self, other: "Address") -> bool:
+        """Whether `other` is the same page for another day, month or year, of which there is no end."""
+        if self.path == other.path:
+            return self.changes(other) == {"date"}
+        undated = _PATH_DATE.sub("", other.path)
+        return undated != other.path and undated.rstrip("/") == _PATH_DATE.sub("", self.path).rstrip("/")
+
+
+def address(url: str) -> Address:
+    """`url` is in normal form, with no fragment."""
+    path, _, query = url[url.index("/", 8) :].partition("?")
+    pairs = (pair.partition("=") for pair in re.split("[&;]", query)) if query else ()
+    return Address(path, {unquote_plus(name): unquote_plus(value) for name, _, value in pairs})
+
+
+@lru_cache(maxsize=1024)
+def role(name: str, value: str) -> str:
+    """`position`, `order`, `size`, `filter`, `date`, or nothing for a parameter that may say which page is meant."""
+    word = re.sub(r"[\W_]", "", name.lower().rpartition("[")[2] if "page" in name.lower()[-6:] else name.lower())
+    if _POSITION.fullmatch(word):
+        # index.php?page=about names a page, and ?page=2 or ?page=B numbers one.
+        names_a_page = word in ("page", "pg", "pagina", "seite", "strona") and len(value) > 1 and not value.isdigit()
+        return "" if names_a_page else "position"
+    if _ORDER.fullmatch(word) or (name, value) in _APACHE_ORDERS:
+        # order=1042 and dir=photos are a record and a folder.
+        is_record = (word == "order" and value.isdigit()) or (word == "dir" and value.lower() not in _DIRECTIONS)
+        return "" if is_record else "order"
+    if _SIZE.fullmatch(word) and (value.lstrip("-").isdigit() or value.lower() in ("all", "max")):
+        return "size"
+    if _DATE.fullmatch(word):
+        return "date"
+    return "filter" if _FILTER.fullmatch(word) else ""
+
+
+_DIRECTIONS = {"asc", "desc", "up", "down", "a", "d", "0", "1", "-1", "prev", "next"}
+_APACHE_ORDERS = {*(("C", column) for column in "NMSD"), ("O", "A"), ("O", "D")}

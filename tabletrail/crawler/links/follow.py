@@ -1,0 +1,83 @@
+"""The links to follow from one page, and what a user should know of those that cannot be."""
+
+import re
+from collections.abc import Iterable
+
+from tabletrail.crawler.links.acting import surely_acts
+from tabletrail.crawler.links.address import address
+from tabletrail.crawler.links.choices import Chooser, is_given
+from tabletrail.crawler.links.pagers import find_pagers
+from tabletrail.crawler.links.records import record_links
+from tabletrail.crawler.links.scope import Scope, compile_patterns, is_file
+from tabletrail.crawler.links.search import search_links, sitemap_links
+from tabletrail.crawler.links.series import series
+from tabletrail.extract.document import Document
+from tabletrail.extract.model import Page
+from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.schema.source import Follow, Outline
+from tabletrail.settings import Settings
+
+SCRIPTED_PAGER = "a list goes on through a form or a script, not a link, so its later pages were not read"
+NEEDS_SCRIPTS = "a page seems to need scripts to show its content"
+
+_APP_SHELL = "div#root:empty, div#app:empty, div#__next:empty, app-root:empty, table[id]:empty, [data-ajax]"
+_TABLE_SCRIPT = re.compile(r"\.(?:insertRow|[dD]ataTable)\(|createElement\(.t[rd].\)|<t[rd][ >]|new Tabulator|agGrid")
+_MOST_SEARCH_LINKS = 50_000  # All that one sitemap may hold.
+
+
+class LinkRules:
+    def __init__(self, settings: Settings) -> None:
+        self._links, self._scope = settings.links, Scope(settings)
+        self._skip_patterns = compile_patterns(settings.links.skip.patterns)
+        starts = (address(without_fragment(url)) for typed in settings.start if (url := absolute("", typed)))
+        self._backwards = any(start.is_later_page for start in starts)
+
+    def outline(self, document: Document, page: Page, *, search: bool) -> Outline:
+        """`page` still has its tables. `search` is whether to look for more if it has none."""
+        chooser, marks = Chooser(document, page.tables), series(page)
+        rows = [Follow(url, "row", header) for url, header in record_links(document, page.tables)]
+        pagers, notices = list(chooser.pick(self._links.pager)), []
+        if marks and not pagers:
+            pagers, scripted = find_pagers(document, {link.url for link in rows}, backwards=self._backwards)
+            pagers = [url for url in pagers if not surely_acts(url)]
+            notices += [SCRIPTED_PAGER] if scripted else []
+        if is_given(self._links.only):
+            only = chooser.pick(self._links.only)
+            rows = [link for link in rows if link.url in only]
+        continued = set(pagers)
+        follow = [Follow(url, "pager") for url in pagers] + [link for link in rows if link.url not in continued]
+        taken = {link.url for link in follow}
+        follow += [
+            Follow(url, "chosen")
+            for url in chooser.pick(self._links.follow)
+            if url not in taken and not surely_acts(url)
+        ]
+        if not page.tables:
+            follow += [Follow(url, "search") for url in (search_links(document) if search else ())]
+            notices += [NEEDS_SCRIPTS] if _needs_scripts(document, page) else []
+        skipped = chooser.pick(self._links.skip)
+        follow = self._within_bounds((link for link in follow if link.url not in skipped), page.url)
+        return Outline(page, len(page.tables), follow, marks, notices)
+
+    def sitemap(self, body: bytes, url: str) -> Outline:
+        links = (Follow(each, "search") for each in sitemap_links(body, url)[:_MOST_SEARCH_LINKS])
+        return Outline(Page(url), follow=self._within_bounds(links, url))
+
+    def _within_bounds(self, links: Iterable[Follow], found_on: str) -> list[Follow]:
+        return [
+            link
+            for link in dict.fromkeys(links)
+            if link.url != found_on
+            and self._scope.holds(link.url, found_on)
+            and (not is_file(link.url) or (link.kind == "search" and link.url.endswith(".xml.gz")))
+            and not any(pattern.search(link.url) for pattern in self._skip_patterns)
+        ]
+
+
+def _needs_scripts(document: Document, page: Page) -> bool:
+    scripts = document.tree.tags("script")
+    if not scripts:
+        return False
+    if page.empty_tables or document.tree.css_first(_APP_SHELL):
+        return True
+    return any(_TABLE_SCRIPT.search(script.text()) for script in scripts)

@@ -1,0 +1,83 @@
+"""Which links in a table's records lead to data."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from tabletrail.crawler.links.acting import acting
+from tabletrail.crawler.links.address import Address, address
+from tabletrail.extract.document import Document
+from tabletrail.extract.model import Link, Table
+from tabletrail.extract.urls import absolute, origin_of, without_fragment
+
+_ASKS_FIRST = "a[data-method], a[data-turbo-method], a[data-confirm], a[data-turbo-confirm], a[onclick*=confirm]"
+_DAYS_IN_A_WEEK, _MOST_DAYS = 7, 31
+
+
+def record_links(document: Document, tables: list[Table]) -> Iterator[tuple[str, str]]:
+    """The URL, without its fragment, and the header of each link worth following."""
+    tables = [table for table in tables if table.links and not _is_month(table)]
+    if not tables:
+        return
+    here = address(document.url)
+    commands = marked_commands(document)
+    for table in tables:
+        columns = defaultdict(list)
+        for link in table.links:
+            columns[link.column].append(link)
+        commands.update(*map(acting, columns.values()))
+        has_other_pages = _links_to_other_paths(table, document.url)
+        for link in table.links:
+            url, header = without_fragment(link.url), table.headers[link.column]
+            if link.url in commands or url == document.url:
+                continue
+            there = address(url)
+            if there.is_calendar or is_view(here, there) or (has_other_pages and _narrows(here, there, link, header)):
+                continue
+            yield url, header
+
+
+def marked_commands(document: Document) -> set[str]:
+    """Links whose markup says that they send another method, or need confirming."""
+    anchors = (anchor.attributes for anchor in document.tree.css(_ASKS_FIRST))
+    hrefs = (each.get("href") or "" for each in anchors if (each.get("data-method") or "").lower() != "get")
+    return {url for href in hrefs if (url := absolute(document.base, href))}
+
+
+def is_view(here: Address, there: Address) -> bool:
+    """Whether `there` is this same list, sorted, filtered or sized otherwise."""
+    if here.path != there.path:
+        return False
+    changes = here.changes(there)
+    if changes & {"", "date"} or not changes - {"position"}:
+        return False
+    # On a site with one script, ?q=node/5 replaces ?q=node/4 and is another page.
+    return not any(there.parameters.get(name, value) != value for name, value in here.named("filter").items())
+
+
+def _narrows(here: Address, there: Address, link: Link, header: str) -> bool:
+    """Whether the link is this list with the cell's own column and value added as a filter."""
+    added = there.parameters.items() - here.parameters.items()
+    if here.path != there.path or len(added) != 1:
+        return False
+    ((name, value),) = added
+    return bool(_letters(name)) and _letters(name) in _letters(header) and _letters(value) == _letters(link.text)
+
+
+def _links_to_other_paths(table: Table, url: str) -> bool:
+    path, origin = url.partition("?")[0], origin_of(url) + "/"
+    return any(link.url.startswith(origin) and link.url.partition("?")[0] != path for link in table.links)
+
+
+def _is_month(table: Table) -> bool:
+    if len(table.headers) != _DAYS_IN_A_WEEK or len(table.rows) > 6:
+        return False
+    days = [cell for row in table.rows for cell in row if cell]
+    if len(days) < 28 or not all(day.isdecimal() and len(day) <= 2 for day in days):
+        return False
+    return all(int(after) in (int(day) + 1, 1) and int(day) <= _MOST_DAYS for day, after in pairwise(days))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())

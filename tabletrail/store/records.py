@@ -1,0 +1,69 @@
+"""The rows that a crawl keeps for a page. Worker processes use these too, so nothing here imports the driver."""
+
+import sys
+from typing import Literal
+
+from msgspec import Struct
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+State = Literal["queued", "read", "redirect", "gone", "skipped", "failed", "unlinked"]
+
+
+class Summary(Struct, array_like=True, gc=False):
+    """What a crawl needs to know of a snapshot."""
+
+    digest: bytes
+    fingerprint: str
+    searched: bool
+    reading_digest: bytes
+    rows_digest: bytes
+    headers: bytes
+    """JSON: a list for each table."""
+    outline: bytes
+    """JSON."""
+
+
+class Reading(Struct, array_like=True, gc=False):
+    """A snapshot, encoded and ready to copy into the catalogue."""
+
+    url: str
+    summary: Summary
+    content_type: str
+    body: bytes
+    """Compressed."""
+    tables: list[bytes]
+    """JSON."""
+    rows: int
+
+
+class PageRecord(Struct, gc=False, rename={"pass_": "pass"}):
+    url: str
+    pass_: int = 0
+    state: State = "queued"
+    depth: int = 0
+    searched: bool = False
+    reason: str = ""
+    redirect: str | None = None
+    snapshot_id: int | None = None
+    etag: str = ""
+    last_modified: str = ""
+
+    @property
+    def unread(self) -> bool:
+        return self.state in ("queued", "failed") or (self.state == "skipped" and self.leads_somewhere)
+
+    @property
+    def leads_somewhere(self) -> bool:
+        return self.snapshot_id is not None or self.redirect is not None
+
+
+def compress(body: bytes) -> bytes:
+    return zstd.compress(body, level=1)
+
+
+def decompress(body: bytes) -> bytes:
+    return zstd.decompress(body)
