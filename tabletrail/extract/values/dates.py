@@ -19,12 +19,12 @@ _TOKEN = r"9+|\bd(?=')|[^9\s.,/()'|@·-]+(?:-feira\b|\.[\u0e00-\u0e7f]\b|'[а-я
 _NUMERIC = r"(9{1,4})([-/]|\. ?| / )(99?)\2(9{1,4})(?![-/9]|\.9)"
 # Languages that number their months, and mark each field.
 _MARKED = (
-    r"(?P<year>9999) ?[年년] ?(?P<month>99?) ?[月월] ?(?P<day>99?) ?[日일]"
-    r"(?: ?\(?(?:[星期周週月火水木金土日曜一二三四五六天]{1,3}|.요일|[월화수목금토일])\)?)?",
+    r"(?P<year>9999) ?[年년] ?(?P<month>99?) ?[月월] ?(?P<day>99?) ?[日일]",
     r"(?i:(?:thứ \w+, |chủ nhật, )?(?:ngày )?(?P<day>99?) (?:thg|tháng) (?P<month>99?),? (?:năm )?(?P<year>9999))",
 )
 # The day before the month, or punctuation. Without either, "Set 1 2020" and "Gen 2 2020" are names, not Italian dates.
 _DATE_IN_ANY_LANGUAGE = r"9[^9]*[^\W\d][^9]*9999|9[.,] |9 m\. "
+_CJK_WEEKDAY = r"\([月火水木金土日一二三四五六월화수목금토일]\)|\D曜日?|(?:星期|[周週])[一二三四五六日天]|\D요일"
 _MONTH_ONLY = r"99?/9999|9999 ?[年년] ?99? ?[月월]"
 _ORDINALS = frozenset(["st", "nd", "rd", "th", "er", "º", "°", "ª", "o", "e", "го"])
 # What joins the parts of a date: 5 de enero de 2024, 5 января 2024 г.
@@ -124,6 +124,8 @@ def parse(shape: str) -> Date | None:
     time = clock.find(shape)
     blank = Date("timestamptz" if time.zone else "timestamp", time=time) if time else Date("date")
     shape = _without(shape, *(time.spans if time else ()))
+    if not shape.isascii():
+        shape = _without(shape, *(weekday.span() for weekday in re.finditer(_CJK_WEEKDAY, shape)))
     if match := re.search(_NUMERIC, shape):
         found = _numeric(match, blank)
     elif match := next(filter(None, (re.search(pattern, shape) for pattern in _MARKED)), None):
@@ -171,7 +173,7 @@ def _numeric(match: re.Match[str], blank: Date) -> Date | None:
         fields: dict[str, _Fields] = {"dmy": (third, second, first), "mdy": (third, first, second)}
         return replace(blank, fields=fields, dotted=match[2].startswith("."))
     # 1.2.10 is a version, and 10-2-11 a record of wins, draws and losses.
-    if lengths[0] <= 2 and lengths[1] == 2 and (match[2] == "/" or len(match[0]) == 8):
+    if lengths[0] <= 2 and lengths[1] == 2 and (match[2] == "/" or match[0] == "99.99.99"):
         return Date("short_year")
     return None
 

@@ -27,6 +27,9 @@ _REFUSALS = {
     "bracketed": "brackets may mean a negative number or a remark",
     "two triples": "a cell such as 100 200 may hold one number or two",
     "billion": "a billion is not the same in all languages",
+    "scaled": "a word such as million may hold for the cells without it too",
+    "△": "a triangle may mean a rise or a negative number",
+    "▲": "a triangle may mean a rise or a negative number",
     "m for million": "m may mean metres or millions",
 }
 

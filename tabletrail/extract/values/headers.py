@@ -110,6 +110,10 @@ def writes_decimal_point(header: str) -> bool:
     return not _ENGLISH.isdisjoint(_split(header)) or bool(re.search(_POINT_SCRIPTS, header))
 
 
+def is_cjk(header: str) -> bool:
+    return any("\u3040" <= char <= "\u9fff" for char in header)
+
+
 def date_order(header: str) -> str:
     """The order that a header such as "Date (dd/mm/yyyy)" spells out."""
     name = "_".join(_split(header))

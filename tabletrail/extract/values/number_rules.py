@@ -1,9 +1,11 @@
 """Types a column of numbers: whether they are numbers at all, how they are written, and in what unit."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from tabletrail.extract.values import headers, locales, separators
-from tabletrail.extract.values.model import ANY, ColumnType, Context, Forms, having
+from tabletrail.extract.values.model import ANY, ColumnType, Context, Form, Forms, having
 
 
 def why_codes(forms: Forms, numbers: Forms, tenth_versions: int, header: str) -> str:
@@ -62,16 +64,30 @@ def with_units(column: ColumnType, numbers: Forms) -> ColumnType:
 
 def _refused(numbers: Forms, context: Context) -> tuple[str, ...]:
     """The spellings that have another likely meaning in this column."""
-    refused = []
-    if having(numbers, "bracketed") and not _brackets_negate(numbers, context.header):
-        refused.append("bracketed")
-    if having(numbers, "two triples") and not _spaces_group(numbers, context):
-        refused.append("two triples")
-    if having(numbers, "billion") and locales.base_language(context.locale or context.language) not in ("", "en"):
-        refused.append("billion")  # A million millions in French and German.
-    if having(numbers, "m for million") and any(not form.unit and "zero" not in form.traits for form in numbers):
-        refused.append("m for million")
-    return tuple(refused)
+    language = locales.base_language(context.locale or context.language)
+    bare = [form for form in numbers if not form.unit and form.traits.isdisjoint(("zero", "scaled"))]
+    doubts: dict[str, Callable[[], bool]] = {
+        "bracketed": lambda: not _brackets_negate(numbers, context.header),
+        "two triples": lambda: not _spaces_group(numbers, context),
+        "billion": lambda: language not in ("", "en"),  # A million millions in French and German.
+        "m for million": lambda: bool(bare),
+        "scaled": lambda: _scale_may_carry_over(numbers, bare),
+        "△": lambda: _is_arrow("△", numbers) or not (language in ("ja", "ko") or headers.is_cjk(context.header)),
+        "▲": lambda: _is_arrow("▲", numbers) or language != "ja",
+    }
+    present = frozenset().union(*(form.traits for form in numbers))
+    return tuple(trait for trait, doubtful in doubts.items() if trait in present and doubtful())
+
+
+def _scale_may_carry_over(numbers: Forms, bare: list[Form]) -> bool:
+    """Below "$1.2 million", a bare 3.4 is likely millions too."""
+    with_unit = any(form.unit and "scaled" in form.traits for form in numbers)
+    return any(with_unit or form.fractional == form.conventions for form in bare)
+
+
+def _is_arrow(triangle: str, numbers: Forms) -> bool:
+    """Japanese accounts write minus as a triangle, and then write it in no other way."""
+    return any(having(numbers, sign) for sign in ("minus", "△", "▲") if sign != triangle)
 
 
 def _brackets_negate(numbers: Forms, header: str) -> bool:

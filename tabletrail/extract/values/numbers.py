@@ -19,7 +19,7 @@ _PARTS = re.compile(
         (?P<tail>[^09]{0,24})""",
     re.VERBOSE,
 )
-_HEAD = re.compile(r"(\(?) ?([-+]?) ?([^-+( ]*) ?(\(?) ?([-+]?) ?")
+_HEAD = re.compile(r"(\(?) ?([-+△▲]?) ?([^-+( ]*) ?(\(?) ?([-+]?) ?")
 _SCALE = re.compile(r" ?([万萬億亿]|[^\W\d]+\.?)(.*)")
 # In threes, or in the Indian way: twos and a last three.
 _WHOLE = re.compile(r"[09]*|9[09]{0,2}([.,' ])[09]{3}(?:\1[09]{3})*|9[09]?(?:,[09]{2})+,[09]{3}")
@@ -91,7 +91,7 @@ def parse(shape: str) -> Number | None:
         start,
         stop,
         {sign: start + at for sign, at in points.items()},
-        affixes.sign == "-" or affixes.bracketed,
+        affixes.sign not in ("", "+") or affixes.bracketed,
         affixes.scale,
         match.span("exponent") if exponent else None,
     )
@@ -175,6 +175,8 @@ def _traits(shape: str, digits: str, points: dict[str, int], affixes: _Affixes) 
         "ends in zero": fraction.endswith("0"),
         f"separator {digits[point : point + 1]}": len(points) == 2,
         "minus": affixes.sign == "-",
+        affixes.sign: affixes.sign in ("△", "▲"),
+        "scaled": bool(affixes.scale),
         "bracketed": affixes.bracketed,
         "money": affixes.money,
         "m for million": affixes.unit == "m" and " " not in shape,

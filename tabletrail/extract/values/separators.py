@@ -97,7 +97,9 @@ def _by_context(numbers: Forms, either: Forms, context: Context) -> Choice:
     priced = having(either, "large price") or (sign == "," and any(form.unit in _POINT_MONEY for form in either))
     if sign == decimal and not (unpadded and counted):
         return _doubt(sign) if unpadded or counted or priced else (sign, "the decimal sign is the language's")
-    if unpadded or counted or priced or (sign == "," and not decimal and headers.writes_decimal_point(context.header)):
+    # Three places after a comma are rare enough that, with no language to go by, less will do.
+    likely = having(numbers, "hundreds") or headers.writes_decimal_point(context.header)
+    if unpadded or counted or priced or (sign == "," and not decimal and likely):
         return grouping
     if sign == "." and (headers.names_fraction(context.header) or all(form.unit == "%" for form in either)):
         return ".", "the point marks decimals"

@@ -4,16 +4,18 @@ The lists are closed, since any word can follow a number: `12 Monkeys` and `221 
 """
 
 _SIGNS = """
-    $ € £ ¥ ₹ ₽ ₩ ₺ ₪ ₫ ₴ ₦ ₱ ฿ ₡ ₲ ₵ ₸ ₼ ₾ ₿ ৳ ¢ US$ U$S $US A$ AU$ C$ CA$ Can$ NZ$ HK$ S$ NT$ R$ MX$ RD$ CN¥ JP¥ E£
-    Rs Rs. Rp Rp. kr kr. Kr Kr. zł Kč Ft lei Fr. SFr. TL руб руб. р. грн грн. лв лв. дин. 円 元 원 đ ر.س ر.س. د.إ د.إ.
+    $ € £ ¥ ₹ ₽ ₩ ₺ ₪ ₫ ₴ ₦ ₱ ฿ ₡ ₲ ₵ ₸ ₼ ₾ ₿ ৳ ¢ US$ U$S $US A$ AU$ C$ CA$ Can$ NZ$ HK$ S$ NT$ R$ MX$ RD$ CN¥ JP¥
+    E£ Rs Rs. Rp Rp. kr kr. Kr Kr. zł Kč Ft lei Fr. SFr. TL руб руб. р. грн грн. лв лв. дин. đ ر.س ر.س. د.إ د.إ.
     euro euros Euro Euros dollar dollars
 """
+# Accounts give the last two on their first line only, for the whole column, so they are not multiplied out.
+_CJK_SIGNS = "円 元 원 千円 百万円"
 _CODES = """
     AED ARS AUD BDT BGN BHD BRL BTC CAD CHF CLP CNY COP CZK DKK EGP EUR GBP GHS HKD HRK HUF IDR ILS INR ISK JPY KES
     KRW KWD KZT LKR MXN MYR NGN NOK NPR NZD OMR PKR PLN QAR RMB RSD RUB SEK SGD THB TWD TZS UAH UGX USD UYU VND XAF
     XOF ZAR
 """
-CURRENCIES = frozenset(f"{_SIGNS} {_CODES}".split())
+CURRENCIES = frozenset(f"{_SIGNS} {_CJK_SIGNS} {_CODES}".split())
 
 THREE_PLACE_CURRENCIES = frozenset({"BHD", "KWD", "OMR"})
 
@@ -37,8 +39,9 @@ _WORDS = """
     sec,secs metres,metre meters,meter kilometres,kilometre kilometers,kilometer miles,mile feet,foot inches,inch
     yards,yard yd,yds acres,acre hectares,hectare litres,litre liters,liter gallons,gallon grams,gram
     kilograms,kilogram tonnes,tonne tons,ton pounds,pound ounces,ounce lb,lbs,lb.,lbs. knots,knot bytes,byte,Bytes
-    bits,bit points,point,pts,pt pages,page votes,vote %,percent Jahre,Jahr Tage,Tag Stunden,Stunde Minuten,Minute
-    ans,an jours,jour años,año días,día anni,anno giorni,giorno
+    bits,bit points,point,pts,pt pages,page votes,vote %,percent Jahre,Jahr Monate,Monat Wochen,Woche mois meses,mes
+    mesi,mese horas,hora minutos,minuto heures,heure Tage,Tag Stunden,Stunde Minuten,Minute ans,an jours,jour
+    años,año días,día anni,anno giorni,giorno
 """
 _GROUPS = [group.split(",") for group in _WORDS.split()]
 _SPACED_UNITS = {
