@@ -57,9 +57,10 @@ def choose_format(path: Path, given: str | None) -> str:
 
 def _write_file(site: Snapshot, report: Exported, overwrite: bool) -> None:
     if report.format in WRITERS and len(site.datasets) > 1:
+        names = ", ".join(dataset.name for dataset in site.datasets)
         raise UsageError(
-            f"a {report.format} file holds one relation. Pick one with --relation "
-            f"({', '.join(dataset.name for dataset in site.datasets)}), or name a folder and add --format {report.format}."
+            f"a {report.format} file holds one relation. Pick one with --relation ({names}), "
+            f"or name a folder and add --format {report.format}."
         )
     with new_file(report.path, overwrite) as draft:
         if report.format == "sqlite":
