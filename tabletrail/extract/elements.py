@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -32,9 +33,9 @@ class TableElement:
 
 class RowGroup(NamedTuple):
     node: LexborNode | None
+    """None in an ARIA table."""
     tag: str
-    rows: list[tuple[LexborNode, Iterator[LexborNode]]]
-    """Each row, with the nodes that may be its cells."""
+    rows: list[LexborNode]
 
 
 def find_tables(tree: LexborHTMLParser) -> list[TableElement]:
@@ -80,16 +81,27 @@ def _surroundings(
 def row_groups(table: TableElement) -> tuple[LexborNode | None, list[RowGroup]]:
     """The caption, and the table's own rows in source order."""
     if table.index is None:
-        rows = [(row, _with_role(row, _CELL_ROLES)) for row in _with_role(table.node, ("row",))]
-        return None, [RowGroup(None, "tbody", rows)]
+        return None, [RowGroup(None, "tbody", list(_with_role(table.node, ("row",))))]
     caption, groups = None, []
     for child in table.node.iter():
         tag = child.tag
         if tag == "tbody" or tag == "thead" or tag == "tfoot":
-            groups.append(RowGroup(child, tag, [(row, row.iter()) for row in child.iter() if row.tag == "tr"]))
+            groups.append(RowGroup(child, tag, [row for row in child.iter() if row.tag == "tr"]))
         elif tag == "caption" and caption is None:
             caption = child
     return caption, groups
+
+
+def aria_cells(row: LexborNode) -> Iterator[LexborNode]:
+    return _with_role(row, _CELL_ROLES)
+
+
+def is_box(table: TableElement) -> bool:
+    """Whether it is one cell around some content, or one row that sets tables side by side."""
+    if table.index is None:
+        return False
+    rows = list(islice((row for group in table.node.iter() for row in group.iter() if row.tag == "tr"), 2))
+    return len(rows) == 1 and (table.tables > 0 or len(list(islice(rows[0].iter(), 2))) == 1)
 
 
 def _with_role(root: LexborNode, roles: tuple[str, ...]) -> Iterator[LexborNode]:

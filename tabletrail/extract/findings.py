@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from tabletrail.extract import detached
-from tabletrail.extract.elements import TableElement
+from tabletrail.extract.elements import TableElement, is_box
 from tabletrail.extract.grid import Grid, GridReader
 from tabletrail.extract.records import Draft, drafts
 from tabletrail.extract.structure import Structure, analyse, rules_out
@@ -42,7 +42,10 @@ def findings(reader: GridReader, *, force_reef: bool = False) -> list[Finding]:
     header: Grid | None = None
     above: Grid | None = None
     for element in reader.elements:
-        grid = Grid(element) if rules_out(element) else reader.grid(element)
+        if reason := rules_out(element) or (is_box(element) and not header and "it is only a box around other content"):
+            found[element] = Finding(Grid(element), Structure(reason))
+            continue
+        grid = reader.grid(element)
         if header and above and element.parent is not above.element:
             if joined := detached.under_header(header, above, grid):
                 _reject(found[header.element], "it is the header of the table after it")

@@ -15,7 +15,8 @@ Attributes = dict[str, str | None]
 SHOWN, SPOKEN, INVISIBLE, REMOVED = range(4)
 """SPOKEN text is for screen readers only. An INVISIBLE element keeps its place, and a REMOVED one does not."""
 
-_STYLING_ATTRIBUTES = frozenset("class style id align bgcolor color size hidden".split())
+_RARER_ATTRIBUTES = frozenset(("id", "bgcolor", "color", "size", "hidden"))
+_STYLING_ATTRIBUTES = _RARER_ATTRIBUTES | {"class", "style", "align"}
 _TAG_DEFAULTS: dict[str, Declarations] = {
     **{tag: {"font-weight": "bold"} for tag in ("b", "strong", "h4", "h5", "h6")},
     **{tag: {"font-weight": "bold", "font-size": "large"} for tag in ("h1", "h2", "h3")},
@@ -60,45 +61,52 @@ class Styles:
         sheets = (sheet for sheet in tree.tags("style") if _is_in_force(sheet))
         self._sheet = stylesheet.parsed("\n".join(sheet.text() for sheet in sheets))
         self._known: dict[object, Style] = {}
+        self._contextual: dict[object, list[Rule]] = {}
+        """The rules for those elements whose style also depends on their ancestors."""
         self._matches: dict[str, set[int]] = {}
 
     def of(self, node: LexborNode, tag: str, attributes: Attributes) -> Style:
+        """Elements that are written alike share one result."""
         key: object = tag
         if attributes and not _STYLING_ATTRIBUTES.isdisjoint(attributes):
             get = attributes.get
-            identifier = get("id")
-            if identifier and f"#{identifier}" not in self._sheet.ids:
-                identifier = None
-            key = (tag, get("class"), get("style"), identifier, get("align"), get("bgcolor"), get("color"), get("size"),
-                   "hidden" in attributes)  # fmt: skip
-        return self._known.get(key) or self._cascade(key, node, tag, attributes)
+            key = (tag, get("class"), get("style"), get("align"))
+            if not _RARER_ATTRIBUTES.isdisjoint(attributes):
+                identifier = get("id") if f"#{get('id')}" in self._sheet.ids else None
+                key = (key, identifier, get("bgcolor"), get("color"), get("size"), "hidden" in attributes)
+        return self._known.get(key) or self._resolve(key, node, tag, attributes)
 
-    def _cascade(self, key: object, node: LexborNode, tag: str, attributes: Attributes) -> Style:
-        classes = (attributes.get("class") or "").split()
-        declared = _implied(tag, attributes, classes)
-        rules = self._candidates(tag, classes, attributes.get("id")) if self._sheet.names else []
-        for rule in rules:
-            if not rule.context or node.mem_id in self._matching(rule.context):
-                declared.update(rule.declarations)
-        if inline := attributes.get("style"):
-            declared.update(stylesheet.declarations(inline))
-        style = _style(tuple(declared.items()), " ".join(classes))
-        if not any(rule.context for rule in rules):
-            self._known[key] = style
-        return style
+    def _resolve(self, key: object, node: LexborNode, tag: str, attributes: Attributes) -> Style:
+        if (rules := self._contextual.get(key)) is None:
+            rules = self._candidates(tag, attributes) if self._sheet.names else []
+        if any(rule.context for rule in rules):
+            self._contextual[key] = rules
+            rules = [rule for rule in rules if not rule.context or node.mem_id in self._matches[rule.context]]
+            key = (key, *(rule.position for rule in rules), *(rule.context for rule in rules))
+        if key not in self._known:
+            self._known[key] = _cascade(tag, attributes, rules)
+        return self._known[key]
 
-    def _candidates(self, tag: str, classes: list[str], identifier: str | None) -> list[Rule]:
-        names = {tag, f"#{identifier or ''}", *(f".{name}" for name in classes)}
+    def _candidates(self, tag: str, attributes: Attributes) -> list[Rule]:
+        names = {tag, f"#{attributes.get('id') or ''}", *(f".{n}" for n in (attributes.get("class") or "").split())}
         rules = (rule for name in names & self._sheet.names for rule in self._sheet.rules(name) if rule.needs <= names)
-        applicable = (rule for rule in rules if not rule.context or self._matching(rule.context))
+        applicable = (rule for rule in rules if not rule.context or self._matches_any(rule.context))
         return sorted(applicable, key=lambda rule: (rule.priority, rule.position))
 
-    def _matching(self, selector: str) -> set[int]:
-        if selector not in self._matches:
-            if len(self._matches) >= _MAX_CONTEXTS:
-                return set()
+    def _matches_any(self, selector: str) -> bool:
+        if selector not in self._matches and len(self._matches) < _MAX_CONTEXTS:
             self._matches[selector] = {node.mem_id for node in self._tree.css(selector)}
-        return self._matches[selector]
+        return bool(self._matches.get(selector))
+
+
+def _cascade(tag: str, attributes: Attributes, rules: list[Rule]) -> Style:
+    classes = (attributes.get("class") or "").split()
+    declared = _implied(tag, attributes, classes)
+    for rule in rules:
+        declared.update(rule.declarations)
+    if inline := attributes.get("style"):
+        declared.update(stylesheet.declarations(inline))
+    return _style(tuple(declared.items()), " ".join(classes))
 
 
 def _is_in_force(sheet: LexborNode) -> bool:

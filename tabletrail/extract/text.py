@@ -24,6 +24,9 @@ from tabletrail.extract.cell import (
 from tabletrail.extract.elements import TABLE_ROLES
 from tabletrail.extract.style import SHOWN, SPOKEN, Attributes, Styles
 
+NestedRows = Callable[[LexborNode], Iterable[list[Cell]]]
+"""Gives the rows of a table in a cell, if they are part of the cell's text."""
+
 # The parser never leaves a NUL in text, so it can stand for a line break until white space has been collapsed.
 _BREAK = "\0"
 _ZERO_WIDTH = re.compile(
@@ -59,18 +62,18 @@ def leading_indent(text: str) -> int:
 
 
 class TextReader:
-    """Reads the elements of one page. `nested` gives the rows of a table in a cell, if they are part of its text."""
+    """Reads the elements of one page."""
 
-    def __init__(
-        self, tree: LexborHTMLParser, styles: Styles, nested: Callable[[LexborNode], Iterable[list[Cell]]]
-    ) -> None:
-        self.tree = tree
-        self.styles = styles
-        self.nested = nested
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._tree = tree
 
-    def fill(self, cell: Cell, node: LexborNode) -> list[str]:
+    @cached_property
+    def styles(self) -> Styles:
+        return Styles(self._tree)
+
+    def fill(self, cell: Cell, node: LexborNode, nested: NestedRows) -> list[str]:
         """Give `cell` the content of `node`, and return the anchors in it."""
-        walk = _Walk(self, cell)
+        walk = _Walk(self, cell, nested)
         walk.children(node, cell.flags & OF_ALL_TEXT, 0)
         walk.finish()
         return walk.anchors
@@ -78,22 +81,23 @@ class TextReader:
     def line(self, node: LexborNode) -> str:
         """An element's text on one line."""
         cell = Cell("", 0, "", 0, 0)
-        self.fill(cell, node)
+        self.fill(cell, node, lambda _: ())
         return cell.text.replace("\n", " ")
 
     @cached_property
     def explained_marks(self) -> set[str]:
         """The raised marks that open a line, as those of footnotes do."""
-        return {sup.text().strip() for sup in self.tree.tags("sup") if _opens_line(sup)}
+        return {sup.text().strip() for sup in self._tree.tags("sup") if _opens_line(sup)}
 
 
 class _Walk:
     """One pass over a cell's descendants."""
 
-    __slots__ = ("anchors", "cell", "common", "links", "parts", "reader", "stand_ins", "started")
+    __slots__ = ("anchors", "cell", "common", "links", "nested", "parts", "reader", "stand_ins", "started")
 
-    def __init__(self, reader: TextReader, cell: Cell) -> None:
+    def __init__(self, reader: TextReader, cell: Cell, nested: NestedRows) -> None:
         self.reader = reader
+        self.nested = nested
         self.cell = cell
         self.parts: list[str] = []
         self.stand_ins: list[str] = []
@@ -211,7 +215,7 @@ class _Walk:
     def _table(self, node: LexborNode) -> None:
         self.cell.flags |= NESTED
         self.parts.append(_BREAK)
-        for row in self.reader.nested(node):
+        for row in self.nested(node):
             for cell in row:
                 self.cell.flags |= cell.flags & (IMAGE | CONTROL)
                 self.links += cell.links
