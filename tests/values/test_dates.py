@@ -155,6 +155,6 @@ def test_a_locale_makes_misfits_of_the_other_order():
 
 
 def test_the_first_tier_that_knows_a_name_is_right_for_all():
-    for tier in locales.TIERS:
+    for tier in locales.LATIN_TIERS + locales.OTHER_TIERS:
         for name, months in locales.calendar_names(tier)[0].items():
             assert set(months.values()) <= set(locales.months(name).values()), name

@@ -188,6 +188,8 @@ def _named(shape: str, blank: Date) -> Date | None:
         return Date(partial) if partial and len(words) == 1 and locales.is_english_month(words[0]) else None
     if len(words) not in (1, 2) or not all(word[0].isalpha() for word in words):
         return None
+    if " " not in shape and min(map(len, words)) < 3:
+        return None  # A code such as 25A-PL-1733.
     if not re.search(_DATE_IN_ANY_LANGUAGE, shape) and not any(map(locales.is_english_month, words)):
         return None
     # The weekday is tried in first place first, as "mar" is both a Tuesday and a month in Spanish.

@@ -14,13 +14,14 @@ from tabletrail.errors import UsageError
 if TYPE_CHECKING:
     from babel import Locale
 
-# Month names are looked up a tier at a time, so a Spanish page never loads Thai. No name in one tier means another
-# month in a later one, which a test checks.
-TIERS = (
-    "es de fr it pt nl ru",
-    "af ar ar_SY ar_MA ar_DZ az be bg bn bs ca cs cy da de_AT el es_MX es_PE et eu fa fi fil fr_CA ga gl he hi hr hu "
-    "hy id is ka kk lt lv mk mr ms nb pl ro sk sl sq sr sr_Latn sv sw ta te th tr uk ur uz",
+# A locale takes milliseconds to load, so names are looked up a tier at a time, and only in their own script. No name in
+# one tier means another month in a later one, which a test checks.
+LATIN_TIERS = (
+    "es de fr it pt nl",
+    "af az bs ca cs cy da de_AT es_MX es_PE et eu fi fil fr_CA ga gl hr hu id is lt lv ms nb pl ro sk sl sq sr_Latn sv "
+    "sw tr uz",
 )
+OTHER_TIERS = ("ru uk", "ar ar_DZ ar_MA ar_SY be bg bn el fa he hi hy ka kk mk mr sr ta te th ur")
 _ENGLISH_MONTHS = "january february march april may june july august september october november december"
 _ENGLISH_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
 
@@ -62,7 +63,7 @@ def months(word: str) -> dict[str, int]:
     if is_english_month(word):
         return {"en": _english()[0][word]}
     word = word.removeprefix("ב")  # Hebrew joins "in" to the month.
-    return next((names[word] for tier in TIERS if word in (names := calendar_names(tier)[0])), {})
+    return next((names[word] for tier in _tiers(word) if word in (names := calendar_names(tier)[0])), {})
 
 
 def is_english_month(word: str) -> bool:
@@ -73,7 +74,11 @@ def is_weekday(word: str, among: Collection[int] = range(7)) -> bool:
     """Whether a lower-case word names one of these days of the week in some language. Monday is 0."""
     if _english()[1].get(word) in among:
         return True
-    return any(not calendar_names(tier)[1].get(word, set()).isdisjoint(among) for tier in TIERS)
+    return any(not calendar_names(tier)[1].get(word, set()).isdisjoint(among) for tier in _tiers(word))
+
+
+def _tiers(word: str) -> tuple[str, str]:
+    return LATIN_TIERS if word < "\u0370" else OTHER_TIERS
 
 
 @cache
