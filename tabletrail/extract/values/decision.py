@@ -137,7 +137,7 @@ def _finished(column: ColumnType, forms: Forms, summary: str) -> ColumnType:
     column = number_rules.with_units(column, _of(forms, "number"))
     misfits = sum(count for form, count in forms.items() if column.convention(form) is None)
     parts = [
-        summary + (" in several units" if column.mixed_units else f" in {column.unit}" if column.unit else ""),
+        summary + (" in several units" if column.mixed_units else f" ({column.unit})" if column.unit else ""),
         column.reason,
         f"{misfits:,} of {sum(forms.values()):,} values kept as text" if misfits else "",
     ]

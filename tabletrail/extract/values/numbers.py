@@ -110,7 +110,7 @@ def _points(digits: str) -> dict[str, int]:
 
 def _affixes(head: str, digits: str, tail: str) -> _Affixes | None:
     """What stands before and after the digits, if it is all understood."""
-    match = _HEAD.fullmatch(head)
+    match = _HEAD.fullmatch(head.replace(" $", "$"))  # US $5
     if not match:
         return None
     opened, sign, before = match[1] + match[4], match[2] + match[5], match[3]

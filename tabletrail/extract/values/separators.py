@@ -5,7 +5,7 @@ from tabletrail.extract.values.model import Context, Forms, having, only_under
 
 _OTHER = {".": ",", ",": "."}
 _NAMES = {".": "point", ",": "comma"}
-_POINT_MONEY = ("$", "US$", "£", "¥", "₹")
+_POINT_MONEY = ("$", "US$", "£", "¥", "₹", "₩", "円", "元", "원", "千円", "百万円")
 _SETTLE = "set a locale, such as en or de, to settle it"
 # One sign must outnumber the other this many times for the other's cells to be slips, not a second convention.
 _SLIPS = 9

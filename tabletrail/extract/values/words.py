@@ -11,7 +11,7 @@ _MISSING = (
 # "None" and "nil" may mean zero, and agencies' letters tell why a figure is withheld, so their text is kept.
 _PLACEHOLDERS = (
     "none|nil|tba|tbd|tbc|pending|present|current|incumbent|ongoing|never|nr|n/r|ns|n.s.|nm|withheld|suppressed|"
-    "confidential|nc|np|n.p.|so|s.o.|x|*|**|***|†|‡|#|///|(ns)|(*)|(†)|(‡)|(#)|[†]"
+    "$-|$ -|$—|$ —|confidential|nc|np|n.p.|so|s.o.|x|*|**|***|†|‡|#|///|(ns)|(*)|(†)|(‡)|(#)|[†]"
 )
 _AGENCY_LETTERS = "|".join(f"({letter})|[{letter}]" for letter in "abcdefghijklmnopqrstuvwxyz")
 _TRUE = (
