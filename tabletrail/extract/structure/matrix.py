@@ -1,0 +1,68 @@
+"""Tells a matrix from a listing with a row key: one measure throughout, under the values of one dimension."""
+
+import re
+
+from tabletrail.extract.structure import traits, words
+from tabletrail.extract.structure.sheet import Sheet
+
+_NUMBERS = re.compile(r"[\d.,\s]*\d")
+_SIGNS = re.compile(r"[-−–+()\s]")
+_MONTHS = (
+    "jan feb mar apr may jun jul aug sep oct nov dec", "jan feb mär apr mai jun jul aug sep okt nov dez",
+    "jan fév mar avr mai jui jui aoû sep oct nov déc", "ene feb mar abr may jun jul ago sep oct nov dic",
+)  # fmt: skip
+# Under a named corner, a few columns such as 2023 and 2024 are more often a record's attributes.
+_LEAST_COLUMNS_UNMARKED = 4
+_ROWS_CHECKED = 30
+
+
+def reason(sheet: Sheet, labels: str) -> str:
+    """Why a listing with one column of row keys is a matrix; empty if it is not."""
+    header = labels.rfind("H", 0, labels.index("D"))
+    if header < 0 or sheet.width < 3:
+        return ""
+    slots = sheet.grid.rows
+    columns = [cell.text for cell in slots[header][1:] if not words.ONLY_TOTAL.fullmatch(cell.text)]
+    if len(columns) < 2 or not all(columns) or len(set(columns)) < len(columns):
+        return ""
+    records = [r for r in sheet.full[: header + _ROWS_CHECKED] if labels[r] == "D"]
+    keys = [slots[r][0] for r in records]
+    dimension = _dimension(sheet, header, columns, {cell.text for cell in keys})
+    if not dimension or not records or not all(cell.text for cell in keys):
+        return ""
+    corner = slots[header][0].text
+    has_row_headers = not corner or "\\" in corner or all(cell.flags & traits.EMPHASIS for cell in keys)
+    if not has_row_headers and len(columns) < _LEAST_COLUMNS_UNMARKED:
+        return ""
+    return (
+        f"it has one measure throughout, and its column headers are {dimension}"
+        if _is_one_measure(sheet, records)
+        else ""
+    )
+
+
+def _dimension(sheet: Sheet, header: int, columns: list[str], keys: set[str]) -> str:
+    if 2 * len(keys.intersection(columns)) > len(columns):
+        return "its row headers again"
+    if _NUMBERS.search(columns[0]) and len({_NUMBERS.sub("0", text) for text in columns}) == 1:
+        is_value = all(
+            found & traits.NUMERIC or found & traits.CODE
+            for found in sheet.traits(header)[1:-1] or sheet.traits(header)[-1:]
+        )
+        return "a series" if is_value else ""
+    months = " ".join(text[:3].lower() for text in columns)
+    return "months" if len(columns) > 2 and any(months in year for year in _MONTHS) else ""
+
+
+def _is_one_measure(sheet: Sheet, records: list[int]) -> bool:
+    """Figures with one unit, and row keys that give no units of their own."""
+    units = set()
+    for r in records:
+        if sheet.cells[r][0].text.endswith((")", "%", "）")):
+            return False
+        for cell, found in zip(sheet.cells[r][1:], sheet.traits(r)[1:], strict=True):
+            if not found & (traits.NUMERIC | traits.MARK):
+                return False
+            if not found & traits.MARK:
+                units.add(_SIGNS.sub("", _NUMBERS.sub("", cell.text)))
+    return len(units) == 1

@@ -1,0 +1,63 @@
+"""Tables that are plainly not data, and why."""
+
+from itertools import pairwise
+
+from tabletrail.extract.cell import CONTROL, LINK
+from tabletrail.extract.elements import TableElement
+from tabletrail.extract.structure import words
+from tabletrail.extract.structure.sheet import Sheet
+
+_MOST_LEVELS = 2
+_WEEK, _SHORTEST_MONTH, _MOST_CALENDAR_ROWS = 7, 28, 10
+
+
+def rules_out(element: TableElement) -> str:
+    """Why the table cannot hold data, if that shows before its cells are read."""
+    if element.levels > _MOST_LEVELS:
+        return "it lays out a page: tables nest several levels deep in it"
+    return ""
+
+
+def names(element: TableElement) -> str:
+    """What its author called the table."""
+    get = element.attributes.get
+    return f"{get('class') or ''} {get('id') or ''} {get('role') or ''} {(get('summary') or '')[:24]}".lower()
+
+
+def rejection(sheet: Sheet) -> str:
+    """Why the table holds no data, whatever its headers."""
+    if not sheet.filled:
+        return "it has no text"
+    if len(sheet.filled) == 1 and not sheet.full:
+        return "only one of its cells has text"
+    if _is_calendar(sheet):
+        return "it is a calendar"
+    return ""
+
+
+def furniture(sheet: Sheet) -> str:
+    """Why a table without column headers is a part of the site and not of its content."""
+    element = sheet.grid.element
+    cells = [cell for r in sheet.sample for cell in sheet.cells[r]]
+    links = [cell for cell in cells if cell.flags & LINK]
+    if links and is_named_navigation(element):
+        return "it is marked as navigation"
+    if 3 * sum(bool(words.STEP.fullmatch(cell.text)) for cell in links) > len(cells) and len(sheet.filled) <= 3:
+        return "it is navigation: its links turn the page"
+    rows = [sheet.grid.rows[r] for r in sheet.sample]
+    if 2 * sum(any(cell.flags & CONTROL for cell in row) for row in rows) > len(rows) and sheet.width <= 2:
+        return "it is a form"
+    return ""
+
+
+def is_named_navigation(element: TableElement) -> bool:
+    return element.landmark == "nav" or bool(words.NAVIGATION_NAME.search(names(element)))
+
+
+def _is_calendar(sheet: Sheet) -> bool:
+    """A week to a row, perhaps after its number, and the days of a month in order."""
+    if sheet.width not in (_WEEK, _WEEK + 1) or len(sheet.filled) > _MOST_CALENDAR_ROWS:
+        return False
+    firsts = (cell.text.split(None, 1)[0] for row in sheet.grid.rows for cell in row[-_WEEK:] if cell.text.strip())
+    days = [int(word) for word in firsts if word.isdecimal() and len(word) <= 2]
+    return sum(b == a + 1 for a, b in pairwise(days)) >= _SHORTEST_MONTH - 1 and max(days) <= 31

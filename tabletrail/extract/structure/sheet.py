@@ -1,0 +1,82 @@
+"""A grid as the rules and models see it: the cells of each row that say something."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from tabletrail.extract.cell import Cell
+from tabletrail.extract.grid import Grid
+from tabletrail.extract.structure import traits
+
+_SAMPLE_HEAD, _SAMPLE_TAIL = 14, 2
+# Nothing after this many characters changes a text's traits enough to matter, and cache keys stay small.
+_TEXT_KEPT = 250
+
+
+class Sheet:
+    def __init__(self, grid: Grid, text_traits: Callable[[str], int]) -> None:
+        self.grid = grid
+        self.width = grid.width
+        self.cells = [
+            [cell for c, cell in enumerate(row) if cell.text and cell.column == c and cell.row == r]
+            for r, row in enumerate(grid.rows)
+        ]
+        """For each row, the cells that start in it and have text."""
+        self.filled = [r for r, cells in enumerate(self.cells) if cells]
+        """The rows that have such cells."""
+        self.full = [r for r in self.filled if len(self.cells[r]) > 1]
+        """The rows that have several. The others are lone rows."""
+        self._text_traits = text_traits
+        self._traits: dict[int, tuple[int, ...]] = {}
+
+    def traits(self, r: int) -> tuple[int, ...]:
+        """Of each of `cells[r]`."""
+        if r not in self._traits:
+            self._traits[r] = tuple(map(self.traits_of, self.cells[r]))
+        return self._traits[r]
+
+    def traits_of(self, cell: Cell) -> int:
+        found = cell.flags
+        if cell.text:
+            found |= self._text_traits(cell.text[:_TEXT_KEPT])
+        if cell.look:
+            found |= traits.of_look(cell.look)
+        if cell.colspan > 1:
+            found |= traits.WIDE
+        return found | traits.TALL if cell.rowspan > 1 else found
+
+    def is_banner(self, r: int) -> bool:
+        """Whether the row is one cell that runs across most of the table."""
+        cells = self.cells[r]
+        return len(cells) == 1 and cells[0].colspan > 1 and 2 * cells[0].colspan > self.width
+
+    def is_tied(self, r: int) -> bool:
+        """Whether a cell from a row above reaches into this one."""
+        return any(cell.row < r for cell in self.grid.rows[r])
+
+    @cached_property
+    def sample(self) -> list[int]:
+        """The first and last filled rows, which stand for a table of any length."""
+        return self.filled[:_SAMPLE_HEAD] + self.filled[_SAMPLE_HEAD:][-_SAMPLE_TAIL:]
+
+    @cached_property
+    def usual(self) -> dict[int, int]:
+        """For each column, the traits that most of its records have."""
+        rows = self.full or self.filled
+        rows = rows[len(rows) // 4 + 1 :] or rows
+        columns: dict[int, list[int]] = {}
+        for r in rows[:: len(rows) // _SAMPLE_HEAD + 1]:
+            for cell, found in zip(self.cells[r], self.traits(r), strict=True):
+                columns.setdefault(cell.column, []).append(found)
+        return {column: _majority(cells) for column, cells in columns.items()}
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether its records are mostly figures, as in a statistical table."""
+        values = [found for _, found in sorted(self.usual.items())][1:]
+        return 2 * sum(bool(found & (traits.FIGURES | traits.MARK)) for found in values) >= max(len(values), 1)
+
+
+def _majority(cells: list[int]) -> int:
+    """The traits that more than half of the cells have, and their median kind."""
+    common = sum(bit for bit, share in zip(traits.BITS.values(), traits.shares(cells), strict=True) if share > 0.5)
+    return common & ~traits.KINDS | sorted(found & traits.KINDS for found in cells)[len(cells) // 2]

@@ -1,0 +1,158 @@
+"""What the table classifiers see: the make-up of the top row, the left column and the rest, and the table's setting."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from tabletrail.extract.cell import ABSENT, CONTROL, IMAGE, NESTED, Cell
+from tabletrail.extract.structure import screen, traits, words
+from tabletrail.extract.structure.sheet import Sheet
+
+_MOST_COLUMNS = 16
+_STYLE = traits.EMPHASIS | traits.COLON | traits.BITS["background"] | traits.BITS["all_link"]
+_ZONES = ("top", "left", "rest", "lone")
+_CONTRASTED = (
+    "th",
+    "bold",
+    "background",
+    "centred",
+    "all_link",
+    "colon",
+    "digits",
+    "words",
+    "label_2",
+    "label_3",
+    "label_4",
+)
+_CONTRASTS = [list(traits.BITS).index(name) for name in _CONTRASTED]
+_SHAPE = """
+    rows width full_rows lone_share usual_cells usual_share first_cells leading_lone blank_rows blank_slots corner
+    controls images nesting mean_length longest left_length rest_length top_length link_share links_a_cell distinct
+    left_distinct down_kind across_kind down_style across_style down_look across_look down_length across_length
+    odd_labels even_labels alternation corner_label
+"""
+_SETTING = """
+    depth tables levels in_form in_landmark caption summary border full_width presentation furniture_name data_name
+"""
+NAMES = [
+    *_SHAPE.split(),
+    *_SETTING.split(),
+    *(f"{zone}_{name}" for zone in _ZONES for name in traits.BITS),
+    *(f"{zone}_over_rest_{name}" for zone in _ZONES[:2] for name in _CONTRASTED),
+    *(f"left_over_top_{name}" for name in _CONTRASTED),
+]
+
+
+def describe(sheet: Sheet) -> list[float]:
+    """A value for each of NAMES."""
+    full = [r for r in sheet.sample if len(sheet.cells[r]) > 1]
+    rows = [sheet.traits(r)[:_MOST_COLUMNS] for r in full]
+    body = rows[1:] or rows
+    top = traits.shares(rows[0][1:] if rows else ())
+    left = traits.shares([row[0] for row in body])
+    rest = traits.shares([found for row in body for found in row[1:]])
+    lone = traits.shares([sheet.traits(r)[0] for r in sheet.sample if len(sheet.cells[r]) == 1])
+    return [
+        *_size(sheet, full),
+        *_texts(sheet, full),
+        *_likeness(sheet, full[1:] if len(full) > 2 else full or sheet.sample),
+        *_labels(rows),
+        *_setting(sheet),
+        *top,
+        *left,
+        *rest,
+        *lone,
+        *(a[at] - b[at] for a, b in ((top, rest), (left, rest), (left, top)) for at in _CONTRASTS),
+    ]
+
+
+def _mean(values: Sequence[float]) -> float:
+    return sum(values) / len(values) if values else -1.0
+
+
+def _size(sheet: Sheet, full: list[int]) -> list[float]:
+    rows = sheet.grid.rows
+    usual, often = Counter(len(sheet.cells[r]) for r in sheet.sample).most_common(1)[0]
+    slots = [cell for row in rows[: sheet.sample[:12][-1] + 2][:24] for cell in row[:_MOST_COLUMNS]]
+    return [
+        len(sheet.filled),
+        sheet.width,
+        len(sheet.full),
+        1 - len(sheet.full) / len(sheet.filled),
+        usual,
+        often / len(sheet.sample),
+        len(sheet.cells[full[0]]) - usual if full else 0,
+        sheet.sample.index(full[0]) if full else -1,
+        1 - len(sheet.filled) / len(rows),
+        _mean([not cell.text and not cell.flags & ABSENT for cell in slots]),
+        sheet.cells[full[0]][0].column - sheet.cells[full[-1]][0].column if full else 0,
+        *(_mean([bool(cell.flags & flag) for cell in slots]) for flag in (CONTROL, IMAGE, NESTED)),
+    ]
+
+
+def _texts(sheet: Sheet, full: list[int]) -> list[float]:
+    cells = [cell for r in sheet.sample for cell in sheet.cells[r][:_MOST_COLUMNS]]
+    lengths = [len(cell.text) for cell in cells]
+    links = [len(text) for cell in cells for _, text in cell.links]
+    left = [sheet.cells[r][0].text for r in full]
+    return [
+        _mean(lengths),
+        max(lengths),
+        _mean([len(text) for text in left]),
+        _mean([len(cell.text) for r in full[1:] or full for cell in sheet.cells[r][1:_MOST_COLUMNS]]),
+        _mean([len(cell.text) for cell in sheet.cells[full[0]]]) if full else -1,
+        sum(links) / sum(lengths),
+        len(links) / len(cells),
+        len({cell.text for cell in cells}) / len(cells),
+        len(set(left)) / len(left) if left else -1,
+    ]
+
+
+def _likeness(sheet: Sheet, rows: list[int]) -> list[float]:
+    """How alike neighbours are down the columns and across the rows. Records vary least along their attributes."""
+    lines = [list(zip(sheet.cells[r][:_MOST_COLUMNS], sheet.traits(r), strict=False)) for r in rows]
+    down = [(a, b) for above, below in pairwise(lines) for a, b in zip(above, below, strict=False)]
+    across = [pair for line in lines for pair in pairwise(line[1:] if len(line) > 2 else line)]
+    return [value for pair in zip(_agreement(down), _agreement(across), strict=True) for value in pair]
+
+
+def _agreement(pairs: list[tuple[tuple[Cell, int], tuple[Cell, int]]]) -> list[float]:
+    if not pairs:
+        return [-1.0] * 4
+    kind = style = look = length = 0.0
+    for (a, a_traits), (b, b_traits) in pairs:
+        differences = a_traits ^ b_traits
+        kind += not differences & traits.KINDS or bool(a_traits & traits.FIGURES and b_traits & traits.FIGURES)
+        style += not differences & _STYLE
+        look += a.look == b.look
+        ratio = len(a.text) / len(b.text)
+        length += ratio if ratio < 1 else 1 / ratio
+    return [total / len(pairs) for total in (kind, style, look, length)]
+
+
+def _labels(rows: list[tuple[int, ...]]) -> list[float]:
+    """Keys and values take turns along the rows of a form."""
+    odd = _mean([traits.label_level(found) for row in rows for found in row[2::2]])
+    even = _mean([traits.label_level(found) for row in rows for found in row[1::2]])
+    first = _mean([traits.label_level(found) for row in rows for found in row[::2]])
+    return [odd, even, first - even, traits.label_level(rows[0][0]) if rows else -1]
+
+
+def _setting(sheet: Sheet) -> list[float]:
+    element = sheet.grid.element
+    get = element.attributes.get
+    names = screen.names(element)
+    return [
+        element.depth,
+        element.tables,
+        element.levels,
+        element.landmark == "form",
+        element.landmark not in ("", "form"),
+        bool(sheet.grid.caption),
+        bool(get("summary")),
+        {None: 0, "0": -1}.get(get("border"), 1),
+        get("width") == "100%",
+        get("role") in ("presentation", "none"),
+        bool(words.FURNITURE_NAME.search(names)),
+        bool(words.DATA_NAME.search(names)),
+    ]

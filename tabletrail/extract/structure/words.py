@@ -1,0 +1,56 @@
+"""Words that tell what a row or a table is for, in the web's common languages."""
+
+import re
+
+
+def _any_of(words: str) -> str:
+    return "|".join(word.replace("_", " ") for word in words.split())
+
+
+_TOTAL = _any_of("""
+    (?:sub|grand)[-_]?totals? totals? totale?s totale totali totaal totalt totaux sous-total subtotale sum summe summa
+    suma soma somma gesamt(?:summe|betrag)? insgesamt zwischensumme zusammen ensemble razem ogółem łącznie celkem spolu
+    összesen yhteensä i_alt ukupno skupaj (?:genel_|ara_)?toplam jumlah tổng(?:_cộng)? overall итого всего усього всього
+    разом общо укупно σύνολο المجموع الإجمالي مجموع جمع סה"כ סה״כ कुल รวม
+""")
+_SUMMARY = _any_of("""
+    all average avg mean median both_sexes combined career durchschnitt mittelwert moyenne promedio media média
+    gemiddelde среднее alle tous todos tutti
+""")
+_UNSPACED_TOTAL = "[合小総总總共] *[計计]|計|总额|総額|総数|总数|平均|합 *계|소 *계|총 *계"
+_REMARK = r"\W*(?:[(\[].*[)\]]|\d{1,2}\)?)?\W*"
+
+ONLY_TOTAL = re.compile(rf"\W*(?:{_TOTAL}|{_UNSPACED_TOTAL}){_REMARK}", re.IGNORECASE)
+"""To match in full: a total's word, with at most a remark in brackets or a footnote mark."""
+SUMMARY = re.compile(rf"\W*(?:{_SUMMARY})\b", re.IGNORECASE)
+"""To match at the start: a word that often opens a total, and often a record."""
+TOTAL = re.compile(rf"\b(?:{_TOTAL})\b|(?:{_UNSPACED_TOTAL})$", re.IGNORECASE)
+
+_NOTE = _any_of("""
+    (?:foot)?notes? (?:data_)?sources? n\\.?b\\.? legend key symbols remarks? last_(?:updated?|modified) updated
+    quellen? anmerkung(?:en)? hinweise? stand fuentes? notas? fontes? fonti bron källa kilde lähde źródło zdroj
+    источники? примечани[ея] джерело المصدر
+""")
+NOTE = re.compile(
+    rf"\W?(?:{_NOTE})(?:\(s\))? ?(?:\d\W?)?(?:[:：.)–-]|$)|[*†‡※©]+ ?\w.{{12}}|[(（]?(?:注|备注|資料|资料来源|数据来源|出典)[\d)）:： ]",
+    re.IGNORECASE,
+)
+"""To match at the start."""
+TITLE = re.compile(r"(?:table|tableau|tabelle|tabla|tabela|tabella|tabel+|таблица|表) ?[A-Z]?-?\d", re.IGNORECASE)
+
+_STEPS = _any_of("""
+    prev(?:ious)? next first last up home back top more older newer weiter zurück nächste vorherige suivante? précédente?
+    siguiente anterior próxim[ao] successiv[ao] precedente volgende vorige далее назад впер[её]д следующая предыдущая
+    [上下]一?[页頁篇] 首页 末页 尾页 更多 次へ 前へ 다음 이전
+""")
+STEP = re.compile(rf"\W*(?:{_STEPS})(?: page)?\W*|[<>«»‹›←→ ]+", re.IGNORECASE)
+"""To match in full: the text of a link that turns the page."""
+
+# What authors call things in class names, ids and summaries.
+NAVIGATION_NAME = re.compile(
+    r"(?<![a-z])nav(?!y|al|n|e\b)|nav\b|navig|breadcrumb|pagina(?:ti|to)|\bpager|toolbar|\btoc\b"
+)
+FURNITURE_NAME = re.compile(r"menu|layout|foot|head|banner|side|wrap|contain|frame|search|login|form\b|button|box\b")
+DATA_NAME = re.compile(r"data|list|grid|result|spec|stat|info|detail|sort|strip|price|attr|prop|param|report|bordered")
+KEY_NAME = re.compile(r"label|lbl|key(?!w)|attr|field-?_?name|prop(?:erty)?-?_?name|caption|\bterm\b|head|hdr")
+VALUE_NAME = re.compile(r"value|\bval\b")

@@ -1,0 +1,102 @@
+"""Fills in the labels that a source lacks from those that it has, and from markup. For training only."""
+
+import re
+from dataclasses import replace
+from random import Random
+
+from tabletrail.extract.cell import TH
+from tabletrail.extract.structure import markup, roles, row_evidence
+from tabletrail.extract.structure.sheet import Sheet
+from tabletrail.training.examples import Example, grid_of
+
+_TH = re.compile(r"<th\b([^>]*)>", re.IGNORECASE)
+_HEADER_MARKUP = re.compile(r'</?thead[^>]*>|\sscope="\w*"', re.IGNORECASE)
+_UNMARKED = (r"<td\1>", r"<td\1>", r"<td\1><b>", r'<td bgcolor="#ccc"\1>')
+
+
+def completed(example: Example, sheet: Sheet) -> Example:
+    if not example.data or not sheet.full:
+        return example
+    if example.headers is None:
+        example = _from_markup(example, sheet)
+    if example.rows is None and example.headers is not None and example.layout != "vertical":
+        example = _from_header_cells(example, sheet)
+    if example.rows:
+        rows = _refined(example.rows, sheet) if example.coarse else example.rows
+        # Some sources call a source line under the table a title.
+        end = rows.rfind("D") + 1
+        example = replace(
+            example, rows=rows[:end] + rows[end:].replace("T", "N"), layout=example.layout or "horizontal"
+        )
+    return example
+
+
+def unmarked(example: Example, random: Random) -> Example | None:
+    """The table as an author without <th> would have written it."""
+    if not example.headers or not _TH.search(example.html):
+        return None
+    html = _TH.sub(random.choice(_UNMARKED), _HEADER_MARKUP.sub("", example.html)).replace("</th>", "</td>")
+    grid = grid_of(html)
+    return (
+        replace(example, grid=grid, source=f"{example.source} unmarked")
+        if len(grid.rows) == len(example.grid.rows)
+        else None
+    )
+
+
+def _from_markup(example: Example, sheet: Sheet) -> Example:
+    marked = markup.header_rows(sheet)
+    if example.layout == "vertical":
+        if not marked and markup.has_keys(sheet):
+            return replace(example, headers=frozenset(roles.slots(roles.marked_keys(sheet))))
+        return example
+    if example.rows:
+        marked = [r for r in sheet.filled if example.rows[r] == "H"]
+    elif not marked or not markup.is_listing(sheet, marked):
+        return example
+    headers = frozenset(roles.slots(cell for r in marked for cell in sheet.cells[r]))
+    # Whether a listing's first column holds row headers is a matter of taste, which <td> does not settle.
+    firsts = frozenset((r, c) for r in sheet.filled if r not in marked for c in range(sheet.cells[r][0].column + 1))
+    example = replace(example, headers=headers, unjudged=firsts, layout=example.layout or "horizontal")
+    if example.rows:
+        return example
+    labels = ["N"] * len(sheet.cells)
+    for r, choices in row_evidence.gather(sheet, marked, ()).choices.items():
+        is_heading = sheet.cells[r][0].flags & (TH | row_evidence.EMPHASIS) and r < sheet.full[-1]
+        lone = "T" if r < marked[0] else "G" if is_heading else "N"
+        labels[r] = "H" if "H" in choices[0] else "D" if "D" in choices else choices if len(choices) == 1 else lone
+    return replace(example, rows="".join(labels), coarse=True)
+
+
+def _from_header_cells(example: Example, sheet: Sheet) -> Example:
+    headers = example.headers or frozenset()
+    labels = ["N"] * len(sheet.cells)
+    for r in sheet.filled:
+        cells = sheet.cells[r]
+        marks = [(r, cell.column) in headers for cell in cells]
+        if len(cells) > 1:
+            labels[r] = "H" if 2 * sum(marks[1:]) > len(marks) - 1 else "D"
+        elif cells[0].column and (marks[0] or r > sheet.full[0]):
+            labels[r] = "H" if marks[0] else "D"
+        elif marks[0] or (r, 0) in example.unjudged:
+            labels[r] = "G" if "H" in labels else "T"
+    rows = "".join(labels)
+    if "D" not in rows:
+        return example
+    if "H" not in rows[: rows.index("D")]:
+        return replace(example, layout=example.layout or "vertical")
+    return replace(example, rows=rows, coarse=True)
+
+
+def _refined(rows: str, sheet: Sheet) -> str:
+    """Group rows told from headers by their shape, and totals from records by their arithmetic."""
+    evidence = row_evidence.gather(sheet, markup.header_rows(sheet), ())
+    labels = list(rows)
+    margin = min(sheet.cells[r][0].column for r in sheet.full)
+    for r in sheet.filled:
+        cells = sheet.cells[r]
+        if rows[r] == "H" and len(cells) == 1 and cells[0].column <= margin + ("D" in rows[:r]) and "H" in rows[:r]:
+            labels[r] = "G"
+        elif rows[r] == "D" and (evidence.choices[r] == "A" or r in evidence.sums):
+            labels[r] = "A"
+    return "".join(labels)

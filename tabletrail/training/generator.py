@@ -1,0 +1,242 @@
+"""Makes labelled tables from a seed, in the shapes and styles that the public data lacks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+
+from tabletrail.training.examples import Example, Record, example
+from tabletrail.training.vocabulary import Maker, Vocabulary
+
+_HEADER_STYLES = (
+    "<th{}>{}",
+    "<td{}><b>{}</b>",
+    '<td{} bgcolor="#ccd">{}',
+    '<td{} class="a">{}',
+    "<td{}>{}",
+    "<td{}>{}",
+)
+_PLAIN = "<td{}>{}"
+_BOLD = "<td{}><b>{}</b>"
+_TOTALS = ("Total", "Total", "TOTAL", "Totals", "Subtotal", "Grand total", "Sum", "Gesamt", "Итого", "合计")
+
+
+class Draft:
+    """A table being written, with its labels."""
+
+    def __init__(self, random: Random) -> None:
+        self.random = random
+        self.words = Vocabulary(random)
+        self.labels = ""
+        self.headers: list[tuple[int, int]] = []
+        self._rows: list[str] = []
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def add(self, label: str, texts: Sequence[str], style: str = _PLAIN) -> None:
+        if label == "H":
+            self.headers += [(len(self._rows), c) for c, text in enumerate(texts) if text]
+        self.add_cells(label, [style.format("", text) for text in texts])
+
+    def add_lone(self, label: str, text: str, width: int, style: str = _PLAIN, *, spans: bool = True) -> None:
+        self.add_cells(label, [style.format(f' colspan="{width}"' * spans, text), "<td>" * (width - 1) * (not spans)])
+
+    def add_cells(self, label: str, cells: Sequence[str]) -> None:
+        self.labels += label
+        self._rows.append("<tr>" + "".join(cells))
+
+    def link(self, text: str) -> str:
+        return f'<a href="/{self.random.randrange(999)}">{text}</a>'
+
+    def record(self, **labels: object) -> Record:
+        attributes = self.random.choice(("", "", ' border="1"', ' border="0"', ' width="100%"', ' class="list"'))
+        record = Record(html=f"<table{attributes}>{''.join(self._rows)}</table>")
+        for name, value in labels.items():
+            setattr(record, name, value)
+        return record
+
+
+def generate(count: int, seed: int) -> Iterator[Example]:
+    random = Random(seed)
+    kinds: list[Callable[[Draft], Record]] = [
+        *[_listing] * 8,
+        *[_statistics] * 4,
+        *[_pairs] * 4,
+        _compared,
+        _menu,
+        _form,
+        _page,
+    ]
+    for number in range(count):
+        record = kinds[number % len(kinds)](Draft(random))
+        record.id = f"generated:{number}"
+        yield example(record, "generated")
+
+
+def _listing(draft: Draft) -> Record:
+    random, words = draft.random, draft.words
+    has_header = draft.chance(0.8)
+    summed = draft.chance(0.2)
+    columns = words.attributes(1, ("person", "name", "code", "date")) + words.attributes(random.randint(1, 6))
+    if not has_header and len(columns) == 2:
+        columns[1:] = words.attributes(1, ("amount", "money", "date", "count"))
+    width = len(columns) + summed
+    header = [name for name, _ in columns] + [name for name, _ in words.attributes(summed, ("amount",))]
+    style, group_style = random.choice(_HEADER_STYLES), random.choice(_HEADER_STYLES[:5])
+    if draft.chance(0.15):
+        draft.add_lone("T", words.phrase(1, 6), width, random.choice(_HEADER_STYLES))
+    if has_header:
+        draft.add("H", header, style)
+    groups = random.randint(2, 4) if has_header and draft.chance(0.2) else 1
+    linked, sparse, spaced = draft.chance(0.4), draft.chance(0.25), draft.chance(0.05)
+    for _ in range(groups):
+        if groups > 1:
+            draft.add_lone(
+                "G", words.name(), width, group_style, spans=group_style not in _HEADER_STYLES[:2] or draft.chance(0.7)
+            )
+        amounts = [
+            random.randint(5, 9000) for _ in range(random.randint(1 + summed if has_header else 3, 12 // groups + 1))
+        ]
+        for amount in amounts:
+            texts = [
+                make() if not (at and sparse and draft.chance(0.3)) else "" for at, (_, make) in enumerate(columns)
+            ]
+            texts[0] = draft.link(texts[0]) if linked else texts[0]
+            draft.add("D", texts + [f"{amount:,}"] * summed, _BOLD if draft.chance(0.02) else _PLAIN)
+            if spaced:
+                draft.add_lone("N", "", width)
+        if summed:
+            texts = [random.choice(_TOTALS), *[""] * (width - 2), f"{sum(amounts):,}"]
+            draft.add("A", texts, random.choice((_PLAIN, _BOLD)))
+    if draft.chance(0.15):
+        pager = " ".join(map(draft.link, ("1", "2", "3", "Next")))
+        draft.add_lone("N", random.choice((pager, draft.link(words.phrase(1, 3)), _note(draft))), width)
+    return draft.record(kind="horizontal", rows=draft.labels, header_cells=draft.headers, stub_cells=_stubs(draft))
+
+
+def _stubs(draft: Draft) -> list[tuple[int, int]]:
+    return [(r, 0) for r, label in enumerate(draft.labels) if label != "H"]
+
+
+def _note(draft: Draft) -> str:
+    opening = draft.random.choice(("Source: ", "Note: ", "1 ", "1. ", "(1) ", "* ", ".. ", "", ""))
+    return opening + draft.words.phrase(2, 20) + draft.random.choice((".", ""))
+
+
+def _statistics(draft: Draft) -> Record:
+    """As a statistics office saves it: no styles, no spans, and totals before their parts as often as after."""
+    random, words = draft.random, draft.words
+    width = random.randint(3, 8)
+    for line in range(random.choice((0, 1, 1, 1, 2))):
+        opening = f"Table {random.randint(1, 30)}. " if not line and draft.chance(0.4) else ""
+        closing = f", {random.randint(1990, 2025)}" * draft.chance(0.5)
+        draft.add_lone("T", opening + words.phrase(2, 12) + closing, width, spans=False)
+    if draft.chance(0.4):
+        draft.add("N", [""] * width)
+    _statistical_header(draft, width)
+    groups = random.choice((1, 1, 1, 2, 3))
+    place = random.choice(("none", "none", "before", "before", "after"))
+    figure = random.choice(("{:,.0f}", "{:.0f}", "{:,.1f}"))
+    years = place == "none" and draft.chance(0.3)
+    for _ in range(groups):
+        if groups > 1 and (place != "before" or draft.chance(0.5)):
+            draft.add_lone("G", words.phrase(1, 4), width, spans=False)
+        top = 10 ** random.randint(2, 6)
+        parts = [[random.uniform(0, top) for _ in range(width - 1)] for _ in range(random.randint(2, 14 // groups))]
+        name = random.choice(("Total", "Total", f"Total {words.word()}", f"All {words.word()}", words.name()))
+        total = [name, *(figure.format(sum(column)) for column in zip(*parts, strict=True))]
+        if place == "before":
+            draft.add("A", total)
+        for at, part in enumerate(parts):
+            draft.add("D", [str(2001 + at) if years else words.phrase(1, 4), *map(figure.format, part)])
+        if place == "after":
+            draft.add("A", total)
+    for _ in range(random.choice((0, 1, 1, 2, 4))):
+        draft.add_lone("N", _note(draft), width, spans=False)
+    return draft.record(kind="horizontal", rows=draft.labels, header_cells=draft.headers, stub_cells=_stubs(draft))
+
+
+def _statistical_header(draft: Draft, width: int) -> None:
+    random, words = draft.random, draft.words
+    first = random.randint(1990, 2020)
+    years = [str(first + at) for at in range(width - 1)]
+    names = [words.phrase(1, 3) for _ in years]
+    step = random.randint(2, width)
+    levels = [[name if at % step == 0 else "" for at, name in enumerate(random.choice((years, names)))]] * draft.chance(
+        0.4
+    )
+    levels.append(random.choice((years, [words.phrase(1, 3) for _ in years])))
+    if draft.chance(0.25):
+        unit = random.choice(("%", "number", "thousands", "$ millions", "per cent", "1 000", "tonnes"))
+        levels.append([unit if at % step == 0 else "" for at in range(width - 1)])
+    corner = random.randrange(2 * len(levels))
+    for at, level in enumerate(levels):
+        draft.add("H", [words.phrase(1, 2) * (at == corner), *level])
+
+
+def _key_style(draft: Draft) -> str:
+    style = draft.random.choice(_HEADER_STYLES)
+    return style.replace(">{}", ">{}:") if draft.chance(0.25) else style
+
+
+def _add_keyed(draft: Draft, attributes: Sequence[tuple[str, Maker]], style: str, values: int = 1) -> None:
+    cells = []
+    for at, (name, make) in enumerate(attributes):
+        draft.headers.append((len(draft.labels), 2 * at))
+        texts = (draft.link(make()) if draft.chance(0.1) else make() for _ in range(values))
+        cells += [style.format("", name), *(_PLAIN.format("", text) for text in texts)]
+    draft.add_cells("D", cells)
+
+
+def _pairs(draft: Draft) -> Record:
+    across = 2 if draft.chance(0.2) else 1
+    attributes = draft.words.attributes(across * draft.random.randint(2, 10))
+    style = _key_style(draft)
+    sections = draft.chance(0.15)
+    for at in range(0, len(attributes), across):
+        if draft.chance(0.3 * sections if at else 0.25):
+            draft.add_lone("G", draft.words.phrase(1, 3), 2 * across, draft.random.choice(_HEADER_STYLES[:3]))
+        _add_keyed(draft, attributes[at : at + across], style)
+    headings = [(r, 0) for r, label in enumerate(draft.labels) if label == "G"]
+    return draft.record(kind="vertical", header_cells=draft.headers, stub_cells=headings)
+
+
+def _compared(draft: Draft) -> Record:
+    things, style = draft.random.randint(2, 5), _key_style(draft)
+    if draft.chance(0.4):
+        draft.add("H", ["", *(draft.words.name() for _ in range(things))], style.replace(":", ""))
+    for attribute in draft.words.attributes(draft.random.randint(3, 9)):
+        _add_keyed(draft, [attribute], style, things)
+    return draft.record(kind="vertical", header_cells=draft.headers)
+
+
+def _menu(draft: Draft) -> Record:
+    random = draft.random
+    width, bullet = random.randint(1, 6), random.choice(("", "", "»", "•", '<img src="dot.gif">'))
+    for _ in range(random.randint(1, 8)):
+        links = [draft.link(draft.words.phrase(1, 3)) for _ in range(width)]
+        draft.add("N", [text for link in links for text in (bullet, link) if text])
+    return draft.record(kind="none")
+
+
+def _form(draft: Draft) -> Record:
+    style = _key_style(draft)
+    for name, _ in draft.words.attributes(draft.random.randint(2, 8)):
+        hint = _PLAIN.format("", draft.words.phrase(1, 6) * draft.chance(0.3))
+        draft.add_cells("N", [style.format("", name), '<td><input name="field">', hint])
+    draft.add_lone("N", '<input type="submit" value="Send">', 3)
+    return draft.record(kind="none")
+
+
+def _page(draft: Draft) -> Record:
+    random, words = draft.random, draft.words
+    menu = "<br>".join(draft.link(words.name()) for _ in range(random.randint(3, 9)))
+    article = f"<h2>{words.name()}</h2>" + "".join(
+        f"<p>{words.phrase(8, 50)}.</p>" for _ in range(random.randint(1, 4))
+    )
+    columns = [menu, article, words.phrase(2, 20)][: random.randint(2, 3)]
+    if draft.chance(0.6):
+        draft.add_lone("N", f'<img src="banner.gif" alt="{words.name()}">', len(columns))
+    draft.add("N", columns)
+    if draft.chance(0.6):
+        draft.add_lone("N", f"© {words.phrase(2, 8)}", len(columns))
+    return draft.record(kind="none")

@@ -1,0 +1,163 @@
+"""Turns labelled tables into models."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from math import sqrt
+from random import Random
+from zlib import crc32
+
+from tabletrail.extract.structure import (
+    cell_features,
+    continuations,
+    markup,
+    roles,
+    row_evidence,
+    row_features,
+    screen,
+    table_features,
+    traits,
+)
+from tabletrail.extract.structure.crf import Crf
+from tabletrail.extract.structure.lexicon import SIZE, Lexicon
+from tabletrail.extract.structure.sheet import Sheet
+from tabletrail.extract.structure.trained import Models, text_reader
+from tabletrail.extract.structure.trees import Trees
+from tabletrail.training import derive, estimators, generator
+from tabletrail.training.estimators import Sample
+from tabletrail.training.examples import Example
+
+GENERATED = 3000
+_LEXICON_FOLDS = 4
+# Tables labelled in their pages are few, and are the only fair sample of what a crawl meets.
+_WEIGHT_IN_PAGE = 3
+_CELLS_A_TABLE = 14
+
+Case = tuple[Example, Sheet]
+
+
+def fold(example: Example, folds: int) -> int:
+    """Tables of one site or document are alike, so they share a fold."""
+    return crc32(example.group.encode()) % folds
+
+
+def train(
+    examples: Sequence[Example],
+    *,
+    seed: int = 0,
+    generated: int = GENERATED,
+    report: Callable[[str], None] = lambda _: None,
+) -> Models:
+    given = [*examples, *generator.generate(generated, seed)]
+    report("Learning which words make headers")
+    lexicon, cases = prepare(given, seed)
+    report("Learning which tables hold data, and their layouts")
+    data, vertical = fit_tables(cases, seed)
+    report("Learning row labels")
+    rows = fit_rows(cases)
+    report("Learning cell roles")
+    cells = fit_cells(cases, seed)
+    return Models(lexicon, data, vertical, rows, cells, dict(Counter(example.source for example in given)))
+
+
+def prepare(examples: Sequence[Example], seed: int) -> tuple[Lexicon, list[Case]]:
+    """The lexicon, and each table with its labels completed, as seen through a lexicon that has not met it.
+
+    The other models would trust the lexicon too far if they saw it only on the words that it was fitted to.
+    """
+    random = Random(seed)
+    blind = text_reader(Lexicon(bytes(SIZE)))
+    sheets = (
+        (example, Sheet(example.grid, blind)) for example in examples if not screen.rules_out(example.grid.element)
+    )
+    cases = [(derive.completed(example, sheet), sheet) for example, sheet in sheets if not screen.rejection(sheet)]
+    texts = [(fold(case[0], _LEXICON_FOLDS), text) for case in cases for text in _texts(*case)]
+    readers = [
+        text_reader(estimators.fit_lexicon(_thinned([text for at, text in texts if at != held_out])))
+        for held_out in range(_LEXICON_FOLDS)
+    ]
+    completed = [example for example, _ in cases]
+    completed += filter(
+        None, [derive.unmarked(example, random) for example in completed if example.source != "generated"]
+    )
+    cases = [(example, Sheet(example.grid, readers[fold(example, _LEXICON_FOLDS)])) for example in completed]
+    return estimators.fit_lexicon(_thinned([text for _, text in texts])), [case for case in cases if case[1].filled]
+
+
+def _texts(example: Example, sheet: Sheet) -> Iterator[tuple[str, bool]]:
+    """Short texts, and whether each names an attribute. The row headers of a listing name things, and are left out."""
+    if example.headers is None:
+        return
+    for r in sheet.sample:
+        names_attributes = example.layout == "vertical" or (example.rows is not None and example.rows[r] == "H")
+        for cell, found in zip(sheet.cells[r][: roles.MOST_CELLS], sheet.traits(r), strict=False):
+            is_header = (r, cell.column) in example.headers
+            is_judged = names_attributes if is_header else len(sheet.cells[r]) > 1
+            if is_judged and found & (traits.WORDS | traits.PHRASE | traits.CODE | traits.MEASURE):
+                yield cell.text, is_header
+
+
+def _thinned(texts: list[tuple[str, bool]]) -> list[tuple[str, bool]]:
+    """A text that comes n times counts as its square root, so that no one template rules."""
+    return [text for text, count in Counter(texts).items() for _ in range(round(sqrt(count)))]
+
+
+def _weights(cases: Sequence[Case]) -> list[float]:
+    """A source counts as the square root of its size."""
+    sizes = Counter(example.source for example, _ in cases)
+    return [
+        (_WEIGHT_IN_PAGE if example.in_page else 1) * sqrt(len(cases) / sizes[example.source]) for example, _ in cases
+    ]
+
+
+def fit_tables(cases: Sequence[Case], seed: int) -> tuple[Trees, Trees]:
+    data: list[Sample] = []
+    vertical: list[Sample] = []
+    for (example, sheet), weight in zip(cases, _weights(cases), strict=True):
+        features = table_features.describe(sheet)
+        data.append((features, example.data, weight))
+        if example.layout and sheet.full:
+            vertical.append((features, example.layout == "vertical", weight))
+    names = table_features.NAMES
+    return estimators.fit_trees(names, data, count=200, depth=4, seed=seed), estimators.fit_trees(
+        names, vertical, count=200, depth=4, seed=seed
+    )
+
+
+def fit_rows(cases: Sequence[Case]) -> Crf:
+    tables = []
+    for example, sheet in cases:
+        if example.rows and example.layout != "vertical":
+            marked = markup.header_rows(sheet)
+            evidence = row_evidence.gather(sheet, marked, continuations.find(sheet, marked))
+            places = row_features.shown(sheet, evidence)
+            rows = [sheet.filled[at] for at in places]
+            # The CRF's job is to choose among the labels that are open, so settled rows get their settled label.
+            labels = "".join(choices if len(choices := evidence.choices[r]) == 1 else example.rows[r] for r in rows)
+            if any(len(evidence.choices[r]) > 1 for r in rows):
+                copies = _WEIGHT_IN_PAGE if example.in_page else 1
+                tables += [(row_features.describe(sheet, evidence, places), labels)] * copies
+    return estimators.fit_crf(tables)
+
+
+def fit_cells(cases: Sequence[Case], seed: int) -> Trees:
+    random = Random(seed)
+    cases = [(example, sheet) for example, sheet in cases if example.headers and example.layout and sheet.full]
+    samples: list[Sample] = []
+    for (example, sheet), weight in zip(cases, _weights(cases), strict=True):
+        vertical = example.layout == "vertical"
+        labels = "D" * len(sheet.cells) if vertical else example.rows or ""
+        if "D" not in labels or (not vertical and markup.header_rows(sheet)):
+            continue
+        headers = [r for r in range(labels.index("D")) if labels[r] == "H"]
+        body = [r for r in sheet.filled if labels[r] in "GDA"]
+        places = [
+            (at, place, (r, sheet.cells[r][place].column))
+            for at, r in enumerate(body[: roles.MOST_ROWS])
+            for place, found in enumerate(sheet.traits(r)[: roles.MOST_CELLS])
+            if roles.may_label(found, place) and (r, sheet.cells[r][place].column) not in example.unjudged
+        ]
+        if places:
+            describer = cell_features.Describer(sheet, headers, body, vertical)
+            for at, place, slot in random.sample(places, min(len(places), _CELLS_A_TABLE)):
+                samples.append((describer.describe(at, place), slot in (example.headers or ()), weight))
+    return estimators.fit_trees(cell_features.NAMES, samples, count=120, depth=6, seed=seed)
