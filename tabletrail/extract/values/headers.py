@@ -36,7 +36,11 @@ _COUNTS = _words("""
     population pop inhabitants residents households votes voters electorate count number attendance capacity
     employees staff students visitors passengers views posts replies topics downloads hits members cases deaths
     seats copies einwohner anzahl stimmen habitants nombre habitantes población votos abitanti voti inwoners aantal
-    население
+    население threads comments likes users followers visits beiträge themen antworten aufrufe zugriffe mitglieder
+    besucher messages sujets réponses vues membres voix mensajes temas respuestas visitas miembros messaggi
+    discussioni risposte visite mensagens tópicos respostas população berichten posty tematy odpowiedzi wyświetlenia
+    liczba ludność počet mesajlar konular nüfus сообщений сообщения тем темы ответов ответы просмотров просмотры
+    голосов количество численность повідомлень переглядів
 """)
 _FRACTIONS = _words("""
     rate ratio average avg mean index factor coefficient density latitude longitude lat lon lng percent per million

@@ -95,8 +95,11 @@ def _by_context(numbers: Forms, either: Forms, context: Context) -> Choice:
     unpadded = having(numbers, "hundreds") and (having(either, "ends in zero") or sum(either.values()) >= 3)
     counted = headers.names_count(context.header) and not any(form.unit for form in either)
     priced = having(either, "large price") or (sign == "," and any(form.unit in _POINT_MONEY for form in either))
-    if sign == decimal and not (unpadded and counted):
-        return _doubt(sign) if unpadded or counted or priced else (sign, "the decimal sign is the language's")
+    # Forum and shop software often groups with commas in any language.
+    among_whole = sign == "," and having(numbers, "plain") > having(numbers, "zero")
+    if sign == decimal and not ((unpadded or among_whole) and counted):
+        doubtful = unpadded or among_whole or counted or priced
+        return _doubt(sign) if doubtful else (sign, "the decimal sign is the language's")
     # Three places after a comma are rare enough that, with no language to go by, less will do.
     likely = having(numbers, "hundreds") or headers.writes_decimal_point(context.header)
     if unpadded or counted or priced or (sign == "," and not decimal and likely):
