@@ -1,11 +1,10 @@
 import re
-import shutil
 import sys
-from functools import partial
 
 import click
 
 from tabletrail.cli._options import db_option, name_option
+from tabletrail.cli._output import format_option, print_rows
 
 
 # SQL may begin with a comment, which looks like an option.
@@ -13,12 +12,9 @@ from tabletrail.cli._options import db_option, name_option
 @click.argument("statement", metavar="SQL")
 @name_option
 @db_option
-@click.option(
-    "--format", "form", type=click.Choice(["table", "csv", "json", "jsonl"]), default="table", show_default=True
-)
+@format_option
 def query(statement: str, name: str | None, db: str | None, form: str) -> None:
     """Run SQL on a site's relations. With - for SQL, read it from standard input."""
-    from tabletrail import formats
     from tabletrail.store.connection import resolve
     from tabletrail.store.query import stream
 
@@ -26,23 +22,11 @@ def query(statement: str, name: str | None, db: str | None, form: str) -> None:
         raise click.NoSuchOption(statement)
     if statement == "-":
         statement = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape")
-    on_terminal = sys.stdout.isatty()
-    writers: dict[str, formats.Writer] = {
-        "table": partial(formats.write_table, width=shutil.get_terminal_size().columns if on_terminal else None),
-        "csv": partial(formats.write_csv, for_terminal=on_terminal),
-        "json": formats.write_json,
-        "jsonl": formats.write_jsonl,
-    }
-    with (
-        stream(resolve(db), statement, name) as result,
-        open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out,
-    ):
+    with stream(resolve(db), statement, name) as result:
         if result.columns is None:
             click.echo(result.status, err=True)
-            return
-        count = writers[form](out, result.columns, result.rows)
-    if form == "table":
-        click.echo(f"({count:,} row{'' if count == 1 else 's'})", err=True)
+        else:
+            print_rows(form, result.columns, result.rows)
 
 
 COMMANDS = [query]

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from urllib.parse import urlsplit
 
+from tabletrail.crawler.download.credentials import proxy_url
 from tabletrail.errors import UsageError
 from tabletrail.extract.names import identifier
+from tabletrail.extract.urls import absolute
 from tabletrail.extract.values.locales import check_locale
 from tabletrail.settings import Request, Settings
 from tabletrail.sitefile.shape import Mistakes, key_of
@@ -17,7 +18,7 @@ VARIABLE = re.compile(r"(?P<escaped>\$)?\$\{(?P<name>[A-Za-z_][A-Za-z0-9_]*)\}")
 # RFC 9110, section 5.6.2.
 _TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 
-Check = Callable[[str], None]
+Check = Callable[[str], object]
 """Raises `UsageError` if the value is wrong."""
 
 
@@ -63,7 +64,7 @@ def _request_checks(request: Request) -> Iterator[tuple[str, Check, Iterable[str
             # A wrong name may be a whole "Authorization: secret" line.
             yield section, _token, [name]
             yield key_of(section, name) if _TOKEN.fullmatch(name) else section, _one_line, [value]
-    yield "request.proxy", _web_address, _given(request.proxy)
+    yield "request.proxy", proxy_url, _given(request.proxy)
 
 
 def _given(value: str) -> list[str]:
@@ -76,13 +77,8 @@ def _no_variable(value: str) -> None:
 
 
 def _web_address(url: str) -> None:
-    try:
-        parts = urlsplit(url.strip())
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return
-    except ValueError:
-        pass
-    raise UsageError("must be a whole URL, beginning with http:// or https://.")
+    if not absolute("", url):
+        raise UsageError("must be a whole URL, beginning with http:// or https://.")
 
 
 def _host(host: str) -> None:

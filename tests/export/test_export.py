@@ -231,3 +231,18 @@ def test_the_command(fleet, cli, tmp_path):
 
     assert result == (0, "", "Wrote ports.csv with the rows of ports (2).\n")
     assert "Saltby" in (tmp_path / "ports.csv").read_text(encoding="utf-8")
+
+
+def test_a_crawled_site_keeps_its_joins_and_views(cli, db, new_db, cluster, tmp_path):
+    assert cli("demo", "--db", db).status == 0
+    copy = new_db("TEMPLATE template0")
+    export_site(db, None, tmp_path / "demo.sqlite")
+    export_site(db, None, tmp_path / "demo.sql")
+
+    assert load(cluster, copy, tmp_path / "demo.sql").returncode == 0
+    views = "SELECT viewname, definition FROM pg_views WHERE schemaname = 'demo' AND viewname !~ '^_' ORDER BY 1"
+    assert sql(copy, views) == sql(db, views) != []
+    with closing(sqlite3.connect(tmp_path / "demo.sqlite")) as database:
+        dearest = "SELECT lighthouse, max(cost) FROM repairs JOIN lighthouses l ON l._id = lighthouse_id"
+        assert database.execute(dearest).fetchall() == [("Old Grumble", 41900.0)]
+        assert database.execute("PRAGMA foreign_key_check").fetchall() == []

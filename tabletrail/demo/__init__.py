@@ -1,0 +1,43 @@
+"""A real crawl that needs no network: of a bundled site, served on loopback for as long as it takes."""
+
+from urllib.parse import urlsplit
+
+from tabletrail import crawling
+from tabletrail.demo.site import START, serving
+from tabletrail.extract.names import unique
+from tabletrail.orders import Order
+from tabletrail.report import Report
+from tabletrail.store.connection import connect
+from tabletrail.store.sites import all_sites, schema_names
+
+QUESTION = "Which lighthouses have cost most to repair?"
+JOIN = """\
+SELECT l.lighthouse, l.island, i.ferry_fare, l.first_lit, count(*) AS repairs, sum(r.cost) AS spent
+FROM lighthouses l
+JOIN repairs r ON r.lighthouse_id = l._id
+JOIN {islands} i ON i._id = l.island_id
+GROUP BY l._id, i._id
+ORDER BY spent DESC
+LIMIT 5"""
+
+
+def crawl_demo(url: str, watch: crawling.Watcher) -> Report:
+    name, port = _place(url)
+    with serving(port) as start:
+        return crawling.crawl(Order([start], name, delay=0), url, accept_removals=True, watch=watch)
+
+
+def join_for(report: Report) -> str:
+    keys = {key: target for relation in report.relations for key, target in relation.foreign_keys.items()}
+    return JOIN.format(islands=keys["island_id"])
+
+
+def _place(url: str) -> tuple[str, int]:
+    """The name and port of an earlier demo, so that this one is a recrawl of it. A user's own "demo" is left alone."""
+    with connect(url) as connection:
+        sites = all_sites(connection)
+        for site in sites:
+            for start in map(urlsplit, site.settings.start):
+                if (start.hostname, start.path) == ("127.0.0.1", START):
+                    return site.name, start.port or 0
+        return unique("demo", schema_names(connection) | {site.name for site in sites}), 0

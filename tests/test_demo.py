@@ -1,0 +1,38 @@
+import re
+import socket
+
+from tabletrail.demo.site import pages
+from tests.support.postgres import register_site, sql
+
+
+def answer(result):
+    assert result.status == 0, result.stderr
+    return [re.split(r"\s\s+", line) for line in result.stdout.splitlines()[-5:]]
+
+
+def test_the_demo_ends_with_a_join_however_often_it_runs(cli, db):
+    first = answer(cli("demo", "--db", db))
+    assert first[:2] == [
+        ["The Candlestick", "Tuppence Skerry", "15.00", "1868-07-27", "3", "47250.25"],
+        ["Old Grumble", "Farthing", "9.20", "1811-11-01", "2", "45175.00"],
+    ]
+
+    again = cli("demo", "--db", db)
+    assert answer(again) == first
+    assert again.stdout.count("no change") == 4
+
+    [(url,)] = sql(db, "SELECT _url FROM demo.lighthouses LIMIT 1")
+    with socket.create_server(("127.0.0.1", int(re.search(r":(\d+)", url)[1]))):
+        assert answer(cli("demo", "--db", db)) == first
+    assert sql(db, "SELECT count(*) FROM demo.repairs") == [(23,)]
+
+
+def test_a_users_own_site_named_demo_is_left_alone(cli, db):
+    register_site(db, "demo")
+    assert "--name demo_2" in cli("demo", "--db", db).stdout
+    assert sql(db, "SELECT name FROM _tabletrail.site WHERE plan IS NULL") == [("demo",)]
+
+
+def test_the_bundled_site_has_no_dead_link():
+    site = pages()
+    assert {link for html in site.values() for link in re.findall(r'href="(.*?)"', html)} == set(site)
