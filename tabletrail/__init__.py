@@ -1,3 +1,26 @@
 """Turn a site's linked HTML tables into a typed, joinable PostgreSQL database."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tabletrail.api import Site, crawl, crawl_async, open_site, query, sites
+    from tabletrail.errors import TabletrailError
+    from tabletrail.frames import Rows
+    from tabletrail.reading import read_tables
+
 __version__ = "0.1.0"
+__all__ = ["Rows", "Site", "TabletrailError", "crawl", "crawl_async", "open_site", "query", "read_tables", "sites"]
+
+_HOMES = {"Rows": "frames", "TabletrailError": "errors", "read_tables": "reading"}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, which keeps the command line and the worker processes quick to start."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

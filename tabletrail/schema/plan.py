@@ -24,7 +24,11 @@ class Column(Struct, omit_defaults=True):
     """The relation whose `_id` it holds."""
     undecided: bool = False
     """It is text only because its cells were empty or ambiguous, so better evidence may give it a type."""
-    habits: dict[str, str] = {}
+    doubt: str = ""
+    """Why its cells are ambiguous."""
+    misfits: int = 0
+    """How many cells keep their text in its companion column."""
+    habits: list[str] = []
     """How its numbers and dates were written, for a run whose own cells leave that open."""
     vanished: bool = False
 
@@ -34,8 +38,9 @@ class Column(Struct, omit_defaults=True):
 
 
 class Identity(Struct, omit_defaults=True):
-    """What makes a row the same row on the next run: its own link, else these columns' text within its parent."""
+    """What makes a row the same on the next run: its page, its own link, or else some columns within its parent."""
 
+    page: bool = False
     link: str = ""
     sources: list[str] = []
     natural: bool = False
@@ -50,7 +55,12 @@ class Relation(Struct, omit_defaults=True):
     identity: Identity
     marks: list[str] = []
     """Where on the site it is found. With its headers, these recognise it on the next run."""
+    own_link: str = ""
+    """The link column, if any, that leads from each row to its own page."""
+    multiple: list[str] = []
+    """The link columns that have a junction."""
     unique: list[list[str]] = []
+    """The sources of each unique constraint."""
     note: str = ""
     rows: int = 0
     vanished: bool = False
@@ -59,6 +69,13 @@ class Relation(Struct, omit_defaults=True):
     def foreign_keys(self) -> list[Column]:
         return [column for column in self.columns if column.references]
 
+    def refers(self, key: str) -> bool:
+        """Whether a foreign key holds the links of this column."""
+        return any(column.source.startswith(f"link:{key}>") and not column.vanished for column in self.columns)
+
+    def column(self, source: str) -> Column:
+        return next(column for column in self.columns if column.source == source)
+
     @property
     def natural_key(self) -> list[str]:
         names = {column.source: column.name for column in self.columns}
@@ -66,7 +83,7 @@ class Relation(Struct, omit_defaults=True):
 
 
 class Output(Struct, array_like=True):
-    """A view's column: `column` of the relation itself, or of the one that the foreign key `via` leads to."""
+    """A view's column, taken from the relation itself or through the foreign key `via`. Both are given by source."""
 
     name: str
     via: str
@@ -78,6 +95,7 @@ class View(Struct):
 
     name: str
     relation: str
+    """The relation's given name."""
     keys: list[str]
     outputs: list[Output]
 
@@ -85,6 +103,11 @@ class View(Struct):
 class Plan(Struct, omit_defaults=True):
     relations: list[Relation]
     views: list[View] = []
+    program: str = ""
+    """The version of tabletrail that made it."""
 
     def relation(self, name: str) -> Relation:
         return next(relation for relation in self.relations if relation.name == name)
+
+    def given(self, given: str) -> Relation:
+        return next(relation for relation in self.relations if relation.given == given)

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import msgspec
-from psycopg import Connection, errors, sql
+from psycopg import errors, sql
 
 from tabletrail.errors import BusyError, TabletrailError, UsageError
 from tabletrail.schema.plan import Plan
 from tabletrail.settings import Request, Settings
+from tabletrail.store.connection import Connection
 
 LOCK_SPACE = 0x7474  # The first key of every site's advisory lock; the second is a hash of its name.
 LOCK_WAIT = "3s"  # Long enough for PostgreSQL to notice that a killed holder has gone.
@@ -28,6 +28,13 @@ class Site:
     plan: Plan | None
     """As last published; None until the first build."""
 
+    def published(self) -> Plan:
+        if self.plan is None:
+            raise TabletrailError(
+                f"{self.name} has no relations yet. To finish its crawl: tabletrail crawl --name {self.name}"
+            )
+        return self.plan
+
 
 def check_name(name: str) -> None:
     if not NAME.fullmatch(name) or len(name.encode()) > 63:
@@ -37,7 +44,7 @@ def check_name(name: str) -> None:
         )
 
 
-def all_sites(connection: Connection[Any]) -> list[Site]:
+def all_sites(connection: Connection) -> list[Site]:
     query = "SELECT id, name, settings, site_file, plan FROM _tabletrail.site ORDER BY name"
     return [
         Site(id, name, msgspec.convert(settings, Settings), site_file, plan and msgspec.convert(plan, Plan))
@@ -45,7 +52,7 @@ def all_sites(connection: Connection[Any]) -> list[Site]:
     ]
 
 
-def find_site(connection: Connection[Any], name: str | None) -> Site:
+def find_site(connection: Connection, name: str | None) -> Site:
     """The site of that name or, without a name, the only one."""
     sites = {site.name: site for site in all_sites(connection)}
     if name in sites:
@@ -61,11 +68,11 @@ def find_site(connection: Connection[Any], name: str | None) -> Site:
     return next(iter(sites.values()))
 
 
-def schema_names(connection: Connection[Any]) -> set[str]:
+def schema_names(connection: Connection) -> set[str]:
     return {name for (name,) in connection.execute("SELECT nspname FROM pg_namespace")}
 
 
-def claim_site(connection: Connection[Any], settings: Settings, site_file: str | None = None) -> Site:
+def claim_site(connection: Connection, settings: Settings, site_file: str | None = None) -> Site:
     """The site named in `settings`, registered if it is new. A schema that tabletrail did not make is refused."""
     name = settings.name
     check_name(name)
@@ -80,14 +87,14 @@ def claim_site(connection: Connection[Any], settings: Settings, site_file: str |
     return site or find_site(connection, name)
 
 
-def save_settings(connection: Connection[Any], site: Site, settings: Settings, site_file: str | None) -> None:
+def save_settings(connection: Connection, site: Site, settings: Settings, site_file: str | None) -> None:
     connection.execute(
         "UPDATE _tabletrail.site SET settings = %s, site_file = %s WHERE id = %s",
         [_without_credentials(settings), site_file, site.id],
     )
 
 
-def save_plan(connection: Connection[Any], site: Site, plan: Plan) -> None:
+def save_plan(connection: Connection, site: Site, plan: Plan) -> None:
     connection.execute(
         "UPDATE _tabletrail.site SET plan = %s WHERE id = %s", [msgspec.json.encode(plan).decode(), site.id]
     )
@@ -98,7 +105,7 @@ def _without_credentials(settings: Settings) -> str:
 
 
 @contextmanager
-def locked(connection: Connection[Any], name: str) -> Iterator[None]:
+def locked(connection: Connection, name: str) -> Iterator[None]:
     """Keeps other writers off a site. The lock ends with the connection, so a killed process leaves none."""
     try:
         with connection.transaction():
@@ -113,7 +120,7 @@ def locked(connection: Connection[Any], name: str) -> Iterator[None]:
             connection.execute("SELECT pg_advisory_unlock(%s, hashtext(%s))", [LOCK_SPACE, name])
 
 
-def drop_site(connection: Connection[Any], site: Site) -> None:
+def drop_site(connection: Connection, site: Site) -> None:
     """Removes a site's schema, pages and history."""
     with connection.transaction():
         if site.plan is not None:

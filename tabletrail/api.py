@@ -1,0 +1,141 @@
+"""The Python interface. Every call works from scripts, notebooks and threads, and any number of times."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tabletrail import crawling, past
+from tabletrail.crawler.report import Progress
+from tabletrail.frames import Rows
+from tabletrail.orders import Order
+from tabletrail.report import Report
+from tabletrail.schema import ddl, diagram
+from tabletrail.schema.plan import Plan
+from tabletrail.store import query as queries
+from tabletrail.store import sites as stored
+from tabletrail.store.connection import connect, resolve
+
+if TYPE_CHECKING:
+    from tabletrail.export.report import Exported
+
+
+@dataclass(frozen=True)
+class Site:
+    """A crawled site in its database."""
+
+    name: str
+    db: str | None = field(default=None, repr=False)
+    report: Report | None = field(default=None, repr=False)
+    """What the `crawl` or `build` that returned it did. Check `report.complete`."""
+
+    @property
+    def relations(self) -> list[str]:
+        return [relation.name for relation in self.plan().relations]
+
+    def query(self, sql: str, parameters: queries.Parameters = None) -> Rows:
+        """Runs SQL, with this site's relations in reach by their bare names. Parameters fill `%s` or `%(name)s`."""
+        return query(sql, parameters, name=self.name, db=self.db)
+
+    def table(self, relation: str) -> Rows:
+        """All of a relation or view."""
+        return self.query(f"SELECT * FROM {ddl.quote(self.name, relation)} ORDER BY _id")
+
+    def plan(self) -> Plan:
+        with connect(resolve(self.db)) as connection:
+            return stored.find_site(connection, self.name).published()
+
+    def ddl(self) -> str:
+        return ddl.script(self.name, self.plan())
+
+    def mermaid(self) -> str:
+        return diagram.mermaid(self.plan())
+
+    def changes(self, run: int | None = None, relation: str | None = None) -> Rows:
+        """What a run changed, cell by cell. Default: the latest run."""
+        with past.changes(self.db, self.name, run, relation) as (_, rows):
+            return Rows(list(past.COLUMNS), list(past.COLUMNS.values()), list(rows))
+
+    def prune(self, before: datetime) -> tuple[int, int]:
+        """Forgets the row versions and stored pages that were replaced before a moment, and counts each."""
+        return past.prune(self.db, self.name, before)
+
+    def build(self, *, site_file: str | Path | None = None, accept_removals: bool = False) -> "Site":
+        """Builds again from the stored pages, with no network."""
+        order = Order(name=self.name, site_file=site_file)
+        return Site(self.name, self.db, crawling.build(order, self.db, accept_removals=accept_removals))
+
+    def export(self, path: str | Path, format: str | None = None, *, overwrite: bool = False) -> "Exported":
+        from tabletrail.export import export_site
+
+        return export_site(resolve(self.db), self.name, path, format, overwrite=overwrite)
+
+    def drop(self) -> None:
+        with connect(resolve(self.db)) as connection, stored.locked(connection, self.name):
+            stored.drop_site(connection, stored.find_site(connection, self.name))
+
+    def __repr__(self) -> str:
+        if self.report is None:
+            return f"<Site {self.name}>"
+        relations = ", ".join(f"{relation.name} ({relation.rows:,})" for relation in self.report.relations)
+        return f"<Site {self.name}: {relations}{''.join(f'. Incomplete: {why}' for why in self.report.incomplete)}>"
+
+
+def crawl(
+    start: str | Sequence[str] = (),
+    *,
+    name: str | None = None,
+    db: str | None = None,
+    site_file: str | Path | None = None,
+    depth: int | None = None,
+    max_pages: int | None = None,
+    delay: float | None = None,
+    locale: str | None = None,
+    accept_removals: bool = False,
+    retry_failed: bool = False,
+    progress: Callable[[Progress], None] | None = None,
+) -> Site:
+    """Crawls a site into PostgreSQL, or brings it up to date. The arguments are those of `tabletrail crawl`."""
+
+    def watch(counts: Progress | None) -> None:
+        if progress and counts:
+            progress(counts)
+
+    order = Order([start] if isinstance(start, str) else start, name, site_file, depth, max_pages, delay, locale)
+    report = crawling.crawl(order, db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch)
+    return Site(report.name, db, report)
+
+
+async def crawl_async(start: str | Sequence[str] = (), **options: Any) -> Site:
+    """`crawl`, leaving the event loop free. Cancelling it stops the crawl, which the next one resumes."""
+    cancelled, progress = threading.Event(), options.pop("progress", None)
+
+    def watch(counts: Progress) -> None:
+        if cancelled.is_set():
+            raise asyncio.CancelledError
+        if progress:
+            progress(counts)
+
+    try:
+        return await asyncio.to_thread(crawl, start, progress=watch, **options)
+    finally:
+        cancelled.set()
+
+
+def query(sql: str, parameters: queries.Parameters = None, *, name: str | None = None, db: str | None = None) -> Rows:
+    """Runs SQL on the site of that name, or on the only one."""
+    return queries.query(resolve(db), sql, name, parameters)
+
+
+def open_site(name: str | None = None, *, db: str | None = None) -> Site:
+    """The site of that name, or the only one."""
+    with connect(resolve(db)) as connection:
+        return Site(stored.find_site(connection, name).name, db)
+
+
+def sites(*, db: str | None = None) -> list[Site]:
+    with connect(resolve(db)) as connection:
+        return [Site(site.name, db) for site in stored.all_sites(connection)]

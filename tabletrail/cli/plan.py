@@ -1,0 +1,79 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tabletrail.cli._options import depth_option, locale_option, site_option
+from tabletrail.errors import UsageError
+
+if TYPE_CHECKING:
+    from tabletrail.preview import Preview
+    from tabletrail.schema.plan import Column, Relation
+
+
+@click.command()
+@click.argument("start", metavar="[URL]...", nargs=-1)
+@click.option("--name", metavar="NAME", help="The name to put in the site file.")
+@site_option
+@depth_option
+@click.option("--delay", type=click.FloatRange(0), metavar="SECONDS", help="As for `crawl`.")
+@locale_option
+@click.option(
+    "--sample", type=click.IntRange(1), default=4, show_default=True, help="Pages to try for each link column."
+)
+@click.option("--write", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write a site file.")
+def plan(sample: int, write: Path | None, **given: Any) -> None:
+    """Sample a few pages, and show what a crawl would make. Stores nothing."""
+    from tabletrail.cli._report import console
+    from tabletrail.orders import Order
+    from tabletrail.preview import preview
+
+    if write and write.exists():
+        raise UsageError(f"{write} exists. Give another name, or remove it.")
+    with console(stderr=True).status("Sampling pages"):
+        found = preview(Order(**given), sample)
+    _show(found)
+    if write:
+        try:
+            write.write_text(found.site_file(), encoding="utf-8")
+        except OSError as error:
+            raise UsageError(f"cannot write {write}: {error.strerror}.") from None
+        click.echo(f"Wrote {write}. Edit it, then: tabletrail crawl --site {write}", err=True)
+
+
+def _show(found: "Preview") -> None:
+    from tabletrail.cli._report import console, count, grid
+    from tabletrail.formats import printable
+    from tabletrail.report import doubts
+
+    out = console()
+    out.print(f"{found.settings.name}: planned from {count(found.pages, 'page')}", style="bold")
+    for relation in found.plan.relations:
+        rows = [
+            [c.name, c.sql, _key(relation, c), c.header, _short(found.examples.get((relation.name, c.name), ""))]
+            for c in relation.columns
+        ]
+        title = f"{relation.name} ({count(relation.rows, 'row')} in the sample)"
+        out.print("", grid(title, ["Column", "Type", "Key", "Header", "Example"], rows), sep="\n")
+    links = [
+        [str(c.depth), c.header or "(no header)", f"{c.links:,}", f"{c.with_tables} of {c.sampled}", c.example]
+        for c in found.links
+    ]
+    if links:
+        headers = ["Depth", "Column", "Links", "With tables", "Example"]
+        out.print("", grid("Links that a crawl would follow", headers, links, [0, 2, 3]), sep="\n")
+    if found.paginated:
+        out.print("\nThe list goes on over more pages, which a crawl would follow.")
+    for note in (*doubts(found.plan), *found.notices):
+        console(stderr=True).print(printable(note))
+
+
+def _key(relation: "Relation", column: "Column") -> str:
+    return f"→ {column.references}" if column.references else "natural" * (column.name in relation.natural_key)
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 50 else text[:49] + "…"
+
+
+COMMANDS = [plan]

@@ -1,0 +1,148 @@
+"""A run: gather a site's pages or replay the stored ones, then build, and log how it went."""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from tabletrail import __version__
+from tabletrail.building import build_site, summarise
+from tabletrail.crawler.gather import gather, reread
+from tabletrail.crawler.report import Gathered, Progress
+from tabletrail.errors import CrawlError
+from tabletrail.orders import Order, public, settle
+from tabletrail.report import Report
+from tabletrail.settings import Request, Settings
+from tabletrail.store.connection import Connection, connect, resolve
+from tabletrail.store.existing import existing
+from tabletrail.store.runs import finish_run, list_runs, start_run
+from tabletrail.store.sites import Site, claim_site, drop_site, locked, save_settings
+
+Watcher = Callable[[Progress | None], None]
+"""Told of a crawl's progress, and given None when building begins. An exception from it stops the run."""
+
+
+@dataclass
+class Run:
+    url: str
+    connection: Connection
+    site: Site
+    settings: Settings
+    site_file: str | None
+    report: Report
+
+
+def crawl(
+    order: Order,
+    db: str | None = None,
+    *,
+    accept_removals: bool = False,
+    retry_failed: bool = False,
+    allow_private: bool = True,
+    watch: Watcher = lambda _: None,
+) -> Report:
+    with _running(order, db) as run:
+        pages = run.report.pages = gather(
+            run.url,
+            run.site.id,
+            run.report.run,
+            run.settings,
+            accept_removals=accept_removals,
+            retry_failed=retry_failed,
+            allow_private=allow_private,
+            progress=watch,
+        )
+        if len(pages.start_failures) == len(public(run.settings).start):
+            failures = "; ".join(f"{url}: {reason}" for url, reason in pages.start_failures.items())
+            raise CrawlError(f"Could not read {failures}." + " Nothing was changed." * bool(run.site.plan))
+        run.report.incomplete += _shortcomings(pages)
+        watch(None)
+        _finish(run, accept_removals, needed=pages.changed or accept_removals or not _is_up_to_date(run))
+        return run.report
+
+
+def build(order: Order, db: str | None = None, *, accept_removals: bool = False) -> Report:
+    """Reads the stored pages again with today's models and site file, and builds from them. Needs no network."""
+    with _running(order, db) as run:
+        reread(run.url, run.site.id, run.settings)
+        _finish(run, accept_removals, needed=True)
+        return run.report
+
+
+@contextmanager
+def _running(order: Order, db: str | None) -> Iterator[Run]:
+    order.check()
+    url = resolve(db)
+    with connect(url) as connection:
+        settings, site_file = settle(connection, order)
+        with locked(connection, settings.name):
+            site = claim_site(connection, public(settings), site_file)
+            run = Run(
+                url, connection, site, settings, site_file, Report(site.name, start_run(connection, site), [], "")
+            )
+            try:
+                yield run
+            except BaseException as error:
+                with suppress(Exception):  # The first error is the one to report.
+                    _abandon(run, error)
+                raise
+
+
+def _abandon(run: Run, error: BaseException) -> None:
+    if (
+        isinstance(error, CrawlError)
+        and run.site.plan is None
+        and not (run.report.pages and run.report.pages.cut_short)
+    ):
+        drop_site(run.connection, run.site)
+    else:
+        run.report.incomplete.append(str(error) or "Interrupted.")
+        finish_run(
+            run.connection, run.report.run, "failed" if isinstance(error, Exception) else "interrupted", run.report
+        )
+
+
+def _shortcomings(pages: Gathered) -> list[str]:
+    reasons = [f"Could not read the start page {url}: {reason}." for url, reason in pages.start_failures.items()]
+    if pages.failed:
+        reasons.append(f"{pages.failed:,} pages failed, and keep any earlier rows. Try them with --retry-failed.")
+    if pages.cut_short:
+        reasons.append(f"The page limit left {pages.queued:,} pages to fetch. Run the same command again to go on.")
+    return reasons
+
+
+def _is_up_to_date(run: Run) -> bool:
+    """Whether building again from the same pages would give what is published."""
+    plan, stored = run.site.plan, run.site.settings
+    now = replace(public(run.settings), request=Request(), delay=stored.delay, max_pages=stored.max_pages)
+    earlier = list_runs(run.connection, run.site, limit=2)[1:]
+    if not (plan and plan.program == __version__ and now == stored and earlier and earlier[0].status == "complete"):
+        return False
+    return existing(run.connection, run.site).plan == plan
+
+
+def _finish(run: Run, accept_removals: bool, *, needed: bool) -> None:
+    connection, site, report, settings = run.connection, run.site, run.report, public(run.settings)
+    published = None
+    with connection.transaction(), _without_collection():
+        if needed or site.plan is None:
+            published = build_site(connection, site, settings, report, accept_removals=accept_removals)
+        else:
+            summarise(report, site.plan)
+        if published or not needed:
+            save_settings(connection, site, settings, run.site_file)
+        finish_run(connection, report.run, "complete" if report.complete else "incomplete", report, published)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A build makes millions of lists and no garbage cycles, so collecting would only cost time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

@@ -1,0 +1,54 @@
+"""A site's past: what each run changed, and forgetting it."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+
+from tabletrail.errors import UsageError
+from tabletrail.formats import Row, to_text
+from tabletrail.store import history
+from tabletrail.store.connection import connect, resolve
+from tabletrail.store.pages import prune_snapshots
+from tabletrail.store.runs import Run, list_runs
+from tabletrail.store.sites import find_site, locked
+
+COLUMNS = {
+    "relation": "text",
+    "_id": "bigint",
+    "row": "text",
+    "change": "text",
+    "column": "text",
+    "old": "text",
+    "new": "text",
+}
+
+
+@contextmanager
+def changes(
+    db: str | None, name: str | None, run_id: int | None, only: str | None
+) -> Iterator[tuple[Run, Iterator[Row]]]:
+    """A run, by default the latest that ended, and a row for each cell that it changed."""
+    with connect(resolve(db)) as connection:
+        site = find_site(connection, name)
+        relations = [relation for relation in site.published().relations if only in (None, relation.name)]
+        if not relations:
+            names = ", ".join(relation.name for relation in site.published().relations)
+            raise UsageError(f"{site.name} has no relation {only}. It has: {names}.")
+        runs = list_runs(connection, site)
+        run = next((run for run in runs if (run.id == run_id if run_id else run.finished_at)), None)
+        if run is None:
+            raise UsageError(f"{site.name} has no run {run_id}. To list its runs: tabletrail runs --name {site.name}")
+        at = run.published_at
+        with closing(history.changes(connection, site, relations if at else [], at or run.started_at)) as found:
+            yield run, ((c.relation, c.id, c.row, c.change, c.column, _text(c.old), _text(c.new)) for c in found)
+
+
+def _text(value: object) -> str | None:
+    return None if value is None else to_text(value)
+
+
+def prune(db: str | None, name: str | None, before: datetime) -> tuple[int, int]:
+    with connect(resolve(db)) as connection:
+        site = find_site(connection, name)
+        with locked(connection, site.name), connection.transaction():
+            return history.prune(connection, site, before), prune_snapshots(connection, site.id, before)

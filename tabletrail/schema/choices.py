@@ -1,0 +1,42 @@
+"""Checks that what a site file says of relations and columns fits the site."""
+
+import difflib
+from collections import Counter
+from collections.abc import Collection
+
+from tabletrail.errors import UsageError
+from tabletrail.schema.plan import Column, Plan
+from tabletrail.settings import Settings
+
+
+def check_choices(settings: Settings, plan: Plan, also_known: set[str]) -> None:
+    relations = {relation.given: relation for relation in plan.relations}
+    for given, choice in settings.relations.items():
+        where = f"relations.{given}"
+        _require(given, {*relations, *also_known}, where, "relation")
+        columns = relations[given].columns if given in relations else []
+        for name in choice.columns if columns else ():
+            _require(name, [column.given for column in columns], f"{where}.columns.{name}", "column")
+        _distinct([column.name for column in columns], f"{where}.columns", "columns")
+    _distinct([relation.name for relation in plan.relations], "relations", "relations")
+
+
+def key_sources(names: list[str], columns: list[Column], given: str) -> list[str]:
+    """The sources of the columns that a site file names as a key."""
+    sources = {name: c.source for c in columns if not c.references and not c.vanished for name in (c.given, c.name)}
+    for name in names:
+        _require(name, sources, f"relations.{given}.key", "column")
+    return [sources[name] for name in names]
+
+
+def _require(name: str, known: Collection[str], where: str, kind: str) -> None:
+    if name not in known:
+        nearest = difflib.get_close_matches(name, known, n=1)
+        hint = f"Did you mean {nearest[0]}?" if nearest else f"There are: {', '.join(sorted(known))}."
+        raise UsageError(f"site file, {where}: the site has no {kind} {name}. {hint}")
+
+
+def _distinct(names: list[str], where: str, kind: str) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise UsageError(f"site file, {where}: two {kind} would be named {name}. Choose another name.")

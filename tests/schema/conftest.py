@@ -1,0 +1,63 @@
+import random
+
+import pytest
+
+from tabletrail.crawler.reading import read_page
+from tabletrail.preview import Sample
+from tabletrail.schema.planner import Existing, plan_site
+from tabletrail.schema.records import records
+from tabletrail.schema.source import Visit
+from tabletrail.settings import Settings
+
+ORIGIN = "http://site.test"
+
+
+class Built(dict):
+    """Each relation's rows, as dicts of PostgreSQL's input text. A foreign key holds its row's `_number`."""
+
+    def __init__(self, planned):
+        super().__init__({relation.name: [] for relation in planned.plan.relations})
+        self.plan = planned.plan
+        for batch in records(planned):
+            names = [name for name in batch.columns if name != "_snapshot"]
+            rows = zip(*(batch.columns[name] for name in names), strict=True)
+            self[batch.relation.name] += [dict(zip(names, row, strict=True)) for row in rows]
+
+    def column(self, relation, name):
+        return [row[name] for row in self[relation]]
+
+    def names(self, relation):
+        return [column.name for column in self.plan.relation(relation).columns]
+
+    def keys_of(self, relation):
+        return {key.name: key.references for key in self.plan.relation(relation).foreign_keys}
+
+    def joined(self, relation, key, name):
+        """For each row, a column of the row that its foreign key leads to."""
+        parents = {row["_number"]: row[name] for row in self[self.keys_of(relation)[key]]}
+        return [parents.get(number) for number in self.column(relation, key)]
+
+
+def _build(pages, settings, seed):
+    sample, items = Sample(settings), list(pages.items())
+    random.Random(seed).shuffle(items)
+    for path, page in items:
+        url = ORIGIN + path
+        if page.startswith("/"):
+            sample.pages[url] = Visit(url, redirect=ORIGIN + page)
+        else:
+            sample.add(url, *read_page(page.encode(), url, "text/html", settings))
+    return Built(plan_site(sample, settings, Existing()))
+
+
+@pytest.fixture
+def build():
+    """Plans `{path: HTML, or a path to redirect to}`, and checks that the order of arrival makes no difference."""
+
+    def run(pages, start=("/",), **settings):
+        chosen = Settings(start=[ORIGIN + path for path in start], **settings)
+        first, second = _build(pages, chosen, 1), _build(pages, chosen, 2)
+        assert (first.plan, first) == (second.plan, second)
+        return first
+
+    return run

@@ -1,0 +1,161 @@
+import json
+
+from tabletrail.settings import RelationChoice
+from tests.support.html import details, link, listing, page
+
+NAMES = "Petrel Fulmar Gannet Skua Tern Puffin Auk Shag Eider Diver Grebe Heron".split()
+
+
+def ships(first, last, *more):
+    rows = [[link(f"/ship/{n}", NAMES[n]), 100 + n * n] for n in range(first, last)]
+    return page("Ships", listing(["Ship", "Tonnage"], rows), *more)
+
+
+def test_columns_match_by_header_and_optional_ones_are_null(build):
+    pages = {
+        "/": ships(0, 2),
+        "/ship/0": page("Petrel", listing(["Port", "Cargo", "Fee"], [["Alby", 1, 2], ["Bray", 3, 4]], "Voyages")),
+        "/ship/1": page("Fulmar", listing(["Cargo", "Port"], [[5, "Cove"], [6, "Dale"]], "Voyages")),
+    }
+    site = build(pages)
+    assert [[row[name] for name in ("port", "cargo", "fee")] for row in site["voyages"]] == [
+        ["Alby", "1", "2"],
+        ["Bray", "3", "4"],
+        ["Cove", "5", None],
+        ["Dale", "6", None],
+    ]
+
+
+def test_a_differing_heading_becomes_a_column(build):
+    tables = [
+        f"<h2>{sea}</h2>" + listing(["Ship", "Crew"], [[f"{sea} A", 3], [f"{sea} B", 4]]) for sea in ("North", "Irish")
+    ]
+    site = build({"/": page("Ships", *tables)})
+    assert site.column("ships", "heading") == ["North", "North", "Irish", "Irish"]
+
+
+def test_equal_headers_behind_unrelated_links_stay_apart(build):
+    rows = [[NAMES[n], link(f"/flag/{n % 2}", "f"), link(f"/class/{n % 2}", "c")] for n in range(4)]
+    pages = {
+        f"/{kind}/{n}": page(kind, details({"Id": n, "Label": f"{kind} {n}x"}))
+        for kind in ("flag", "class")
+        for n in (0, 1)
+    }
+    site = build({"/": page("Ships", listing(["Ship", "Flag", "Class"], rows)), **pages})
+    assert site.column("flag", "label") == ["flag 0x", "flag 1x"]
+    assert site.column("class", "label") == ["class 0x", "class 1x"]
+
+
+def test_pagination_is_one_relation_in_order_without_its_aliases_or_overlaps(build):
+    pager = "".join(link(f"/?page={n}", n) + " " for n in (1, 2, 3))
+    pages = {
+        "/": ships(0, 3, pager),
+        "/?page=1": ships(0, 3, pager),
+        "/?page=2": ships(2, 6, pager),
+        "/?page=3": ships(6, 8, pager),
+    }
+    assert build(pages, depth=0).column("ships", "ship") == NAMES[:8]
+
+
+def test_equal_rows_without_a_link_of_their_own_are_separate_facts(build):
+    def tolls(*fees):
+        return listing(["Bridge", "Fee"], [["Iron", fee] for fee in fees])
+
+    site = build({"/": page("Tolls", tolls(2, 2, 3), link("/?page=2", "Next")), "/?page=2": page("Tolls", tolls(2, 4))})
+    assert site.column("tolls", "fee") == ["2", "2", "3", "2", "4"]
+    assert len(set(site.column("tolls", "_key"))) == 5
+
+
+def test_a_detail_pages_next_link_continues_it_only_if_it_is_no_other_entity(build):
+    def log(ports, *more):
+        return page("Ship", listing(["Port", "Days"], [[port, 3] for port in ports], "Calls"), *more)
+
+    pages = {
+        "/": ships(0, 2),
+        "/ship/0": log(["Alby", "Bray"], link("/ship/0?page=2", "Next")),
+        "/ship/0?page=2": log(["Cove", "Dale"], link("/ship/1", "Next")),
+        "/ship/1": log(["Eyre", "Ford"], link("/ship/2", "Next")),
+        "/ship/2": log(["Gale", "Holm"]),
+    }
+    site = build(pages)
+    assert site.column("calls", "port") == ["Alby", "Bray", "Cove", "Dale", "Eyre", "Ford"]
+    assert site.joined("calls", "ship_id", "ship") == ["Petrel"] * 4 + ["Fulmar"] * 2
+
+
+def test_a_page_that_repeats_its_row_adds_nothing_but_the_text_that_the_list_cut(build):
+    rows = [[link("/ship/0", "Petrel"), "Built in a…"], [link("/ship/1", "Fulmar"), "Sound"]]
+    pages = {
+        "/": page("Ships", listing(["Ship", "Remarks"], rows)),
+        "/ship/0": page("Petrel", details({"Ship": "Petrel", "Remarks": "Built in a hurry"})),
+        "/ship/1": page("Fulmar", details({"Ship": "Fulmar", "Remarks": "Sound"})),
+    }
+    site = build(pages)
+    assert list(site) == ["ships"]
+    assert site.column("ships", "remarks") == ["Built in a hurry", "Sound"]
+
+
+def test_a_repeat_that_disagrees_is_not_lost(build):
+    pages = {
+        f"/ship/{n}": page(NAMES[n], details({"Ship": NAMES[n], "Tonnage": 100 + n * n + (n == 3)})) for n in range(6)
+    }
+    site = build({"/": ships(0, 6), **pages})
+    [other] = site["_other_rows"]
+    assert (other["parent_relation"], other["parent_id"]) == ("ships", "4")
+    assert json.loads(other["cells"]) == {"Ship": "Skua", "Tonnage": "110"}
+
+
+def test_a_page_that_lists_known_rows_again_is_tied_to_them(build):
+    def escorts(*numbers):
+        return listing(["Ship", "Tonnage"], [[link(f"/ship/{n}", NAMES[n]), 100 + n * n] for n in numbers])
+
+    site = build({"/": ships(0, 4), "/ship/0": page("Petrel", escorts(1, 2)), "/ship/3": page("Skua", escorts(1, 0))})
+    assert len(site["ships"]) == 4
+    [junction] = set(site) - {"ships"}
+    left, right = (site.joined(junction, key, "ship") for key in site.keys_of(junction))
+    assert list(zip(left, right, strict=True)) == [
+        ("Petrel", "Fulmar"),
+        ("Petrel", "Gannet"),
+        ("Skua", "Fulmar"),
+        ("Skua", "Petrel"),
+    ]
+
+
+def test_a_rare_shape_goes_to_other_rows_and_can_be_promoted(build):
+    pages = {"/": ships(0, 12)} | {f"/ship/{n}": page(NAMES[n], details({"Crew": n, "Masts": 2})) for n in range(12)}
+    pages["/ship/5"] += listing(["Year", "Award"], [[1999, "Blue riband"], [2004, "Gold cup"]], "Awards")
+    site = build(pages)
+    assert [(row["parent_id"], row["shape"], row["heading"]) for row in site["_other_rows"]] == [
+        ("6", "awards", "Awards")
+    ] * 2
+    promoted = build(pages, relations={"awards": RelationChoice(keep=True)})
+    assert promoted.joined("awards", "ship_id", "ship") == ["Puffin", "Puffin"]
+    assert "_other_rows" not in promoted
+
+
+def test_a_sitemap_that_lists_details_beside_their_list(build):
+    pages = {f"/ship/{n}": page(NAMES[n], details({"Crew": n, "Masts": 2})) for n in range(3)} | {"/ships": ships(0, 3)}
+    site = build({"/": page("Home", *(link(path, "Page") for path in pages)), **pages})
+    assert site.joined("ship_details", "ship_id", "ship") == NAMES[:3]
+
+
+def test_natural_keys_are_names_and_codes_not_ranks_or_measures(build):
+    def key(headers, rows):
+        return build({"/": page("Ships", listing(headers, rows))}).plan.relation("ships").natural_key
+
+    assert key(["Rank", "Ship", "Speed"], [[1, "Tern", 9.5], [2, "Auk", 8.5], [3, "Skua", 7]]) == ["ship"]
+    assert key(["Ship", "ShipId"], [["Tern", 1], ["Auk", 2], ["Skua", 3]]) == ["ship_id"]
+    assert key(["Ship", "Port", "Fee"], [["Tern", "Alby", 1], ["Tern", "Bray", 2], ["Auk", "Alby", 3]]) == [
+        "ship",
+        "port",
+    ]
+    assert key(["Ship", "Speed"], [["Tern", 9.5], ["Tern", 8.5], ["Auk", 7]]) == []
+
+
+def test_a_column_is_typed_from_all_of_its_pages(build):
+    def calls(*dates):
+        return page("Ship", listing(["Port", "Date"], [["Alby", date] for date in dates], "Calls"))
+
+    site = build(
+        {"/": ships(0, 2), "/ship/0": calls("01/02/2024", "03/04/2024"), "/ship/1": calls("25/12/2024", "05/06/2024")}
+    )
+    assert site.column("calls", "date") == ["2024-02-01", "2024-04-03", "2024-12-25", "2024-06-05"]
