@@ -1,36 +1,54 @@
 """Scrolling grids put their header in one table and their rows in the next. A reader sees one table."""
 
+from itertools import islice
+
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
-from tabletrail.extract.cell import BOLD, TH, THEAD, Cell
+from tabletrail.extract.cell import BOLD, NESTED, TH, THEAD, Cell
 from tabletrail.extract.grid import Grid
 
 _MAX_HEADER_ROWS = 3
+_SAMPLE_ROWS = 5
 _MAX_NODES_BETWEEN = 40
 
 
-def is_header_only(grid: Grid) -> bool:
-    if not 0 < len(grid.rows) <= _MAX_HEADER_ROWS or grid.width < 2:
-        return False
-    marks = TH | THEAD | (BOLD if len(grid.rows) == 1 else 0)
-    labels = [cell for row in grid.rows for cell in row if cell.text]
-    return len({cell.text for cell in labels}) > 1 and all(cell.flags & marks for cell in labels)
+def lone_header(grid: Grid) -> Grid | None:
+    """The table's rows, if they may be the header of the next table: one after it, or one in its last row."""
+    rows = grid.rows
+    if not 0 < len(rows) <= _MAX_HEADER_ROWS + 1 or grid.width < 2:
+        return None
+    if grid.element.tables == 1 and rows[-1][0].flags & NESTED and rows[-1][0] is rows[-1][-1]:
+        rows = rows[:-1]
+    labels = [cell for row in rows for cell in row if cell.text]
+    if len({cell.text for cell in labels}) < 2 or any(cell.flags & NESTED for cell in labels):
+        return None
+    plain_labels = len(rows) == 1 and not any(map(_is_figure, labels))
+    if _is_marked(rows) or plain_labels:
+        return Grid(grid.element, rows, grid.caption)
+    return None
 
 
 def under_header(header: Grid, above: Grid, body: Grid) -> Grid | None:
-    """`body` with the rows of `header` on top, if it has no header and directly follows `above`."""
+    """`body` with the rows of `header` on top, if it has no header and directly follows `above`, or is in it."""
     # A header may have one more, empty cell above the scroll bar.
     spare = header.width == body.width + 1 and not any(row[-1].text for row in header.rows)
-    if not (spare or header.width == body.width) or _has_header(body):
+    filled = list(islice((row for row in body.rows if any(cell.text for cell in row)), _SAMPLE_ROWS))
+    if not (spare or header.width == body.width) or not filled or _is_marked(filled[:1]):
         return None
-    if not _adjoins(above.element.node, body.element.node):
+    # Unmarked words are a header only above a column of figures.
+    has_figures = len(filled) > 1 and any(all(map(_is_figure, column)) for column in zip(*filled, strict=True))
+    if not (has_figures or _is_marked(header.rows)):
+        return None
+    if body.element.parent is not header.element and not _adjoins(above.element.node, body.element.node):
         return None
     shift = len(header.rows)
-    moved = {id(cell): replace(cell, row=cell.row + shift) for row in body.rows for cell in row}
+    rows = [row[: body.width] for row in header.rows] + body.rows
+    moved = {id(cell): _as_header(cell, body.width) for row in header.rows for cell in row}
+    moved |= {id(cell): replace(cell, row=cell.row + shift) for row in body.rows for cell in row}
     return Grid(
         body.element,
-        [row[: body.width] for row in header.rows] + [[moved[id(cell)] for cell in row] for row in body.rows],
+        [[moved[id(cell)] for cell in row] for row in rows],
         body.caption or header.caption,
         [r + shift for r in body.source_order or range(len(body.rows))],
         {anchor: r + shift for anchor, r in body.row_anchors.items()},
@@ -38,9 +56,17 @@ def under_header(header: Grid, above: Grid, body: Grid) -> Grid | None:
     )
 
 
-def _has_header(grid: Grid) -> bool:
-    first: list[Cell] = next((row for row in grid.rows if any(cell.text for cell in row)), [])
-    return all(cell.flags & (TH | THEAD | BOLD) for cell in first if cell.text)
+def _as_header(cell: Cell, width: int) -> Cell:
+    return replace(cell, flags=cell.flags | TH, colspan=min(cell.colspan, width - cell.column))
+
+
+def _is_marked(rows: list[list[Cell]]) -> bool:
+    marks = TH | THEAD | (BOLD if len(rows) == 1 else 0)
+    return all(cell.flags & marks for row in rows for cell in row if cell.text)
+
+
+def _is_figure(cell: Cell) -> bool:
+    return 2 * sum(map(str.isdigit, cell.text)) > len(cell.text)
 
 
 def _adjoins(first: LexborNode, second: LexborNode) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from tabletrail.extract import detached
+from tabletrail.extract.cell import NESTED
 from tabletrail.extract.elements import TableElement, is_box
 from tabletrail.extract.grid import Grid, GridReader
 from tabletrail.extract.records import Draft, drafts
@@ -42,18 +43,18 @@ def findings(reader: GridReader, *, force_reef: bool = False) -> list[Finding]:
     header: Grid | None = None
     above: Grid | None = None
     for element in reader.elements:
-        if reason := rules_out(element) or (is_box(element) and not header and "it is only a box around other content"):
+        if reason := rules_out(element) or (is_box(element) and "it is only a box around other content"):
             found[element] = Finding(Grid(element), Structure(reason))
             continue
         grid = reader.grid(element)
-        if header and above and element.parent is not above.element:
+        if header and above:
             if joined := detached.under_header(header, above, grid):
                 _reject(found[header.element], "it is the header of the table after it")
                 grid = above = joined
             else:
                 header = None
-        if detached.is_header_only(grid):
-            header = above = grid
+        if not header:
+            header = above = detached.lone_header(grid)
         found[element] = _finding(grid, force_reef)
         if element.parent and found[element].drafts and _is_a_value(grid, found[element.parent]):
             _reject(found[element], "it is the value of a cell in the data table around it")
@@ -66,7 +67,14 @@ def _finding(grid: Grid, force_reef: bool) -> Finding:
         finding.drafts = drafts(grid, finding.structure)
         if not finding.drafts:
             _reject(finding, "its records are empty")
+        elif grid.element.tables and all(map(_only_stacks_tables, finding.drafts)):
+            _reject(finding, "it only stacks other tables")
     return finding
+
+
+def _only_stacks_tables(draft: Draft) -> bool:
+    cells = draft.columns[0].cells
+    return len(draft.columns) == 1 and 2 * sum(bool(cell.flags & NESTED) for cell in cells) >= len(cells)
 
 
 def _reject(finding: Finding, reason: str) -> None:

@@ -90,7 +90,9 @@ class GridReader:
         if not all(map(operator.is_, shown, groups)):
             number = {row.mem_id: r for r, row in enumerate(row for group in shown for row in group.rows)}
             grid.source_order = [number[row.mem_id] for group in groups for row in group.rows]
-        if rows.spanned or len(set(map(len, grid.rows))) > 1:
+        if rows.removed:
+            grid.rows = _without(rows.removed, grid.rows)
+        if rows.spanned or rows.removed or len(set(map(len, grid.rows))) > 1:
             grid.rows = spans.expand(grid.rows, self._budget)
         spans.check(len(grid.rows) * grid.width, self._budget)
         return grid
@@ -104,6 +106,8 @@ class _RowReader:
         self._style_of = text.styles.of
         self._group_end = 0
         self.spanned = False
+        self.removed: set[int] = set()
+        """The `id` of each cell that is styled out of the layout."""
 
     def read_group(self, group: RowGroup) -> None:
         grid = self._grid
@@ -124,7 +128,6 @@ class _RowReader:
         """The innermost loop of reading a page, hence the short cuts for bare cells and for plain text."""
         r = len(self._grid.rows)
         cells: list[Cell] = []
-        removed: list[Cell] = []
         style_of = self._style_of
         for node in nodes:
             tag = node.tag or ""
@@ -133,10 +136,10 @@ class _RowReader:
                 continue
             style = style_of(node, tag, attributes)
             cell = Cell("", flags | TH if tag == "th" else flags, look, r, len(cells))
-            if style is PLAIN:
-                cells.append(cell)
-            else:
-                (removed if style.visibility == REMOVED else cells).append(cell)
+            cells.append(cell)
+            if style is not PLAIN:
+                if style.visibility == REMOVED:
+                    self.removed.add(id(cell))
                 cell.flags = cell.flags & style.keeps | style.sets
                 cell.indent = style.indent
                 cell.look = f"{look}|{style.look}" if style.look else look
@@ -154,7 +157,7 @@ class _RowReader:
             else:
                 for anchor in self._text.fill(cell, node, self._nested):
                     self._grid.row_anchors.setdefault(anchor, r)
-        return cells or _collapsed(removed)
+        return cells
 
     def _describe(self, cell: Cell, attributes: Attributes) -> None:
         get = attributes.get
@@ -172,8 +175,24 @@ class _RowReader:
             self._grid.row_anchors.setdefault(anchor, cell.row)
 
 
-def _collapsed(cells: list[Cell]) -> list[Cell]:
-    """Some scripts collapse a row by hiding each of its cells."""
-    for column, cell in enumerate(cells):
-        cell.column, cell.flags = column, cell.flags | HIDDEN_ROW
-    return cells
+def _without(removed: set[int], rows: list[list[Cell]]) -> list[list[Cell]]:
+    """The rows with their removed cells left out, as in a browser."""
+    shown = [[cell for cell in row if id(cell) not in removed] for row in rows]
+    for row, kept in zip(rows, shown, strict=True):
+        if not kept:
+            # Some scripts collapse a row by hiding each of its cells.
+            for cell in row:
+                cell.flags |= HIDDEN_ROW
+            kept += row
+    if _is_ragged(shown) and not _is_ragged(rows) and all(cell.rowspan == 1 for row in rows for cell in row):
+        # The rest of the column is hidden by a rule that is not known here. Values must stay under their headers.
+        for row in rows:
+            for cell in row:
+                if id(cell) in removed and not cell.flags & HIDDEN_ROW:
+                    cell.text, cell.links = "", ()
+        return rows
+    return shown
+
+
+def _is_ragged(rows: list[list[Cell]]) -> bool:
+    return len({sum(cell.colspan for cell in row) for row in rows if len(row) > 1}) > 1

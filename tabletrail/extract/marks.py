@@ -18,14 +18,18 @@ _LINKED_MARK = re.compile(r"\[(?:\w{1,4}|\w{1,8}\.? \d{1,3})\]|[*†‡§¶↑�
 
 
 def raised(before: str, text: str, explained: set[str]) -> str:
-    """What stands for `text` in a <sup> after `before`. `explained` holds the marks that open a note on the page."""
+    """What stands for `text` in a <sup> after `before`. `explained` holds the marks known to be footnotes."""
     mark = text.strip()
     if before and _is_footnote(before, mark, mark in explained):
         return ""
     if _INTEGER.fullmatch(mark):
-        return text.translate(_RAISED)
+        return superscript(text)
     is_exponent = before and (mark in _EXPONENT_LETTERS or (before[-1].isdigit() and _INTEGER.match(mark)))
     return f"^{mark}" if is_exponent else text
+
+
+def superscript(text: str) -> str:
+    return text.translate(_RAISED)
 
 
 def _is_footnote(before: str, mark: str, explained: bool) -> bool:
@@ -46,9 +50,10 @@ def _is_footnote(before: str, mark: str, explained: bool) -> bool:
 
 def lowered(before: str, text: str) -> str:
     """What stands for `text` in a <sub>. CO2 reads well as it is, but a base or a denominator would join the number."""
-    return text.translate(_LOWERED) if before[-1:].isdigit() or before.endswith("⁄") else text
+    return text.translate(_LOWERED) if before[-1:].isdigit() or before.endswith(("⁄", "/")) else text
 
 
-def is_footnote_link(href: str, text: str) -> bool:
-    """Whether a link outside a <sup> is a mark such as [1] or † that points into a page."""
-    return "#" in href and _LINKED_MARK.fullmatch(text) is not None
+def is_footnote_link(before: str, href: str, text: str) -> bool:
+    """Whether a link to a fragment is a mark such as [1] or †, or a number that touches the word before it."""
+    touches = href[0] == "#" and before[-1:].isalnum() and len(text) <= 2 and text.isdigit()
+    return touches or _LINKED_MARK.fullmatch(text) is not None

@@ -21,6 +21,7 @@ _TAG_DEFAULTS: dict[str, Declarations] = {
     **{tag: {"font-weight": "bold"} for tag in ("b", "strong", "h4", "h5", "h6")},
     **{tag: {"font-weight": "bold", "font-size": "large"} for tag in ("h1", "h2", "h3")},
     **{tag: {"font-style": "italic"} for tag in ("i", "em", "cite")},
+    "sup": {"vertical-align": "super"},
     "big": {"font-size": "large"},
     "small": {"font-size": "small"},
     "center": {"text-align": "center"},
@@ -30,12 +31,14 @@ _HIDING_CLASSES = frozenset("hidden hide d-none is-hidden sortkey mw-editsection
 _SPOKEN_CLASSES = frozenset(
     "sr-only visually-hidden visuallyhidden screen-reader-text show-for-sr element-invisible wb-inv".split()
 )
+_RAISING_CLASSES = frozenset("sup superscript footnote-ref footnote-reference fnref".split())
 _SHOWN_WHEN_WIDE = re.compile(r"\bd-(?:sm|md|lg|xl)-(?!none)|\b(?:sm|md|lg|xl):(?:block|inline|table|flex|grid)")
 _LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,6})\s*(px|pt|r?em|ex|%|in|cm|mm)?")
 _PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "ex": 8, "%": 0.16, "in": 96, "cm": 38, "mm": 3.8, None: 1}
 _FONT_SIZES = {"1": "small", **dict.fromkeys(("4", "5", "6", "7"), "large")}
 _NO_BACKGROUND = frozenset(("", "none", "transparent", "inherit", "initial", "white", "#fff", "#ffffff", "ffffff"))
 _NO_COLOUR = frozenset(("", "inherit", "initial", "black", "#000", "#000000", "000000", "windowtext"))
+_NOUGHTS = frozenset(("0", "0px", "0pt", "0em", "0%", "0.0"))
 _MAX_CONTEXTS = 200
 
 
@@ -48,6 +51,7 @@ class Style(Struct, frozen=True, gc=False):
     indent: int = 0
     look: str = ""
     block: bool = False
+    raised: bool = False
 
 
 PLAIN = Style()
@@ -106,6 +110,9 @@ def _cascade(tag: str, attributes: Attributes, rules: list[Rule]) -> Style:
         declared.update(rule.declarations)
     if inline := attributes.get("style"):
         declared.update(stylesheet.declarations(inline))
+    # On a block, these only prepare a fade-in or close the gaps between its children.
+    if tag == "span" and not _NOUGHTS.isdisjoint((declared.get("opacity"), declared.get("font-size"))):
+        declared["visibility"] = "hidden"
     return _style(tuple(declared.items()), " ".join(classes))
 
 
@@ -124,8 +131,11 @@ def _implied(tag: str, attributes: Attributes, classes: list[str]) -> Declaratio
     hidden_by_class = not _HIDING_CLASSES.isdisjoint(classes) and not _SHOWN_WHEN_WIDE.search(" ".join(classes))
     if hidden_by_class or "hidden" in attributes:
         declared["display"] = "none"
-    if not _SPOKEN_CLASSES.isdisjoint(classes):
+    # These icon fonts draw a word, such as "check", as a picture.
+    if any(name in _SPOKEN_CLASSES or name.startswith(("material-icons", "material-symbols")) for name in classes):
         declared["clip"] = "rect(0 0 0 0)"
+    if not _RAISING_CLASSES.isdisjoint(classes):
+        declared["vertical-align"] = "super"
     return declared
 
 
@@ -150,8 +160,14 @@ def _style(items: tuple[tuple[str, str], ...], classes: str) -> Style:
     indent = sum(_pixels(declared.get(name, "")) for name in ("padding-left", "margin-left", "text-indent"))
     look = " ".join(filter(None, (classes, background if sets & BACKGROUND else "", colour if sets & COLOURED else "")))
     block = declared.get("display") in ("block", "list-item", "flex", "grid")
-    style = Style(sets, ~clears, _visibility(declared), max(0, round(indent)), look, block)
+    style = Style(sets, ~clears, _visibility(declared), max(0, round(indent)), look, block, _is_raised(declared))
     return PLAIN if style == PLAIN else style
+
+
+def _is_raised(declared: Declarations) -> bool:
+    position = declared.get("vertical-align", "")
+    lifted = position.endswith("top") or _pixels(declared.get("top", "")) < -2
+    return position == "super" or (lifted and "font-size" in declared)
 
 
 def _visibility(declared: Declarations) -> int:

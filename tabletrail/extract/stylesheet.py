@@ -11,10 +11,9 @@ _SCREEN_WIDTH = 1280
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _DECLARATION = re.compile(
     r"(?<![\w-])(display|visibility|font(?:-weight|-style|-size)?|text-(?:align|indent)|background(?:-color)?|color"
-    r"|(?:padding|margin)-left|clip|left)\s*:([^;!]*)"
+    r"|(?:padding|margin)-left|clip|left|top|opacity|vertical-align)\s*:([^;!]*)"
 )
 _COMPOUND = re.compile(r"([a-zA-Z][a-zA-Z0-9]*)?((?:[.#][a-zA-Z_-][\w-]*)*)")
-_NAME = re.compile(r"[.#]?[\w-]+")
 _ID = re.compile(r"#[\w-]+")
 _COMBINATOR = re.compile(r"\s*>\s*|\s+")
 _WIDTH = re.compile(r"(min|max)-(?:device-)?width\s*:\s*(\d+(?:\.\d+)?)(r?em)?|width\s*([<>])=?\s*(\d+)(r?em)?")
@@ -44,9 +43,13 @@ class Stylesheet:
         self._sources: dict[str, list[tuple[str, int, str]]] = {}
         self._rules: dict[str, list[Rule]] = {}
         for position, (selectors, body) in enumerate(_blocks(_COMMENT.sub("", css))):
+            # Matching ancestors costs a pass over the page, which only a rule that hides or shows text is worth.
+            hides = "display" in body or "visibility" in body
             for selector in selectors.split(","):
-                if ":" not in selector and (names := _NAME.findall(selector)):
-                    name = names[-1] if names[-1][0] in ".#" else names[-1].lower()
+                ancestors, _, subject = selector.strip().replace(">", " ").rpartition(" ")
+                if (hides or not ancestors) and ":" not in selector:
+                    start = max(subject.rfind("."), subject.rfind("#"))
+                    name = subject[start:] if start >= 0 else subject.lower()
                     self._sources.setdefault(name, []).append((selector.strip(), position, body))
         self.names = self._sources.keys()
         """The tag, `.class` or `#id` with which each selector ends."""
@@ -82,22 +85,19 @@ def _blocks(css: str) -> Iterator[tuple[str, str]]:
     applying = [True]
     for chunk in css.split("}"):
         *preludes, body = chunk.split("{")
-        if not preludes:
-            if len(applying) > 1:
-                applying.pop()
-            continue
-        *at_rules, selectors = (prelude.rpartition(";")[2].strip() for prelude in preludes)
-        for at_rule in at_rules:
+        for prelude in preludes[:-1]:
+            at_rule = prelude.rpartition(";")[2].strip()
             on_screen = at_rule.startswith("@media") and applies_on_screen(at_rule[6:])
             applying.append(applying[-1] and (on_screen or at_rule.startswith("@layer")))
-        if applying[-1]:
-            yield selectors, body
+        if not preludes and len(applying) > 1:
+            applying.pop()
+        elif preludes and applying[-1]:
+            yield preludes[-1].rpartition(";")[2], body
 
 
 def _rule(selector: str, position: int, declared: Declarations) -> Rule | None:
     *ancestors, subject = _COMBINATOR.split(selector)
     if ancestors:
-        # Matching ancestors costs a pass over the page, which only a rule that hides or shows text is worth.
         declared = {name: declared[name] for name in ("display", "visibility") if name in declared}
     match = _COMPOUND.fullmatch(subject)
     if not (declared and subject and match and all(part and _COMPOUND.fullmatch(part) for part in ancestors)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import count, takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -38,12 +39,15 @@ _BLOCKS = {
     **dict.fromkeys("dd dl dt li menu ol ul".split(), BLOCK | LIST),
     **dict.fromkeys("h1 h2 h3 h4 h5 h6".split(), BLOCK | HEADING),
 }
+# A struck-out value stands apart from the one that replaces it.
+_BLOCKS |= dict.fromkeys(("del", "s", "strike"), 0)
 _UNSEEN = frozenset("-comment annotation audio datalist iframe noscript rp rt script style template video".split())
 _CONTROLS = frozenset(("input", "select", "textarea"))
 _SPECIAL = _UNSEEN | _CONTROLS | {"br", "img", "svg", "table"}
 
 _FILE_NAME = re.compile(r"\.(?:gif|png|jpe?g|svg|webp)$", re.IGNORECASE)
 _SPACE_WIDTH = 4
+_LONGEST_MARK = 40
 _MAX_RECURSION = 150
 
 
@@ -86,23 +90,39 @@ class TextReader:
 
     @cached_property
     def explained_marks(self) -> set[str]:
-        """The raised marks that open a line, as those of footnotes do."""
-        return {sup.text().strip() for sup in self._tree.tags("sup") if _opens_line(sup)}
+        """The raised marks that the page shows to be footnotes: they open a line, or count up from 1."""
+        raised = [(_own_text(sup), sup) for sup in self._tree.tags("sup") if not _is_numerator(sup)]
+        used = {mark for mark, _ in raised}
+        return {*takewhile(used.__contains__, map(str, count(1))), *(mark for mark, sup in raised if _opens_line(sup))}
 
 
 class _Walk:
     """One pass over a cell's descendants."""
 
-    __slots__ = ("anchors", "cell", "common", "links", "nested", "parts", "reader", "stand_ins", "started")
+    __slots__ = (
+        "anchors",
+        "cell",
+        "common",
+        "link_end",
+        "links",
+        "nested",
+        "parts",
+        "reader",
+        "stand_ins",
+        "started",
+        "styles",
+    )
 
     def __init__(self, reader: TextReader, cell: Cell, nested: NestedRows) -> None:
         self.reader = reader
+        self.styles = reader.styles
         self.nested = nested
         self.cell = cell
         self.parts: list[str] = []
         self.stand_ins: list[str] = []
         """Alt texts and the like, which count only in a cell with no other text."""
         self.links: list[tuple[str, str]] = []
+        self.link_end = -1
         self.anchors: list[str] = []
         self.common = -1
         """The flags that all the text so far has."""
@@ -129,7 +149,7 @@ class _Walk:
         if tag in _UNSEEN:
             return
         attributes = node.attributes
-        style = self.reader.styles.of(node, tag, attributes)
+        style = self.styles.of(node, tag, attributes)
         if attributes:
             if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
                 self.anchors.append(anchor)
@@ -138,6 +158,7 @@ class _Walk:
         if style.visibility != SHOWN:
             if style.visibility == SPOKEN:
                 self.stand_ins.append(node.text())
+                self.parts.append(" ")  # It may be the "+" of a mixed number, whose parts must not run together.
             return
         if tag in _SPECIAL:
             self._special(node, tag, attributes)
@@ -149,13 +170,14 @@ class _Walk:
         if style.indent and not self.started:
             self.cell.indent += style.indent
         if tag == "a" and (href := attributes.get("href")):
-            self._link(node, href, flags, depth + 1)
+            if not (style.raised and "#" in href):
+                self._link(node, href, flags, depth + 1)
         elif tag in _BLOCKS or style.block:
             self.cell.flags |= _BLOCKS.get(tag, 0)
             self.parts.append(_BREAK)
             self._block(node, tag, flags, depth + 1)
             self.parts.append(_BREAK)
-        elif tag == "sup" or tag == "sub":
+        elif tag == "sub" or (style.raised and (self.started or tag == "sup")):
             self._shifted(node, tag, depth + 1)
         elif node.first_child is not None:
             self.children(node, flags, depth + 1)
@@ -169,30 +191,37 @@ class _Walk:
             self.parts[start:] = ["".join(self.parts[start:]).replace("\n", _BREAK)]
 
     def _link(self, node: LexborNode, href: str, flags: int, depth: int) -> None:
+        if self.links and self.links[-1][0] != href and len(self.parts) == self.link_end:
+            self.parts.append(_BREAK)  # Links that touch are set apart by styles, as tags and buttons are.
         start, started, common = len(self.parts), self.started, self.common
         self.children(node, flags | ALL_LINK, depth)
         written = "".join(self.parts[start:])
         text = tidy(written.replace(_BREAK, " "))
-        if started and (marks.is_footnote_link(href, text) or ((not text or "#" in href) and _is_raised(node))):
+        is_mark = "#" in href and started and marks.is_footnote_link(self.parts[start - 1], href, text)
+        if is_mark or ((not text or "#" in href) and _is_raised(node)):
             del self.parts[start:]
-            self.common = common
+            self.common, self.started = common, started
         else:
             self.links.append((href, text))
+            self.link_end = len(self.parts)
 
     def _shifted(self, node: LexborNode, tag: str, depth: int) -> None:
         start, links, started = len(self.parts), len(self.links), self.started
         self.children(node, -1, depth)
         text = "".join(self.parts[start:])
-        before = tidy("".join(self.parts[max(0, start - 4) : start]).rpartition(_BREAK)[2][-40:])
+        before = tidy("".join(self.parts[max(0, start - 4) : start]).rpartition(_BREAK)[2][-_LONGEST_MARK:])
         if tag == "sub":
             text = marks.lowered(before, text)
-        elif started and len(text) < 40 and any("#" in href for href, _ in self.links[links:]):
+        elif _is_numerator(node):
+            text = marks.superscript(text)
+        elif len(text) < _LONGEST_MARK and any("#" in href for href, _ in self.links[links:]):
             text = ""
         else:
             text = marks.raised(before, text, self.reader.explained_marks)
         self.parts[start:] = [text]
         if not text:
             del self.links[links:]
+            self.started = started
 
     def _special(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         cell = self.cell
@@ -206,6 +235,7 @@ class _Walk:
         else:
             cell.flags |= IMAGE
             cell.images += 1
+            self.parts.append(" ")
             label = attributes.get("alt", attributes.get("aria-label") or attributes.get("title"))
             if tag == "svg" and not label and (title := node.css_first("title")):
                 label = title.text()
@@ -232,14 +262,15 @@ class _Walk:
         cell = self.cell
         written = "".join(self.parts)
         if _BREAK in written:
-            cell.text = "\n".join(filter(None, map(tidy, written.split(_BREAK))))
+            lines = [tidy(line) for line in written.split(_BREAK) if line and not line.isspace()]
+            cell.text = "\n".join(filter(None, lines))
             written = written.lstrip(_BREAK)
         else:
             cell.text = tidy(written)
         if cell.text:
             if self.common != -1:
                 cell.flags = cell.flags & ~OF_ALL_TEXT | self.common & OF_ALL_TEXT
-            if written[0].isspace():
+            if written[0].isspace() and not cell.images:
                 cell.indent += leading_indent(written)
             if cell.indent:
                 cell.flags |= INDENTED
@@ -254,6 +285,17 @@ class _Walk:
 def _is_raised(link: LexborNode) -> bool:
     child = link.first_child
     return child is not None and child.tag == "sup" and child.next is None
+
+
+def _own_text(node: LexborNode) -> str:
+    return node.text(deep=False).strip()
+
+
+def _is_numerator(node: LexborNode) -> bool:
+    after = node.next
+    if after is None or after.text_content not in ("/", "⁄"):
+        return False
+    return after.next is not None and after.next.tag == "sub"
 
 
 def _opens_line(node: LexborNode) -> bool:

@@ -28,7 +28,9 @@ def texts(grid):
         ("<tr><td>a<td rowspan=2>b<tr><td colspan=2>c<td>d", ["a|b|", "c|c|d"]),
         ("<tr><td>a<td>b<tr><tr><td>c", ["a|b", "|", "c|"]),
         ("<tfoot><tr><td>z<tbody><tr><td>a", ["a", "z"]),
-        ("<tr><td>a<td hidden>key<td>b<tr><td>c<td style='visibility:hidden'>x<td>d", ["a|b|", "c||d"]),
+        ("<tr><td>a<td hidden>key<td>b<tr><td>c<td hidden>key<td style='visibility:hidden'>x", ["a|b", "c|"]),
+        ("<tr><th hidden>id<th>a<th>b<tr><td>7<td>c<td>d", ["|a|b", "7|c|d"]),
+        ("<tr><td rowspan=2>a<td>b<tr><td hidden>a<td>c", ["a|b", "a|c"]),
         ("<form><tr><input type=hidden><script></script><td>a</form>", ["a"]),
     ],
 )

@@ -66,10 +66,20 @@ def test_row_labels_are_in_source_order():
     assert (table.row_labels, table.totals) == ("HADDD", [["Total", "", "25"]])
 
 
-def test_a_detached_header_joins_its_rows():
-    found = page(f"<div><table>{HEAD}<th></table></div> <div><table>{ROWS}</table></div>")
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div><table>{HEAD}<th></table></div> <div><table>{ROWS}</table></div>",
+        f"<table>{HEAD.replace('th', 'td')}</table><table>{ROWS}</table>",
+        f"<table>{HEAD}<tr><td colspan=3><div><table>{ROWS}</table></div></table>",
+        f"<table><tr><td><table>{HEAD}</table><tr><td><table>{ROWS}</table></table>",
+    ],
+    ids=["scroll bar", "unmarked", "inside", "stacked"],
+)
+def test_a_detached_header_joins_its_rows(html):
+    found = page(html)
     [table] = found.tables
-    assert (table.index, table.headers, table.row_labels) == (1, ["Ship", "Port", "Crew"], "DDD")
+    assert (table.index, table.headers, table.row_labels) == (html.count("<table") - 1, ["Ship", "Port", "Crew"], "DDD")
     assert (table.header_cells, found.empty_tables) == ([], [])
 
 

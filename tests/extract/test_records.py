@@ -181,3 +181,30 @@ def test_the_margins_of_a_matrix_are_no_records():
     [draft] = read("HDDA", "|Q1|Q2|Total", "a|1|2|3", "b|4|5|9", "Total|5|7|12", layout="matrix", key_columns=1)
     assert lines(draft)[1:] == ["a|Q1|1", "a|Q2|2", "b|Q1|4", "b|Q2|5"]
     assert ["b", "Total", "9"] in draft.totals and ["Total", "Q2", "7"] in draft.totals
+
+
+def test_a_title_that_looks_like_the_group_rows_is_the_first_of_them():
+    [draft] = read("THDGHD", "2>#North", "Port|n", "a|1", "2>#South", "Port|n", "b|2")
+    assert (draft.title, lines(draft)[1:]) == ("", ["North|a|1", "South|b|2"])
+    [draft] = read("THDGD", "2><h3>Ports</h3>", "Port|n", "a|1", "2>South", "b|2")
+    assert (draft.title, lines(draft)[1:]) == ("Ports", ["|a|1", "South|b|2"])
+
+
+def test_a_hidden_template_is_no_record():
+    assert records("HDD", "Port|n", "a|1", "<tr hidden><td>{{port}}<td>{{n}}")[1:] == ["a|1"]
+
+
+def test_labels_for_phones_are_removed_only_if_every_cell_has_one():
+    assert records("HDD", "Ward|Beds", "Ward: 1|Beds: 5", "Ward: 2|Beds")[1:] == ["1|5", "2|"]
+    assert records("HDD", "Ward|Beds", "Ward 1|5", "Ward 2|6")[1:] == ["Ward 1|5", "Ward 2|6"]
+
+
+def test_a_number_split_at_its_decimal_point():
+    split = "<td>a<td align=right>12<td>.5"
+    assert records("HDD", "Ship|2>Load", split, split)[1:] == ["a|12.5", "a|12.5"]
+    assert records("HDD", "Team|2>Batting", "a|12|.300", "b|9|.250")[1:] == ["a|12|.300", "b|9|.250"]
+
+
+def test_a_column_of_colons_is_no_record():
+    found = records("DD", "#Name|:|Petrel", "#Crew|:|4", layout="vertical", transposed=True, key_columns=1)
+    assert found == ["Name|Crew", "Petrel|4"]

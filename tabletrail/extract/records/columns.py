@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from tabletrail.extract.cell import ABSENT, IMAGE, Cell
+from msgspec.structs import replace
+
+from tabletrail.extract.cell import ABSENT, IMAGE, RIGHT, Cell
 from tabletrail.extract.records.draft import BLANK, Column, joined
 from tabletrail.extract.records.headers import header, labels
 
@@ -11,6 +13,7 @@ _PREFIX = re.compile(r"\(?(?:[A-Z]{0,2}[$£€¥₹₩₽₪￥])\(?|[(△▲]")
 _SUFFIX = re.compile(r"\)? ?[%％]\)?|\)|[€円]")
 _STARTS_AMOUNT = re.compile(r"[(\-−–—.]|\d")
 _ENDS_AMOUNT = re.compile(r"[\d)\-–—]$")
+_FRACTION = re.compile(r"\.\d+\)?%?")
 _LONGEST_AFFIX = 4
 # In a shorter table without headers, an empty column may be a field that other pages fill.
 _ROWS_THAT_SHOW_A_SPACER = 10
@@ -35,6 +38,14 @@ def columns(head: Sequence[Sequence[Cell]], body: Sequence[Sequence[Cell]]) -> l
     return _without_spacers(kept, headed=any(headers))
 
 
+def drop_repeated_labels(found: list[Column]) -> None:
+    """A table that stacks on a phone repeats the header in every cell, hidden by a stylesheet that is not read."""
+    labelled = [(column.header_cells[-1].text, column) for column in found if column.header_cells]
+    if len(labelled) > 1 and all(cell.text.startswith(label) for label, column in labelled for cell in column.cells):
+        for label, column in labelled:
+            column.cells = [replace(cell, text=cell.text[len(label) :].lstrip(":： \n")) for cell in column.cells]
+
+
 def amount(cells: Sequence[Cell]) -> list[Cell]:
     """A row's cells, with each lone currency sign or bracket joined to its number."""
     result: list[Cell] = []
@@ -52,6 +63,12 @@ def _is_affixed(left: str, right: str) -> bool:
     return len(right) <= _LONGEST_AFFIX and bool(_SUFFIX.fullmatch(right) and _ENDS_AMOUNT.search(left[-1:]))
 
 
+def _is_split_at_the_point(whole: Cell, fraction: Cell) -> bool:
+    """Print-era tables align decimals by setting the two halves of a number against each other."""
+    meet = whole.flags & RIGHT and not fraction.flags & RIGHT
+    return bool(meet and _FRACTION.fullmatch(fraction.text) and whole.text[-1:].isdigit() and "." not in whole.text)
+
+
 def _merged(left: Column, right: Column) -> Column | None:
     """The two as one, if they share a header, no row has a value in each, and some value lies across both."""
     shorter, longer = sorted((left, right), key=lambda column: len(column.header_cells))
@@ -66,7 +83,7 @@ def _merged(left: Column, right: Column) -> Column | None:
             cells.append(one)
         elif not (one.text or one.links):
             cells.append(other)
-        elif _is_affixed(one.text, other.text):
+        elif _is_affixed(one.text, other.text) or _is_split_at_the_point(one, other):
             bridged = True
             cell = joined([one, other], "")
             cell.colspan = other.column + other.colspan - one.column

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
 from tabletrail.extract.cell import ALT_TEXT, BACKGROUND, BOLD, CENTRED, ITALIC, LARGE, TH, Cell
-from tabletrail.extract.records.draft import BLANK, Column
+from tabletrail.extract.grid import Grid
+from tabletrail.extract.records.draft import BLANK, Column, Draft, own, row_text
+from tabletrail.extract.structure import Structure
 
 _MAX_LEVELS = 3
 _RANK = TH | BOLD | ITALIC | LARGE | CENTRED | BACKGROUND
@@ -39,6 +41,18 @@ def _opened(current: tuple[Cell, ...], run: list[Cell], has_levels: bool) -> tup
     outer = current[: ranks.index(_rank(run[0]))] if _rank(run[0]) in ranks else current[: -len(run)]
     # Of two rows with one look, the first is an empty group.
     return tuple({_rank(label): label for label in (*outer, *run)}.values())
+
+
+def title_as_group(draft: Draft, grid: Grid, structure: Structure, later: Cell) -> Cell | None:
+    """Take the title from the draft and return it, if it looks just like a later group row and so is the first."""
+    r = structure.row_labels.rfind("T", 0, structure.row_labels.find("D"))
+    if r < 0 or len(cells := own(grid.rows[r], r)) != 1:
+        return None
+    [title] = cells
+    if (_rank(title), title.look, title.colspan) != (_rank(later), later.look, later.colspan):
+        return None
+    draft.title = draft.title.removesuffix(row_text(grid.rows[r], r)).rstrip()
+    return title
 
 
 def _rank(label: Cell) -> tuple[int, int, int]:

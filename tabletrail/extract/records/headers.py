@@ -9,9 +9,11 @@ from tabletrail.extract.cell import ALT_TEXT, CONTROL, Cell
 
 LEVEL = " / "
 _ARROWS = "▲▼△▽▴▾▵▿↑↓↕⇅⇵⇧⇩⬆⬇⬍⏶⏷🔼🔽\ufe0e\ufe0f\ue000-\uf8ff"
-# Sort arrows, icon-font glyphs, permalink and footnote marks, edit links, and the colon after a key.
-_LEADING = re.compile(rf"^[{_ARROWS}•·▸► ]+")
-_TRAILING = re.compile(rf"(?:[{_ARROWS}¶🔗*†‡:： ]|\[ ?(?:edit|hide|show)[^\[\]]{{0,20}}\])$", re.IGNORECASE)
+# Sort arrows, icon-font glyphs, permalink and footnote marks, edit links (a wiki's "v t e"), and what ends a key.
+_LEADING = re.compile(rf"^(?:v t e )?[{_ARROWS}•·▸► ]*")
+_TRAILING = re.compile(
+    rf"(?:[{_ARROWS}¶🔗*†‡:： ]|\[ ?(?:edit|hide|show)[^\[\]]{{0,20}}\]| v t e|\.{{4,}})$", re.IGNORECASE
+)
 _MAX_DECORATIONS = 12
 
 

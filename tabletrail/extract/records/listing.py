@@ -1,17 +1,20 @@
 """Records from a table that has one in each row."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tabletrail.extract.cell import Cell
+from tabletrail.extract.cell import HIDDEN_ROW, Cell
 from tabletrail.extract.grid import Grid
-from tabletrail.extract.records.columns import columns, padded
+from tabletrail.extract.records.columns import columns, drop_repeated_labels, padded
 from tabletrail.extract.records.draft import BLANK, Column, Draft, distinct, joined, own, row_text
-from tabletrail.extract.records.groups import fill_down, group_columns
+from tabletrail.extract.records.groups import fill_down, group_columns, title_as_group
 from tabletrail.extract.records.headers import header, labels, undecorated
 from tabletrail.extract.structure import Structure
 
 Row = Sequence[Cell]
+# What a hidden row holds when it is only the pattern from which a script makes rows.
+_PLACEHOLDER = re.compile(r"\{\{|\$\{|<%|\{%")
 
 
 @dataclass(slots=True)
@@ -43,10 +46,17 @@ def listings(grid: Grid, structure: Structure) -> list[Draft]:
             sections.append(section := _Section([row]))
         elif not section.records:
             section.head.append(row)
+    first = sections[0]
+    if first.groups and 0 not in first.groups:
+        later = first.groups[min(first.groups)][-1]
+        if title := title_as_group(first.draft, grid, structure, later):
+            first.groups[0] = [title]
     return [_finish(section) for section in sections if section.records]
 
 
 def _add_data(section: _Section, row: Row, r: int, continues: bool) -> None:
+    if row[0].flags & HIDDEN_ROW and _PLACEHOLDER.search(row_text(row, r)):
+        return
     if continues and section.records:
         section.lines.setdefault(len(section.records) - 1, []).append(own(row, r))
     elif any(cell.row == r and (cell.text or cell.links) for cell in row):
@@ -102,6 +112,7 @@ def _finish(section: _Section) -> Draft:
     totals = [[column.cells[r].text for column in found] for r in range(count, count + len(section.totals))]
     for column in found if totals else ():
         column.cells = column.cells[:count]
+    drop_repeated_labels(found)
     groups = group_columns(section.groups, section.records) if section.groups else []
     draft.columns = groups + found + further
     draft.totals = [[""] * len(groups) + total + [""] * len(further) for total in totals]

@@ -9,6 +9,7 @@ from tabletrail.extract.cell import Cell
 from tabletrail.extract.grid import Grid
 from tabletrail.extract.records.columns import amount, columns, padded
 from tabletrail.extract.records.draft import Column, Draft, distinct, joined, own, row_text
+from tabletrail.extract.records.groups import title_as_group
 from tabletrail.extract.records.headers import LEVEL, labels, undecorated
 from tabletrail.extract.structure import Structure
 
@@ -47,6 +48,8 @@ def pairs(grid: Grid, structure: Structure) -> Draft:
             fields.setdefault(key, {})[number] = joined(distinct(values), "\n")
     groups = {n: pair.group for n, record in enumerate(records) if (pair := record[0]).group}
     if len(records) > 1 and groups:
+        if 0 not in groups and (title := title_as_group(draft, grid, structure, next(iter(groups.values())))):
+            groups[0] = title
         draft.columns.append(Column("", padded(groups, len(records)), "group"))
     draft.columns += [Column(key, padded(cells, len(records))) for key, cells in fields.items()]
     return draft
@@ -136,7 +139,8 @@ def transposed(grid: Grid, structure: Structure) -> Draft:
             seen.add(tuple(cell.text for cell in row))
             keys.append((_key(labels(row[:width])), group))
             body.append(row[width:])
-    entities = [c.cells for c in columns([], body) if any(cell.text for cell in c.cells)] if body and body[0] else []
+    found = columns([], body) if body and body[0] else []
+    entities = [c.cells for c in found if any(cell.text and cell.text not in _SEPARATORS for cell in c.cells)]
     uses = Counter(key for key, _ in keys)
     for (key, group), cells in zip(keys, zip(*entities, strict=True), strict=False):
         if key or distinct(cells):
