@@ -60,13 +60,14 @@ class Account:
 
     def spawn(self, command: Sequence[str | Path], log: IO[bytes]) -> "subprocess.Popen[bytes]":
         """Start a program as this account, out of reach of the terminal's Ctrl-C and of the user's secrets."""
+        needed = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "LOCALE_ARCHIVE") if name in os.environ}
         return subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
             cwd="/",
-            env={"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"},
+            env={"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC", **needed},
             user=self.uid if self.borrowed else None,
             group=self.gid if self.borrowed else None,
             extra_groups=[] if self.borrowed else None,

@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tabletrail.errors import DatabaseError
+from tabletrail.store.catalogue import OLDEST_MAJOR
 
-OLDEST_MAJOR = 14
 FETCHED_MAJOR = 17
 CHANNEL = "conda-forge"
 

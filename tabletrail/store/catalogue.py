@@ -9,6 +9,8 @@ from psycopg.rows import TupleRow
 from tabletrail import migrations
 from tabletrail.errors import DatabaseError
 
+OLDEST_MAJOR = 14
+
 # "ttmigrat" as a number. Advisory locks on one bigint never collide with those on a pair of integers.
 _MIGRATION_LOCK = 0x74746D6967726174
 # Alembic keeps the running migration in module globals.

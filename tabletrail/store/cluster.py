@@ -59,7 +59,7 @@ class Cluster:
         if len(os.fsencode(folder)) <= _LONGEST_SOCKET_FOLDER and "," not in text and text.isprintable():
             return folder
         # Not $TMPDIR: every command must find the same place, whatever its environment.
-        return Path(f"/tmp/tabletrail-{os.geteuid()}-{hashlib.sha256(os.fsencode(self.home)).hexdigest()[:16]}")
+        return Path(f"/tmp/tabletrail-{hashlib.sha256(os.fsencode(self.home)).hexdigest()[:16]}")
 
     def url(self, database: str = "tabletrail") -> str:
         # The port is part of the socket's name, so $PGPORT must not choose it.
@@ -231,7 +231,7 @@ class Cluster:
 
 
 def _owner_only(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+    return os.open(path, flags | os.O_NOFOLLOW, 0o600)
 
 
 def _command_line(pid: int) -> bytes:

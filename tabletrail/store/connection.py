@@ -53,7 +53,7 @@ def connect(url: str) -> Iterator[Connection]:
     """An autocommit connection with the catalogue ready. Driver errors in the block become `DatabaseError`."""
     try:
         with _open(url) as connection:
-            _check_encoding(connection)
+            _check_server(connection)
             catalogue.prepare(connection, lambda: _open(url))
             yield connection
     except psycopg.Error as error:
@@ -69,8 +69,7 @@ def describe(url: str) -> str:
 
 
 def server_version(connection: Connection) -> str:
-    major, minor = divmod(connection.info.server_version, 10_000)
-    return f"{major}.{minor}"
+    return (connection.info.parameter_status("server_version") or "").partition(" ")[0]
 
 
 def _parameters(url: str) -> dict[str, str]:
@@ -112,7 +111,12 @@ def _open(url: str) -> Connection:
     raise DatabaseError(f"cannot connect to PostgreSQL at {describe(url)}: {reason}")
 
 
-def _check_encoding(connection: Connection) -> None:
+def _check_server(connection: Connection) -> None:
+    if connection.info.server_version < catalogue.OLDEST_MAJOR * 10_000:
+        raise DatabaseError(
+            f"the server runs PostgreSQL {server_version(connection)}, "
+            f"and tabletrail needs {catalogue.OLDEST_MAJOR} or later."
+        )
     encoding = connection.info.parameter_status("server_encoding")
     if encoding != "UTF8":
         raise DatabaseError(

@@ -8,6 +8,7 @@ import pytest
 
 from tabletrail import migrations
 from tabletrail.errors import DatabaseError, UsageError
+from tabletrail.store import catalogue
 from tabletrail.store.connection import connect, describe, resolve
 from tests.support.postgres import sql
 
@@ -98,6 +99,11 @@ def test_a_database_that_is_not_utf8(new_db, encoding):
 
     assert f"encoded in {encoding}" in str(failure(url, DatabaseError))
     assert sql(url, "SELECT count(*) FROM pg_namespace WHERE nspname = '_tabletrail'") == [(0,)]
+
+
+def test_a_server_that_is_too_old(db, monkeypatch):
+    monkeypatch.setattr(catalogue, "OLDEST_MAJOR", 99)
+    assert "needs 99 or later" in str(failure(db, DatabaseError))
 
 
 def test_a_role_needs_create_and_no_more(new_db):
