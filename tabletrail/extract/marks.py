@@ -10,7 +10,7 @@ _LETTERS = re.compile(r"[a-zA-Z](?:\s?,\s?[a-zA-Z])*")
 _WORD = re.compile(r"[^\W\d_]{4}\)?$")
 _UNIT = re.compile(r"(?:met(?:er|re)|mile|inch|inche|foot|feet|yard|second)s?$", re.IGNORECASE)
 _FRACTIONAL_OR_GROUPED = re.compile(r"\d[.,]\d+$|\d\s?%$")
-_POWER_BASE = re.compile(r"(?<![\d.,])(?:2|10)$")
+_POWER_BASE = re.compile(r"(?<![\d.,])(?:\d|10)$")
 _INTEGER = re.compile(r"[-+−–]?\d+[-+−]?")
 _ORDINAL_LETTERS = ("a", "e", "o")
 _EXPONENT_LETTERS = ("k", "n", "x")
@@ -33,7 +33,8 @@ def superscript(text: str) -> str:
 
 
 def _is_footnote(before: str, mark: str, explained: bool) -> bool:
-    if _ONLY_EVER_A_MARK.fullmatch(mark):
+    # Even as a power, 1 changes nothing.
+    if _ONLY_EVER_A_MARK.fullmatch(mark) or (mark == "1" and before[-1].isdigit()):
         return True
     after_word, after_measure = bool(_WORD.search(before)), bool(_FRACTIONAL_OR_GROUPED.search(before))
     if _LETTERS.fullmatch(mark):

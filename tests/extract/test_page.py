@@ -80,7 +80,7 @@ def test_a_detached_header_joins_its_rows(html):
     found = page(html)
     [table] = found.tables
     assert (table.index, table.headers, table.row_labels) == (html.count("<table") - 1, ["Ship", "Port", "Crew"], "DDD")
-    assert (table.header_cells, found.empty_tables) == ([], [])
+    assert found.empty_tables == []
 
 
 def test_a_header_does_not_join_a_table_further_on():

@@ -15,7 +15,7 @@ def html_row(row):
     for text in row.split("|"):
         span, _, text = text.partition(">") if text[1:2] == ">" and text[0].isdigit() else ("1", "", text)
         cells.append(f"<{'th' if text.startswith('#') else 'td'} colspan={span}>{text.removeprefix('#')}")
-    return "<tr>" + (row if row.startswith("<t") else "".join(cells))
+    return row if row.startswith("<tr") else "<tr>" + "".join(cells)
 
 
 def read(labels, *rows, **structure):
@@ -200,7 +200,7 @@ def test_labels_for_phones_are_removed_only_if_every_cell_has_one():
 
 
 def test_a_number_split_at_its_decimal_point():
-    split = "<td>a<td align=right>12<td>.5"
+    split = "<tr><td>a<td align=right>12<td>.5"
     assert records("HDD", "Ship|2>Load", split, split)[1:] == ["a|12.5", "a|12.5"]
     assert records("HDD", "Team|2>Batting", "a|12|.300", "b|9|.250")[1:] == ["a|12|.300", "b|9|.250"]
 
