@@ -126,7 +126,7 @@ def _facts(shape: Shape, described: dict[Row, Target], key: str, column: LinkCol
     suffix = f"<{key}" if key else ""
     remembered = [c.source for c in shape.published.columns if c.role == "fact"] if shape.published and not key else []
     fields = []
-    titles = {row: page.heading or page.title for row, page in pages.items()}
+    titles = {row: page.heading for row, page in pages.items()}
     if any(titles.values()):
         note = "The title of the row's own page."
         fields.append(Field(f"title:{suffix}", identifier(prefix + "title", "title"), _each_row(titles, ""), note=note))
@@ -159,14 +159,15 @@ def _either(first: Reader, second: Reader) -> Reader:
 
 
 def _within_limit(shape: Shape, fields: list[Field]) -> list[Field]:
-    """Folds the least used columns of a very wide table into one JSON column."""
+    """Folds odd columns, and the least used ones of a very wide table, into one JSON column."""
     published = {column.source for column in shape.published.columns} if shape.published else set()
     new = [field for field in fields if field.source not in published and field.to is None]
     room = max(0, MOST_FIELDS - len(published) - sum(field.to is not None for field in fields))
-    if len(new) <= room:
+    odd = {f"cell:{key}" for key in shape.odd_keys()}
+    if len(new) <= room and not odd:
         return fields
     use = Counter(f"cell:{key}" for part in shape.parts for key in part.form.keys)
-    folded = set(sorted(new, key=lambda field: -use[field.source])[room:])
+    folded = {*sorted(new, key=lambda field: -use[field.source])[room:], *(f for f in new if f.source in odd)}
     labels: dict[str, Field] = {}
     for field in filter(folded.__contains__, fields):
         labels[field.header if field.header and field.header not in labels else field.source] = field
@@ -174,7 +175,7 @@ def _within_limit(shape: Shape, fields: list[Field]) -> list[Field]:
     def read(part: Part, cells: Cells) -> list[str]:
         return [_json(labels, row) for row in zip(*(field.read(part, cells) for field in labels.values()), strict=True)]
 
-    note = f"The text of {len(folded)} more columns, by header, which one PostgreSQL row has no room for."
+    note = f"The text of {len(folded)} more columns, by header: too rare or too many to be columns."
     return [*(field for field in fields if field not in folded), Field("more:", "more", read, sql="jsonb", note=note)]
 
 

@@ -10,6 +10,7 @@ from tabletrail.schema.parts import Part, Row, Shape, Target, original
 from tabletrail.schema.targets import Targets
 
 K = TypeVar("K", bound=Hashable)
+COMMON = 0.1
 
 
 @dataclass(eq=False)
@@ -77,8 +78,10 @@ def _follow(column: LinkColumn, joins: Joins) -> None:
             choices[row, place, target] = rows
     held = set()
     for right, picked in _cover(choices).items():
-        if all(row == other for (row, _, _), other in picked.items()):
+        if all(other == row or other in rows_for(row[0].target) for (row, _, _), other in picked.items()):
             continue  # Links from rows to their own pages.
+        if _is_incidental(column, len(picked), bool(held)):
+            continue
         held |= {(row, place) for row, place, _ in picked}
         pairs = list({(row, other): (row, other, place) for (row, place, _), other in picked.items()}.values())
         published = column.shape.published
@@ -92,6 +95,15 @@ def _follow(column: LinkColumn, joins: Joins) -> None:
     every_link_held = all((row, n) in held for row, found in column.cells.items() for n in range(1, len(found) + 1))
     if not every_link_held or column.key == column.shape.own_link:
         joins.unresolved.add(column)
+
+
+def _is_incidental(column: LinkColumn, links: int, has_key: bool) -> bool:
+    """Links within prose earn one key, and only if they are common. The rest stay URLs."""
+    shape, published = column.shape, column.shape.published
+    if published and (published.refers(column.key) or column.key in published.multiple) and not has_key:
+        return False
+    in_prose = sum(column.key in part.prose for part, _ in column.cells)
+    return 2 * in_prose > len(column.cells) and (has_key or links < COMMON * sum(len(p.kept) for p in shape.parts))
 
 
 def _links(column: LinkColumn) -> Iterator[tuple[Row, int, Target]]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from tabletrail.schema import fields, naming, rare, shapes
+from tabletrail.schema.banners import remove_banners
 from tabletrail.schema.fields import Field
 from tabletrail.schema.joins import Joins, Junction, find_joins
 from tabletrail.schema.ownership import find_entities, find_owners, link_columns
@@ -35,7 +36,9 @@ class Layout:
 
 def lay_out(source: Source, settings: Settings, published: Plan) -> Layout:
     trail = Trail(source, settings.start, settings.depth)
-    tables = shapes.group(survey(source, trail))
+    parts = survey(source, trail)
+    remove_banners(trail.stops, parts)
+    tables = shapes.group(parts)
     shapes.recognise(tables, published.relations)
     targets = Targets(trail, tables)
     tables, repeats = drop_repeats(tables, targets, source)
@@ -77,7 +80,8 @@ def _name(relations: list[Shape], joins: Joins, published: Plan, taken: set[str]
         shape.given = shape.published.given if shape.published else shape.given or name
         taken.add(shape.given)
 
-    for shape in relations:
+    # The start page's largest table has the first choice.
+    for shape in sorted(relations, key=lambda shape: (shape.parts[0].stop.depth, -_size_at_start(shape))):
         give(shape, naming.name_relation(shape, next(iter(joins.parents[shape]), None), taken))
     for junction in joins.junctions:
         left, right, column = junction.left, junction.right, junction.column
@@ -85,9 +89,15 @@ def _name(relations: list[Shape], joins: Joins, published: Plan, taken: set[str]
         give(junction.shape, _junction_name(junction, taken))
 
 
+def _size_at_start(shape: Shape) -> int:
+    return sum(part.size for part in shape.parts if not part.stop.depth and not part.target.fragment)
+
+
 def _junction_name(junction: Junction, taken: set[str]) -> str:
     ours, theirs = naming.noun(junction.left), junction.right.given
     header = naming.stem(junction.column.header) if junction.column else ""
+    if header in ours or ours in header:
+        header = ""
     return naming.first_free([header and f"{ours}_{header}", f"{ours}_{theirs}", f"{ours}_{header}_{theirs}"], taken)
 
 

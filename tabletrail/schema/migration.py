@@ -44,14 +44,16 @@ def migrate(schema: str, old: Plan, new: Plan) -> Migration:
             before += _drop(schema, relation)
             migration.notes.append(f"Dropped {relation.name}, as the site file asks.")
     kept = [(olds[given], relation) for given, relation in news.items() if given in olds]
-    before += _rename(schema, kept, renames)
+    renaming = _rename(schema, kept, renames)
+    before += renaming
     for was, now in kept:
         _alter(schema, was, now, migration)
     for relation in (relation for given, relation in news.items() if given not in olds):
         before.append(ddl.create_table(schema, relation))
         migration.notes += [f"New relation {relation.name}."] if old.relations else []
 
-    done = {*_declarations(schema, replace(old, views=[view for view, _ in renames]))}
+    standing = replace(old, views=[view for view, _ in renames])
+    done = set() if renaming else set(_declarations(schema, standing))
     migration.after += [statement for statement in _declarations(schema, new) if statement not in done]
     return migration
 

@@ -7,86 +7,108 @@ from tabletrail.extract.names import identifier, suffixed, unique
 from tabletrail.schema import urls
 from tabletrail.schema.parts import Shape, is_unnamed
 
-MOST_WORDS = 5
-NUMBERING = re.compile(r"^\s*(?:\w+\.?\s+)?(?:[A-Z]\.)?\d+(?:[.\-–]\d+)*[.:)]\s+|^\s*\d+(?:\.\d+)+\s+")
-FILLER = re.compile(
-    r"^(?:(?:a|the|all|our|full|complete)\s+)*(?:(?:list|table|index)\s+of\s+(?:the\s+|all\s+)?)?", re.I
+MOST_WORDS = 4
+SAMPLE = 200
+CLUTTER = re.compile(
+    r"""^\s*(?:\w+\.?\s+)?(?:[A-Z]\.)?\d+(?:[.\-–]\d+)*[.:)]\s+  # Table 53.1.
+    | ^\s*\d+(?:\.\d+)+\s+
+    | [\s,:–—-]*\(?\b[Pp]age\s+\d+(?:\s*(?:of|/)\s*\d+)?\)?
+    | \s*\(\d[\d,. ]*\)\s*$  # a count of rows""",
+    re.VERBOSE,
 )
-PAGE_COUNT = re.compile(r"[\s,:–—-]*\(?\bpage\s+\d+(?:\s*(?:of|/)\s*\d+)?\)?|\s*\(\d[\d,. ]*\)\s*$", re.I)
-TITLE_BREAK = re.compile(r"\s+[|·•–—-]\s+|:\s")
+FILLER = re.compile(
+    r"^(?:(?:a|the|all|our)\s+)*(?:(?:full\s+|complete\s+)?(?:list|table|index)\s+of\s+(?:the\s+|all\s+)?)?"
+    r"|\s+(?:index|overview|quick\s+reference)$",
+    re.IGNORECASE,
+)
 ID_SUFFIX = re.compile(r"(?<=.)_(?:id|no|code|name|key)$")
+ENGLISH_PLURALS = (("(?<=[^aeiouv])ies$", "y"), ("(?<=ss|ch|sh)es$|(?<=x)es$|(?<=..[^sui])s$", ""))
+NOT_PLURAL = ("series", "species", "news")
+
+
+def words(text: str, most: int = MOST_WORDS) -> str:
+    """A name from a text's first words, or nothing if it has no letters."""
+    if not any(character.isalpha() for character in text):
+        return ""
+    return identifier(" ".join(text.split()[:most]), "")
 
 
 def own_name(shape: Shape) -> str:
     """What the site calls a shape's tables, if it calls them anything."""
-    parts = [part for part in shape.parts if part.position is not None and part.stop.head is part.stop] or shape.parts
+    kept = [part for part in shape.parts if part.position is not None and part.kept] or shape.parts
+    first = kept[0]
+    is_start = first.stop.depth == 0 and not first.target.fragment
+    parts = [part for part in kept if part.stop.head is part.stop and not (is_start and part.stop.depth)] or kept
     captions = [part.caption for part in parts]
+    headings = [part.heading for part in parts]
     pages = [part.stop.page.heading for part in parts]
-    if parts[0].stop.depth or parts[0].target.fragment:
-        headings = [part.heading if part.heading != part.stop.page.heading else "" for part in parts]
-        candidates = [captions, headings]
-        if len({part.stop for part in parts}) > 1 or not shape.one_a_page:
-            candidates.append(pages)
-    else:
-        alone = all(part.shape is shape for part in parts[0].target.parts)
-        headings = [part.heading for part in parts]
-        titles = [TITLE_BREAK.split(part.stop.page.title)[0] for part in parts]
-        candidates = [captions, *([pages, headings] if alone else [headings, pages]), titles]
-        candidates.append([urls.last_word(parts[0].stop.url)])
-    return next(filter(None, map(_shared_name, candidates)), "")
+    if is_start:
+        sizes: Counter[Shape] = Counter()
+        for part in first.target.parts:
+            sizes[part.shape] += part.size
+        candidates = (
+            [captions, pages, headings] if len(sizes) == 1 else [captions, [] if headings == pages else headings]
+        )
+        if sizes[shape] == max(sizes.values()):  # The page is named after its main table.
+            candidates += [pages, [urls.last_word(first.stop.url)]]
+    else:  # A page's own heading names the thing that the page is about, not its tables.
+        candidates = [
+            [text if text not in page else "" for text, page in zip(texts, pages, strict=True)]
+            for texts in (captions, headings)
+        ]
+    return next(filter(None, map(_shared_name, filter(None, candidates))), "")
 
 
 def _shared_name(texts: list[str]) -> str:
     """A name from the words that most of these texts share: "pg_am Columns" and "pg_class Columns" give `columns`."""
-    phrases = [FILLER.sub("", PAGE_COUNT.sub("", NUMBERING.sub("", text))).split() for text in texts[:200]]
+    phrases = [FILLER.sub("", CLUTTER.sub("", text)).split() for text in texts[:SAMPLE]]
     counts = Counter(word for phrase in phrases for word in set(phrase))
-    typical = max(phrases, key=lambda phrase: sum(3 * counts[word] > 2 * len(phrases) for word in phrase))
-    words = [word for word in typical if 3 * counts[word] > 2 * len(phrases)]
-    if len(words) < len(typical):  # Little words that tied the varying part in: "Voyages of".
-        while words and len(words[-1]) <= 3 and words[-1].islower():
-            words.pop()
-    if not any(character.isalpha() for word in words for character in word):
-        return ""
-    return identifier(" ".join(words[:MOST_WORDS]), "")
+    shared = {word for word, count in counts.items() if 3 * count > 2 * len(phrases)}
+    typical = max(phrases, key=lambda phrase: len(shared.intersection(phrase)))
+    name = [word for word in typical if word in shared][:MOST_WORDS]
+    # Little words that tied in what was left out: "Voyages of".
+    while len(name) < len(typical) and name and len(name[-1]) <= 3 and name[-1].islower():
+        name.pop()
+    return words(" ".join(name))
 
 
 def first_headers(shape: Shape) -> str:
     headers = [header for key, header in shape.headers().items() if not is_unnamed(key) and not key.startswith("<")]
-    return identifier(" ".join(" ".join(headers[:2]).split()[:3]), "rows")
+    return words(" ".join(headers[:2]), 3) or "rows"
 
 
 def stem(header: str) -> str:
     """The thing that a link column's header names: `artist` for "ArtistId"."""
-    return ID_SUFFIX.sub("", identifier(" ".join(header.split()[:MOST_WORDS]), "")).rstrip("_")
+    return ID_SUFFIX.sub("", words(header, 3)).rstrip("_")
 
 
 def noun(shape: Shape) -> str:
-    """One row of a relation. Only English plurals are undone."""
+    """What one row of a relation is. Only English plurals are undone."""
+    header = words(shape.headers().get(shape.own_link, ""))
+    if ID_SUFFIX.search(header) and not re.match("(first|last|full|given|family|file|user)_", header):
+        return ID_SUFFIX.sub("", header)
     name = shape.given.rstrip("_")
-    if not shape.parts[0].stop.page.language.lower().startswith("en") and shape.parts[0].stop.page.language:
-        return name
-    for plural, singular in (
-        ("(?<=[^aeiou])ies", "y"),
-        ("(?<=ss|ch|sh)es", ""),
-        ("(?<=x)es", ""),
-        ("(?<=..[^sui])s", ""),
-    ):
-        if not name.endswith(("series", "species", "news", "movies")) and re.search(f"{plural}$", name):
-            return re.sub(f"{plural}$", singular, name)
+    if shape.parts[0].stop.page.language.lower()[:2] in ("", "en") and not name.endswith(NOT_PLURAL):
+        for plural, singular in ENGLISH_PLURALS:
+            if re.search(plural, name):
+                return re.sub(plural, singular, name)
     return name
 
 
 def name_relation(shape: Shape, parent: Shape | None, taken: set[str]) -> str:
     """A name that no other relation has. `parent` is the relation whose rows its pages describe."""
+    first = shape.parts[0]
     own = own_name(shape) if shape.kind == "table" else ""
-    stands_for_pages = shape.parts[0].target.entity == (shape.parts[0], 0) and shape.parts[0].stop.depth > 0
     owner = noun(parent) if parent and parent.given else ""
-    if shape.called and stem(shape.called):
-        choices = [stem(shape.called), own]
-    elif stands_for_pages and not owner:
-        choices = [own, urls.last_word(shape.parts[0].stop.url.rpartition("/")[0]), "pages"]
+    if stem(shape.called):
+        choices = [stem(shape.called), own, f"{stem(shape.called)}_details"]
+    elif first.target.entity == (first, 0) and first.stop.depth and not owner:
+        pages = _shared_name([part.stop.page.heading for part in shape.parts])
+        choices = [own, pages, urls.last_word(first.stop.url.rpartition("/")[0]), "pages"]
     elif own:
-        choices = [own, owner and f"{owner}_{own}", f"{own}_{first_headers(shape)}"]
+        details = f"{own}_details" if shape.one_a_page else ""
+        choices = [details] if own == owner else [own, details, owner and f"{owner}_{own}"]
+        choices.append(f"{own}_{first_headers(shape)}")
     elif owner and shape.one_a_page:
         choices = [f"{owner}_details", f"{owner}_{first_headers(shape)}"]
     else:
@@ -95,7 +117,8 @@ def name_relation(shape: Shape, parent: Shape | None, taken: set[str]) -> str:
 
 
 def first_free(choices: list[str], taken: set[str]) -> str:
-    names = [name for choice in choices if (name := identifier(choice, ""))] or ["rows"]
+    # PostgreSQL's own pg_ tables come first on every search path, and would hide a relation of the same name.
+    names = [re.sub("^pg_", "pg", name) for name in map(words, choices) if name] or ["rows"]
     return next((name for name in names if name not in taken), None) or unique(names[0], taken)
 
 

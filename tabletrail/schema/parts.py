@@ -14,6 +14,9 @@ from tabletrail.schema.trail import Stop, Trail
 
 Row = tuple["Part", int]
 UNNAMED = "#"
+SHORT_TEXT = 8
+"""How much text may stand beside a link, such as a year or a separator, without making the cell prose."""
+FEW_TABLES, MANY_FORMS = 2, 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +86,18 @@ class Shape:
 
     def link_keys(self) -> list[str]:
         linked = {key for part in self.parts for key in part.links}
-        return [key for key in self.headers() if key in linked] if linked else []
+        linked -= self.odd_keys() if linked else set()
+        return [key for key in self.headers() if key in linked]
+
+    def odd_keys(self) -> set[str]:
+        """Headers that only a table or two have, where most headers are such, and so must be data."""
+        forms = Counter(part.form for part in self.parts)
+        use: Counter[str] = Counter()
+        for form, tables in forms.items():
+            use.update(dict.fromkeys(form.keys, tables))
+        published = {column.source for column in self.published.columns} if self.published else set()
+        odd = {key for key, tables in use.items() if tables <= FEW_TABLES and f"cell:{key}" not in published}
+        return odd if 3 * len(odd) > 2 * len(use) and len(forms) >= MANY_FORMS else set()
 
 
 @dataclass(slots=True, eq=False)
@@ -101,6 +115,8 @@ class Part:
     hashes: Sequence[int] = ()
     """Of each row's text. They hold within one process only."""
     links: dict[str, dict[int, tuple[str, ...]]] = field(default_factory=dict)
+    prose: Sequence[str] = ()
+    """The keys of columns whose links are a few words within longer text."""
     dropped: dict[int, Row] = field(default_factory=dict)
     """Rows that repeat another, and that other."""
     shape: Shape = field(init=False)
@@ -149,7 +165,19 @@ def _summarise(stop: Stop, position: int, table: Table, hashes: Sequence[int]) -
         earlier = column.get(link.row, ())
         if link.url not in earlier:
             column[link.row] = (*earlier, sys.intern(link.url))
+    if table.links:
+        part.prose = tuple(form.keys[column] for column in _prose_columns(table))
     return part
+
+
+def _prose_columns(table: Table) -> list[int]:
+    linked: Counter[int] = Counter()
+    for link in table.links:
+        linked[link.column] += len(link.text) + SHORT_TEXT
+    whole: Counter[int] = Counter()
+    for row, column in {(link.row, link.column) for link in table.links}:
+        whole[column] += len(table.rows[row][column])
+    return [column for column in linked if 2 * linked[column] < whole[column]]
 
 
 def header_key(header: str) -> str:

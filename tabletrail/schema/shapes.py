@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tabletrail.schema.parts import Form, Part, Shape, is_unnamed
 from tabletrail.schema.plan import Relation
+from tabletrail.schema.trail import Stop
 
 
 @dataclass(eq=False)
@@ -15,35 +16,35 @@ class _Cluster:
     keys: set[str]
     marks: set[str]
     parts: list[Part]
+    stops: set[Stop]
+
+    def absorb(self, other: "_Cluster") -> None:
+        self.keys |= other.keys
+        self.marks |= other.marks
+        self.stops |= other.stops
+        self.parts += other.parts
+        other.parts = []
 
 
 def group(parts: list[Part]) -> list[Shape]:
     """Tables have one shape when most of their headers agree and they share a link column, URL pattern or page."""
-    units = defaultdict(list)
+    alike = defaultdict(list)
     for part in parts:
-        units[part.form, part.stop.marks].append(part)
-    clusters: list[_Cluster] = []
+        alike[part.form, part.stop.marks].append(part)
+    clusters = [
+        _Cluster(form, set(form.keys), set(marks), members, {part.stop for part in members})
+        for (form, marks), members in sorted(alike.items(), key=lambda item: -len(item[1]))
+    ]
     by_key: dict[str, dict[_Cluster, None]] = defaultdict(dict)
-    for (form, marks), members in sorted(units.items(), key=lambda unit: -len(unit[1])):
-        near = {
-            cluster: None for key in form.keys for cluster in by_key[key] if cluster.parts and cluster.marks & marks
-        }
-        fits = sorted((cluster for cluster in near if _fit(form, cluster)), key=lambda cluster: -_fit(form, cluster))
-        if not fits:
-            fits = [_Cluster(form, set(), set(), [])]
-            clusters += fits
-        best = fits[0]
-        best.keys.update(form.keys)
-        best.marks |= marks
-        best.parts += members
-        for other in fits[1:]:  # These pages tie together two clusters that had no mark in common.
-            if _fit(other.form, best):
-                best.keys |= other.keys
-                best.marks |= other.marks
-                best.parts += other.parts
-                other.parts = []
-        for key in best.keys if len(fits) > 1 else form.keys:
-            by_key[key][best] = None
+    for new in clusters:
+        near = {old: None for key in new.form.keys for old in by_key[key] if old.parts and old.marks & new.marks}
+        best, *others = sorted((old for old in near if _fit(new, old)), key=lambda old: -_fit(new, old)) or [new]
+        # These pages may tie together clusters that had no mark in common.
+        for cluster in [new, *(other for other in others if _fit(other, best))]:
+            if cluster is not best:
+                best.absorb(cluster)
+            for key in cluster.keys:
+                by_key[key][best] = None
     return in_order([Shape("table", cluster.parts, cluster.marks) for cluster in clusters])
 
 
@@ -60,15 +61,17 @@ def _place(part: Part) -> tuple[int, int]:
     return part.stop.order, -1 if part.position is None else part.position
 
 
-def _fit(form: Form, cluster: _Cluster) -> float:
-    keys = set(form.keys)
-    if form.vertical != cluster.form.vertical:
+def _fit(new: _Cluster, old: _Cluster) -> float:
+    keys = set(new.form.keys)
+    if new.form.vertical != old.form.vertical:
         return 0
-    if form.vertical:  # Key/value tables leave out what they do not know.
-        common = len(keys & cluster.keys)
-        least = min(len(keys), len(cluster.form.keys))
-        return common / len(keys) if 2 * common > least or (2 * common == least and common > 1) else 0
-    return agreement(keys, set(cluster.form.keys))
+    if not new.form.vertical:
+        return agreement(keys, set(old.form.keys))
+    # Key/value tables leave out what they do not know. Side by side on a page, though, they must agree well.
+    common = len(keys & old.keys)
+    if new.stops.isdisjoint(old.stops):
+        return common / len(keys) if 2 * common > min(len(keys), len(old.form.keys)) else 0
+    return common / len(keys) if 3 * common > 2 * len(keys) else 0
 
 
 def agreement(ours: Set[str], theirs: Set[str]) -> float:
