@@ -3,18 +3,16 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
 from w3lib.encoding import html_to_unicode
 
 from tabletrail.errors import PageError
-from tabletrail.extract.nesting import nests_deeper
+from tabletrail.extract.nesting import nests_too_much
 from tabletrail.extract.urls import absolute
 
 MAX_BYTES = 32 * 2**20
 MAX_TAGS = 3_000_000
 MAX_DEPTH = 1_000
-# lexbor is quadratic in depth, but this many tags take it a second at worst, so smaller pages skip the scan.
-_TAGS_SAFE_AT_ANY_DEPTH = 20_000
 
 
 @dataclass
@@ -47,6 +45,9 @@ def parse(body: bytes, url: str, content_type: str = "") -> Document:
     tags = body.count(b"<")
     if tags > MAX_TAGS:
         raise PageError(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
-    if tags > _TAGS_SAFE_AT_ANY_DEPTH and nests_deeper(html, MAX_DEPTH):
-        raise PageError(f"the page's elements nest deeper than the limit of {MAX_DEPTH:,}")
-    return Document(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), url)
+    if nests_too_much(html, tags, MAX_DEPTH, MAX_TAGS):
+        raise PageError(f"the page's elements nest deeper than the limit of {MAX_DEPTH:,}, or too many are left open")
+    try:
+        return Document(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), url)
+    except SelectolaxError as error:  # Any text is HTML to lexbor, so only an allocation can fail.
+        raise PageError("there is not enough memory to parse the page") from error

@@ -1,12 +1,17 @@
-"""How deep a page's elements nest, estimated from its tags before a parser pays for the depth."""
+"""What a page's tree would cost, estimated from its tags before the parser pays it.
+
+lexbor's time is quadratic in the depth of nesting. And as in any browser, a formatting element that is left open is
+copied into each later paragraph, so a small page can make millions of elements.
+"""
 
 import re
 from collections import Counter
 
+_FORMATTING = frozenset("b big code em font i s small strike strong tt u".split())
+_FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(_FORMATTING)})[\s/][^<>]*+", re.IGNORECASE)
 # Comments and raw text are matched whole, so that the tags in them do not count.
 _TAG = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(?!/(?:td|th|tr)>)(/?)([a-z][^\s/<>]*)[^<>]*(?<!/)>"
-    r"|(div|span|table|ul|ol|section|b|i|font)\b[^<>]*/>)",
+    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(?!/(?:td|th|tr)>)(/?)([a-z][^\s/<>]*+)([^<>]*+)>)",
     re.DOTALL | re.IGNORECASE,
 )
 _NEVER_NESTED = frozenset(
@@ -16,55 +21,71 @@ _TABLE_PARTS = frozenset("caption tbody td tfoot th thead tr".split())
 _CLOSED_BY_THE_NEXT = frozenset("a button dd dt li nobr optgroup option p rp rt".split())
 _LISTS = frozenset("dl ol ul".split())
 _BLOCKS = _LISTS | frozenset("article aside blockquote center dd div dt li main nav p section select svg".split())
+# This many tags take lexbor a second at worst, however they nest.
+_TAGS_SAFE_AT_ANY_DEPTH = 20_000
+# WHATWG HTML 13.2.4.3 keeps at most three open formatting elements that are written alike.
+_COPIES_ALIKE = 3
 
 
-class _OpenElements:
-    """A simplified stack of open elements (WHATWG HTML 13.2.4.3): a list of names for each open table."""
+class _Scope:
+    """A simplified stack of the elements open in one table cell, or outside all tables."""
 
-    def __init__(self) -> None:
-        self.names: list[str] = []
+    def __init__(self, depth: int) -> None:
+        self.depth = depth
+        """That of the cell."""
+        self.open: list[tuple[str, str]] = []
+        """Names and attributes."""
         self.counts: Counter[str] = Counter()
-        self.outer: list[tuple[list[str], Counter[str]]] = []
-        self.outer_depth = 0
+        self.left_open: set[tuple[str, str]] = set()
 
-    def start(self, name: str) -> None:
-        if name == "table":
-            self.outer.append((self.names, self.counts))
-            self.outer_depth += len(self.names) + 1
-            self.names, self.counts = [], Counter()
-        elif name in _TABLE_PARTS:
-            if self.names and self.outer:
-                self.names, self.counts = [], Counter()
-        elif name not in _NEVER_NESTED:
-            if name in _CLOSED_BY_THE_NEXT and self.counts[name] and self.names[-1] not in _LISTS:
-                self.end(name)
-            self.names.append(name)
-            self.counts[name] += 1
+    def start(self, name: str, attributes: str) -> None:
+        if name in _CLOSED_BY_THE_NEXT and self.counts[name] and self.open[-1][0] not in _LISTS:
+            self.end(name)
+        self.open.append((name, attributes))
+        self.counts[name] += 1
 
     def end(self, name: str) -> None:
-        if name == "table" and self.outer:
-            self.names, self.counts = self.outer.pop()
-            self.outer_depth -= len(self.names) + 1
-        elif self.counts.get(name):
-            # An inline element's end tag cannot close a block.
-            while name in _BLOCKS or self.names[-1] not in _BLOCKS:
-                closed = self.names.pop()
-                self.counts[closed] -= 1
-                if closed == name:
-                    return
-            self.names.remove(name)
-            self.counts[name] -= 1
+        if not self.counts[name]:
+            self.left_open.discard(next((tag for tag in self.left_open if tag[0] == name), ("", "")))
+            return
+        # An inline element's end tag cannot close a block.
+        while name in _BLOCKS or self.open[-1][0] not in _BLOCKS:
+            closed = self.open.pop()
+            self.counts[closed[0]] -= 1
+            if closed[0] == name:
+                return
+            if closed[0] in _FORMATTING:
+                self.left_open.add(closed)
+        self.open.remove(next(tag for tag in self.open if tag[0] == name))
+        self.counts[name] -= 1
 
 
-def nests_deeper(html: str, limit: int) -> bool:
-    """Whether more than `limit` elements are ever open at once. A table with its row and cell counts as one."""
-    elements = _OpenElements()
+def nests_too_much(html: str, tags: int, max_depth: int, max_copies: int) -> bool:
+    """Whether the page is past either limit. A table with its row and cell counts as one level."""
+    if tags <= _TAGS_SAFE_AT_ANY_DEPTH and (
+        tags * tags <= max_copies or tags * len(set(_FORMATTING_TAG.findall(html))) * _COPIES_ALIKE <= max_copies
+    ):
+        return False
+    scopes, copies = [_Scope(0)], 0
     for tag in _TAG.finditer(html):
-        _, slash, name, falsely_self_closed = tag.groups()
-        if slash:
-            elements.end(name.lower())
-        elif name := name or falsely_self_closed:
-            elements.start(name.lower())
-            if elements.outer_depth + len(elements.names) > limit:
-                return True
+        _, slash, name, attributes = tag.groups()
+        if not name or (name := name.lower()) in _NEVER_NESTED:
+            continue
+        scope = scopes[-1]
+        if name in _TABLE_PARTS:
+            if (scope.open or scope.left_open) and len(scopes) > 1:
+                scopes[-1] = _Scope(scope.depth)
+            continue
+        if name == "table":
+            if not slash:
+                scopes.append(_Scope(scope.depth + len(scope.open) + 1))
+            elif len(scopes) > 1:
+                scopes.pop()
+        elif slash:
+            scope.end(name)
+        elif not (attributes.endswith("/") and (scope.counts["svg"] or scope.counts["math"] or name == "svg")):
+            scope.start(name, attributes)
+            copies += len(scope.left_open) * _COPIES_ALIKE
+        if copies > max_copies or scope.depth + len(scope.open) + len(scope.left_open) > max_depth:
+            return True
     return False

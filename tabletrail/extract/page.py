@@ -11,16 +11,21 @@ from tabletrail.extract.model import Link, Page, Table
 from tabletrail.extract.records import Draft
 from tabletrail.extract.records.columns import columns
 from tabletrail.extract.records.headers import undecorated
+from tabletrail.extract.surroundings import Surroundings
 from tabletrail.extract.text import tidy
 from tabletrail.extract.urls import absolute
 
 
-def read(document: Document, *, force_reef: bool = False) -> Page:
+def read(document: Document, *, force_reef: bool = False, surroundings: bool = False) -> Page:
     reader = GridReader(document)
     found = findings(reader, force_reef=force_reef)
     accepted = [finding for finding in found if finding.drafts]
     context = Context(document.tree, reader.text, [finding.grid.element for finding in accepted])
     tables = [_table(finding, draft, context, document) for finding in accepted for draft in finding.drafts]
+    if surroundings:
+        words = Surroundings(reader.text)
+        for table, node in zip(tables, (f.grid.element.node for f in accepted for _ in f.drafts), strict=True):
+            table.before, table.after = words.before(node), words.after(node)
     title = document.tree.css_first("title")
     return Page(
         url=document.url,

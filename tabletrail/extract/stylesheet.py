@@ -8,6 +8,7 @@ from typing import NamedTuple
 Declarations = dict[str, str]
 
 _SCREEN_WIDTH = 1280
+_MAX_RULES_A_NAME = 100
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _DECLARATION = re.compile(
     r"(?<![\w-])(display|visibility|font(?:-weight|-style|-size)?|text-(?:align|indent)|background(?:-color)?|color"
@@ -57,7 +58,8 @@ class Stylesheet:
 
     def rules(self, name: str) -> list[Rule]:
         if name not in self._rules:
-            rules = (_rule(selector, position, declarations(body)) for selector, position, body in self._sources[name])
+            sources = self._sources[name][-_MAX_RULES_A_NAME:]
+            rules = (_rule(selector, position, declarations(body)) for selector, position, body in sources)
             self._rules[name] = [rule for rule in rules if rule]
         return self._rules[name]
 

@@ -1,5 +1,6 @@
 """One table's records as named, typed columns, from that table alone. A crawl types a column from all its pages."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -20,9 +21,12 @@ class TypedColumn(Struct, gc=False):
 def typed_columns(draft: Draft, language: str, locale: str) -> list[TypedColumn]:
     """A column with mixed units, or with cells that do not fit its type, is followed by a column of those."""
     names: set[str] = set()
+    uses: Counter[str] = Counter()
     columns = []
     for place, column in enumerate(draft.columns, 1):
-        name = unique(identifier(column.header or column.role, f"column_{place}"), names)
+        name = identifier(column.header or column.role, f"column_{place}")
+        uses[name] += 1
+        name = unique(suffixed(name, str(uses[name])) if uses[name] > 1 else name, names)
         for typed in _typed(column, name, language, locale):
             typed.name = unique(typed.name, names)
             names.add(typed.name)

@@ -131,6 +131,11 @@ def test_long_pages_with_unclosed_tags_are_not_deep(item):
     assert len(read("<table><tr><td>" + item * 21_000)) == 1
 
 
+def test_a_small_page_that_would_copy_millions_of_elements_is_refused():
+    with pytest.raises(PageError, match="left open"):
+        read("".join(f"<p><b id={n}>" for n in range(900)) + "<p>x" * 9000)
+
+
 def test_large_pages_are_refused():
     with pytest.raises(PageError, match="larger than the limit"):
         parse(bytes(document.MAX_BYTES + 1), "")
