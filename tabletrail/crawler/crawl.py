@@ -47,7 +47,7 @@ class Crawl:
         """Pages that failed, or were asked for again, in this run."""
         self._again: set[str] = set()
         self._left: list[str] = []
-        self._postponed = False
+        self._postponed = self._saw_empty_table = False
         self._unsaved_bytes = 0
 
     def run(self, downloads: Downloads, inbox: Inbox, progress: Callable[[Progress], None]) -> Gathered:
@@ -210,6 +210,7 @@ class Crawl:
             outline = _decode_outline(summary.outline)
             for notice in (*outline.notices, *outline.page.refused):
                 self._notices.add(notice, url)
+            self._saw_empty_table |= bool(outline.page.empty_tables)
             self._walk.settle(url, outline, summary.rows_digest)
         else:
             self._walk.settle(url, None)
@@ -263,11 +264,14 @@ class Crawl:
         for url in self._start:
             if trouble := next(filter(None, map(self._troubles.get, self._walk.chain(url))), None):
                 start_failures[url] = trouble[1]
+        pages_with_tables = sum(node.has_tables for node in self._walk.nodes.values())
         # A host that asked to be left alone keeps the pass open, but only while runs get somewhere.
         if self._left or (self._postponed and self._progress.fetched):
             self._frontier.commit()
+        elif pages_with_tables or self._saw_empty_table:
+            self._frontier.finish(unlink=bool(pages_with_tables and not start_failures))
         else:
-            self._frontier.finish(unlink=not start_failures)
+            self._frontier.withdraw(list(self._walk.nodes))
         if untried := self._walk.search.left_untried:
             self._notices.add(
                 f"the search for tables stopped after {MOST_PAGES} pages, with {untried:,} links untried; "
@@ -275,7 +279,7 @@ class Crawl:
             )
         return Gathered(
             **asdict(self._counts()),
-            pages_with_tables=sum(node.has_tables for node in self._walk.nodes.values()),
+            pages_with_tables=pages_with_tables,
             problems=group_problems((url, *trouble) for url, trouble in self._troubles.items()),
             notices=self._notices.lines(),
             start_failures=start_failures,

@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from tabletrail.crawler.links.scope import Scope, starts_midway
 from tabletrail.crawler.processes import Child, Inbox
 from tabletrail.errors import CrawlError
 from tabletrail.extract.urls import absolute
@@ -50,8 +51,9 @@ def body_digest(content_type: str, body: bytes) -> bytes:
 
 def fingerprint(settings: Settings) -> str:
     """Changes whenever the same body might be read otherwise."""
-    starts = sorted(absolute("", url) or "" for url in settings.start)
-    relevant = msgspec.json.encode([starts, settings.scope, settings.links])
+    relevant = msgspec.json.encode(
+        [sorted(Scope(settings).sites), starts_midway(settings), settings.scope, settings.links]
+    )
     return sha256(_reader_digest() + relevant).hexdigest()[:16]
 
 

@@ -65,6 +65,6 @@ def on_leaving(known: Known, target: str, *, accept_removals: bool) -> PageRecor
 
 def on_move(known: Known, target: str, end: PageRecord, summary: Summary | None) -> PageRecord:
     """For a page that had tables and now redirects to `target`, which leads to `end`."""
-    if end.state == "gone" or not lost_tables(known, summary):
+    if end.state == "gone" or not (end.unread or lost_tables(known, summary)):
         return PageRecord(known.page.url, state="redirect", redirect=target)
     return failed(known, f"now redirects to a page that was not read: {end.reason}" if end.reason else REDIRECTS_AWAY)

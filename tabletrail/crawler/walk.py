@@ -5,7 +5,7 @@ links: one that turns out to lie less deep than it seemed is simply asked for ag
 """
 
 import re
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -191,7 +191,7 @@ class Walk:
 
     def _note_families(self, links: list[Follow]) -> None:
         """Remembers where a column's links differ in nothing but their one number, as /ship/5 and /ship/6 do."""
-        members = defaultdict(int)
+        members = Counter[tuple[str, tuple[str, ...]]]()
         for link in links:
             if form := _ONE_NUMBER.fullmatch(link.url):
                 members[link.column, form.groups()] += 1

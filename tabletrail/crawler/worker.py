@@ -1,6 +1,7 @@
 """A worker process: bodies in, snapshots out, compressed and encoded so that the parent has only to copy them."""
 
 import signal
+import sys
 from hashlib import sha256
 
 import msgspec
@@ -8,7 +9,7 @@ import msgspec
 from tabletrail.crawler.processes import Parent
 from tabletrail.crawler.readers import Brief, Job, Outcome, body_digest
 from tabletrail.crawler.reading import PageReader
-from tabletrail.errors import PageError
+from tabletrail.errors import PageError, TabletrailError
 from tabletrail.store.records import Reading, Summary, compress
 
 _encode = msgspec.json.Encoder().encode
@@ -27,6 +28,8 @@ def _outcome(reader: PageReader, job: Job, brief: Brief) -> Outcome:
         return _snapshot(reader, job, brief.fingerprint)
     except PageError as error:
         return str(error)
+    except TabletrailError as error:  # Such as missing models, which every page would meet.
+        sys.exit(str(error))
     except Exception as error:  # A fault that one page brings out must not cost the rest of the crawl.
         return f"tabletrail could not read it: {ascii(error)[:200]}"
     finally:

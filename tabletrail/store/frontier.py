@@ -128,6 +128,20 @@ class Frontier:
             if self._connection.execute(statement, [self._site_id, self.pass_]).rowcount or self._changed:
                 snapshots.note_change(self._connection, self._site_id)
 
+    def withdraw(self, urls: Sequence[str]) -> None:
+        """Takes back a run that found nothing at these URLs, as after a typo, and leaves the pass as it was before."""
+        self.commit()
+        with self._transaction():
+            self._connection.execute(
+                "UPDATE _tabletrail.page SET pass = %s WHERE site_id = %s AND url = ANY(%s)",
+                [self.pass_ - 1, self._site_id, list(urls)],
+            )
+            if not self.resumed:
+                self._connection.execute(
+                    "UPDATE _tabletrail.frontier SET pass = pass - 1, finished = true WHERE site_id = %s",
+                    [self._site_id],
+                )
+
     def changed(self) -> bool:
         """Whether anything that the planner sees has changed since the site was last published."""
         published = self._connection.execute(

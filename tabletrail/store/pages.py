@@ -69,7 +69,7 @@ class StoredPages:
                 [list(batch)],
                 binary=True,
             )
-            outlines = dict(rows.fetchall())
+            outlines: dict[int, bytes] = dict(rows.fetchall())
             yield from (_decode_outline(outlines[id_]) for id_ in batch)
 
 

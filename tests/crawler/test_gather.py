@@ -30,7 +30,7 @@ def test_a_site_is_stored_with_each_page_fetched_once(serve, stored):
     assert sql(ours.db, cell, [ours.visits["/ships/2"].snapshot]) == [("Ship 10",)]
 
     sql(ours.db, "DELETE FROM _tabletrail.site")
-    assert sql(ours.db, "SELECT FROM _tabletrail.page UNION SELECT FROM _tabletrail.page_table") == []
+    assert sql(ours.db, "SELECT 1 FROM _tabletrail.page UNION SELECT 1 FROM _tabletrail.page_table") == []
 
 
 def test_what_is_not_read_is_reported_by_reason(serve, stored, cli):
@@ -109,7 +109,7 @@ def test_next_links_do_not_wander(serve, stored):
         return listing(paths, link(f"/?page={number + 1}", "Next"))
 
     chapters = {f"/chapter/{a}": detail(a, link(b, "Next")) for a, b in [("ropes", "sails"), ("sails", "masts")]}
-    site = serve({"/": endless, "*": invoice} | chapters)
+    site = serve({"/": endless, "/robots.txt": "", "*": invoice} | chapters)
     stored(site.url()).gather()
     assert sorted(site.paths) == [
         "/",

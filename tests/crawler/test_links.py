@@ -29,9 +29,8 @@ def links(pattern, labels):
         *(
             link("/more", label)
             for label in "Next|next page »|Next 50 results|Older posts|Weiter|Nächste Seite|Page suivante|Siguiente ›"
-            "|Próxima|Следующая страница|Далее|下一页|次へ|다음|التالي|Sonraki|Seuraava|»|&gt;&gt;|→|2|[2]|Page 2|２".split(
-                "|"
-            )
+            "|Próxima|Следующая страница|Далее"
+            "|下一页|次へ|다음|التالي|Sonraki|Seuraava|»|&gt;&gt;|→|2|[2]|Page 2|２".split("|")
         ),
         '<link rel="next" href="/more">',
         '<a rel="nofollow next" href="/more">Áfram</a>',

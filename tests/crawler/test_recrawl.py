@@ -117,7 +117,7 @@ def test_real_removals_and_moves_are_taken(serve, stored):
 
     kept, now = ours.rows, datetime.now(UTC)
     assert prune(now - timedelta(days=1)) == 0
-    assert prune(now) == 8
+    assert prune(now) == 9
     assert (ours.rows, snapshots(ours)) == (kept, len(kept))
 
 
@@ -152,3 +152,17 @@ def test_stored_pages_are_read_again_when_the_settings_change(serve, stored):
     assert [each.url for each in after["/ships/1"].outline.follow] == [site.url("/ship/0"), site.url("/ship/2")]
     assert after["/ship/0"] == before["/ship/0"]
     assert len(site.requests) == requests
+
+
+def test_a_mistyped_start_url_spoils_nothing(serve, stored):
+    site = serve(fleet(3) | {"/shops": page("Shops")})
+    ours = stored(site.url("/ships/1"))
+    ours.gather()
+    before = ours.visits
+    ours.settings.start = [site.url("/shops"), site.url("/shins")]
+    assert ours.gather().pages_with_tables == 0
+    assert {path: visit for path, visit in ours.visits.items() if path in before} == before
+
+    ours.settings.start = [site.url("/ships/1")]
+    assert ours.gather().unchanged == 4
+    assert ours.visits == before

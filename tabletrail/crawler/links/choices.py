@@ -48,7 +48,7 @@ class Chooser:
         """A selector may pick links, elements that hold links, or the attribute or text that is the URL."""
         matches = [match for css in choice.css for match in self._selector.css(css)]
         matches += [match for xpath in choice.xpath for match in self._selector.xpath(xpath)]
-        hrefs = []
+        hrefs: list[str] = []
         for match in matches:
             is_text = isinstance(match.root, str)
             hrefs += [match.get()] if is_text else match.xpath("descendant-or-self::*/@href").getall()

@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterable
 
 from tabletrail.crawler.links.acting import surely_acts
-from tabletrail.crawler.links.address import address
 from tabletrail.crawler.links.choices import Chooser, is_given
 from tabletrail.crawler.links.pagers import find_pagers
 from tabletrail.crawler.links.records import record_links
-from tabletrail.crawler.links.scope import Scope, compile_patterns, is_file
+from tabletrail.crawler.links.scope import Scope, compile_patterns, is_file, starts_midway
 from tabletrail.crawler.links.search import search_links, sitemap_links
 from tabletrail.crawler.links.series import series
 from tabletrail.extract.document import Document
 from tabletrail.extract.model import Page
-from tabletrail.extract.urls import absolute, without_fragment
 from tabletrail.schema.source import Follow, Outline
 from tabletrail.settings import Settings
 
@@ -29,8 +27,7 @@ class LinkRules:
     def __init__(self, settings: Settings) -> None:
         self._links, self._scope = settings.links, Scope(settings)
         self._skip_patterns = compile_patterns(settings.links.skip.patterns)
-        starts = (address(without_fragment(url)) for typed in settings.start if (url := absolute("", typed)))
-        self._backwards = any(start.is_later_page for start in starts)
+        self._backwards = starts_midway(settings)
 
     def outline(self, document: Document, page: Page, *, search: bool) -> Outline:
         """`page` still has its tables. `search` is whether to look for more if it has none."""

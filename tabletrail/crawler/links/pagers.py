@@ -49,7 +49,7 @@ def find_pagers(document: Document, in_records: Collection[str], *, backwards: b
         elif (url := without_fragment(url)) != document.url:
             there = address(url)
             # A record's link, such as its id, is no pager, unless a pager's row was taken for a record.
-            if (url not in in_records or _turns_page(here, there)) and _keeps_view(here, there):
+            if (url not in in_records or _turns_page(here, there)) and _keeps_view(here, there, label):
                 candidates.append(_Candidate(step, label, url, there))
     chosen = [
         *(each for each in candidates if each.step == "next" or (backwards and each.step == "back")),
@@ -67,16 +67,22 @@ def _labelled(document: Document) -> Iterator[tuple[Step, str, str]]:
         step = labels.step(label) if len(label) < 500 else ""
         if not step and len(label.strip()) <= 2:
             step, label = _unwritten_step(anchor)
-        if step and (href := anchor.attrs.get("href")) is not None:
+        if step and (href := anchor.attrs.get("href")) is not None and not _is_disabled(anchor):
             yield step, label, href
     for node in document.tree.css(_MARKED_NEXT):
         attributes = node.attributes
         names = f"{attributes.get('class')} {attributes.get('id')} {attributes.get('rel')}"
-        if _NEXT_CLASS.search(names) and not _CALENDAR_STEP.search(names) and "disabled" not in names:
+        if _NEXT_CLASS.search(names) and not _CALENDAR_STEP.search(names):
             links = [node] if "href" in attributes else node.css("a[href]")
-            if len(links) == 1:
+            if len(links) == 1 and not _is_disabled(links[0]):
                 yield "next", "", links[0].attributes["href"] or ""
     yield from _options(document)
+
+
+def _is_disabled(anchor: LexborNode) -> bool:
+    """The last page of a list often keeps its "Next", greyed out."""
+    nodes = (node.attributes for node in (anchor, anchor.parent) if node)
+    return any("disabled" in (each.get("class") or "") or each.get("aria-disabled") == "true" for each in nodes)
 
 
 def _unwritten_step(anchor: LexborNode) -> tuple[Step, str]:
@@ -117,7 +123,7 @@ def _turns_page(here: Address, there: Address) -> bool:
     return moved and here.stem == there.stem
 
 
-def _keeps_view(here: Address, there: Address) -> bool:
+def _keeps_view(here: Address, there: Address, label: str) -> bool:
     """False for the list sorted, filtered or sized otherwise, and for a calendar.
 
     A pager may spell out a default that the first page's URL left unsaid, so a setting that is new is allowed when the
@@ -132,7 +138,9 @@ def _keeps_view(here: Address, there: Address) -> bool:
     changes = here.changes(there)
     if here.path != there.path or not changes & {"order", "size", "filter"}:
         return True
-    return "" in changes or any(value not in ("", "0") for value in there.named("position").values())
+    # Some sites count pages from 0, but an arrow that leads to page 1 of another order is a sorting link.
+    firsts = ("", "0") if any(map(str.isalnum, label)) else ("", "0", "1")
+    return "" in changes or any(value not in firsts for value in there.named("position").values())
 
 
 def _numbered(here: Address, candidates: list[_Candidate], backwards: bool) -> Iterator[_Candidate]:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from tabletrail.crawler.links.address import address
 from tabletrail.errors import UsageError
-from tabletrail.extract.urls import absolute, origin_of
+from tabletrail.extract.urls import absolute, origin_of, without_fragment
 from tabletrail.settings import Settings
 
 # Source code and data formats, such as .js and .json, are missing on purpose: /wiki/Node.js is a page. Whatever the
@@ -26,6 +27,12 @@ def site_of(url: str) -> str:
 def is_file(url: str) -> bool:
     path = url.partition("?")[0]
     return path.rpartition(".")[2].lower() in _FILE_SUFFIXES
+
+
+def starts_midway(settings: Settings) -> bool:
+    """Whether a start URL looks like a later page of its list."""
+    urls = (absolute("", typed) for typed in settings.start)
+    return any(address(without_fragment(url)).is_later_page for url in urls if url)
 
 
 def compile_patterns(patterns: Sequence[str]) -> list[re.Pattern[str]]:
