@@ -94,6 +94,7 @@ def crawl(
     max_pages: int | None = None,
     delay: float | None = None,
     locale: str | None = None,
+    render: bool | None = None,
     accept_removals: bool = False,
     retry_failed: bool = False,
     progress: Callable[[Progress], None] | None = None,
@@ -104,7 +105,8 @@ def crawl(
         if progress and counts:
             progress(counts)
 
-    order = Order([start] if isinstance(start, str) else start, name, site_file, depth, max_pages, delay, locale)
+    urls = [start] if isinstance(start, str) else start
+    order = Order(urls, name, site_file, depth, max_pages, delay, locale, render)
     report = crawling.crawl(order, db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch)
     return Site(report.name, db, report)
 

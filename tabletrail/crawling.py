@@ -42,7 +42,9 @@ def crawl(
     retry_failed: bool = False,
     allow_private: bool = True,
     watch: Watcher = lambda _: None,
+    gather: Callable[..., Gathered] = gather,
 ) -> Report:
+    """`gather` may be replaced by one that divides the fetching among machines."""
     with _running(order, db) as run:
         pages = run.report.pages = gather(
             run.url,

@@ -27,6 +27,7 @@ class Order:
     max_pages: int | None = None
     delay: float | None = None
     locale: str | None = None
+    render: bool | None = None
 
     def check(self) -> None:
         """Finds the mistakes that show without a database."""
@@ -44,13 +45,13 @@ class Order:
     def settings(self, base: Settings | None = None) -> Settings:
         """These choices laid over the site file's, or over `base` if there is no site file."""
         base = sitefile.load(self.site_file) if self.site_file else base or Settings()
-        given = {key: getattr(self, key) for key in ("name", "depth", "max_pages", "delay", "locale")}
+        given = {key: getattr(self, key) for key in ("name", "depth", "max_pages", "delay", "locale", "render")}
         chosen = {key: value for key, value in given.items() if value is not None}
         return replace(base, start=list(self.start) or base.start, **chosen)
 
 
 def settle(connection: Connection, order: Order) -> tuple[Settings, str | None]:
-    """A run's settings, and the path of its site file. A site goes on using its file and locale until given others."""
+    """A run's settings and site file. A site keeps its file, locale and rendering until told otherwise."""
     settings = order.settings()
     if order.site_file:
         path = str(Path(order.site_file).absolute())
@@ -65,7 +66,9 @@ def settle(connection: Connection, order: Order) -> tuple[Settings, str | None]:
     known = next((site for site in all_sites(connection) if site.name == name), None)
     if known is None:
         return replace(settings, name=name), None
-    base = _remembered(known) if known.site_file else Settings(locale=known.settings.locale)
+    base = (
+        _remembered(known) if known.site_file else Settings(locale=known.settings.locale, render=known.settings.render)
+    )
     return replace(order.settings(base), name=name), known.site_file
 
 
@@ -77,7 +80,11 @@ def _remembered(site: Site) -> Settings:
     if not Path(site.site_file).exists():
         return stored
     settings = sitefile.load(site.site_file)
-    unset = [key for key in ("start", "depth", "delay", "locale") if getattr(settings, key) == getattr(Settings(), key)]
+    unset = [
+        key
+        for key in ("start", "depth", "delay", "locale", "render")
+        if getattr(settings, key) == getattr(Settings(), key)
+    ]
     return replace(settings, **{key: getattr(stored, key) for key in unset})
 
 

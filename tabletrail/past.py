@@ -29,7 +29,7 @@ def changes(
 ) -> Iterator[tuple[Run, Iterator[Row]]]:
     """A run, by default the latest that ended, and a row for each cell that it changed."""
     with connect(resolve(db)) as connection:
-        site = find_site(connection, name)
+        site = find_site(connection, name).as_kind("crawl")
         relations = [relation for relation in site.published().relations if only in (None, relation.name)]
         if not relations:
             names = ", ".join(relation.name for relation in site.published().relations)
@@ -49,6 +49,6 @@ def _text(value: object) -> str | None:
 
 def prune(db: str | None, name: str | None, before: datetime) -> tuple[int, int]:
     with connect(resolve(db)) as connection:
-        site = find_site(connection, name)
+        site = find_site(connection, name).as_kind("crawl")
         with locked(connection, site.name), connection.transaction():
             return history.prune(connection, site, before), prune_snapshots(connection, site.id, before)

@@ -17,6 +17,11 @@ class Commands(click.Group):
         except TabletrailError as error:
             click.echo(f"tabletrail: {error}", err=True)
             ctx.exit(error.exit_status)
+        except BrokenPipeError:
+            raise  # Click ends quietly when a reader such as `head` has had enough.
+        except OSError as error:
+            click.echo(f"tabletrail: {error}", err=True)
+            ctx.exit(1)
 
 
 @click.group("tabletrail", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -15,3 +15,6 @@ depth_option = click.option(
 locale_option = click.option(
     "--locale", metavar="LOCALE", help="How numbers and dates are written, such as de_DE, if the pages do not say."
 )
+render_option = click.option(
+    "--render/--no-render", default=None, help="Read pages in Chromium, for tables that scripts build."
+)

@@ -2,7 +2,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tabletrail.cli._options import INCOMPLETE, db_option, depth_option, locale_option, name_option, site_option
+from tabletrail.cli._options import (
+    INCOMPLETE,
+    db_option,
+    depth_option,
+    locale_option,
+    name_option,
+    render_option,
+    site_option,
+)
 
 if TYPE_CHECKING:
     from tabletrail.report import Report
@@ -27,6 +35,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
     help="Time between requests. Default: polite and adaptive. 0 lifts that, but not robots.txt or Retry-After.",
 )
 @locale_option
+@render_option
 @click.option("--retry-failed", is_flag=True, help="Fetch only the pages that failed last time.")
 @accept_option
 @json_option

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tabletrail.cli._options import depth_option, locale_option, site_option
+from tabletrail.cli._options import depth_option, locale_option, render_option, site_option
 from tabletrail.errors import UsageError
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 @depth_option
 @click.option("--delay", type=click.FloatRange(0), metavar="SECONDS", help="As for `crawl`.")
 @locale_option
+@render_option
 @click.option(
     "--sample", type=click.IntRange(1), default=4, show_default=True, help="Pages to try for each link column."
 )

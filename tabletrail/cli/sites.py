@@ -36,8 +36,8 @@ def sites(db: str | None, form: str) -> None:
             relations = site.plan.relations if site.plan else []
             latest = [(run.started_at.replace(microsecond=0), run.status) for run in list_runs(connection, site, 1)]
             size = len(relations), sum(relation.rows for relation in relations)
-            rows.append((site.name, *size, *next(iter(latest), (None, None)), " ".join(site.settings.start)))
-    print_rows(form, ["name", "relations", "rows", "last_run", "status", "start"], rows)
+            rows.append((site.name, site.kind, *size, *next(iter(latest), (None, None)), " ".join(site.settings.start)))
+    print_rows(form, ["name", "kind", "relations", "rows", "last_run", "status", "start"], rows)
 
 
 @click.command()

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Literal
 
 import msgspec
 from psycopg import errors, sql
@@ -16,6 +17,7 @@ from tabletrail.store.connection import Connection
 
 LOCK_SPACE = 0x7474  # The first key of every site's advisory lock; the second is a hash of its name.
 LOCK_WAIT = "3s"  # Long enough for PostgreSQL to notice that a killed holder has gone.
+Kind = Literal["crawl", "corpus"]
 NAME = re.compile(r"(?!_|pg_)\w[\w-]*")
 
 
@@ -23,10 +25,21 @@ NAME = re.compile(r"(?!_|pg_)\w[\w-]*")
 class Site:
     id: int
     name: str
+    kind: Kind
     settings: Settings
     site_file: str | None
     plan: Plan | None
     """As last published; None until the first build."""
+
+    def as_kind(self, kind: Kind) -> "Site":
+        if kind == "corpus" != self.kind:
+            raise UsageError(f"{self.name} is a crawled site, not a corpus. Choose another --name.")
+        if kind == "crawl" != self.kind:
+            raise UsageError(
+                f"{self.name} is a corpus, which is not crawled and keeps no history. "
+                "Add to it with `tabletrail wiki` or `tabletrail load`, or choose another --name."
+            )
+        return self
 
     def published(self) -> Plan:
         if self.plan is None:
@@ -45,10 +58,10 @@ def check_name(name: str) -> None:
 
 
 def all_sites(connection: Connection) -> list[Site]:
-    query = "SELECT id, name, settings, site_file, plan FROM _tabletrail.site ORDER BY name"
+    query = "SELECT id, name, kind, settings, site_file, plan FROM _tabletrail.site ORDER BY name"
     return [
-        Site(id, name, msgspec.convert(settings, Settings), site_file, plan and msgspec.convert(plan, Plan))
-        for id, name, settings, site_file, plan in connection.execute(query)
+        Site(id, name, kind, msgspec.convert(settings, Settings), site_file, plan and msgspec.convert(plan, Plan))
+        for id, name, kind, settings, site_file, plan in connection.execute(query)
     ]
 
 
@@ -72,7 +85,7 @@ def schema_names(connection: Connection) -> set[str]:
     return {name for (name,) in connection.execute("SELECT nspname FROM pg_namespace")}
 
 
-def claim_site(connection: Connection, settings: Settings, site_file: str | None = None) -> Site:
+def claim_site(connection: Connection, settings: Settings, site_file: str | None = None, kind: Kind = "crawl") -> Site:
     """The site named in `settings`, registered if it is new. A schema that tabletrail did not make is refused."""
     name = settings.name
     check_name(name)
@@ -81,10 +94,11 @@ def claim_site(connection: Connection, settings: Settings, site_file: str | None
         raise TabletrailError(f"The schema {name} exists and tabletrail did not make it. Choose another --name.")
     if site is None:
         connection.execute(
-            "INSERT INTO _tabletrail.site (name, settings, site_file) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
-            [name, _without_credentials(settings), site_file],
+            "INSERT INTO _tabletrail.site (name, kind, settings, site_file) VALUES (%s, %s, %s, %s) "
+            "ON CONFLICT DO NOTHING",
+            [name, kind, _without_credentials(settings), site_file],
         )
-    return site or find_site(connection, name)
+    return (site or find_site(connection, name)).as_kind(kind)
 
 
 def save_settings(connection: Connection, site: Site, settings: Settings, site_file: str | None) -> None:
