@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from tabletrail.errors import PageError
+from tabletrail.errors import PageError, UsageError
 from tabletrail.extract.context import Context
 from tabletrail.extract.document import MAX_BYTES, parse
 from tabletrail.extract.findings import Finding, findings
 from tabletrail.extract.grid import GridReader
 from tabletrail.extract.model import Layout
-from tabletrail.extract.page import caption, refusal
+from tabletrail.extract.page import refusal
 from tabletrail.extract.records import Draft
 from tabletrail.extract.typed import TypedColumn, typed_columns
 from tabletrail.extract.values import to_python
@@ -44,15 +44,18 @@ class PageTable(Rows):
     notes: list[str]
 
 
-def read_tables(source: str | os.PathLike[str], *, locale: str = "", force_reef: bool = False) -> list[PageTable]:
+def read_tables(
+    source: str | os.PathLike[str], *, locale: str = "", force_reef: bool = False, render: bool = False
+) -> list[PageTable]:
     """The data tables of a saved page or a URL, in document order.
 
     `locale`, such as `de-CH`, says how numbers and dates are written where the page's language is missing or wrong.
+    `render` reads a URL in a browser, for tables that scripts build.
     Raises PageError if the page cannot be read, or one of its tables is past a limit.
     """
     if locale:
         check_locale(locale)
-    [page] = load([os.fspath(source)])
+    [page] = load([os.fspath(source)], render=render)
     try:
         reading = Reading(page, locale=locale, force_reef=force_reef)
     except PageError as error:
@@ -73,9 +76,12 @@ class Loaded:
     error: str = ""
 
 
-def load(sources: Sequence[str]) -> Iterator[Loaded]:
+def load(sources: Sequence[str], *, render: bool = False) -> Iterator[Loaded]:
     """In the order given. A source is a path, a URL, or - for standard input."""
-    fetched = _fetch([source for source in sources if _URL.match(source)])
+    urls = [source for source in sources if _URL.match(source)]
+    if render and len(urls) < len(sources):
+        raise UsageError("only a URL can be rendered in a browser, not a saved page")
+    fetched = _fetch(urls, Settings(render=render))
     for source in sources:
         if _URL.match(source):
             yield next(fetched)
@@ -83,14 +89,15 @@ def load(sources: Sequence[str]) -> Iterator[Loaded]:
             yield Loaded(source, sys.stdin.buffer.read(MAX_BYTES + 1) if source == "-" else None)
 
 
-def _fetch(urls: list[str]) -> Iterator[Loaded]:
+def _fetch(urls: list[str], settings: Settings) -> Iterator[Loaded]:
     from tabletrail.crawler.fetch import fetch
 
-    for url, page in zip(urls, fetch(urls, Settings()), strict=True):
+    for url, page in zip(urls, fetch(urls, settings), strict=True):
         yield Loaded(url, page.body, page.url, page.content_type, page.error)
 
 
-def _body(page: Loaded) -> bytes:
+def body_of(page: Loaded) -> bytes:
+    """Raises PageError if there is none, or it is plainly not HTML."""
     if page.error:
         raise PageError(page.error)
     body = _read_file(page.source) if page.body is None else page.body
@@ -123,7 +130,7 @@ class TypedTable:
 
     @property
     def caption(self) -> str:
-        return caption(self.finding, self.draft)
+        return self.draft.title
 
     @property
     def linked(self) -> bool:
@@ -140,7 +147,7 @@ class Reading:
 
     def __init__(self, page: Loaded, *, locale: str = "", force_reef: bool = False) -> None:
         self.source = page.source
-        self._document = parse(_body(page), page.url, page.content_type)
+        self._document = parse(body_of(page), page.url, page.content_type)
         self._reader = GridReader(self._document)
         self.findings = findings(self._reader, force_reef=force_reef)
         self.refused = [refusal(finding) for finding in self.findings if finding.grid.refused]

@@ -30,6 +30,7 @@ class Options:
     explain: bool
     force_reef: bool
     locale: str
+    render: bool
     on_terminal: bool
     width: int
 
@@ -49,10 +50,11 @@ def outputs(sources: Sequence[str], options: Options) -> Iterator[Output]:
     # What was imported lives for good, and a page's objects mostly die by reference counting.
     gc.freeze()
     gc.set_threshold(20_000)
+    pages = load(sources, render=options.render)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     if cores > 1 and len(sources) >= _PAGES_WORTH_A_POOL:
-        return _in_parallel(load(sources), options, min(cores, len(sources) // _PAGES_A_BATCH))
-    return (_output(page, options) for page in load(sources))
+        return _in_parallel(pages, options, min(cores, len(sources) // _PAGES_A_BATCH))
+    return (_output(page, options) for page in pages)
 
 
 def _in_parallel(pages: Iterator[Loaded], options: Options, workers: int) -> Iterator[Output]:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from tabletrail.extract import detached
-from tabletrail.extract.cell import NESTED
+from tabletrail.extract.captions import outside_caption
+from tabletrail.extract.cell import BOLD, TH, THEAD
 from tabletrail.extract.elements import TableElement, is_box
 from tabletrail.extract.grid import Grid, GridReader
 from tabletrail.extract.records import Draft, drafts
+from tabletrail.extract.records.headers import undecorated
 from tabletrail.extract.structure import Structure, analyse, rules_out
 
 # A table up to this size in a record's cell is that cell's value, and not a table of its own.
@@ -58,7 +60,16 @@ def findings(reader: GridReader, *, force_reef: bool = False) -> list[Finding]:
         found[element] = _finding(grid, force_reef)
         if element.parent and found[element].drafts and _is_a_value(grid, found[element.parent]):
             _reject(found[element], "it is the value of a cell in the data table around it")
+    for finding in found.values():
+        for draft in finding.drafts:
+            _entitle(draft, finding.grid, reader)
     return list(found.values())
+
+
+def _entitle(draft: Draft, grid: Grid, reader: GridReader) -> None:
+    if grid.caption and draft.title:
+        draft.notes.insert(0, draft.title)
+    draft.title = undecorated(grid.caption or draft.title or outside_caption(grid.element, reader.text))
 
 
 def _finding(grid: Grid, force_reef: bool) -> Finding:
@@ -67,14 +78,21 @@ def _finding(grid: Grid, force_reef: bool) -> Finding:
         finding.drafts = drafts(grid, finding.structure)
         if not finding.drafts:
             _reject(finding, "its records are empty")
-        elif grid.element.tables and all(map(_only_stacks_tables, finding.drafts)):
-            _reject(finding, "it only stacks other tables")
+        elif grid.element.tables and _only_holds_tables(finding):
+            _reject(finding, "it only sets out the tables in it")
     return finding
 
 
-def _only_stacks_tables(draft: Draft) -> bool:
-    cells = draft.columns[0].cells
-    return len(draft.columns) == 1 and 2 * sum(bool(cell.flags & NESTED) for cell in cells) >= len(cells)
+def _only_holds_tables(finding: Finding) -> bool:
+    """Whether most records are tables, and either there is nothing beside them or only they have marked headers."""
+    grid, structure = finding.grid, finding.structure
+    records = {r for r, label in enumerate(structure.row_labels) if label == "D"}
+    if 2 * len(records.intersection(grid.row_of_table.values())) < len(records):
+        return False
+    if all(len(draft.columns) == 1 for draft in finding.drafts):
+        return True
+    is_marked = any(grid.rows[r][c].flags & (TH | THEAD | BOLD) for r, c in structure.header_cells)
+    return not is_marked and any(table.node.css_first("th") for table in grid.row_of_table)
 
 
 def _reject(finding: Finding, reason: str) -> None:

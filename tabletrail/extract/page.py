@@ -10,7 +10,6 @@ from tabletrail.extract.grid import GridReader
 from tabletrail.extract.model import Link, Page, Table
 from tabletrail.extract.records import Draft
 from tabletrail.extract.records.columns import columns
-from tabletrail.extract.records.headers import undecorated
 from tabletrail.extract.surroundings import Surroundings
 from tabletrail.extract.text import tidy
 from tabletrail.extract.urls import absolute
@@ -44,10 +43,6 @@ def refusal(finding: Finding) -> str:
     return f"{'an ARIA table' if index is None else f'table {index}'} was not read: {finding.grid.refused}"
 
 
-def caption(finding: Finding, draft: Draft) -> str:
-    return undecorated(finding.grid.caption or draft.title)
-
-
 def _table(finding: Finding, draft: Draft, context: Context, document: Document) -> Table:
     grid, structure = finding.grid, finding.structure
     own_anchors, row_anchors = [], {}
@@ -65,12 +60,12 @@ def _table(finding: Finding, draft: Draft, context: Context, document: Document)
         row_labels=finding.row_labels,
         header_cells=finding.header_cells,
         made_columns={position: column.role for position, column in enumerate(draft.columns) if column.role},
-        caption=caption(finding, draft),
+        caption=draft.title,
         heading=context.heading(grid.element),
         anchors=list(dict.fromkeys(own_anchors + context.anchors(grid.element))),
         row_anchors=row_anchors,
         totals=draft.totals,
-        notes=[draft.title, *draft.notes] if draft.title and grid.caption else draft.notes,
+        notes=draft.notes,
         simple=structure.simple,
     )
 

@@ -2,6 +2,8 @@
 
 import msgspec
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tabletrail.extract.document import parse
 from tabletrail.extract.model import Link, Page
@@ -121,3 +123,43 @@ def test_no_text_is_unfit_for_postgresql():
     stored = msgspec.json.encode(read(parse(html.replace(b"@", bad), "http://site.test/")))
     assert b"Fulmar" in stored
     assert b"\\u0000" not in stored
+
+
+@pytest.mark.parametrize(
+    ("html", "caption"),
+    [
+        (f"<table summary=Other><caption>Ferries ▲</caption>{HEAD}{ROWS}</table>", "Ferries"),
+        (f"<p id=f>Ferries</p><p>Text</p><table aria-labelledby='f g'>{HEAD}{ROWS}</table>", "Ferries"),
+        (f"<figure><div>{TABLE}</div><figcaption>Ferries</figcaption></figure>", "Ferries"),
+        (f"<p class=title>Ferries</p> <div>{TABLE}</div>", "Ferries"),
+        (f"<p><b>Table 2.</b> Ferries</p>{TABLE}", "Table 2. Ferries"),
+        (f"<table summary=Ferries>{HEAD}{ROWS}</table>", "Ferries"),
+        (f"<p>These are the ferries.</p>{TABLE}", ""),
+    ],
+)
+def test_captions(html, caption):
+    assert page(html).tables[0].caption == caption
+
+
+def test_a_table_that_only_sets_out_tables_gives_way_to_them():
+    found = page(f"<table><tr><td>Line<td>Boats<tr><td>North<td>{TABLE}<tr><td>South<td>{TABLE}</table>")
+    assert [(table.index, len(table.rows)) for table in found.tables] == [(1, 3), (2, 3)]
+
+
+TEXTS = ["", "", "&nbsp;", "Port", "Total", "12", "3,400", "$", "(7", ")", ":", '"', "<b>Area</b>", "a<br>b"]
+CELLS = st.tuples(
+    st.sampled_from(["td", "td", "td", "th"]),
+    st.sampled_from(["", "", "", "", "colspan=2", "colspan=9", "rowspan=2", "rowspan=0", "hidden", "id=a"]),
+    st.sampled_from([*TEXTS, "<a href=x>Saltby</a>", "<a href=y><img></a>", "<p>c<p>d", TABLE]),
+).map(lambda cell: "<{} {}>{}".format(*cell))
+ROW = st.tuples(st.sampled_from(["", "", "", "", "<thead>", "<tbody>", "<tfoot>"]), st.lists(CELLS, max_size=5))
+TABLES = st.lists(ROW, max_size=8).map(lambda rows: "".join(f"{group}<tr>{''.join(cells)}" for group, cells in rows))
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(TABLES, min_size=1, max_size=2))
+def test_any_table_gives_rectangular_records(tables):
+    for table in page("".join(f"<table>{rows}</table>" for rows in tables)).tables:
+        assert {len(row) for row in table.rows} == {len(table.headers)}
+        assert all(link.row < len(table.rows) and link.column < len(table.headers) for link in table.links)
+        assert all(row < len(table.rows) for row in table.row_anchors.values())

@@ -208,3 +208,9 @@ def test_a_number_split_at_its_decimal_point():
 def test_a_column_of_colons_is_no_record():
     found = records("DD", "#Name|:|Petrel", "#Crew|:|4", layout="vertical", transposed=True, key_columns=1)
     assert found == ["Name|Crew", "Petrel|4"]
+
+
+def test_one_column_of_names_above_descriptions_is_two():
+    [draft] = read("HDD", "<p>Column<p>Use", "<p>oid<p>Row id<p>See <a href=/o>OIDs</a>", "<p>name<p>Its name")
+    assert lines(draft) == ["Column|Use", "oid|Row id\nSee OIDs", "name|Its name"]
+    assert [column.cells[0].links for column in draft.columns] == [(), (("/o", "OIDs"),)]

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
-from tabletrail.extract.cell import ABSENT, IMAGE, RIGHT, Cell
+from tabletrail.extract.cell import ABSENT, BLOCK, IMAGE, RIGHT, Cell
 from tabletrail.extract.records.draft import BLANK, Column, joined
 from tabletrail.extract.records.headers import header, labels
 
@@ -44,6 +45,24 @@ def drop_repeated_labels(found: list[Column]) -> None:
     if len(labelled) > 1 and all(cell.text.startswith(label) for label, column in labelled for cell in column.cells):
         for label, column in labelled:
             column.cells = [replace(cell, text=cell.text[len(label) :].lstrip(":： \n")) for cell in column.cells]
+
+
+def split_paragraphs(column: Column) -> list[Column]:
+    """Two columns from a table's only one, if its header and its cells each stack a name on a description."""
+    if len(column.header_cells) != 1:
+        return [column]
+    [head] = column.header_cells
+    stacked = sum(bool(cell.flags & BLOCK) and "\n" in cell.text for cell in column.cells)
+    if not head.flags & BLOCK or head.text.count("\n") != 1 or 2 * stacked <= len(column.cells):
+        return [column]
+    halves = zip(*map(_halves, column.cells), strict=True)
+    return [Column(header([label]), cells) for label, cells in zip(_halves(head), halves, strict=True)]
+
+
+def _halves(cell: Cell) -> tuple[Cell, Cell]:
+    first, _, rest = cell.text.partition("\n")
+    in_first = len(list(takewhile(lambda link: link[1] in first, cell.links)))
+    return replace(cell, text=first, links=cell.links[:in_first]), replace(cell, text=rest, links=cell.links[in_first:])
 
 
 def amount(cells: Sequence[Cell]) -> list[Cell]:

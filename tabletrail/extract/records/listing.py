@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tabletrail.extract.cell import HIDDEN_ROW, Cell
 from tabletrail.extract.grid import Grid
-from tabletrail.extract.records.columns import columns, drop_repeated_labels, padded
+from tabletrail.extract.records.columns import columns, drop_repeated_labels, padded, split_paragraphs
 from tabletrail.extract.records.draft import BLANK, Column, Draft, distinct, joined, own, row_text
 from tabletrail.extract.records.groups import fill_down, group_columns, title_as_group
 from tabletrail.extract.records.headers import header, labels, undecorated
@@ -109,6 +109,8 @@ def _finish(section: _Section) -> Draft:
     draft, count = section.draft, len(section.records)
     further = _further_columns(section) if section.lines else []
     found = columns(section.head, section.records + section.totals)
+    if len(found) == 1:
+        found = split_paragraphs(found[0])
     totals = [[column.cells[r].text for column in found] for r in range(count, count + len(section.totals))]
     for column in found if totals else ():
         column.cells = column.cells[:count]

@@ -32,15 +32,17 @@ def pairs(grid: Grid, structure: Structure) -> Draft:
     draft = Draft([])
     key_slots = set(structure.header_cells)
     found: list[_Pair] = []
-    group = None
+    group, seen = None, []
     for r, (label, row) in enumerate(zip(structure.row_labels, grid.rows, strict=True)):
         if label == "G":
-            group = joined(own(row, r), " ")
+            seen.append(group := joined(own(row, r), " "))
         elif label in "DA":
             for keys, values in _runs(row, r, key_slots):
                 _add(found, keys, values, group, draft)
         else:
             _set_aside(draft, label, row, r)
+    used = {id(pair.group) for pair in found}
+    draft.notes += [label.text for label in seen if label.text and id(label) not in used]
     records = _records(found)
     fields: dict[str, dict[int, Cell]] = {}
     for number, record in enumerate(records):
