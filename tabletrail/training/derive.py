@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 from random import Random
 
-from tabletrail.extract.cell import TH
 from tabletrail.extract.structure import markup, roles, row_evidence
 from tabletrail.extract.structure.sheet import Sheet
+from tabletrail.extract.structure.traits import EMPHASIS
 from tabletrail.training.examples import Example, grid_of
 
 _TH = re.compile(r"<th\b([^>]*)>", re.IGNORECASE)
 _HEADER_MARKUP = re.compile(r'</?thead[^>]*>|\sscope="\w*"', re.IGNORECASE)
-_UNMARKED = (r"<td\1>", r"<td\1>", r"<td\1><b>", r'<td bgcolor="#ccc"\1>')
+_UNMARKED = (r"<td\1>", r"<td\1><b>", r"<td\1><b>", r'<td bgcolor="#ccc"\1>')
 
 
 def completed(example: Example, sheet: Sheet) -> Example:
@@ -61,8 +61,8 @@ def _from_markup(example: Example, sheet: Sheet) -> Example:
     if example.rows:
         return example
     labels = ["N"] * len(sheet.cells)
-    for r, choices in row_evidence.gather(sheet, marked, ()).choices.items():
-        is_heading = sheet.cells[r][0].flags & (TH | row_evidence.EMPHASIS) and r < sheet.full[-1]
+    for r, choices in row_evidence.Evidence(sheet, marked).choices.items():
+        is_heading = sheet.cells[r][0].flags & EMPHASIS and r < sheet.full[-1]
         lone = "T" if r < marked[0] else "G" if is_heading else "N"
         labels[r] = "H" if "H" in choices[0] else "D" if "D" in choices else choices if len(choices) == 1 else lone
     return replace(example, rows="".join(labels), coarse=True)
@@ -90,7 +90,7 @@ def _from_header_cells(example: Example, sheet: Sheet) -> Example:
 
 def _refined(rows: str, sheet: Sheet) -> str:
     """Group rows told from headers by their shape, and totals from records by their arithmetic."""
-    evidence = row_evidence.gather(sheet, markup.header_rows(sheet), ())
+    evidence = row_evidence.Evidence(sheet, markup.header_rows(sheet))
     labels = list(rows)
     margin = min(sheet.cells[r][0].column for r in sheet.full)
     for r in sheet.filled:

@@ -20,7 +20,7 @@ from tabletrail.extract.structure.trees import Trees
 Sample = tuple[Sequence[float], bool, float]
 """Features, answer and weight."""
 
-_LEARNING_RATE = 0.08
+_LEARNING_RATE = 0.12
 
 
 def fit_lexicon(texts: Sequence[tuple[str, bool]]) -> Lexicon:

@@ -1,6 +1,7 @@
 """Makes labelled tables from a seed, in the shapes and styles that the public data lacks."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from random import Random
 
 from tabletrail.training.examples import Example, Record, example
@@ -16,6 +17,8 @@ _HEADER_STYLES = (
 )
 _PLAIN = "<td{}>{}"
 _BOLD = "<td{}><b>{}</b>"
+_FIGURES = ("measure", "money", "count", "share")
+_PRODUCT = (*_FIGURES, "word", "answer", "code")
 _TOTALS = ("Total", "Total", "TOTAL", "Totals", "Subtotal", "Grand total", "Sum", "Gesamt", "Итого", "合计")
 
 
@@ -55,18 +58,21 @@ class Draft:
         return record
 
 
-def generate(count: int, seed: int) -> Iterator[Example]:
+def generate(tables: int, seed: int) -> Iterator[Example]:
     random = Random(seed)
-    kinds: list[Callable[[Draft], Record]] = [
-        *[_listing] * 8,
-        *[_statistics] * 4,
-        *[_pairs] * 4,
-        _compared,
-        _menu,
-        _form,
-        _page,
-    ]
-    for number in range(count):
+    shares: dict[Callable[[Draft], Record], int] = {
+        _listing: 8,
+        _statistics: 3,
+        _pairs: 7,
+        _compared: 2,
+        _menu: 1,
+        _flow: 2,
+        _points: 1,
+        _form: 1,
+        _page: 1,
+    }
+    kinds = [kind for kind, share in shares.items() for _ in range(share)]
+    for number in range(tables):
         record = kinds[number % len(kinds)](Draft(random))
         record.id = f"generated:{number}"
         yield example(record, "generated")
@@ -74,11 +80,14 @@ def generate(count: int, seed: int) -> Iterator[Example]:
 
 def _listing(draft: Draft) -> Record:
     random, words = draft.random, draft.words
-    has_header = draft.chance(0.8)
+    has_header = draft.chance(0.7)
     summed = draft.chance(0.2)
     columns = words.attributes(1, ("person", "name", "code", "date")) + words.attributes(random.randint(1, 6))
     if not has_header and len(columns) == 2:
-        columns[1:] = words.attributes(1, ("amount", "money", "date", "count"))
+        columns[1:] = words.attributes(1, ("amount", "money", "date", "count", "share", "text"))
+    if draft.chance(0.15):
+        ranks = count(1)
+        columns[0] = random.choice(("No.", "#", "Rank", "Pos")), lambda: str(next(ranks))
     width = len(columns) + summed
     header = [name for name, _ in columns] + [name for name, _ in words.attributes(summed, ("amount",))]
     style, group_style = random.choice(_HEADER_STYLES), random.choice(_HEADER_STYLES[:5])
@@ -174,8 +183,8 @@ def _statistical_header(draft: Draft, width: int) -> None:
 
 
 def _key_style(draft: Draft) -> str:
-    style = draft.random.choice(_HEADER_STYLES)
-    return style.replace(">{}", ">{}:") if draft.chance(0.25) else style
+    style = draft.random.choice((*_HEADER_STYLES, _PLAIN, _PLAIN))
+    return style.replace(">{}", ">{}:") if draft.chance(0.15) else style
 
 
 def _add_keyed(draft: Draft, attributes: Sequence[tuple[str, Maker]], style: str, values: int = 1) -> None:
@@ -189,7 +198,7 @@ def _add_keyed(draft: Draft, attributes: Sequence[tuple[str, Maker]], style: str
 
 def _pairs(draft: Draft) -> Record:
     across = 2 if draft.chance(0.2) else 1
-    attributes = draft.words.attributes(across * draft.random.randint(2, 10))
+    attributes = draft.words.attributes(across * draft.random.randint(2, 10), _PRODUCT if draft.chance(0.4) else ())
     style = _key_style(draft)
     sections = draft.chance(0.15)
     for at in range(0, len(attributes), across):
@@ -202,9 +211,9 @@ def _pairs(draft: Draft) -> Record:
 
 def _compared(draft: Draft) -> Record:
     things, style = draft.random.randint(2, 5), _key_style(draft)
-    if draft.chance(0.4):
+    if draft.chance(0.65):
         draft.add("H", ["", *(draft.words.name() for _ in range(things))], style.replace(":", ""))
-    for attribute in draft.words.attributes(draft.random.randint(3, 9)):
+    for attribute in draft.words.attributes(draft.random.randint(3, 9), draft.random.choice(((), _PRODUCT, _FIGURES))):
         _add_keyed(draft, [attribute], style, things)
     return draft.record(kind="vertical", header_cells=draft.headers)
 
@@ -215,6 +224,29 @@ def _menu(draft: Draft) -> Record:
     for _ in range(random.randint(1, 8)):
         links = [draft.link(draft.words.phrase(1, 3)) for _ in range(width)]
         draft.add("N", [text for link in links for text in (bullet, link) if text])
+    return draft.record(kind="none")
+
+
+def _flow(draft: Draft) -> Record:
+    """One list, set in columns to save space."""
+    random, words = draft.random, draft.words
+    width, linked, style = random.randint(2, 6), random.choice((0, 0, 0.6, 1)), random.choice((_PLAIN, _PLAIN, _BOLD))
+    make = random.choice((lambda: words.name(1), words.name, lambda: words.phrase(2, 6)))
+    items = [make() for _ in range(width * random.randint(2, 12) - random.randrange(width - 1))]
+    items = [
+        draft.link(item) if draft.chance(linked) else item for item in (sorted(items) if draft.chance(0.6) else items)
+    ]
+    for start in range(0, len(items), width):
+        draft.add("N", items[start : start + width], style)
+    return draft.record(kind="none")
+
+
+def _points(draft: Draft) -> Record:
+    """Paragraphs beside their bullets or reference marks."""
+    mark = draft.random.choice(("•", "-", "*", "[{}]", "({})", '<img src="dot.gif" alt="bullet">'))
+    for number in range(1, draft.random.randint(3, 10)):
+        text = draft.words.phrase(5, 30)
+        draft.add("N", [mark.format(number), f"{draft.link(text)}." if draft.chance(0.3) else f"{text}."])
     return draft.record(kind="none")
 
 

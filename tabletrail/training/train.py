@@ -26,7 +26,7 @@ from tabletrail.training import derive, estimators, generator
 from tabletrail.training.estimators import Sample
 from tabletrail.training.examples import Example
 
-GENERATED = 3000
+GENERATED = 3900
 _LEXICON_FOLDS = 4
 # Tables labelled in their pages are few, and are the only fair sample of what a crawl meets.
 _WEIGHT_IN_PAGE = 3
@@ -118,8 +118,8 @@ def fit_tables(cases: Sequence[Case], seed: int) -> tuple[Trees, Trees]:
         if example.layout and sheet.full:
             vertical.append((features, example.layout == "vertical", weight))
     names = table_features.NAMES
-    return estimators.fit_trees(names, data, count=200, depth=4, seed=seed), estimators.fit_trees(
-        names, vertical, count=200, depth=4, seed=seed
+    return estimators.fit_trees(names, data, count=150, depth=4, seed=seed), estimators.fit_trees(
+        names, vertical, count=150, depth=4, seed=seed
     )
 
 
@@ -128,7 +128,7 @@ def fit_rows(cases: Sequence[Case]) -> Crf:
     for example, sheet in cases:
         if example.rows and example.layout != "vertical":
             marked = markup.header_rows(sheet)
-            evidence = row_evidence.gather(sheet, marked, continuations.find(sheet, marked))
+            evidence = row_evidence.Evidence(sheet, marked, continuations.find(sheet, marked))
             places = row_features.shown(sheet, evidence)
             rows = [sheet.filled[at] for at in places]
             # The CRF's job is to choose among the labels that are open, so settled rows get their settled label.
@@ -152,7 +152,7 @@ def fit_cells(cases: Sequence[Case], seed: int) -> Trees:
         body = [r for r in sheet.filled if labels[r] in "GDA"]
         places = [
             (at, place, (r, sheet.cells[r][place].column))
-            for at, r in enumerate(body[: roles.MOST_ROWS])
+            for at, r in enumerate(body[:_CELLS_A_TABLE])
             for place, found in enumerate(sheet.traits(r)[: roles.MOST_CELLS])
             if roles.may_label(found, place) and (r, sheet.cells[r][place].column) not in example.unjudged
         ]
@@ -160,4 +160,4 @@ def fit_cells(cases: Sequence[Case], seed: int) -> Trees:
             describer = cell_features.Describer(sheet, headers, body, vertical)
             for at, place, slot in random.sample(places, min(len(places), _CELLS_A_TABLE)):
                 samples.append((describer.describe(at, place), slot in (example.headers or ()), weight))
-    return estimators.fit_trees(cell_features.NAMES, samples, count=120, depth=6, seed=seed)
+    return estimators.fit_trees(cell_features.NAMES, samples, count=70, depth=6, seed=seed)

@@ -8,17 +8,17 @@ LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "pl", "ru", "zh", "ja")
 # The kind of value, then the attribute's name in each language, then more English names of that kind.
 _ATTRIBUTES = """
 person|Name|Name|Nom|Nombre|Nome|Nome|Naam|Nazwisko|Имя|姓名|氏名|Full name|First name|Last name|Surname|Nickname|Player
-person|Author|Autor|Auteur|Autor|Autore|Autor|Auteur|Autor|Автор|作者|著者|Owner|Manager|Contact|Director|Member|Posted by
-name|Title|Titel|Titre|Título|Titolo|Título|Titel|Tytuł|Название|标题|件名|Subject|Topic|Project|Course|Event|Document|Case
+person|Author|Autor|Auteur|Autor|Autore|Autor|Auteur|Autor|Автор|作者|著者|Owner|Manager|Contact|Director|Member
+name|Title|Titel|Titre|Título|Titolo|Título|Titel|Tytuł|Название|标题|件名|Subject|Topic|Project|Course|Event|Case
 name|Product|Produkt|Produit|Producto|Prodotto|Produto|Product|Produkt|Товар|产品|製品|Item|Model|Service|Plan|Package
 name|Brand|Marke|Marque|Marca|Marca|Marca|Merk|Marka|Бренд|品牌|ブランド|Make|Supplier|Vendor|Publisher|Operator|Team|Club
 name|Manufacturer|Hersteller|Fabricant|Fabricante|Produttore|Fabricante|Fabrikant|Producent|Производитель|厂家|メーカー
 name|Company|Firma|Société|Empresa|Azienda|Empresa|Bedrijf|Firma|Компания|公司|会社|Organisation|Department|Agency|School
-name|City|Ort|Ville|Ciudad|Città|Cidade|Plaats|Miasto|Город|城市|所在地|Town|Location|Place|Venue|District|Site|Station
+name|City|Ort|Ville|Ciudad|Città|Cidade|Plaats|Miasto|Город|城市|所在地|Town|Location|Place|Venue|District|Station
 name|Country|Land|Pays|País|Paese|País|Land|Kraj|Страна|国家|国|Region|State|County|Origin|Nationality|Destination
-word|Type|Typ|Type|Tipo|Tipo|Tipo|Soort|Typ|Тип|类型|種類|Kind|Class|Format|Genre|Role|Position|Level|Language|Licence
+word|Type|Typ|Type|Tipo|Tipo|Tipo|Soort|Typ|Тип|类型|種類|Kind|Format|Genre|Role|Position|Level|Language|Licence
 word|Category|Kategorie|Catégorie|Categoría|Categoria|Categoria|Categorie|Kategoria|Категория|分类|区分|Group|Section
-word|Status|Status|Statut|Estado|Stato|Situação|Status|Stan|Статус|状态|状態|Result|Condition|Availability|Priority|Decision
+word|Status|Status|Statut|Estado|Stato|Situação|Status|Stan|Статус|状态|状態|Result|Availability|Priority|Decision
 word|Colour|Farbe|Couleur|Color|Colore|Cor|Kleur|Kolor|Цвет|颜色|色|Finish|Style|Shape|Fuel|Transmission|Interface
 word|Material|Material|Matière|Material|Materiale|Material|Materiaal|Materiał|Материал|材质|素材|Ingredients|Platform
 word|Gender|Geschlecht|Sexe|Sexo|Sesso|Sexo|Geslacht|Płeć|Пол|性别|性別|Sex|Occupation|Party|Religion
@@ -28,7 +28,7 @@ address|Address|Adresse|Adresse|Dirección|Indirizzo|Endereço|Adres|Adres|Ад�
 date|Date|Datum|Date|Fecha|Data|Data|Datum|Data|Дата|日期|日付|Created|Updated|Published|Released|Filed|Deadline|Start|End
 date|Born|Geburtsdatum|Naissance|Nacimiento|Nascita|Nascimento|Geboren|Data urodzenia|Дата рождения|出生日期|生年月日|Died
 year|Year|Jahr|Année|Año|Anno|Ano|Jaar|Rok|Год|年份|年度|Founded|Built|Season|Since
-count|Quantity|Anzahl|Quantité|Cantidad|Quantità|Quantidade|Aantal|Ilość|Количество|数量|数量|Qty|Count|Pages|Rooms|Replies
+count|Quantity|Anzahl|Quantité|Cantidad|Quantità|Quantidade|Aantal|Ilość|Количество|数量|数量|Qty|Count|Pages|Rooms
 count|Age|Alter|Âge|Edad|Età|Idade|Leeftijd|Wiek|Возраст|年龄|年齢|Rank|Points|Score|Games|Goals|Seats|Rating
 amount|Population|Einwohner|Population|Población|Abitanti|População|Inwoners|Ludność|Население|人口|人口|Votes|Views|Staff
 amount|Amount|Betrag|Montant|Importe|Importo|Valor|Bedrag|Kwota|Сумма|金额|金額|Value|Sales|Revenue|Budget|Volume|Capacity
@@ -36,10 +36,10 @@ money|Price|Preis|Prix|Precio|Prezzo|Preço|Prijs|Cena|Цена|价格|価格|Co
 share|Share|Anteil|Part|Porcentaje|Quota|Percentagem|Aandeel|Udział|Доля|比例|割合|Percent|Change|Growth|%
 measure|Weight|Gewicht|Poids|Peso|Peso|Peso|Gewicht|Waga|Вес|重量|重量|Net weight|Power|Speed|Voltage|Memory|Battery life
 measure|Size|Größe|Taille|Tamaño|Dimensioni|Tamanho|Afmetingen|Rozmiar|Размер|尺寸|サイズ|Dimensions|Area|Distance|Depth
-measure|Height|Höhe|Hauteur|Altura|Altezza|Altura|Hoogte|Wysokość|Высота|高度|高さ|Length|Diameter|Resolution
+measure|Height|Höhe|Hauteur|Altura|Altezza|Altura|Hoogte|Wysokość|Высота|高度|高さ|Length|Diameter
 measure|Width|Breite|Largeur|Ancho|Larghezza|Largura|Breedte|Szerokość|Ширина|宽度|幅|Thickness
 measure|Duration|Dauer|Durée|Duración|Durata|Duração|Duur|Czas|Время|时间|期間|Time|Warranty|Hours
-code|Number|Nummer|Référence|Código|Codice|Código|Nummer|Numer|Номер|编号|番号|ID|Code|Reference|SKU|ISBN|No.|Version|Postcode
+code|Number|Nummer|Référence|Código|Codice|Código|Nummer|Numer|Номер|编号|番号|ID|Code|Reference|SKU|ISBN|No.|Version
 phone|Phone|Telefon|Téléphone|Teléfono|Telefono|Telefone|Telefoon|Telefon|Телефон|电话|電話番号|Fax|Mobile|Telephone
 email|Email|E-Mail|Courriel|Correo|Email|E-mail|E-mail|E-mail|Почта|邮箱|メール|Website|Homepage
 answer|Available|Verfügbar|Disponible|Disponible|Disponibile|Disponível|Beschikbaar|Dostępny|Наличие|有无|有無|Active|Required
@@ -62,6 +62,8 @@ class Vocabulary:
     def __init__(self, random: Random) -> None:
         self._random = random
         self.language = "en" if random.random() < 0.55 else random.choice(LANGUAGES)
+        # Most of the world's attribute names are in no lexicon, so some tables must be known by their values alone.
+        self._unknown = random.choice((0.1, 0.3, 1.0))
         self._syllables = _SYLLABLES.get(self.language, _LATIN).split()
         self._space = "" if self.language in ("zh", "ja") else " "
 
@@ -75,14 +77,14 @@ class Vocabulary:
         return self._space.join(self.word() for _ in range(self._random.randint(least, most))).capitalize()
 
     def attributes(self, count: int, kinds: tuple[str, ...] = ()) -> list[tuple[str, Maker]]:
-        """Names, each with a maker of its values. A few names are words that no lexicon knows."""
+        """Names, each with a maker of its values."""
         lines = [line.split("|") for line in _ATTRIBUTES.strip().split("\n")]
         lines = [line for line in lines if not kinds or line[0] in kinds]
         chosen = []
         for kind, *names in self._random.sample(lines, min(count, len(lines))):
             english = [names[0], *names[len(LANGUAGES) :]]
             name = self._random.choice(english) if self.language == "en" else names[LANGUAGES.index(self.language)]
-            chosen.append((self.phrase(1, 2) if self._random.random() < 0.2 else name, self.maker(kind)))
+            chosen.append((self.phrase(1, 3) if self._random.random() < self._unknown else name, self.maker(kind)))
         return chosen
 
     def maker(self, kind: str) -> Maker:

@@ -19,7 +19,8 @@ _FAR = 6
 @lru_cache(maxsize=4096)
 def profile(found: int) -> tuple[int, ...]:
     """A value for each of _PROFILE."""
-    marks = (traits.EMPHASIS, traits.COLON, traits.DIGITS, flags.BACKGROUND, flags.CENTRED, flags.LINK, traits.WIDE, traits.TALL, traits.KEY_CLASS)  # fmt: skip
+    style = (flags.BACKGROUND, flags.CENTRED, flags.LINK, traits.WIDE, traits.TALL, traits.KEY_CLASS)
+    marks = (traits.EMPHASIS, traits.COLON, traits.DIGITS, *style)
     return (traits.rank(found), traits.label_level(found), *(bool(found & mark) for mark in marks))
 
 

@@ -1,5 +1,7 @@
 """Finds records that are written over two rows."""
 
+from itertools import pairwise
+
 from tabletrail.extract.cell import TFOOT
 from tabletrail.extract.structure import words
 from tabletrail.extract.structure.sheet import Sheet
@@ -16,9 +18,7 @@ def find(sheet: Sheet, headers: list[int]) -> set[int]:
     if first is None:
         return set()
     body = [r for r in sheet.filled if r >= first]
-    details = {
-        r for above, r in zip(body, body[1:], strict=False) if len(sheet.cells[above]) > 1 and _is_detail(sheet, r)
-    }
+    details = {r for above, r in pairwise(body) if len(sheet.cells[above]) > 1 and _is_detail(sheet, r)}
     records = sum(len(sheet.cells[r]) > 1 for r in body)
     opens_group = any(_is_detail(sheet, r) for r in sheet.filled if max(headers, default=-1) < r < first)
     # An unmarked table has its header among the rows counted as records, and a group row would follow it.

@@ -1,7 +1,9 @@
 """What a table's markup settles without a model, so that every page of a template is read alike."""
 
+from itertools import islice
+
 from tabletrail.extract.cell import ALL_LINK, CONTROL, LINK, NESTED, SCOPE_ROW, TH, THEAD, Cell
-from tabletrail.extract.structure import traits
+from tabletrail.extract.structure import traits, words
 from tabletrail.extract.structure.sheet import Sheet
 
 _MOST_TITLE_ROWS = 4
@@ -40,25 +42,43 @@ def _heads_columns(sheet: Sheet, r: int) -> bool:
     cells = sheet.cells[r]
     if not is_header_row(cells) or any(len(cell.text) > _LONGEST_HEADER for cell in cells):
         return False
-    if len(cells) > 1 or sheet.width == 1:
-        return True
-    # One header beside blank ones, as over a column of icons, and not a title or a key with no value.
     row = sheet.grid.rows[r]
+    if len(cells) > 1 or sheet.width == 1:
+        # Keys whose values are all blank, or all form fields, are no header row.
+        are_keys = len(row) == 2 * len(cells) and not any(cell.flags & (TH | THEAD) for cell in row[1::2])
+        return not (are_keys and r + 1 < len(sheet.cells) and sheet.grid.rows[r + 1][0].flags & TH)
+    # One header beside blank ones, as over a column of icons, and not a title or a key with no value.
     return cells[0].colspan == 1 and all(cell.flags & (TH | THEAD) for cell in row)
 
 
 def is_listing(sheet: Sheet, headers: list[int]) -> bool:
-    """Whether the header rows stand over records, and not over the keys and values of compared things."""
-    body = [r for r in sheet.full if r > headers[-1]][:_MOST_TITLE_ROWS]
-    if not body:
-        return True
+    """Whether the header rows stand over records. With a blank corner, they may name things that are compared."""
+    body = list(islice((r for r in sheet.full if r > headers[-1]), _MOST_TITLE_ROWS))
     firsts = [sheet.grid.rows[r][0] for r in body]
-    if all(cell.text.endswith((":", "：")) for cell in firsts):
-        return False
-    has_corner = any(sheet.grid.rows[r][0].text for r in headers)
-    return has_corner or not all(
-        cell.flags & TH and not cell.flags & LINK and cell.text[:1].isalpha() for cell in firsts
+    if len(body) < 2 or sheet.grid.rows[headers[0]][0].text or len(headers) > 1:
+        return True
+    return not all(cell.text[:1].isalpha() and not cell.flags & LINK for cell in firsts)
+
+
+def heads_pairs(sheet: Sheet, headers: list[int]) -> bool:
+    """Whether the headers only say, as "Property" and "Value" do, that keys and values follow."""
+    return sheet.width == 2 and bool(
+        words.KEY_AND_VALUE.fullmatch("\t".join(cell.text for cell in sheet.cells[headers[-1]]))
     )
+
+
+def is_plain_column(sheet: Sheet) -> bool:
+    """Whether the cells under a single header are values, and not the menus or panels of a side bar."""
+    return not any(_is_menu(sheet.cells[r][0]) for r in sheet.sample[1:]) or bool(
+        sheet.cells[sheet.filled[0]][0].flags & THEAD
+    )
+
+
+def _is_menu(cell: Cell) -> bool:
+    """Whether the cell holds a form, a table, or little but links."""
+    if len(cell.links) >= _LINKS_OF_A_MENU and 2 * sum(len(text) for _, text in cell.links) > len(cell.text):
+        return True
+    return bool(cell.flags & (CONTROL | NESTED))
 
 
 def is_key(cell: Cell) -> bool:
@@ -75,12 +95,14 @@ def has_keys(sheet: Sheet) -> bool:
     values: list[Cell] = []
     for r in sheet.full:
         cells = sheet.cells[r]
-        if not is_key(cells[0]) or (cells[1].flags & TH and len(cells) == 2):
+        if not is_key(cells[0]) or (len(cells) == 2 and is_key(cells[1]) and cells[1].text[-1] not in ":："):
             return False
         if len(cells) > 2 and not is_key(cells[2]) and not is_key(cells[1]):
             return False
         values.append(cells[1])
-    menus = sum(len(cell.links) >= _LINKS_OF_A_MENU or bool(cell.flags & (CONTROL | NESTED)) for cell in values)
+    menus = sum(map(_is_menu, values))
     linked = all(cell.flags & ALL_LINK for cell in values)
     keys = sum(is_key(sheet.cells[r][0]) and not sheet.is_banner(r) for r in sheet.sample)
-    return 2 * menus < len(values) and (keys > 1 or (not linked and bool(sheet.cells[sheet.full[0]][0].flags & TH)))
+    return 2 * menus < len(values) and (
+        keys > 1 or (not linked and sheet.cells[sheet.full[0]][0].flags & (TH | LINK) == TH)
+    )

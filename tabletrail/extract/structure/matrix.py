@@ -28,9 +28,11 @@ def reason(sheet: Sheet, labels: str) -> str:
     records = [r for r in sheet.full[: header + _ROWS_CHECKED] if labels[r] == "D"]
     keys = [slots[r][0] for r in records]
     dimension = _dimension(sheet, header, columns, {cell.text for cell in keys})
+    corner = slots[header][0].text
+    if not dimension and not corner and len(columns) < sheet.width - 1:
+        dimension = "the parts of a total"
     if not dimension or not records or not all(cell.text for cell in keys):
         return ""
-    corner = slots[header][0].text
     has_row_headers = not corner or "\\" in corner or all(cell.flags & traits.EMPHASIS for cell in keys)
     if not has_row_headers and len(columns) < _LEAST_COLUMNS_UNMARKED:
         return ""
@@ -44,7 +46,7 @@ def reason(sheet: Sheet, labels: str) -> str:
 def _dimension(sheet: Sheet, header: int, columns: list[str], keys: set[str]) -> str:
     if 2 * len(keys.intersection(columns)) > len(columns):
         return "its row headers again"
-    if _NUMBERS.search(columns[0]) and len({_NUMBERS.sub("0", text) for text in columns}) == 1:
+    if _NUMBERS.search(columns[0]) and len({_NUMBERS.sub("0", text.replace(" ", "")) for text in columns}) == 1:
         is_value = all(
             found & traits.NUMERIC or found & traits.CODE
             for found in sheet.traits(header)[1:-1] or sheet.traits(header)[-1:]

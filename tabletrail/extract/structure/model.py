@@ -31,3 +31,11 @@ class Structure(Struct, frozen=True):
     """Whether it is at most a title and one header row over plain records."""
     reasons: tuple[str, ...] = ()
     """The evidence, a sentence for each decision."""
+
+
+class Split(Struct, frozen=True):
+    """Where clustering finds a table's headers."""
+
+    header_rows: list[int]
+    key_columns: list[int]
+    vertical: bool

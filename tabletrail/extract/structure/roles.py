@@ -2,53 +2,66 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import compress, product
 
-from tabletrail.extract.cell import TH, Cell
+from tabletrail.extract.cell import LINK, TH, Cell
 from tabletrail.extract.structure import markup, traits
 from tabletrail.extract.structure.cell_features import Describer
 from tabletrail.extract.structure.model import Slot
 from tabletrail.extract.structure.sheet import Sheet
 from tabletrail.extract.structure.trees import Trees
 
-MOST_ROWS = 60
-"""The model judges this many rows, and the rest follow their columns."""
+_ROWS_OF_A_SHAPE = 3
 MOST_CELLS = 10
 _MOST_KEY_COLUMNS = 3
-
-Odds = dict[Slot, float]
-"""For the slot in which a cell starts, the probability that it labels values."""
+_VALUES = traits.FIGURES | traits.MEASURE | traits.MARK
 
 
 def may_label(found: int, place: int) -> bool:
-    """Figures and prose label nothing, unless they open a row."""
-    return place < 2 or not found & (traits.FIGURES | traits.MARK | traits.ESSAY)
+    """Past the start of a row, only what reads or looks like a label can be one."""
+    if place < 2:
+        return not place or not found & traits.FIGURES
+    return bool(found & traits.TEXT and (traits.label_level(found) > 1 or found & (traits.EMPHASIS | traits.COLON)))
 
 
-def judge(sheet: Sheet, headers: list[int], body: list[int], vertical: bool, model: Trees) -> Odds:
+def likely(sheet: Sheet, headers: list[int], body: list[int], model: Trees, *, vertical: bool = False) -> list[Cell]:
+    """The cells in the rows `body` that the model takes for labels.
+
+    Rows whose cells start in the same columns are taken to be alike, so that only the first few need the model.
+    """
     describer = Describer(sheet, headers, body, vertical)
-    return {
-        (r, sheet.cells[r][place].column): model.probability(describer.describe(at, place))
-        for at, r in enumerate(body[:MOST_ROWS])
-        for place, found in enumerate(sheet.traits(r)[:MOST_CELLS])
-        if may_label(found, place)
-    }
+    found: list[Cell] = []
+    votes: dict[tuple[int, ...], list[list[bool]]] = {}
+    for at, r in enumerate(body):
+        cells = sheet.cells[r][:MOST_CELLS]
+        earlier = votes.setdefault(tuple(cell.column for cell in cells), [])
+        if len(earlier) < _ROWS_OF_A_SHAPE:
+            marks = [
+                may_label(each, place) and model.probability(describer.describe(at, place)) > 0.5
+                for place, each in enumerate(sheet.traits(r)[:MOST_CELLS])
+            ]
+            earlier.append(marks)
+        else:
+            marks = [2 * sum(column) > len(column) for column in zip(*earlier, strict=True)]
+        found += compress(cells, marks)
+    return found
 
 
-def marked_row_headers(sheet: Sheet, body: list[int]) -> list[Cell]:
-    return [cell for r in body if sheet.cells[r][0].flags & TH for cell in _leading_th(sheet.cells[r])]
+def plain_row_headers(sheet: Sheet, body: list[int]) -> list[Cell]:
+    """The <th> cells that open the rows or, failing those, a first column of words beside figures."""
+    marked = [cell for r in body if sheet.cells[r][0].flags & TH for cell in _leading_th(sheet.cells[r])]
+    first = next((r for r in body if len(sheet.cells[r]) > 1), None)
+    if 2 * len(marked) > len(body) or first is None:
+        return marked
+    label, *values = sheet.traits(first)[:MOST_CELLS]
+    if label & (LINK | traits.FIGURES | traits.CODE) or not any(found & _VALUES for found in values):
+        return marked
+    stub = sheet.cells[first][0].column
+    return marked + [cell for r in body for cell in sheet.cells[r][:2] if cell.column <= stub]
 
 
 def _leading_th(cells: list[Cell]) -> list[Cell]:
     return cells[: next((place for place, cell in enumerate(cells) if not cell.flags & TH), 1)]
-
-
-def likely(sheet: Sheet, body: list[int], odds: Odds) -> list[Cell]:
-    """The cells that are more likely to label than not."""
-    votes: Counter[int] = Counter()
-    for (_, column), probability in odds.items():
-        votes[column] += 1 if probability > 0.5 else -1
-    judged = [cell for r in body[:MOST_ROWS] for cell in sheet.cells[r] if odds.get((r, cell.column), 0) > 0.5]
-    return judged + [cell for r in body[MOST_ROWS:] for cell in sheet.cells[r] if votes[cell.column] > 0]
 
 
 def marked_keys(sheet: Sheet) -> list[Cell]:
@@ -75,9 +88,9 @@ def _has_room_for_value(sheet: Sheet, cell: Cell) -> bool:
     return end < sheet.width and not sheet.is_banner(cell.row)
 
 
-def likely_keys(sheet: Sheet, odds: Odds) -> list[Cell]:
+def likely_keys(sheet: Sheet, model: Trees) -> list[Cell]:
     """Every row of several cells opens with a key, so that no value is left without one."""
-    chosen = {(cell.row, cell.column) for cell in likely(sheet, sheet.filled, odds)}
+    chosen = {(cell.row, cell.column) for cell in likely(sheet, [], sheet.filled, model, vertical=True)}
     first_column = min(sheet.cells[r][0].column for r in sheet.full)
     keys: list[Cell] = []
     for r in sheet.filled:
@@ -98,15 +111,26 @@ def key_columns(sheet: Sheet, rows: list[int], keys: Iterable[Cell]) -> int:
 
 def is_transposed(sheet: Sheet, keys: list[Cell], columns: int) -> bool:
     """Whether a vertical table has several values after each key, and no more keys among them."""
-    if not columns or 4 * sum(cell.column >= columns for cell in keys) > len(sheet.full):
+    inner = sum(cell.column >= columns and cell.row > sheet.full[0] for cell in keys)
+    if not columns or len(sheet.full) < 2 or 4 * inner > len(sheet.full):
         return False
     return 2 * sum(sum(cell.column >= columns for cell in sheet.cells[r]) > 1 for r in sheet.full) > len(sheet.full)
 
 
-def slots(cells: Iterable[Cell]) -> list[Slot]:
-    return [
-        (cell.row + down, cell.column + across)
-        for cell in cells
-        for down in range(cell.rowspan)
-        for across in range(cell.colspan)
-    ]
+def column_names(sheet: Sheet, key_columns: int) -> list[Cell]:
+    """The top row of a transposed table, if it has no key: it then names the records."""
+    top = sheet.cells[sheet.full[0]]
+    return top if top[0].column >= key_columns else []
+
+
+def slots(cells: Iterable[Cell]) -> tuple[Slot, ...]:
+    """Every slot that the cells cover, in reading order."""
+    covered: set[Slot] = set()
+    for cell in cells:
+        if cell.rowspan == cell.colspan == 1:
+            covered.add((cell.row, cell.column))
+        else:
+            covered.update(
+                product(range(cell.row, cell.row + cell.rowspan), range(cell.column, cell.column + cell.colspan))
+            )
+    return tuple(sorted(covered))

@@ -5,214 +5,171 @@ chooses among the labels that the evidence leaves open.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
 
-from tabletrail.extract.cell import ALL_LINK, BACKGROUND, CONTROL, LINK, NESTED, TFOOT, TH, Cell
-from tabletrail.extract.structure import markup, traits, words
+from tabletrail.extract.cell import ALL_LINK, BACKGROUND, CONTROL, LINK, NESTED, TFOOT, TH, THEAD, Cell
+from tabletrail.extract.structure import markup, totals, traits, words
+from tabletrail.extract.structure.ledger import Sum
 from tabletrail.extract.structure.sheet import Sheet
-from tabletrail.extract.structure.totals import Ledger, Sum
-from tabletrail.extract.structure.traits import EMPHASIS
 
 _MOST_HEADER_ROWS = 8
-_MOST_ROWS_SUMMED_UNASKED = 400
-_LONGEST_TOTAL_LABEL = 80
-_BITS_IF_STYLED = 6
+_LABEL_LEVEL_OF_A_HEADER = 2
 
 
-@dataclass(slots=True)
 class Evidence:
-    choices: dict[int, str] = field(default_factory=dict)
-    """For each filled row, the labels that it may take."""
-    clues: dict[int, list[str]] = field(default_factory=dict)
-    """What was found out about a row, as features for the CRF."""
-    sums: dict[int, Sum] = field(default_factory=dict)
-    top_only: set[int] = field(default_factory=set)
-    """Rows that can be headers only if no record comes before them."""
+    def __init__(self, sheet: Sheet, headers: list[int], continuations: Collection[int] = ()) -> None:
+        """`headers` are the rows that the markup calls so."""
+        self._sheet, self._headers = sheet, headers
+        self._top = top = headers[0] if headers else (sheet.full or sheet.filled)[0]
+        self._heads = [_texts(sheet.cells[r]) for r in headers or [top]]
+        # An author who marks the header would mark groups and notes too. Bare figures give only their shapes.
+        self._statistical = not headers and sheet.is_numeric and not sheet.stands_out(top)
 
+        self.clues: dict[int, list[str]] = {}
+        """What was found out about a row, as features for the CRF."""
+        self.sums: dict[int, Sum] = {}
+        self.top_only: set[int] = set()
+        """Rows that can be headers only if no record comes before them."""
+        self.choices = {r: "D" if r in continuations else self._choices(r) for r in sheet.filled}
+        """For each filled row, the labels that it may take."""
+        if not headers:
+            self._open_top()
+        self._weigh_totals([r for r in sheet.filled if "D" in self.choices[r] and r not in continuations])
 
-def gather(sheet: Sheet, headers: list[int], continuations: Collection[int]) -> Evidence:
-    """`headers` are the rows that the markup calls so."""
-    evidence = Evidence()
-    choices = evidence.choices
-    first = headers[0] if headers else (sheet.full or sheet.filled)[0]
-    heads = [_texts(sheet.cells[r]) for r in headers or [first]]
-    for r in sheet.filled:
+    def _choices(self, r: int) -> str:
+        cells = self._sheet.cells[r]
+        if r < self._top:
+            return self._above_top(r)
+        if self._headers and r <= self._headers[-1]:
+            return "H" if r == self._top else self._marked_again(r)
+        if len(cells) == 1:
+            return self._lone(r) if self._sheet.width > 1 else "D"
+        if r > self._top and any(cells[-1].text == head[-1] and _texts(cells) == head for head in self._heads):
+            self.clues[r], self.clues[self._top] = ["repeats"], ["repeated"]
+            return "H" if self._headers else "HD"
+        return self._full(r)
+
+    def _above_top(self, r: int) -> str:
+        sheet = self._sheet
+        cell = sheet.cells[r][0]
+        if cell.flags & (CONTROL | NESTED):
+            return "N"
+        if self._headers:
+            return "THN" if cell.column else "TN"
+        return "THGN" if sheet.is_numeric or sheet.is_banner(r) or sheet.stands_out(r) else "THGND"
+
+    def _marked_again(self, r: int) -> str:
+        """A marked row under the first may be a row of filters, or a total or a record set in <th>."""
+        cells = self._sheet.cells[r]
+        if any(cell.flags & CONTROL for cell in cells) and not cells[0].flags & TH:
+            return "N"
+        return "HD" if not self._sheet.is_tied(r) and self._has_figures(r) and not cells[0].column else "H"
+
+    def _has_figures(self, r: int) -> bool:
+        return any(found & traits.FIGURES for found in self._sheet.traits(r)[1:])
+
+    def _lone(self, r: int) -> str:
+        sheet = self._sheet
+        cell = sheet.cells[r][0]
+        if sheet.grid.rows[r][0].row < r:
+            return "D" if self._headers else "HD"
+        if sheet.is_banner(r):
+            is_note = cell.flags & (TFOOT | CONTROL | NESTED) or words.NOTE.match(cell.text)
+            return "N" if is_note and not cell.flags & traits.EMPHASIS else "TGN"
+        if cell.flags & TFOOT:
+            return "ND"
+        if sheet.stands_out(r) or cell.text[-1] in ":：" or cell.colspan > 1:
+            return "GND" if self._headers else "THGND"
+        usual = sheet.usual.get(cell.column, 0)
+        if cell.flags & usual & LINK:
+            return "D"
+        if words.NOTE.match(cell.text):
+            return "ND"
+        if self._statistical:
+            return "THGND"
+        below = sheet.grid.rows[min(r + 1, len(sheet.cells) - 1)][cell.column]
+        if sheet.is_numeric and below.indent > cell.indent:
+            return "GD"
+        if self._headers:
+            return "H" if self._gives_units(r) else "D"
+        return "GND" if cell.flags & BACKGROUND & ~usual or r > (sheet.full or [r])[-1] else "D"
+
+    def _full(self, r: int) -> str:
+        sheet = self._sheet
         cells = sheet.cells[r]
-        if r in continuations:
-            choices[r] = "D"
-        elif r < first:
-            choices[r] = _above_header(sheet, r, bool(headers))
-        elif headers and r <= headers[-1]:
-            choices[r] = "H" if r == first else _lower_header(sheet, r)
-        elif (
-            r > first and len(cells) > 1 and any(cells[-1].text == head[-1] and _texts(cells) == head for head in heads)
-        ):
-            choices[r] = "H" if headers else "HD"
-            evidence.clues[r] = ["repeats"]
-            evidence.clues[first] = ["repeated"]
-        elif len(cells) == 1 and sheet.width > 1:
-            choices[r] = _lone(sheet, r, bool(headers))
-        else:
-            choices[r] = _full(sheet, r, bool(headers))
-    if not headers:
-        _open_top(sheet, first, evidence)
-    _weigh_totals(sheet, bool(headers), continuations, evidence)
-    return evidence
+        last = cells[-1]
+        if last.flags & ALL_LINK and self._is_pager(r):
+            return "N"
+        if last.flags & TH and markup.is_header_row(cells):
+            return "D" if self._has_figures(r) or sheet.usual.get(last.column, 0) & TH else "HGD"
+        if last.flags & TFOOT and len(cells) < len(sheet.usual):
+            return "ND"
+        if self._headers:
+            return "H" if cells[0].column and self._gives_units(r) else "D"
+        row = sheet.traits(r)
+        if self._statistical and not any(found & (traits.FIGURES | traits.MARK) for found in row[1:]):
+            return "THGND"
+        return "ND" if words.NOTE.match(cells[0].text) or all(found & traits.MARK for found in row) else "D"
+
+    def _gives_units(self, r: int) -> bool:
+        """Whether the row, just under the header, has only such cells as "(m)" over figures."""
+        sheet = self._sheet
+        return r == self._headers[-1] + 1 and all(
+            cell.column and words.UNIT.fullmatch(cell.text) and sheet.usual.get(cell.column, 0) & traits.FIGURES
+            for cell in sheet.cells[r]
+        )
+
+    def _is_pager(self, r: int) -> bool:
+        sheet = self._sheet
+        if r != sheet.filled[-1] or not words.STEP.fullmatch(sheet.cells[r][-1].text):
+            return False
+        return all(found & (traits.STEP | traits.INTEGER | traits.MARK) for found in sheet.traits(r))
+
+    def _open_top(self) -> None:
+        """Without markup, any of the first rows may be a header, if it differs from the records."""
+        sheet, top = self._sheet, self._top
+        start = sheet.filled.index(top)
+        for r in sheet.filled[start : start + _MOST_HEADER_ROWS]:
+            if "H" not in self.choices[r] and (r in self.clues or self._differs(r)):
+                self.choices[r] += "H"
+                self.top_only.add(r)
+        if 2 * len(sheet.cells[top]) <= len(sheet.usual) and "T" not in self.choices[top]:
+            self.choices[top] += "T"
+
+    def _differs(self, r: int) -> bool:
+        sheet = self._sheet
+        cells, row = sheet.cells[r], sheet.traits(r)
+        last = sheet.grid.rows[(sheet.full or sheet.filled)[-1]]
+        pairs = [(found, sheet.usual.get(cell.column, 0)) for cell, found in zip(cells, row, strict=True)]
+        if any((found ^ usual) & traits.STYLE for found, usual in pairs) or row[0] & THEAD:
+            return True
+        if any(found & usual & ALL_LINK for found, usual in pairs):
+            return False
+        if self._statistical or any(found & (traits.WIDE | traits.TALL) for found in row) or sheet.is_tied(r):
+            return True
+        are_short = all(found & (traits.WORDS | traits.YEAR | traits.DATE) for found in row)
+        return (
+            any(found & traits.TEXT and usual & (traits.NUMERIC | traits.CODE | traits.MARK) for found, usual in pairs)
+            or sum(map(traits.label_level, row)) >= _LABEL_LEVEL_OF_A_HEADER * len(row)
+            or all(cell.look != last[cell.column].look for cell in cells)
+            or cells[0].column > min(sheet.usual)
+            or (are_short and any((found ^ usual) & traits.KINDS for found, usual in pairs))
+        )
+
+    def _weigh_totals(self, rows: list[int]) -> None:
+        sheet = self._sheet
+        rows = [r for r in rows if len(sheet.cells[r]) > 1 or (r == rows[-1] and sheet.cells[r][0].column)]
+        found = list(totals.candidates(sheet, rows, statistical=self._statistical))
+        has_records = sum(candidate.is_sure() for candidate in found) < len(rows)
+        for candidate in found:
+            r = candidate.row
+            if candidate.is_sure() and has_records:
+                self.choices[r] = "A"
+            elif candidate.is_possible(statistical=self._statistical):
+                self.choices[r] += "A"
+            self.clues.setdefault(r, []).extend(candidate.features())
+            if candidate.sum:
+                self.sums[r] = candidate.sum
 
 
 def _texts(cells: list[Cell]) -> list[str]:
     return [cell.text for cell in cells]
-
-
-def _above_header(sheet: Sheet, r: int, marked: bool) -> str:
-    if sheet.cells[r][0].flags & (CONTROL | NESTED):
-        return "N"
-    if marked:
-        return "TN" if sheet.cells[r][0].column == 0 else "THN"
-    return "THGN" if sheet.is_numeric or sheet.is_banner(r) or _stands_out(sheet, r) else "THGND"
-
-
-def _lower_header(sheet: Sheet, r: int) -> str:
-    """A marked row under the first may be a row of filters, or a total or a record set in <th>."""
-    cells = sheet.cells[r]
-    if any(cell.flags & CONTROL for cell in cells) and not cells[0].flags & TH:
-        return "N"
-    return "HD" if not sheet.is_tied(r) and _has_figures(sheet, r) and cells[0].column == 0 else "H"
-
-
-def _has_figures(sheet: Sheet, r: int) -> bool:
-    return any(found & traits.FIGURES for found in sheet.traits(r)[1:])
-
-
-def _stands_out(sheet: Sheet, r: int) -> bool:
-    """Whether the row has an emphasis that its columns usually lack."""
-    cells = sheet.cells[r]
-    return any(cell.flags & EMPHASIS and cell.flags & EMPHASIS & ~sheet.usual.get(cell.column, 0) for cell in cells[:2])
-
-
-def _lone(sheet: Sheet, r: int, marked: bool) -> str:
-    cell = sheet.cells[r][0]
-    if sheet.grid.rows[r][0].row < r:
-        return "D" if marked else "HD"
-    if cell.flags & TFOOT or (cell.flags & (CONTROL | NESTED) and cell.colspan > 1):
-        return "N"
-    if sheet.is_banner(r):
-        return "N" if words.NOTE.match(cell.text) and not cell.flags & EMPHASIS else "TGN"
-    usual = sheet.usual.get(cell.column, 0)
-    if cell.flags & usual & LINK and not _stands_out(sheet, r):
-        return "D"
-    if _stands_out(sheet, r) or cell.text[-1] in ":：" or cell.colspan > 1:
-        return "GND" if marked else "TGND"
-    if words.NOTE.match(cell.text):
-        return "ND"
-    if marked:
-        return "D"
-    return (
-        "THGND"
-        if sheet.is_numeric
-        else "GND"
-        if cell.flags & BACKGROUND & ~usual or r > (sheet.full or [r])[-1]
-        else "D"
-    )
-
-
-def _full(sheet: Sheet, r: int, marked: bool) -> str:
-    cells = sheet.cells[r]
-    last = cells[-1]
-    if last.flags & ALL_LINK and _is_pager(sheet, r):
-        return "N"
-    if last.flags & TFOOT:
-        return "HND" if markup.is_header_row(cells) else "ND"
-    if last.flags & TH and sheet.width > 1 and markup.is_header_row(cells):
-        return "D" if _has_figures(sheet, r) or sheet.usual.get(last.column, 0) & TH else "HGD"
-    if marked:
-        return "D"
-    if sheet.is_numeric and not any(found & (traits.FIGURES | traits.MARK) for found in sheet.traits(r)[1:]):
-        return "THGND"
-    return "ND" if words.NOTE.match(cells[0].text) or all(found & traits.MARK for found in sheet.traits(r)) else "D"
-
-
-def _is_pager(sheet: Sheet, r: int) -> bool:
-    if r != sheet.filled[-1] or not words.STEP.fullmatch(sheet.cells[r][-1].text):
-        return False
-    return all(found & (traits.STEP | traits.INTEGER | traits.MARK) for found in sheet.traits(r))
-
-
-def _open_top(sheet: Sheet, first: int, evidence: Evidence) -> None:
-    """Without markup, any of the first rows may be a header."""
-    start = sheet.filled.index(first)
-    for r in sheet.filled[start : start + _MOST_HEADER_ROWS]:
-        if "H" not in evidence.choices[r]:
-            evidence.choices[r] += "H"
-            evidence.top_only.add(r)
-    if 2 * len(sheet.cells[first]) <= len(sheet.usual) and "T" not in evidence.choices[first]:
-        evidence.choices[first] += "T"
-
-
-def _weigh_totals(sheet: Sheet, marked: bool, continuations: Collection[int], evidence: Evidence) -> None:
-    rows = [r for r in sheet.full if "D" in evidence.choices[r] and r not in continuations]
-    names = {r: name for r in rows if (name := _total_name(sheet.cells[r]))}
-    styled = {r for r in rows if _may_be_styled(sheet.cells[r]) and _is_styled(sheet, r)}
-    unasked = not marked and len(rows) <= _MOST_ROWS_SUMMED_UNASKED and sheet.is_numeric
-    if not (names or styled or unasked):
-        return
-    ledger = Ledger(sheet, rows)
-    unnamed = {r for r in rows if sheet.traits(r)[0] & traits.TEXT} if unasked else set()
-    evidence.sums = ledger.sums(names.keys() | styled, unnamed)
-    for r in names.keys() | styled | evidence.sums.keys():
-        name, found = names.get(r, ""), evidence.sums.get(r)
-        if r not in ledger.figures:
-            if name == "only" and r in styled:
-                evidence.choices[r] += "A"
-            continue
-        greatest = ledger.is_greatest(r)
-        footer = bool(sheet.cells[r][0].flags & TFOOT)
-        if found and not name and (found.parts < 2 or found.bits < _BITS_IF_STYLED):
-            found = None
-            del evidence.sums[r]
-        if _is_surely_total(name, found, r in styled, greatest, footer) and len(rows) > 1:
-            evidence.choices[r] = "A"
-        elif found or footer or (name and (r in styled or greatest or (unasked and name != "title"))):
-            evidence.choices[r] += "A"
-        evidence.clues.setdefault(r, []).extend(_total_clues(name, found, r in styled, greatest))
-
-
-def _is_surely_total(name: str, found: Sum | None, styled: bool, greatest: bool, footer: bool) -> bool:
-    if name == "only":
-        return bool(found) or styled or greatest
-    if not found:
-        return footer and bool(name)
-    return footer or (bool(name) and found.parts > 1 and found.bits >= _BITS_IF_STYLED)
-
-
-def _total_name(cells: list[Cell]) -> str:
-    """How the row's label speaks of a total: `only` that, as a `phrase`, in a `title` such as a firm's, or `vaguely`."""
-    for cell in cells[:2]:
-        text = cell.text
-        if cell.flags & ALL_LINK or len(text) > _LONGEST_TOTAL_LABEL or (text[-1].isdigit() and text[0].isdigit()):
-            continue
-        if words.TOTAL.search(text):
-            return "only" if words.ONLY_TOTAL.fullmatch(text) else "title" if text.istitle() else "phrase"
-        if cell is cells[0] and words.SUMMARY.match(text):
-            return "title" if text.istitle() and " " in text else "vaguely"
-    return ""
-
-
-def _may_be_styled(cells: list[Cell]) -> bool:
-    return bool((cells[0].flags | cells[-1].flags) & (EMPHASIS | TFOOT) or cells[0].column or cells[0].colspan > 1)
-
-
-def _is_styled(sheet: Sheet, r: int) -> bool:
-    """Whether the row is set as totals are: in a footer, with emphasis, or with a label that is wide or missing."""
-    first = sheet.cells[r][0]
-    unlabelled = first.column > 0 and not sheet.is_tied(r) and bool(sheet.traits(r)[0] & traits.FIGURES)
-    return (
-        bool(first.flags & TFOOT) or first.colspan > 1 or (unlabelled and r == sheet.full[-1]) or _stands_out(sheet, r)
-    )
-
-
-def _total_clues(name: str, found: Sum | None, styled: bool, greatest: bool) -> list[str]:
-    clues = [f"total name={name} sum={bool(found)}", f"total name={name} styled={styled} greatest={greatest}"]
-    if found:
-        clues += [f"sum leads={found.leads} whole={found.whole}", f"sum parts={min(found.parts, 4)}", "sum"]
-    return clues

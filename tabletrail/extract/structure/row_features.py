@@ -9,7 +9,6 @@ from tabletrail.extract.structure.sheet import Sheet
 
 _MOST_CELLS = 12
 _NAMES = list(traits.BITS)
-_STYLE = traits.EMPHASIS | flags.BACKGROUND | flags.CENTRED | flags.ITALIC | flags.COLOURED | flags.ALL_LINK
 # How many rows on each side of an open choice the CRF is shown. Settled records further off tell it nothing.
 _CONTEXT = 2
 
@@ -104,7 +103,7 @@ def _position(sheet: Sheet, at: int, zone: str, outline: str) -> list[str]:
 def _lone(sheet: Sheet, at: int, zone: str) -> list[str]:
     r = sheet.filled[at]
     cell, found = sheet.cells[r][0], sheet.traits(r)[0]
-    extra = found & _STYLE & ~sheet.usual.get(cell.column, 0)
+    extra = found & traits.STYLE & ~sheet.usual.get(cell.column, 0)
     clues = {
         "note": words.NOTE.match(cell.text),
         "title": words.TITLE.match(cell.text),
@@ -153,7 +152,7 @@ def _contrast(row: tuple[int, ...], usual: tuple[int, ...]) -> tuple[str, ...]:
     differences = {
         "kind": sum(_family(found) != _family(column) for found, column in pairs),
         "emphasis": sum(bool(found & ~column & traits.EMPHASIS) for found, column in pairs),
-        "style": sum(bool((found ^ column) & _STYLE) for found, column in pairs),
+        "style": sum(bool((found ^ column) & traits.STYLE) for found, column in pairs),
         "shorter": sum(bool(found & traits.WORDS and column & traits.TEXT & ~traits.WORDS) for found, column in pairs),
         "unlinked": sum(bool(column & ~found & flags.LINK) for found, column in pairs),
         "digitless": sum(bool(column & ~found & traits.DIGITS) for found, column in pairs),

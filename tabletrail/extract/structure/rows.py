@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from tabletrail.extract.cell import ALT_TEXT, BACKGROUND, NESTED
+from tabletrail.extract.cell import ALT_TEXT, BACKGROUND, CONTROL, NESTED
 from tabletrail.extract.structure import automaton, row_features, words
 from tabletrail.extract.structure.crf import Crf
 from tabletrail.extract.structure.row_evidence import Evidence
@@ -35,12 +35,16 @@ def of_listing(sheet: Sheet, evidence: Evidence, crf: Crf) -> str | None:
     return None
 
 
-def of_keyed(sheet: Sheet, keyed: Collection[int]) -> str:
+def of_keyed(sheet: Sheet, keyed: Collection[int], headers: Collection[int]) -> str:
     """The rows of a vertical table: those with keys are data, and the others title it, head a section or remark."""
     labels = ["N"] * len(sheet.cells)
-    last = max(keyed)
+    first, last = min(keyed), max(keyed)
     for at, r in enumerate(sheet.filled):
-        if r in keyed:
+        cell = sheet.cells[r][0]
+        if r in headers:
+            labels[r] = "H"
+        elif r in keyed or (r > first and cell.column > sheet.cells[first][0].column and not cell.flags & CONTROL):
+            # A value under a blank key goes on from the row above.
             labels[r] = "D"
         elif r < last and _is_heading(sheet, r):
             labels[r] = "G" if at else "T"

@@ -2,11 +2,12 @@
 
 from itertools import pairwise
 
-from tabletrail.extract.cell import CONTROL, LINK
+from tabletrail.extract.cell import CONTROL, LINK, LIST, NESTED
 from tabletrail.extract.elements import TableElement
-from tabletrail.extract.structure import words
+from tabletrail.extract.structure import traits, words
 from tabletrail.extract.structure.sheet import Sheet
 
+_PANEL = CONTROL | NESTED | LIST
 _MOST_LEVELS = 2
 _WEEK, _SHORTEST_MONTH, _MOST_CALENDAR_ROWS = 7, 28, 10
 
@@ -47,6 +48,20 @@ def furniture(sheet: Sheet) -> str:
     rows = [sheet.grid.rows[r] for r in sheet.sample]
     if 2 * sum(any(cell.flags & CONTROL for cell in row) for row in rows) > len(rows) and sheet.width <= 2:
         return "it is a form"
+    return ""
+
+
+def formless(sheet: Sheet) -> str:
+    """Why a table that its markup does not settle has too little of a table's form to be worth a classifier's time."""
+    cells = [cell for r in sheet.sample for cell in sheet.cells[r]]
+    if len(sheet.filled) == 1:
+        has_figure = any(found & traits.NUMERIC for found in sheet.traits(sheet.filled[0]))
+        if not has_figure or any(cell.flags & _PANEL for cell in cells):
+            return "it is a single row with no headers"
+    if not sheet.full and (
+        any(cell.flags & _PANEL for cell in cells) or not cells[0].flags & traits.STYLE & ~cells[-1].flags
+    ):
+        return "it only stacks its cells, under no header"
     return ""
 
 

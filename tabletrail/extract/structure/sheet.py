@@ -49,6 +49,11 @@ class Sheet:
         cells = self.cells[r]
         return len(cells) == 1 and cells[0].colspan > 1 and 2 * cells[0].colspan > self.width
 
+    def stands_out(self, r: int) -> bool:
+        """Whether the row opens with an emphasis that its columns usually lack."""
+        emphasised = [cell for cell in self.cells[r][:2] if cell.flags & traits.EMPHASIS]
+        return any(cell.flags & traits.EMPHASIS & ~self.usual.get(cell.column, 0) for cell in emphasised)
+
     def is_tied(self, r: int) -> bool:
         """Whether a cell from a row above reaches into this one."""
         return any(cell.row < r for cell in self.grid.rows[r])

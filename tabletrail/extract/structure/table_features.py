@@ -1,5 +1,6 @@
 """What the table classifiers see: the make-up of the top row, the left column and the rest, and the table's setting."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -8,7 +9,9 @@ from tabletrail.extract.cell import ABSENT, CONTROL, IMAGE, NESTED, Cell
 from tabletrail.extract.structure import screen, traits, words
 from tabletrail.extract.structure.sheet import Sheet
 
-_MOST_COLUMNS = 16
+_MOST_COLUMNS = 10
+_LONGEST_PATTERN = 40
+_FIGURES = re.compile(r"-?\d(?:[\d.,' ]*\d)?")
 _STYLE = traits.EMPHASIS | traits.COLON | traits.BITS["background"] | traits.BITS["all_link"]
 _ZONES = ("top", "left", "rest", "lone")
 _CONTRASTED = (
@@ -29,7 +32,8 @@ _SHAPE = """
     rows width full_rows lone_share usual_cells usual_share first_cells leading_lone blank_rows blank_slots corner
     controls images nesting mean_length longest left_length rest_length top_length link_share links_a_cell distinct
     left_distinct down_kind across_kind down_style across_style down_look across_look down_length across_length
-    odd_labels even_labels alternation corner_label
+    down_pattern across_pattern odd_labels even_labels alternation corner_label best_left_label second_label
+    left_patterns second_patterns second_usual last_usual second_numeric top_like_next top_patterns in_order
 """
 _SETTING = """
     depth tables levels in_form in_landmark caption summary border full_width presentation furniture_name data_name
@@ -57,6 +61,7 @@ def describe(sheet: Sheet) -> list[float]:
         *_texts(sheet, full),
         *_likeness(sheet, full[1:] if len(full) > 2 else full or sheet.sample),
         *_labels(rows),
+        *_patterns(sheet, full),
         *_setting(sheet),
         *top,
         *left,
@@ -118,16 +123,44 @@ def _likeness(sheet: Sheet, rows: list[int]) -> list[float]:
 
 def _agreement(pairs: list[tuple[tuple[Cell, int], tuple[Cell, int]]]) -> list[float]:
     if not pairs:
-        return [-1.0] * 4
-    kind = style = look = length = 0.0
+        return [-1.0] * 5
+    kind = style = look = length = pattern = 0.0
     for (a, a_traits), (b, b_traits) in pairs:
         differences = a_traits ^ b_traits
         kind += not differences & traits.KINDS or bool(a_traits & traits.FIGURES and b_traits & traits.FIGURES)
         style += not differences & _STYLE
         look += a.look == b.look
+        pattern += _pattern(a.text, a_traits) == _pattern(b.text, b_traits)
         ratio = len(a.text) / len(b.text)
         length += ratio if ratio < 1 else 1 / ratio
-    return [total / len(pairs) for total in (kind, style, look, length)]
+    return [total / len(pairs) for total in (kind, style, look, length, pattern)]
+
+
+def _pattern(text: str, found: int) -> str:
+    """What the values of one attribute share: the units around their figures, or that they are words."""
+    if found & traits.DIGITS and len(text) <= _LONGEST_PATTERN:
+        return _FIGURES.sub("0", text)
+    return "" if found & traits.MARK else "words"
+
+
+def _patterns(sheet: Sheet, full: list[int]) -> list[float]:
+    """The values of a listing's column have one pattern, and those beside keys have many."""
+    if not full:
+        return [-1.0] * 8
+    rows = [list(map(_pattern, (cell.text for cell in sheet.cells[r][:_MOST_COLUMNS]), sheet.traits(r))) for r in full]
+    body = rows[1:] or rows
+    left, second, last = (Counter(row[at] for row in body) for at in (0, 1, -1))
+    texts = [cell.text for r in full for cell in sheet.cells[r][:_MOST_COLUMNS]]
+    return [
+        max(left.values()) / len(body) * (left.most_common(1)[0][0] != "words"),
+        len(second),
+        max(second.values()) / len(body),
+        max(last.values()) / len(body),
+        _mean([bool(sheet.traits(r)[1] & traits.NUMERIC) for r in full]),
+        _mean([a == b for a, b in zip(rows[0], body[0], strict=False)]),
+        len(set(rows[0][1:])) / (len(rows[0]) - 1) * (rows[0][-1] != "words"),
+        _mean([a < b for a, b in pairwise(texts)]),
+    ]
 
 
 def _labels(rows: list[tuple[int, ...]]) -> list[float]:
@@ -135,7 +168,8 @@ def _labels(rows: list[tuple[int, ...]]) -> list[float]:
     odd = _mean([traits.label_level(found) for row in rows for found in row[2::2]])
     even = _mean([traits.label_level(found) for row in rows for found in row[1::2]])
     first = _mean([traits.label_level(found) for row in rows for found in row[::2]])
-    return [odd, even, first - even, traits.label_level(rows[0][0]) if rows else -1]
+    left = [traits.label_level(row[0]) for row in rows] or [-1]
+    return [odd, even, first - even, left[0], _mean(sorted(left)[-3:]), traits.label_level(rows[0][1]) if rows else -1]
 
 
 def _setting(sheet: Sheet) -> list[float]:

@@ -1,130 +1,107 @@
-"""Finds the rows whose figures are the sums of the rows beside them."""
+"""Which rows are totals: by their arithmetic first, then by their words and their style."""
 
-import re
-from collections.abc import Collection, Sequence
-from math import log2, sqrt
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
+from tabletrail.extract.cell import ALL_LINK, TFOOT, Cell
+from tabletrail.extract.structure import traits, words
+from tabletrail.extract.structure.ledger import Ledger, Sum
 from tabletrail.extract.structure.sheet import Sheet
 
-_FIGURE = re.compile(r"([^\w]{0,4}|[A-Z]{1,3}\W{1,2})(\d(?:[\d.,' ]{0,22}\d)?)\D{0,8}")
-_DECIMAL_MARK = re.compile(r"([.,])(?:\d\d?|\d{4,})$|^0([.,])")
-_MINUS = re.compile("[-−–(△▲]")
-_MOST_COLUMNS = 8
-_LEAD_COLUMNS = 3
-_MOST_PARTS_UNNAMED = 80
-_STEPS_A_ROW = 200
+Wording = Literal["only", "phrase", "name", "vague", ""]
+"""How a label speaks of a total: "Total", "Total exports", "Total Gutter Care" or a link, "All ships", or not at all."""
 
-# Evidence is in bits: a sum that matches to one part in 2**n is worth n.
-_BITS_IF_NAMED = 1.5
-_BITS_IF_UNNAMED = 15
-
-Figures = list[float | None]
+_MOST_ROWS_SUMMED_UNASKED = 400
+_LONGEST_LABEL = 80
+# The less a label says, the less likely a sum must be to match by chance.
+_LEAST_BITS: dict[Wording, float] = {"only": 0, "phrase": 5, "name": 8, "vague": 8, "": 8}
 
 
-class Sum(NamedTuple):
-    parts: int
-    """How many rows it adds up."""
-    leads: bool
-    """Whether it comes before them."""
-    bits: float
-    whole: bool
-    """Whether it adds up every other row that is not itself a part."""
+class Candidate(NamedTuple):
+    row: int
+    wording: Wording
+    sum: Sum | None
+    styled: bool
+    """Whether it is set as totals are: in a footer, with emphasis, or with a label that is wide or missing."""
+    footer: bool
+    greatest: bool
+    last: bool
 
+    def is_sure(self) -> bool:
+        if self.sum:
+            return bool(self.wording) or self.footer or (self.styled and self.last)
+        if self.wording == "only":
+            return self.styled or (self.greatest and self.last)
+        return bool(self.wording) and (self.footer or (self.wording == "phrase" and self.styled and self.last))
 
-class Ledger:
-    """The figures in some of a table's rows."""
+    def is_possible(self, *, statistical: bool) -> bool:
+        if self.sum or self.footer:
+            return True
+        if statistical and self.wording:
+            return self.wording != "name" or self.greatest
+        return self.styled and (self.wording == "phrase" or (self.wording == "vague" and self.last))
 
-    def __init__(self, sheet: Sheet, rows: Sequence[int]) -> None:
-        texts: dict[int, dict[int, str]] = {}
-        for r in rows:
-            for cell in sheet.cells[r]:
-                if cell.column:
-                    # A figure that spans a column of currency signs belongs with those to their right.
-                    texts.setdefault(cell.column + cell.colspan - 1, {})[r] = cell.text
-        parsed = (_parse(column) for _, column in sorted(texts.items())[: 3 * _MOST_COLUMNS])
-        columns = [(values, unit) for values, unit in parsed if 2 * len(values) >= len(rows)][:_MOST_COLUMNS]
-        self._units = [unit for _, unit in columns]
-        self._signed = [min(values.values()) < 0 for values, _ in columns]
-        self._peaks = [sorted(values.values())[-2:] for values, _ in columns]
-        self.figures: dict[int, Figures] = {
-            r: [values.get(r) for values, _ in columns] for r in rows if any(r in values for values, _ in columns)
-        }
-        self._steps = 0
-
-    def is_greatest(self, r: int) -> bool:
-        """Whether the row has the greatest figure in most columns, as a total must."""
-        pairs = [(value, peaks) for value, peaks in zip(self.figures[r], self._peaks, strict=True) if value]
-        return 2 * sum(value >= peaks[-1] for value, peaks in pairs) >= max(len(pairs), 1)
-
-    def sums(self, named: Collection[int], unnamed: Collection[int]) -> dict[int, Sum]:
-        """Which of these rows add up. Those that a word or a style names as totals need less proof."""
-        found: dict[int, Sum] = {}
-        for leads in (True, False):
-            self._steps = _STEPS_A_ROW * len(self.figures)
-            # A total takes the place of its parts, so that a grand total finds the subtotals.
-            open_rows: list[int] = []
-            order = sorted(self.figures, reverse=leads)
-            for r in order:
-                if r in named or r in unnamed:
-                    parts, bits = self._match(r, open_rows, r in named)
-                    if parts:
-                        if r not in found or bits >= found[r].bits:
-                            found[r] = Sum(parts, leads, bits, r == order[-1] and parts == len(open_rows))
-                        del open_rows[-parts:]
-                open_rows.append(r)
+    def features(self) -> list[str]:
+        found = [
+            f"total {self.wording} sum={bool(self.sum)}",
+            f"total {self.wording} styled={self.styled} greatest={self.greatest}",
+        ]
+        if self.sum:
+            found += ["sum", f"sum leads={self.sum.leads} whole={self.sum.whole}", f"sum of={min(self.sum.parts, 4)}"]
         return found
 
-    def _match(self, r: int, others: list[int], named: bool) -> tuple[int, float]:
-        """How many of the last of the other rows add up to this one, and the evidence."""
-        best = 0, _BITS_IF_NAMED if named else _BITS_IF_UNNAMED
-        leads = [(column, value) for column, value in enumerate(self.figures[r]) if value][:_LEAD_COLUMNS]
-        for column, target in leads:
-            total = 0.0
-            for parts, other in enumerate(reversed(others), 1):
-                self._steps -= 1
-                total += self.figures[other][column] or 0
-                slack = self._slack(column, parts)
-                if abs(total - target) <= slack and (parts > 1 or named):
-                    self._steps -= parts
-                    best = max(best, (parts, self._bits(r, others[-parts:])), key=lambda match: (match[1], match[0]))
-                overshot = total > target + slack and not self._signed[column]
-                if overshot or self._steps < 0 or (parts >= _MOST_PARTS_UNNAMED and not named):
-                    break
-        return best
 
-    def _bits(self, r: int, parts: list[int]) -> float:
-        matched: dict[float, float] = {}
-        missed = 0
-        for column, target in enumerate(self.figures[r]):
-            if not target:
-                continue
-            error = abs(sum(self.figures[part][column] or 0 for part in parts) - target)
-            if error <= self._slack(column, len(parts)):
-                matched[target] = max(0.0, log2(abs(target) / (2 * error + self._units[column])))
-            else:
-                missed += 1
-        # Rates and averages do not add up, so some columns may miss.
-        return sum(matched.values()) - 2 * missed if matched and 2 * len(matched) >= missed else 0.0
-
-    def _slack(self, column: int, parts: int) -> float:
-        """What rounding each figure can cost."""
-        return self._units[column] * (sqrt(parts) * 0.75 + 1e-6)
+def candidates(sheet: Sheet, rows: Sequence[int], *, statistical: bool) -> Iterator[Candidate]:
+    """Those of the rows that may be totals. In a statistical table, any row with a label may be one."""
+    wordings = {r: wording for r in rows if (wording := _wording(sheet.cells[r]))}
+    styled = {r for r in rows if _is_styled(sheet, r, r == rows[-1])}
+    unasked = statistical and len(rows) <= _MOST_ROWS_SUMMED_UNASKED
+    if len(rows) < 2 or not (wordings or styled or unasked):
+        return
+    ledger = Ledger(sheet, rows)
+    suspects = wordings.keys() | styled
+    sums = ledger.sums(suspects, {r for r in rows if sheet.traits(r)[0] & traits.TEXT} if unasked else ())
+    for r in sorted(suspects | sums.keys()):
+        wording, found = wordings.get(r, ""), sums.get(r)
+        first = sheet.cells[r][0]
+        if found and not _is_proof(found, wording, first):
+            found = None
+        if r in ledger.figures:
+            if not found and words.AVERAGE.match(first.text) and r >= rows[-2]:
+                found = ledger.mean(r, suspects)
+            footer = bool(first.flags & TFOOT)
+            yield Candidate(r, wording, found, r in styled, footer, ledger.is_greatest(r), r == rows[-1])
+        elif wording == "only" and r == rows[-1]:
+            yield Candidate(r, wording, None, r in styled, False, False, True)
 
 
-def _parse(column: dict[int, str]) -> tuple[dict[int, float], float]:
-    """The figures of a column by row, and the unit that they are rounded to.
+def _is_proof(found: Sum, wording: Wording, label: Cell) -> bool:
+    if found.parts == 1:
+        return wording == "only"
+    says_total = words.ONLY_TOTAL.fullmatch(label.text) or label.flags & TFOOT
+    return bool(says_total) or found.bits >= _LEAST_BITS[wording]
 
-    Only sums matter here, so a mark that always has three digits after it may as well be a thousands separator.
-    """
-    matches = {r: match for r, text in column.items() if (match := _FIGURE.fullmatch(text))}
-    marks = (found[1] or found[2] for match in matches.values() if (found := _DECIMAL_MARK.search(match[2])))
-    mark = next(marks, "\0")
-    values: dict[int, float] = {}
-    places = 0
-    for r, match in matches.items():
-        whole, _, fraction = match[2].partition(mark)
-        whole, fraction = ("".join(filter(str.isdecimal, part)) for part in (whole, fraction))
-        values[r] = float(f"{whole}.{fraction}") * (-1 if _MINUS.search(match[1]) else 1)
-        places = max(places, len(fraction))
-    return values, 10.0 ** -min(places, 3)
+
+def _wording(cells: list[Cell]) -> Wording:
+    for cell in cells[:2]:
+        text = cell.text
+        if len(text) > _LONGEST_LABEL or (text[-1].isdigit() and text[0].isdigit()):
+            continue
+        if words.TOTAL.search(text):
+            if cell.flags & ALL_LINK and not cell.flags & traits.EMPHASIS:
+                return "name"
+            if words.ONLY_TOTAL.fullmatch(text):
+                return "only"
+            return "name" if text.istitle() and words.TOTAL.match(text) and text.count(" ") > 1 else "phrase"
+        if cell is cells[0] and words.SUMMARY.match(text):
+            return "name" if text.istitle() and text.count(" ") > 1 else "vague"
+    return ""
+
+
+def _is_styled(sheet: Sheet, r: int, is_last: bool) -> bool:
+    first = sheet.cells[r][0]
+    if first.flags & TFOOT or first.colspan > 1:
+        return True
+    if is_last and first.column and not sheet.is_tied(r) and sheet.traits(r)[0] & (traits.FIGURES | traits.MEASURE):
+        return first.column > min(sheet.usual)
+    return sheet.stands_out(r)

@@ -62,6 +62,8 @@ _LABEL_LEVELS = {odds: _trait(f"label_{level}") for level, odds in enumerate((-2
 LABEL = sum(_LABEL_LEVELS.values())
 EMPHASIS = flags.TH | flags.BOLD | flags.LARGE | flags.HEADING
 
+STYLE = EMPHASIS | flags.BACKGROUND | flags.CENTRED | flags.ITALIC | flags.COLOURED | flags.ALL_LINK
+
 _KIND = re.compile(
     r"""(?P<mark>[\W_]+|\(?(?:n[./]?[ad]\.?|N[./]?[AD]\.?|[xXF])\)?|\([A-Z]\))
     |(?P<year>(?:1[89]|20)\d\d(?:\ ?[-–/]\ ?(?:\d\d){1,2})?(?:年度?|\ ?[a-z*]{1,2}|\ ?[(\\]\w\)?)?)

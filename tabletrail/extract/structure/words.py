@@ -13,16 +13,15 @@ _TOTAL = _any_of("""
     összesen yhteensä i_alt ukupno skupaj (?:genel_|ara_)?toplam jumlah tổng(?:_cộng)? overall итого всего усього всього
     разом общо укупно σύνολο المجموع الإجمالي مجموع جمع סה"כ סה״כ कुल รวม
 """)
-_SUMMARY = _any_of("""
-    all average avg mean median both_sexes combined career durchschnitt mittelwert moyenne promedio media média
-    gemiddelde среднее alle tous todos tutti
-""")
+_AVERAGE = _any_of("average avg mean durchschnitt mittelwert moyenne promedio media média gemiddelde среднее 平均")
+_SUMMARY = _any_of("all median both_sexes combined career alle tous todos tutti")
 _UNSPACED_TOTAL = "[合小総总總共] *[計计]|計|总额|総額|総数|总数|平均|합 *계|소 *계|총 *계"
 _REMARK = r"\W*(?:[(\[].*[)\]]|\d{1,2}\)?)?\W*"
 
 ONLY_TOTAL = re.compile(rf"\W*(?:{_TOTAL}|{_UNSPACED_TOTAL}){_REMARK}", re.IGNORECASE)
 """To match in full: a total's word, with at most a remark in brackets or a footnote mark."""
-SUMMARY = re.compile(rf"\W*(?:{_SUMMARY})\b", re.IGNORECASE)
+AVERAGE = re.compile(rf"(?:{_AVERAGE})\b", re.IGNORECASE)
+SUMMARY = re.compile(rf"\W*(?:{_AVERAGE}|{_SUMMARY})\b", re.IGNORECASE)
 """To match at the start: a word that often opens a total, and often a record."""
 TOTAL = re.compile(rf"\b(?:{_TOTAL})\b|(?:{_UNSPACED_TOTAL})$", re.IGNORECASE)
 
@@ -31,11 +30,14 @@ _NOTE = _any_of("""
     quellen? anmerkung(?:en)? hinweise? stand fuentes? notas? fontes? fonti bron källa kilde lähde źródło zdroj
     источники? примечани[ея] джерело المصدر
 """)
+_UNSPACED_NOTE = _any_of("注 备注 資料 资料来源 数据来源 出典")
 NOTE = re.compile(
-    rf"\W?(?:{_NOTE})(?:\(s\))? ?(?:\d\W?)?(?:[:：.)–-]|$)|[*†‡※©]+ ?\w.{{12}}|[(（]?(?:注|备注|資料|资料来源|数据来源|出典)[\d)）:： ]",
+    rf"\W?(?:{_NOTE})(?:\(s\))? ?(?:\d\W?)?(?:[:：.)–-]|$)|[*†‡※©]+ ?\w.{{12}}|[(（]?(?:{_UNSPACED_NOTE})[\d)）:： ]",
     re.IGNORECASE,
 )
 """To match at the start."""
+UNIT = re.compile(r"[(\[（]\D.{0,18}[)\]）]|[%$£€]|°[CF]|k[mg]|[cm]m|mg|ml")
+"""To match in full."""
 TITLE = re.compile(r"(?:table|tableau|tabelle|tabla|tabela|tabella|tabel+|таблица|表) ?[A-Z]?-?\d", re.IGNORECASE)
 
 _STEPS = _any_of("""
@@ -46,10 +48,16 @@ _STEPS = _any_of("""
 STEP = re.compile(rf"\W*(?:{_STEPS})(?: page)?\W*|[<>«»‹›←→ ]+", re.IGNORECASE)
 """To match in full: the text of a link that turns the page."""
 
+_PROPERTY = _any_of("""
+    propert(?:y|ies) attributes? fields? features? specifications? specs? characteristics? eigenschaft(?:en)? merkmale?
+    attribut feld propriétés? caractéristiques? champ propiedad atributo campo caracter[ií]stica свойство характеристика 属性
+""")
+_VALUE = _any_of("values? details? information info wert valeur valor valore waarde wartość значение 值 値")
+KEY_AND_VALUE = re.compile(rf"(?:{_PROPERTY})(?: name)?\t(?:{_VALUE})", re.IGNORECASE)
+"""To match in full, on two headers joined by a tab: they head one thing's keys and values."""
+
 # What authors call things in class names, ids and summaries.
-NAVIGATION_NAME = re.compile(
-    r"(?<![a-z])nav(?!y|al|n|e\b)|nav\b|navig|breadcrumb|pagina(?:ti|to)|\bpager|toolbar|\btoc\b"
-)
+NAVIGATION_NAME = re.compile(r"(?<![a-z])nav(?!y|al|n|e\b)|nav\b|navig|breadcrumb|pagina(?:ti|to)|\bpager|\btoc\b")
 FURNITURE_NAME = re.compile(r"menu|layout|foot|head|banner|side|wrap|contain|frame|search|login|form\b|button|box\b")
 DATA_NAME = re.compile(r"data|list|grid|result|spec|stat|info|detail|sort|strip|price|attr|prop|param|report|bordered")
 KEY_NAME = re.compile(r"label|lbl|key(?!w)|attr|field-?_?name|prop(?:erty)?-?_?name|caption|\bterm\b|head|hdr")
