@@ -13,6 +13,7 @@ _FRACTIONAL_OR_GROUPED = re.compile(r"\d[.,]\d+$|\d\s?%$")
 _POWER_BASE = re.compile(r"(?<![\d.,])(?:\d|10)$")
 _INTEGER = re.compile(r"[-+−–]?\d+[-+−]?")
 _ORDINAL_LETTERS = ("a", "e", "o")
+_TIME_UNITS = ("h", "m", "s")
 _EXPONENT_LETTERS = ("k", "n", "x")
 _LINKED_MARK = re.compile(r"\[(?:\w{1,4}|\w{1,8}\.? \d{1,3})\]|[*†‡§¶↑↩]{1,3}")
 
@@ -38,6 +39,8 @@ def _is_footnote(before: str, mark: str, explained: bool) -> bool:
         return True
     after_word, after_measure = bool(_WORD.search(before)), bool(_FRACTIONAL_OR_GROUPED.search(before))
     if _LETTERS.fullmatch(mark):
+        if mark in _TIME_UNITS and before[-1].isdigit():
+            return explained
         after_integer = before[-1].isdigit() and mark not in _ORDINAL_LETTERS and mark not in _EXPONENT_LETTERS
         return explained or after_word or after_measure or after_integer
     if not _NUMBERS.fullmatch(mark) or _POWER_BASE.search(before):

@@ -214,3 +214,7 @@ def test_one_column_of_names_above_descriptions_is_two():
     [draft] = read("HDD", "<p>Column<p>Use", "<p>oid<p>Row id<p>See <a href=/o>OIDs</a>", "<p>name<p>Its name")
     assert lines(draft) == ["Column|Use", "oid|Row id\nSee OIDs", "name|Its name"]
     assert [column.cells[0].links for column in draft.columns] == [(), (("/o", "OIDs"),)]
+
+
+def test_bullets_are_no_column():
+    assert records("DD", "•|a|1", "•|b|2")[1:] == ["a|1", "b|2"]

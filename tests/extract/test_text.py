@@ -92,6 +92,7 @@ def test_only_what_a_desktop_shows_is_kept(content, css):
         ("12 km<sup>2</sup><p><sup>2</sup> Estimated", "12 km²\n² Estimated"),
         ("3 metres<sup>3</sup>", "3 metres³"),
         ("3<sup>1</sup> 3<sup>2</sup>", "3 3²"),
+        ("2<sup>h</sup> 51.9<sup>s</sup>", "2h 51.9s"),
         ("10<sup>6</sup>", "10⁶"),
         ("1.5×10<sup>−3</sup>", "1.5×10⁻³"),
         ("2<sup>n</sup>", "2^n"),

@@ -15,6 +15,7 @@ _SUFFIX = re.compile(r"\)? ?[%％]\)?|\)|[€円]")
 _STARTS_AMOUNT = re.compile(r"[(\-−–—.]|\d")
 _ENDS_AMOUNT = re.compile(r"[\d)\-–—]$")
 _FRACTION = re.compile(r"\.\d+\)?%?")
+_BULLETS = frozenset("•·・▪■►»|:")
 _LONGEST_AFFIX = 4
 # In a shorter table without headers, an empty column may be a field that other pages fill.
 _ROWS_THAT_SHOW_A_SPACER = 10
@@ -118,7 +119,7 @@ def _spans_into(one: Cell, other: Cell) -> bool:
 
 
 def _without_spacers(found: list[Column], *, headed: bool) -> list[Column]:
-    empty = [not any(cell.text or cell.links for cell in column.cells) for column in found]
+    empty = [_is_bullets(column) or not any(cell.text or cell.links for cell in column.cells) for column in found]
     if not headed and sum(empty) == 1 and not empty[-1] and _may_be_a_field(found[empty.index(True)]):
         return found
     labelled = {
@@ -132,8 +133,14 @@ def _without_spacers(found: list[Column], *, headed: bool) -> list[Column]:
     return kept
 
 
+def _is_bullets(column: Column) -> bool:
+    return all(cell.text in _BULLETS and not cell.links for cell in column.cells)
+
+
 def _may_be_a_field(column: Column) -> bool:
     cells = column.cells
+    if cells[0].text:
+        return False
     return len(cells) < _ROWS_THAT_SHOW_A_SPACER and not any(c.flags & (IMAGE | ABSENT) or c.rowspan > 1 for c in cells)
 
 
