@@ -104,7 +104,7 @@ def _link_fields(column: LinkColumn, name: str, joins: Joins) -> list[Field]:
     links = dict(shape.links(key))
     thing = name.rstrip("_")
     several = any(len(found) > 1 for found in column.cells.values())
-    if (column in joins.unresolved and not several) or _is_published(shape, f"url:{key}"):
+    if key == shape.own_link or (column in joins.unresolved and not several) or _is_published(shape, f"url:{key}"):
         url = "url" if key == shape.own_link and "url" not in _site_names(shape) else suffixed(thing, "url")
         firsts = {row: found[0] for row, found in links.items()}
         fields.append(Field(f"url:{key}", url, _each_row(firsts), sql="text", note=f"Where {name} links to."))

@@ -91,7 +91,8 @@ class KeyFinder:
         return Identity(page, link, list(natural or ([] if page else content)), natural is not None)
 
     def _is_id(self, source: str) -> bool:
-        return bool(ID_LIKE.search(self._names[source]))
+        name = self._names[source]
+        return bool(ID_LIKE.search(name)) or name == f"{self._shape.given}id"
 
     def _is_rank(self, source: str) -> bool:
         """A position in the list changes when the list is sorted, so it says nothing of which row this is."""

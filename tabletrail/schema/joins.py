@@ -76,10 +76,12 @@ def _follow(column: LinkColumn, joins: Joins) -> None:
         rows = rows_for(target)
         if rows and (row not in rows or column.key != column.shape.own_link):
             choices[row, place, target] = rows
-    held = set()
+    held: set[tuple[Row, int]] = set()
+    to_own_page: set[tuple[Row, int]] = set()
     for right, picked in _cover(choices).items():
         if all(other == row or other in rows_for(row[0].target) for (row, _, _), other in picked.items()):
-            continue  # Links from rows to their own pages.
+            to_own_page |= {(row, place) for row, place, _ in picked}
+            continue
         if _is_incidental(column, len(picked), bool(held)):
             continue
         held |= {(row, place) for row, place, _ in picked}
@@ -92,8 +94,9 @@ def _follow(column: LinkColumn, joins: Joins) -> None:
         if several:
             found = [(pair[0][0], pair) for pair in pairs]
             joins.junctions.append(_junction(column.shape, right, column, found))
-    every_link_held = all((row, n) in held for row, found in column.cells.items() for n in range(1, len(found) + 1))
-    if not every_link_held or column.key == column.shape.own_link:
+    held |= to_own_page
+    first = 2 if column.key == column.shape.own_link else 1  # An own link always has its URL column.
+    if not all((row, n) in held for row, found in column.cells.items() for n in range(first, len(found) + 1)):
         joins.unresolved.add(column)
 
 

@@ -72,9 +72,9 @@ def _shared_name(texts: list[str]) -> str:
     return words(" ".join(name))
 
 
-def first_headers(shape: Shape) -> str:
+def first_headers(shape: Shape, count: int = 2) -> str:
     headers = [header for key, header in shape.headers().items() if not is_unnamed(key) and not key.startswith("<")]
-    return words(" ".join(headers[:2]), 3) or "rows"
+    return words(" ".join(headers[:count]), 3) or "rows"
 
 
 def stem(header: str) -> str:
@@ -112,7 +112,9 @@ def name_relation(shape: Shape, parent: Shape | None, taken: set[str]) -> str:
     elif owner and shape.one_a_page:
         choices = [f"{owner}_details", f"{owner}_{first_headers(shape)}"]
     else:
-        choices = [f"{owner}_{first_headers(shape)}"]
+        header = words(next(iter(shape.headers().values()), ""))
+        choices = [stem(header) * header.endswith("_id"), f"{owner}_{first_headers(shape, 1)}"]
+        choices.append(f"{owner}_{first_headers(shape)}")
     return first_free(choices, taken)
 
 

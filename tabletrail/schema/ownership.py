@@ -8,8 +8,8 @@ from tabletrail.schema.parts import Part, Row, Shape, Target, original
 from tabletrail.schema.targets import Targets
 
 Cells = dict[Row, list[Target]]
-STILL_UNIQUE = 0.9
-"""A published own link survives a few rows that share a page."""
+NEARLY_ALL = 0.9
+"""An own link survives a few cells with a second link and, once published, a few rows that share a page."""
 
 
 @dataclass(eq=False)
@@ -79,10 +79,11 @@ def _is_own(column: LinkColumn) -> bool:
     }
     single = sum(len(found) == 1 for found in cells.values())
     if shape.published and shape.published.own_link == column.key:
-        return min(single, len(distinct)) >= STILL_UNIQUE * len(cells)
+        return min(single, len(distinct)) >= NEARLY_ALL * len(cells)
     if shape.one_a_page or _is_reference(column, cells):
         return False
-    return single == len(distinct) == len(cells) and _leads_on({r: f for r, f in cells.items() if not _is_row(f[0], r)})
+    onward = {row: found for row, found in cells.items() if not _is_row(found[0], row)}
+    return len(distinct) == len(cells) and single >= NEARLY_ALL * len(cells) and _leads_on(onward)
 
 
 def _is_row(target: Target, row: Row) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from tabletrail.extract.model import Table
 from tabletrail.schema import urls
-from tabletrail.schema.parts import Part, Row, Shape, is_unnamed, read_tables
+from tabletrail.schema.parts import Form, Part, Row, Shape, is_unnamed, read_tables
 from tabletrail.schema.shapes import in_order
 from tabletrail.schema.source import Source
 from tabletrail.schema.targets import Targets
@@ -33,7 +33,7 @@ def drop_repeats(shapes: list[Shape], targets: Targets, source: Source) -> tuple
         _drop_overlaps(shape)
         for key in shape.link_keys():
             _drop_echoes(shape, key, targets, source, repeats)
-    shapes = in_order(shapes)
+    shapes = _join_relistings(in_order(shapes))
     for shape in shapes:
         _drop_relisted(shape, repeats)
     return shapes, repeats
@@ -151,6 +151,21 @@ def _later_copies(marks: Mapping[Row, Hashable]) -> dict[Row, Row]:
 def _drop(copies: dict[Row, Row]) -> None:
     for (part, row), first in copies.items():
         part.dropped[row] = first
+
+
+def _join_relistings(shapes: list[Shape]) -> list[Shape]:
+    """A deeper listing that mostly shows another's rows, with the same links, is that shape wherever it is found."""
+    by_form: dict[Form, Shape] = {}
+    for shape in shapes:
+        first = by_form.setdefault(shape.parts[0].form, shape)
+        if first.parts[0].stop.depth < shape.parts[0].stop.depth and shape.published is None:
+            known = {part.hashes[row]: (part, row) for part in first.parts for row in part.kept}
+            rows = [(part, row) for part in shape.parts for row in part.kept]
+            again = sum(_same_link(known[mark], row) for row in rows if (mark := row[0].hashes[row[1]]) in known)
+            if 2 * again > len(rows):
+                first.parts += shape.parts
+                shape.parts = []
+    return in_order(shapes)
 
 
 def _drop_relisted(shape: Shape, repeats: Repeats) -> None:

@@ -159,3 +159,42 @@ def test_a_column_is_typed_from_all_of_its_pages(build):
         {"/": ships(0, 2), "/ship/0": calls("01/02/2024", "03/04/2024"), "/ship/1": calls("25/12/2024", "05/06/2024")}
     )
     assert site.column("calls", "date") == ["2024-02-01", "2024-04-03", "2024-12-25", "2024-06-05"]
+
+
+def test_a_shared_page_that_lists_the_rows_that_link_to_it_adds_no_copy(build):
+    def rows(numbers):
+        cells = [[link(f"/ship/{n}", NAMES[n]), link(f"/owners/{n % 2}/", f"Line {'AB'[n % 2]}")] for n in numbers]
+        return listing(["Ship", "Owner"], cells)
+
+    owners = {f"/owners/{n}/": page(f"Line {'AB'[n]}", rows(range(n, 6, 2))) for n in (0, 1)}
+    site = build({"/": page("Ships", rows(range(6))), **owners})
+    assert list(site) == ["ships", "owner"]
+    assert site.joined("ships", "owner_id", "title") == ["Line A", "Line B"] * 3
+
+
+def test_a_stray_second_link_does_not_undo_a_rows_own(build):
+    pages = {f"/ship/{n}": page(NAMES[n], details({"Crew": n, "Masts": 2})) for n in range(12)}
+    site = build({"/": ships(0, 12).replace("Tern</a>", "Tern</a> " + link("/news", "new")), **pages})
+    assert site.joined("ship_details", "ship_id", "ship")[3:6] == ["Skua", "Tern new", "Puffin"]
+    assert site.column("ships", "ship_urls")[4] == '{"http://site.test/ship/4","http://site.test/news"}'
+
+
+def test_the_sites_own_name_names_nothing(build):
+    def branded(title, body):
+        return page("Harbour Register", body).replace("<title>", f"<title>{title} | ")
+
+    rows = [[link(f"/ship/{n}", f"No {n}"), 5] for n in range(4)]
+    pages = {f"/ship/{n}": branded(NAMES[n], details({"Crew": n, "Masts": 2})) for n in range(4)}
+    site = build({"/": branded("Ships", listing(["Entry", "Age"], rows)), **pages})
+    assert list(site) == ["ships", "ship_details"]
+    assert site.column("ships", "title") == NAMES[:4]
+
+
+def test_keys_that_are_really_data_go_into_one_json_column(build):
+    pages = {
+        f"/ship/{n}": page(NAMES[n], details({"Crew": n, "Masts": 2, f"Refit at {NAMES[n]}": "Done"}))
+        for n in range(12)
+    }
+    site = build({"/": ships(0, 12), **pages})
+    assert site.names("ship_details") == ["ship_id", "crew", "masts", "more"]
+    assert json.loads(site["ship_details"][1]["more"]) == {"Refit at Fulmar": "Done"}
