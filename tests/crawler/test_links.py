@@ -1,7 +1,8 @@
 import msgspec
 import pytest
 
-from tabletrail.crawler.links.follow import NEEDS_SCRIPTS, SCRIPTED_PAGER
+from tabletrail.crawler.links.follow import NEEDS_SCRIPTS
+from tabletrail.crawler.links.pagers import DATED_PAGER, SCRIPTED_PAGER
 from tabletrail.crawler.reading import read_page
 from tabletrail.settings import Settings
 from tests.crawler.support import link, listing, page, table
@@ -27,25 +28,25 @@ def links(pattern, labels):
     "pager",
     [
         *(
-            link("/more", label)
+            link("/more/2", label)
             for label in "Next|next page »|Next 50 results|Older posts|Weiter|Nächste Seite|Page suivante|Siguiente ›"
             "|Próxima|Следующая страница|Далее"
             "|下一页|次へ|다음|التالي|Sonraki|Seuraava|»|&gt;&gt;|→|2|[2]|Page 2|２".split("|")
         ),
-        '<link rel="next" href="/more">',
-        '<a rel="nofollow next" href="/more">Áfram</a>',
-        '<li class="pager-next"><a href="/more">Áfram</a></li>',
-        '<a class="btnNext" href="/more"></a>',
-        '<a href="/more" aria-label="Next page"><svg></svg></a>',
-        '<a href="/more"><img src="a.gif" alt="weiter"></a>',
-        '<a href="/more"><img src="/img/arrow_right.gif"></a>',
-        '<a href="/more"><i class="fa fa-chevron-right"></i></a>',
-        '<a href="/more#top">Next</a>',
-        '<select><option value="/ships">1<option value="/more">2</select>',
+        '<link rel="next" href="/more/2">',
+        '<a rel="nofollow next" href="/more/2">Áfram</a>',
+        '<li class="pager-next"><a href="/more/2">Áfram</a></li>',
+        '<a class="btnNext" href="/more/2"></a>',
+        '<a href="/more/2" aria-label="Next page"><svg></svg></a>',
+        '<a href="/more/2"><img src="a.gif" alt="weiter"></a>',
+        '<a href="/more/2"><img src="/img/arrow_right.gif"></a>',
+        '<a href="/more/2"><i class="fa fa-chevron-right"></i></a>',
+        '<a href="/more/2#top">Next</a>',
+        '<select><option value="/ships">1<option value="/more/2">2</select>',
     ],
 )
 def test_kinds_of_pager(pager):
-    assert followed("pager", listing(SHIPS, pager)) == ["/more"]
+    assert followed("pager", listing(SHIPS, pager)) == ["/more/2"]
 
 
 @pytest.mark.parametrize(
@@ -61,6 +62,15 @@ def test_kinds_of_pager(pager):
         ("/ships", link("?sort=name&o=20", "Next"), ["/ships?sort=name&o=20"]),
         ("/?q=ships", link("?q=ships&page=1", "Next"), ["/?q=ships&page=1"]),
         ("/?p=1", link("?p=2", "2"), ["/?p=2"]),
+        ("/ships", link("/list-25.html", 2) + link("/list-50.html", 3), ["/list-25.html", "/list-50.html"]),
+        ("/ships", f'<p class="pagination">{link("/t/kq", 2)}{link("/t/zx", 3)}</p>', ["/t/kq", "/t/zx"]),
+        ("/namesa.htm", link("namesb.htm", "B") + link("namesl.htm", "L"), ["/namesb.htm", "/namesl.htm"]),
+        ("/results/2024/9", link("/results/2024/10", "Next"), ["/results/2024/10"]),
+        ("/del-rio", link("?page=2", "Next"), ["/del-rio?page=2"]),
+        ("/2024/01/", link("page/2/", "Next") + link("02/", 2) + link("03/", 3), ["/2024/01/page/2/"]),
+        ("/ships", link("/wiki/Template:Ships", "v") + link("/wiki/Talk:Ships", "t") + link("/w/Ships", "e"), []),
+        ("/ships", link("/wiki/Binary", 2) + link("/wiki/Ternary", 3) + link("/issn/0214", "0214-4395"), []),
+        ("/ships", "".join(link(f"/news/{name}", "more »") for name in ("salt", "rope", "tar")), []),
         ("/ships", links("?limit={}", [10, 25, 50]) + links("?page=1&per_page={}", [20, 100]), []),
         ("/ships", links("/ships/show/{}", [10, 20, 50]), []),
         ("/ships", links("?sort={}", [1, 2, 3]) + link("?sort=name", "»") + link("?page=1&sort=port", "›"), []),
@@ -79,7 +89,7 @@ def test_what_continues_a_list(at, html, expected):
 
 def test_a_crawl_that_starts_in_the_middle_goes_back_too():
     html = listing(SHIPS, link("?page=2", "« Prev"), link("?page=4", "Next »"))
-    assert followed("pager", html, at="/ships?page=3", start="/ships?page=3") == ["/ships?page=2", "/ships?page=4"]
+    assert followed("pager", html, at="/ships?page=3", start="/ships?page=3") == ["/ships?page=4", "/ships?page=2"]
 
 
 def test_a_pager_inside_the_table_is_no_record_and_an_id_is_no_pager():
@@ -157,6 +167,11 @@ def test_links_in_records_that_are_not_followed(cell):
         "/wiki/Node{}.js",
         "/report?date=2024-01-0{}",
         "/editors/{}",
+        "/vote/{}",
+        "/roll?vote={}",
+        "/security-update/{}",
+        "/ships?resort=Z{}",
+        "/ships?q=node/{}",
     ],
 )
 def test_links_in_records_that_are_followed(href):
@@ -168,6 +183,11 @@ def test_a_record_named_like_a_command_is_followed(pattern):
     names = ["Select", "Delete", "Logout", "Insert", "Update"]
     html = page("Commands", table(["Command", "Since"], [[link(pattern.format(n.lower()), n), 1999] for n in names]))
     assert followed("row", html) == [pattern.format(name.lower()) for name in names]
+
+
+def test_a_query_that_is_a_records_only_address_is_followed():
+    paths = [f"/ships?show={n}" for n in (1, 2, 3)]
+    assert followed("row", listing(paths)) == paths
 
 
 def test_the_settings_choose_links():
@@ -193,6 +213,8 @@ def test_the_search_tries_likely_links_first():
         (listing(SHIPS, link("javascript:__doPostBack('grid','Page$2')", 2)), [SCRIPTED_PAGER]),
         (listing(SHIPS, '<a href="#" onclick="more()">Next</a>'), [SCRIPTED_PAGER]),
         (listing(SHIPS, '<li class="page-item disabled"><a href="#">Next</a></li>'), []),
+        (listing(SHIPS, '<div class="carousel"><a href="#">Next</a><button>Next</button></div>'), []),
+        (listing(SHIPS, link("?date=2024-01-02", "Next")), [DATED_PAGER]),
         (listing(SHIPS, "<button disabled>Next</button>"), []),
         ('<div id="root"></div><script src="app.js"></script>', [NEEDS_SCRIPTS]),
         (page("Ships", table(["Ship", "Port"], []), "<script>load()</script>"), [NEEDS_SCRIPTS]),

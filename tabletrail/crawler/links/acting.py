@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from urllib.parse import unquote
 
 from tabletrail.crawler.links.address import address
@@ -11,28 +12,29 @@ from tabletrail.extract.model import Link
 _LEAVE = (
     r"(?:user[ _-]?)?(?:log[ _-]?(?:out|off)|sign[ _-]?(?:out|off))|abmelden|d[ée]connexion|cerrar[ _-]sesi[oó]n|выйти"
 )
-_VERBS = (
-    rf"{_LEAVE}|edit|modify|update|rename|delete|del|remove|destroy|erase|purge|trash|discard|cancel|revoke|revert"
-    r"|rollback|undo|reset|restore|approve|reject|ban|unban|disable|enable|activate|deactivate|toggle|restart|reboot"
-    r"|shutdown|kill|(?:un)?subscribe|(?:un)?publish|unwatch|unfollow|(?:up|down)?vote|buy(?:[ _-]?now)?|checkout"
-    r"|add[ _-]?to[ _-]?(?:cart|basket|bag|wishlist|favou?rites|compare)|mark[ _-]?(?:as[ _-]?)?(?:read|done|paid)"
+_COMMANDS = (
+    rf"{_LEAVE}|edit|modify|rename|delete|remove|destroy|erase|purge|discard|revoke|revert|rollback|undo|approve|reject"
+    r"|unban|disable|enable|(?:de)?activate|toggle|restart|reboot|(?:un)?subscribe|unpublish|unwatch|unfollow"
+    r"|(?:up|down)vote|add[ _-]?to[ _-]?(?:cart|basket|bag|wishlist|favou?rites|compare)"
+    r"|mark[ _-]?(?:as[ _-]?)?(?:read|done|paid)"
     r"|bearbeiten|[äa]ndern|l[öo]e?schen|entfernen|modifier|[ée]diter|supprimer|effacer|editar|eliminar|borrar|excluir"
     r"|apagar|remover|modifica|elimina|cancella|bewerken|verwijder(?:en)?|edytuj|usu[ńn]|upravit|smazat|redigera|radera"
-    r"|d[üu]zenle|удалить|изменить|править|редактировать|видалити|削除|編集|ログアウト|删除|刪除|编辑|編輯|退出|삭제|수정|로그아웃|حذف|تعديل"
+    r"|d[üu]zenle|удалить|изменить|править|редактировать|видалити"
+    r"|削除|編集|ログアウト|删除|刪除|编辑|編輯|退出|삭제|수정|로그아웃|حذف|تعديل"
 )
-_VERB = re.compile(_VERBS, re.IGNORECASE)
+# These are also nouns or names, as in /vote/12 and /del/, so a URL's path alone does not convict them.
+_VERBS = rf"{_COMMANDS}|update|del|trash|cancel|reset|restore|ban|shutdown|kill|publish|vote|buy(?:[ _-]?now)?|checkout"
+_COMMAND, _VERB = re.compile(_COMMANDS, re.IGNORECASE), re.compile(_VERBS, re.IGNORECASE)
 _ICON = re.compile(r"[\[(]?[✎✏✐🖉🗑✖✕✗✘❌×]\ufe0f?[\])]?")
 _OPENS_WITH_VERB = re.compile(rf"\W*(?:{_VERBS})(?:\W*$|( \w+){{1,3}}\W*$)", re.IGNORECASE)
 # delete, delete.php, delete_item, deleteItem, item-delete, Special:UserLogout
 _VERB_SEGMENT = re.compile(rf"(?i:\w+[_:-])?(?i:{_VERBS})(?:[_-][a-zA-Z]+|[A-Z][a-z]+)?(\.\w+)?")
-_WHOLE_SEGMENT = re.compile(rf"(?:{_VERBS})(?:\.\w+)?", re.IGNORECASE)
+_WHOLE_SEGMENT = re.compile(rf"(?:{_COMMANDS})(?:\.\w+)?", re.IGNORECASE)
 _ENDS_SESSION = re.compile(
     rf"(?:^/|/(?:accounts?|auth|users?|members?|sessions?|admin|my|sso)/|Special:)(?:{_LEAVE})(?:/|\.(?!html?$)\w+)?$",
     re.IGNORECASE,
 )
-_COMMAND_PARAMETER = re.compile(
-    r"(ve|form)?action|act|a|do|op|cmd|command|task|mode|method|func|event|go", re.IGNORECASE
-)
+_COMMAND_PARAMETER = re.compile(r"(ve|form)?action|act|a|do|op|cmd|command|task|mode|method|func|go", re.IGNORECASE)
 _TOKEN_PARAMETER = re.compile(r"redlink|_?wpnonce|_?(csrf|xsrf)\w*|authenticity_token|sesskey|_method", re.IGNORECASE)
 _SCRIPT = re.compile(r"\.(php|aspx?|jsp|cgi|pl|do|cfm|action)")
 _MENTION = re.compile(rf"{_VERBS}|redlink|nonce|[cx]srf|_token|sesskey|_method|%")
@@ -44,18 +46,17 @@ def surely_acts(url: str) -> bool:
         return False
     path, parameters = address(url)
     for name, value in parameters.items():
-        if _TOKEN_PARAMETER.fullmatch(name) or _VERB.fullmatch(name) or _ENDS_SESSION.search(f"?{value}"):
+        if _TOKEN_PARAMETER.fullmatch(name) or _COMMAND.fullmatch(name) or _ENDS_SESSION.search(value):
             return True
         if _COMMAND_PARAMETER.fullmatch(name) and _VERB_SEGMENT.fullmatch(value):
             return True
     segments = unquote(path).strip("/").split("/")
-    for place, segment in enumerate(segments):
-        if verb := _VERB_SEGMENT.fullmatch(segment):
-            is_script = bool(verb[1] and _SCRIPT.fullmatch(verb[1]))
-            takes_argument = bool(parameters) and segment == segments[-1] and (is_script or not verb[1])
-            if takes_argument or (not verb[1] and any(each.isdigit() for each in segments[place + 1 : place + 2])):
-                return True
-    return bool(_ENDS_SESSION.search(unquote(path)))
+    last = segments[-1]
+    script = _VERB_SEGMENT.fullmatch(last)
+    if parameters and (_COMMAND.fullmatch(last) or (script and _SCRIPT.fullmatch(script[1] or ""))):
+        return True
+    takes_id = any(_COMMAND.fullmatch(name) and after.isdigit() for name, after in pairwise(segments))
+    return takes_id or bool(_ENDS_SESSION.search(unquote(path)))
 
 
 def may_act(url: str, label: str) -> bool:
@@ -64,10 +65,8 @@ def may_act(url: str, label: str) -> bool:
         return True
     if not _MENTION.search(url.lower(), start := url.index("/", 8)):
         return False
-    segments = unquote(url[start:].partition("?")[0]).split("/")
-    return any(_WHOLE_SEGMENT.fullmatch(segment) for segment in segments) or bool(
-        not label and _VERB_SEGMENT.fullmatch(segments[-1])
-    )
+    segments = unquote(url[start:].partition("?")[0]).rstrip("/").split("/")[-2:]
+    return any(map((_WHOLE_SEGMENT if label else _VERB_SEGMENT).fullmatch, segments))
 
 
 def acting(column: Sequence[Link]) -> set[str]:
@@ -86,10 +85,10 @@ def acting(column: Sequence[Link]) -> set[str]:
             return False  # A button is the same on every row.
         if plain.get(_folder(link.url), link.row) != link.row:
             return True  # It leads where other rows' ordinary links do.
-        named_after_it = _squeeze(link.text) in _squeeze(unquote(link.url))
+        is_static = link.url.partition("#")[0].endswith((".html", ".htm"))
         if _VERB.fullmatch(link.text.strip("[]() ")) or _ICON.fullmatch(link.text):
-            return named_after_it and link.url.partition("#")[0].endswith((".html", ".htm"))
-        return not may_act(link.url, "-")
+            return is_static and _squeeze(link.text) in _squeeze(unquote(link.url))
+        return is_static or not may_act(link.url, "-")
 
     return sure | {link.url for link in doubtful if not is_record(link)}
 

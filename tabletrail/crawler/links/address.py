@@ -14,13 +14,19 @@ _POSITION = re.compile(
 _PATH_POSITION = re.compile(
     r"[/_-](?:page|pg|pagina|seite|strona|offset|start)[/_=-]?(\d+)(?=/?$|\.\w+$)", re.IGNORECASE
 )
-_ORDER = re.compile(r"\w*sort(by|dir|order|field|key|col|column|desc|asc)?|order(by|ing|dir)?|dir(ection)?|asc|desc")
+_ORDER = re.compile(
+    r"(table|tbl|grid|list)?sort(by|dir|order|field|key|col|column|desc|asc)?|order(by|ing|dir)?|dir(ection)?|asc|desc"
+)
 _SIZE = re.compile(r"\w*(perpage|pagesize|pagelen(gth)?)|limit|size|rows|count|num|max(results)?|show|length|[ir]?pp")
-_FILTER = re.compile(r"filter\w*|facet\w*|fq?|q|query|search\w*|keywords?|tags?|where|\w+(exact|contains|isnull)")
+_FILTER = re.compile(r"filter\w*|facet\w*|fq|q|query|search\w*|keywords?|tags?|where|\w+(exact|contains|isnull)")
 _DATE = re.compile(r"(cal|event|tribebar|start)?(date|day|week|month|year)|cal(endar)?|ym|jahr|monat|datum|mois|annee")
-_PATH_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d[/-](?:1[0-2]|0?[1-9])(?:[/-][0-3]?\d)?(?=/?$|\.\w+$)")
+# /2024/10 is left out: it is as likely the tenth page of a year's list.
+_PATH_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d[/-](?:0[1-9]|[01]?\d[/-][0-3]?\d)(?=/?$|\.\w+$)")
+_MONTH = re.compile(r"(19|20)\d\d-(0[1-9]|1[0-2])")
 _CALENDAR = re.compile(r"calend[ae]r|kalend[ae]r|calendrier", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"/(index\.\w+)?$")
+_DIRECTIONS = {"asc", "desc", "up", "down", "a", "d", "0", "1", "-1", "prev", "next"}
+_APACHE_ORDERS = {*(("C", column) for column in "NMSD"), ("O", "A"), ("O", "D")}
 _LAST_NUMBER = re.compile(r"(\d+)\D*$")
 
 
@@ -50,14 +56,17 @@ class Address(NamedTuple):
 
     @property
     def is_calendar(self) -> bool:
-        return bool(_CALENDAR.search(self.path) and (self.named("date") or _PATH_DATE.search(self.path)))
+        return bool(
+            _CALENDAR.search(self.path) and (self.named("date") or re.search(r"\b\d{4}[/-]\d\d?\b[\d/-]*$", self.path))
+        )
 
-    def only_moves_in_time(self, other: "Address") -> bool:
-        """Whether `other` is the same page for another day, month or year, of which there is no end."""
+    def moves_in_time(self, other: "Address") -> bool:
+        """Whether `other` is for another day, month or year, of which there is no end, and not for another page."""
+        if self.stem == other.stem or other.named("position") or _PATH_POSITION.search(other.path):
+            return False
         if self.path == other.path:
-            return self.changes(other) == {"date"}
-        undated = _PATH_DATE.sub("", other.path)
-        return undated != other.path and undated.rstrip("/") == _PATH_DATE.sub("", self.path).rstrip("/")
+            return self.changes(other) - {"order", "size"} == {"date"}
+        return bool(_PATH_DATE.search(other.path)) or len(other.named("date").items() - self.parameters.items()) > 1
 
 
 def address(url: str) -> Address:
@@ -76,15 +85,12 @@ def role(name: str, value: str) -> str:
         names_a_page = word in ("page", "pg", "pagina", "seite", "strona") and len(value) > 1 and not value.isdigit()
         return "" if names_a_page else "position"
     if _ORDER.fullmatch(word) or (name, value) in _APACHE_ORDERS:
-        # order=1042 and dir=photos are a record and a folder.
-        is_record = (word == "order" and value.isdigit()) or (word == "dir" and value.lower() not in _DIRECTIONS)
+        # order=A1042, dir=photos and direction=north name a record, a folder and a route.
+        is_direction = value.lower() in _DIRECTIONS
+        is_record = bool(re.search(r"\d", value)) if word == "order" else word.startswith("dir") and not is_direction
         return "" if is_record else "order"
     if _SIZE.fullmatch(word) and (value.lstrip("-").isdigit() or value.lower() in ("all", "max")):
         return "size"
-    if _DATE.fullmatch(word):
+    if _DATE.fullmatch(word) or _MONTH.fullmatch(value):
         return "date"
-    return "filter" if _FILTER.fullmatch(word) else ""
-
-
-_DIRECTIONS = {"asc", "desc", "up", "down", "a", "d", "0", "1", "-1", "prev", "next"}
-_APACHE_ORDERS = {*(("C", column) for column in "NMSD"), ("O", "A"), ("O", "D")}
+    return "filter" if _FILTER.fullmatch(word) and "/" not in value else ""

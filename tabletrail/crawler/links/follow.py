@@ -15,9 +15,9 @@ from tabletrail.extract.model import Page
 from tabletrail.schema.source import Follow, Outline
 from tabletrail.settings import Settings
 
-SCRIPTED_PAGER = "a list goes on through a form or a script, not a link, so its later pages were not read"
 NEEDS_SCRIPTS = "a page seems to need scripts to show its content"
 
+_NAMED_PAGER = "named"  # A series of every page: the user has said what continues a list, whatever its heading.
 _APP_SHELL = "div#root:empty, div#app:empty, div#__next:empty, app-root:empty, table[id]:empty, [data-ajax]"
 _TABLE_SCRIPT = re.compile(r"\.(?:insertRow|[dD]ataTable)\(|createElement\(.t[rd].\)|<t[rd][ >]|new Tabulator|agGrid")
 _MOST_SEARCH_LINKS = 50_000  # All that one sitemap may hold.
@@ -33,11 +33,12 @@ class LinkRules:
         """`page` still has its tables. `search` is whether to look for more if it has none."""
         chooser, marks = Chooser(document, page.tables), series(page)
         rows = [Follow(url, "row", header) for url, header in record_links(document, page.tables)]
-        pagers, notices = list(chooser.pick(self._links.pager)), []
+        pagers, notices = list(chooser.pick(self._links.pager)), list[str]()
         if marks and not pagers:
-            pagers, scripted = find_pagers(document, {link.url for link in rows}, backwards=self._backwards)
+            pagers, notices = find_pagers(document, {link.url for link in rows}, backwards=self._backwards)
             pagers = [url for url in pagers if not surely_acts(url)]
-            notices += [SCRIPTED_PAGER] if scripted else []
+        if is_given(self._links.pager) and page.tables:
+            marks.append(_NAMED_PAGER)
         if is_given(self._links.only):
             only = chooser.pick(self._links.only)
             rows = [link for link in rows if link.url in only]

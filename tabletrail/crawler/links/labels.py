@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-Step = Literal["", "next", "back", "number", "letter"]
+Step = Literal["", "next", "more", "back", "number", "letter"]
+"""`more` is a vaguer `next`: an arrow, or a word that teasers use too."""
 
 _NEXT = (
-    r"next|older|earlier|more|further|forward|continue|(load|show|see|view) more|weiter\w*|nächste\w*|naechste"
-    r"|vor|vorwärts|ältere|mehr|suivante?s?|suiv|siguientes?|sig|próxim[oa]s?|proxim[oa]|seguinte|següent"
+    r"next|older|earlier|forward|weiter\w*|nächste\w*|naechste"
+    r"|vor|vorwärts|ältere|suivante?s?|suiv|siguientes?|sig|próxim[oa]s?|proxim[oa]|seguinte|següent"
     r"|successiv[aoie]|avanti|prossim[ao]|seguente|volgende|verder|nästa|neste|næste|seuraava\w*|järgmine"
     r"|nākam\w+|kitas|następn\w+|dalej|další|ďalš\w+|nasledujúc\w+|následující|következő|tovább"
     r"|următo\w+|urmato\w+|înainte|sljedeć\w+|sledeć\w+|naslednj\w+|naprej|sonraki|ileri|i̇leri|berikutnya"
@@ -17,6 +18,7 @@ _NEXT = (
     r"|ถัดไป|หน้าถัดไป|ต่อไป|次|次へ|次の?ページへ?|次頁|次の件.*|下一?[页頁]|后一?页|後一?頁|다음"
     r"|다음 ?페이지"
 )
+_MORE = r"more|further|continue|(load|show|see|view) more|mehr( anzeigen| laden)?|plus|más|mais|ещ[её]|更多|もっと見る"
 _BACK = (
     r"prev|previous|newer|first|zurück|vorherige\w*|erste|précédente?s?|préc|premi[eè]re?|anteriore?s?|primer[ao]"
     r"|primeir[ao]|precedent[ei]|indietro|vorige|föregående|forrige|edellinen|poprzedni\w*|předchozí|előző|önceki"
@@ -36,7 +38,7 @@ def _phrase(words: str) -> re.Pattern[str]:
     return re.compile(rf"(?:{_FILLER} )*(?:{words})(?: {_FILLER})*")
 
 
-_NEXT_PHRASE, _BACK_PHRASE = _phrase(_NEXT), _phrase(_BACK)
+_PHRASES: dict[Step, re.Pattern[str]] = {"next": _phrase(_NEXT), "more": _phrase(_MORE), "back": _phrase(_BACK)}
 _FORWARD_MARKS, _BACK_MARKS = ">›»→⇒⟩❯▶►▸⟶➔➜⇨≫＞〉", "<‹«←⇐⟨❮◀◄◂⟵⇦≪＜〈"
 _NOT_WORDS = re.compile(rf"[\d\s.,:…()\[\]|_\ufe0f{_FORWARD_MARKS}{_BACK_MARKS}-]+")
 _NUMBER = re.compile(rf"\W*(?:(?:go to )?(?:{PAGE_WORDS})\W*)?(\d{{1,7}})(?: ?[-–] ?\d+)? ?(?:{PAGE_WORDS})?\W*")
@@ -50,16 +52,15 @@ def step(label: str) -> Step:
     if not label or len(label) > _LONGEST:
         return ""
     words = _NOT_WORDS.sub(" ", label).strip()
-    if _NEXT_PHRASE.fullmatch(words):
-        return "next"
-    if _BACK_PHRASE.fullmatch(words):
-        return "back"
+    for kind, phrase in _PHRASES.items():
+        if phrase.fullmatch(words):
+            return kind
     if _LETTER.fullmatch(label):
         return "letter"
     if _NUMBER.fullmatch(label):
         return "number"
     if not words and any(mark in label for mark in _FORWARD_MARKS):
-        return "next"
+        return "more"
     return "back" if not words and any(mark in label for mark in _BACK_MARKS) else ""
 
 

@@ -1,121 +1,68 @@
-"""Finding the links that continue a list.
+"""Which of a page's links continue its list.
 
-This errs towards following: the crawl goes on from a pager's target only if it holds the same series.
+A wrong guess costs one request: the crawl goes on from a pager's target only if that holds the same series.
 """
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
-
-from selectolax.lexbor import LexborNode
+from urllib.parse import unquote
 
 from tabletrail.crawler.links import labels
 from tabletrail.crawler.links.address import Address, address
-from tabletrail.crawler.links.labels import Step
+from tabletrail.crawler.links.pager_markup import controls, has_next_button
 from tabletrail.extract.document import Document
 from tabletrail.extract.urls import absolute, without_fragment
 
-_MARKED_NEXT = "[rel~=next i], [class*=next i], a[id*=next i]"
-_NEXT_CLASS = re.compile(r"(?<![a-z])(?i:next)(?![a-z])|(?<=[a-z])Next|(?i:next(?:page|link|btn|posts))")
-_NEXT_IMAGE = re.compile(r"next|forward|(?:arrow|chevron|angle|caret)[\w-]*right|right[\w-]*arrow", re.IGNORECASE)
-_CALENDAR_STEP = re.compile(r"month|year|week|calend|datepicker|carousel|slide", re.IGNORECASE)
+SCRIPTED_PAGER = "a list goes on through a form or a script, not a link, so its later pages were not read"
+DATED_PAGER = "a list goes on by date, which may never end; to follow it, name its link under [links.pager]"
+
 _DIGITS = re.compile(r"\d+")
-_LEAST_LETTERS = 3
 _YEARS = range(1900, 2101)
+_MOST_WAYS_ON = 2  # "Next" and "Last". More than that are the "read more" links of teasers.
 
 
 class Pagers(NamedTuple):
     urls: list[str]
-    scripted: bool
-    """Whether there is a way to the next page that is not a link."""
+    notices: list[str]
+    """Why a list that seems to go on is not followed."""
 
 
 class _Candidate(NamedTuple):
-    step: Step
     label: str
     url: str
     address: Address
+    is_sure: bool
+    """Whether its URL is this one's with another page number, or the markup says that it is in a pager."""
 
 
 def find_pagers(document: Document, in_records: Collection[str], *, backwards: bool) -> Pagers:
     """`backwards` is for a crawl that starts in the middle of a list; others need not see its first page again."""
     here = address(document.url)
-    candidates, scripted = [], False
-    for step, label, href in _labelled(document):
+    found: dict[str, list[_Candidate]] = defaultdict(list)
+    scripted = dated = False
+    for step, label, href, in_pager in controls(document.tree):
         url = absolute(document.base, href)
         if url is None or href.lstrip().startswith("#"):
-            scripted |= step == "next" or (step == "number" and "__doPostBack" in href)
-        elif (url := without_fragment(url)) != document.url:
-            there = address(url)
+            scripted |= step == "next" or (step in ("more", "number") and (in_pager or "'Page$" in href))
+        elif here.moves_in_time(there := address(url := without_fragment(url))):
+            dated |= step == "next" and there.path.count("/") == here.path.count("/")
+        elif url != document.url and _keeps_view(here, there, label):
+            turns_page = _turns_page(here, there)
             # A record's link, such as its id, is no pager, unless a pager's row was taken for a record.
-            if (url not in in_records or _turns_page(here, there)) and _keeps_view(here, there, label):
-                candidates.append(_Candidate(step, label, url, there))
+            if turns_page or url not in in_records:
+                found[step].append(_Candidate(label, url, there, turns_page or in_pager))
     chosen = [
-        *(each for each in candidates if each.step == "next" or (backwards and each.step == "back")),
-        *_numbered(here, [each for each in candidates if each.step == "number"], backwards),
-        *_lettered(here, [each for each in candidates if each.step == "letter"]),
+        *_likeliest(here, found["next"], found["more"]),
+        *_likeliest(here, found["back"] if backwards else [], []),
+        *_numbered(here, found["number"], backwards),
+        *_lettered(found["letter"]),
     ]
-    urls = list(dict.fromkeys(each.url for each in chosen))
-    return Pagers(urls, not urls and (scripted or _has_next_button(document)))
-
-
-def _labelled(document: Document) -> Iterator[tuple[Step, str, str]]:
-    """The step, label and href of each link that might be part of a pager."""
-    for anchor in document.tree.tags("a"):
-        label = anchor.text()
-        step = labels.step(label) if len(label) < 500 else ""
-        if not step and len(label.strip()) <= 2:
-            step, label = _unwritten_step(anchor)
-        if step and (href := anchor.attrs.get("href")) is not None and not _is_disabled(anchor):
-            yield step, label, href
-    for node in document.tree.css(_MARKED_NEXT):
-        attributes = node.attributes
-        names = f"{attributes.get('class')} {attributes.get('id')} {attributes.get('rel')}"
-        if _NEXT_CLASS.search(names) and not _CALENDAR_STEP.search(names):
-            links = [node] if "href" in attributes else node.css("a[href]")
-            if len(links) == 1 and not _is_disabled(links[0]):
-                yield "next", "", links[0].attributes["href"] or ""
-    yield from _options(document)
-
-
-def _is_disabled(anchor: LexborNode) -> bool:
-    """The last page of a list often keeps its "Next", greyed out."""
-    nodes = (node.attributes for node in (anchor, anchor.parent) if node)
-    return any("disabled" in (each.get("class") or "") or each.get("aria-disabled") == "true" for each in nodes)
-
-
-def _unwritten_step(anchor: LexborNode) -> tuple[Step, str]:
-    """For a link that shows a picture or an icon."""
-    for node in (anchor, *anchor.iter()):
-        attributes = node.attributes
-        for name in ("aria-label", "title", "alt"):
-            if (label := attributes.get(name)) and (step := labels.step(label)):
-                return step, label
-        if _NEXT_IMAGE.search(f"{attributes.get('class')} {(attributes.get('src') or '')[-40:].rpartition('/')[2]}"):
-            return "next", ""
-    return "", ""
-
-
-def _options(document: Document) -> Iterator[tuple[Step, str, str]]:
-    """A drop-down list whose values are the pages' URLs."""
-    for option in document.tree.tags("option"):
-        value, label = option.attrs.get("value") or "", option.text()
-        if ("/" in value or "?" in value) and labels.step(label) == "number":
-            yield "number", label, value
-
-
-def _has_next_button(document: Document) -> bool:
-    for button in document.tree.tags("button"):
-        if "disabled" not in button.attrs and labels.step(button.attrs.get("aria-label") or button.text()) == "next":
-            return True
-    fields = (field.attributes for field in document.tree.tags("input"))
-    return any(
-        field.get("type") in ("submit", "button", "image")
-        and "disabled" not in field
-        and labels.step(field.get("value") or field.get("alt") or "") == "next"
-        for field in fields
-    )
+    if chosen or any(each.is_sure for each in (*found["back"], *found["number"])):
+        return Pagers(list(dict.fromkeys(each.url for each in chosen)), [])
+    return Pagers([], [SCRIPTED_PAGER] * (scripted or has_next_button(document.tree)) + [DATED_PAGER] * dated)
 
 
 def _turns_page(here: Address, there: Address) -> bool:
@@ -124,13 +71,11 @@ def _turns_page(here: Address, there: Address) -> bool:
 
 
 def _keeps_view(here: Address, there: Address, label: str) -> bool:
-    """False for the list sorted, filtered or sized otherwise, and for a calendar.
+    """False for the list sorted, filtered or sized otherwise.
 
     A pager may spell out a default that the first page's URL left unsaid, so a setting that is new is allowed when the
     position changes with it.
     """
-    if there.is_calendar or here.only_moves_in_time(there):
-        return False
     for kind in ("order", "size", "filter"):
         ours, theirs = here.named(kind), there.named(kind)
         if any(theirs.get(name, value) != value for name, value in ours.items()):
@@ -143,33 +88,82 @@ def _keeps_view(here: Address, there: Address, label: str) -> bool:
     return "" in changes or any(value not in firsts for value in there.named("position").values())
 
 
+def _likeliest(here: Address, worded: list[_Candidate], vague: list[_Candidate]) -> list[_Candidate]:
+    """Links that stay with this list, and the few that plainly say "next"; failing those, the few that hint at it."""
+    near = [each for each in worded + vague if each.is_sure or _blanked(each.address.path) == _blanked(here.path)]
+    return near + _if_few(worded) or _if_few(vague)
+
+
+def _if_few(candidates: list[_Candidate]) -> list[_Candidate]:
+    return candidates if len({each.url for each in candidates}) <= _MOST_WAYS_ON else []
+
+
 def _numbered(here: Address, candidates: list[_Candidate], backwards: bool) -> Iterator[_Candidate]:
-    """Of the links labelled with numbers, the runs that count pages. Page sizes and years are labelled so too."""
+    """Of the links labelled with numbers, the runs that count pages. Sizes, years and ids are labelled so too."""
     runs = defaultdict(list)
     for each in candidates:
-        cursors = frozenset(each.address.named("position"))
-        runs[_DIGITS.sub("0", each.address.stem), cursors].append((labels.number(each.label), each))
+        form = _blanked(each.address.stem), frozenset(each.address.named("position"))
+        runs[form].append((labels.number(each.label), each))
     for run in runs.values():
-        numbers = {number for number, _ in run}
         if all(str(number) in each.address.named("size").values() for number, each in run):
             continue
-        if all(_turns_page(here, each.address) for _, each in run) or _counts_pages(numbers):
+        if all(_turns_page(here, each.address) for _, each in run) or _counts_pages(here, run):
             yield from (each for number, each in run if number > 1 or backwards)
 
 
-def _counts_pages(numbers: set[int]) -> bool:
+def _counts_pages(here: Address, run: list[tuple[int, _Candidate]]) -> bool:
+    numbers = {number for number, _ in run}
     if all(number in _YEARS for number in numbers):
         return False
-    # The current page is usually not a link, which leaves a gap of two.
-    return bool(numbers & {1, 2}) or any(number + 1 in numbers or number + 2 in numbers for number in numbers)
+    if all(each.is_sure for _, each in run):
+        return any(number % 5 for number in numbers)
+    # One of them is the second page, or the one after this; and each is that number, or its offset, in its URL.
+    follows_on = numbers & {2, *(number + step for number in _numbers(here) for step in (-1, 1))}
+    spelt = all(_numbers(each.address) & {number, number - 1} for number, each in run if number > 1)
+    return bool(follows_on and spelt) or (len(numbers) > 1 and _are_offsets(run)) or _is_next_query(here, run)
 
 
-def _lettered(here: Address, candidates: list[_Candidate]) -> list[_Candidate]:
-    enough = len({each.url for each in candidates}) >= _LEAST_LETTERS
-    return [each for each in candidates if enough or _turns_page(here, each.address) or _is_spelt(each)]
+def _are_offsets(run: list[tuple[int, _Candidate]]) -> bool:
+    """Whether page n is at (n - 1) times some size, from 0 or from 1."""
+    sizes = [
+        {
+            (at - first) // (number - 1)
+            for at in _numbers(each.address)
+            for first in (0, 1)
+            if (at - first) % (number - 1) == 0
+        }
+        for number, each in run
+        if number > 1
+    ]
+    return bool(set.intersection(*sizes) - {0, 1, -1}) if len(sizes) > 1 else False
 
 
-def _is_spelt(candidate: _Candidate) -> bool:
-    """Whether the letter is itself the last word of the URL, as in names-b.html."""
-    letter = re.escape(candidate.label.strip())
-    return bool(re.search(rf"(?<![a-z]){letter}(\.\w+|/)?$", candidate.url, re.IGNORECASE))
+def _is_next_query(here: Address, run: list[tuple[int, _Candidate]]) -> bool:
+    return any(number == 2 and each.address.path == here.path for number, each in run)
+
+
+def _lettered(candidates: list[_Candidate]) -> list[_Candidate]:
+    """An A to Z is links whose URLs differ only by their own letter, or by one number. "v · t · e" is none."""
+    forms = defaultdict(set)
+    for each in candidates:
+        url, letter = unquote(each.url).lower(), re.sub(r"^\W+|\W+$", "", each.label.lower())
+        places = (found.span() for found in re.finditer(re.escape(letter), url)) if letter else ()
+        for form in (_blanked(url), *(f"{url[:start]}\0{url[end:]}" for start, end in places)):
+            forms[form].add(each.url)
+    run = max(forms.values(), key=len, default=set())
+    # Its odd members, such as "0-9" and "Ö", begin the same way.
+    prefix = os.path.commonprefix(list(run)) if len(run) > 1 else "\0"  # noqa: RUF071
+    return [each for each in candidates if each.is_sure or each.url.startswith(prefix) or _ends_in_its_letter(each)]
+
+
+def _ends_in_its_letter(candidate: _Candidate) -> bool:
+    letter = re.escape(candidate.label)
+    return bool(re.search(rf"(?<![^\W_]){letter}(\.\w+|/)?$", unquote(candidate.url), re.IGNORECASE))
+
+
+def _blanked(text: str) -> str:
+    return _DIGITS.sub("0", text)
+
+
+def _numbers(where: Address) -> set[int]:
+    return {int(digits[:12]) for digits in _DIGITS.findall(" ".join([where.path, *where.parameters.values()]))}

@@ -1,7 +1,7 @@
 """Which links in a table's records lead to data."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -27,15 +27,17 @@ def record_links(document: Document, tables: list[Table]) -> Iterator[tuple[str,
         for link in table.links:
             columns[link.column].append(link)
         commands.update(*map(acting, columns.values()))
-        has_other_pages = _links_to_other_paths(table, document.url)
+        has_other_pages, uses = _links_to_other_paths(table, document.url), Counter(link.url for link in table.links)
         for link in table.links:
             url, header = without_fragment(link.url), table.headers[link.column]
-            if link.url in commands or url == document.url:
+            if link.url in commands or url == document.url or (there := address(url)).is_calendar:
                 continue
-            there = address(url)
-            if there.is_calendar or is_view(here, there) or (has_other_pages and _narrows(here, there, link, header)):
-                continue
-            yield url, header
+            # On a site with one script, ?show=12 or ?ship=Ada may be a record's only address.
+            is_same_list = is_view(here, there) and (
+                "order" in here.changes(there) or has_other_pages or uses[link.url] > 1
+            )
+            if not (is_same_list or (has_other_pages and _narrows(here, there, link, header))):
+                yield url, header
 
 
 def marked_commands(document: Document) -> set[str]:
@@ -52,7 +54,7 @@ def is_view(here: Address, there: Address) -> bool:
     changes = here.changes(there)
     if changes & {"", "date"} or not changes - {"position"}:
         return False
-    # On a site with one script, ?q=node/5 replaces ?q=node/4 and is another page.
+    # A filter that is replaced, not added, as ?tag=a by ?tag=b, leads to other rows.
     return not any(there.parameters.get(name, value) != value for name, value in here.named("filter").items())
 
 
