@@ -1,7 +1,6 @@
 """Finds natural keys, chooses what identifies a row, and computes each row's key."""
 
 import re
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from hashlib import blake2b
 from itertools import pairwise
@@ -118,20 +117,19 @@ class RowKeys:
         self._trail = trail
         self._paired = dict.fromkeys(paired, "")
         self._paired_parts = {part for part, _ in paired}
-        self._by_link: dict[Draft, Counter[str]] = {}
+        self._by_link: dict[Draft, dict[str, int]] = {}
         self._by_text: dict[Draft, tuple[Hashable, dict[str, int]]] = {}
 
     def of(self, batch: Batch, identity: Identity) -> list[str]:
         texts = self._texts(batch, identity)
-        links = self._by_link.setdefault(batch.draft, Counter())
+        links = self._by_link.setdefault(batch.draft, {})
         keys: list[str] = []
         for part, start, stop in batch.spans:
             names = self._occurrences(batch.draft, part, texts[start:stop])
             if identity.page or identity.link:
                 for at, row in enumerate(part.kept):
                     if link := self._link(part, row, identity):
-                        links[link] += 1
-                        names[at] = f"{link}\0{links[link]}"
+                        [names[at]] = _counted([link], links)
             keys += [blake2b(name.encode(), digest_size=16).hexdigest() for name in names]
             if part in self._paired_parts:
                 self._paired.update(zip([(part, row) for row in part.kept], keys[start:], strict=True))
@@ -151,12 +149,7 @@ class RowKeys:
         if earlier is not document:
             counts = {}
         self._by_text[draft] = document, counts
-        names = []
-        for text in texts:
-            name = f"{within}\0{text}"
-            counts[name] = count = counts.get(name, 0) + 1
-            names.append(f"{name}\0{count}")
-        return names
+        return _counted([f"{within}\0{text}" for text in texts], counts)
 
     def _link(self, part: Part, row: int, identity: Identity) -> str:
         if identity.page or (part.size == 1 and part.target.entity == (part, row)):
@@ -167,3 +160,16 @@ class RowKeys:
         # A link within the row's own page names the page of the list too, which the row may leave.
         url, _, fragment = links[0].partition("#")
         return f"#{fragment}" if url == part.stop.url and not part.stop.depth else self._trail.local(links[0])
+
+
+def _counted(names: list[str], counts: dict[str, int]) -> list[str]:
+    """The names, with its occurrence number on each one that has come before."""
+    firsts = dict.fromkeys(names, 1)
+    if len(firsts) == len(names) and firsts.keys().isdisjoint(counts.keys()):
+        counts |= firsts
+        return names
+    numbered = []
+    for name in names:
+        counts[name] = count = counts.get(name, 0) + 1
+        numbered.append(name if count == 1 else f"{name}\0\0{count}")
+    return numbered

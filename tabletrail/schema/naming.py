@@ -63,7 +63,7 @@ def _shared_name(texts: list[str]) -> str:
     """A name from the words that most of these texts share: "pg_am Columns" and "pg_class Columns" give `columns`."""
     phrases = [FILLER.sub("", CLUTTER.sub("", text)).split() for text in texts[:SAMPLE]]
     counts = Counter(word for phrase in phrases for word in set(phrase))
-    shared = {word for word, count in counts.items() if 3 * count > 2 * len(phrases)}
+    shared = {word for word, count in counts.items() if 2 * count > len(phrases)}
     typical = max(phrases, key=lambda phrase: len(shared.intersection(phrase)))
     name = [word for word in typical if word in shared][:MOST_WORDS]
     # Little words that tied in what was left out: "Voyages of".

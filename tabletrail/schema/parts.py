@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
 
 from tabletrail.extract.model import Table
 from tabletrail.schema.plan import Kind, Relation
@@ -19,13 +19,16 @@ SHORT_TEXT = 8
 FEW_TABLES, MANY_FORMS = 2, 8
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Form:
-    """A table's headers, and the keys by which its columns are matched with other tables'."""
+    """A table's headers, and the keys by which its columns are matched with other tables'. Equal ones are shared."""
 
     vertical: bool = False
     headers: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
+
+
+NO_FORM = Form()
 
 
 @dataclass(slots=True, eq=False)
@@ -106,7 +109,7 @@ class Part:
 
     stop: Stop
     size: int
-    form: Form = Form()
+    form: Form = NO_FORM
     position: int | None = None
     caption: str = ""
     heading: str = ""
@@ -144,20 +147,21 @@ def survey(source: Source, trail: Trail) -> list[Part]:
     """A part for each table on the trail. A table that a list repeats on several of its pages counts once."""
     parts = []
     head = None
+    form_of = cache(_form)
     seen: dict[tuple[Form, bytes], Stop] = {}
     for stop, tables in read_tables(source, [stop for stop in trail.stops if stop.tables]):
         if stop.head is not head:
             head, seen = stop.head, {}
         for position, table in enumerate(tables):
             hashes = array("q", map(hash, map(tuple, table.rows)))
-            part = _summarise(stop, position, table, hashes)
+            form = form_of(table.layout == "vertical", tuple(table.headers), tuple(table.made_columns.items()))
+            part = _summarise(stop, position, table, form, hashes)
             if table.rows and seen.setdefault((part.form, hashes.tobytes()), stop) is stop:
                 parts.append(part)
     return parts
 
 
-def _summarise(stop: Stop, position: int, table: Table, hashes: Sequence[int]) -> Part:
-    form = _form(table.layout == "vertical", tuple(table.headers), tuple(table.made_columns.items()))
+def _summarise(stop: Stop, position: int, table: Table, form: Form, hashes: Sequence[int]) -> Part:
     part = Part(stop, len(table.rows), form, position, sys.intern(table.caption), sys.intern(table.heading))
     part.anchors, part.row_anchors, part.hashes = tuple(table.anchors), table.row_anchors or None, hashes
     for link in table.links:
@@ -184,7 +188,6 @@ def header_key(header: str) -> str:
     return " ".join(header.casefold().split()).rstrip(":： ")
 
 
-@lru_cache(maxsize=4096)
 def _form(vertical: bool, headers: tuple[str, ...], made: tuple[tuple[int, str], ...]) -> Form:
     roles = dict(made)
     counts: Counter[str] = Counter()

@@ -1,7 +1,7 @@
 """What the form of a URL says about its page."""
 
 import re
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 NUMBER = re.compile(r"\d+")
 SUFFIX = re.compile(r"\.\w{2,5}$")
@@ -9,13 +9,10 @@ SUFFIX = re.compile(r"\.\w{2,5}$")
 
 def pattern(url: str) -> str:
     """The URL with what usually names one entity blanked: numbers, and its last query value or path segment."""
-    parts = urlsplit(url)
-    if parts.query:
-        *pairs, (last, _) = parse_qsl(parts.query, keep_blank_values=True) or [("", "")]
-        form = f"{parts.path}?{''.join(f'{key}={value}&' for key, value in pairs)}{last}=*"
-    else:
-        form = parts.path.rstrip("/").rpartition("/")[0] + "/*"
-    return NUMBER.sub("0", form)
+    path, _, query = url[len(origin(url)) :].partition("?")
+    if query:
+        return NUMBER.sub("0", f"{path}?{query.rpartition('=')[0]}=*")
+    return NUMBER.sub("0", path.rstrip("/").rpartition("/")[0] + "/*")
 
 
 def origin(url: str) -> str:
