@@ -76,12 +76,17 @@ class Loaded:
     error: str = ""
 
 
-def load(sources: Sequence[str], *, render: bool = False) -> Iterator[Loaded]:
-    """In the order given. A source is a path, a URL, or - for standard input."""
+def load(sources: Sequence[str], *, render: bool = False, allow_private: bool = True) -> Iterator[Loaded]:
+    """In the order given. A source is a path, a URL, or - for standard input.
+
+    Without `allow_private`, nothing of this machine or its network is read: only URLs at public addresses.
+    """
     urls = [source for source in sources if _URL.match(source)]
+    if not allow_private and len(urls) < len(sources):
+        raise UsageError("a page must be a URL that begins with http:// or https://")
     if render and len(urls) < len(sources):
         raise UsageError("only a URL can be rendered in a browser, not a saved page")
-    fetched = _fetch(urls, Settings(render=render))
+    fetched = _fetch(urls, Settings(render=render), allow_private)
     for source in sources:
         if _URL.match(source):
             yield next(fetched)
@@ -89,10 +94,10 @@ def load(sources: Sequence[str], *, render: bool = False) -> Iterator[Loaded]:
             yield Loaded(source, sys.stdin.buffer.read(MAX_BYTES + 1) if source == "-" else None)
 
 
-def _fetch(urls: list[str], settings: Settings) -> Iterator[Loaded]:
+def _fetch(urls: list[str], settings: Settings, allow_private: bool) -> Iterator[Loaded]:
     from tabletrail.crawler.fetch import fetch
 
-    for url, page in zip(urls, fetch(urls, settings), strict=True):
+    for url, page in zip(urls, fetch(urls, settings, allow_private=allow_private), strict=True):
         yield Loaded(url, page.body, page.url, page.content_type, page.error)
 
 

@@ -1,0 +1,187 @@
+"""Describes a node in words such as `class=price`. They key a model's weights, so are part of its format."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from functools import cached_property
+
+from tabletrail.extract.cell import BACKGROUND, BOLD, COLOURED, ITALIC, LARGE, SMALL
+from tabletrail.extract.tagger.nodes import Node, Nodes
+
+PARENT, LEFT, RIGHT = STEPS = "PLR"
+
+_NOUGHTS = str.maketrans("123456789", "000000000")
+_NUMBER = re.compile(r"\d+")
+_LETTER = re.compile(r"[^\W\d_]")
+_WORDS = re.compile(r"[^\W\d_]+(?:\s[^\W\d_]+)*")
+_KINDS = {
+    "money": re.compile(r"[$€£¥₹]\s?0|0\s?(?:[$€£¥₹]|(?:usd|eur|gbp|chf)\b)"),
+    "date": re.compile(
+        r"\b0{1,4}[-./]00?[-./]0{1,4}\b|\b00?\S* [^\W\d]{3,}\S* 0000\b|[^\W\d]{3,}\.? (?:00?\S* )?0000\b"
+    ),
+    "number": re.compile(r"^[-+0., ]*0[ %]*$"),
+    "phone": re.compile(r"000\)?[ ./-]*000[ ./-]*000"),
+    "address": re.compile(r"https?://|www\.|\w@\w"),
+    "label": re.compile(r"[:：]$"),
+}
+_LOOKS = {"bold": BOLD, "italic": ITALIC, "large": LARGE, "small": SMALL, "coloured": COLOURED, "shaded": BACKGROUND}
+_NAMING_ATTRIBUTES = ("itemprop", "property", "rel", "name", "role", "headers", "aria-label", "title", "width", "align")
+_SHORT = 48
+_NEAR_ANCESTORS, _NEAR_TEXTS = 3, 40
+
+
+def plain(text: str) -> str:
+    """The part of a text that stays the same from page to page, if any does."""
+    return _NUMBER.sub("0", text[:_SHORT].casefold())
+
+
+class Features:
+    """`template` holds the texts that most of the site's pages have, in `plain` form."""
+
+    def __init__(self, nodes: Nodes, template: Collection[str]) -> None:
+        self.nodes, self._template = nodes, template
+        self._attributes: dict[Node, list[str]] = {}
+        self._contexts: dict[Node, list[str]] = {}
+        self._surroundings: dict[Node, frozenset[str]] = {}
+
+    def cues(self, node: Node) -> list[str]:
+        """A node is a candidate for a field only if it has one of these in common with an example."""
+        cues = [f"path={node.path}", f"name={node.name}"]
+        if (before := self.text_at(node.start - 1)) and self._is_label(before):
+            cues.append(f"after={before}")
+        return cues
+
+    def candidates(self, cues: Collection[str]) -> list[Node]:
+        """The nodes that have any of the cues, in document order."""
+        by_kind: dict[str, set[str]] = {"path": set(), "name": set(), "after": set()}
+        for cue in cues:
+            kind, _, value = cue.partition("=")
+            by_kind.get(kind, set()).add(value)
+        paths, names, labels = by_kind.values()
+        starts = {place for place, text in enumerate(self._plain, 1) if text in labels} if labels else ()
+        return [node for node in self.nodes.all if node.path in paths or node.name in names or node.start in starts]
+
+    def at(self, node: Node, steps: str) -> list[str]:
+        """The features of the node to which the steps lead. With no steps, those of its context too."""
+        if not steps:
+            return self._context(node)
+        reached: Node | None = node
+        for step in steps:
+            reached = reached and (
+                reached.parent if step == PARENT else reached.left if step == LEFT else reached.right
+            )
+        return self._own(reached) if reached else ["tag="]
+
+    def text_at(self, place: int) -> str:
+        return self._plain[place] if 0 <= place < len(self._plain) else ""
+
+    def label(self, node: Node) -> str:
+        """The nearest words before it that are not an earlier item of its own list."""
+        texts = self.nodes.texts
+        own = texts[node.start].name if node.start < node.end else ""
+        for place in range(node.start - 1, max(node.start - _NEAR_TEXTS, -1), -1):
+            text = self._plain[place]
+            if _LETTER.search(text) and (texts[place].name != own or self._is_label(text)):
+                return text
+        return ""
+
+    def landmark(self, node: Node, direction: int = -1) -> str:
+        """The nearest words of the template before it, or after it."""
+        first = node.start - 1 if direction < 0 else node.end
+        places = range(first, first + direction * _NEAR_TEXTS, direction)
+        return next((text for text in map(self.text_at, places) if text in self._template), "")
+
+    @cached_property
+    def ordinals(self) -> dict[Node, int]:
+        """How many nodes of the same path and name come before each."""
+        seen: Counter[tuple[str, str]] = Counter()
+        ordinals = {}
+        for node in self.nodes.all:
+            key = node.path, node.name
+            ordinals[node] = count = seen.get(key, 0)
+            seen[key] = count + 1
+        return ordinals
+
+    @cached_property
+    def _plain(self) -> list[str]:
+        return [plain(text.text) for text in self.nodes.texts]
+
+    def _is_label(self, text: str) -> bool:
+        return text in self._template or (text.endswith((":", "：")) and len(text) > 1)
+
+    def _own(self, node: Node) -> list[str]:
+        if node not in self._attributes:
+            place = [f"index={min(node.index, 9)}", f"final={node.right is None}"]
+            self._attributes[node] = [f"tag={node.tag}", *place, *self._markup(node.element), *self._wording(node)]
+        return self._attributes[node]
+
+    def _markup(self, element: Node) -> list[str]:
+        attributes = element.attributes
+        features = [f"class={name}" for name in _names(element)]
+        for name, value in attributes.items():
+            if name in _NAMING_ATTRIBUTES or name.startswith("data-"):
+                features += (f"has={name}", f"attribute={name} {plain(value or '')}")
+        if href := attributes.get("href"):
+            folders = plain(href.partition("://")[2].partition("/")[2] or href).lstrip("./")
+            features.append(f"href={re.split('[/?#=:]', folders, maxsplit=1)[0]}")
+        style = self.nodes.reader.styles.of(element.dom, element.tag, attributes)
+        features += [f"style={look}" for look, flag in _LOOKS.items() if style.sets & flag]
+        return [*features, f"visibility={style.visibility}"] if style.visibility else features
+
+    def _wording(self, node: Node) -> list[str]:
+        text = self.nodes.sample(node)[:200].casefold().translate(_NOUGHTS)
+        if not (tokens := text.split()):
+            return []
+        return [
+            f"tokens={len(tokens).bit_length()}",
+            f"texts={(node.end - node.start).bit_length()}",
+            f"first={plain(tokens[0])}",
+            f"last={plain(tokens[-1])}",
+            f"text={plain(text)}",
+            f"shape={plain(_WORDS.sub('a', text))[:12]}",
+            f"digits={'0' in text}",
+            *(f"kind={kind}" for kind, pattern in _KINDS.items() if pattern.search(text)),
+        ]
+
+    def _context(self, node: Node) -> list[str]:
+        if node not in self._contexts:
+            text, label = self.nodes.sample(node), self.label(node)
+            features = self._contexts[node] = [
+                *self._own(node),
+                *self._around(node.element),
+                f"depth={node.depth}",
+                f"path={node.path}",
+                f"name={node.name}",
+                f"tail={'/'.join(node.path.rsplit('/', 3)[1:])}",
+                f"ordinal={min(self.ordinals[node], 9)}",
+                f"after={self.text_at(node.start - 1)}",
+                f"before={self.text_at(node.end)}",
+                f"label={label}",
+                f"landmark={self.landmark(node)}",
+                f"until={self.landmark(node, 1)}",
+                f"titled={len(text) > 2 and text.casefold() in self.nodes.title}",
+                f"fixed={plain(text) in self._template}",
+            ]
+            ancestor = node.element.parent
+            for distance in range(1, _NEAR_ANCESTORS + 1):
+                if ancestor:
+                    features += [f"near={distance} {name}" for name in (ancestor.tag, *_names(ancestor))]
+                    features.append(f"place={distance} {min(ancestor.index, 9)}")
+                    ancestor = ancestor.parent
+        return self._contexts[node]
+
+    def _around(self, element: Node) -> frozenset[str]:
+        """The tags, classes and ids of an element and its ancestors."""
+        if element not in self._surroundings:
+            outer = self._around(element.parent) if element.parent else frozenset()
+            names = (element.tag, *_names(element)) if element.depth > 1 else ()
+            self._surroundings[element] = outer.union([f"in={name}" for name in names])
+        return self._surroundings[element]
+
+
+def _names(element: Node) -> list[str]:
+    attributes = element.attributes
+    names = [f".{name}" for name in (attributes.get("class") or "").split()[:12]]
+    if identifier := attributes.get("id"):
+        names.append(f"#{_NUMBER.sub('0', identifier)}")
+    return names

@@ -1,0 +1,1 @@
+"""Learns a tagger: finds the examples, settles where they stand, and trains a classifier for each field."""

@@ -1,0 +1,145 @@
+"""A page as the tagger sees it: its texts, and the elements that hold any."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from selectolax.lexbor import LexborNode
+
+from tabletrail.extract.cell import Cell
+from tabletrail.extract.document import Document
+from tabletrail.extract.style import Attributes
+from tabletrail.extract.text import TextReader, tidy
+
+TEXT = "#text"
+VALUE_ATTRIBUTES = ("alt", "content", "datetime", "href", "src", "title", "value")
+"""Those in which a value is looked for. Such a node's tag is `@` and the name."""
+
+_UNREAD = frozenset("datalist iframe noembed noframes noscript script style svg template".split())
+_MAX_DEPTH = 200
+_SAMPLE_TEXTS = 8
+
+
+class Node:
+    """An element, a text or an attribute. `left` and `right` are its siblings that hold text."""
+
+    __slots__ = "attributes depth dom end index last left name parent path right start tag text".split()
+
+    def __init__(self, dom: LexborNode, tag: str, parent: "Node | None", start: int) -> None:
+        self.dom, self.tag, self.parent = dom, tag, parent
+        self.start = self.end = start
+        """Its part of the page's `texts`."""
+        self.path: str = f"{parent.path}/{tag}" if parent else tag
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.name: str = f"{parent.name}/{tag}" if parent else tag
+        """The path from the nearest element with a class or an id, which begins with those."""
+        self.attributes: Attributes = {}
+        self.text = ""
+        self.index = 0
+        self.left: Node | None = None
+        self.right: Node | None = None
+        self.last: Node | None = None
+
+    @property
+    def is_element(self) -> bool:
+        return self.tag[0] not in "#@"
+
+    @property
+    def element(self) -> "Node":
+        """Itself, or the element that a text or an attribute is in."""
+        return self if self.is_element or self.parent is None else self.parent
+
+    def lineage(self) -> Iterator["Node"]:
+        """Itself, then its ancestors."""
+        node: Node | None = self
+        while node:
+            yield node
+            node = node.parent
+
+
+class Nodes:
+    """The nodes of one page, in document order, with a node for each of the `attributes` that an element has."""
+
+    def __init__(self, document: Document, attributes: Collection[str] = ()) -> None:
+        self.document = document
+        self.reader = TextReader(document.tree)
+        self.all: list[Node] = []
+        self.texts: list[Node] = []
+        self._elements: dict[int, Node | None] = {}
+        root = document.tree.root
+        for dom in root.traverse(include_text=True, skip_empty=True) if root else ():
+            if (written := dom.text_content) is not None:
+                if (parent := self._element(dom.parent)) and (text := tidy(written)):
+                    self._add_text(dom, parent, text)
+            elif attributes and dom.is_element_node:
+                self._add_attributes(dom, attributes)
+        for node in reversed(self.all):
+            if node.last:
+                node.end = node.last.end
+
+    def text(self, node: Node) -> str:
+        """What a reader sees in it, with a newline between lines."""
+        if not node.is_element:
+            return node.text
+        cell = Cell("", 0, "", 0, 0)
+        self.reader.fill(cell, node.dom, self._rows)
+        return cell.text
+
+    def sample(self, node: Node) -> str:
+        """The beginning of its text, roughly, at a cost that does not grow with the element."""
+        if not node.is_element:
+            return node.text
+        return " ".join([text.text for text in self.texts[node.start : min(node.end, node.start + _SAMPLE_TEXTS)]])
+
+    def unlink(self) -> None:
+        """Breaks the cycles among the nodes, which would keep the page's tree until a garbage collection."""
+        for node in self.all:
+            node.last = node.right = None
+
+    @cached_property
+    def title(self) -> str:
+        title = self.document.tree.css_first("title")
+        return tidy(title.text()).casefold() if title else ""
+
+    def _rows(self, table: LexborNode) -> Iterator[list[Cell]]:
+        yield [Cell(tidy(table.text(separator=" ")), 0, "", 0, 0)]
+
+    def _element(self, dom: LexborNode | None) -> Node | None:
+        """None for an element whose content is not read."""
+        unknown = []
+        while dom is not None and dom.mem_id not in self._elements and dom.is_element_node:
+            unknown.append(dom)
+            dom = dom.parent
+        is_below_root = dom is not None and dom.mem_id in self._elements
+        node = self._elements[dom.mem_id] if dom is not None and is_below_root else None
+        for dom in reversed(unknown):
+            tag = dom.tag or ""
+            if is_below_root and (node is None or tag in _UNREAD or node.depth > _MAX_DEPTH):
+                node = None
+            else:
+                node = Node(dom, tag, node, len(self.texts))
+                node.attributes = attributes = dom.attributes
+                if attributes and (name := attributes.get("class") or attributes.get("id")):
+                    node.name = f"{tag}.{name.strip()[:80]}"
+                self.all.append(node)
+            self._elements[dom.mem_id], is_below_root = node, True
+        return node
+
+    def _add_text(self, dom: LexborNode, holder: Node, text: str) -> None:
+        node = Node(dom, TEXT, holder, len(self.texts))
+        node.text = text
+        node.end += 1
+        self.texts.append(node)
+        self.all.append(node)
+        while (parent := node.parent) and parent.last is not node:
+            if left := parent.last:
+                node.left, left.right, node.index = left, node, left.index + 1
+            parent.last = node
+            node = parent
+
+    def _add_attributes(self, dom: LexborNode, names: Collection[str]) -> None:
+        present = dom.attributes
+        for name in names:
+            if (text := tidy(present.get(name) or "")) and (element := self._element(dom)):
+                node = Node(dom, f"@{name}", element, len(self.texts))
+                node.text = text
+                self.all.append(node)
