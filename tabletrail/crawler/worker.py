@@ -1,15 +1,13 @@
 """A worker process: bodies in, snapshots out, compressed and encoded so that the parent has only to copy them."""
 
-import signal
-import sys
 from hashlib import sha256
 
 import msgspec
 
+from tabletrail.crawler.pool import serve_jobs
 from tabletrail.crawler.processes import Parent
-from tabletrail.crawler.readers import Brief, Job, Outcome, body_digest
+from tabletrail.crawler.readers import Brief, Job, body_digest
 from tabletrail.crawler.reading import PageReader
-from tabletrail.errors import PageError, TabletrailError
 from tabletrail.store.records import Reading, Summary, compress
 
 _encode = msgspec.json.Encoder().encode
@@ -18,22 +16,7 @@ _encode = msgspec.json.Encoder().encode
 def serve(parent: Parent) -> None:
     brief = parent.receive(Brief)
     reader = PageReader(brief.settings)
-    while jobs := parent.receive(list[Job]):
-        parent.send([_outcome(reader, job, brief) for job in jobs])
-
-
-def _outcome(reader: PageReader, job: Job, brief: Brief) -> Outcome:
-    signal.alarm(brief.page_seconds)  # Unhandled, it ends the process even inside a parser's C code.
-    try:
-        return _snapshot(reader, job, brief.fingerprint)
-    except PageError as error:
-        return str(error)
-    except TabletrailError as error:  # Such as missing models, which every page would meet.
-        sys.exit(str(error))
-    except Exception as error:  # A fault that one page brings out must not cost the rest of the crawl.
-        return f"tabletrail could not read it: {ascii(error)[:200]}"
-    finally:
-        signal.alarm(0)
+    serve_jobs(parent, Job, lambda job: _snapshot(reader, job, brief.fingerprint))
 
 
 def _snapshot(reader: PageReader, job: Job, fingerprint: str) -> Reading:

@@ -122,7 +122,7 @@ def test_a_dead_worker_is_replaced(slow_site):
 
 
 def test_a_page_that_its_reader_never_survives_fails_alone(monkeypatch):
-    monkeypatch.setattr("tabletrail.crawler.readers.PAGE_SECONDS", 1)
+    monkeypatch.setattr("tabletrail.crawler.pool.PAGE_SECONDS", 1)
     inbox, outcomes = Inbox(), {}
     settings = msgspec.convert({"scope": {"deny": ["(a+)+b"]}}, Settings)  # takes for ever on a run of a's
     readers = Readers(settings, inbox)

@@ -1,0 +1,150 @@
+"""A pool of processes that read pages. A page that kills its reader fails alone."""
+
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, Protocol, TypeVar
+
+from tabletrail.crawler.processes import Child, Inbox, Parent
+from tabletrail.errors import CrawlError, PageError, TabletrailError
+
+PAGE_SECONDS = 120
+_MOST_WORKERS = 8
+_BATCH_PAGES, _BATCH_BYTES = 16, 512 << 10
+_BATCHES_AHEAD = 3
+_DEATHS_FORGIVEN = 2
+
+
+class HasBody(Protocol):
+    body: bytes
+
+
+J = TypeVar("J", bound=HasBody)
+R = TypeVar("R")
+
+
+@dataclass(slots=True)
+class _Task:
+    job: HasBody
+    done: Callable[[Any], None]
+    deaths: int = 0
+    """How many workers have died while they had it."""
+
+
+class _Worker:
+    def __init__(self, pool: "Pool[Any, Any]", module: str, reply: Any, inbox: Inbox) -> None:
+        self.batches: deque[list[_Task]] = deque()
+        self.has_answered = False
+        self.child = Child(module, reply, inbox, partial(pool.received, self), partial(pool.ended, self))
+
+
+class Pool(Generic[J, R]):
+    """Gives each job's result, or the reason why it has none, to `done`, through the inbox.
+
+    Each worker runs `module.serve`, which receives `brief` and then calls `serve_jobs`. Workers are added while there
+    is a backlog.
+    """
+
+    def __init__(self, module: str, brief: object, result: type[R], inbox: Inbox) -> None:
+        self._module, self._brief, self._inbox = module, brief, inbox
+        self._reply = list[result | str]  # type: ignore[valid-type]
+        self._backlog: deque[_Task] = deque()
+        self._waiting = 0
+        self._workers: list[_Worker] = []
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._most_workers = min(cores, _MOST_WORKERS)
+
+    def __len__(self) -> int:
+        return self._waiting
+
+    def warm_up(self) -> None:
+        """Starts a worker now, so that it is ready when the first page comes."""
+        if not self._workers:
+            self._add_worker()
+
+    def submit(self, job: J, done: Callable[[R | str], None]) -> None:
+        self._waiting += 1
+        self._backlog.append(_Task(job, done))
+
+    def dispatch(self) -> None:
+        if self._backlog:
+            self.warm_up()
+        while self._backlog:
+            worker = min(self._workers, key=lambda each: (len(each.batches), not each.has_answered))
+            if len(worker.batches) >= _BATCHES_AHEAD:
+                if len(self._workers) < self._most_workers and all(each.has_answered for each in self._workers):
+                    self._add_worker()
+                    continue
+                return
+            worker.batches.append(self._next_batch())
+            worker.child.send([task.job for task in worker.batches[-1]])
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.child.close()
+
+    def received(self, worker: _Worker, outcomes: list[R | str]) -> None:
+        worker.has_answered = True
+        for task, outcome in zip(worker.batches.popleft(), outcomes, strict=True):
+            self._finish(task, outcome)
+
+    def ended(self, worker: _Worker) -> None:
+        status, cause = worker.child.cause_of_death()
+        self._workers.remove(worker)
+        worker.child.close()
+        if status >= 0:
+            raise CrawlError(f"a process that reads pages stopped ({cause})")
+        suspects = worker.batches.popleft() if worker.batches else []
+        self._backlog.extend(task for batch in worker.batches for task in batch)
+        too_slow = status == -signal.SIGALRM
+        for task in suspects:
+            task.deaths += 1
+            if task.deaths > _DEATHS_FORGIVEN or (too_slow and len(suspects) == 1):
+                self._finish(task, f"took over {PAGE_SECONDS} s to read" if too_slow else f"its reader was {cause}")
+            else:
+                self._backlog.appendleft(task)
+
+    def _finish(self, task: _Task, outcome: R | str) -> None:
+        self._waiting -= 1
+        task.done(outcome)
+
+    def _add_worker(self) -> None:
+        self._workers.append(worker := _Worker(self, self._module, self._reply, self._inbox))
+        worker.child.send(self._brief)
+        worker.child.send(PAGE_SECONDS)
+
+    def _next_batch(self) -> list[_Task]:
+        """A job that has seen a worker die goes alone, to show whether it was the cause."""
+        batch = [self._backlog.popleft()]
+        size = len(batch[0].job.body)
+        while self._backlog and len(batch) < _BATCH_PAGES and size < _BATCH_BYTES:
+            if batch[0].deaths or self._backlog[0].deaths:
+                break
+            batch.append(self._backlog.popleft())
+            size += len(batch[-1].job.body)
+        return batch
+
+
+def serve_jobs(parent: Parent, job: type[J], work: Callable[[J], R]) -> None:
+    """A worker's side of the pool."""
+    seconds = parent.receive(int)
+    while jobs := parent.receive(list[job]):  # type: ignore[valid-type]
+        parent.send([_outcome(work, each, seconds) for each in jobs])
+
+
+def _outcome(work: Callable[[J], R], job: J, seconds: int) -> R | str:
+    signal.alarm(seconds)  # Unhandled, it ends the process even inside a parser's C code.
+    try:
+        return work(job)
+    except PageError as error:
+        return str(error)
+    except TabletrailError as error:  # Such as missing models, which every page would meet.
+        sys.exit(str(error))
+    except Exception as error:  # A fault that one page brings out must not cost the rest of the run.
+        return f"tabletrail could not read it: {ascii(error)[:200]}"
+    finally:
+        signal.alarm(0)
