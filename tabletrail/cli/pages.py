@@ -23,13 +23,21 @@ def pages(name: str | None, db: str | None, states: tuple[str, ...], form: str) 
     """List the pages that a crawl could not read or left out, and why."""
     from tabletrail import formats
     from tabletrail.store.connection import connect, resolve
+    from tabletrail.store.corpus.loads import problem_pages
     from tabletrail.store.pages import list_pages
     from tabletrail.store.sites import find_site
 
     with connect(resolve(db)) as connection:
-        found = list_pages(connection, find_site(connection, name).id, () if "all" in states else states or _PROBLEMS)
+        site = find_site(connection, name)
+        if site.kind == "corpus" and states:
+            raise click.UsageError(f"{site.name} is a corpus. For all its pages, query the view `pages`.")
+        found = list_pages(connection, site.id, () if "all" in states else states or _PROBLEMS)
+        unread = problem_pages(connection, site) if site.kind == "corpus" else []
     columns = ["url", "state", "reason", "depth", "redirect"]
-    rows = [(page.url, page.state, page.reason or None, page.depth, page.redirect) for page in found]
+    rows = [
+        *((page.url, page.state, page.reason or None, page.depth, page.redirect) for page in found),
+        *((url, "failed", reason, None, None) for url, reason in unread),
+    ]
     if form == "json":
         formats.write_json(sys.stdout, columns, rows)
     elif form == "csv":

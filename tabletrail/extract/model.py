@@ -45,6 +45,9 @@ class Table(Struct, omit_defaults=True):
     notes: list[str] = []
     simple: bool = True
     """Whether it is at most a title and one header row over plain records."""
+    before: str = ""
+    after: str = ""
+    """The words on either side of it within its section. They are read only on request."""
 
 
 class Page(Struct, omit_defaults=True):

@@ -80,7 +80,7 @@ class PageHandler(BaseDownloadHandler):
             await _read(reply, _ERROR_PAGE_BYTES)  # so that the connection can be used again
             return b""
         media_type = reply.headers.get("Content-Type", "").partition(";")[0].partition(",")[0].strip().lower()
-        if media_type not in _PAGE_TYPES and not request.url.endswith(".xml.gz"):
+        if media_type not in _PAGE_TYPES and not (request.url.endswith(".xml.gz") or request.meta.get("api")):
             raise Refused(f"not a web page ({ascii(media_type[:60])[1:-1]})", "skipped")
         most = self._limits.page_bytes
         if (reply.content_length or 0) > most or len(body := await _read(reply, most)) > most:

@@ -36,6 +36,8 @@ class Order(Struct, array_like=True, gc=False):
     url: str
     etag: str = ""
     last_modified: str = ""
+    api: bool = False
+    """It is a call to an interface meant for programs, whose answer need not be a web page."""
 
 
 class Answer(Struct, array_like=True, gc=False):
@@ -51,3 +53,5 @@ class Answer(Struct, array_like=True, gc=False):
     trouble: Trouble = ""
     reason: str = ""
     notice: str = ""
+    retry_after: float = 0
+    """The seconds that an API asks for, in an answer with a good status."""

@@ -46,7 +46,8 @@ class RobotsMiddleware:
         _, rules, failure = await task
         if failure:
             raise Refused(failure.reason, failure.trouble)
-        if rules and not rules.can_fetch(request.url, _AGENT):
+        # Wikis list their APIs here to keep search engines out, so only a ban on the whole site covers an API.
+        if rules and not rules.can_fetch(f"{origin}/" if request.meta.get("api") else request.url, _AGENT):
             raise Refused("forbidden by robots.txt", "excluded")
 
     async def _load(self, origin: str) -> _Robots:

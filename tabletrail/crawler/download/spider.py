@@ -3,6 +3,7 @@
 import asyncio
 import re
 import threading
+import time
 from collections.abc import AsyncIterator
 from http import HTTPStatus
 from typing import Any
@@ -20,7 +21,7 @@ from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.guard import AddressGuard
 from tabletrail.crawler.download.handler import PAGE_STATUSES
 from tabletrail.crawler.download.messages import Answer, Order, Setup
-from tabletrail.crawler.download.politeness import Pace, header
+from tabletrail.crawler.download.politeness import Pace, header, retry_after
 from tabletrail.crawler.processes import Parent
 from tabletrail.extract.urls import absolute, origin_of, without_fragment
 
@@ -65,8 +66,10 @@ class PageSpider(Spider):
             self._paces[host] = Pace(self.setup.delay)
         return self._paces[host]
 
-    async def download(self, url: str, headers: dict[str, str] | None = None, *, robots: bool = False) -> Response:
-        request = Request(url, headers=headers, meta={"verbatim_url": True, "robots": robots})
+    async def download(
+        self, url: str, headers: dict[str, str] | None = None, *, robots: bool = False, api: bool = False
+    ) -> Response:
+        request = Request(url, headers=headers, meta={"verbatim_url": True, "robots": robots, "api": api})
         return await self.crawler.engine.download_async(request)
 
     def _listen(self, loop: asyncio.AbstractEventLoop, orders: asyncio.Queue[list[Order]]) -> None:
@@ -99,7 +102,7 @@ class PageSpider(Spider):
         headers = {name: value for name, value in validators.items() if value}
         url = order.url
         for _ in range(self.setup.limits.redirects):
-            response = await self.download(url, headers)
+            response = await self.download(url, headers, api=order.api)
             if not (location := _location(response)):
                 return _answer(order.url, response)
             if not (target := absolute(url, location)):
@@ -130,7 +133,12 @@ def _answer(url: str, response: Response) -> Answer:
     modified = _plain(response, "Last-Modified")
     if modified and modified == header(response, "Date"):
         modified = ""  # The page can change again within that second, unseen (RFC 9110 §8.8.2.2).
-    return Answer(url, status, _plain(response, "Content-Type"), response.body, "", _plain(response, "ETag"), modified)
+    answer = Answer(
+        url, status, _plain(response, "Content-Type"), response.body, "", _plain(response, "ETag"), modified
+    )
+    if response.request and response.request.meta["api"]:
+        answer.retry_after = retry_after(header(response, "Retry-After"), header(response, "Date"), time.time()) or 0
+    return answer
 
 
 def _plain(response: Response, name: str) -> str:

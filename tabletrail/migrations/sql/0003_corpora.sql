@@ -16,7 +16,7 @@ CREATE TABLE _tabletrail.corpus_page (
     dataset_id integer NOT NULL REFERENCES _tabletrail.dataset ON DELETE CASCADE,
     key bigint NOT NULL,  -- a hash of its page id or URL, which also decides its chunk
     source text NOT NULL,  -- the wiki or crawl that lists it; empty for an archive
-    seen_run bigint NOT NULL,  -- the last run in which that source listed it
+    listed_at timestamptz NOT NULL,  -- the start of the last load in which that source listed it
     version text NOT NULL,  -- as the source tells it; empty if the last reading failed
     captured_at timestamptz,  -- of several captures of a page, the latest is kept
     present boolean NOT NULL,  -- false if it was never read, or did not exist at the date asked for
@@ -51,6 +51,7 @@ CREATE TABLE _tabletrail.corpus_table (
     PRIMARY KEY (dataset_id, id)
 );
 CREATE INDEX ON _tabletrail.corpus_table (dataset_id, page_key);
+CREATE INDEX ON _tabletrail.corpus_table (dataset_id, rows, columns, id);
 -- The dataset is a word too, so that a search needs this index alone.
 CREATE INDEX corpus_words ON _tabletrail.corpus_table
     USING gin ((string_to_array(words, ' ') || ('@' || dataset_id::text)));

@@ -1,0 +1,47 @@
+"""Named datasets: filtered copies of a site's tables, which later loads leave as they are."""
+
+from tabletrail.corpus.filters import Filters, Sieve
+from tabletrail.corpus.opening import opened
+from tabletrail.corpus.profile import profile
+from tabletrail.corpus.progress import Watcher
+from tabletrail.errors import UsageError
+from tabletrail.store.connection import connect, resolve
+from tabletrail.store.corpus import datasets as stored
+from tabletrail.store.corpus.datasets import DatasetSummary
+from tabletrail.store.sites import NAME, find_site
+
+_LONGEST_NAME = 63
+
+
+def make_dataset(
+    dataset: str,
+    filters: Filters,
+    name: str | None = None,
+    db: str | None = None,
+    *,
+    overwrite: bool = False,
+    progress: Watcher | None = None,
+) -> DatasetSummary:
+    """Its tables keep their ids."""
+    if not NAME.fullmatch(dataset) or len(dataset.encode()) > _LONGEST_NAME:
+        raise UsageError(f"{dataset!r} cannot name a dataset. Use letters, digits and underscores, at most 63 bytes.")
+    with opened(name, db, "", progress) as (connection, site, whole), connection.transaction():
+        stored.hold_still(connection)
+        locale = site.settings.locale
+        sieve = Sieve(filters, locale)
+        dataset_id = stored.add_dataset(connection, site, dataset, filters, replace=overwrite)
+        for batch in stored.batches(connection, whole, filters.min_rows or 0, filters.min_columns or 0):
+            kept = [(place, part) for place, table in batch if (part := sieve.apply(place, table))]
+            profiled = [(place, profile(table, place.title, place.language, locale)) for place, table in kept]
+            stored.add_tables(connection, dataset_id, profiled)
+        return next(summary for summary in stored.summaries(connection, site) if summary.name == dataset)
+
+
+def list_datasets(name: str | None = None, db: str | None = None) -> list[DatasetSummary]:
+    with connect(resolve(db)) as connection:
+        return stored.summaries(connection, find_site(connection, name))
+
+
+def drop_dataset(dataset: str, name: str | None = None, db: str | None = None) -> None:
+    with connect(resolve(db)) as connection:
+        stored.remove_dataset(connection, stored.find_dataset(connection, find_site(connection, name), dataset))

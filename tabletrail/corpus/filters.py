@@ -1,0 +1,162 @@
+"""Filters: which tables a dataset takes, and what it leaves out of them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import regex
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tabletrail.corpus.profile import NUMERIC, column_type, is_mostly_empty, titles
+from tabletrail.corpus.scripts import DIGITS, OTHER, characters, script_named
+from tabletrail.corpus.words import words
+from tabletrail.errors import UsageError
+from tabletrail.extract.model import Table
+from tabletrail.store.corpus.records import Place, Size
+
+_PATTERN_SECONDS = 2
+
+
+class Filters(Size, Struct, kw_only=True):
+    """They apply in this order, and the limits on size last."""
+
+    allow_titles: list[str] = []
+    """If any are given, the page's title, the heading or the caption must have one of these words or phrases."""
+    deny_titles: list[str] = []
+    allow_headers: list[str] = []
+    deny_headers: list[str] = []
+    clean: list[str] = []
+    """Regular expressions. What they match is removed from each cell."""
+    drop_numeric_columns: bool = False
+    drop_link_columns: bool = False
+    drop_script_columns: list[str] = []
+    """Leaves out the columns whose letters are all in these scripts."""
+    drop_empty_columns: bool = False
+    drop_empty_rows: bool = False
+    """Empty means that over 70% of the cells are."""
+    min_script_share: dict[str, float] = {}
+    """By script, the least share of the table's characters."""
+
+
+class Sieve:
+    """Filters, checked and made ready."""
+
+    def __init__(self, filters: Filters, locale: str) -> None:
+        self._filters, self._locale = filters, locale
+        self._patterns = [_compiled(pattern) for pattern in filters.clean]
+        self._titles = _Wording(filters.allow_titles, filters.deny_titles)
+        self._headers = _Wording(filters.allow_headers, filters.deny_headers)
+        self._dropped_scripts = set(map(script_named, filters.drop_script_columns))
+        self._shares = {script_named(script): share for script, share in filters.min_script_share.items()}
+        self._rows, self._columns = filters.ranges()
+        if not all(0 <= share <= 1 for share in self._shares.values()):
+            raise UsageError("a script's share must be from 0 to 1, such as 0.7.")
+        if not (self._rows and self._columns):
+            raise UsageError("no table can be of that size: a least value is above the greatest.")
+
+    def apply(self, place: Place, table: Table) -> Table | None:
+        if not (self._titles.admits(titles(table, place.title).split("\n")) and self._headers.admits(table.headers)):
+            return None
+        if self._patterns:
+            table = replace(table, rows=[list(map(self._cleaned, row)) for row in table.rows])
+        columns = self._kept_columns(table, place.language)
+        rows: Sequence[int] = range(len(table.rows))
+        if self._filters.drop_empty_rows:
+            rows = [r for r in rows if not is_mostly_empty([table.rows[r][c] for c in columns])]
+        if not (rows and columns and len(rows) in self._rows and len(columns) in self._columns):
+            return None
+        table = _part(table, rows, columns)
+        return table if self._has_shares(table) else None
+
+    def _cleaned(self, cell: str) -> str:
+        text = cell
+        for pattern in self._patterns:
+            try:
+                text = pattern.sub("", text, timeout=_PATTERN_SECONDS)
+            except TimeoutError:
+                raise UsageError(
+                    f"the pattern {pattern.pattern!r} takes over {_PATTERN_SECONDS} s on a cell."
+                ) from None
+        if text == cell:
+            return cell
+        return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+
+    def _kept_columns(self, table: Table, language: str) -> list[int]:
+        filters, kept = self._filters, []
+        linked = _link_columns(table) if filters.drop_link_columns else set()
+        for c, cells in enumerate(zip(*table.rows, strict=True)):
+            if c in linked or (filters.drop_empty_columns and is_mostly_empty(cells)) or self._is_in_scripts(cells):
+                continue
+            if filters.drop_numeric_columns and column_type(table.headers[c], cells, language, self._locale) in NUMERIC:
+                continue
+            kept.append(c)
+        return kept
+
+    def _is_in_scripts(self, cells: Sequence[str]) -> bool:
+        if not self._dropped_scripts:
+            return False
+        scripts = characters(" ".join(cells)).keys() - {DIGITS, OTHER}
+        return bool(scripts) and scripts <= self._dropped_scripts
+
+    def _has_shares(self, table: Table) -> bool:
+        if not self._shares:
+            return True
+        counts = characters(" ".join(map(" ".join, [table.headers, *table.rows])))
+        total = max(sum(counts.values()), 1)
+        return all(counts.get(script, 0) / total >= share for script, share in self._shares.items())
+
+
+class _Wording:
+    """A phrase matches a text that has all its words, as in a search."""
+
+    def __init__(self, allowed: list[str], denied: list[str]) -> None:
+        if (blank := next((phrase for phrase in (*allowed, *denied) if not words(phrase)), None)) is not None:
+            raise UsageError(f"{blank!r} has no letters or digits to look for.")
+        self._allowed, self._denied = list(map(words, allowed)), list(map(words, denied))
+
+    def admits(self, texts: list[str]) -> bool:
+        if not (self._allowed or self._denied):
+            return True
+        found = list(map(words, texts))
+
+        def has(phrases: list[set[str]]) -> bool:
+            return any(phrase <= text for phrase in phrases for text in found)
+
+        return (not self._allowed or has(self._allowed)) and not has(self._denied)
+
+
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    try:
+        return regex.compile(pattern)
+    except regex.error as error:
+        raise UsageError(f"{pattern!r} is not a regular expression: {error}.") from None
+
+
+def _link_columns(table: Table) -> set[int]:
+    """Those in which every word is part of a link."""
+    linked: dict[int, dict[int, str]] = defaultdict(lambda: defaultdict(str))
+    for link in table.links:
+        linked[link.column][link.row] += f" {link.text}"
+    return {
+        c for c, texts in linked.items() if all(words(row[c]) <= words(texts[r]) for r, row in enumerate(table.rows))
+    }
+
+
+def _part(table: Table, rows: Sequence[int], columns: Sequence[int]) -> Table:
+    """Its row labels and header cells go on describing the table on the page."""
+    if len(rows) == len(table.rows) and len(columns) == len(table.headers):
+        return table
+    row_at, column_at = ({old: new for new, old in enumerate(kept)} for kept in (rows, columns))
+    return replace(
+        table,
+        headers=[table.headers[c] for c in columns],
+        rows=[[table.rows[r][c] for c in columns] for r in rows],
+        links=[
+            replace(link, row=row_at[link.row], column=column_at[link.column])
+            for link in table.links
+            if link.row in row_at and link.column in column_at
+        ],
+        made_columns={column_at[c]: role for c, role in table.made_columns.items() if c in column_at},
+        row_anchors={anchor: row_at[r] for anchor, r in table.row_anchors.items() if r in row_at},
+        totals=[[cell for c, cell in enumerate(total) if c in column_at] for total in table.totals],
+    )

@@ -1,0 +1,108 @@
+"""One table of a corpus, typed: as rows in memory, or as a relation."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tabletrail.corpus.opening import Opened, opened
+from tabletrail.corpus.progress import Watcher
+from tabletrail.errors import UsageError
+from tabletrail.extract.cell import Cell
+from tabletrail.extract.model import Table
+from tabletrail.extract.names import identifier, unique
+from tabletrail.extract.records import Column as DraftColumn
+from tabletrail.extract.records import Draft
+from tabletrail.extract.typed import TypedColumn, typed_columns
+from tabletrail.extract.values import to_python
+from tabletrail.frames import Rows
+from tabletrail.schema.plan import Column, Identity, Relation
+from tabletrail.store.corpus.datasets import read_tables
+from tabletrail.store.corpus.records import Place
+from tabletrail.store.corpus.relations import add_relation, taken_names
+
+
+@dataclass(repr=False)
+class CorpusTable(Rows):
+    metadata: dict[str, Any]
+    """Where it is from, the words around it, and its structure."""
+
+
+def read_table(
+    table_id: str, name: str | None = None, db: str | None = None, *, dataset: str = "", progress: Watcher | None = None
+) -> CorpusTable:
+    with opened(name, db, dataset, progress) as source:
+        return typed_table(*_find(source, table_id), source.site.settings.locale)
+
+
+def promote(
+    table_id: str,
+    name: str | None = None,
+    db: str | None = None,
+    *,
+    relation: str = "",
+    dataset: str = "",
+    progress: Watcher | None = None,
+) -> str:
+    """Copies a table, as it now is, to a relation in the site's schema. Returns the relation's name."""
+    if relation and relation != (plain := identifier(relation, "relation")):
+        raise UsageError(f"{relation!r} cannot name a relation without quotes. Try {plain}.")
+    with opened(name, db, dataset, progress) as source, source.connection.transaction():
+        connection, site, _ = source
+        site.published()
+        place, table = _find(source, table_id)
+        taken = taken_names(connection, site)
+        if relation in taken:
+            raise UsageError(f"{site.name} already has {relation}. Choose another name.")
+        title = table.caption or f"{place.title} {table.heading}".strip()
+        relation = relation or unique(identifier(title, "table"), taken)
+        typed = _typed(table, place.language, site.settings.locale)
+        columns = [_column(column) for column in typed]
+        note = f"Table {place.id} of {place.url}" + (f": {title}" if title else "")
+        made = Relation(relation, relation, "table", columns, Identity(), note=note, rows=len(table.rows))
+        records = enumerate(zip(*(column.values for column in typed), strict=True), 1)
+        add_relation(connection, site, made, ((number, *record, place.url) for number, record in records))
+    return relation
+
+
+def typed_table(place: Place, table: Table, locale: str) -> CorpusTable:
+    typed = _typed(table, place.language, locale)
+    metadata = {
+        "id": place.id,
+        "url": place.url,
+        "page_id": place.page_id,
+        "title": place.title,
+        "language": place.language,
+        "position": place.position,
+        "caption": table.caption,
+        "heading": table.heading,
+        "before": table.before,
+        "after": table.after,
+        "layout": table.layout,
+        "row_labels": table.row_labels,
+        "rows": len(table.rows),
+        "columns": [{"name": c.name, "header": c.header, "type": c.type.sql, "unit": c.type.unit} for c in typed],
+        "totals": table.totals,
+        "notes": table.notes,
+    }
+    rows = list(zip(*(to_python(column.type.sql, column.values) for column in typed), strict=True))
+    return CorpusTable([column.name for column in typed], [column.type.sql for column in typed], rows, metadata)
+
+
+def _find(source: Opened, table_id: str) -> tuple[Place, Table]:
+    plain = table_id.strip().lower()
+    if plain.isalnum() and (found := read_tables(source.connection, source.dataset_id, [plain])):
+        return found[0]
+    raise UsageError(f"{source.site.name} has no table {table_id!r}. To find a table's id: tabletrail search")
+
+
+def _typed(table: Table, language: str, locale: str) -> list[TypedColumn]:
+    columns = [
+        DraftColumn(header, [Cell(text, 0, "", 0, 0) for text in cells], table.made_columns.get(position, ""))
+        for position, (header, cells) in enumerate(zip(table.headers, zip(*table.rows, strict=True), strict=True))
+    ]
+    return typed_columns(Draft(columns), language, locale)
+
+
+def _column(typed: TypedColumn) -> Column:
+    kind = typed.type
+    doubt = kind.reason if kind.ambiguous and kind.sql == "text" else ""
+    return Column(typed.name, f"cell:{typed.name}", kind.sql, typed.name, typed.header, kind.unit, doubt=doubt)

@@ -1,0 +1,136 @@
+"""Files and folders of pages. What a file is, and how it is compressed, shows in its first bytes."""
+
+import io
+import tarfile
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from tabletrail.crawler.sources import enterprise, folder, warc, xml_dump
+from tabletrail.crawler.sources.model import Content, Damage, Entry
+from tabletrail.crawler.sources.streams import Broken, Stream, Truncated, open_stream
+from tabletrail.errors import UsageError
+from tabletrail.extract.document import MAX_BYTES
+from tabletrail.extract.urls import absolute
+
+Kind = Literal["folder", "warc", "tar", "ndjson", "xml", "html"]
+
+
+@dataclass(frozen=True)
+class Archive:
+    path: Path
+    kind: Kind
+    size: int
+
+
+def identify(path: Path) -> Archive:
+    """Raises UsageError for what is not a source of pages."""
+    try:
+        if path.is_dir():
+            return Archive(path, "folder", 1)
+        if not path.is_file():
+            raise Broken("is not an ordinary file" if path.exists() else "does not exist")
+        with open_stream(path) as stream:
+            return Archive(path, _kind(path, stream.head(folder.HEAD_BYTES)), path.stat().st_size)
+    except Broken as error:
+        raise UsageError(f"{path} {error}.") from None
+    except OSError as error:
+        raise UsageError(f"{path} cannot be opened ({error.strerror}).") from None
+
+
+def _kind(path: Path, head: bytes) -> Kind:
+    start = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if start.startswith(b"WARC/"):
+        return "warc"
+    if head[257:262] == b"ustar":
+        return "tar"
+    if start.startswith(b"{"):
+        return "ndjson"
+    if b"<mediawiki" in head:
+        return "xml"
+    if folder.is_html(path.name.removesuffix(".gz"), head):
+        return "html"
+    if head.startswith((b"PK\3\4", b"7z\xbc\xaf")):
+        raise Broken("is a ZIP or 7z file. Unpack it first")
+    kinds = "a WARC file, a Wikimedia Enterprise dump, a MediaWiki XML dump or an HTML page"
+    raise Broken(f"is not {kinds}" if head else "is empty")
+
+
+class Archives:
+    """The pages of several archives. Making one checks them all, before any work begins."""
+
+    def __init__(self, paths: Sequence[Path], as_of: datetime | None = None, base_url: str = "") -> None:
+        self._archives = [identify(path) for path in paths]
+        self._as_of, self._base_url = as_of, _checked(base_url)
+        if as_of and (other := next((each for each in self._archives if each.kind != "xml"), None)):
+            raise UsageError(f"--as-of needs a page's revisions, and {other.path} is not a MediaWiki XML dump.")
+
+    def __iter__(self) -> Iterator[Entry | Damage]:
+        total, done = sum(archive.size for archive in self._archives), 0
+        for archive in self._archives:
+            read = folder.entries(archive.path, self._base_url) if archive.kind == "folder" else self._file(archive)
+            for found in read:
+                if isinstance(found, Entry):
+                    found.share = (done + found.share * archive.size) / total
+                yield found
+            done += archive.size
+
+    def _file(self, archive: Archive) -> Iterator[Entry | Damage]:
+        last, consumed = "before its first page", 0
+        try:
+            with open_stream(archive.path) as stream:
+                try:
+                    for found in self._entries(archive, stream):
+                        if isinstance(found, Entry):
+                            found.share, last = stream.consumed / archive.size, f"after the page {found.url}"
+                        yield found
+                    stream.drain()
+                finally:
+                    consumed = stream.consumed
+        except Broken as error:
+            yield Damage(f"{archive.path} {error}: {last}, within its first {consumed:,} bytes.")
+
+    def _entries(self, archive: Archive, stream: Stream) -> Iterator[Entry | Damage]:
+        if archive.kind == "warc":
+            yield from warc.entries(stream)
+        elif archive.kind == "xml":
+            yield from xml_dump.entries(stream, self._as_of, self._base_url)
+        elif archive.kind == "ndjson":
+            yield from enterprise.entries(io.BufferedReader(stream, 1 << 16), str(archive.path))
+        elif archive.kind == "tar":
+            yield from self._members(archive.path, stream)
+        else:
+            yield self._page(archive.path.name, archive.path.parent, io.BufferedReader(stream).read(MAX_BYTES + 1))
+
+    def _members(self, path: Path, stream: Stream) -> Iterator[Entry | Damage]:
+        try:
+            with tarfile.open(fileobj=stream, mode="r|") as tar:
+                while member := tar.next():
+                    tar.members.clear()  # type: ignore[attr-defined]  # It would remember every one.
+                    if not member.isfile() or Path(member.name).name.startswith("."):
+                        continue
+                    file = tar.extractfile(member)
+                    assert file
+                    if member.name.endswith((".ndjson", ".jsonl")):
+                        yield from enterprise.entries(file, f"{member.name} in {path}")
+                    elif folder.is_html(member.name, head := file.read(folder.HEAD_BYTES)):
+                        rest = file.read(min(member.size, MAX_BYTES))
+                        yield self._page(member.name.removeprefix("./").lstrip("/"), path, head + rest)
+        except tarfile.TarError as error:
+            raise (Truncated() if "end of data" in str(error) else Broken(f"is corrupt ({error})")) from None
+
+    def _page(self, name: str, root: Path, body: bytes) -> Entry:
+        identity, url = folder.address(name, root, self._base_url)
+        return Entry(identity, url, f"{zlib.crc32(body):x}", partial(Content, body), held_bytes=len(body))
+
+
+def _checked(base_url: str) -> str:
+    if not base_url:
+        return ""
+    if not (url := absolute("", base_url)):
+        raise UsageError("--base-url is not a web address. Write it in full, as in https://example.org/")
+    return url if url.endswith(("/", "=")) else f"{url}/"

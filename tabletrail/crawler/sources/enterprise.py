@@ -1,0 +1,67 @@
+"""Wikimedia Enterprise snapshots: one JSON object a line, each with an article's rendered HTML."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import partial
+from typing import IO, Annotated
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from tabletrail.crawler.sources.model import HTML, Content, Damage, Entry, wiki_identity
+from tabletrail.errors import PageError
+from tabletrail.extract.document import MAX_BYTES
+
+_LINE_BYTES = 4 * MAX_BYTES  # A line also holds the wikitext, and JSON's escapes.
+
+
+class _Identified(Struct):
+    identifier: int | str = ""
+
+
+class _Body(Struct):
+    html: str | None = None
+
+
+class _Article(Struct):
+    name: str
+    identifier: Annotated[int, Meta(ge=0, le=2**63 - 1)]
+    url: str
+    date_modified: Annotated[datetime, Meta(tz=True)] | None = None
+    version: _Identified = field(default_factory=_Identified)
+    in_language: _Identified = field(default_factory=_Identified)
+    article_body: msgspec.Raw = msgspec.Raw(b"{}")
+    """Left undecoded, since the page may belong to another chunk or be loaded already."""
+
+
+def entries(lines: IO[bytes], name: str) -> Iterator[Entry | Damage]:
+    decode = msgspec.json.Decoder(_Article).decode
+    for number, line in enumerate(iter(partial(lines.readline, _LINE_BYTES), b""), 1):
+        if line.isspace():
+            continue
+        try:
+            article = decode(line.removeprefix(b"\xef\xbb\xbf"))
+        except (ValueError, RecursionError) as error:
+            yield Damage(f"Line {number:,} of {name} is not an article ({error}).")
+            continue
+        yield Entry(
+            wiki_identity(article.url, article.name, article.identifier),
+            article.url,
+            f"{article.version.identifier} {article.date_modified}",
+            partial(_content, article.article_body),
+            title=article.name,
+            page_id=article.identifier,
+            language=str(article.in_language.identifier),
+            captured_at=article.date_modified,
+            held_bytes=len(line),
+        )
+
+
+def _content(body: msgspec.Raw) -> Content:
+    try:
+        html = msgspec.json.decode(body, type=_Body).html
+    except ValueError as error:
+        raise PageError(f"its article_body is malformed ({error})") from None
+    if html is None:
+        raise PageError("the dump holds no HTML for it")
+    return Content(html.encode(), HTML)

@@ -1,0 +1,64 @@
+"""Saved HTML pages, in folders or one by one."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+
+from tabletrail.crawler.sources.model import Content, Damage, Entry
+from tabletrail.errors import PageError
+from tabletrail.extract.document import MAX_BYTES
+from tabletrail.extract.urls import absolute
+
+HEAD_BYTES = 1024
+_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+
+
+def is_html(name: str, head: bytes) -> bool:
+    """A mirror's pages often have the names of scripts, so the start of the file counts too."""
+    start = head.removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    return name.lower().endswith(_SUFFIXES) or start.startswith((b"<!doctype html", b"<html"))
+
+
+def is_page(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    try:
+        with path.open("rb") as file:
+            return is_html(path.name, file.read(HEAD_BYTES))
+    except OSError:
+        return is_html(path.name, b"")
+
+
+def entries(folder: Path, base_url: str) -> Iterator[Entry | Damage]:
+    total = sum(len(names) for _, _, names in os.walk(folder))
+    faults: list[OSError] = []
+    seen = 0
+    for parent, folders, names in os.walk(folder, onerror=faults.append):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            seen += 1
+            if not name.startswith(".") and is_page(path := Path(parent, name)):
+                identity, url = address(path.relative_to(folder).as_posix(), folder, base_url)
+                status = path.stat()
+                version = f"{status.st_mtime_ns} {status.st_size}"
+                yield Entry(identity, url, version, partial(content, path), share=seen / max(total, seen))
+    yield from (Damage(f"The folder {fault.filename} cannot be read ({fault.strerror}).") for fault in faults)
+
+
+def address(name: str, root: Path, base_url: str) -> tuple[str, str]:
+    """A saved page's identity and URL. The identity leaves out where its folder is, which differs between machines."""
+    relative = quote(os.fsencode(name), safe="/?=&,:@()")
+    if url := absolute(base_url, f"./{relative}"):
+        return url, url
+    root = Path(os.path.abspath(root))  # noqa: PTH100 (a link keeps its own name)
+    return f"{root.name}/{relative}", (root / name).as_uri()
+
+
+def content(path: Path) -> Content:
+    try:
+        with path.open("rb") as file:
+            return Content(file.read(min(path.stat().st_size, MAX_BYTES) + 1))
+    except OSError as error:
+        raise PageError(f"cannot read the file: {error.strerror}") from error

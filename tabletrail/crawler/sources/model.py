@@ -1,0 +1,50 @@
+"""What a source of pages yields."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+HTML = "text/html; charset=utf-8"
+WIKITEXT = "text/x-wiki"
+
+
+class Content(NamedTuple):
+    body: bytes
+    content_type: str = ""
+
+
+@dataclass(slots=True)
+class Entry:
+    """A page as its source lists it. That is enough to tell whether it needs reading."""
+
+    identity: str
+    """The same in every reading of the page, on every machine."""
+    url: str
+    version: str
+    """Differs whenever the page might."""
+    read: Callable[[], Content | None]
+    """None if there is no such page, after all. Raises PageError."""
+    title: str = ""
+    page_id: int | None = None
+    language: str = ""
+    captured_at: datetime | None = None
+    """Given by sources that can hold a page several times."""
+    held_bytes: int = 0
+    """How much memory it takes up until it is read."""
+    share: float = 0
+    """How far through its source it comes, up to 1; 0 if that is unknown."""
+
+
+class Damage(NamedTuple):
+    """A part of a source that gave no page."""
+
+    message: str
+
+
+def wiki_identity(url: str, title: str, page_id: int | None) -> str:
+    """A page's id within its wiki, which a change of title leaves alone. One host may serve several wikis."""
+    if page_id is None:
+        return url
+    slashes = title.count("/") - url.upper().count("%2F")
+    return f"{url.partition('://')[2].rsplit('/', 1 + max(slashes, 0))[0]} {page_id}"

@@ -1,0 +1,192 @@
+"""The articles of a live MediaWiki, rendered by the wiki itself."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from tabletrail.crawler.sources.model import HTML, Content, Damage, Entry, wiki_identity
+from tabletrail.crawler.sources.wiki_api import Api, ApiError
+from tabletrail.errors import CrawlError, PageError, UsageError
+
+Parameters = dict[str, str | int]
+
+_TITLES_AT_ONCE = 20  # The API takes 50, but as many in a non-Latin script can overflow a URL.
+_GONE = ("missingtitle", "nosuchpageid")
+_FAILURES_IN_A_ROW = 25
+
+
+@dataclass(frozen=True)
+class Wiki:
+    """Which articles to read, and how to ask for them."""
+
+    api_url: str
+    category: str = ""
+    titles: Sequence[str] = ()
+    contact: str = ""
+    """How the wiki's operators can reach you. Default: $TABLETRAIL_CONTACT."""
+    delay: float | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.category or self.titles)
+
+    def check(self) -> None:
+        if self.category and self.titles:
+            raise UsageError("give a category or a list of titles, and not both.")
+        if self.delay is not None and not 0 <= self.delay < float("inf"):
+            raise UsageError(f"delay must be a number from 0 up, not {self.delay}.")
+        if bad := next((title for title in self.titles if "|" in title or not title.strip().isprintable()), None):
+            raise UsageError(f"{bad!r} cannot be the title of a page.")
+
+
+class _Revision(Struct):
+    revid: int
+
+
+class _CategoryInfo(Struct):
+    pages: int = 0
+
+
+class _Page(Struct):
+    title: str = ""
+    pageid: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
+    """0 if it is missing."""
+    redirect: bool = False
+    fullurl: str = ""
+    pagelanguage: str = ""
+    lastrevid: int = 0
+    touched: str = ""
+    """When it, or a template that it uses, last changed."""
+    revisions: list[_Revision] = []
+    categoryinfo: _CategoryInfo = field(default_factory=_CategoryInfo)
+
+
+class _Statistics(Struct):
+    articles: int = 0
+
+
+class _Query(Struct):
+    pages: list[_Page] = []
+    statistics: _Statistics | None = None
+
+
+class _Listing(Struct, rename={"more": "continue"}):
+    query: _Query = field(default_factory=_Query)
+    more: Parameters = {}
+
+
+class _Text(Struct):
+    text: str
+
+
+class _Parsed(Struct):
+    parse: _Text
+
+
+class Articles:
+    """Lists articles a batch at a time. Each is fetched only when its entry is read."""
+
+    def __init__(self, api: Api, wiki: Wiki, as_of: datetime | None) -> None:
+        self._api, self._wiki = api, wiki
+        self._as_of = as_of.astimezone(UTC).isoformat(timespec="seconds")[:19] + "Z" if as_of else ""
+        self._category = ""
+        self.listed = self._failures = 0
+        try:
+            self._expected = self._count()
+        except PageError as error:
+            hint = "" if isinstance(error, ApiError) else " A wiki's API is usually at /w/api.php or /api.php."
+            raise CrawlError(f"Could not use {api.url}: {error}.{hint}") from None
+
+    def __iter__(self) -> Iterator[Entry | Damage]:
+        for pages, is_last in self._batches():
+            # The wiki's own count of articles is rough, and the last batch settles it.
+            total = self.listed + len(pages) if is_last else self._expected
+            is_known = is_last or total > self.listed + len(pages)
+            for page in pages:
+                self.listed += 1
+                if not page.pageid:
+                    yield Damage(f"The wiki has no page named {page.title}.")
+                elif not page.redirect:
+                    yield self._entry(page, self.listed / total if is_known else 0)
+
+    def _count(self) -> int:
+        wiki = self._wiki
+        statistics = self._query({"meta": "siteinfo", "siprop": "statistics"}).query.statistics
+        if statistics is None:
+            raise PageError("the answer is not that of a MediaWiki API")
+        if not wiki.category:
+            return len(wiki.titles) or statistics.articles
+        # The user may have typed the wiki's own word for Category, or none.
+        for title in (wiki.category, f"Category:{wiki.category}"):
+            for page in self._query({"prop": "categoryinfo", "titles": title}).query.pages:
+                if page.categoryinfo.pages:
+                    self._category = page.title
+                    return page.categoryinfo.pages
+        raise UsageError(f"the wiki has no articles in a category named {wiki.category!r}.")
+
+    def _batches(self) -> Iterator[tuple[list[_Page], bool]]:
+        selections = self._selections()
+        for selection in selections:
+            more: Parameters = {}
+            while True:
+                try:
+                    listing = self._query({"prop": "info", "inprop": "url", **selection, **more})
+                except PageError as error:
+                    raise CrawlError(f"the wiki's articles could not be listed: {error}") from None
+                if listing.more and listing.more == more:
+                    raise CrawlError("the wiki's list of articles repeats itself")
+                more = listing.more
+                yield listing.query.pages, not more and selection is selections[-1]
+                if not more:
+                    break
+
+    def _selections(self) -> list[Parameters]:
+        if titles := self._wiki.titles:
+            starts = range(0, len(titles), _TITLES_AT_ONCE)
+            return [{"titles": "|".join(titles[at : at + _TITLES_AT_ONCE]), "redirects": 1} for at in starts]
+        if self._category:
+            return [{"generator": "categorymembers", "gcmtitle": self._category, "gcmnamespace": 0, "gcmlimit": 500}]
+        return [{"generator": "allpages", "gapfilterredir": "nonredirects", "gaplimit": 500}]
+
+    def _entry(self, page: _Page, share: float) -> Entry:
+        return Entry(
+            wiki_identity(page.fullurl, page.title, page.pageid),
+            page.fullurl,
+            f"as of {self._as_of}" if self._as_of else f"{page.lastrevid} {page.touched}",
+            partial(self._read, page.pageid),
+            title=page.title,
+            page_id=page.pageid,
+            language=page.pagelanguage,
+            share=share,
+        )
+
+    def _read(self, page_id: int) -> Content | None:
+        try:
+            html = self._render(page_id)
+        except PageError as error:
+            if isinstance(error, ApiError) and error.code in _GONE:
+                return None
+            self._failures += 1
+            if self._failures >= _FAILURES_IN_A_ROW:
+                raise CrawlError(f"{self._failures} pages in a row failed, the last because {error}") from None
+            raise
+        self._failures = 0
+        return None if html is None or 'class="redirectMsg"' in html[:500] else Content(html.encode(), HTML)
+
+    def _render(self, page_id: int) -> str | None:
+        which: Parameters = {"pageid": page_id}
+        if self._as_of:
+            dated: Parameters = {"rvstart": self._as_of, "rvdir": "older", "rvlimit": 1, "rvprop": "ids"}
+            pages = self._query({"prop": "revisions", "pageids": page_id, **dated}).query.pages
+            if not (pages and pages[0].revisions):
+                return None
+            which = {"oldid": pages[0].revisions[0].revid}
+        bare: Parameters = {"prop": "text", "disableeditsection": 1, "disablelimitreport": 1, "disabletoc": 1}
+        return self._api.call(_Parsed, {"action": "parse", **which, **bare}).parse.text
+
+    def _query(self, parameters: Parameters) -> _Listing:
+        return self._api.call(_Listing, {"action": "query", **parameters})

@@ -1,0 +1,111 @@
+"""Wikitext as HTML, as far as its tables, headings and prose go. Templates are not expanded.
+
+In a cell, a template stays as it is written. To drop it would turn `1{{frac|1|2}}` into the number 1.
+"""
+
+import re
+from html import escape
+
+import mwparserfromhell
+from mwparserfromhell.nodes import Comment, ExternalLink, Heading, Node, Tag, Template, Text, Wikilink
+from mwparserfromhell.wikicode import Wikicode
+
+from tabletrail.crawler.sources.xml_dump import spelt
+
+_HAS_TABLE = re.compile(r"\{\||<table", re.IGNORECASE)
+_UNSEEN = frozenset("ref references gallery includeonly imagemap timeline graph templatestyles templatedata".split())
+_LITERAL = frozenset("nowiki pre math chem ce source syntaxhighlight".split())
+# What MediaWiki lets through. It shows any other tag as text.
+_HTML = (
+    "abbr b bdi bdo big blockquote br caption center cite code data dd del dfn div dl dt em font h1 h2 h3 h4 h5 h6 hr "
+    "i ins kbd li mark ol p q rb rp rt ruby s samp small span strike strong sub sup table td th time tr tt u ul var wbr"
+).split()
+_NOT_A_TAG = re.compile(rf"<(?!/?(?:{'|'.join(_HTML)})\b[^<>]*>)", re.IGNORECASE)
+_TAG_BODY = frozenset(("noinclude", "onlyinclude", "poem"))
+_MEDIA = re.compile(r"\.(?:gif|jpe?g|og[agv]|pdf|png|svg|tiff?|web[mp])$|^(?:file|image|category):", re.IGNORECASE)
+_LANGUAGE_LINK = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*:\S")
+_SWITCH = re.compile(r"__[A-Z]+__")
+_STYLES = ((re.compile(r"'''(.+?)(?:'''|$)", re.MULTILINE), "b"), (re.compile(r"''(.+?)(?:''|$)", re.MULTILINE), "i"))
+
+
+def to_html(wikitext: str, url: str, title: str) -> str:
+    if not _HAS_TABLE.search(wikitext):
+        return ""
+    # One unclosed pair of apostrophes would make the parser give up on a whole table.
+    code = mwparserfromhell.parse(wikitext, skip_style_tags=True)
+    return _Renderer(url.removesuffix(spelt(title))).render(code)
+
+
+class _Renderer:
+    def __init__(self, link_prefix: str) -> None:
+        self._link_prefix = link_prefix
+        self._tables = 0
+        """How many are open."""
+
+    def render(self, code: Wikicode) -> str:
+        html = "".join(map(self._node, code.nodes))
+        for pattern, tag in _STYLES if "''" in html else ():
+            html = pattern.sub(rf"<{tag}>\1</{tag}>", html)
+        return html
+
+    def _node(self, node: Node) -> str:
+        if isinstance(node, Text):
+            return _NOT_A_TAG.sub("&lt;", _SWITCH.sub("", node.value)).replace("\n\n", "\n<br>")
+        if isinstance(node, Tag):
+            return self._tag(node)
+        if isinstance(node, Wikilink):
+            return self._link(node)
+        if isinstance(node, ExternalLink):
+            text = self.render(node.title) if node.title else "" if node.brackets else escape(str(node.url))
+            return f'<a href="{escape(str(node.url))}">{text.strip()}</a>'
+        if isinstance(node, Heading):
+            return f"<h{node.level}>{self.render(node.title)}</h{node.level}>"
+        if isinstance(node, Template):
+            return escape(" ".join(str(node).split())) if self._tables else ""
+        return "" if isinstance(node, Comment) else str(node)
+
+    def _link(self, link: Wikilink) -> str:
+        target = str(link.title).strip()
+        if (":" in target[1:] and _MEDIA.search(target) and target[0] != ":") or (
+            not self._tables and _LANGUAGE_LINK.match(target)
+        ):
+            return ""
+        title, mark, fragment = target.lstrip(":").partition("#")
+        href = (self._link_prefix + spelt(title[0].upper() + title[1:]) if title else "") + mark + spelt(fragment)
+        return f'<a href="{escape(href)}">{self.render(link.text) if link.text else escape(target.lstrip(":"))}</a>'
+
+    def _tag(self, tag: Tag) -> str:
+        name = str(tag.tag).strip().lower()
+        if name in _UNSEEN:
+            return ""
+        if name in _LITERAL:
+            return str(tag.contents).replace("<", "&lt;").replace("'", "&#39;")
+        if name in _TAG_BODY:
+            return self.render(tag.contents)
+        if name not in _HTML:
+            return escape(str(tag))
+        if tag.self_closing:
+            return "<br>" if tag.wiki_markup or name in ("br", "hr") else ""
+        self._tables += name == "table"
+        inner = self._cells(tag) if tag.wiki_markup and name in ("table", "tr") else self.render(tag.contents)
+        self._tables -= name == "table"
+        return f"<{name}{_attributes(tag)}>{inner}</{name}>"
+
+    def _cells(self, tag: Tag) -> str:
+        """The rows or cells in a table or row. A template between them may stand for more, which cannot be known."""
+        children = [node for node in tag.contents.nodes if isinstance(node, Tag)]
+        return "".join(self._caption(child) if _is_caption(child) else self._tag(child) for child in children)
+
+    def _caption(self, tag: Tag) -> str:
+        text = self.render(tag.contents)
+        return f"<caption>{text if tag.attributes else text.removeprefix('+')}</caption>"
+
+
+def _is_caption(tag: Tag) -> bool:
+    """The parser takes one for a cell."""
+    return tag.tag == "td" and str(tag).startswith("|+")
+
+
+def _attributes(tag: Tag) -> str:
+    pairs = ((str(each.name).strip(), str(each.value or "")) for each in tag.attributes)
+    return "".join(f' {name}="{escape(value)}"' for name, value in pairs if re.fullmatch(r"[a-zA-Z-]+", name))

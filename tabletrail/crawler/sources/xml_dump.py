@@ -1,0 +1,119 @@
+"""MediaWiki's XML dumps, which hold wikitext."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+from typing import NamedTuple
+from urllib.parse import quote
+from xml.etree.ElementTree import Element, ParseError, iterparse
+from xml.parsers.expat import errors
+
+from tabletrail.crawler.sources.model import WIKITEXT, Content, Entry, wiki_identity
+from tabletrail.crawler.sources.streams import Broken, Stream, Truncated
+from tabletrail.errors import PageError
+
+_NO_ADDRESS = "wiki:///"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_EARLY_ENDS = {
+    errors.codes[message]
+    for message in (errors.XML_ERROR_NO_ELEMENTS, errors.XML_ERROR_UNCLOSED_TOKEN, errors.XML_ERROR_PARTIAL_CHAR)
+}
+# Every wiki knows these names. They matter only in a file without <ns> elements.
+_NAMESPACES = "Media Special Talk User Project File Image MediaWiki Template Help Category Module".split()
+_REDIRECT = re.compile(r"\s*#[^\s\[]+\s*:?\s*\[\[[^\]]+\]\]")
+
+
+class _Revision(NamedTuple):
+    timestamp: str
+    text: str | None
+
+
+def spelt(title: str) -> str:
+    """A title as MediaWiki writes it in a URL."""
+    return quote(title.replace(" ", "_"), safe=";@$!*(),/~:")
+
+
+def entries(stream: Stream, as_of: datetime | None, base_url: str) -> Iterator[Entry]:
+    """The articles, each at its latest revision up to `as_of`. Raises Broken."""
+    try:
+        yield from _Dump(as_of, base_url).entries(stream)
+    except ParseError as error:
+        raise (Truncated() if error.code in _EARLY_ENDS else Broken(f"is corrupt ({error})")) from None
+
+
+class _Dump:
+    def __init__(self, as_of: datetime | None, base_url: str) -> None:
+        # Timestamps are all written alike, so they compare as text.
+        self._until = as_of.astimezone(UTC).isoformat(timespec="seconds")[:19] + "Z" if as_of else ""
+        self._prefix = base_url
+        self._namespaces = {*_NAMESPACES, *(f"{name} talk" for name in _NAMESPACES)}
+
+    def entries(self, stream: Stream) -> Iterator[Entry]:
+        events = iterparse(stream, ("start", "end"))
+        _, root = next(events)
+        page, chosen = root, None
+        for event, element in events:
+            tag = element.tag.rpartition("}")[2]
+            if event == "start":
+                if tag == "page":
+                    page, chosen = element, None
+            elif tag == "revision" and element in page:
+                chosen = self._later(chosen, element)
+                page.remove(element)  # A page's whole history can run to gigabytes.
+            elif tag == "page":
+                if self._is_article(element):
+                    yield self._entry(element, chosen, root.get(_LANGUAGE, ""))
+                del root[:]
+            elif tag == "namespace" and element.text:
+                self._namespaces.add(element.text)
+            elif tag == "base" and not self._prefix:
+                self._prefix = re.sub(r"[^/=]*$", "", element.text or "")
+
+    def _later(self, chosen: _Revision | None, element: Element) -> _Revision | None:
+        timestamp, text = element.findtext("{*}timestamp", ""), element.find("{*}text")
+        if (self._until and timestamp > self._until) or (chosen and timestamp < chosen.timestamp):
+            return chosen
+        if element.findtext("{*}model", "wikitext") != "wikitext":
+            return _Revision(timestamp, "")
+        withheld = text is None or (not text.text and ("deleted" in text.attrib or text.get("bytes", "0") != "0"))
+        return _Revision(timestamp, None if text is None or withheld else text.text or "")
+
+    def _is_article(self, page: Element) -> bool:
+        if (namespace := page.findtext("{*}ns")) is not None:
+            return namespace.strip() == "0"
+        prefix, colon, _ = page.findtext("{*}title", "").partition(":")
+        return not (colon and prefix in self._namespaces)
+
+    def _entry(self, page: Element, revision: _Revision | None, language: str) -> Entry:
+        title, number = page.findtext("{*}title", ""), page.findtext("{*}id", "").strip()
+        page_id = int(number) if number.isdecimal() and len(number) < 19 else None
+        url = (self._prefix or _NO_ADDRESS) + spelt(title)
+        text = revision.text if revision else ""
+        # The mark tells of today's revision, and an earlier one may have been an article.
+        is_marked = not self._until and page.find("{*}redirect") is not None
+        if is_marked or (text and _is_redirect(text)):
+            revision = None
+        body = None if text is None else text.encode()
+        return Entry(
+            wiki_identity(url, title, page_id),
+            url,
+            f"wikitext {zlib.crc32(body or b''):x} {revision.timestamp}" if revision else "none",
+            partial(_content, body) if revision else lambda: None,
+            title=title,
+            page_id=page_id,
+            language=language,
+            held_bytes=len(body or b""),
+        )
+
+
+def _is_redirect(text: str) -> bool:
+    """The word for a redirect differs by language, and so the shape decides."""
+    return bool(_REDIRECT.match(text)) and "{|" not in text
+
+
+def _content(body: bytes | None) -> Content:
+    if body is None:
+        raise PageError("the dump holds no text for it")
+    return Content(body, WIKITEXT)

@@ -1,0 +1,85 @@
+"""Claiming a corpus, and the log of its loads. Several may run at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+from psycopg import errors, sql
+
+from tabletrail.errors import BusyError
+from tabletrail.schema.plan import Plan
+from tabletrail.settings import Settings
+from tabletrail.store.connection import Connection
+from tabletrail.store.corpus.datasets import whole_dataset
+from tabletrail.store.sites import LOCK_SPACE, LOCK_WAIT, Site, claim_site, find_site, save_plan
+
+_CLAIMS, _JOBS = LOCK_SPACE + 0x101, LOCK_SPACE + 0x102
+
+_VIEWS = """
+CREATE SCHEMA {schema};
+CREATE VIEW {schema}.pages AS
+    SELECT url, page_id, title, captured_at, nullif(problem, '') AS problem FROM _tabletrail.corpus_page
+    WHERE dataset_id = {dataset} AND (present OR problem <> '');
+CREATE VIEW {schema}.tables AS
+    SELECT id, url, page_id, title, language, position, caption, heading, layout, rows, columns, headers, types,
+        content ->> 'row_labels' AS row_labels, content ->> 'before' AS before, content ->> 'after' AS after,
+        content -> 'rows' AS cells
+    FROM _tabletrail.corpus_table WHERE dataset_id = {dataset}
+"""
+
+
+@contextmanager
+def claimed(connection: Connection, settings: Settings, job: str) -> Iterator[Site]:
+    """The corpus, made if it is new. Until the block ends, nobody can drop it or begin the same job."""
+    try:
+        with connection.transaction():
+            connection.execute("SELECT set_config('lock_timeout', %s, true)", [LOCK_WAIT])
+            connection.execute("SELECT pg_advisory_lock_shared(%s, hashtext(%s))", [LOCK_SPACE, settings.name])
+            connection.execute("SELECT pg_advisory_lock(%s, hashtext(%s))", [_JOBS, f"{settings.name} {job}"])
+    except errors.LockNotAvailable:
+        raise BusyError(f"Another tabletrail is working on {settings.name}. Wait for it to end, or stop it.") from None
+    try:
+        yield _claim(connection, settings)
+    finally:
+        if not connection.closed:
+            connection.execute("SELECT pg_advisory_unlock_all()")
+
+
+def _claim(connection: Connection, settings: Settings) -> Site:
+    with connection.transaction():
+        connection.execute("SELECT pg_advisory_xact_lock(%s, hashtext(%s))", [_CLAIMS, settings.name])
+        site = claim_site(connection, settings, kind="corpus")
+        if site.plan is None:
+            dataset = whole_dataset(connection, site)
+            connection.execute(sql.SQL(_VIEWS).format(schema=sql.Identifier(site.name), dataset=dataset))
+            save_plan(connection, site, Plan([]))
+    return find_site(connection, site.name)
+
+
+def start_load(connection: Connection, site: Site, job: str, report: object) -> int:
+    """Call this with the job claimed, when any run of it that is still marked as running must have been killed."""
+    connection.execute(
+        """UPDATE _tabletrail.run SET status = 'interrupted'
+        WHERE site_id = %s AND status = 'running' AND report ->> 'job' = %s""",
+        [site.id, job],
+    )
+    [(run_id,)] = connection.execute(
+        "INSERT INTO _tabletrail.run (site_id, report) VALUES (%s, %s) RETURNING id",
+        [site.id, msgspec.json.encode(report).decode()],
+    )
+    return int(run_id)
+
+
+def loaded_chunks(connection: Connection, site: Site) -> set[str]:
+    """Each as I/N."""
+    listed = "SELECT DISTINCT report ->> 'chunk' FROM _tabletrail.run WHERE site_id = %s AND report ? 'chunk'"
+    return {chunk for (chunk,) in connection.execute(listed, [site.id])}
+
+
+def problem_pages(connection: Connection, site: Site) -> list[tuple[str, str]]:
+    """Each page that was not read in full, and why."""
+    return connection.execute(
+        """SELECT url, problem FROM _tabletrail.corpus_page
+        WHERE dataset_id = %s AND problem <> '' ORDER BY url COLLATE "C" """,
+        [whole_dataset(connection, site)],
+    ).fetchall()
