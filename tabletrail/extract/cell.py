@@ -54,3 +54,5 @@ class Cell(Struct, gc=False):
     """Each link's `href`, as written, and its text."""
     images: int = 0
     controls: int = 0
+    pieces: int = 1
+    """How many runs of text, each in its own element, it is made of."""

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 
 _FORMATTING = frozenset("b big code em font i s small strike strong tt u".split())
-_FORMATTING_TAG = re.compile(rf"<(?:{'|'.join(_FORMATTING)})[\s/][^<>]*+", re.IGNORECASE)
+_FORMATTING_TAG = re.compile(rf"<(?=[bcefistuBCEFISTU])(?i:{'|'.join(sorted(_FORMATTING))})[\s/][^<>]*+")
 # Comments and raw text are matched whole, so that the tags in them do not count.
 _TAG = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(?!/(?:td|th|tr)>)(/?)([a-z][^\s/<>]*+)([^<>]*+)>)",

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tabletrail.extract import stylesheet
@@ -31,6 +32,8 @@ _HIDING_CLASSES = frozenset("hidden hide d-none is-hidden sortkey mw-editsection
 _SPOKEN_CLASSES = frozenset(
     "sr-only visually-hidden visuallyhidden screen-reader-text show-for-sr element-invisible wb-inv".split()
 )
+# These fonts draw a word, such as "check", as a picture.
+_ICON_FONT = re.compile(r"material-(?:icons|symbols)")
 _RAISING_CLASSES = frozenset("sup superscript footnote-ref footnote-reference fnref".split())
 _SHOWN_WHEN_WIDE = re.compile(r"\bd-(?:sm|md|lg|xl)-(?!none)|\b(?:sm|md|lg|xl):(?:block|inline|table|flex|grid)")
 _LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,6})\s*(px|pt|r?em|ex|%|in|cm|mm)?")
@@ -83,7 +86,7 @@ class Styles:
     def _resolve(self, key: object, node: LexborNode, tag: str, attributes: Attributes) -> Style:
         if (rules := self._contextual.get(key)) is None:
             rules = self._candidates(tag, attributes) if self._sheet.names else []
-        if any(rule.context for rule in rules):
+        if rules and any(rule.context for rule in rules):
             self._contextual[key] = rules
             rules = [rule for rule in rules if not rule.context or node.mem_id in self._matches[rule.context]]
             key = (key, *(rule.position for rule in rules), *(rule.context for rule in rules))
@@ -93,6 +96,8 @@ class Styles:
 
     def _candidates(self, tag: str, attributes: Attributes) -> list[Rule]:
         names = {tag, f"#{attributes.get('id') or ''}", *(f".{n}" for n in (attributes.get("class") or "").split())}
+        if self._sheet.names.isdisjoint(names):
+            return []
         rules = (rule for name in names & self._sheet.names for rule in self._sheet.rules(name) if rule.needs <= names)
         applicable = (rule for rule in rules if not rule.context or self._matches_any(rule.context))
         return sorted(applicable, key=lambda rule: (rule.priority, rule.position))
@@ -113,7 +118,8 @@ def _cascade(tag: str, attributes: Attributes, rules: list[Rule]) -> Style:
     # On a block, these only prepare a fade-in or close the gaps between its children.
     if tag == "span" and not _NOUGHTS.isdisjoint((declared.get("opacity"), declared.get("font-size"))):
         declared["visibility"] = "hidden"
-    return _style(tuple(declared.items()), " ".join(classes))
+    style = _style(tuple(declared.items())) if declared else PLAIN
+    return replace(style, look=" ".join((*classes, style.look)).rstrip()) if classes else style
 
 
 def _is_in_force(sheet: LexborNode) -> bool:
@@ -131,8 +137,7 @@ def _implied(tag: str, attributes: Attributes, classes: list[str]) -> Declaratio
     hidden_by_class = not _HIDING_CLASSES.isdisjoint(classes) and not _SHOWN_WHEN_WIDE.search(" ".join(classes))
     if hidden_by_class or "hidden" in attributes:
         declared["display"] = "none"
-    # These icon fonts draw a word, such as "check", as a picture.
-    if any(name in _SPOKEN_CLASSES or name.startswith(("material-icons", "material-symbols")) for name in classes):
+    if not _SPOKEN_CLASSES.isdisjoint(classes) or _ICON_FONT.search(attributes.get("class") or ""):
         declared["clip"] = "rect(0 0 0 0)"
     if not _RAISING_CLASSES.isdisjoint(classes):
         declared["vertical-align"] = "super"
@@ -140,7 +145,7 @@ def _implied(tag: str, attributes: Attributes, classes: list[str]) -> Declaratio
 
 
 @lru_cache(maxsize=4096)
-def _style(items: tuple[tuple[str, str], ...], classes: str) -> Style:
+def _style(items: tuple[tuple[str, str], ...]) -> Style:
     declared = dict(items)
     background = declared.get("background-color") or declared.get("background", "")
     colour = declared.get("color", "")
@@ -158,7 +163,7 @@ def _style(items: tuple[tuple[str, str], ...], classes: str) -> Style:
         pixels = _pixels(size) or 16
         sets |= LARGE * ("large" in size or pixels > 17) | SMALL * ("small" in size or pixels < 11)
     indent = sum(_pixels(declared.get(name, "")) for name in ("padding-left", "margin-left", "text-indent"))
-    look = " ".join(filter(None, (classes, background if sets & BACKGROUND else "", colour if sets & COLOURED else "")))
+    look = " ".join(filter(None, (background if sets & BACKGROUND else "", colour if sets & COLOURED else "")))
     block = declared.get("display") in ("block", "list-item", "flex", "grid")
     style = Style(sets, ~clears, _visibility(declared), max(0, round(indent)), look, block, _is_raised(declared))
     return PLAIN if style == PLAIN else style

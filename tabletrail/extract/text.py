@@ -41,9 +41,9 @@ _BLOCKS = {
 }
 # A struck-out value stands apart from the one that replaces it.
 _BLOCKS |= dict.fromkeys(("del", "s", "strike"), 0)
-_UNSEEN = frozenset("-comment annotation audio datalist iframe noscript rp rt script style template video".split())
+_TEXTLESS = frozenset("-comment annotation audio br datalist iframe noscript rp rt script style template video".split())
 _CONTROLS = frozenset(("input", "select", "textarea"))
-_SPECIAL = _UNSEEN | _CONTROLS | {"br", "img", "svg", "table"}
+_SPECIAL = _CONTROLS | {"img", "svg", "table"}
 
 _FILE_NAME = re.compile(r"\.(?:gif|png|jpe?g|svg|webp)$", re.IGNORECASE)
 _SPACE_WIDTH = 4
@@ -126,7 +126,7 @@ class _Walk:
         self.anchors: list[str] = []
         self.common = -1
         """The flags that all the text so far has."""
-        self.started = False
+        self.pieces = 0
 
     def children(self, parent: LexborNode, flags: int, depth: int) -> None:
         node = parent.first_child
@@ -138,19 +138,18 @@ class _Walk:
                 self.parts.append(text)
                 if not text.isspace():
                     self.common &= flags
-                    self.started = True
+                    self.pieces += 1
             node = node.next
 
     def _element(self, node: LexborNode, flags: int, depth: int) -> None:
         tag = node.tag or ""
-        if tag == "br":
-            self.parts.append(_BREAK)
-            return
-        if tag in _UNSEEN:
+        if tag in _TEXTLESS:
+            if tag == "br":
+                self.parts.append(_BREAK)
             return
         attributes = node.attributes
         style = self.styles.of(node, tag, attributes)
-        if attributes:
+        if attributes and ("id" in attributes or "name" in attributes or "role" in attributes):
             if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
                 self.anchors.append(anchor)
             if attributes.get("role") in TABLE_ROLES:
@@ -167,7 +166,7 @@ class _Walk:
             self.parts.append(node.text(separator=" "))
             return
         flags = flags & style.keeps | style.sets
-        if style.indent and not self.started:
+        if style.indent and not self.pieces:
             self.cell.indent += style.indent
         if tag == "a" and (href := attributes.get("href")):
             if not (style.raised and "#" in href):
@@ -177,7 +176,7 @@ class _Walk:
             self.parts.append(_BREAK)
             self._block(node, tag, flags, depth + 1)
             self.parts.append(_BREAK)
-        elif tag == "sub" or (style.raised and (self.started or tag == "sup")):
+        elif tag == "sub" or (style.raised and (self.pieces or tag == "sup")):
             self._shifted(node, tag, depth + 1)
         elif node.first_child is not None:
             self.children(node, flags, depth + 1)
@@ -193,20 +192,20 @@ class _Walk:
     def _link(self, node: LexborNode, href: str, flags: int, depth: int) -> None:
         if self.links and self.links[-1][0] != href and len(self.parts) == self.link_end:
             self.parts.append(_BREAK)  # Links that touch are set apart by styles, as tags and buttons are.
-        start, started, common = len(self.parts), self.started, self.common
+        start, started, common = len(self.parts), self.pieces, self.common
         self.children(node, flags | ALL_LINK, depth)
         written = "".join(self.parts[start:])
         text = tidy(written.replace(_BREAK, " "))
         is_mark = "#" in href and started and marks.is_footnote_link(self.parts[start - 1], href, text)
         if is_mark or ((not text or "#" in href) and _is_raised(node)):
             del self.parts[start:]
-            self.common, self.started = common, started
+            self.common, self.pieces = common, started
         else:
             self.links.append((href, text))
             self.link_end = len(self.parts)
 
     def _shifted(self, node: LexborNode, tag: str, depth: int) -> None:
-        start, links, started = len(self.parts), len(self.links), self.started
+        start, links, started = len(self.parts), len(self.links), self.pieces
         self.children(node, -1, depth)
         text = "".join(self.parts[start:])
         before = tidy("".join(self.parts[max(0, start - 4) : start]).rpartition(_BREAK)[2][-_LONGEST_MARK:])
@@ -221,7 +220,7 @@ class _Walk:
         self.parts[start:] = [text]
         if not text:
             del self.links[links:]
-            self.started = started
+            self.pieces = started
 
     def _special(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         cell = self.cell
@@ -255,7 +254,7 @@ class _Walk:
                     # A space between two numbers would read as a thousands separator.
                     self.parts += (cell.text.replace("\n", _BREAK), _BREAK if cell.text[-1].isdigit() else " ")
                     self.common &= cell.flags
-                    self.started = True
+                    self.pieces += 1
             self.parts.append(_BREAK)
 
     def finish(self) -> None:
@@ -274,12 +273,17 @@ class _Walk:
                 cell.indent += leading_indent(written)
             if cell.indent:
                 cell.flags |= INDENTED
-        elif self.stand_ins and (text := tidy(" ".join(self.stand_ins))):
+        elif self.stand_ins and (text := tidy(" ".join(_said_once(self.stand_ins)))):
             cell.text = text
             cell.flags |= ALT_TEXT | (ALL_LINK if self.links else 0)
         if self.links:
             cell.flags |= LINK
             cell.links = tuple(self.links)
+
+
+def _said_once(labels: list[str]) -> list[str]:
+    """The images of a bar each carry its figure. Stars that repeat are a count, and stay."""
+    return labels[:1] if len(set(labels)) == 1 and any(map(str.isdigit, labels[0])) else labels
 
 
 def _is_raised(link: LexborNode) -> bool:

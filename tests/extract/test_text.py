@@ -115,6 +115,8 @@ def test_footnote_marks_go_and_powers_stay(content, text):
     [
         ('<img alt="Good">', "Good"),
         ('<img alt="Flag of Peru"> Peru', "Peru"),
+        ('<img alt="23.1%"><img alt="23.1%">', "23.1%"),
+        ('<img alt="*"><img alt="*">', "* *"),
         ('<img alt="spacer.gif">', ""),
         ("<svg><title>Open</title><text>9</text></svg>", "Open"),
         ('<i class="tick" title="Yes"></i>', "Yes"),
