@@ -99,20 +99,6 @@ class TextReader:
 class _Walk:
     """One pass over a cell's descendants."""
 
-    __slots__ = (
-        "anchors",
-        "cell",
-        "common",
-        "link_end",
-        "links",
-        "nested",
-        "parts",
-        "reader",
-        "stand_ins",
-        "started",
-        "styles",
-    )
-
     def __init__(self, reader: TextReader, cell: Cell, nested: NestedRows) -> None:
         self.reader = reader
         self.styles = reader.styles
@@ -192,20 +178,20 @@ class _Walk:
     def _link(self, node: LexborNode, href: str, flags: int, depth: int) -> None:
         if self.links and self.links[-1][0] != href and len(self.parts) == self.link_end:
             self.parts.append(_BREAK)  # Links that touch are set apart by styles, as tags and buttons are.
-        start, started, common = len(self.parts), self.pieces, self.common
+        start, pieces, common = len(self.parts), self.pieces, self.common
         self.children(node, flags | ALL_LINK, depth)
         written = "".join(self.parts[start:])
         text = tidy(written.replace(_BREAK, " "))
-        is_mark = "#" in href and started and marks.is_footnote_link(self.parts[start - 1], href, text)
+        is_mark = "#" in href and pieces and marks.is_footnote_link(self.parts[start - 1], href, text)
         if is_mark or ((not text or "#" in href) and _is_raised(node)):
             del self.parts[start:]
-            self.common, self.pieces = common, started
+            self.common, self.pieces = common, pieces
         else:
             self.links.append((href, text))
             self.link_end = len(self.parts)
 
     def _shifted(self, node: LexborNode, tag: str, depth: int) -> None:
-        start, links, started = len(self.parts), len(self.links), self.pieces
+        start, links, pieces = len(self.parts), len(self.links), self.pieces
         self.children(node, -1, depth)
         text = "".join(self.parts[start:])
         before = tidy("".join(self.parts[max(0, start - 4) : start]).rpartition(_BREAK)[2][-_LONGEST_MARK:])
@@ -220,7 +206,7 @@ class _Walk:
         self.parts[start:] = [text]
         if not text:
             del self.links[links:]
-            self.pieces = started
+            self.pieces = pieces
 
     def _special(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         cell = self.cell
@@ -267,6 +253,7 @@ class _Walk:
         else:
             cell.text = tidy(written)
         if cell.text:
+            cell.pieces = self.pieces
             if self.common != -1:
                 cell.flags = cell.flags & ~OF_ALL_TEXT | self.common & OF_ALL_TEXT
             if written[0].isspace() and not cell.images:
