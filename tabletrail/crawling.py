@@ -11,14 +11,14 @@ from tabletrail import __version__
 from tabletrail.building import build_site, summarise
 from tabletrail.crawler.gather import gather, reread
 from tabletrail.crawler.report import Gathered, Progress
-from tabletrail.errors import CrawlError
+from tabletrail.errors import CrawlError, UsageError
 from tabletrail.orders import Order, public, settle
 from tabletrail.report import Report
 from tabletrail.settings import Request, Settings
 from tabletrail.store.connection import Connection, connect, resolve
 from tabletrail.store.existing import existing
-from tabletrail.store.runs import finish_run, list_runs, start_run
-from tabletrail.store.sites import Site, claim_site, drop_site, locked, save_settings
+from tabletrail.store.runs import Status, finish_run, list_runs, start_run
+from tabletrail.store.sites import Site, claim_site, drop_site, find_site, locked, save_settings
 
 Watcher = Callable[[Progress | None], None]
 """Told of a crawl's progress, and given None when building begins. An exception from it stops the run."""
@@ -67,18 +67,20 @@ def crawl(
 
 def build(order: Order, db: str | None = None, *, accept_removals: bool = False) -> Report:
     """Reads the stored pages again with today's models and site file, and builds from them. Needs no network."""
-    with _running(order, db) as run:
+    with _running(order, db, must_exist=True) as run:
         reread(run.url, run.site.id, run.settings)
         _finish(run, accept_removals, needed=True)
         return run.report
 
 
 @contextmanager
-def _running(order: Order, db: str | None) -> Iterator[Run]:
+def _running(order: Order, db: str | None, *, must_exist: bool = False) -> Iterator[Run]:
     order.check()
     url = resolve(db)
     with connect(url) as connection:
         settings, site_file = settle(connection, order)
+        if must_exist:
+            find_site(connection, settings.name)
         with locked(connection, settings.name):
             site = claim_site(connection, public(settings), site_file)
             run = Run(
@@ -93,17 +95,15 @@ def _running(order: Order, db: str | None) -> Iterator[Run]:
 
 
 def _abandon(run: Run, error: BaseException) -> None:
-    if (
-        isinstance(error, CrawlError)
-        and run.site.plan is None
-        and not (run.report.pages and run.report.pages.cut_short)
-    ):
+    """Logs a run that failed. A new site that turned out to hold nothing is forgotten instead."""
+    pages = run.report.pages
+    is_empty = not (pages.pages_with_tables or pages.cut_short) if pages else isinstance(error, UsageError)
+    if is_empty and run.site.plan is None and len(list_runs(run.connection, run.site, limit=2)) == 1:
         drop_site(run.connection, run.site)
     else:
         run.report.incomplete.append(str(error) or "Interrupted.")
-        finish_run(
-            run.connection, run.report.run, "failed" if isinstance(error, Exception) else "interrupted", run.report
-        )
+        status: Status = "failed" if isinstance(error, Exception) else "interrupted"
+        finish_run(run.connection, run.report.run, status, run.report)
 
 
 def _shortcomings(pages: Gathered) -> list[str]:

@@ -31,6 +31,8 @@ class ColumnPlanner:
     pinned: set[str]
     """The sources of columns whose type may not change."""
     types: dict[str, ColumnType] = field(default_factory=dict)
+    blocked: list[tuple[str, str, str]] = field(default_factory=list)
+    """Each pinned column that would have changed: its name, its type, and the type that it would have."""
 
     def __post_init__(self) -> None:
         self._old = {column.source: column for column in self.published}
@@ -85,9 +87,11 @@ class ColumnPlanner:
                 habits=old.habits if old else (),
             )
 
-        if old and column.source in self.pinned:
-            return decided(TYPES[old.sql])
         best = decided(choice.type)
+        if old and column.source in self.pinned:
+            if best.sql not in (old.sql, *NARROWER.get(old.sql, ())) and (choice.type or old.sql != "text"):
+                self.blocked += [] if _is_empty(evidence) else [(column.name, old.sql, best.sql)]
+            return decided(TYPES[old.sql])
         if old is None or choice.type or old.undecided or best.sql == old.sql or old.sql in NARROWER.get(best.sql, ()):
             return best
         if old.sql == "text" or _is_empty(evidence) or best.sql in NARROWER.get(old.sql, ()):

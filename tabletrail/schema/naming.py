@@ -101,7 +101,9 @@ def name_relation(shape: Shape, parent: Shape | None, taken: set[str]) -> str:
     own = own_name(shape) if shape.kind == "table" else ""
     owner = noun(parent) if parent and parent.given else ""
     if stem(shape.called):
-        choices = [stem(shape.called), own, f"{stem(shape.called)}_details"]
+        thing, folder = stem(shape.called), words(urls.last_word(first.stop.url.rstrip("/").rpartition("/")[0]))
+        is_plural = folder in (f"{thing}s", f"{thing}es", f"{thing[:-1]}ies")
+        choices = [folder * is_plural, thing, own, f"{thing}_details"]
     elif first.target.entity == (first, 0) and first.stop.depth and not owner:
         pages = _shared_name([part.stop.page.heading for part in shape.parts])
         choices = [own, pages, urls.last_word(first.stop.url.rpartition("/")[0]), "pages"]

@@ -42,7 +42,7 @@ class Planned:
 
 def plan_site(source: Source, settings: Settings, existing: Existing) -> Planned:
     layout = lay_out(source, settings, existing.plan)
-    planned = Planned(Plan([], program=__version__), layout)
+    planned = Planned(Plan([], program=__version__), layout, notes=[*layout.notes])
     left_out = {given for given, choice in settings.relations.items() if choice.keep is False}
     known = {*layout.rare_names, *left_out}
     if settings.freeze and existing.plan.relations:
@@ -133,6 +133,10 @@ def _plan_relation(
     for wanted in draft.fields:
         planner.add(wanted, evidence.get(wanted.source))
     columns = planner.columns()
+    why = "the schema is frozen" if settings.freeze else "a view reads it"
+    planned.notes += [
+        f"{shape.name}.{name} stays {sql}, not {other}, because {why}." for name, sql, other in planner.blocked
+    ]
 
     identity = Identity(sources=["cells:"] if shape.kind == "other" else [])
     if finder:

@@ -10,6 +10,8 @@ from tabletrail.schema.trail import Trail
 
 FEW_PAGES = 2
 MANY_TARGETS = 10
+MOST_SHAPES = 100
+"""One transaction can lock only a few thousand tables and indexes, with PostgreSQL's default settings."""
 
 
 def set_aside(
@@ -22,10 +24,12 @@ def set_aside(
     other = Shape("other")
     names: dict[Part, str] = {}
     taken = set(taken)
-    for shape in shapes:
-        heads = {part.stop.head for part in shape.parts}
-        among_many = (head.depth and any(sizes[mark] >= MANY_TARGETS for mark in head.marks) for head in heads)
-        if shape.published or len(heads) > FEW_PAGES or not all(among_many):
+    pages = {shape: {part.stop.head for part in shape.parts} for shape in shapes}
+    commonest = set(sorted(shapes, key=lambda shape: (not shape.published, -len(pages[shape])))[:MOST_SHAPES])
+    for shape, heads in pages.items():
+        among_many = all(any(sizes[mark] >= MANY_TARGETS for mark in head.marks) for head in heads)
+        is_rare = (len(heads) <= FEW_PAGES and among_many) or shape not in commonest
+        if shape.published or not is_rare or any(head.depth == 0 for head in heads):
             continue
         name = unique(naming.own_name(shape) or naming.first_headers(shape), taken)
         taken.add(name)

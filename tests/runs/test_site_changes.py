@@ -42,7 +42,7 @@ def test_a_view_that_blocks_a_widening_sends_misfits_to_the_companion(fleet, vie
     fleet.crawl()
     fleet.sql(f"CREATE VIEW public.mine AS {view}")
     fleet.ships[0]["list"]["Tonnage"] = 100.5
-    fleet.crawl()
+    assert "ships.tonnage stays bigint, not numeric, because a view reads it." in fleet.crawl().report.notes
     assert fleet.sql("SELECT tonnage, tonnage_text FROM fleet.ships WHERE _id < 3 ORDER BY _id") == [
         (None, "100.5"),
         (101, None),

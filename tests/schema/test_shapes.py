@@ -168,7 +168,7 @@ def test_a_shared_page_that_lists_the_rows_that_link_to_it_adds_no_copy(build):
 
     owners = {f"/owners/{n}/": page(f"Line {'AB'[n]}", rows(range(n, 6, 2))) for n in (0, 1)}
     site = build({"/": page("Ships", rows(range(6))), **owners})
-    assert list(site) == ["ships", "owner"]
+    assert list(site) == ["ships", "owners"]
     assert site.joined("ships", "owner_id", "title") == ["Line A", "Line B"] * 3
 
 
