@@ -20,7 +20,7 @@ from tabletrail.extract.typed import TypedColumn, typed_columns
 from tabletrail.extract.values import to_python
 from tabletrail.extract.values.locales import check_locale
 from tabletrail.frames import Rows
-from tabletrail.settings import Settings
+from tabletrail.settings import Scope, Settings
 
 _URL = re.compile(r"https?://", re.IGNORECASE)
 _OTHER_FORMATS = {b"%PDF": "a PDF file", b"PK\3\4": "a ZIP or Office file", b"\x1f\x8b": "compressed with gzip"}
@@ -74,11 +74,15 @@ class Loaded:
     url: str = ""
     content_type: str = ""
     error: str = ""
+    notice: str = ""
 
 
-def load(sources: Sequence[str], *, render: bool = False, allow_private: bool = True) -> Iterator[Loaded]:
+def load(
+    sources: Sequence[str], *, render: bool = False, hosts: Sequence[str] = (), allow_private: bool = True
+) -> Iterator[Loaded]:
     """In the order given. A source is a path, a URL, or - for standard input.
 
+    `hosts` are those, besides its own, that a rendered page may load from.
     Without `allow_private`, nothing of this machine or its network is read: only URLs at public addresses.
     """
     urls = [source for source in sources if _URL.match(source)]
@@ -86,7 +90,7 @@ def load(sources: Sequence[str], *, render: bool = False, allow_private: bool = 
         raise UsageError("a page must be a URL that begins with http:// or https://")
     if render and len(urls) < len(sources):
         raise UsageError("only a URL can be rendered in a browser, not a saved page")
-    fetched = _fetch(urls, Settings(render=render), allow_private)
+    fetched = _fetch(urls, Settings(render=render, scope=Scope(hosts=list(hosts))), allow_private)
     for source in sources:
         if _URL.match(source):
             yield next(fetched)
@@ -98,7 +102,7 @@ def _fetch(urls: list[str], settings: Settings, allow_private: bool) -> Iterator
     from tabletrail.crawler.fetch import fetch
 
     for url, page in zip(urls, fetch(urls, settings, allow_private=allow_private), strict=True):
-        yield Loaded(url, page.body, page.url, page.content_type, page.error)
+        yield Loaded(url, page.body, page.url, page.content_type, page.error, page.notice)
 
 
 def body_of(page: Loaded) -> bytes:

@@ -31,6 +31,7 @@ class Options:
     force_reef: bool
     locale: str
     render: bool
+    hosts: tuple[str, ...]
     on_terminal: bool
     width: int
 
@@ -50,7 +51,7 @@ def outputs(sources: Sequence[str], options: Options) -> Iterator[Output]:
     # What was imported lives for good, and a page's objects mostly die by reference counting.
     gc.freeze()
     gc.set_threshold(20_000)
-    pages = load(sources, render=options.render)
+    pages = load(sources, render=options.render, hosts=options.hosts)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     if cores > 1 and len(sources) >= _PAGES_WORTH_A_POOL:
         return _in_parallel(pages, options, min(cores, len(sources) // _PAGES_A_BATCH))
@@ -86,7 +87,11 @@ def _output(page: Loaded, options: Options) -> Output:
     # A file's name need not be valid UTF-8.
     source = page.source.encode(errors="backslashreplace").decode()
     try:
-        return _written(source, Reading(page, locale=options.locale, force_reef=options.force_reef), options)
+        reading = Reading(page, locale=options.locale, force_reef=options.force_reef)
+        output = _written(source, reading, options)
+        if options.render and page.notice and not reading.tables:
+            output.problems.append(page.notice)
+        return output
     except (PageError, MemoryError) as error:
         problem = str(error) or "there is not enough memory to read the page"
     line = to_json({"source": source, "tables": [], "error": problem}) + "\n"
@@ -95,6 +100,8 @@ def _output(page: Loaded, options: Options) -> Output:
 
 def _written(source: str, reading: Reading, options: Options) -> Output:
     tables = {n: table for n, table in enumerate(reading.tables, 1) if options.number in (None, n)}
+    if options.number and not tables:
+        raise PageError(f"there is no data table {options.number}; the page has {len(reading.tables)}")
     output = Output(source, problems=reading.refused)
     if options.form == "json":
         output.text = to_json(_page_json(source, reading, list(tables.values()), options.explain)) + "\n"

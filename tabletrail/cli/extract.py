@@ -18,6 +18,7 @@ from tabletrail.errors import TabletrailError
 @click.option("--reef", "force_reef", is_flag=True, help="Find every table's headers by coral-reef clustering.")
 @click.option("--locale", default="", metavar="TAG", help="How numbers and dates are written, such as de-CH.")
 @click.option("--render", is_flag=True, help="Read URLs in a browser, for tables that scripts build.")
+@click.option("--host", "hosts", metavar="HOST", multiple=True, help="With --render, let pages load from it too.")
 def extract(
     sources: tuple[str, ...],
     as_json: bool,
@@ -28,6 +29,7 @@ def extract(
     force_reef: bool,
     locale: str,
     render: bool,
+    hosts: tuple[str, ...],
 ) -> None:
     """Show the data tables of saved pages or URLs. Needs no database. With - for PATH, read standard input."""
     from tabletrail.cli._extract import Options, outputs, write_files
@@ -42,7 +44,7 @@ def extract(
         check_locale(locale)
     form = "json" if as_json else "csv" if as_csv else "files" if csv_dir else "preview"
     width = shutil.get_terminal_size((160, 0)).columns
-    options = Options(form, number, explain, force_reef, locale, render, sys.stdout.isatty(), width)
+    options = Options(form, number, explain, force_reef, locale, render, hosts, sys.stdout.isatty(), width)
     failed = incomplete = 0
     written: set[str] = set()
     for output in outputs(sources, options):

@@ -23,7 +23,7 @@ def lone_header(grid: Grid) -> Grid | None:
     labels = [cell for row in rows for cell in row if cell.text]
     if len({cell.text for cell in labels}) < 2 or any(cell.flags & NESTED for cell in labels):
         return None
-    plain_labels = len(rows) == 1 and not any(map(_is_figure, labels))
+    plain_labels = len(rows) == 1 and len(labels) > 2 and not any(c.flags & TH or _is_figure(c) for c in labels)
     if _is_marked(rows) or plain_labels:
         return Grid(grid.element, rows, grid.caption)
     return None

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import count, takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from tabletrail.extract import marks
+from tabletrail.extract import marks, stand_ins
 from tabletrail.extract.cell import (
     ALL_LINK,
     ALT_TEXT,
@@ -45,7 +44,6 @@ _TEXTLESS = frozenset("-comment annotation audio br datalist iframe noscript rp 
 _CONTROLS = frozenset(("input", "select", "textarea"))
 _SPECIAL = _CONTROLS | {"img", "svg", "table"}
 
-_FILE_NAME = re.compile(r"\.(?:gif|png|jpe?g|svg|webp)$", re.IGNORECASE)
 _SPACE_WIDTH = 4
 _LONGEST_MARK = 40
 _MAX_RECURSION = 150
@@ -90,10 +88,7 @@ class TextReader:
 
     @cached_property
     def explained_marks(self) -> set[str]:
-        """The raised marks that the page shows to be footnotes: they open a line, or count up from 1."""
-        raised = [(_own_text(sup), sup) for sup in self._tree.tags("sup") if not _is_numerator(sup)]
-        used = {mark for mark, _ in raised}
-        return {*takewhile(used.__contains__, map(str, count(1))), *(mark for mark, sup in raised if _opens_line(sup))}
+        return marks.explained(self._tree)
 
 
 class _Walk:
@@ -183,7 +178,7 @@ class _Walk:
         written = "".join(self.parts[start:])
         text = tidy(written.replace(_BREAK, " "))
         is_mark = "#" in href and pieces and marks.is_footnote_link(self.parts[start - 1], href, text)
-        if is_mark or ((not text or "#" in href) and _is_raised(node)):
+        if is_mark or ((not text or "#" in href) and marks.wraps_a_mark(node)):
             del self.parts[start:]
             self.common, self.pieces = common, pieces
         else:
@@ -197,7 +192,7 @@ class _Walk:
         before = tidy("".join(self.parts[max(0, start - 4) : start]).rpartition(_BREAK)[2][-_LONGEST_MARK:])
         if tag == "sub":
             text = marks.lowered(before, text)
-        elif _is_numerator(node):
+        elif marks.is_numerator(node):
             text = marks.superscript(text)
         elif len(text) < _LONGEST_MARK and any("#" in href for href, _ in self.links[links:]):
             text = ""
@@ -216,16 +211,12 @@ class _Walk:
             if (attributes.get("type") or "").lower() != "hidden":
                 cell.flags |= CONTROL
                 cell.controls += 1
-                self.stand_ins.append(_control_value(node, tag, attributes))
+                self.stand_ins.append(stand_ins.control_value(node, tag, attributes))
         else:
             cell.flags |= IMAGE
             cell.images += 1
             self.parts.append(" ")
-            label = attributes.get("alt", attributes.get("aria-label") or attributes.get("title"))
-            if tag == "svg" and not label and (title := node.css_first("title")):
-                label = title.text()
-            if label and not _FILE_NAME.search(label):
-                self.stand_ins.append(label)
+            self.stand_ins.append(stand_ins.image_label(node, tag, attributes))
 
     def _table(self, node: LexborNode) -> None:
         self.cell.flags |= NESTED
@@ -260,51 +251,9 @@ class _Walk:
                 cell.indent += leading_indent(written)
             if cell.indent:
                 cell.flags |= INDENTED
-        elif self.stand_ins and (text := tidy(" ".join(_said_once(self.stand_ins)))):
+        elif self.stand_ins and (text := tidy(stand_ins.together(self.stand_ins))):
             cell.text = text
             cell.flags |= ALT_TEXT | (ALL_LINK if self.links else 0)
         if self.links:
             cell.flags |= LINK
             cell.links = tuple(self.links)
-
-
-def _said_once(labels: list[str]) -> list[str]:
-    """The images of a bar each carry its figure. Stars that repeat are a count, and stay."""
-    return labels[:1] if len(set(labels)) == 1 and any(map(str.isdigit, labels[0])) else labels
-
-
-def _is_raised(link: LexborNode) -> bool:
-    child = link.first_child
-    return child is not None and child.tag == "sup" and child.next is None
-
-
-def _own_text(node: LexborNode) -> str:
-    return node.text(deep=False).strip()
-
-
-def _is_numerator(node: LexborNode) -> bool:
-    after = node.next
-    if after is None or after.text_content not in ("/", "⁄"):
-        return False
-    return after.next is not None and after.next.tag == "sub"
-
-
-def _opens_line(node: LexborNode) -> bool:
-    before = node.prev
-    if before is not None and before.is_empty_text_node:
-        before = before.prev
-    return node.next is not None and (before is None or before.tag == "br")
-
-
-def _control_value(node: LexborNode, tag: str, attributes: Attributes) -> str:
-    if tag == "textarea":
-        return node.text()
-    if tag == "select":
-        option = node.css_first("option[selected]") or node.css_first("option")
-        return option.text() if option else ""
-    kind = (attributes.get("type") or "").lower()
-    if kind in ("checkbox", "radio"):
-        # A box that can be ticked selects the row; only a locked one states a value.
-        locked = "disabled" in attributes or "readonly" in attributes
-        return ("yes" if "checked" in attributes else "no") if locked else ""
-    return "" if kind in ("password", "submit", "reset", "button", "image") else attributes.get("value") or ""

@@ -163,3 +163,8 @@ def test_any_table_gives_rectangular_records(tables):
         assert {len(row) for row in table.rows} == {len(table.headers)}
         assert all(link.row < len(table.rows) and link.column < len(table.headers) for link in table.links)
         assert all(row < len(table.rows) for row in table.row_anchors.values())
+
+
+def test_a_lone_pair_is_not_the_header_of_the_pairs_after_it():
+    found = page("<table><tr><th>Name<td>Petrel</table><table><tr><th>Crew<td>4<tr><th>Tonnes<td>120</table>")
+    assert (found.tables[-1].headers, found.tables[-1].rows) == (["Crew", "Tonnes"], [["4", "120"]])

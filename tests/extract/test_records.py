@@ -195,8 +195,8 @@ def test_a_hidden_template_is_no_record():
 
 
 def test_labels_for_phones_are_removed_only_if_every_cell_has_one():
-    assert records("HDD", "Ward|Beds", "Ward: 1|Beds: 5", "Ward: 2|Beds")[1:] == ["1|5", "2|"]
-    assert records("HDD", "Ward|Beds", "Ward 1|5", "Ward 2|6")[1:] == ["Ward 1|5", "Ward 2|6"]
+    assert records("HDD", "Ward|Beds", "<b>Ward:</b> 1|<b>Beds</b>5", "<b>Ward:</b> 2|<b>Beds</b>")[1:] == ["1|5", "2|"]
+    assert records("HDD", "Ward|Beds", "Ward 1|Beds 5", "Ward 2|Beds 6")[1:] == ["Ward 1|Beds 5", "Ward 2|Beds 6"]
 
 
 def test_a_number_split_at_its_decimal_point():
@@ -218,3 +218,8 @@ def test_one_column_of_names_above_descriptions_is_two():
 
 def test_bullets_are_no_column():
     assert records("DD", "•|a|1", "•|b|2")[1:] == ["a|1", "b|2"]
+
+
+def test_marks_that_are_values_stay():
+    assert records("HDD", "Sign|A*", "!|33", '"|34') == ["Sign|A*", "!|33", '"|34']
+    assert records("DD", "#Sign|2>=", "#Name|:|equals", layout="vertical")[1] == "=|equals"

@@ -43,9 +43,18 @@ def columns(head: Sequence[Sequence[Cell]], body: Sequence[Sequence[Cell]]) -> l
 def drop_repeated_labels(found: list[Column]) -> None:
     """A table that stacks on a phone repeats the header in every cell, hidden by a stylesheet that is not read."""
     labelled = [(column.header_cells[-1].text, column) for column in found if column.header_cells]
-    if len(labelled) > 1 and all(cell.text.startswith(label) for label, column in labelled for cell in column.cells):
+    if (
+        len(labelled) > 1
+        and found[0].cells[0].pieces > 1
+        and all(_is_labelled(cell, label) for label, column in labelled for cell in column.cells)
+    ):
         for label, column in labelled:
             column.cells = [replace(cell, text=cell.text[len(label) :].lstrip(":： \n")) for cell in column.cells]
+
+
+def _is_labelled(cell: Cell, label: str) -> bool:
+    """A label has an element of its own, which "Ward 1" under "Ward" has not."""
+    return cell.text.startswith(label) and (cell.pieces > 1 or not cell.text[len(label) :].strip(":： "))
 
 
 def split_paragraphs(column: Column) -> list[Column]:

@@ -12,6 +12,8 @@ from tabletrail.extract.structure import Structure
 _MAX_LEVELS = 3
 _RANK = TH | BOLD | ITALIC | LARGE | CENTRED | BACKGROUND
 _DITTO = frozenset(('"', "〃", "”", "''", "ditto", "Ditto", "do.", "Do.", "同上", '-"-', "-//-"))
+# Under a single character or a unit, a quotation mark is itself.
+_SHORTEST_DITTOED = 3
 _NAME_OR_DATE = re.compile(r"[^\W\d_]{2}|^[^\W\d_]$|^(?:1[5-9]|20)\d\d(?:$|[-–/]\d)|^\d\d?[./-]\d\d?[./-]\d{2}")
 
 
@@ -63,20 +65,20 @@ def fill_down(columns: list[Column]) -> None:
     """Write out what blanks and ditto marks stand for."""
     for column in columns:
         if not _DITTO.isdisjoint([cell.text for cell in column.cells]):
-            column.cells = _filled(column.cells, _DITTO)
+            column.cells = _filled(column.cells, _DITTO, _SHORTEST_DITTOED)
     starts = {0}
     for position, column in enumerate(columns[:-1]):
         if column.role != "group":
             if not _is_grouping(column.cells, starts, columns[position + 1 :]):
                 return
-            column.cells = _filled(column.cells, frozenset(("",)))
+            column.cells = _filled(column.cells, frozenset(("",)), 1)
         starts.update(r for r, (above, cell) in enumerate(pairwise(column.cells), 1) if cell is not above)
 
 
-def _filled(cells: Sequence[Cell], marks: frozenset[str]) -> list[Cell]:
+def _filled(cells: Sequence[Cell], marks: frozenset[str], shortest: int) -> list[Cell]:
     filled = [cells[0]]
     for cell in cells[1:]:
-        filled.append(filled[-1] if cell.text in marks and filled[-1].text else cell)
+        filled.append(filled[-1] if cell.text in marks and len(filled[-1].text) >= shortest else cell)
     return filled
 
 

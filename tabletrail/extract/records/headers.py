@@ -12,7 +12,8 @@ _ARROWS = "▲▼△▽▴▾▵▿↑↓↕⇅⇵⇧⇩⬆⬇⬍⏶⏷🔼🔽\
 # Sort arrows, icon-font glyphs, permalink and footnote marks, edit links (a wiki's "v t e"), and what ends a key.
 _LEADING = re.compile(rf"^(?:v t e )?[{_ARROWS}•·▸► ]*")
 _TRAILING = re.compile(
-    rf"(?:[{_ARROWS}¶🔗*†‡:： ]|\[ ?(?:edit|hide|show)[^\[\]]{{0,20}}\]| v t e|\.{{4,}})$", re.IGNORECASE
+    rf"(?:[{_ARROWS}¶🔗:： ]|(?<=[\w) ]{{2}})[*†‡]{{1,3}}|\[ ?(?:edit|hide|show)[^\[\]]{{0,20}}\]| v t e|\.{{4,}})$",
+    re.IGNORECASE,
 )
 _MAX_DECORATIONS = 12
 

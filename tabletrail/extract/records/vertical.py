@@ -73,7 +73,10 @@ def _runs(row: Sequence[Cell], r: int, key_slots: set[tuple[int, int]]) -> Itera
         if is_key:
             keys = labels(cells)
         else:
-            yield keys, amount([cell for cell in distinct(cells) if cell.text not in _SEPARATORS])
+            values = distinct(cells)
+            if values and values[0].text in _SEPARATORS and values[0] is not cells[-1]:
+                del values[0]
+            yield keys, amount(values)
             keys = []
     if keys:
         yield keys, []

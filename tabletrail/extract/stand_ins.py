@@ -1,0 +1,36 @@
+"""The words that stand for an image or a form control."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from tabletrail.extract.style import Attributes
+
+_FILE_NAME = re.compile(r"\.(?:gif|png|jpe?g|svg|webp)$", re.IGNORECASE)
+
+
+def image_label(node: LexborNode, tag: str, attributes: Attributes) -> str:
+    label = attributes.get("alt", attributes.get("aria-label") or attributes.get("title"))
+    if tag == "svg" and not label and (title := node.css_first("title")):
+        label = title.text()
+    return label if label and not _FILE_NAME.search(label) else ""
+
+
+def control_value(node: LexborNode, tag: str, attributes: Attributes) -> str:
+    if tag == "textarea":
+        return node.text()
+    if tag == "select":
+        option = node.css_first("option[selected]") or node.css_first("option")
+        return option.text() if option else ""
+    kind = (attributes.get("type") or "").lower()
+    if kind in ("checkbox", "radio"):
+        # A box that can be ticked selects the row; only a locked one states a value.
+        locked = "disabled" in attributes or "readonly" in attributes
+        return ("yes" if "checked" in attributes else "no") if locked else ""
+    return "" if kind in ("password", "submit", "reset", "button", "image") else attributes.get("value") or ""
+
+
+def together(labels: list[str]) -> str:
+    """The images of a bar each carry its figure, which is said once. Stars that repeat are a count, and stay."""
+    labels = list(filter(None, labels))
+    return labels[0] if len(set(labels)) == 1 and any(map(str.isdigit, labels[0])) else " ".join(labels)
