@@ -99,7 +99,7 @@ def _freeze(connection: Connection, site: str, only: Sequence[str]) -> dict[int,
 def _tables(connection: Connection, site: str, only: Sequence[str]) -> dict[int, str]:
     found: dict[str, int] = dict(connection.execute(_TABLES, [site, OTHER_ROWS]).fetchall())
     if not found:
-        raise TabletrailError(f"the site {site} has no relations yet. Crawl it first.")
+        raise TabletrailError(f"the site {site} has no relations yet. For its tables: tabletrail export-tables")
     if unknown := [name for name in only if name not in found]:
         raise UsageError(f"the site {site} has no relation {unknown[0]!r}. It has: {', '.join(found)}.")
     return {oid: name for name, oid in found.items() if name in only or not only}

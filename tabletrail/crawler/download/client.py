@@ -1,10 +1,12 @@
 """The download process, as its parent sees it."""
 
 from collections.abc import Callable, Sequence
+from typing import Protocol
 
 from tabletrail.crawler.download import credentials
 from tabletrail.crawler.download.messages import Answer, Limits, Order, Setup
 from tabletrail.crawler.processes import Child, Inbox
+from tabletrail.crawler.render.chromium import find_chromium
 from tabletrail.errors import CrawlError, UsageError
 from tabletrail.extract.urls import absolute, without_fragment
 from tabletrail.settings import Settings
@@ -21,19 +23,31 @@ def page_url(typed: str) -> str:
     raise UsageError(f"{shown!r} is not a web address. Write it in full, as in https://example.org/list")
 
 
-class Downloads:
+class Fetcher(Protocol):
     """Answers each order exactly once, in any order, through the inbox."""
+
+    @property
+    def window(self) -> int: ...
+
+    def order(self, orders: Sequence[Order]) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Downloads:
+    """The `Fetcher` that asks the live site."""
 
     def __init__(
         self, settings: Settings, inbox: Inbox, answered: Callable[[Answer], None], *, allow_private: bool
     ) -> None:
         start = [page_url(url) for url in settings.start]
         headers, proxy = credentials.headers_by_origin(settings), credentials.proxy(settings)
+        browser = find_chromium() if settings.render else ""
         self._answered = answered
-        self._most = 128 if settings.delay == 0 else 16
+        self._most = 128 if settings.delay == 0 and not browser else 16
         self._large_page = 0.0
         self._child = Child("tabletrail.crawler.download.spider", list[Answer], inbox, self._received, self._ended)
-        self._child.send(Setup(start, settings.delay, allow_private, headers, proxy, LIMITS))
+        self._child.send(Setup(start, settings.delay, allow_private, headers, proxy, LIMITS, browser, settings.scope))
 
     @property
     def window(self) -> int:

@@ -17,6 +17,7 @@ from tabletrail.errors import PageError
 from tabletrail.extract.document import MAX_BYTES
 from tabletrail.extract.urls import absolute, without_fragment
 
+PAGE_STATUSES = (200, 203)
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 _BLOCK_BYTES = 1 << 16
 
@@ -36,7 +37,7 @@ class Capture:
 
     @property
     def is_page(self) -> bool:
-        return self.status in (200, 203) and self.content_type.lower().startswith(_PAGE_TYPES)
+        return self.status in PAGE_STATUSES and self.content_type.lower().startswith(_PAGE_TYPES)
 
     def content(self) -> Content:
         if self.problem:
