@@ -48,6 +48,7 @@ _SIGNS = str.maketrans(
 )
 # An acronym's plural (URLs) and a unit's prefix (kWh, pH) are not word breaks.
 _CAMEL_BREAK = re.compile(r"(?<=aa)(?=A)|(?<=Aa)(?=A[aA])|(?<=A)(?=Aaa)|(?<=AA)(?=Aa\b)|(?<=[aA]0)(?=Aa)|(?<=00)(?=Aa)")
+_PLAIN_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]+|[A-Z]+|[0-9]+)(?: |\Z))*")
 _ACRONYM_PLURAL = re.compile(r"(?<=[A-Z]{2})s\b")
 # Far more than 63 bytes' worth; it bounds the work on a header that is a whole paragraph.
 _MAX_TEXT = 400
@@ -83,6 +84,8 @@ def _identifier(text: str, fallback: str) -> str:
 
 
 def _snake_case(text: str) -> str:
+    if _PLAIN_WORDS.fullmatch(text):
+        return "_".join(text.lower().split())
     for pattern, words in _SPELLED:
         text = re.sub(pattern, words, text)
     # Signs are spelled on both sides of NFKC, which takes ™ apart and turns ％ into %.

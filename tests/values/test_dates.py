@@ -1,6 +1,6 @@
 import pytest
 
-from tabletrail.extract.values import locales
+from tabletrail.extract.values import calendars, locales
 from tests.values.support import read, typed
 
 
@@ -155,6 +155,10 @@ def test_a_locale_makes_misfits_of_the_other_order():
 
 
 def test_the_first_tier_that_knows_a_name_is_right_for_all():
-    for tier in locales.LATIN_TIERS + locales.OTHER_TIERS:
-        for name, months in locales.calendar_names(tier)[0].items():
+    for tier in calendars.TIERS:
+        for name, months in calendars.month_names(tier).items():
             assert set(months.values()) <= set(locales.months(name).values()), name
+
+
+def test_the_shipped_names_are_those_of_cldr():
+    assert locales.calendars() == calendars.from_cldr(), "run: python -m tabletrail.extract.values.calendars"

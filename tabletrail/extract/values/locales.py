@@ -3,27 +3,27 @@
 Babel takes longer to import than a page takes to read, so it is loaded only when a column needs it.
 """
 
+import json
 import re
 from collections.abc import Collection
 from functools import cache, lru_cache
-from itertools import product
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from tabletrail.errors import UsageError
 
 if TYPE_CHECKING:
     from babel import Locale
 
-# A locale takes milliseconds to load, so names are looked up a tier at a time, and only in their own script. No name in
-# one tier means another month in a later one, which a test checks.
-LATIN_TIERS = (
-    "es de fr it pt nl",
-    "af az bs ca cs cy da de_AT es_MX es_PE et eu fi fil fr_CA ga gl hr hu id is lt lv ms nb pl ro sk sl sq sr_Latn sv "
-    "sw tr uz",
-)
-OTHER_TIERS = ("ru uk", "ar ar_DZ ar_MA ar_SY be bg bn el fa he hi hy ka kk mk mr sr ta te th ur")
+CALENDARS = Path(__file__).with_name("calendars.json")
 _ENGLISH_MONTHS = "january february march april may june july august september october november december"
 _ENGLISH_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
+
+
+class Calendars(NamedTuple):
+    months: dict[str, dict[str, int]]
+    """The month that each name means, by language."""
+    weekdays: dict[str, list[int]]
 
 
 def base_language(tag: str) -> str:
@@ -63,7 +63,7 @@ def months(word: str) -> dict[str, int]:
     if is_english_month(word):
         return {"en": _english()[0][word]}
     word = word.removeprefix("ב")  # Hebrew joins "in" to the month.
-    return next((names[word] for tier in _tiers(word) if word in (names := calendar_names(tier)[0])), {})
+    return calendars().months.get(word, {})
 
 
 def is_english_month(word: str) -> bool:
@@ -74,33 +74,12 @@ def is_weekday(word: str, among: Collection[int] = range(7)) -> bool:
     """Whether a lower-case word names one of these days of the week in some language. Monday is 0."""
     if _english()[1].get(word) in among:
         return True
-    return any(not calendar_names(tier)[1].get(word, set()).isdisjoint(among) for tier in _tiers(word))
-
-
-def _tiers(word: str) -> tuple[str, str]:
-    return LATIN_TIERS if word < "\u0370" else OTHER_TIERS
+    return any(day in among for day in calendars().weekdays.get(word, ()))
 
 
 @cache
-def calendar_names(tier: str) -> tuple[dict[str, dict[str, int]], dict[str, set[int]]]:
-    """The names of months and of weekdays in some locales."""
-    from babel import Locale
-
-    month_names: dict[str, dict[str, int]] = {}
-    day_names: dict[str, set[int]] = {}
-    for locale, use, width in product(
-        map(Locale.parse, tier.split()), ("format", "stand-alone"), ("wide", "abbreviated")
-    ):
-        for number, name in locale.months[use][width].items():
-            month_names.setdefault(_key(name), {})[locale.language] = number
-        for number, name in locale.days[use][width].items():
-            day_names.setdefault(_key(name), set()).add(number)
-    return month_names, day_names
-
-
-def _key(name: str) -> str:
-    """A name as `dates` finds it in a cell: without points, Catalan's "de" or Hebrew's "day"."""
-    return re.sub(r"^(?:de |d’|יום )|\.", "", name.lower()).replace("ʼ", "'")
+def calendars() -> Calendars:
+    return Calendars(**json.loads(CALENDARS.read_bytes()))
 
 
 @cache
