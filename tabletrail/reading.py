@@ -77,6 +77,10 @@ class Loaded:
     notice: str = ""
 
 
+def is_url(source: str) -> bool:
+    return _URL.match(source) is not None
+
+
 def load(
     sources: Sequence[str], *, render: bool = False, hosts: Sequence[str] = (), allow_private: bool = True
 ) -> Iterator[Loaded]:
@@ -85,14 +89,14 @@ def load(
     `hosts` are those, besides its own, that a rendered page may load from.
     Without `allow_private`, nothing of this machine or its network is read: only URLs at public addresses.
     """
-    urls = [source for source in sources if _URL.match(source)]
+    urls = [source for source in sources if is_url(source)]
     if not allow_private and len(urls) < len(sources):
         raise UsageError("a page must be a URL that begins with http:// or https://")
     if render and len(urls) < len(sources):
         raise UsageError("only a URL can be rendered in a browser, not a saved page")
     fetched = _fetch(urls, Settings(render=render, scope=Scope(hosts=list(hosts))), allow_private)
     for source in sources:
-        if _URL.match(source):
+        if is_url(source):
             yield next(fetched)
         else:
             yield Loaded(source, sys.stdin.buffer.read(MAX_BYTES + 1) if source == "-" else None)

@@ -16,7 +16,7 @@ from tabletrail.extract.findings import Finding
 from tabletrail.extract.names import identifier, unique
 from tabletrail.extract.typed import TypedColumn
 from tabletrail.formats import to_json, write_csv
-from tabletrail.reading import Loaded, Reading, TypedTable, load
+from tabletrail.reading import Loaded, Reading, TypedTable, is_url, load
 
 _PAGES_A_BATCH = 8
 _PAGES_WORTH_A_POOL = 24
@@ -53,7 +53,8 @@ def outputs(sources: Sequence[str], options: Options) -> Iterator[Output]:
     gc.set_threshold(20_000)
     pages = load(sources, render=options.render, hosts=options.hosts)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    if cores > 1 and len(sources) >= _PAGES_WORTH_A_POOL:
+    # Polite fetching is slower than one core reads, and its threads would not survive a fork.
+    if cores > 1 and len(sources) >= _PAGES_WORTH_A_POOL and not any(map(is_url, sources)):
         return _in_parallel(pages, options, min(cores, len(sources) // _PAGES_A_BATCH))
     return (_output(page, options) for page in pages)
 
@@ -62,11 +63,13 @@ def _in_parallel(pages: Iterator[Loaded], options: Options, workers: int) -> Ite
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
+    # The first pages load the models and compile the patterns, once for all the forks.
+    yield from _batch(list(islice(pages, _PAGES_A_BATCH)), options)
+    gc.freeze()
     context = get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
     pending: deque[Future[list[Output]]] = deque()
     try:
-        pool.submit(int)  # Forks now, before fetching starts any thread.
         while batch := list(islice(pages, _PAGES_A_BATCH)):
             pending.append(pool.submit(_batch, batch, options))
             if len(pending) > 4 * workers:
