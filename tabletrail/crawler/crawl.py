@@ -9,19 +9,18 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from tabletrail.crawler import verdicts
-from tabletrail.crawler.download.client import LIMITS, Downloads, page_url
+from tabletrail.crawler.download.client import LIMITS, Fetcher, page_url
 from tabletrail.crawler.download.messages import Answer, Order
 from tabletrail.crawler.links.scope import Scope, is_file, site_of
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.readers import Job, Outcome, Readers, body_digest
-from tabletrail.crawler.report import Gathered, Notices, Progress, group_problems
-from tabletrail.crawler.search import MOST_PAGES
+from tabletrail.crawler.report import Gathered, Progress, Tally
 from tabletrail.crawler.walk import Walk
 from tabletrail.extract.urls import without_fragment
 from tabletrail.schema.source import Outline
 from tabletrail.settings import Settings
 from tabletrail.store.frontier import Frontier, Known
-from tabletrail.store.records import PageRecord, Reading, State, Summary
+from tabletrail.store.records import PageRecord, Reading, Summary
 
 _TICK_SECONDS = 0.1
 _COMMIT_SECONDS, _COMMIT_PAGES, _COMMIT_BYTES = 0.25, 128, 16 << 20
@@ -30,18 +29,21 @@ _decode_outline = msgspec.json.Decoder(Outline).decode
 
 
 class Crawl:
-    def __init__(self, settings: Settings, frontier: Frontier, readers: Readers, *, accept_removals: bool) -> None:
-        self._frontier, self._readers, self._accept_removals = frontier, readers, accept_removals
+    def __init__(
+        self, settings: Settings, frontier: Frontier, readers: Readers, *, accept_removals: bool, host: str = ""
+    ) -> None:
+        self._frontier, self._readers, self._accept_removals, self._host = frontier, readers, accept_removals, host
         self._start = [page_url(url) for url in settings.start]
+        self._entrances = set(self._start)
+        """The start URLs and those that they redirect through, which may lead to another host."""
         self._scope = Scope(settings)
         self._walk = Walk(self._start, settings.depth)
         self._budget = settings.max_pages
-        self._progress, self._notices = Progress(), Notices()
+        self._tally = Tally()
         self._under_way: dict[str, Known] = {}
         """Pages being fetched or read, with what the catalogue held for them."""
         self._moved: dict[str, list[tuple[Known, str]]] = defaultdict(list)
         """Pages that had tables and now redirect, with their targets, by the URL that will show whether they moved."""
-        self._troubles: dict[str, tuple[State, str]] = {}
         self._failed_earlier: dict[str, None] = {}
         self._tried: set[str] = set()
         """Pages that failed, or were asked for again, in this run."""
@@ -50,7 +52,7 @@ class Crawl:
         self._postponed = self._saw_empty_table = False
         self._unsaved_bytes = 0
 
-    def run(self, downloads: Downloads, inbox: Inbox, progress: Callable[[Progress], None]) -> Gathered:
+    def run(self, downloads: Fetcher, inbox: Inbox, progress: Callable[[Progress], None]) -> Gathered:
         reported = committed = time.monotonic()
         while self._order(downloads):
             self._readers.dispatch()
@@ -68,7 +70,7 @@ class Crawl:
         progress(self._counts())
         return gathered
 
-    def _order(self, downloads: Downloads) -> bool:
+    def _order(self, downloads: Fetcher) -> bool:
         """Keeps the downloader supplied. False when nothing is left to do."""
         window, busy = downloads.window, len(self._under_way)
         if busy and (busy > window * 3 // 4 or self._budget <= 0):
@@ -83,11 +85,15 @@ class Crawl:
     def _begin(self, known: Known) -> Order | None:
         """Deals with a page from the catalogue if this pass has been there, and otherwise says how to ask for it."""
         page, url = known.page, known.page.url
+        is_reached = page.pass_ == self._frontier.pass_ and page.state != "queued"
         if url in self._again:
             self._again.remove(url)
-        elif page.pass_ == self._frontier.pass_ and page.state != "queued":
-            retry = page.state == "failed" and url not in self._tried
-            if not (retry and url in self._start) and not (page.state == "read" and self._needs_reading(known)):
+        elif self._host and site_of(url) != self._host and url not in self._moved:
+            self._go_on(page if is_reached else PageRecord(url), known.summary if is_reached else None)
+            return None
+        elif is_reached:
+            retry = page.state == "failed" and url not in self._tried and self._budget > 0
+            if not (retry and url in self._entrances) and not (page.state == "read" and self._needs_reading(known)):
                 if retry:
                     self._failed_earlier[url] = None
                 self._settle(known, page, replayed=True)
@@ -108,9 +114,7 @@ class Crawl:
 
     def answered(self, answer: Answer) -> None:
         known = self._under_way[answer.url]
-        if answer.notice:
-            self._notices.add(answer.notice)
-        self._progress.url = answer.url
+        self._tally.heard(answer.url, answer.notice)
         self._postponed |= answer.trouble == "postponed"
         if answer.redirect or answer.trouble == "excluded":
             self._budget += 1
@@ -142,30 +146,24 @@ class Crawl:
 
     def _unchanged(self, known: Known, page: PageRecord) -> None:
         del self._under_way[page.url]
-        self._progress.fetched += 1
-        self._progress.unchanged += 1
+        self._tally.fetched(unchanged=True)
         self._settle(known, page)
 
     def _read(self, known: Known, page: PageRecord, outcome: Outcome) -> None:
         del self._under_way[page.url]
-        self._progress.fetched += 1
-        if isinstance(outcome, str):
-            self._settle(known, verdicts.failed(known, outcome))
-        elif not self._accept_removals and verdicts.lost_tables(known, outcome.summary):
-            self._settle(known, verdicts.failed(known, verdicts.LOST_TABLES))
-        else:
-            if known.summary and known.summary.reading_digest == outcome.summary.reading_digest:
-                self._progress.unchanged += 1
-            else:
-                self._progress.tables += len(outcome.tables)
-                self._progress.rows += outcome.rows
+        if isinstance(outcome, Reading) and (self._accept_removals or not verdicts.lost_tables(known, outcome.summary)):
+            unchanged = known.summary is not None and known.summary.reading_digest == outcome.summary.reading_digest
+            self._tally.fetched(unchanged=unchanged, new=None if unchanged else outcome)
             self._unsaved_bytes += len(outcome.body) + sum(map(len, outcome.tables))
             self._settle(known, page, outcome)
+        else:
+            self._tally.fetched(unchanged=False)
+            self._settle(known, verdicts.failed(known, outcome if isinstance(outcome, str) else verdicts.LOST_TABLES))
 
     def _redirected(self, known: Known, location: str) -> None:
         url, target = known.page.url, without_fragment(location)
         chain = self._walk.chain(target)
-        if url in chain and self._tried.isdisjoint(chain) and not verdicts.had_tables(known):
+        if url in chain and self._tried.isdisjoint(chain) and not known.summary:
             # Some sites send a new visitor away for a cookie and then back, so the loop's first page is asked again.
             self._settle(known, PageRecord(url, state="redirect", redirect=target))
             self._ask_again(target)
@@ -173,7 +171,7 @@ class Crawl:
             self._settle(known, verdicts.failed(known, verdicts.LOOP))
         elif not self._may_follow(url, target):
             self._settle(known, verdicts.on_leaving(known, target, accept_removals=self._accept_removals))
-        elif verdicts.had_tables(known) and not self._accept_removals:
+        elif target != known.page.redirect and verdicts.had_tables(known) and not self._accept_removals:
             self._moved[chain[-1]].append((known, target))
             self._walk.look_at(chain[-1], like=url)
         else:
@@ -185,7 +183,8 @@ class Crawl:
         self._walk.look_at(url, like=url)
 
     def _may_follow(self, url: str, target: str) -> bool:
-        if any(url in self._walk.chain(start) for start in self._start):
+        if url in self._entrances:
+            self._entrances.add(target)
             self._scope.sites.add(site_of(target))
             return True
         return self._scope.holds(target, url) and not is_file(target)
@@ -197,19 +196,19 @@ class Crawl:
         url, node = page.url, self._walk.nodes[page.url]
         if not replayed or (page.depth, page.searched) != (node.depth, node.searched):
             self._frontier.save(replace(page, depth=node.depth, searched=node.searched), known, reading)
-        if page.reason:
-            self._troubles[url] = page.state, page.reason
-            if page.state == "failed" and not replayed:
-                self._tried.add(url)
-        else:
-            self._troubles.pop(url, None)
-        summary = reading.summary if reading else known.summary if page.snapshot_id else None
+        self._tally.settled(page)
+        if page.state == "failed" and not replayed:
+            self._tried.add(url)
+        self._go_on(page, reading.summary if reading else known.summary if page.snapshot_id else None)
+
+    def _go_on(self, page: PageRecord, summary: Summary | None) -> None:
+        url = page.url
         if page.redirect and self._may_follow(url, page.redirect):
             self._walk.redirect(url, page.redirect)
         elif summary:
             outline = _decode_outline(summary.outline)
             for notice in (*outline.notices, *outline.page.refused):
-                self._notices.add(notice, url)
+                self._tally.notice(notice, url)
             self._saw_empty_table |= bool(outline.page.empty_tables)
             self._walk.settle(url, outline, summary.rows_digest)
         else:
@@ -255,33 +254,24 @@ class Crawl:
         return bool(retries)
 
     def _counts(self) -> Progress:
-        failed = sum(state == "failed" for state, _ in self._troubles.values())
-        queued = self._walk.queued + len(self._under_way) + len(self._left)
-        return replace(self._progress, failed=failed, skipped=len(self._troubles) - failed, queued=queued)
+        return self._tally.progress(queued=self._walk.queued + len(self._under_way) + len(self._left))
 
     def _conclude(self) -> Gathered:
-        start_failures = {}
-        for url in self._start:
-            if trouble := next(filter(None, map(self._troubles.get, self._walk.chain(url))), None):
-                start_failures[url] = trouble[1]
+        counts, chains = self._counts(), map(self._walk.chain, self._start)
+        start_failures = {chain[0]: reason for chain in chains if (reason := self._tally.first_reason(chain))}
         pages_with_tables = sum(node.has_tables for node in self._walk.nodes.values())
         # A host that asked to be left alone keeps the pass open, but only while runs get somewhere.
-        if self._left or (self._postponed and self._progress.fetched):
+        if self._host or self._left or (self._postponed and counts.fetched):
             self._frontier.commit()
         elif pages_with_tables or self._saw_empty_table:
             self._frontier.finish(unlink=bool(pages_with_tables and not start_failures))
         else:
             self._frontier.withdraw(list(self._walk.nodes))
-        if untried := self._walk.search.left_untried:
-            self._notices.add(
-                f"the search for tables stopped after {MOST_PAGES} pages, with {untried:,} links untried; "
-                "start from the pages that hold the tables"
-            )
         return Gathered(
-            **asdict(self._counts()),
+            **asdict(counts),
             pages_with_tables=pages_with_tables,
-            problems=group_problems((url, *trouble) for url, trouble in self._troubles.items()),
-            notices=self._notices.lines(),
+            problems=self._tally.problems(),
+            notices=self._tally.notices() + self._walk.search.notices(),
             start_failures=start_failures,
             resumed=self._frontier.resumed,
             cut_short=bool(self._left),

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from tabletrail.store.records import State
+from tabletrail.store.records import PageRecord, Reading, State
 
 _EXAMPLES = 3
 
@@ -56,26 +57,51 @@ class Gathered(Progress, kw_only=True):
     """Whether any page, link or failure may differ from what was last published."""
 
 
-def group_problems(troubles: Iterable[tuple[str, State, str]]) -> list[Problem]:
-    """Groups URLs by their state and reason."""
-    groups = defaultdict(list)
-    for url, state, reason in troubles:
-        groups[state, reason].append(url)
-    problems = [Problem(state, reason, len(urls), sorted(urls)[:_EXAMPLES]) for (state, reason), urls in groups.items()]
-    return sorted(problems, key=lambda each: (each.state != "failed", -each.count, each.reason))
-
-
-class Notices:
-    """Remarks on pages, each made once, with an example."""
-
+class Tally:
     def __init__(self) -> None:
-        self._pages: dict[str, set[str]] = defaultdict(set)
+        self._counts = Progress()
+        self._troubles: dict[str, tuple[State, str]] = {}
+        self._noticed: dict[str, set[str]] = defaultdict(set)
 
-    def add(self, notice: str, url: str = "") -> None:
-        self._pages[notice].update([url] if url else [])
+    def heard(self, url: str, notice: str) -> None:
+        self._counts.url = url
+        if notice:
+            self._noticed.setdefault(notice, set())
 
-    def lines(self) -> list[str]:
-        return [f"{notice}{_where(urls)}" for notice, urls in sorted(self._pages.items())]
+    def fetched(self, *, unchanged: bool, new: Reading | None = None) -> None:
+        self._counts.fetched += 1
+        self._counts.unchanged += unchanged
+        if new:
+            self._counts.tables += len(new.tables)
+            self._counts.rows += new.rows
+
+    def settled(self, page: PageRecord) -> None:
+        """A page can be settled again, as when a retry succeeds, and then only its last state counts."""
+        if page.reason:
+            self._troubles[page.url] = page.state, page.reason
+        else:
+            self._troubles.pop(page.url, None)
+
+    def notice(self, notice: str, url: str) -> None:
+        self._noticed[notice].add(url)
+
+    def progress(self, queued: int) -> Progress:
+        failed = sum(state == "failed" for state, _ in self._troubles.values())
+        return replace(self._counts, failed=failed, skipped=len(self._troubles) - failed, queued=queued)
+
+    def first_reason(self, urls: Iterable[str]) -> str:
+        return next((self._troubles[url][1] for url in urls if url in self._troubles), "")
+
+    def problems(self) -> list[Problem]:
+        groups = defaultdict(list)
+        for url, trouble in self._troubles.items():
+            groups[trouble].append(url)
+        problems = [Problem(*trouble, len(urls), sorted(urls)[:_EXAMPLES]) for trouble, urls in groups.items()]
+        return sorted(problems, key=lambda each: (each.state != "failed", -each.count, each.reason))
+
+    def notices(self) -> list[str]:
+        """Each is made once, with an example."""
+        return [f"{notice}{_where(urls)}" for notice, urls in sorted(self._noticed.items())]
 
 
 def _where(urls: set[str]) -> str:

@@ -36,7 +36,7 @@ class Search:
         self._leads: list[Lead] = []
         self._tried = 0
         self._balance: Counter[str] = Counter()
-        self.left_untried = 0
+        self._untried = 0
 
     def next_round(self, finding: Callable[[str], Finding]) -> list[str]:
         """`finding` tells what a URL of the last round led to. The search is over when this returns nothing."""
@@ -55,5 +55,9 @@ class Search:
                 self._tried += 1
                 self._round.append(lead)
             else:
-                self.left_untried += 1
+                self._untried += 1
         return [lead.url for lead in self._round]
+
+    def notices(self) -> list[str]:
+        stopped = f"the search for tables stopped after {MOST_PAGES} pages, with {self._untried:,} links untried"
+        return [f"{stopped}; start from the pages that hold the tables"] if self._untried else []

@@ -13,25 +13,31 @@ LOST_TABLES = "its tables are gone, as on a login or maintenance page"
 REDIRECTS_AWAY = "now redirects to a page without its tables, such as a login page"
 LOOP = "redirects in a loop"
 
+_NO_TABLES = b"[]"
 _GONE = (404, 410)
 _TELLING_WIDTH = 3
 _decode_headers = msgspec.json.Decoder(list[list[str]]).decode
 
 
 def had_tables(known: Known) -> bool:
-    return known.summary is not None and known.summary.headers != b"[]"
+    """Whether the URL last led to tables, itself or through redirects."""
+    return _old_headers(known) != _NO_TABLES
 
 
 def lost_tables(known: Known, now: Summary | None) -> bool:
-    """Whether a page that had tables has none of them now, not even emptied."""
-    if not (known.summary and had_tables(known)):
+    """Whether a URL that led to tables has none of them now, not even emptied."""
+    before = _old_headers(known)
+    if before == _NO_TABLES or (now and now.headers == before):
         return False
     if now is None:
         return True
-    if now.headers == known.summary.headers:
-        return False
     present = _decode_headers(now.headers) + msgspec.json.decode(now.outline, type=Outline).page.empty_tables
-    return not any(_alike(old, new) for old in _decode_headers(known.summary.headers) for new in present)
+    return not any(_alike(old, new) for old in _decode_headers(before) for new in present)
+
+
+def _old_headers(known: Known) -> bytes:
+    summary = known.summary or known.behind
+    return summary.headers if summary else _NO_TABLES
 
 
 def _alike(old: list[str], new: list[str]) -> bool:

@@ -54,6 +54,8 @@ class Known(NamedTuple):
 
     page: PageRecord
     summary: Summary | None = None
+    behind: Summary | None = None
+    """Of the page that it redirects to."""
 
 
 class _Entry(NamedTuple):
@@ -82,9 +84,12 @@ class Frontier:
     def look_up(self, urls: Sequence[str]) -> list[Known]:
         if not self._batch.keys().isdisjoint(urls):
             self.commit()
-        rows = self._connection.execute(_LOOK_UP, [_json(urls), self._site_id], binary=True).fetchall()
-        found = {row[0]: Known(PageRecord(*row[:10]), Summary(*row[10:]) if row[10] else None) for row in rows}
-        return [found.get(url) or Known(PageRecord(url)) for url in urls]
+        found = self._stored(urls)
+        asked, latest = set(urls), found
+        while targets := {url for page, *_ in latest.values() if (url := page.redirect) and url not in asked}:
+            asked |= targets
+            found |= (latest := self._stored(list(targets)))
+        return [_with_what_is_behind(found[url], found) if url in found else Known(PageRecord(url)) for url in urls]
 
     def save(self, page: PageRecord, before: Known, reading: Reading | None = None) -> None:
         """Keeps a page for the next commit. A reading unlike that of its last snapshot becomes a new one."""
@@ -151,6 +156,10 @@ class Frontier:
         )
         return not published.rowcount
 
+    def _stored(self, urls: Sequence[str]) -> dict[str, Known]:
+        rows = self._connection.execute(_LOOK_UP, [_json(urls), self._site_id], binary=True).fetchall()
+        return {row[0]: Known(PageRecord(*row[:10]), Summary(*row[10:]) if row[10] else None) for row in rows}
+
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         with self._connection.transaction():
@@ -160,6 +169,14 @@ class Frontier:
             # A server crash may lose the last few batches, whole, and they are then fetched again.
             self._connection.execute("SET LOCAL synchronous_commit = off")
             yield
+
+
+def _with_what_is_behind(known: Known, found: dict[str, Known]) -> Known:
+    end, passed = known, set()
+    while (url := end.page.redirect) and url in found and url not in passed:
+        passed.add(url)
+        end = found[url]
+    return known._replace(behind=end.summary) if passed else known
 
 
 def _as_planned(page: PageRecord) -> tuple[object, ...]:

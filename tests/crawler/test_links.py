@@ -185,6 +185,12 @@ def test_a_record_named_like_a_command_is_followed(pattern):
     assert followed("row", html) == [pattern.format(name.lower()) for name in names]
 
 
+def test_links_that_act_on_the_site_are_not_kept_as_data():
+    cell = link("/ship/{0}/delete?csrf=abc", "<i></i>") + link("https://shop.org/{0}", "Buy")
+    _, (ships,) = read_page(with_column(cell).encode(), f"{ORIGIN}/ships", "", Settings())
+    assert [each.url for each in ships.links if each.row == 0] == [f"{ORIGIN}/ship/1", "https://shop.org/1"]
+
+
 def test_a_query_that_is_a_records_only_address_is_followed():
     paths = [f"/ships?show={n}" for n in (1, 2, 3)]
     assert followed("row", listing(paths)) == paths

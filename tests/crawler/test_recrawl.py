@@ -84,6 +84,23 @@ def test_a_bad_answer_loses_nothing(serve, stored):
     assert sorted(site.paths) == sorted(bad)
 
 
+def test_a_url_that_redirected_to_tables_loses_nothing_either(serve, stored):
+    hops = {f"/go/{n}": redirect(f"/via/{n}") for n in range(3)} | {
+        f"/via/{n}": redirect(f"/ship/{n}") for n in range(3)
+    }
+    site = serve(fleet(3) | hops | {"/": redirect("/list"), "/list": listing(["/go/0", "/go/1", "/go/2"])})
+    ours = stored(site.url())
+    ours.gather()
+    before = ours.visits
+    site.pages |= {"/": redirect("/soon"), "/go/0": redirect("/soon"), "/go/1": page("Soon"), "/soon": page("Soon")}
+
+    assert ours.gather().failed == 3
+    after = ours.visits
+    assert all(
+        (after[path].redirect, after[path].snapshot) == (old.redirect, old.snapshot) for path, old in before.items()
+    )
+
+
 def test_real_removals_and_moves_are_taken(serve, stored):
     def wants_cookie(request):
         return detail("Ship 6") if request.headers.get("Cookie") else redirect("/cookie")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from tabletrail.crawler.links.acting import surely_acts
 from tabletrail.crawler.links.choices import Chooser, is_given
 from tabletrail.crawler.links.pagers import find_pagers
-from tabletrail.crawler.links.records import record_links
+from tabletrail.crawler.links.records import commands, record_links
 from tabletrail.crawler.links.scope import Scope, compile_patterns, is_file, starts_midway
 from tabletrail.crawler.links.search import search_links, sitemap_links
 from tabletrail.crawler.links.series import series
@@ -30,7 +30,11 @@ class LinkRules:
         self._backwards = starts_midway(settings)
 
     def outline(self, document: Document, page: Page, *, search: bool) -> Outline:
-        """`page` still has its tables. `search` is whether to look for more if it has none."""
+        """`page` still has its tables. `search` is whether to look for more if it has none.
+
+        Links that act on the site are taken out of the tables: they are not data, and may carry a session's token.
+        """
+        self._drop_commands(document, page)
         chooser, marks = Chooser(document, page.tables), series(page)
         rows = [Follow(url, "row", header) for url, header in record_links(document, page.tables)]
         pagers, notices = list(chooser.pick(self._links.pager)), list[str]()
@@ -60,6 +64,11 @@ class LinkRules:
     def sitemap(self, body: bytes, url: str) -> Outline:
         links = (Follow(each, "search") for each in sitemap_links(body, url)[:_MOST_SEARCH_LINKS])
         return Outline(Page(url), follow=self._within_bounds(links, url))
+
+    def _drop_commands(self, document: Document, page: Page) -> None:
+        if urls := {url for url in commands(document, page.tables) if self._scope.is_on_site(url, page.url)}:
+            for table in page.tables:
+                table.links = [link for link in table.links if link.url not in urls]
 
     def _within_bounds(self, links: Iterable[Follow], found_on: str) -> list[Follow]:
         return [

@@ -15,22 +15,25 @@ _ASKS_FIRST = "a[data-method], a[data-turbo-method], a[data-confirm], a[data-tur
 _DAYS_IN_A_WEEK, _MOST_DAYS = 7, 31
 
 
-def record_links(document: Document, tables: list[Table]) -> Iterator[tuple[str, str]]:
-    """The URL, without its fragment, and the header of each link worth following."""
-    tables = [table for table in tables if table.links and not _is_month(table)]
-    if not tables:
-        return
-    here = address(document.url)
-    commands = marked_commands(document)
-    for table in tables:
-        columns = defaultdict(list)
+def commands(document: Document, tables: list[Table]) -> set[str]:
+    """The URLs in the tables' records that act."""
+    columns = defaultdict(list)
+    for position, table in enumerate(tables):
         for link in table.links:
-            columns[link.column].append(link)
-        commands.update(*map(acting, columns.values()))
+            columns[position, link.column].append(link)
+    return marked_commands(document).union(*map(acting, columns.values())) if columns else set()
+
+
+def record_links(document: Document, tables: list[Table]) -> Iterator[tuple[str, str]]:
+    """The URL, without its fragment, and the header of each link that is no other view of the list, and no calendar."""
+    for table in tables:
+        if not table.links or _is_month(table):
+            continue
+        here = address(document.url)
         has_other_pages, uses = _links_to_other_paths(table, document.url), Counter(link.url for link in table.links)
         for link in table.links:
             url, header = without_fragment(link.url), table.headers[link.column]
-            if link.url in commands or url == document.url or (there := address(url)).is_calendar:
+            if url == document.url or (there := address(url)).is_calendar:
                 continue
             # On a site with one script, ?show=12 or ?ship=Ada may be a record's only address.
             is_same_list = is_view(here, there) and (

@@ -49,9 +49,12 @@ class Scope:
         self._allow = compile_patterns(settings.scope.allow)
         self._deny = compile_patterns(settings.scope.deny)
 
-    def holds(self, url: str, found_on: str) -> bool:
+    def is_on_site(self, url: str, found_on: str) -> bool:
         """The site of the page that a link is on always counts: a start URL may have redirected there."""
-        if (site := site_of(url)) not in self.sites and site != site_of(found_on):
+        return (site := site_of(url)) in self.sites or site == site_of(found_on)
+
+    def holds(self, url: str, found_on: str) -> bool:
+        if not self.is_on_site(url, found_on):
             return False
         if self._allow and not any(pattern.search(url) for pattern in self._allow):
             return False
