@@ -12,7 +12,7 @@ from typing import Literal
 
 from tabletrail.crawler.sources import enterprise, folder, warc, xml_dump
 from tabletrail.crawler.sources.model import Content, Damage, Entry
-from tabletrail.crawler.sources.streams import Broken, Stream, Truncated, open_stream
+from tabletrail.crawler.sources.streams import BLOCK_BYTES, Broken, Stream, Truncated, open_stream
 from tabletrail.errors import UsageError
 from tabletrail.extract.document import MAX_BYTES
 from tabletrail.extract.urls import absolute
@@ -100,26 +100,33 @@ class Archives:
         elif archive.kind == "xml":
             yield from xml_dump.entries(stream, self._as_of, self._base_url)
         elif archive.kind == "ndjson":
-            yield from enterprise.entries(io.BufferedReader(stream, 1 << 16), str(archive.path))
+            yield from enterprise.entries(io.BufferedReader(stream, BLOCK_BYTES), str(archive.path))
         elif archive.kind == "tar":
             yield from self._members(archive.path, stream)
         else:
             yield self._page(archive.path.name, archive.path.parent, io.BufferedReader(stream).read(MAX_BYTES + 1))
 
     def _members(self, path: Path, stream: Stream) -> Iterator[Entry | Damage]:
+        """tarfile reads only the headers, since its own buffers would lose what comes just before a fault."""
+        file = io.BufferedReader(stream, BLOCK_BYTES)
         try:
-            with tarfile.open(fileobj=stream, mode="r|") as tar:
+            with tarfile.open(fileobj=file, mode="r:") as tar:
                 while member := tar.next():
                     tar.members.clear()  # type: ignore[attr-defined]  # It would remember every one.
                     if not member.isfile() or Path(member.name).name.startswith("."):
                         continue
-                    file = tar.extractfile(member)
-                    assert file
                     if member.name.endswith((".ndjson", ".jsonl")):
-                        yield from enterprise.entries(file, f"{member.name} in {path}")
-                    elif folder.is_html(member.name, head := file.read(folder.HEAD_BYTES)):
-                        rest = file.read(min(member.size, MAX_BYTES))
-                        yield self._page(member.name.removeprefix("./").lstrip("/"), path, head + rest)
+                        yield from enterprise.entries(file, f"{member.name} in {path}", member.size)
+                        continue
+                    if len(body := file.read(size := min(member.size, MAX_BYTES + 1))) < size:
+                        raise Truncated
+                    if folder.is_html(member.name, body[: folder.HEAD_BYTES]):
+                        yield self._page(member.name.removeprefix("./").lstrip("/"), path, body)
+            # It takes a missing or spoilt header for the end, after which there are only zeros.
+            if not (rest := file.read(tarfile.RECORDSIZE)):
+                raise Truncated
+            if any(rest):
+                raise Broken("is corrupt (a member has no proper header)")
         except tarfile.TarError as error:
             raise (Truncated() if "end of data" in str(error) else Broken(f"is corrupt ({error})")) from None
 

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from tabletrail.crawler.sources.model import HTML, Content, Damage, Entry, wiki_identity
+from tabletrail.crawler.sources.streams import Truncated
 from tabletrail.errors import PageError
 from tabletrail.extract.document import MAX_BYTES
 
@@ -34,9 +35,10 @@ class _Article(Struct):
     """Left undecoded, since the page may belong to another chunk or be loaded already."""
 
 
-def entries(lines: IO[bytes], name: str) -> Iterator[Entry | Damage]:
+def entries(file: IO[bytes], name: str, size: int | None = None) -> Iterator[Entry | Damage]:
+    """Reads `size` bytes, or to the end."""
     decode = msgspec.json.Decoder(_Article).decode
-    for number, line in enumerate(iter(partial(lines.readline, _LINE_BYTES), b""), 1):
+    for number, line in enumerate(_lines(file, size), 1):
         if line.isspace():
             continue
         try:
@@ -55,6 +57,15 @@ def entries(lines: IO[bytes], name: str) -> Iterator[Entry | Damage]:
             captured_at=article.date_modified,
             held_bytes=len(line),
         )
+
+
+def _lines(file: IO[bytes], left: int | None) -> Iterator[bytes]:
+    while line := file.readline(_LINE_BYTES if left is None else min(left, _LINE_BYTES)):
+        if left is not None:
+            left -= len(line)
+            if left and len(line) < _LINE_BYTES and not line.endswith(b"\n"):
+                raise Truncated
+        yield line
 
 
 def _content(body: msgspec.Raw) -> Content:

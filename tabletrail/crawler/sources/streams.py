@@ -25,7 +25,7 @@ _OPENERS: dict[bytes, Callable[[Any], Any]] = {
     b"\xfd7zXZ": lzma.open,
     b"\x28\xb5\x2f\xfd": zstd.open,
 }
-_BLOCK_BYTES = 1 << 16
+BLOCK_BYTES = 1 << 16
 
 
 class Broken(Exception):
@@ -35,6 +35,10 @@ class Broken(Exception):
 class Truncated(Broken):
     def __init__(self) -> None:
         super().__init__("ends too soon")
+
+
+class Altered(Broken):
+    """A checksum shows that what was just read is wrong."""
 
 
 class Stream(io.RawIOBase):
@@ -65,6 +69,16 @@ class Stream(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
+        """Forward only, which is enough to pass over a member of a tar file."""
+        target = offset + (self.delivered if whence == io.SEEK_CUR else 0)
+        while self.delivered < target and self.read(min(target - self.delivered, BLOCK_BYTES)):
+            pass
+        return self.delivered
+
     def readinto(self, buffer: "WriteableBuffer") -> int:
         view = memoryview(buffer)
         block = self._ahead or self._block(len(view))
@@ -75,7 +89,7 @@ class Stream(io.RawIOBase):
 
     def drain(self) -> None:
         """Reads on to the checksum at the end."""
-        while self._block(_BLOCK_BYTES):
+        while self._block(BLOCK_BYTES):
             pass
 
     def _block(self, size: int) -> bytes:
@@ -84,7 +98,8 @@ class Stream(io.RawIOBase):
         except EOFError:
             raise Truncated from None
         except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
-            raise Broken(f"is corrupt ({error})") from None
+            is_checksum = str(error).startswith(("CRC check failed", "Incorrect length"))
+            raise (Altered if is_checksum else Broken)(f"is corrupt ({error})") from None
 
 
 @contextmanager

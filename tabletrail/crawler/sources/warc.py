@@ -12,14 +12,13 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from tabletrail.crawler.sources.model import Content, Entry
-from tabletrail.crawler.sources.streams import Broken, Stream, Truncated
+from tabletrail.crawler.sources.streams import BLOCK_BYTES, Altered, Broken, Stream, Truncated
 from tabletrail.errors import PageError
 from tabletrail.extract.document import MAX_BYTES
 from tabletrail.extract.urls import absolute, without_fragment
 
 PAGE_STATUSES = (200, 203)
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
-_BLOCK_BYTES = 1 << 16
 
 
 @dataclass(slots=True)
@@ -54,7 +53,7 @@ def entries(stream: Stream) -> Iterator[Entry]:
 
 def captures(stream: Stream) -> Iterator[Capture]:
     """Every answer, with the bodies of those that are pages. Raises Broken."""
-    records = WARCIterator(stream, block_size=_BLOCK_BYTES)
+    records = WARCIterator(stream, block_size=BLOCK_BYTES)
     try:
         for record in records:
             if record.rec_headers.get_header("Content-Length") is None:
@@ -63,9 +62,9 @@ def captures(stream: Stream) -> Iterator[Capture]:
             try:
                 # This reaches the checksum of a record that is compressed by itself.
                 records.read_to_end()
-            except Truncated:
-                if capture and not record.raw_stream.limit:
-                    yield capture
+            except Broken as error:
+                if capture and not (record.raw_stream.limit or records.err_count or isinstance(error, Altered)):
+                    yield capture  # The fault is in the next record.
                 raise
             if record.raw_stream.limit:
                 raise Truncated

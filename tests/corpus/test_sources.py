@@ -1,0 +1,173 @@
+import bz2
+import gzip
+import lzma
+from datetime import UTC, datetime
+
+import pytest
+
+from tabletrail.corpus.jobs import PageJob
+from tabletrail.corpus.worker import read_job
+from tabletrail.crawler.sources.archives import Archives
+from tabletrail.crawler.sources.model import WIKITEXT, Damage, Entry, wiki_identity
+from tabletrail.crawler.sources.wikitext import to_html
+from tabletrail.errors import PageError, UsageError
+from tabletrail.extract.document import parse
+from tabletrail.extract.page import read
+from tabletrail.store.records import compress
+from tests.corpus.support import enterprise_line, page, ships, tar, warc, xml_dump, xml_page
+
+BODIES = [ships(5 + n, f"Hull{n}") for n in range(4)]
+CAPTURES = [(f"http://site.test/{n}", page(f"P{n}", body)) for n, body in enumerate(BODIES)]
+LINES = "".join(enterprise_line(n, f"P{n}", body) for n, body in enumerate(BODIES))
+ARCHIVES = {
+    "warc": warc(*CAPTURES),
+    "ndjson": LINES.encode(),
+    "enterprise": tar({"enwiki_0.ndjson": LINES}),
+    "pages": tar({f"site/{n}.html": body for n, body in enumerate(BODIES)}),
+    "xml": xml_dump(*(xml_page(n, f"P{n}", ("2020-01-01", body)) for n, body in enumerate(BODIES))).encode(),
+}
+
+
+def listed(tmp_path, data, **options):
+    (path := tmp_path / "archive").write_bytes(data)
+    found = list(Archives([path], **options))
+    return [each for each in found if isinstance(each, Entry)], [each.message for each in found if type(each) is Damage]
+
+
+def assert_whole(entries):
+    assert all(body.encode() in entry.read().body for entry, body in zip(entries, BODIES, strict=False))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress, compress])
+@pytest.mark.parametrize("kind", ARCHIVES)
+def test_each_format_is_known_by_its_content(tmp_path, kind, pack):
+    entries, faults = listed(tmp_path, pack(ARCHIVES[kind]))
+    assert (len(entries), faults) == (4, [])
+    assert_whole(entries)
+
+
+@pytest.mark.parametrize("kind", ARCHIVES)
+def test_a_truncated_archive_gives_the_pages_before_the_cut(tmp_path, kind):
+    data = ARCHIVES[kind]
+    entries, [fault] = listed(tmp_path, data[: data.index(b"Hull2 C")])
+    assert len(entries) == 2
+    assert_whole(entries)
+    assert "Line 3" in fault if kind == "ndjson" else f"ends too soon: after the page {entries[-1].url}" in fault
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_a_warc_cut_anywhere_gives_only_whole_pages_and_says_so(tmp_path, compressed):
+    records = [warc(capture, gzip=compressed) for capture in CAPTURES]
+    start = len(records[0] + records[1])
+    for cut in range(2, len(records[2]) - 4, 5):
+        entries, faults = listed(tmp_path, b"".join(records)[: start + cut])
+        assert len(faults) == 1, cut
+        assert len(entries) in (2, 3), cut
+        assert_whole(entries)
+
+
+def test_a_corrupt_record_is_never_read_as_a_page(tmp_path):
+    records = [warc(capture, gzip=True) for capture in CAPTURES]
+    for at in range(30, len(records[2]), 11):
+        spoilt = bytearray(records[2])
+        spoilt[at] ^= 0x10
+        entries, faults = listed(tmp_path, b"".join([*records[:2], spoilt, records[3]]))
+        assert (len(entries), len(faults)) == (2, 1), at
+        assert_whole(entries)
+
+
+def test_a_warc_gives_pages_only_and_decodes_them(tmp_path):
+    zipped = gzip.compress(BODIES[0].encode())
+    chunked = b"%x\r\n%b\r\n0\r\n\r\n" % (len(zipped), zipped)
+    data = warc(
+        ("http://site.test/a", chunked, {"http": {"Content-Encoding": "gzip", "Transfer-Encoding": "chunked"}}),
+        ("http://site.test/lost", ships(), {"status": "404 Not Found"}),
+        ("http://site.test/logo", b"GIF89a", {"http": {"Content-Type": "image/gif"}}),
+        ("http://site.test/long", ships()[:-30], {"warc": {"WARC-Truncated": "length"}}),
+    )
+    [first, partial], _ = listed(tmp_path, data)
+    assert first.read().body.decode() == BODIES[0]
+    with pytest.raises(PageError, match="only the start"):
+        partial.read()
+
+
+def test_a_bad_line_costs_only_itself(tmp_path):
+    entries, [fault] = listed(tmp_path, (LINES + '{"name": \n' + enterprise_line(9, "Last", "")).encode())
+    assert (len(entries), fault[:6]) == (5, "Line 5")
+
+
+def test_a_dump_gives_articles_at_a_date(tmp_path):
+    dump = xml_dump(
+        xml_page(1, "A/B é", ("2022-01-01", "new"), ("2020-01-01", "old")),
+        xml_page(2, "Later", ("2023-01-01", "text")),
+        xml_page(3, "Merged", ("2020-01-01", "once"), ("2022-01-01", "#REDIRECT [[A]]"), redirect=True),
+        xml_page(4, "Template:X", ("2020-01-01", "text"), namespace=10),
+    ).encode()
+
+    def texts(**options):
+        return {each.url: found.body for each in listed(tmp_path, dump, **options)[0] if (found := each.read())}
+
+    assert texts() == {"https://wiki.test/wiki/A/B_%C3%A9": b"new", "https://wiki.test/wiki/Later": b"text"}
+    assert list(texts(as_of=datetime(2021, 1, 1, tzinfo=UTC)).values()) == [b"old", b"once"]
+
+
+def test_a_page_keeps_its_identity_under_another_title_but_not_in_another_wiki():
+    same = {wiki_identity(f"https://w.test/wiki/{title}", title, 5) for title in ("A", "AC/DC")}
+    assert len(same) == 1
+    assert wiki_identity("https://w.test/de/wiki/A", "A", 5) not in same
+
+
+def test_a_folder_gives_its_pages_whatever_they_are_named(tmp_path):
+    (tmp_path / "sub dir").mkdir()
+    for name, text in {"sub dir/a.htm": ships(), "list.php?page=2": page("", ""), "a.css": "", "._a.html": ""}.items():
+        (tmp_path / name).write_text(text)
+    urls = [entry.url for entry in Archives([tmp_path], base_url="https://site.test/docs")]
+    assert urls == ["https://site.test/docs/list.php?page=2", "https://site.test/docs/sub%20dir/a.htm"]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [(b"", "is empty"), (b"a,b\n", "is not a WARC"), (b"PK\3\4", "Unpack"), (None, "does not exist")],
+)
+def test_other_files_are_refused_by_name(tmp_path, data, message):
+    if data is not None:
+        (tmp_path / "thing").write_bytes(data)
+    with pytest.raises(UsageError, match=f"thing .*{message}"):
+        Archives([tmp_path / "thing"])
+
+
+WIKITABLE = """{{Infobox|a=b}}
+== Fleet ==
+The '''fleet''' of [[Saltby|the port]].<ref>Cited</ref> [[File:Quay.jpg|thumb|A quay]]
+{| class="wikitable"
+|+ style="color: red" | Ships
+! Ship !! Port !! Length
+|-
+| ''[[ada]] || rowspan=2 | Saltby<ref name="a" /> || 12<!-- 13? -->
+|-
+| <nowiki>[[B]] &amp; ''C''</nowiki> || 1{{frac|1|2}}
+|-
+| [https://site.test/d D]<br>two || a <b c || <span style="display:none">9</span>+5
+|}
+Afterwards.
+[[Category:Ships]]
+== Next ==
+"""
+
+
+def test_wikitext_tables_read_as_they_would_render():
+    html = to_html(WIKITABLE, "https://wiki.test/wiki/A/B", "A/B")
+    [table] = read(parse(html.encode(), "https://wiki.test/wiki/A/B"), surroundings=True).tables
+    assert (table.caption, table.heading, table.headers) == ("Ships", "Fleet", ["Ship", "Port", "Length"])
+    assert table.rows == [
+        ["ada", "Saltby", "12"],
+        ["[[B]] & ''C''", "Saltby", "1{{frac|1|2}}"],
+        ["D\ntwo", "a <b c", "+5"],
+    ]
+    assert [link.url for link in table.links] == ["https://wiki.test/wiki/Ada", "https://site.test/d"]
+    assert (table.before, table.after) == ("The fleet of the port.", "Afterwards.")
+
+
+def test_a_page_without_a_web_address_keeps_its_links():
+    [table] = read_job(PageJob("wiki:///A", WIKITEXT, WIKITABLE.encode(), "A", "en"), "").tables
+    assert b'"wiki:///Ada"' in table.content
