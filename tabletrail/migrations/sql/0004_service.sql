@@ -40,3 +40,9 @@ CREATE TABLE _tabletrail.console (
     role text NOT NULL,
     password text NOT NULL
 );
+
+CREATE TABLE _tabletrail.tagger (
+    name text PRIMARY KEY,
+    model bytea NOT NULL,  -- a tagger's file, which carries its own version
+    learnt_at timestamptz NOT NULL DEFAULT now()
+);

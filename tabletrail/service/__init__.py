@@ -1,0 +1,1 @@
+"""The service: an HTTP API, web pages, and the workers that run its jobs."""

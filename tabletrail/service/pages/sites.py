@@ -1,0 +1,135 @@
+"""A site's overview, runs, schedule and pages."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from aiohttp import web
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tabletrail.errors import UsageError
+from tabletrail.jobs.schedules import Timing, next_time
+from tabletrail.service.api import data, schedules, sites
+from tabletrail.service.pages.diagram import lay_out
+from tabletrail.service.pages.jobs import to_job
+from tabletrail.service.rendering import path, render, see_other
+from tabletrail.service.routing import Call, Id, Routes
+
+routes = Routes()
+
+_MOST_ROWS_COMPARED = 50_000
+"""A run that touched more is listed only for a chosen relation, since finding its changes takes seconds."""
+
+
+@dataclass
+class ChangedRow:
+    relation: str
+    id: int
+    name: str
+    change: str
+    cells: list[dict[str, Any]]
+
+
+class Confirmation(Struct):
+    name: str = ""
+
+
+class ScheduleForm(Timing):
+    by: str = "every"
+
+
+@routes.route("GET", "/sites/{name}")
+def overview(call: Call, name: str) -> web.Response:
+    site = call.site(name)
+    if site.kind == "corpus":
+        return see_other(path("sites", name, "stats"))
+    diagram = lay_out(site.plan) if site.plan else None
+    return render(call.request, "site.html", site=site, summary=sites.get_site(call, name), diagram=diagram)
+
+
+@routes.route("POST", "/sites/{name}/runs")
+def recrawl(call: Call, name: str, form: sites.Recrawl) -> web.Response:
+    return to_job(sites.get_site(call, name).job or sites.start_run(call, name, form))
+
+
+@routes.route("POST", "/sites/{name}/drop")
+def drop(call: Call, name: str, form: Confirmation) -> web.Response:
+    if form.name.strip() != name:
+        raise UsageError(f"Nothing was removed. To remove the site, type its name: {name}")
+    sites.drop_site(call, name)
+    return see_other("/")
+
+
+@routes.route("GET", "/sites/{name}/runs")
+def runs(call: Call, name: str, query: sites.Paging) -> web.Response:
+    found = sites.list_runs(call, name, replace(query, limit=query.limit + 1))
+    return render(call.request, "runs.html", site=call.site(name), runs=found, query=query)
+
+
+@routes.route("GET", "/sites/{name}/runs/{run}", slow=True)
+def changes(call: Call, name: str, run: Id, query: sites.ChangeQuery) -> web.Response:
+    found = sites.get_run(call, name, run)
+    relations = (found.report or {}).get("relations", ())
+    touched = sum(each.get(kind, 0) for each in relations for kind in ("added", "changed", "removed"))
+    is_listed = found.published_at and touched and (query.relation or touched <= _MOST_ROWS_COMPARED)
+    query = replace(query, limit=500)
+    listed = sites.list_changes(call, name, run, query) if is_listed else sites.Changes([], False)
+    groups = groupby(listed.changes, itemgetter("relation", "_id", "row", "change"))
+    rows = [ChangedRow(key[0], key[1], key[2], key[3], list(cells)) for key, cells in groups]
+    values = {"run": found, "rows": rows, "more": listed.more, "query": query, "touched": touched}
+    return render(call.request, "run.html", 200, site=call.site(name), **values)
+
+
+@routes.route("GET", "/sites/{name}/schedule")
+def schedule(call: Call, name: str) -> web.Response:
+    return _schedule_page(call, name)
+
+
+def _schedule_page(call: Call, name: str, given: Timing | None = None, problem: str = "") -> web.Response:
+    summary, times = sites.get_site(call, name), []
+    if found := summary.schedule:
+        times = [found.next_at.astimezone(ZoneInfo(found.time_zone))]
+        while len(times) < 4:
+            times.append(next_time(found, times[-1]).astimezone(ZoneInfo(found.time_zone)))
+    return render(
+        call.request,
+        "schedule.html",
+        400 if problem else 200,
+        site=call.site(name),
+        summary=summary,
+        timing=given or found or Timing(every="1 day"),
+        times=times,
+        zones=sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC"),
+        problem=problem,
+    )
+
+
+@routes.route("POST", "/sites/{name}/schedule")
+def save_schedule(call: Call, name: str, form: ScheduleForm) -> web.Response:
+    timing = replace(form, every="") if form.by == "cron" else replace(form, cron="")
+    try:
+        schedules.set_schedule(call, name, timing)
+    except UsageError as error:
+        return _schedule_page(call, name, timing, str(error))
+    return see_other(path("sites", name, "schedule"))
+
+
+@routes.route("POST", "/sites/{name}/schedule/off")
+def remove_schedule(call: Call, name: str) -> web.Response:
+    schedules.remove_schedule(call, name)
+    return see_other(path("sites", name, "schedule"))
+
+
+@routes.route("GET", "/sites/{name}/pages")
+def pages(call: Call, name: str, query: data.PageQuery) -> web.Response:
+    found = data.list_pages(call, name, replace(query, limit=query.limit + 1))
+    return render(call.request, "pages.html", site=call.site(name), pages=found, query=query)
+
+
+@routes.route("GET", "/sites/{name}/inspect", slow=True)
+def inspect(call: Call, name: str, query: data.PageChoice) -> web.Response:
+    tables = data.inspect_tables(call, name, query)
+    return render(call.request, "inspect.html", site=call.site(name), url=query.url, tables=tables)
