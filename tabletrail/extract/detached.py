@@ -6,14 +6,50 @@ from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.cell import BOLD, NESTED, TH, THEAD, Cell
-from tabletrail.extract.grid import Grid
+from tabletrail.extract.elements import TableElement
+from tabletrail.extract.grid import Grid, GridReader
 
 _MAX_HEADER_ROWS = 3
 _SAMPLE_ROWS = 5
 _MAX_NODES_BETWEEN = 40
 
 
-def lone_header(grid: Grid) -> Grid | None:
+class DetachedHeaders:
+    """Is shown a page's tables in document order."""
+
+    def __init__(self, reader: GridReader) -> None:
+        self._reader = reader
+        self._header: Grid | None = None
+        self._previous: TableElement | None = None
+        self._previous_is_read = True
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a header has been read that the next table may belong under."""
+        return self._header is not None
+
+    def passed_over(self, element: TableElement) -> None:
+        """Note a table that is worth reading only if it turns out to stand above rows without a header."""
+        self._header, self._previous, self._previous_is_read = None, element, False
+
+    def joined(self, grid: Grid) -> tuple[Grid, TableElement | None]:
+        """The grid under its header and the table which that came from, or else the grid as it is."""
+        header, previous, element = self._header, self._previous, grid.element
+        if previous and (header or not self._previous_is_read) and _follows(previous, element):
+            header = header or _lone_header(self._reader.grid(previous))
+        else:
+            header = None
+        whole = _under_header(header, grid) if header else None
+        self._header = header if whole else _lone_header(grid)
+        self._previous, self._previous_is_read = element, True
+        return (whole, header.element) if whole and header else (grid, None)
+
+
+def _follows(previous: TableElement, element: TableElement) -> bool:
+    return (element.parent is previous and previous.tables == 1) or _adjoins(previous.node, element.node)
+
+
+def _lone_header(grid: Grid) -> Grid | None:
     """The table's rows, if they may be the header of the next table: one after it, or one in its last row."""
     rows = grid.rows
     if not 0 < len(rows) <= _MAX_HEADER_ROWS + 1 or grid.width < 2:
@@ -29,8 +65,8 @@ def lone_header(grid: Grid) -> Grid | None:
     return None
 
 
-def under_header(header: Grid, above: Grid, body: Grid) -> Grid | None:
-    """`body` with the rows of `header` on top, if it has no header and directly follows `above`, or is in it."""
+def _under_header(header: Grid, body: Grid) -> Grid | None:
+    """`body` with the rows of `header` on top, if they fit and it has no header of its own."""
     # A header may have one more, empty cell above the scroll bar.
     spare = header.width == body.width + 1 and not any(row[-1].text for row in header.rows)
     filled = list(islice((row for row in body.rows if any(cell.text for cell in row)), _SAMPLE_ROWS))
@@ -39,8 +75,6 @@ def under_header(header: Grid, above: Grid, body: Grid) -> Grid | None:
     # Unmarked words are a header only above a column of figures.
     has_figures = len(filled) > 1 and any(all(map(_is_figure, column)) for column in zip(*filled, strict=True))
     if not (has_figures or _is_marked(header.rows)):
-        return None
-    if body.element.parent is not header.element and not _adjoins(above.element.node, body.element.node):
         return None
     shift = len(header.rows)
     rows = [row[: body.width] for row in header.rows] + body.rows

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -93,14 +92,6 @@ def row_groups(table: TableElement) -> tuple[LexborNode | None, list[RowGroup]]:
 
 def aria_cells(row: LexborNode) -> Iterator[LexborNode]:
     return _with_role(row, _CELL_ROLES)
-
-
-def is_box(table: TableElement) -> bool:
-    """Whether it is one cell around some content, or one row that sets tables side by side."""
-    if table.index is None:
-        return False
-    rows = list(islice((row for group in table.node.iter() for row in group.iter() if row.tag == "tr"), 2))
-    return len(rows) == 1 and (table.tables > 0 or len(list(islice(rows[0].iter(), 2))) == 1)
 
 
 def _with_role(root: LexborNode, roles: tuple[str, ...]) -> Iterator[LexborNode]:

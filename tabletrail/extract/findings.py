@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from tabletrail.extract import detached
+from tabletrail.extract import boxes
 from tabletrail.extract.captions import outside_caption
 from tabletrail.extract.cell import BOLD, TH, THEAD
-from tabletrail.extract.elements import TableElement, is_box
+from tabletrail.extract.detached import DetachedHeaders
+from tabletrail.extract.elements import TableElement
 from tabletrail.extract.grid import Grid, GridReader
 from tabletrail.extract.records import Draft, drafts
 from tabletrail.extract.records.headers import undecorated
@@ -42,21 +43,17 @@ class Finding:
 def findings(reader: GridReader, *, force_reef: bool = False) -> list[Finding]:
     """One for every table, in document order."""
     found: dict[TableElement, Finding] = {}
-    header: Grid | None = None
-    above: Grid | None = None
+    headers = DetachedHeaders(reader)
     for element in reader.elements:
-        if reason := rules_out(element) or (is_box(element) and "it is only a box around other content"):
+        reason = rules_out(element) or boxes.why_layout(element)
+        if reason and not (reason == boxes.STRIP and headers.is_waiting):
             found[element] = Finding(Grid(element), Structure(reason))
+            if reason in (boxes.STRIP, boxes.FRAME):
+                headers.passed_over(element)
             continue
-        grid = reader.grid(element)
-        if header and above:
-            if joined := detached.under_header(header, above, grid):
-                _reject(found[header.element], "it is the header of the table after it")
-                grid = above = joined
-            else:
-                header = None
-        if not header:
-            header = above = detached.lone_header(grid)
+        grid, header = headers.joined(reader.grid(element))
+        if header:
+            _reject(found[header], "it is the header of the table after it")
         found[element] = _finding(grid, force_reef)
         if element.parent and found[element].drafts and _is_a_value(grid, found[element.parent]):
             _reject(found[element], "it is the value of a cell in the data table around it")

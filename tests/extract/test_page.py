@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tabletrail.extract import boxes
 from tabletrail.extract.document import parse
+from tabletrail.extract.elements import find_tables
 from tabletrail.extract.model import Link, Page
 from tabletrail.extract.page import read
 
@@ -168,3 +170,19 @@ def test_any_table_gives_rectangular_records(tables):
 def test_a_lone_pair_is_not_the_header_of_the_pairs_after_it():
     found = page("<table><tr><th>Name<td>Petrel</table><table><tr><th>Crew<td>4<tr><th>Tonnes<td>120</table>")
     assert (found.tables[-1].headers, found.tables[-1].rows) == (["Crew", "Tonnes"], [["4", "120"]])
+
+
+@pytest.mark.parametrize(
+    ("html", "reason"),
+    [
+        ("<table><tr><td>Welcome</table>", boxes.BOX),
+        (f"<table><tr><td>Menu<td>{TABLE}</table>", boxes.BOX),
+        ("<table><tr><td>Home<td>About</table>", boxes.STRIP),
+        (f"<table><tr><td>Banner<tr><td>{TABLE}<tr><td>Footer</table>", boxes.FRAME),
+        ("<table><tr><td>Crew:<td>4</table>", ""),
+        ("<table><tr><th>Crew<td>4</table>", ""),
+        (f"<table><tr><th>Fleet<tr><td>{TABLE}</table>", ""),
+    ],
+)
+def test_tables_that_go_unread(html, reason):
+    assert boxes.why_layout(find_tables(parse(html.encode(), "").tree)[0]) == reason
