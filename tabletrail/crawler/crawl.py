@@ -93,7 +93,9 @@ class Crawl:
             return None
         elif is_reached:
             retry = page.state == "failed" and url not in self._tried and self._budget > 0
-            if not (retry and url in self._entrances) and not (page.state == "read" and self._needs_reading(known)):
+            if retry and url in self._entrances:
+                self._budget += 1  # All else may hang on it, but one that always fails must not use up every run.
+            elif not (page.state == "read" and self._needs_reading(known)):
                 if retry:
                     self._failed_earlier[url] = None
                 self._settle(known, page, replayed=True)

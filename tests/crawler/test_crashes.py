@@ -20,7 +20,8 @@ from tests.support.postgres import sql
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes through /proc")
 
 GATHER = """
-import sys, msgspec
+import signal, sys, msgspec
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell ignores it in background jobs.
 from tabletrail.crawler.gather import gather
 from tabletrail.settings import Settings
 gather(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), msgspec.json.decode(sys.argv[4], type=Settings))
@@ -82,7 +83,7 @@ def test_a_crawl_killed_at_twenty_moments_ends_like_a_clean_one(serve, stored):
     for kill in range(20):
         arguments = [killed.db, str(killed.id), str(killed.new_run()), msgspec.json.encode(killed.settings)]
         process = subprocess.Popen([sys.executable, "-c", GATHER, *arguments], stderr=subprocess.DEVNULL)
-        wanted = len(site.requests) + moments.randrange(1, 120)
+        wanted = len(site.requests) + moments.randrange(1, 90)
         wait_until(lambda: len(site.requests) >= wanted or process.poll() is not None)  # noqa: B023
         helpers = children(process.pid)
         process.send_signal(signal.SIGINT if kill % 4 == 3 else signal.SIGKILL)

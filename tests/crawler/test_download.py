@@ -176,6 +176,10 @@ def test_private_addresses_can_be_forbidden_altogether(serve):
     site = serve({"/": "x"})
     urls = [site.url(), f"http://localhost:{site.port}/"]
     assert all("private address" in page.error for page in fetch(urls, Settings(), allow_private=False))
+    gateway = serve({}, host="127.0.0.2")
+    (page,) = fetch([site.url()], Settings(request=Request(proxy=gateway.origin)), allow_private=False)
+    assert page.error.startswith("127.0.0.2 is a private address")
+    assert not gateway.requests
     assert not site.requests
 
 

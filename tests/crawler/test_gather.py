@@ -143,6 +143,9 @@ def test_a_failing_or_changed_start_leaves_no_pass_stuck(serve, stored):
 
     ours.settings.start, ours.settings.max_pages = [site.url("/ships/1")], 2
     assert ours.gather().cut_short
+    ours.settings.start, ours.settings.max_pages = [site.url("/down"), site.url("/ships/1")], 1
+    assert ours.gather().failed == 1
+    assert ours.gather().fetched == 1
     ours.settings.start = [site.url("/ship/3")]
     assert not ours.gather().cut_short
     assert not ours.gather().resumed

@@ -51,6 +51,10 @@ class PageHandler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
         origin = origin_of(request.url)
         url, proxy = URL(request.url, encoded=True), self._proxy_for(origin)
+        session = self._proxied if proxy else self._direct
+        if self._setup.proxy and not self._setup.allow_private:  # Whoever chose the URL may have chosen the proxy too.
+            await self._guard.addresses(URL(self._setup.proxy).raw_host or "")
+            session = self._direct
         try:
             # aiohttp asks no resolver about a literal address, or about what lies beyond a proxy.
             await self._guard.addresses(url.raw_host or "")
@@ -59,9 +63,10 @@ class PageHandler(BaseDownloadHandler):
                 raise
         headers = {name.decode(): values[0].decode() for name, values in request.headers.items()}
         headers |= self._setup.headers.get(origin, {})
-        session = self._proxied if proxy else self._direct
         try:
-            async with session.get(url, headers=headers, proxy=proxy, allow_redirects=False) as reply:
+            async with session.request(
+                request.method, url, data=request.body or None, headers=headers, proxy=proxy, allow_redirects=False
+            ) as reply:
                 body = await self._body(request, reply)
         except (aiohttp.ClientError, OSError) as error:
             raise _explain(error) from None
@@ -76,12 +81,17 @@ class PageHandler(BaseDownloadHandler):
     async def _body(self, request: Request, reply: aiohttp.ClientResponse) -> bytes:
         if request.meta.get("robots"):
             return await _read(reply, _ROBOTS_BYTES)
+        if request.meta.get("resource"):  # A page's script decides what to make of it.
+            return await self._within_limit(reply)
         if reply.status not in PAGE_STATUSES:
             await _read(reply, _ERROR_PAGE_BYTES)  # so that the connection can be used again
             return b""
         media_type = reply.headers.get("Content-Type", "").partition(";")[0].partition(",")[0].strip().lower()
         if media_type not in _PAGE_TYPES and not (request.url.endswith(".xml.gz") or request.meta.get("api")):
             raise Refused(f"not a web page ({ascii(media_type[:60])[1:-1]})", "skipped")
+        return await self._within_limit(reply)
+
+    async def _within_limit(self, reply: aiohttp.ClientResponse) -> bytes:
         most = self._limits.page_bytes
         if (reply.content_length or 0) > most or len(body := await _read(reply, most)) > most:
             raise Refused(f"larger than {most / (1 << 20):g} MiB")
