@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
 from typing import Annotated, Literal
+from zlib import crc32
 
 import msgspec
 
@@ -70,6 +71,10 @@ class Example:
     """Slots that may be taken for headers or not."""
     html: str = ""
     in_page: bool = False
+
+    def fold(self, folds: int) -> int:
+        """Tables of one site or document are alike, so they share a fold."""
+        return crc32(self.group.encode()) % folds
 
 
 def load(folders: Sequence[Path], split: str) -> list[Example]:

@@ -17,6 +17,7 @@ _HEADER_STYLES = (
 )
 _PLAIN = "<td{}>{}"
 _BOLD = "<td{}><b>{}</b>"
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FIGURES = ("measure", "money", "count", "share")
 _PRODUCT = (*_FIGURES, "word", "answer", "code")
 _TOTALS = ("Total", "Total", "TOTAL", "Totals", "Subtotal", "Grand total", "Sum", "Gesamt", "Итого", "合计")
@@ -65,6 +66,8 @@ def generate(tables: int, seed: int) -> Iterator[Example]:
         _statistics: 3,
         _pairs: 7,
         _compared: 2,
+        _glossary: 2,
+        _series: 2,
         _menu: 1,
         _flow: 2,
         _points: 1,
@@ -120,6 +123,43 @@ def _listing(draft: Draft) -> Record:
         pager = " ".join(map(draft.link, ("1", "2", "3", "Next")))
         draft.add_lone("N", random.choice((pager, draft.link(words.phrase(1, 3)), _note(draft))), width)
     return draft.record(kind="horizontal", rows=draft.labels, header_cells=draft.headers, stub_cells=_stubs(draft))
+
+
+def _glossary(draft: Draft) -> Record:
+    """Terms beside their meanings, as in a manual, under no header."""
+    random, words = draft.random, draft.words
+    term = random.choice(("{}", "{}()", "{}_{}", "{}.{}", "--{}", "[{}]", "%{}"))
+    case, style = random.choice((str.lower, str.upper, str.title)), random.choice((_PLAIN, _PLAIN, _BOLD))
+    linked, stop, longest = random.choice((0, 0.9, 1)), random.choice(("", ".")), random.choice((4, 10, 25))
+    for _ in range(random.randint(2, 14)):
+        name = case(term.format(words.word(), words.word()))
+        meaning = f"{words.phrase(2, longest)} {draft.link(words.word()) * draft.chance(0.1)}".strip() + stop
+        draft.add_cells("D", [style.format("", draft.link(name) if draft.chance(linked) else name), f"<td>{meaning}"])
+    return draft.record(kind="horizontal", rows=draft.labels)
+
+
+def _series(draft: Draft) -> Record:
+    """A record for each day, step or post, under no header."""
+    random, words = draft.random, draft.words
+    word, length = words.name(1), random.randint(3, 7)
+    keys = random.choice(
+        (
+            _WEEKDAYS[:length],
+            [f"{n} {word}" for n in range(length, 0, -1)],
+            [f"{word} {n + 1}" for n in range(length)],
+            [f"{9 + n}:{random.choice(('00', '30'))}" for n in range(length)],
+            [draft.link(words.phrase(2, 6)) for _ in range(length)],
+        )
+    )
+    makers = [
+        words.maker(kind)
+        for kind in random.choices(("hours", "share", "count", "money", "person", "date"), k=random.randint(1, 3))
+    ]
+    style, linked = random.choice((_PLAIN, _PLAIN, _BOLD, "<th{}>{}")), draft.chance(0.2)
+    for key in keys:
+        values = (draft.link(make()) if linked else make() for make in makers)
+        draft.add_cells("D", [style.format("", key), *(f"<td>{value}" for value in values)])
+    return draft.record(kind="horizontal", rows=draft.labels)
 
 
 def _stubs(draft: Draft) -> list[tuple[int, int]]:

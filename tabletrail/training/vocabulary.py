@@ -23,9 +23,9 @@ word|Colour|Farbe|Couleur|Color|Colore|Cor|Kleur|Kolor|Цвет|颜色|色|Finis
 word|Material|Material|Matière|Material|Materiale|Material|Materiaal|Materiał|Материал|材质|素材|Ingredients|Platform
 word|Gender|Geschlecht|Sexe|Sexo|Sesso|Sexo|Geslacht|Płeć|Пол|性别|性別|Sex|Occupation|Party|Religion
 text|Description|Beschreibung|Description|Descripción|Descrizione|Descrição|Omschrijving|Opis|Описание|说明|説明|Summary
-text|Comments|Bemerkung|Remarques|Observaciones|Commenti|Observações|Opmerking|Uwagi|Комментарий|备注|備考|Details|Meaning
+text|Comments|Bemerkung|Remarques|Observaciones|Commenti|Observações|Opmerking|Uwagi|Комментарий|备注|備考|Details
 address|Address|Adresse|Adresse|Dirección|Indirizzo|Endereço|Adres|Adres|Адрес|地址|住所|Street|Office
-date|Date|Datum|Date|Fecha|Data|Data|Datum|Data|Дата|日期|日付|Created|Updated|Published|Released|Filed|Deadline|Start|End
+date|Date|Datum|Date|Fecha|Data|Data|Datum|Data|Дата|日期|日付|Created|Updated|Published|Released|Filed|Start|End
 date|Born|Geburtsdatum|Naissance|Nacimiento|Nascita|Nascimento|Geboren|Data urodzenia|Дата рождения|出生日期|生年月日|Died
 year|Year|Jahr|Année|Año|Anno|Ano|Jaar|Rok|Год|年份|年度|Founded|Built|Season|Since
 count|Quantity|Anzahl|Quantité|Cantidad|Quantità|Quantidade|Aantal|Ilość|Количество|数量|数量|Qty|Count|Pages|Rooms
@@ -34,12 +34,12 @@ amount|Population|Einwohner|Population|Población|Abitanti|População|Inwoners|
 amount|Amount|Betrag|Montant|Importe|Importo|Valor|Bedrag|Kwota|Сумма|金额|金額|Value|Sales|Revenue|Budget|Volume|Capacity
 money|Price|Preis|Prix|Precio|Prezzo|Preço|Prijs|Cena|Цена|价格|価格|Cost|Fee|Salary|Rate|Shipping
 share|Share|Anteil|Part|Porcentaje|Quota|Percentagem|Aandeel|Udział|Доля|比例|割合|Percent|Change|Growth|%
-measure|Weight|Gewicht|Poids|Peso|Peso|Peso|Gewicht|Waga|Вес|重量|重量|Net weight|Power|Speed|Voltage|Memory|Battery life
+measure|Weight|Gewicht|Poids|Peso|Peso|Peso|Gewicht|Waga|Вес|重量|重量|Net weight|Power|Speed|Voltage|Memory
 measure|Size|Größe|Taille|Tamaño|Dimensioni|Tamanho|Afmetingen|Rozmiar|Размер|尺寸|サイズ|Dimensions|Area|Distance|Depth
 measure|Height|Höhe|Hauteur|Altura|Altezza|Altura|Hoogte|Wysokość|Высота|高度|高さ|Length|Diameter
 measure|Width|Breite|Largeur|Ancho|Larghezza|Largura|Breedte|Szerokość|Ширина|宽度|幅|Thickness
 measure|Duration|Dauer|Durée|Duración|Durata|Duração|Duur|Czas|Время|时间|期間|Time|Warranty|Hours
-code|Number|Nummer|Référence|Código|Codice|Código|Nummer|Numer|Номер|编号|番号|ID|Code|Reference|SKU|ISBN|No.|Version
+code|Number|Nummer|Référence|Código|Codice|Código|Nummer|Numer|Номер|编号|番号|ID|Code|Reference|SKU|ISBN|No.
 phone|Phone|Telefon|Téléphone|Teléfono|Telefono|Telefone|Telefoon|Telefon|Телефон|电话|電話番号|Fax|Mobile|Telephone
 email|Email|E-Mail|Courriel|Correo|Email|E-mail|E-mail|E-mail|Почта|邮箱|メール|Website|Homepage
 answer|Available|Verfügbar|Disponible|Disponible|Disponibile|Disponível|Beschikbaar|Dostępny|Наличие|有无|有無|Active|Required
@@ -110,6 +110,7 @@ class Vocabulary:
             "code": lambda: f"{prefix}-{between(100, 99999)}",
             "phone": lambda: f"({between(100, 999)}) {between(100, 999)}-{between(1000, 9999)}",
             "email": lambda: f"user{between(1, 99)}@example.org",
+            "hours": lambda: f"{between(7, 11)}:{pick(('00', '30'))} - {between(12, 22)}:00",
             "answer": lambda: pick(("Yes", "No")),
         }
         return makers[kind]

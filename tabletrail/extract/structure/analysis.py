@@ -9,6 +9,8 @@ from tabletrail.extract.structure.sheet import Sheet
 from tabletrail.extract.structure.trained import Models
 
 _LEAST_PROBABILITY_OF_DATA = 0.5
+# In cross-validation, keys taken for a header row outnumber the opposite mistake at 0.5.
+_LEAST_PROBABILITY_OF_VERTICAL = 0.4
 
 
 def analyse(grid: Grid, *, force_reef: bool = False, models: Models | None = None) -> Structure:
@@ -23,7 +25,7 @@ def analyse(grid: Grid, *, force_reef: bool = False, models: Models | None = Non
     if reason := screen.rejection(sheet):
         return Structure(reason)
     headers = markup.header_rows(sheet)
-    found = _by_markup(sheet, headers, models) or _by_classifiers(sheet, headers, models)
+    found = by_markup(sheet, headers, models) or _by_classifiers(sheet, headers, models)
     if force_reef and not found.rejected and sheet.full:
         from tabletrail.extract.structure import clustering
 
@@ -32,7 +34,8 @@ def analyse(grid: Grid, *, force_reef: bool = False, models: Models | None = Non
     return found
 
 
-def _by_markup(sheet: Sheet, headers: list[int], models: Models) -> Structure | None:
+def by_markup(sheet: Sheet, headers: list[int], models: Models) -> Structure | None:
+    """The verdict, if the markup settles it. `headers` are the rows that it marks as column headers."""
     if headers and markup.heads_pairs(sheet, headers) and sheet.full[-1] > headers[-1]:
         keys = [
             cell for r in sheet.filled if r > headers[-1] and (cell := sheet.cells[r][0]).column + cell.colspan == 1
@@ -57,7 +60,7 @@ def _by_classifiers(sheet: Sheet, headers: list[int], models: Models) -> Structu
     if data < _LEAST_PROBABILITY_OF_DATA:
         return Structure(f"it looks like layout or navigation (the classifier gives data {data:.0%})")
     vertical = models.vertical.probability(features) if sheet.full else 0.0
-    if keys := roles.likely_keys(sheet, models.cells) if vertical > 0.5 else []:
+    if keys := roles.likely_keys(sheet, models.cells) if vertical > _LEAST_PROBABILITY_OF_VERTICAL else []:
         found = layouts.vertical(sheet, keys)
     else:
         found = layouts.listing(sheet, headers, models.rows, models.cells)

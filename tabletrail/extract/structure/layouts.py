@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from tabletrail.extract.cell import Cell
 from tabletrail.extract.structure import automaton, continuations, matrix, roles, row_evidence, rows
 from tabletrail.extract.structure.crf import Crf
@@ -65,6 +67,9 @@ def vertical(sheet: Sheet, keys: list[Cell], headers: Sequence[int] = ()) -> Str
 def of_split(sheet: Sheet, split: Split, crf: Crf) -> Structure:
     """A table whose headers were found by clustering."""
     if not split.vertical:
-        return listing(sheet, split.header_rows, crf)
+        found = listing(sheet, split.header_rows, crf)
+        keys = [cell for r in split.header_rows for cell in sheet.cells[r]]
+        keys += [cell for r in sheet.filled for cell in sheet.cells[r] if cell.column in split.key_columns]
+        return replace(found, header_cells=roles.slots(keys)) if split.header_rows else found
     columns = split.key_columns or [sheet.cells[sheet.full[0]][0].column]
     return vertical(sheet, [cell for r in sheet.full for cell in sheet.cells[r] if cell.column in columns])

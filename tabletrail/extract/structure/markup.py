@@ -100,6 +100,9 @@ def has_keys(sheet: Sheet) -> bool:
         if len(cells) > 2 and not is_key(cells[2]) and not is_key(cells[1]):
             return False
         values.append(cells[1])
+    # "1 star", "2 stars" and so on are a column of values, however they are marked.
+    if len(sheet.full) > 2 and all(sheet.cells[r][0].text[0].isdigit() for r in sheet.full):
+        return False
     menus = sum(map(_is_menu, values))
     linked = all(cell.flags & ALL_LINK for cell in values)
     keys = sum(is_key(sheet.cells[r][0]) and not sheet.is_banner(r) for r in sheet.sample)

@@ -77,6 +77,8 @@ class Evidence:
             return "N" if is_note and not cell.flags & traits.EMPHASIS else "TGN"
         if cell.flags & TFOOT:
             return "ND"
+        if self._headers and cell.column > min(sheet.usual, default=0) and cell.colspan == 1:
+            return "H" if self._gives_units(r) else "D"
         if sheet.stands_out(r) or cell.text[-1] in ":：" or cell.colspan > 1:
             return "GND" if self._headers else "THGND"
         usual = sheet.usual.get(cell.column, 0)
@@ -90,7 +92,7 @@ class Evidence:
         if sheet.is_numeric and below.indent > cell.indent:
             return "GD"
         if self._headers:
-            return "H" if self._gives_units(r) else "D"
+            return "D"
         return "GND" if cell.flags & BACKGROUND & ~usual or r > (sheet.full or [r])[-1] else "D"
 
     def _full(self, r: int) -> str:
@@ -136,24 +138,33 @@ class Evidence:
             self.choices[top] += "T"
 
     def _differs(self, r: int) -> bool:
+        """Whether the row's style, spans, words or kinds of value set it apart from its columns."""
         sheet = self._sheet
         cells, row = sheet.cells[r], sheet.traits(r)
-        last = sheet.grid.rows[(sheet.full or sheet.filled)[-1]]
         pairs = [(found, sheet.usual.get(cell.column, 0)) for cell, found in zip(cells, row, strict=True)]
-        if any((found ^ usual) & traits.STYLE for found, usual in pairs) or row[0] & THEAD:
+        if row[0] & THEAD or any(found & ~usual & (traits.EMPHASIS | BACKGROUND) for found, usual in pairs):
             return True
-        if any(found & usual & ALL_LINK for found, usual in pairs):
+        if any(found & usual & LINK for found, usual in pairs):
             return False
-        if self._statistical or any(found & (traits.WIDE | traits.TALL) for found in row) or sheet.is_tied(r):
+        if self._statistical or sheet.is_tied(r) or any(found & (traits.WIDE | traits.TALL) for found in row):
             return True
+        if any(found & (traits.PROSE | traits.ESSAY) for found in row):
+            return False
         are_short = all(found & (traits.WORDS | traits.YEAR | traits.DATE) for found in row)
         return (
-            any(found & traits.TEXT and usual & (traits.NUMERIC | traits.CODE | traits.MARK) for found, usual in pairs)
-            or sum(map(traits.label_level, row)) >= _LABEL_LEVEL_OF_A_HEADER * len(row)
-            or all(cell.look != last[cell.column].look for cell in cells)
-            or cells[0].column > min(sheet.usual)
+            any((found ^ usual) & traits.STYLE for found, usual in pairs)
+            or any(found & traits.TEXT and usual & traits.NUMERIC for found, usual in pairs)
             or (are_short and any((found ^ usual) & traits.KINDS for found, usual in pairs))
+            or sum(map(traits.label_level, row)) >= _LABEL_LEVEL_OF_A_HEADER * len(row)
+            or cells[0].column > min(sheet.usual)
+            or self._has_own_look(r)
         )
+
+    def _has_own_look(self, r: int) -> bool:
+        """Two rows are compared, since records often take turns in two colours."""
+        sheet = self._sheet
+        others = [sheet.grid.rows[other] for other in sheet.full[-2:]]
+        return all(cell.look != row[cell.column].look for cell in sheet.cells[r] for row in others)
 
     def _weigh_totals(self, rows: list[int]) -> None:
         sheet = self._sheet

@@ -9,6 +9,7 @@ from tabletrail.extract.structure.sheet import Sheet
 
 _PANEL = CONTROL | NESTED | LIST
 _MOST_LEVELS = 2
+_MOST_NAVIGATION_ROWS, _MOST_NAVIGATION_COLUMNS = 3, 5
 _WEEK, _SHORTEST_MONTH, _MOST_CALENDAR_ROWS = 7, 28, 10
 
 
@@ -33,6 +34,8 @@ def rejection(sheet: Sheet) -> str:
         return "only one of its cells has text"
     if _is_calendar(sheet):
         return "it is a calendar"
+    if _is_succession(sheet):
+        return "it is navigation: it links to the previous and the next page"
     return ""
 
 
@@ -43,11 +46,17 @@ def furniture(sheet: Sheet) -> str:
     links = [cell for cell in cells if cell.flags & LINK]
     if links and is_named_navigation(element):
         return "it is marked as navigation"
-    if 3 * sum(bool(words.STEP.fullmatch(cell.text)) for cell in links) > len(cells) and len(sheet.filled) <= 3:
+    if (
+        3 * sum(bool(words.STEP.fullmatch(cell.text)) for cell in links) > len(cells)
+        and len(sheet.filled) <= _MOST_NAVIGATION_ROWS
+    ):
         return "it is navigation: its links turn the page"
     rows = [sheet.grid.rows[r] for r in sheet.sample]
-    if 2 * sum(any(cell.flags & CONTROL for cell in row) for row in rows) > len(rows) and sheet.width <= 2:
-        return "it is a form"
+    if 2 * sum(any(cell.flags & CONTROL for cell in row) for row in rows) > len(rows):
+        # A price list with a quantity field in each row has figures too.
+        figures = sum(bool(sheet.traits_of(cell) & traits.NUMERIC and not cell.flags & CONTROL) for cell in cells)
+        if sheet.width <= 2 or 2 * figures < len(rows):
+            return "it is a form"
     return ""
 
 
@@ -76,3 +85,11 @@ def _is_calendar(sheet: Sheet) -> bool:
     firsts = (cell.text.split(None, 1)[0] for row in sheet.grid.rows for cell in row[-_WEEK:] if cell.text.strip())
     days = [int(word) for word in firsts if word.isdecimal() and len(word) <= 2]
     return sum(b == a + 1 for a, b in pairwise(days)) >= _SHORTEST_MONTH - 1 and max(days) <= 31
+
+
+def _is_succession(sheet: Sheet) -> bool:
+    if len(sheet.filled) > _MOST_NAVIGATION_ROWS or not sheet.full or sheet.width > _MOST_NAVIGATION_COLUMNS:
+        return False
+    cells = sheet.cells[sheet.full[0]]
+    is_linked = any(cell.flags & LINK for cell in sheet.cells[sheet.full[-1]])
+    return is_linked and bool(words.BEFORE.match(cells[0].text) and words.AFTER.match(cells[-1].text))

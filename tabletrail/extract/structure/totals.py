@@ -9,7 +9,7 @@ from tabletrail.extract.structure.ledger import Ledger, Sum
 from tabletrail.extract.structure.sheet import Sheet
 
 Wording = Literal["only", "phrase", "name", "vague", ""]
-"""How a label speaks of a total: "Total", "Total exports", "Total Gutter Care" or a link, "All ships", or not at all."""
+"""How a label speaks of a total: "Total", "Total exports", "Total Gutter Care" or a link, "All ships", or not."""
 
 _MOST_ROWS_SUMMED_UNASKED = 400
 _LONGEST_LABEL = 80

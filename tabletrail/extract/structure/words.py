@@ -40,11 +40,18 @@ UNIT = re.compile(r"[(\[（]\D.{0,18}[)\]）]|[%$£€]|°[CF]|k[mg]|[cm]m|mg|ml
 """To match in full."""
 TITLE = re.compile(r"(?:table|tableau|tabelle|tabla|tabela|tabella|tabel+|таблица|表) ?[A-Z]?-?\d", re.IGNORECASE)
 
-_STEPS = _any_of("""
-    prev(?:ious)? next first last up home back top more older newer weiter zurück nächste vorherige suivante? précédente?
-    siguiente anterior próxim[ao] successiv[ao] precedente volgende vorige далее назад впер[её]д следующая предыдущая
-    [上下]一?[页頁篇] 首页 末页 尾页 更多 次へ 前へ 다음 이전
+_BEFORE = _any_of("""
+    prev(?:ious)? preceded_by older zurück vorherige vorgänger précédente? anterior precedente vorige назад предыдущая
 """)
+_AFTER = _any_of("""
+    next succeeded_by followed_by newer weiter nächste nachfolger suivante? siguiente próxim[ao] successiv[ao] volgende
+    далее впер[её]д следующая
+""")
+_STEPS = f"{_BEFORE}|{_AFTER}|" + _any_of(
+    "first last up home back top more [上下]一?[页頁篇] [首末尾]页 更多 [次前]へ 다음 이전"
+)
+BEFORE = re.compile(rf"\W*(?:{_BEFORE})\b", re.IGNORECASE)
+AFTER = re.compile(rf"\W*(?:{_AFTER})\b", re.IGNORECASE)
 STEP = re.compile(rf"\W*(?:{_STEPS})(?: page)?\W*|[<>«»‹›←→ ]+", re.IGNORECASE)
 """To match in full: the text of a link that turns the page."""
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from math import sqrt
 from random import Random
-from zlib import crc32
 
 from tabletrail.extract.structure import (
     cell_features,
@@ -26,18 +25,13 @@ from tabletrail.training import derive, estimators, generator
 from tabletrail.training.estimators import Sample
 from tabletrail.training.examples import Example
 
-GENERATED = 3900
+GENERATED = 4500
 _LEXICON_FOLDS = 4
 # Tables labelled in their pages are few, and are the only fair sample of what a crawl meets.
-_WEIGHT_IN_PAGE = 3
+_WEIGHT_IN_PAGE = 5
 _CELLS_A_TABLE = 14
 
 Case = tuple[Example, Sheet]
-
-
-def fold(example: Example, folds: int) -> int:
-    """Tables of one site or document are alike, so they share a fold."""
-    return crc32(example.group.encode()) % folds
 
 
 def train(
@@ -70,7 +64,7 @@ def prepare(examples: Sequence[Example], seed: int) -> tuple[Lexicon, list[Case]
         (example, Sheet(example.grid, blind)) for example in examples if not screen.rules_out(example.grid.element)
     )
     cases = [(derive.completed(example, sheet), sheet) for example, sheet in sheets if not screen.rejection(sheet)]
-    texts = [(fold(case[0], _LEXICON_FOLDS), text) for case in cases for text in _texts(*case)]
+    texts = [(case[0].fold(_LEXICON_FOLDS), text) for case in cases for text in _texts(*case)]
     readers = [
         text_reader(estimators.fit_lexicon(_thinned([text for at, text in texts if at != held_out])))
         for held_out in range(_LEXICON_FOLDS)
@@ -79,7 +73,7 @@ def prepare(examples: Sequence[Example], seed: int) -> tuple[Lexicon, list[Case]
     completed += filter(
         None, [derive.unmarked(example, random) for example in completed if example.source != "generated"]
     )
-    cases = [(example, Sheet(example.grid, readers[fold(example, _LEXICON_FOLDS)])) for example in completed]
+    cases = [(example, Sheet(example.grid, readers[example.fold(_LEXICON_FOLDS)])) for example in completed]
     return estimators.fit_lexicon(_thinned([text for _, text in texts])), [case for case in cases if case[1].filled]
 
 

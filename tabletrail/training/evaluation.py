@@ -1,21 +1,23 @@
 """Measures what is made of labelled tables against their labels."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import mean
 from time import process_time
 
 from msgspec import Struct
 
-from tabletrail.extract.grid import Grid
 from tabletrail.extract.structure import Structure
 from tabletrail.extract.structure.automaton import LABELS
+from tabletrail.extract.structure.trained import Models
 from tabletrail.training.examples import Example
+from tabletrail.training.methods import DEFAULT, Method, methods
 
 
 class Scores(Struct):
     """Of one source. None where it has no such labels. A data table that is rejected is wrong in every respect."""
 
+    method: str
     source: str
     tables: int
     data_f1: float | None
@@ -37,27 +39,41 @@ class Outcome(Struct):
     seconds: float
 
 
-def run(examples: Iterable[Example], analyse: Callable[[Grid], Structure]) -> list[Outcome]:
-    outcomes = []
-    for example in examples:
-        started = process_time()
-        found = analyse(example.grid)
-        outcomes.append(
-            Outcome(example, Structure(found.rejected) if found.rejected else found, process_time() - started)
-        )
-    return outcomes
+Trial = tuple[Models, Sequence[Example]]
+"""Models, and tables that they were not trained on."""
 
 
-def scores(outcomes: Sequence[Outcome]) -> list[Scores]:
-    sources = sorted({outcome.example.source for outcome in outcomes})
-    return [_scores(source, [each for each in outcomes if each.example.source == source]) for source in sources]
+def cross_validation(examples: Sequence[Example], folds: int, report: Callable[[str], None]) -> Iterator[Trial]:
+    from tabletrail.training import training
+
+    for held_out in range(folds):
+        report(f"Training fold {held_out + 1} of {folds}")
+        models = training.train([example for example in examples if example.fold(folds) != held_out])
+        yield models, [example for example in examples if example.fold(folds) == held_out]
 
 
-def _scores(source: str, outcomes: list[Outcome]) -> Scores:
+def measure(trials: Iterable[Trial], *, compare: bool = False) -> list[Scores]:
+    """The scores on each source, of the default method or of all."""
+    outcomes: dict[tuple[str, str], list[Outcome]] = {}
+    for models, examples in trials:
+        for name, method in methods(models).items():
+            for example in examples if compare or name == DEFAULT else ():
+                outcomes.setdefault((name, example.source), []).append(run(example, method))
+    return [_scores(*key, outcomes[key]) for key in sorted(outcomes, key=lambda key: key[1])]
+
+
+def run(example: Example, method: Method) -> Outcome:
+    started = process_time()
+    found = method(example.grid)
+    return Outcome(example, Structure(found.rejected) if found.rejected else found, process_time() - started)
+
+
+def _scores(method: str, source: str, outcomes: list[Outcome]) -> Scores:
     verdicts = Counter((each.example.data, not each.found.rejected) for each in outcomes)
     rows = [row_pairs(each) for each in outcomes if each.example.rows]
     labels = Counter(pair for pairs in rows for pair in pairs)
     return Scores(
+        method=method,
         source=source,
         tables=len(outcomes),
         data_f1=f1_of(verdicts, True),
