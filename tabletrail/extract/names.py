@@ -38,6 +38,8 @@ _SPELLED = [
     (r"< ?(?=\d)", " under "),
     (r"> ?(?=\d)", " over "),
 ]
+_SPELLED_SIGN = re.compile(r"[+±#°º№$'’ʼ,.<>≤≥]|^[-−]$")
+"""Each of those patterns needs one of these."""
 _SIGNS = str.maketrans(
     {
         **{sign: f" {word} " for sign, word in [("%", "percent"), ("‰", "permille"), ("&", "and"), ("$", "dollars")]},
@@ -86,7 +88,7 @@ def _identifier(text: str, fallback: str) -> str:
 def _snake_case(text: str) -> str:
     if _PLAIN_WORDS.fullmatch(text):
         return "_".join(text.lower().split())
-    for pattern, words in _SPELLED:
+    for pattern, words in _SPELLED if _SPELLED_SIGN.search(text) else ():
         text = re.sub(pattern, words, text)
     # Signs are spelled on both sides of NFKC, which takes ™ apart and turns ％ into %.
     text = unicodedata.normalize("NFKC", text.translate(_SIGNS)).translate(_SIGNS)
