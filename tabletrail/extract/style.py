@@ -79,7 +79,7 @@ class Styles:
             get = attributes.get
             key = (tag, get("class"), get("style"), get("align"))
             if not _RARER_ATTRIBUTES.isdisjoint(attributes):
-                identifier = get("id") if f"#{get('id')}" in self._sheet.ids else None
+                identifier = get("id") if f"#{get('id')}" in self._sheet.names else None
                 key = (key, identifier, get("bgcolor"), get("color"), get("size"), "hidden" in attributes)
         return self._known.get(key) or self._resolve(key, node, tag, attributes)
 
@@ -91,7 +91,8 @@ class Styles:
             rules = [rule for rule in rules if not rule.context or node.mem_id in self._matches[rule.context]]
             key = (key, *(rule.position for rule in rules), *(rule.context for rule in rules))
         if key not in self._known:
-            self._known[key] = _cascade(tag, attributes, rules)
+            styling = tuple([item for item in attributes.items() if item[0] in _STYLING_ATTRIBUTES and item[0] != "id"])
+            self._known[key] = _cascade(tag, styling, tuple([item for r in rules for item in r.declarations.items()]))
         return self._known[key]
 
     def _candidates(self, tag: str, attributes: Attributes) -> list[Rule]:
@@ -108,11 +109,13 @@ class Styles:
         return bool(self._matches.get(selector))
 
 
-def _cascade(tag: str, attributes: Attributes, rules: list[Rule]) -> Style:
+@lru_cache(maxsize=4096)
+def _cascade(tag: str, styling: tuple[tuple[str, str | None], ...], ruled: tuple[tuple[str, str], ...]) -> Style:
+    """From an element's styling attributes and what the stylesheets declare for it, weakest first."""
+    attributes = dict(styling)
     classes = (attributes.get("class") or "").split()
     declared = _implied(tag, attributes, classes)
-    for rule in rules:
-        declared.update(rule.declarations)
+    declared.update(ruled)
     if inline := attributes.get("style"):
         declared.update(stylesheet.declarations(inline))
     # On a block, these only prepare a fade-in or close the gaps between its children.

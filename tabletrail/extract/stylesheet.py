@@ -9,13 +9,12 @@ Declarations = dict[str, str]
 
 _SCREEN_WIDTH = 1280
 _MAX_RULES_A_NAME = 100
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _DECLARATION = re.compile(
     r"(?<![\w-])(display|visibility|font(?:-weight|-style|-size)?|text-(?:align|indent)|background(?:-color)?|color"
     r"|(?:padding|margin)-left|clip|left|top|opacity|vertical-align)\s*:([^;!]*)"
 )
 _COMPOUND = re.compile(r"([a-zA-Z][a-zA-Z0-9]*)?((?:[.#][a-zA-Z_-][\w-]*)*)")
-_ID = re.compile(r"#[\w-]+")
 _COMBINATOR = re.compile(r"\s*>\s*|\s+")
 _WIDTH = re.compile(r"(min|max)-(?:device-)?width\s*:\s*(\d+(?:\.\d+)?)(r?em)?|width\s*([<>])=?\s*(\d+)(r?em)?")
 
@@ -43,23 +42,20 @@ class Stylesheet:
     def __init__(self, css: str) -> None:
         self._sources: dict[str, list[tuple[str, int, str]]] = {}
         self._rules: dict[str, list[Rule]] = {}
-        for position, (selectors, body) in enumerate(_blocks(_COMMENT.sub("", css))):
+        css = _COMMENT.sub("", css).replace("<!--", "").replace("-->", "")
+        for position, (selectors, body) in enumerate(_blocks(css)):
             # Matching ancestors costs a pass over the page, which only a rule that hides or shows text is worth.
             hides = "display" in body or "visibility" in body
             for selector in selectors.split(","):
-                ancestors, _, subject = selector.strip().replace(">", " ").rpartition(" ")
-                if (hides or not ancestors) and ":" not in selector:
-                    start = max(subject.rfind("."), subject.rfind("#"))
-                    name = subject[start:] if start >= 0 else subject.lower()
-                    self._sources.setdefault(name, []).append((selector.strip(), position, body))
+                if ":" not in selector and (parts := selector.replace(">", " ").split()) and (hides or len(parts) == 1):
+                    self._sources.setdefault(_rarest_name(parts[-1]), []).append((selector, position, body))
         self.names = self._sources.keys()
-        """The tag, `.class` or `#id` with which each selector ends."""
-        self.ids = frozenset(_ID.findall(css))
+        """A tag, `.class` or `#id` that each selector asks of the element."""
 
     def rules(self, name: str) -> list[Rule]:
         if name not in self._rules:
             sources = self._sources[name][-_MAX_RULES_A_NAME:]
-            rules = (_rule(selector, position, declarations(body)) for selector, position, body in sources)
+            rules = (_rule(selector.strip(), position, declarations(body)) for selector, position, body in sources)
             self._rules[name] = [rule for rule in rules if rule]
         return self._rules[name]
 
@@ -95,6 +91,12 @@ def _blocks(css: str) -> Iterator[tuple[str, str]]:
             applying.pop()
         elif preludes and applying[-1]:
             yield preludes[-1].rpartition(";")[2], body
+
+
+def _rarest_name(compound: str) -> str:
+    if "#" in compound:
+        return "#" + compound.partition("#")[2].partition(".")[0]
+    return "." + compound.rpartition(".")[2] if "." in compound else compound.lower()
 
 
 def _rule(selector: str, position: int, declared: Declarations) -> Rule | None:
