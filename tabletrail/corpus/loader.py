@@ -91,7 +91,8 @@ class Loader:
                 self._report.incomplete += [_storable(found.message)] * (self._damages <= _MOST_REASONS)
                 continue
             key = hashed(found.identity)
-            if key % self._chunk.of == self._chunk.number - 1:
+            lot = hashed(_storable(found.file_name)) if found.file_name else key
+            if lot % self._chunk.of == self._chunk.number - 1:
                 listed.append((key, found))
                 size += found.held_bytes
             if len(listed) >= _LISTED_PAGES or size >= _LISTED_BYTES:

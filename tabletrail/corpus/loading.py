@@ -68,7 +68,8 @@ def load_wiki(
     with closing(Api(wiki.api_url, wiki.contact, wiki.delay, tick, allow_private=allow_private)) as api:
         articles = Articles(api, wiki, load.moment)
         part = wiki.category or (f"titles {hashed(list(wiki.titles)):x}" if wiki.titles else "")
-        with _running(load, db, f"{api.url} {part}".strip(), api.url, progress) as (loader, shelf, report):
+        source = api.url if wiki.is_whole else ""
+        with _running(load, db, f"{api.url} {part}".strip(), source, progress) as (loader, shelf, report):
             loaders.append(loader)
             try:
                 loader.load(articles, shelf)

@@ -53,7 +53,7 @@ def promote(
         if relation in taken:
             raise UsageError(f"{site.name} already has {relation}. Choose another name.")
         title = table.caption or f"{place.title} {table.heading}".strip()
-        relation = relation or unique(identifier(title, "table"), taken)
+        relation = relation or unique(identifier(title, "relation"), taken)
         typed = _typed(table, place.language, site.settings.locale)
         columns = [_column(column) for column in typed]
         note = f"Table {place.id} of {place.url}" + (f": {title}" if title else "")

@@ -50,6 +50,16 @@ def test_an_id_survives_a_table_inserted_above(db, tmp_path):
     assert [(id_ == before, rows) for id_, rows in stored(db, "id, rows")] == [(False, 2), (True, 4)]
 
 
+def test_folders_of_one_name_stay_apart_and_share_their_chunks(db, tmp_path):
+    pages = {f"P{n}": ships() for n in range(8)}
+    for year in ("2023", "2024"):
+        (tmp_path / year).mkdir()
+        load_pages(db, tmp_path / year / "site", pages, chunk=Chunk(1, 2))
+    titles = [title for title, _ in stored(db)]
+    assert 0 < len(titles) < 16
+    assert titles[::2] == titles[1::2]
+
+
 def test_the_latest_capture_wins_in_any_order(db, tmp_path):
     captures = [("http://site.test/", page("A", ships(n)), {"date": f"202{n}-01-01T00:00:00Z"}) for n in (3, 5, 4)]
     (path := tmp_path / "a.warc").write_bytes(warc(*captures))

@@ -150,7 +150,7 @@ The '''fleet''' of [[Saltby|the port]].<ref>Cited</ref> [[File:Quay.jpg|thumb|A 
 | [https://site.test/d D]<br>two || a <b c || <span style="display:none">9</span>+5
 |}
 Afterwards.
-[[Category:Ships]]
+[[Категория:Суда]] [[de:Flotte]]
 == Next ==
 """
 
@@ -166,6 +166,10 @@ def test_wikitext_tables_read_as_they_would_render():
     ]
     assert [link.url for link in table.links] == ["https://wiki.test/wiki/Ada", "https://site.test/d"]
     assert (table.before, table.after) == ("The fleet of the port.", "Afterwards.")
+
+
+def test_a_template_stays_in_a_cell_of_an_unclosed_html_table():
+    assert to_html("{{a}}<table><tr><td>1{{frac|1|2}}", "", "") == "<table><tr><td>1{{frac|1|2}}"
 
 
 def test_a_page_without_a_web_address_keeps_its_links():

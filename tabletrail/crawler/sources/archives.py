@@ -131,8 +131,8 @@ class Archives:
             raise (Truncated() if "end of data" in str(error) else Broken(f"is corrupt ({error})")) from None
 
     def _page(self, name: str, root: Path, body: bytes) -> Entry:
-        identity, url = folder.address(name, root, self._base_url)
-        return Entry(identity, url, f"{zlib.crc32(body):x}", partial(Content, body), held_bytes=len(body))
+        url = folder.address(name, root, self._base_url)
+        return Entry(url, url, f"{zlib.crc32(body):x}", partial(Content, body), file_name=name, held_bytes=len(body))
 
 
 def _checked(base_url: str) -> str:

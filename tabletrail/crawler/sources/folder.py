@@ -40,20 +40,15 @@ def entries(folder: Path, base_url: str) -> Iterator[Entry | Damage]:
         for name in sorted(names):
             seen += 1
             if not name.startswith(".") and is_page(path := Path(parent, name)):
-                identity, url = address(path.relative_to(folder).as_posix(), folder, base_url)
-                status = path.stat()
-                version = f"{status.st_mtime_ns} {status.st_size}"
-                yield Entry(identity, url, version, partial(content, path), share=seen / max(total, seen))
+                within, status = path.relative_to(folder).as_posix(), path.stat()
+                url, version = address(within, folder, base_url), f"{status.st_mtime_ns} {status.st_size}"
+                yield Entry(url, url, version, partial(content, path), file_name=within, share=seen / max(total, seen))
     yield from (Damage(f"The folder {fault.filename} cannot be read ({fault.strerror}).") for fault in faults)
 
 
-def address(name: str, root: Path, base_url: str) -> tuple[str, str]:
-    """A saved page's identity and URL. The identity leaves out where its folder is, which differs between machines."""
-    relative = quote(os.fsencode(name), safe="/?=&,:@()")
-    if url := absolute(base_url, f"./{relative}"):
-        return url, url
-    root = Path(os.path.abspath(root))  # noqa: PTH100 (a link keeps its own name)
-    return f"{root.name}/{relative}", (root / name).as_uri()
+def address(name: str, root: Path, base_url: str) -> str:
+    """A saved page's URL, on the web if that is known."""
+    return absolute(base_url, "./" + quote(os.fsencode(name), safe="/?=&,:@()")) or (root.resolve() / name).as_uri()
 
 
 def content(path: Path) -> Content:

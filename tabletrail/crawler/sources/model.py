@@ -19,7 +19,7 @@ class Entry:
     """A page as its source lists it. That is enough to tell whether it needs reading."""
 
     identity: str
-    """The same in every reading of the page, on every machine."""
+    """The same in every reading of the page."""
     url: str
     version: str
     """Differs whenever the page might."""
@@ -30,6 +30,8 @@ class Entry:
     language: str = ""
     captured_at: datetime | None = None
     """Given by sources that can hold a page several times."""
+    file_name: str = ""
+    """A saved page's path within its folder. This decides its chunk, since the folder differs between machines."""
     held_bytes: int = 0
     """How much memory it takes up until it is read."""
     share: float = 0

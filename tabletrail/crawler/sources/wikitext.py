@@ -23,7 +23,8 @@ _HTML = (
 _NOT_A_TAG = re.compile(rf"<(?!/?(?:{'|'.join(_HTML)})\b[^<>]*>)", re.IGNORECASE)
 _TAG_BODY = frozenset(("noinclude", "onlyinclude", "poem"))
 _MEDIA = re.compile(r"\.(?:gif|jpe?g|og[agv]|pdf|png|svg|tiff?|web[mp])$|^(?:file|image|category):", re.IGNORECASE)
-_LANGUAGE_LINK = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*:\S")
+_PREFIXED = re.compile(r"[^:\s]+:\S")  # A category or another language's article, by whatever name the wiki has.
+_TABLE_TAG = re.compile(r"<(/?)table\b", re.IGNORECASE)
 _SWITCH = re.compile(r"__[A-Z]+__")
 _STYLES = ((re.compile(r"'''(.+?)(?:'''|$)", re.MULTILINE), "b"), (re.compile(r"''(.+?)(?:''|$)", re.MULTILINE), "i"))
 
@@ -50,6 +51,8 @@ class _Renderer:
 
     def _node(self, node: Node) -> str:
         if isinstance(node, Text):
+            for slash in _TABLE_TAG.findall(node.value):  # The parser leaves tags that it cannot pair as text.
+                self._tables = max(self._tables + (-1 if slash else 1), 0)
             return _NOT_A_TAG.sub("&lt;", _SWITCH.sub("", node.value)).replace("\n\n", "\n<br>")
         if isinstance(node, Tag):
             return self._tag(node)
@@ -67,7 +70,7 @@ class _Renderer:
     def _link(self, link: Wikilink) -> str:
         target = str(link.title).strip()
         if (":" in target[1:] and _MEDIA.search(target) and target[0] != ":") or (
-            not self._tables and _LANGUAGE_LINK.match(target)
+            not self._tables and _PREFIXED.match(target)
         ):
             return ""
         title, mark, fragment = target.lstrip(":").partition("#")
@@ -85,7 +88,9 @@ class _Renderer:
         if name not in _HTML:
             return escape(str(tag))
         if tag.self_closing:
-            return "<br>" if tag.wiki_markup or name in ("br", "hr") else ""
+            if tag.wiki_markup or name in ("br", "hr"):
+                return "<br>"
+            return f"<{name}{_attributes(tag)}>" if tag.implicit else ""  # HTML lets a cell's end tag be left out.
         self._tables += name == "table"
         inner = self._cells(tag) if tag.wiki_markup and name in ("table", "tr") else self.render(tag.contents)
         self._tables -= name == "table"

@@ -14,8 +14,8 @@ CREATE TABLE _tabletrail.dataset (
 
 CREATE TABLE _tabletrail.corpus_page (
     dataset_id integer NOT NULL REFERENCES _tabletrail.dataset ON DELETE CASCADE,
-    key bigint NOT NULL,  -- a hash of its page id or URL, which also decides its chunk
-    source text NOT NULL,  -- the wiki or crawl that lists it; empty for an archive
+    key bigint NOT NULL,  -- a hash of its page id or URL
+    source text NOT NULL,  -- the wiki or crawl whose whole list had it, if any
     listed_at timestamptz NOT NULL,  -- the start of the last load in which that source listed it
     version text NOT NULL,  -- as the source tells it; empty if the last reading failed
     captured_at timestamptz,  -- of several captures of a page, the latest is kept

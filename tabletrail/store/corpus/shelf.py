@@ -60,7 +60,7 @@ class Known(NamedTuple):
 
 
 class Shelf:
-    """`source` names the wiki or crawl whose list of pages is being loaded. It is empty for archives."""
+    """`source` names the wiki or crawl whose whole list of pages is being loaded. Otherwise it is empty."""
 
     def __init__(self, connection: Connection, dataset_id: int, source: str) -> None:
         self._connection, self._dataset_id, self._source = connection, dataset_id, source

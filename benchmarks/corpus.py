@@ -1,0 +1,169 @@
+"""Times loading generated encyclopedia articles beside pandas.read_html, and searching 100,000 tables.
+
+Run: python benchmarks/corpus.py [load|search]. It uses a PostgreSQL cluster of its own, and needs Linux.
+"""
+
+import io
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from extract import listing, particulars, rng, word
+
+from tabletrail import corpus
+from tabletrail.store.connection import private_cluster
+
+COMMAND = [sys.executable, "-m", "tabletrail"]
+PANDAS = """
+import io, json, sys, tarfile, pandas
+with tarfile.open(sys.argv[1], "r|gz") as tar:
+    for member in tar:
+        for line in tar.extractfile(member):
+            pandas.read_html(io.StringIO(json.loads(line)["article_body"]["html"]))
+"""
+# The peak is that of the largest process in the command's tree.
+MEASURED = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+SEARCHES = {
+    "a rare word": corpus.Query(words="anbelcordun"),
+    "a word in many cells": corpus.Query(words="march"),
+    "a word in every header": corpus.Query(words="port"),
+    "three common words": corpus.Query(words="port march 2004"),
+    "a word that is nowhere": corpus.Query(words="zebra"),
+    "size, layout and type": corpus.Query(min_rows=10, layout="horizontal", types=["date"]),
+    "size alone": corpus.Query(max_rows=4, min_columns=5),
+    "a common word and a rare size": corpus.Query(words="port", min_columns=6),
+}
+VOCABULARY = [word() for _ in range(20_000)]
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+def prose(words: int) -> str:
+    return " ".join(rng.choices(VOCABULARY, k=words))
+
+
+def paragraph() -> str:
+    sentences = []
+    for _ in range(5):
+        target, note = rng.choice(VOCABULARY), rng.randrange(1, 99)
+        link = f'<a href="./{target}" title="{target}">{target}</a>'
+        mark = f'<sup class="reference"><a href="#cite_note-{note}"><span>[{note}]</span></a></sup>'
+        sentences.append(f"{prose(14)} {link}.{mark * (note < 40)}")
+    return f"<p>{' '.join(sentences)}</p>"
+
+
+def navigation() -> str:
+    def links() -> str:
+        return "".join(
+            f'<li><a href="./{name}" title="{name}">{name}</a></li>' for name in rng.choices(VOCABULARY, k=15)
+        )
+
+    rows = "".join(f'<tr><th class="navbox-group">{word()}</th><td><ul>{links()}</ul></td></tr>' for _ in range(6))
+    return f'<div role="navigation" class="navbox"><table class="nowraplinks navbox-inner">{rows}</table></div>'
+
+
+def article() -> str:
+    """About 130 KB: an infobox, three marked-up listings, linked prose, references and two navigation boxes."""
+    sections = [listing(rng.randint(5, 55), True) + "".join(paragraph() for _ in range(16)) for _ in range(3)]
+    references = "".join(f'<li id="cite_note-{n}"><cite>{prose(20)}</cite></li>' for n in range(100))
+    return f"{particulars()}{paragraph()}{''.join(sections)}<h2>Notes</h2><ol>{references}</ol>{navigation() * 2}"
+
+
+def stub() -> str:
+    return "".join(listing(rng.randint(3, 12)) + f"<p>{prose(30)}</p>" for _ in range(5))
+
+
+def write_dump(path: Path, pages: int, make: Callable[[], str]) -> float:
+    """A Wikimedia Enterprise dump. Returns the mean size of a page, in KB."""
+    size = 0
+    with tarfile.open(path, "w:gz", compresslevel=3) as tar:
+        for first in range(0, pages, 500):
+            lines = []
+            for number in range(first, min(first + 500, pages)):
+                title, html = f"{word()} {number}", f'<!DOCTYPE html><html lang="en"><body>{make()}</body></html>'
+                size += len(html)
+                fields = {"name": title, "identifier": number, "url": f"https://wiki.test/wiki/{number}"}
+                lines.append(json.dumps(fields | {"article_body": {"html": html}}))
+            member = tarfile.TarInfo(f"wiki_{first}.ndjson")
+            member.size = len(data := "\n".join(lines).encode())
+            tar.addfile(member, io.BytesIO(data))
+    return size / pages / 1000
+
+
+@contextmanager
+def database() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        os.environ.pop("TABLETRAIL_DB", None)
+        os.environ["TABLETRAIL_HOME"] = f"{folder}/home"
+        subprocess.run([*COMMAND, "sites"], check=True, capture_output=True)
+        try:
+            yield Path(folder)
+        finally:
+            private_cluster().stop()
+
+
+def cpu_seconds(folder: Path) -> float:
+    """Of this process's children, and of the cluster's sessions that have ended."""
+    time.sleep(0.3)  # For the last session to end.
+    server = next(folder.rglob("postmaster.pid")).read_text().split()[0]
+    ticks = Path(f"/proc/{server}/stat").read_text().rpartition(")")[2].split()[11:15]
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) + sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
+def cost(command: list[str], folder: Path) -> Cost:
+    cpu, started = cpu_seconds(folder), time.monotonic()
+    peak = subprocess.run([sys.executable, "-c", MEASURED, *command], check=True, capture_output=True).stdout
+    return Cost(time.monotonic() - started, cpu_seconds(folder) - cpu, int(peak) / 1024)
+
+
+def time_loading(folder: Path) -> None:
+    print("| Pages | Reader | Wall | CPU | Pages a second | Peak memory |\n|---|---|--:|--:|--:|--:|")
+    for pages in (500, 2000):
+        kilobytes = write_dump(dump := folder / "dump.tar.gz", pages, article)
+        readers = {
+            "`tabletrail load`": [*COMMAND, "load", str(dump), "--name", f"articles_{pages}"],
+            "`pandas.read_html`": [sys.executable, "-c", PANDAS, str(dump)],
+        }
+        for reader, command in readers.items():
+            wall, cpu, megabytes = cost(command, folder)
+            figures = f"{wall:.1f} s | {cpu:.1f} s | {pages / wall:.0f} | {megabytes:.0f} MB"
+            print(f"| {pages:,} of {kilobytes:.0f} KB | {reader} | {figures} |", flush=True)
+
+
+def time_searching(folder: Path) -> None:
+    write_dump(dump := folder / "stubs.tar.gz", 20_000, stub)
+    tables = corpus.load_archives([dump], corpus.Load("stubs")).tables
+    print(f"\n| Search of {tables:,} tables | Found | Median of 9 |\n|---|--:|--:|")
+    for name, query in SEARCHES.items():
+        times = []
+        for _ in range(9):
+            started = time.monotonic()
+            found = corpus.search(query, "stubs")
+            times.append(time.monotonic() - started)
+        print(f"| {name} | {'over ' * found.capped}{found.total:,} | {statistics.median(times) * 1000:.0f} ms |")
+
+
+if __name__ == "__main__":
+    with database() as home:
+        for part, run in {"load": time_loading, "search": time_searching}.items():
+            if part in (sys.argv[1:] or [part]):
+                run(home)
