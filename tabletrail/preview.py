@@ -80,6 +80,7 @@ class Sample:
     allow_private: bool = True
     pages: dict[str, Visit] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
     _tables: list[list[Table]] = field(default_factory=list)
 
     def visits(self) -> list[Visit]:
@@ -97,6 +98,7 @@ class Sample:
         outlines = []
         wanted = [url for url in dict.fromkeys(urls) if url not in self.pages and url not in self.failures]
         for page in fetch(wanted, self.settings, allow_private=self.allow_private) if wanted else ():
+            self.notices += filter(None, [page.notice])
             try:
                 if page.error:
                     raise PageError(page.error)
@@ -140,6 +142,7 @@ def preview(order: Order, per_column: int = 4, *, allow_private: bool = True) ->
 
     planned = plan_site(sample, settings, Existing())
     notices = Counter(notice for visit in sample.visits() if visit.outline for notice in visit.outline.notices)
+    notices.update([*sample.notices, *planned.layout.notes])
     if not planned.relations:
         raise CrawlError("\n".join([no_tables(settings, None), *notices]))
     examples: dict[tuple[str, str], str] = {}

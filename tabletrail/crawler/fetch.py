@@ -25,6 +25,7 @@ class Fetched(Struct):
     body: bytes = b""
     error: str = ""
     """Why there is no page; empty if there is one."""
+    notice: str = ""
 
 
 def fetch(urls: Sequence[str], settings: Settings, *, allow_private: bool = True) -> Iterator[Fetched]:
@@ -57,6 +58,7 @@ def fetch(urls: Sequence[str], settings: Settings, *, allow_private: bool = True
                     under_way.appendleft((page, redirects + 1))
                     continue
                 page.status, page.content_type, page.body = answer.status, answer.content_type, answer.body
+                page.notice = answer.notice
                 page.error = "redirects in a loop" if answer.redirect else answer.reason
             yield page
 

@@ -15,6 +15,7 @@ class Request:
     path: str
     """As sent, with its query."""
     headers: Message
+    body: bytes = b""
 
 
 @dataclass
@@ -79,7 +80,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        response = self.server.site.answer(Request(self.command, self.path, self.headers))
+        sent = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        response = self.server.site.answer(Request(self.command, self.path, self.headers, sent))
         body, headers = response.body, {"Content-Type": "text/html"}
         if isinstance(body, str):
             body, headers = body.encode(), {"Content-Type": "text/html; charset=utf-8"}
@@ -99,7 +101,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
         self.wfile.write(b"0\r\n\r\n")
 
-    do_HEAD = do_GET
+    do_HEAD = do_POST = do_DELETE = do_GET
 
     def log_message(self, format, *args):
         pass

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from tabletrail.settings import Scope
+
 Trouble = Literal["", "excluded", "skipped", "failed", "postponed"]
 """`excluded`: not asked for, by robots.txt or the address guard. `skipped`: not a web page. `postponed`: failed because
 the host asked to be left alone."""
@@ -20,6 +22,8 @@ class Limits(Struct, frozen=True):
     longest_wait_seconds: float = 300
     """A host that asks for a longer wait is left for another run."""
     redirects: int = 10
+    script_seconds: float = 45
+    """How long a page may keep the browser busy."""
 
 
 class Setup(Struct):
@@ -30,6 +34,9 @@ class Setup(Struct):
     """Credentials, by the origin that may see them."""
     proxy: str = ""
     limits: Limits = field(default_factory=Limits)
+    browser: str = ""
+    """The program to render pages with, if they are to be."""
+    scope: Scope = field(default_factory=Scope)
 
 
 class Order(Struct, array_like=True, gc=False):

@@ -5,8 +5,9 @@ import re
 import threading
 import time
 from collections.abc import AsyncIterator
+from functools import cached_property
 from http import HTTPStatus
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin, urlsplit
 
 from scrapy import Request, Spider
@@ -24,6 +25,9 @@ from tabletrail.crawler.download.messages import Answer, Order, Setup
 from tabletrail.crawler.download.politeness import Pace, header, retry_after
 from tabletrail.crawler.processes import Parent
 from tabletrail.extract.urls import absolute, origin_of, without_fragment
+
+if TYPE_CHECKING:
+    from tabletrail.crawler.render.renderer import Renderer
 
 _REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
@@ -78,12 +82,12 @@ class PageSpider(Spider):
 
     async def _fill(self, order: Order) -> None:
         try:
-            answer = await self._fetch(order)
+            answer = await (self._render(order) if self.setup.browser and not order.api else self._fetch(order))
         except Refused as refusal:
             answer = Answer(order.url, trouble=refusal.trouble, reason=refusal.reason)
-        except ValueError:  # from a URL or a header that one of the libraries will not take
-            answer = Answer(order.url, trouble="failed", reason="the address or the answer is malformed")
-        if self.notices:
+        except Exception as error:  # An order left unanswered would hang the crawl. The message may hold a secret.
+            answer = Answer(order.url, trouble="failed", reason=f"the request failed ({type(error).__name__})")
+        if self.notices and not answer.notice:
             answer.notice = self.notices.pop()
         self._answers.append(answer)
         self._under_way -= 1
@@ -96,6 +100,16 @@ class PageSpider(Spider):
         if self._answers:
             self._parent.send(self._answers)
             self._answers = []
+
+    @cached_property
+    def _renderer(self) -> "Renderer":
+        from tabletrail.crawler.render.renderer import Renderer
+
+        return Renderer(self.setup, self.crawler.engine.download_async)
+
+    async def _render(self, order: Order) -> Answer:
+        """A 304 says nothing of the data that a page's scripts load, so no validator is sent."""
+        return await self._renderer.render(await self._fetch(Order(order.url)))
 
     async def _fetch(self, order: Order) -> Answer:
         validators = {"If-None-Match": order.etag, "If-Modified-Since": order.last_modified}
