@@ -141,7 +141,7 @@ def _noting_failures(pages: Iterable["Tagged"], failures: list[str]) -> Iterator
 
 def _print_fields(pages: Iterable["Tagged"], names: list[str], as_csv: bool) -> None:
     from tabletrail.cli._output import print_rows
-    from tabletrail.extract.facts import SEPARATOR
+    from tabletrail.extract.model import SEPARATOR
 
     rows = [(page.source, *(SEPARATOR.join(page.fields[name]) or None for name in names)) for page in pages]
     print_rows("csv" if as_csv else "table", ["source", *names], rows)

@@ -10,6 +10,7 @@ from msgspec import Struct
 from tabletrail.crawler.links.scope import Scope, starts_midway
 from tabletrail.crawler.pool import Pool
 from tabletrail.crawler.processes import Inbox
+from tabletrail.crawler.taggers import Taggers
 from tabletrail.extract.urls import absolute
 from tabletrail.settings import Request, Settings
 from tabletrail.store.records import Reading
@@ -38,8 +39,9 @@ def body_digest(content_type: str, body: bytes) -> bytes:
 
 def fingerprint(settings: Settings) -> str:
     """Changes whenever the same body might be read otherwise."""
+    models = Taggers(settings.taggers).encoded()
     relevant = msgspec.json.encode(
-        [sorted(Scope(settings).sites), starts_midway(settings), settings.scope, settings.links]
+        [sorted(Scope(settings).sites), starts_midway(settings), settings.scope, settings.links, models]
     )
     return sha256(_reader_digest() + relevant).hexdigest()[:16]
 

@@ -4,8 +4,10 @@ import zlib
 
 from tabletrail.crawler.links.follow import LinkRules
 from tabletrail.crawler.links.search import is_sitemap
+from tabletrail.crawler.taggers import Taggers
 from tabletrail.errors import PageError
 from tabletrail.extract.document import MAX_BYTES, parse
+from tabletrail.extract.facts import facts
 from tabletrail.extract.model import Table
 from tabletrail.extract.page import read
 from tabletrail.extract.urls import absolute, without_fragment
@@ -25,6 +27,7 @@ class PageReader:
 
     def __init__(self, settings: Settings) -> None:
         self._rules = LinkRules(settings)
+        self._taggers = Taggers(settings.taggers)
 
     def read(self, body: bytes, url: str, content_type: str, *, search: bool) -> tuple[Outline, list[Table]]:
         if url.endswith(".xml.gz") and body.startswith(b"\x1f\x8b"):
@@ -33,6 +36,7 @@ class PageReader:
             return self._rules.sitemap(body, url), []
         document = parse(body, url, content_type)
         page = read(document)
+        page.facts, page.tags = facts(document, page), self._taggers.tags(document)
         outline = self._rules.outline(document, page, search=search)
         tables, page.tables = page.tables, []
         return outline, tables

@@ -10,11 +10,8 @@ from tabletrail.extract import metadata
 from tabletrail.extract.document import Document
 from tabletrail.extract.entity import flattened, main_items
 from tabletrail.extract.metadata import Value
-from tabletrail.extract.model import Page
+from tabletrail.extract.model import SEPARATOR, Page
 from tabletrail.extract.text import TextReader
-
-SEPARATOR = "; "
-"""Between the values of a fact that has several."""
 
 _SELECTOR = f"dl, {metadata.SELECTOR}"
 _APART = frozenset(("nav", "footer", "dd", "dialog"))

@@ -18,9 +18,6 @@ SELECTOR = 'script[type*="ld+json" i], [itemscope], [typeof]'
 _URL_ATTRIBUTES = {"a": "href", "area": "href", "link": "href", "object": "data"}
 _URL_ATTRIBUTES |= dict.fromkeys(("audio", "embed", "iframe", "img", "source", "track", "video"), "src")
 _VALUE_ATTRIBUTES = {"data": "value", "meter": "value", "time": "datetime"}
-_SCRIPT_WRAPPING = re.compile(
-    r"^\s*(?:<!--|(?://|/\*)?\s*<!\[CDATA\[(?:\s*\*/)?)|(?:-->|(?://|/\*)?\s*\]\]>(?:\s*\*/)?|;)\s*$"
-)
 _MAX_NESTING = 8
 
 
@@ -76,12 +73,14 @@ def items(document: Document, reader: TextReader, nodes: list[LexborNode]) -> li
 
 
 def _json_ld(scripts: list[LexborNode]) -> list[Item]:
+    # Numbers keep their digits, and a line break in a string is forgiven, as search engines do.
+    decoder = json.JSONDecoder(strict=False, parse_float=_number, parse_int=_number, parse_constant=lambda _: None)
     found: list[Item] = []
     for script in scripts:
+        # Sites wrap it in comments or CDATA, or end it with a semicolon.
+        text = script.text().replace("<![CDATA[", "")
         try:
-            # Numbers keep their digits, and a line break in a string is forgiven, as search engines do.
-            text = _SCRIPT_WRAPPING.sub("", tidy(script.text()))
-            data = json.loads(text, strict=False, parse_float=_number, parse_int=_number, parse_constant=lambda _: None)
+            data, _ = decoder.raw_decode(text, min(text.index(sign) for sign in "{[" if sign in text))
         except (ValueError, RecursionError):
             continue
         found += [value for value in _json_values(data, 0) if isinstance(value, Item)]

@@ -6,6 +6,9 @@ from msgspec import Struct
 
 Layout = Literal["horizontal", "vertical", "matrix"]
 
+SEPARATOR = "; "
+"""Between the values of a fact or a tag that has several."""
+
 
 class Link(Struct, array_like=True, frozen=True, gc=False):
     """A link in a record's cell. `url` is absolute and normalised, and keeps its fragment."""
@@ -67,5 +70,5 @@ class Page(Struct, omit_defaults=True):
     """Why each table past a limit was not read."""
     facts: dict[str, str] = {}
     """What the page states outside its tables: definition lists and embedded metadata."""
-    tags: dict[str, list[str]] = {}
-    """The fields that a tagger found."""
+    tags: dict[str, dict[str, list[str]]] = {}
+    """The fields that each tagger found, by the link column that the site file attaches it to."""

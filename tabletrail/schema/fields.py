@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
+from tabletrail.extract.model import SEPARATOR
 from tabletrail.extract.names import identifier, suffixed
 from tabletrail.schema import naming
 from tabletrail.schema.joins import Joins, Junction, rows_for
@@ -133,7 +134,7 @@ def _facts(shape: Shape, described: dict[Row, Target], key: str, column: LinkCol
     for source in dict.fromkeys([*stated_facts(described.values()), *remembered]):
         role, _, name = source.partition(":")
         values = {
-            row: page.facts.get(name, "") if role == "fact" else "; ".join(page.tags.get(name, ()))
+            row: page.facts.get(name, "") if role == "fact" else SEPARATOR.join(described[row].tags.get(name, ()))
             for row, page in pages.items()
         }
         if any(values.values()):

@@ -11,6 +11,7 @@ from tabletrail.schema.parts import Part, Shape, survey
 from tabletrail.schema.plan import OTHER_ROWS, Plan
 from tabletrail.schema.repeats import drop_repeats
 from tabletrail.schema.source import Source
+from tabletrail.schema.tags import attach_tags
 from tabletrail.schema.targets import Targets
 from tabletrail.schema.trail import Trail
 from tabletrail.settings import Settings
@@ -32,6 +33,7 @@ class Layout:
     drafts: list[Draft]
     fuller: dict[Part, dict[tuple[int, int], str]]
     rare_names: set[str]
+    notes: list[str]
 
 
 def lay_out(source: Source, settings: Settings, published: Plan) -> Layout:
@@ -48,6 +50,7 @@ def lay_out(source: Source, settings: Settings, published: Plan) -> Layout:
     tables, other, rare_names = rare.set_aside(tables, repeats.at_odds, trail, promoted, taken)
 
     columns = link_columns(tables, targets)
+    notes = attach_tags(columns, settings.taggers)
     find_owners(columns, targets)
     made = find_entities(columns, {part.target for part, _ in repeats.listed_again})
     relations = [shape for shape in shapes.in_order(tables + made) if any(part.kept for part in shape.parts)]
@@ -65,7 +68,7 @@ def lay_out(source: Source, settings: Settings, published: Plan) -> Layout:
     drafts += [Draft(j.shape, fields.junction_fields(j), _number(j.shape)) for j in joins.junctions]
     if other.parts:
         drafts.append(Draft(other, fields.other_fields(rare_names, columns), _number(other)))
-    return Layout(source, trail, drafts, repeats.fuller, set(rare_names.values()))
+    return Layout(source, trail, drafts, repeats.fuller, set(rare_names.values()), notes)
 
 
 def _name(relations: list[Shape], joins: Joins, published: Plan, taken: set[str]) -> None:

@@ -1,7 +1,7 @@
 """Decides which row each linked page describes: the one row that links to it, or else a row of its own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from tabletrail.schema.parts import Part, Row, Shape, Target, original
@@ -128,7 +128,7 @@ def find_entities(columns: list[LinkColumn], also_wanted: set[Target]) -> list[S
     return made
 
 
-def stated_facts(targets: Iterable[Target]) -> list[str]:
+def stated_facts(targets: Collection[Target]) -> list[str]:
     """The facts that most of these pages state, unless all state the same, and every field that a tagger found."""
     pages = [target.stop.page for target in targets if target.stop and not target.fragment]
     values = defaultdict(list)
@@ -140,7 +140,7 @@ def stated_facts(targets: Iterable[Target]) -> list[str]:
         for name, found in values.items()
         if 2 * len(found) > len(pages) and (len(set(found)) > 1 or len(found) < len(pages))
     ]
-    return facts + list({f"tag:{name}": None for page in pages for name in page.tags})
+    return facts + list({f"tag:{name}": None for target in targets for name in target.tags})
 
 
 def _holds_data(target: Target, stated: list[str]) -> bool:

@@ -45,6 +45,8 @@ class Target:
     """Its own row, where many rows link to it."""
     label: str = ""
     """Its identity from run to run."""
+    tags: dict[str, list[str]] = field(default_factory=dict)
+    """What the taggers of the columns that link to it found."""
 
 
 @dataclass(slots=True, eq=False)

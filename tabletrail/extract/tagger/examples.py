@@ -29,6 +29,8 @@ _MARKUP_ATTRIBUTES = ("itemprop", "property", "content")
 def parse(data: bytes, name: str) -> Typed:
     """A file of examples. `name` is for messages."""
     _, text = html_to_unicode(None, data)
+    if "\ufffd" in text:
+        raise UsageError(f"{name} is not in UTF-8. Save it again in that encoding, which Excel calls CSV UTF-8.")
     try:
         if text.lstrip().startswith(("{", "[")) or name.lower().endswith(".json"):
             # A number keeps the digits that were typed.
@@ -119,7 +121,7 @@ def selected(document: Document, css: Mapping[str, str], xpath: Mapping[str, str
                 matches = select(selector)
             except (SelectorError, ValueError) as error:
                 raise UsageError(f"{selector!r}, for {name}, is not a valid selector: {error}") from None
-            picked = ((match, places.get(match.attrib.get(_PLACE, ""))) for match in matches)
+            picked = ((match, places.get(getattr(match.root, "attrib", {}).get(_PLACE, ""))) for match in matches)
             found = (Example(reader.line(e), e.mem_id) if e else Example(tidy(match.get())) for match, e in picked)
             examples.setdefault(field_name(name), []).extend(example for example in found if example.text)
     return examples
@@ -162,4 +164,8 @@ def _shown(value: metadata.Value, reader: TextReader) -> Example:
     """An element that states a date or a number for machines also shows it, and that is what other pages have."""
     if value.node is None:
         return Example(value.text)
-    return Example((value.node.tag != "a" and reader.line(value.node)) or value.text, value.node.mem_id)
+    node = value.node
+    text = (node.tag != "a" and reader.line(node)) or value.text
+    if node.tag == "span" and node.parent and node.attributes.keys() <= set(_MARKUP_ATTRIBUTES):
+        return Example(text, node.parent.mem_id, node.mem_id)
+    return Example(text, node.mem_id)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from functools import cached_property
+from itertools import islice
 
 from tabletrail.extract.cell import BACKGROUND, BOLD, COLOURED, ITALIC, LARGE, SMALL
 from tabletrail.extract.tagger.nodes import Node, Nodes
@@ -26,12 +27,17 @@ _KINDS = {
 }
 _LOOKS = {"bold": BOLD, "italic": ITALIC, "large": LARGE, "small": SMALL, "coloured": COLOURED, "shaded": BACKGROUND}
 _NAMING_ATTRIBUTES = ("itemprop", "property", "rel", "name", "role", "headers", "aria-label", "title", "width", "align")
-_SHORT = 48
+_SHORT, _STEM = 48, 6
 _NEAR_ANCESTORS, _NEAR_TEXTS = 3, 40
 
 
 def plain(text: str) -> str:
-    """The part of a text that stays the same from page to page, if any does."""
+    """A text as labels are compared. A site writes "Author:" over one name and "Authors:" over two."""
+    text = text[:_SHORT].casefold()
+    return f"{text[:-2]}:" if text.endswith("s:") else text.removesuffix("s")
+
+
+def _pattern(text: str) -> str:
     return _NUMBER.sub("0", text[:_SHORT].casefold())
 
 
@@ -39,7 +45,7 @@ class Features:
     """`template` holds the texts that most of the site's pages have, in `plain` form."""
 
     def __init__(self, nodes: Nodes, template: Collection[str]) -> None:
-        self.nodes, self._template = nodes, template
+        self.nodes, self.template = nodes, template
         self._attributes: dict[Node, list[str]] = {}
         self._contexts: dict[Node, list[str]] = {}
         self._surroundings: dict[Node, frozenset[str]] = {}
@@ -47,19 +53,22 @@ class Features:
     def cues(self, node: Node) -> list[str]:
         """A node is a candidate for a field only if it has one of these in common with an example."""
         cues = [f"path={node.path}", f"name={node.name}"]
-        if (before := self.text_at(node.start - 1)) and self._is_label(before):
-            cues.append(f"after={before}")
-        return cues
+        return [*cues, f"label={tie}"] if (tie := self._tie(node)) else cues
 
     def candidates(self, cues: Collection[str]) -> list[Node]:
         """The nodes that have any of the cues, in document order."""
-        by_kind: dict[str, set[str]] = {"path": set(), "name": set(), "after": set()}
+        by_kind: dict[str, set[str]] = {"path": set(), "name": set(), "label": set()}
         for cue in cues:
             kind, _, value = cue.partition("=")
             by_kind.get(kind, set()).add(value)
-        paths, names, labels = by_kind.values()
+        paths, names, ties = by_kind.values()
+        labels = {tie.partition(" ")[2] for tie in ties}
         starts = {place for place, text in enumerate(self._plain, 1) if text in labels} if labels else ()
-        return [node for node in self.nodes.all if node.path in paths or node.name in names or node.start in starts]
+        return [
+            node
+            for node in self.nodes.all
+            if node.path in paths or node.name in names or (node.start in starts and self._tie(node) in ties)
+        ]
 
     def at(self, node: Node, steps: str) -> list[str]:
         """The features of the node to which the steps lead. With no steps, those of its context too."""
@@ -89,7 +98,7 @@ class Features:
         """The nearest words of the template before it, or after it."""
         first = node.start - 1 if direction < 0 else node.end
         places = range(first, first + direction * _NEAR_TEXTS, direction)
-        return next((text for text in map(self.text_at, places) if text in self._template), "")
+        return next((text for text in map(self.text_at, places) if text in self.template), "")
 
     @cached_property
     def ordinals(self) -> dict[Node, int]:
@@ -106,8 +115,19 @@ class Features:
     def _plain(self) -> list[str]:
         return [plain(text.text) for text in self.nodes.texts]
 
+    def _tie(self, node: Node) -> str:
+        """The label just before it, with the tags that lead up from the label to an element that holds them both."""
+        if not self._is_label(before := self.text_at(node.start - 1)):
+            return ""
+        tags = []
+        for holder in islice(self.nodes.texts[node.start - 1].element.lineage(), _NEAR_ANCESTORS + 1):
+            tags.append(holder.tag)
+            if holder.end > node.start:
+                return f"{'/'.join(tags)} {before}" if holder.depth > 1 or len(tags) < 3 else ""
+        return ""
+
     def _is_label(self, text: str) -> bool:
-        return text in self._template or (text.endswith((":", "：")) and len(text) > 1)
+        return text in self.template or (text.endswith((":", "：")) and len(text) > 1)
 
     def _own(self, node: Node) -> list[str]:
         if node not in self._attributes:
@@ -120,9 +140,9 @@ class Features:
         features = [f"class={name}" for name in _names(element)]
         for name, value in attributes.items():
             if name in _NAMING_ATTRIBUTES or name.startswith("data-"):
-                features += (f"has={name}", f"attribute={name} {plain(value or '')}")
+                features += (f"has={name}", f"attribute={name} {_pattern(value or '')}")
         if href := attributes.get("href"):
-            folders = plain(href.partition("://")[2].partition("/")[2] or href).lstrip("./")
+            folders = _pattern(href.partition("://")[2].partition("/")[2] or href).lstrip("./")
             features.append(f"href={re.split('[/?#=:]', folders, maxsplit=1)[0]}")
         style = self.nodes.reader.styles.of(element.dom, element.tag, attributes)
         features += [f"style={look}" for look, flag in _LOOKS.items() if style.sets & flag]
@@ -135,11 +155,12 @@ class Features:
         return [
             f"tokens={len(tokens).bit_length()}",
             f"texts={(node.end - node.start).bit_length()}",
-            f"first={plain(tokens[0])}",
-            f"last={plain(tokens[-1])}",
-            f"text={plain(text)}",
-            f"shape={plain(_WORDS.sub('a', text))[:12]}",
+            f"first={_pattern(tokens[0])}",
+            f"last={_pattern(tokens[-1])}",
+            f"text={_pattern(text)}",
+            f"shape={_pattern(_WORDS.sub('a', text))[:12]}",
             f"digits={'0' in text}",
+            f"figures={min(text.count('0'), 20)}",
             *(f"kind={kind}" for kind, pattern in _KINDS.items() if pattern.search(text)),
         ]
 
@@ -157,10 +178,11 @@ class Features:
                 f"after={self.text_at(node.start - 1)}",
                 f"before={self.text_at(node.end)}",
                 f"label={label}",
+                f"stem={label[:_STEM]}",
                 f"landmark={self.landmark(node)}",
                 f"until={self.landmark(node, 1)}",
                 f"titled={len(text) > 2 and text.casefold() in self.nodes.title}",
-                f"fixed={plain(text) in self._template}",
+                f"fixed={plain(text) in self.template}",
             ]
             ancestor = node.element.parent
             for distance in range(1, _NEAR_ANCESTORS + 1):

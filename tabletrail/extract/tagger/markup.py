@@ -90,7 +90,7 @@ def _write_attributes(
     holder = _append(body, _element(tree, "div", {"hidden": ""})) if is_marked else body
     for attribute, value in scope.items():
         holder.attrs[attribute] = value
-    places = [(term, hit, None if is_marked else _text_of(hit)) for term, hits in tags.items() for hit in hits]
+    places = [(term, hit, None if is_marked else _text_of(hit, is_rdfa)) for term in tags for hit in tags[term]]
     pieces: dict[int, list[LexborNode]] = {}
     for term, hit, text in places:
         span = _element(tree, "span", {name: term}, hit.value)
@@ -98,16 +98,21 @@ def _write_attributes(
             _append(holder, _element(tree, "meta", {name: term, "content": hit.value}))
 
 
-def _text_of(hit: Hit) -> LexborNode | None:
+def _text_of(hit: Hit, is_rdfa: bool) -> LexborNode | None:
     """The one text in the body that shows the value, if a span may go around it."""
     node = hit.node
     if node.tag[0] == "@" or any(each.tag in _TAKE_NO_SPAN or each.tag == "head" for each in node.lineage()):
         return None
-    # RDFa reads a property inside a link that has `rel` as the link target's.
-    if any("rel" in each.attributes and "href" in each.attributes for each in node.lineage()):
-        return None
     texts = node.dom.traverse(include_text=True) if node.is_element else [node.dom]
-    return next((text for text in texts if hit.value in tidy(text.text_content or "")), None)
+    text = next((text for text in texts if hit.value in tidy(text.text_content or "")), None)
+    return None if is_rdfa and _is_in_link(text) else text
+
+
+def _is_in_link(node: LexborNode | None) -> bool:
+    """RDFa takes a property inside a link to be of the link's target."""
+    while node is not None and not (node.is_element_node and "href" in node.attrs):
+        node = node.parent
+    return node is not None
 
 
 def _wrap(pieces: list[LexborNode], value: str, span: LexborNode) -> bool:

@@ -15,6 +15,7 @@ VALUE_ATTRIBUTES = ("alt", "content", "datetime", "href", "src", "title", "value
 """Those in which a value is looked for. Such a node's tag is `@` and the name."""
 
 _UNREAD = frozenset("datalist iframe noembed noframes noscript script style svg template".split())
+_LANDMARKS = frozenset("address article dl h1 main time".split())
 _MAX_DEPTH = 200
 _SAMPLE_TEXTS = 8
 
@@ -31,7 +32,7 @@ class Node:
         self.path: str = f"{parent.path}/{tag}" if parent else tag
         self.depth: int = parent.depth + 1 if parent else 0
         self.name: str = f"{parent.name}/{tag}" if parent else tag
-        """The path from the nearest element with a class or an id, which begins with those."""
+        """The path from the nearest element that has a class or an id, or is a landmark."""
         self.attributes: Attributes = {}
         self.text = ""
         self.index = 0
@@ -57,9 +58,12 @@ class Node:
 
 
 class Nodes:
-    """The nodes of one page, in document order, with a node for each of the `attributes` that an element has."""
+    """The nodes of one page, in document order, with a node for each of the `attributes` that an element has.
 
-    def __init__(self, document: Document, attributes: Collection[str] = ()) -> None:
+    `without` holds the `mem_id` of texts to pass over.
+    """
+
+    def __init__(self, document: Document, attributes: Collection[str] = (), without: Collection[int] = ()) -> None:
         self.document = document
         self.reader = TextReader(document.tree)
         self.all: list[Node] = []
@@ -68,7 +72,7 @@ class Nodes:
         root = document.tree.root
         for dom in root.traverse(include_text=True, skip_empty=True) if root else ():
             if (written := dom.text_content) is not None:
-                if (parent := self._element(dom.parent)) and (text := tidy(written)):
+                if dom.mem_id not in without and (text := tidy(written)) and (parent := self._element(dom.parent)):
                     self._add_text(dom, parent, text)
             elif attributes and dom.is_element_node:
                 self._add_attributes(dom, attributes)
@@ -120,6 +124,8 @@ class Nodes:
                 node.attributes = attributes = dom.attributes
                 if attributes and (name := attributes.get("class") or attributes.get("id")):
                     node.name = f"{tag}.{name.strip()[:80]}"
+                elif tag in _LANDMARKS:
+                    node.name = tag
                 self.all.append(node)
             self._elements[dom.mem_id], is_below_root = node, True
         return node

@@ -11,6 +11,8 @@ class Example(NamedTuple):
     text: str
     within: int = 0
     """The `mem_id` of the element that it is known to be in."""
+    wrapper: int = 0
+    """That of an element around it that may be there only to carry markup, and missing from other pages."""
 
 
 class Missing(Struct, frozen=True):

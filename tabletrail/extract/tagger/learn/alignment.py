@@ -6,7 +6,7 @@ holds the field's values on every page, and little else.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 
 from tabletrail.extract.style import SHOWN
@@ -35,14 +35,22 @@ class Sample:
 Alignment = dict[Sample, list[Occurrence]]
 
 
-def align(name: str, samples: list[Sample], *, wholes_first: bool) -> Alignment:
-    """An occurrence of each value, from as few places as can be. `wholes_first` cuts a text only if it must."""
+def alignments(name: str, samples: list[Sample]) -> Iterator[Alignment]:
+    """The ways worth trying, the one to prefer first. A value may be a whole text by chance, and meant as a part."""
+    if any(each.is_in_wrapper for sample in samples for each in sample.occurrences):
+        yield _align(name, samples, lambda each: not each.is_in_wrapper)
+    yield _align(name, samples, lambda each: each.is_whole and each.node.tag[0] != "@")
+    yield _align(name, samples, lambda _: True)
+
+
+def _align(name: str, samples: list[Sample], is_preferred: Callable[[Occurrence], bool]) -> Alignment:
+    """An occurrence of each value, from as few places as can be. It is a preferred one if the value has any."""
     places: dict[Hashable, list[tuple[Sample, Occurrence, float]]] = defaultdict(list)
     holders: dict[Hashable, set[Node]] = defaultdict(set)
     for sample in samples:
-        wholes = {each.value for each in sample.occurrences if each.is_whole and each.node.tag[0] != "@"}
+        preferred = {each.value for each in sample.occurrences if is_preferred(each)}
         for each in sample.occurrences:
-            if each.is_whole or not (wholes_first and each.value in wholes):
+            if is_preferred(each) or each.value not in preferred:
                 merit = _merit(name, sample.features, each)
                 for place, worth in _places(sample.features, each.node):
                     places[place].append((sample, each, merit * worth))

@@ -1,6 +1,7 @@
 """Trains one field's classifier, and finds its path: from none, extended while pages held out are tagged better."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,25 +9,29 @@ from msgspec.structs import replace
 from scipy.sparse import csr_matrix, hstack
 from sklearn.linear_model import LogisticRegression
 
-from tabletrail.extract.tagger.features import LEFT, PARENT, RIGHT, STEPS
+from tabletrail.extract.tagger.features import LEFT, PARENT, RIGHT, STEPS, Features
 from tabletrail.extract.tagger.finding import hits, list_mates
 from tabletrail.extract.tagger.learn.alignment import Alignment
 from tabletrail.extract.tagger.learn.cutting import best_cut
 from tabletrail.extract.tagger.learn.matching import folded
+from tabletrail.extract.tagger.learn.rivals import bystanders, stand_ins
 from tabletrail.extract.tagger.model import MAX_STEPS, Field
+from tabletrail.extract.tagger.nodes import Node
 
 # Examples are few, so many features fit them. The classifier leans on those with larger values: a label says what a
 # value is, while its position changes as soon as a page leaves out an earlier field.
 _SCALES = {
-    **dict.fromkeys(("after", "label", "landmark"), 1.5),
+    **dict.fromkeys(("after", "label", "landmark", "stem"), 1.25),
     **dict.fromkeys(("index", "final", "ordinal", "place", "depth", "until", "before"), 0.5),
-    **dict.fromkeys(("tokens", "texts", "first", "last", "shape", "in", "style", "has"), 0.5),
+    **dict.fromkeys(("tokens", "texts", "first", "last", "shape", "figures", "in", "style", "has"), 0.5),
 }
 _EXTENSIONS = (*STEPS, PARENT + LEFT, PARENT + RIGHT)
 _FOLDS = 6
 _LEAST_WEIGHT = 0.002
 _WORTHWHILE_LOSS = 0.1
-_MOST_NEGATIVES_A_PAGE = 600
+_MOST_RIVALS_A_PAGE = 600
+_PAGES_WITH_STAND_INS = 4
+_CERTAIN = 50.0
 
 
 class Score(NamedTuple):
@@ -56,8 +61,28 @@ def _is_new(path: str) -> bool:
     return len(path) <= MAX_STEPS and LEFT + RIGHT not in path and RIGHT + LEFT not in path
 
 
+class _Row(NamedTuple):
+    page: int
+    features: Features
+    node: Node
+    is_meant: bool | None
+    """None if it is not learnt from."""
+
+
+def _rows(page: int, features: Features, meant: set[Node], holding: set[Node], cues: set[str]) -> Iterator[_Row]:
+    candidates = features.candidates(cues)
+    for place, node in enumerate(candidates):
+        is_taught = node in meant or (node not in holding and place < _MOST_RIVALS_A_PAGE)
+        yield _Row(page, features, node, node in meant if is_taught else None)
+    yield from (
+        _Row(page, features, node, False) for node in bystanders(features.nodes, {*candidates, *meant, *holding})
+    )
+    if meant and page < _PAGES_WITH_STAND_INS:
+        yield from (_Row(page, lacking, node, False) for lacking, node in stand_ins(features, meant, cues))
+
+
 class _Trainer:
-    """Holds a row for each candidate of each page."""
+    """Holds a row for each candidate of each page, and for the counter-examples made from it."""
 
     def __init__(self, name: str, alignment: Alignment) -> None:
         self._samples = list(alignment)
@@ -67,13 +92,16 @@ class _Trainer:
             for sample, nodes in zip(self._samples, meant, strict=True)
         ]
         cues = set().union(*self._cues)
-        self._rows = [(n, node) for n, page in enumerate(self._samples) for node in page.features.candidates(cues)]
-        self._pages = np.array([page for page, _ in self._rows])
-        self._meant = np.array([node in meant[page] for page, node in self._rows])
         # Another occurrence of a value is no mistake, so it teaches nothing.
         holding = [{each.node for each in sample.occurrences if each.is_whole} for sample in self._samples]
-        self._taught = self._meant | np.array([node not in holding[page] for page, node in self._rows])
-        self._thin_out()
+        self._rows = [
+            row
+            for page, sample in enumerate(self._samples)
+            for row in _rows(page, sample.features, meant[page], holding[page], cues)
+        ]
+        self._pages = np.array([row.page for row in self._rows])
+        self._meant = np.array([row.is_meant is True for row in self._rows])
+        self._taught = np.array([row.is_meant is not None for row in self._rows])
         self._blocks: dict[str, tuple[list[str], Any]] = {}
         self._untrained = Field(
             name=name,
@@ -111,7 +139,7 @@ class _Trainer:
             for page in range(fold, count, _FOLDS):
                 sample, rows = self._samples[page], np.flatnonzero(self._pages == page)
                 known = set(sample.features.candidates(cues))
-                scored = {node: odds[row] for row in rows if (node := self._rows[row][1]) in known}
+                scored = {node: odds[row] for row in rows if (node := self._rows[row].node) in known}
                 got = {folded(hit.value) for hit in hits(self._untrained, sample.features.nodes, scored)}
                 right += 2 * len(got & sample.values)
                 total += len(got) + len(sample.values)
@@ -120,23 +148,17 @@ class _Trainer:
 
     def _loss(self, odds: Any, rows: Any) -> float:
         meant, wrong = rows[self._meant[rows]], rows[self._taught[rows] & ~self._meant[rows]]
-        return float(np.logaddexp(0, -odds[meant].min(initial=50)) + np.logaddexp(0, odds[wrong].max(initial=-50)))
+        return float(
+            np.logaddexp(0, -odds[meant].min(initial=_CERTAIN)) + np.logaddexp(0, odds[wrong].max(initial=-_CERTAIN))
+        )
 
     def _fit(self, matrix: Any, rows: Any) -> tuple[Any, float]:
-        # A node with no features is a counter-example too, so that a field with no rivals does not take just anything.
-        features = matrix[np.flatnonzero(rows)]
-        features.resize(features.shape[0] + 1, features.shape[1])
-        labels = np.append(self._meant[rows], False)
-        if not labels.any():
-            return np.zeros(matrix.shape[1]), -50.0
+        labels = self._meant[rows]
+        if labels.all() or not labels.any():
+            return np.zeros(matrix.shape[1]), _CERTAIN if labels.any() else -_CERTAIN
         model = LogisticRegression(solver="liblinear", class_weight="balanced", intercept_scaling=3, random_state=0)
-        model.fit(features, labels)
+        model.fit(matrix[np.flatnonzero(rows)], labels)
         return model.coef_[0], float(model.intercept_[0])
-
-    def _thin_out(self) -> None:
-        for page in range(len(self._samples)):
-            negatives = np.flatnonzero((self._pages == page) & self._taught & ~self._meant)
-            self._taught[negatives[_MOST_NEGATIVES_A_PAGE:]] = False
 
     def _matrix(self, path: str) -> Any:
         return hstack([self._block(steps)[1] for steps in _prefixes(path)], format="csr")
@@ -144,8 +166,10 @@ class _Trainer:
     def _block(self, steps: str) -> tuple[list[str], Any]:
         """The features found at the end of these steps, and their values. One that a single page has is an accident."""
         if steps not in self._blocks:
-            rows = [self._samples[page].features.at(node, steps) for page, node in self._rows]
-            on_pages = {(page, feature) for (page, _), row in zip(self._rows, rows, strict=True) for feature in row}
+            rows = [row.features.at(row.node, steps) for row in self._rows]
+            on_pages = {
+                (page, feature) for page, row in zip(self._pages.tolist(), rows, strict=True) for feature in row
+            }
             least = min(2, len(set(self._pages[self._meant])))
             names = sorted(name for name, pages in Counter(name for _, name in on_pages).items() if pages >= least)
             columns = {name: column for column, name in enumerate(names)}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tabletrail.errors import UsageError
 from tabletrail.extract.document import Document
 from tabletrail.extract.tagger.features import Features, plain
-from tabletrail.extract.tagger.learn.alignment import Sample, align
+from tabletrail.extract.tagger.learn.alignment import Alignment, Sample, alignments
 from tabletrail.extract.tagger.learn.classifier import train
 from tabletrail.extract.tagger.learn.matching import Finder
 from tabletrail.extract.tagger.model import Field, Tagger
@@ -52,12 +52,15 @@ def learn_from(pages: Sequence[ExamplePage]) -> Learnt:
 
 
 def _field(name: str, samples: list[Sample]) -> Field:
-    """A value that is some node's whole text by chance may be meant as part of another's, so both are tried."""
-    alignment = align(name, samples, wholes_first=True)
-    field = train(name, alignment)
-    if field.confidence not in (None, 1) and (other := align(name, samples, wholes_first=False)) != alignment:
-        return max(field, train(name, other), key=lambda each: each.confidence or 0)
-    return field
+    tried: list[Alignment] = []
+    fields = []
+    for alignment in alignments(name, samples):
+        if alignment not in tried:
+            tried.append(alignment)
+            fields.append(train(name, alignment))
+            if fields[-1].confidence in (None, 1):
+                break
+    return max(fields, key=lambda field: field.confidence or 0)
 
 
 def _template(pages: Sequence[ExamplePage], nodes: list[Nodes]) -> frozenset[str]:

@@ -27,6 +27,7 @@ class Occurrence(NamedTuple):
     text: str
     """The node's."""
     span: Span
+    is_in_wrapper: bool = False
 
     @property
     def is_whole(self) -> bool:
@@ -54,7 +55,7 @@ class Finder:
         if example.within:
             inside = [each for each in found if any(n.dom.mem_id == example.within for n in each.node.lineage())]
             found = inside or found
-        return found
+        return [each._replace(is_in_wrapper=each.node.element.dom.mem_id == example.wrapper) for each in found]
 
     def _occurrences(self, value: str) -> Iterator[Occurrence]:
         for node, text, whole in self._texts:
