@@ -42,6 +42,15 @@ class Sieve:
     """Filters, checked and made ready."""
 
     def __init__(self, filters: Filters, locale: str) -> None:
+        texts = (
+            *filters.clean,
+            *filters.allow_titles,
+            *filters.deny_titles,
+            *filters.allow_headers,
+            *filters.deny_headers,
+        )
+        if regex.search("[\0\ud800-\udfff]", "".join(texts)):
+            raise UsageError("a filter holds a NUL or bytes that are not UTF-8.")
         self._filters, self._locale = filters, locale
         self._patterns = [_compiled(pattern) for pattern in filters.clean]
         self._titles = _Wording(filters.allow_titles, filters.deny_titles)
@@ -52,7 +61,7 @@ class Sieve:
         if not all(0 <= share <= 1 for share in self._shares.values()):
             raise UsageError("a script's share must be from 0 to 1, such as 0.7.")
         if not (self._rows and self._columns):
-            raise UsageError("no table can be of that size: a least value is above the greatest.")
+            raise UsageError("no table can be of that size: check the limits on rows and columns.")
 
     def apply(self, place: Place, table: Table) -> Table | None:
         if not (self._titles.admits(titles(table, place.title).split("\n")) and self._headers.admits(table.headers)):

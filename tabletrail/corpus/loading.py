@@ -24,6 +24,8 @@ from tabletrail.store.corpus.shelf import Shelf
 from tabletrail.store.runs import finish_run
 from tabletrail.store.sites import check_name, save_settings
 
+_FIRST_YEAR = 1970
+
 
 @dataclass(frozen=True)
 class Load:
@@ -47,6 +49,8 @@ class Load:
         self.chunk.check()
         if self.locale:
             check_locale(self.locale)
+        if self.as_of and self.as_of.year < _FIRST_YEAR:
+            raise UsageError(f"no wiki goes back to the year {self.as_of.year}.")
         if self.moment and self.moment > datetime.now(UTC):
             raise UsageError(
                 f"{self.moment:%Y-%m-%d %H:%M %Z} is in the future. Leave out --as-of to read it as it is."

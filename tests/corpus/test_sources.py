@@ -136,6 +136,12 @@ def test_other_files_are_refused_by_name(tmp_path, data, message):
         Archives([tmp_path / "thing"])
 
 
+def test_a_folder_without_pages_is_refused(tmp_path):
+    (tmp_path / "a.warc").write_bytes(ARCHIVES["warc"])
+    with pytest.raises(UsageError, match="holds no HTML pages"):
+        Archives([tmp_path])
+
+
 WIKITABLE = """{{Infobox|a=b}}
 == Fleet ==
 The '''fleet''' of [[Saltby|the port]].<ref>Cited</ref> [[File:Quay.jpg|thumb|A quay]]

@@ -143,6 +143,7 @@ def test_cleaning_retypes_a_copy_and_leaves_the_corpus(db, cli):
         ({"drop_script_columns": ["Russian"]}, "no script named 'Russian'"),
         ({"min_script_share": {"Latin": 70}}, "from 0 to 1"),
         ({"min_rows": 5, "max_rows": 2}, "no table can be"),
+        ({"clean": ["\udcff"]}, "not UTF-8"),
         ({"deny_titles": [" "]}, "no letters"),
     ],
 )

@@ -149,7 +149,9 @@ def test_only_a_local_wiki_does_without_a_contact(monkeypatch):
     assert wiki_api.user_agent("https://wiki.test/api.php", "").endswith("(me@example.org)")
 
 
-@pytest.mark.parametrize("wrong", [{"chunk": Chunk(0, 3)}, {"chunk": Chunk(4, 3)}, {"as_of": datetime(2999, 1, 1)}])
+@pytest.mark.parametrize(
+    "wrong", [{"chunk": Chunk(0, 3)}, {"chunk": Chunk(4, 3)}, *({"as_of": datetime(year, 1, 1)} for year in (1, 2999))]
+)
 def test_impossible_chunks_and_dates_are_refused(wrong):
     with pytest.raises(UsageError):
         Load("c", **wrong).check()

@@ -66,6 +66,8 @@ class Archives:
     def __init__(self, paths: Sequence[Path], as_of: datetime | None = None, base_url: str = "") -> None:
         self._archives = [identify(path) for path in paths]
         self._as_of, self._base_url = as_of, _checked(base_url)
+        if bare := next((path for path in paths if path.is_dir() and not folder.has_pages(path)), None):
+            raise UsageError(f"{bare} holds no HTML pages. To load the archives in a folder, name them: {bare}/*")
         if as_of and (other := next((each for each in self._archives if each.kind != "xml"), None)):
             raise UsageError(f"--as-of needs a page's revisions, and {other.path} is not a MediaWiki XML dump.")
 

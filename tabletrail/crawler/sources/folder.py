@@ -1,7 +1,7 @@
 """Saved HTML pages, in folders or one by one."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -31,19 +31,25 @@ def is_page(path: Path) -> bool:
         return is_html(path.name, b"")
 
 
+def has_pages(folder: Path) -> bool:
+    return any(map(is_page, _files(folder)))
+
+
 def entries(folder: Path, base_url: str) -> Iterator[Entry | Damage]:
-    total = sum(len(names) for _, _, names in os.walk(folder))
+    total = sum(1 for _ in _files(folder))
     faults: list[OSError] = []
-    seen = 0
-    for parent, folders, names in os.walk(folder, onerror=faults.append):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            seen += 1
-            if not name.startswith(".") and is_page(path := Path(parent, name)):
-                within, status = path.relative_to(folder).as_posix(), path.stat()
-                url, version = address(within, folder, base_url), f"{status.st_mtime_ns} {status.st_size}"
-                yield Entry(url, url, version, partial(content, path), file_name=within, share=seen / max(total, seen))
+    for seen, path in enumerate(_files(folder, faults.append), 1):
+        if is_page(path):
+            name, status = path.relative_to(folder).as_posix(), path.stat()
+            url, version = address(name, folder, base_url), f"{status.st_mtime_ns} {status.st_size}"
+            yield Entry(url, url, version, partial(content, path), file_name=name, share=seen / max(total, seen))
     yield from (Damage(f"The folder {fault.filename} cannot be read ({fault.strerror}).") for fault in faults)
+
+
+def _files(folder: Path, on_fault: Callable[[OSError], None] | None = None) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder, onerror=on_fault):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
 def address(name: str, root: Path, base_url: str) -> str:

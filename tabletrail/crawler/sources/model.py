@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 HTML = "text/html; charset=utf-8"
@@ -42,6 +42,11 @@ class Damage(NamedTuple):
     """A part of a source that gave no page."""
 
     message: str
+
+
+def wiki_timestamp(moment: datetime | None) -> str:
+    """As MediaWiki writes them, so that they compare as text."""
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if moment else ""
 
 
 def wiki_identity(url: str, title: str, page_id: int | None) -> str:

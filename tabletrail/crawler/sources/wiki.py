@@ -1,20 +1,22 @@
 """The articles of a live MediaWiki, rendered by the wiki itself."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from tabletrail.crawler.sources.model import HTML, Content, Damage, Entry, wiki_identity
+from tabletrail.crawler.sources.model import HTML, Content, Damage, Entry, wiki_identity, wiki_timestamp
 from tabletrail.crawler.sources.wiki_api import Api, ApiError
 from tabletrail.errors import CrawlError, PageError, UsageError
 
 Parameters = dict[str, str | int]
 
 _TITLES_AT_ONCE = 20  # The API takes 50, but as many in a non-Latin script can overflow a URL.
+_NOT_IN_A_TITLE = re.compile("[|\x00-\x1f\ud800-\udfff]")
 _GONE = ("missingtitle", "nosuchpageid")
 _FAILURES_IN_A_ROW = 25
 
@@ -39,7 +41,7 @@ class Wiki:
             raise UsageError("give a category or a list of titles, and not both.")
         if self.delay is not None and not 0 <= self.delay < float("inf"):
             raise UsageError(f"delay must be a number from 0 up, not {self.delay}.")
-        if bad := next((title for title in self.titles if "|" in title or not title.strip().isprintable()), None):
+        if bad := next(filter(_NOT_IN_A_TITLE.search, (self.category, *self.titles)), None):
             raise UsageError(f"{bad!r} cannot be the title of a page.")
 
 
@@ -92,7 +94,7 @@ class Articles:
 
     def __init__(self, api: Api, wiki: Wiki, as_of: datetime | None) -> None:
         self._api, self._wiki = api, wiki
-        self._as_of = as_of.astimezone(UTC).isoformat(timespec="seconds")[:19] + "Z" if as_of else ""
+        self._as_of = wiki_timestamp(as_of)
         self._category = ""
         self.listed = self._failures = 0
         try:

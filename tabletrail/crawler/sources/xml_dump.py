@@ -3,14 +3,14 @@
 import re
 import zlib
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, ParseError, iterparse
 from xml.parsers.expat import errors
 
-from tabletrail.crawler.sources.model import WIKITEXT, Content, Entry, wiki_identity
+from tabletrail.crawler.sources.model import WIKITEXT, Content, Entry, wiki_identity, wiki_timestamp
 from tabletrail.crawler.sources.streams import Broken, Stream, Truncated
 from tabletrail.errors import PageError
 
@@ -41,12 +41,13 @@ def entries(stream: Stream, as_of: datetime | None, base_url: str) -> Iterator[E
         yield from _Dump(as_of, base_url).entries(stream)
     except ParseError as error:
         raise (Truncated() if error.code in _EARLY_ENDS else Broken(f"is corrupt ({error})")) from None
+    except (LookupError, ValueError) as error:
+        raise Broken(f"is in an encoding that cannot be read ({error})") from None
 
 
 class _Dump:
     def __init__(self, as_of: datetime | None, base_url: str) -> None:
-        # Timestamps are all written alike, so they compare as text.
-        self._until = as_of.astimezone(UTC).isoformat(timespec="seconds")[:19] + "Z" if as_of else ""
+        self._until = wiki_timestamp(as_of)
         self._prefix = base_url
         self._namespaces = {*_NAMESPACES, *(f"{name} talk" for name in _NAMESPACES)}
 
