@@ -95,6 +95,7 @@ def crawl(
     delay: float | None = None,
     locale: str | None = None,
     render: bool | None = None,
+    archive: str | Path | None = None,
     accept_removals: bool = False,
     retry_failed: bool = False,
     progress: Callable[[Progress], None] | None = None,
@@ -106,7 +107,7 @@ def crawl(
             progress(counts)
 
     urls = [start] if isinstance(start, str) else start
-    order = Order(urls, name, site_file, depth, max_pages, delay, locale, render)
+    order = Order(urls, name, site_file, depth, max_pages, delay, locale, render, archive)
     report = crawling.crawl(order, db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch)
     return Site(report.name, db, report)
 

@@ -4,6 +4,8 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -45,6 +47,8 @@ def crawl(
     gather: Callable[..., Gathered] = gather,
 ) -> Report:
     """`gather` may be replaced by one that divides the fetching among machines."""
+    if order.archive is not None:
+        gather = partial(gather, archive=Path(order.archive))
     with _running(order, db) as run:
         pages = run.report.pages = gather(
             run.url,

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tabletrail import sitefile
 from tabletrail.crawler.download.client import page_url
+from tabletrail.crawler.taggers import Taggers
 from tabletrail.errors import UsageError
 from tabletrail.extract.names import identifier, unique
 from tabletrail.schema import urls
@@ -28,6 +29,8 @@ class Order:
     delay: float | None = None
     locale: str | None = None
     render: bool | None = None
+    archive: str | Path | None = None
+    """A WARC file or a folder to read in place of the live site, in this run only."""
 
     def check(self) -> None:
         """Finds the mistakes that show without a database."""
@@ -40,7 +43,13 @@ class Order:
             from tabletrail.extract.values.locales import check_locale
 
             check_locale(self.locale)
-        public(self.settings())
+        if self.archive is not None:
+            from tabletrail.crawler.sources.replay import check_replayable
+
+            check_replayable(Path(self.archive))
+            if self.render:
+                raise UsageError("pages from an archive cannot be rendered, since their scripts would need the site.")
+        Taggers(public(self.settings()).taggers)
 
     def settings(self, base: Settings | None = None) -> Settings:
         """These choices laid over the site file's, or over `base` if there is no site file."""

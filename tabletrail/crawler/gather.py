@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from functools import partial
+from pathlib import Path
 
 from tabletrail.crawler.crawl import Crawl
-from tabletrail.crawler.download.client import Downloads
+from tabletrail.crawler.download.client import Downloads, Fetcher, page_url
+from tabletrail.crawler.download.messages import Answer
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.readers import Job, Outcome, Readers
 from tabletrail.crawler.report import Gathered, Problem, Progress
@@ -28,6 +30,8 @@ def gather(
     *,
     accept_removals: bool = False,
     retry_failed: bool = False,
+    host: str = "",
+    archive: Path | None = None,
     allow_private: bool = True,
     progress: Callable[[Progress], None] | None = None,
 ) -> Gathered:
@@ -36,23 +40,36 @@ def gather(
     `retry_failed` goes back to the last pass for its failed pages, even if it was finished. Without `allow_private`,
     not even a start URL may be at a private address. `progress` is called about ten times a second, on this thread; an
     exception from it, like Ctrl-C, stops the run with its pages saved.
+
+    With a `host`, only its pages are fetched and the pass stays open, so that one run's hosts can be gathered at once.
+    With an `archive`, a WARC file or a folder, pages come from that and the network is not used.
     """
     inbox, report = Inbox(), progress or (lambda _: None)
     with ExitStack() as stack:
         readers = stack.enter_context(closing(Readers(settings, inbox)))
-        downloads = Downloads(settings, inbox, lambda answer: crawl.answered(answer), allow_private=allow_private)
+        downloads = _fetcher(settings, archive, inbox, lambda answer: crawl.answered(answer), allow_private)
         stack.enter_context(closing(downloads))
         readers.warm_up()
         connection = stack.enter_context(connect(db_url))
         _reread(connection, site_id, readers, inbox, lambda: report(Progress()))
         frontier = Frontier(connection, site_id, run_id, reopen=retry_failed)
-        crawl = Crawl(settings, frontier, readers, accept_removals=accept_removals)
+        crawl = Crawl(settings, frontier, readers, accept_removals=accept_removals, host=host)
         try:
             return crawl.run(downloads, inbox, report)
         except BaseException:
             with suppress(Exception):  # The first error is the one to report.
                 frontier.commit()
             raise
+
+
+def _fetcher(
+    settings: Settings, archive: Path | None, inbox: Inbox, answered: Callable[[Answer], None], allow_private: bool
+) -> Fetcher:
+    if archive is None:
+        return Downloads(settings, inbox, answered, allow_private=allow_private)
+    from tabletrail.crawler.sources.replay import Replay
+
+    return Replay(archive, [page_url(url) for url in settings.start], inbox, answered)
 
 
 def reread(db_url: str, site_id: int, settings: Settings) -> int:
