@@ -1,6 +1,6 @@
 """Times loading generated encyclopedia articles beside pandas.read_html, and searching 100,000 tables.
 
-Run: python benchmarks/corpus.py [load|search]. It uses a PostgreSQL cluster of its own, and needs Linux.
+Run: python -m benchmarks.corpus. It needs Linux, where the server's CPU time can be read.
 """
 
 import io
@@ -9,21 +9,19 @@ import os
 import resource
 import statistics
 import subprocess
-import sys
 import tarfile
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from extract import listing, particulars, rng, word
-
+from benchmarks.extract import listing, particulars, rng, word
+from benchmarks.harness import TABLETRAIL, python
 from tabletrail import corpus
-from tabletrail.store.connection import private_cluster
+from tabletrail.store.cluster import Cluster
+from tests.support.postgres import temporary_cluster
 
-COMMAND = [sys.executable, "-m", "tabletrail"]
 PANDAS = """
 import io, json, sys, tarfile, pandas
 with tarfile.open(sys.argv[1], "r|gz") as tar:
@@ -81,7 +79,7 @@ def navigation() -> str:
 
 
 def article() -> str:
-    """About 130 KB: an infobox, three marked-up listings, linked prose, references and two navigation boxes."""
+    """About 120 KB: an infobox, three marked-up listings, linked prose, references and two navigation boxes."""
     sections = [listing(rng.randint(5, 55), True) + "".join(paragraph() for _ in range(16)) for _ in range(3)]
     references = "".join(f'<li id="cite_note-{n}"><cite>{prose(20)}</cite></li>' for n in range(100))
     return f"{particulars()}{paragraph()}{''.join(sections)}<h2>Notes</h2><ol>{references}</ol>{navigation() * 2}"
@@ -108,62 +106,61 @@ def write_dump(path: Path, pages: int, make: Callable[[], str]) -> float:
     return size / pages / 1000
 
 
-@contextmanager
-def database() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder).chmod(0o755)
-        os.environ.pop("TABLETRAIL_DB", None)
-        os.environ["TABLETRAIL_HOME"] = f"{folder}/home"
-        subprocess.run([*COMMAND, "sites"], check=True, capture_output=True)
-        try:
-            yield Path(folder)
-        finally:
-            private_cluster().stop()
-
-
-def cpu_seconds(folder: Path) -> float:
+def cpu_seconds(cluster: Cluster) -> float:
     """Of this process's children, and of the cluster's sessions that have ended."""
     time.sleep(0.3)  # For the last session to end.
-    server = next(folder.rglob("postmaster.pid")).read_text().split()[0]
+    server = next(cluster.home.rglob("postmaster.pid")).read_text().split()[0]
     ticks = Path(f"/proc/{server}/stat").read_text().rpartition(")")[2].split()[11:15]
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) + sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
-def cost(command: list[str], folder: Path) -> Cost:
-    cpu, started = cpu_seconds(folder), time.monotonic()
-    peak = subprocess.run([sys.executable, "-c", MEASURED, *command], check=True, capture_output=True).stdout
-    return Cost(time.monotonic() - started, cpu_seconds(folder) - cpu, int(peak) / 1024)
+def cost(command: list[str], cluster: Cluster) -> Cost:
+    cpu, started = cpu_seconds(cluster), time.monotonic()
+    peak = subprocess.run([*python(MEASURED), *command], check=True, capture_output=True).stdout
+    return Cost(time.monotonic() - started, cpu_seconds(cluster) - cpu, int(peak) / 1024)
 
 
-def time_loading(folder: Path) -> None:
+def time_loading(folder: Path, cluster: Cluster) -> None:
     print("| Pages | Reader | Wall | CPU | Pages a second | Peak memory |\n|---|---|--:|--:|--:|--:|")
     for pages in (500, 2000):
         kilobytes = write_dump(dump := folder / "dump.tar.gz", pages, article)
         readers = {
-            "`tabletrail load`": [*COMMAND, "load", str(dump), "--name", f"articles_{pages}"],
-            "`pandas.read_html`": [sys.executable, "-c", PANDAS, str(dump)],
+            "`tabletrail load`": [
+                *TABLETRAIL,
+                "load",
+                str(dump),
+                "--name",
+                f"articles_{pages}",
+                "--db",
+                cluster.start(),
+            ],
+            "`pandas.read_html`": [*python(PANDAS), str(dump)],
         }
         for reader, command in readers.items():
-            wall, cpu, megabytes = cost(command, folder)
+            wall, cpu, megabytes = cost(command, cluster)
             figures = f"{wall:.1f} s | {cpu:.1f} s | {pages / wall:.0f} | {megabytes:.0f} MB"
             print(f"| {pages:,} of {kilobytes:.0f} KB | {reader} | {figures} |", flush=True)
 
 
-def time_searching(folder: Path) -> None:
+def time_searching(folder: Path, db: str) -> None:
     write_dump(dump := folder / "stubs.tar.gz", 20_000, stub)
-    tables = corpus.load_archives([dump], corpus.Load("stubs")).tables
+    tables = corpus.load_archives([dump], corpus.Load("stubs"), db).tables
     print(f"\n| Search of {tables:,} tables | Found | Median of 9 |\n|---|--:|--:|")
     for name, query in SEARCHES.items():
         times = []
         for _ in range(9):
             started = time.monotonic()
-            found = corpus.search(query, "stubs")
+            found = corpus.search(query, "stubs", db)
             times.append(time.monotonic() - started)
         print(f"| {name} | {'over ' * found.capped}{found.total:,} | {statistics.median(times) * 1000:.0f} ms |")
 
 
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, temporary_cluster() as cluster:
+        subprocess.run([*TABLETRAIL, "sites", "--db", cluster.start()], check=True, capture_output=True)
+        time_loading(Path(folder), cluster)
+        time_searching(Path(folder), cluster.start())
+
+
 if __name__ == "__main__":
-    with database() as home:
-        for part, run in {"load": time_loading, "search": time_searching}.items():
-            if part in (sys.argv[1:] or [part]):
-                run(home)
+    main()

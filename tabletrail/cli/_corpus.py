@@ -1,7 +1,6 @@
 """Shows a load's progress and report, and a corpus's statistics."""
 
 import shlex
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 from rich.table import Table
 from rich.text import Text
 
-from tabletrail.cli._report import LOG_SECONDS, console, count, grid
+from tabletrail.cli._terminal import console, count, grid, moving_line
 from tabletrail.corpus.progress import Loaded, Progress, Watcher
 from tabletrail.formats import printable
 
@@ -22,19 +21,8 @@ _BAR_WIDTH = 40
 
 @contextmanager
 def load_progress(opening: str) -> Iterator[Watcher]:
-    """One moving line on a terminal; in a log, a line now and then."""
-    out, logged = console(stderr=True), time.monotonic()
-
-    def watch(progress: Progress) -> None:
-        nonlocal logged
-        if out.is_terminal:
-            status.update(_progress_line(progress))
-        elif time.monotonic() - logged >= LOG_SECONDS:
-            logged = time.monotonic()
-            out.print(_progress_line(progress))
-
-    with out.status(opening) as status:
-        yield watch
+    with moving_line(opening) as show:
+        yield lambda progress: show(_progress_line(progress))
 
 
 def _progress_line(progress: Progress) -> Text:

@@ -1,60 +1,26 @@
-"""Shows a run's progress and its report. Text from pages is never read as markup."""
+"""Shows a run's progress and its report."""
 
 import shlex
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
+from tabletrail.cli._terminal import console, count, grid, moving_line
 from tabletrail.crawler.report import Gathered, Progress
 from tabletrail.crawling import Watcher
 from tabletrail.formats import printable
 from tabletrail.report import RelationReport, Report
 
-LOG_SECONDS = 10
 STATES = {"failed": "Failed", "gone": "Dead links", "skipped": "Skipped"}
-
-
-def console(*, stderr: bool = False) -> Console:
-    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
-    if not made.is_terminal:
-        made.width = 1000
-    return made
-
-
-def grid(title: str, headers: Sequence[str], rows: Sequence[Sequence[str]], numbers: Sequence[int] = ()) -> Table:
-    table = Table(title=title or None, title_justify="left", title_style="bold cyan", box=None, pad_edge=False)
-    for index, header in enumerate(headers):
-        table.add_column(header, justify="right" if index in numbers else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    return table
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @contextmanager
 def live_progress() -> Iterator[Watcher]:
-    """One moving line on a terminal; in a log, a line now and then."""
-    out, started = console(stderr=True), time.monotonic()
-    logged = started
-
-    def watch(progress: Progress | None) -> None:
-        nonlocal logged
-        now = time.monotonic()
-        if out.is_terminal:
-            status.update(_progress_line(progress, now - started))
-        elif now - logged >= LOG_SECONDS:
-            logged = now
-            out.print(_progress_line(progress, now - started))
-
-    with out.status("Starting") as status:
-        yield watch
+    started = time.monotonic()
+    with moving_line("Starting") as show:
+        yield lambda progress: show(_progress_line(progress, time.monotonic() - started))
 
 
 def _progress_line(progress: Progress | None, seconds: float) -> Text:

@@ -137,7 +137,7 @@ def export_tables(folder: Path, name: str | None, db: str | None, dataset: str, 
     The folders of different chunks combine by copying.
     """
     from tabletrail import corpus
-    from tabletrail.cli._report import count
+    from tabletrail.cli._terminal import count
     from tabletrail.formats import printable
 
     with _indexing() as watch:

@@ -49,7 +49,7 @@ def make(dataset_name: str, name: str | None, db: str | None, overwrite: bool, *
 
     from tabletrail import corpus
     from tabletrail.cli._corpus import load_progress
-    from tabletrail.cli._report import count
+    from tabletrail.cli._terminal import count
 
     chosen = msgspec.convert(filters, corpus.Filters)
     with load_progress("Filtering") as watch:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @click.option("--write", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write a site file.")
 def plan(sample: int, write: Path | None, **given: Any) -> None:
     """Sample a few pages, and show what a crawl would make. Stores nothing."""
-    from tabletrail.cli._report import console
+    from tabletrail.cli._terminal import console
     from tabletrail.orders import Order
     from tabletrail.preview import preview
 
@@ -43,7 +43,7 @@ def plan(sample: int, write: Path | None, **given: Any) -> None:
 
 
 def _show(found: "Preview") -> None:
-    from tabletrail.cli._report import console, count, grid
+    from tabletrail.cli._terminal import console, count, grid
     from tabletrail.formats import printable
     from tabletrail.report import doubts
 
