@@ -64,7 +64,7 @@ def run_webhook(turn: Turn, request: Webhook) -> None:
 async def _post(address: str, message: dict[str, Any], allow_private: bool) -> None:
     from tabletrail.crawler.download.failures import Refused
     from tabletrail.crawler.download.guard import AddressGuard, UnknownHost
-    from tabletrail.crawler.download.handler import _Resolver
+    from tabletrail.crawler.download.handler import Resolver
 
     try:
         host = URL(address).raw_host or ""
@@ -72,7 +72,7 @@ async def _post(address: str, message: dict[str, Any], allow_private: bool) -> N
         await guard.addresses(host)  # aiohttp asks no resolver about a literal address.
         async with (
             aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(resolver=_Resolver(guard.addresses)),
+                connector=aiohttp.TCPConnector(resolver=Resolver(guard.addresses)),
                 timeout=aiohttp.ClientTimeout(total=_SECONDS),
                 headers={"User-Agent": f"tabletrail/{__version__}"},
             ) as session,

@@ -100,7 +100,7 @@ class PageHandler(BaseDownloadHandler):
     def _session(self, look_up: LookUp) -> aiohttp.ClientSession:
         limits = self._limits
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=_Resolver(look_up), limit=0),
+            connector=aiohttp.TCPConnector(resolver=Resolver(look_up), limit=0),
             cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),
             headers={
                 "User-Agent": self.crawler.settings["USER_AGENT"],
@@ -126,7 +126,7 @@ class PageHandler(BaseDownloadHandler):
             raise Refused(str(error)) from None
 
 
-class _Resolver(AbstractResolver):
+class Resolver(AbstractResolver):
     def __init__(self, look_up: LookUp) -> None:
         self._look_up = look_up
 
