@@ -1,4 +1,4 @@
-"""Times reading generated pages, beside pandas.read_html. Run: python benchmarks/extract.py
+"""Times reading generated pages, beside pandas.read_html. Run: python -m benchmarks.extract
 
 Each figure is the least CPU time of three whole processes, start-up and workers included.
 """

@@ -104,6 +104,7 @@ class _RowReader:
     def __init__(self, grid: Grid, text: TextReader, nested: NestedRows) -> None:
         self._grid, self._text, self._nested = grid, text, nested
         self._style_of = text.styles.of
+        self._bare_cells_are_plain = not text.styles.has_rules_for("td", "th")
         self._group_end = 0
         self.spanned = False
         self.removed: set[int] = set()
@@ -134,7 +135,7 @@ class _RowReader:
             attributes = node.attributes
             if tag != "td" and tag != "th" and attributes.get("role") not in _ROLE_FLAGS:
                 continue
-            style = style_of(node, tag, attributes)
+            style = style_of(node, tag, attributes) if attributes or not self._bare_cells_are_plain else PLAIN
             cell = Cell("", flags | TH if tag == "th" else flags, look, r, len(cells))
             cells.append(cell)
             if style is not PLAIN:

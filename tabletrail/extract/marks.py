@@ -78,6 +78,12 @@ def wraps_a_mark(link: LexborNode) -> bool:
     return child is not None and child.tag == "sup" and child.next is None
 
 
+def wraps_a_footnote_link(node: LexborNode) -> bool:
+    """The commonest footnote mark, which can be told without reading its text."""
+    link = node.first_child
+    return link is not None and link.next is None and (link.attributes.get("href") or "").startswith("#")
+
+
 def is_numerator(node: LexborNode) -> bool:
     after = node.next
     if after is None or after.text_content not in ("/", "⁄"):

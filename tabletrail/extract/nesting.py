@@ -9,9 +9,10 @@ from collections import Counter
 
 _FORMATTING = frozenset("b big code em font i s small strike strong tt u".split())
 _FORMATTING_TAG = re.compile(rf"<(?=[bcefistuBCEFISTU])(?i:{'|'.join(sorted(_FORMATTING))})[\s/][^<>]*+")
-# Comments and raw text are matched whole, so that the tags in them do not count.
+# Comments and raw text are matched whole, so that the tags in them do not count. So is a run of rows and plain cells.
 _TAG = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(?!/(?:td|th|tr)>)(/?)([a-z][^\s/<>]*+)([^<>]*+)>)",
+    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*+)([^<>]*+)>"
+    r"(?:(?<=t[dhr]>)(?<=[</]t.>)(?:[^<]*+</?t[dhr]>){1,1000})?)",
     re.DOTALL | re.IGNORECASE,
 )
 _NEVER_NESTED = frozenset(

@@ -83,6 +83,9 @@ class Styles:
                 key = (key, identifier, get("bgcolor"), get("color"), get("size"), "hidden" in attributes)
         return self._known.get(key) or self._resolve(key, node, tag, attributes)
 
+    def has_rules_for(self, *tags: str) -> bool:
+        return not self._sheet.names.isdisjoint(tags)
+
     def _resolve(self, key: object, node: LexborNode, tag: str, attributes: Attributes) -> Style:
         if (rules := self._contextual.get(key)) is None:
             rules = self._candidates(tag, attributes) if self._sheet.names else []

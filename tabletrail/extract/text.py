@@ -186,6 +186,8 @@ class _Walk:
             self.link_end = len(self.parts)
 
     def _shifted(self, node: LexborNode, tag: str, depth: int) -> None:
+        if tag != "sub" and marks.wraps_a_footnote_link(node):
+            return
         start, links, pieces = len(self.parts), len(self.links), self.pieces
         self.children(node, -1, depth)
         text = "".join(self.parts[start:])

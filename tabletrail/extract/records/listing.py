@@ -59,7 +59,7 @@ def _add_data(section: _Section, row: Row, r: int, continues: bool) -> None:
         return
     if continues and section.records:
         section.lines.setdefault(len(section.records) - 1, []).append(own(row, r))
-    elif any(cell.row == r and (cell.text or cell.links) for cell in row):
+    elif (row[0].text and row[0].row == r) or any(cell.row == r and (cell.text or cell.links) for cell in row):
         section.records.append(row)
     else:
         return
