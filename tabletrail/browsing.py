@@ -18,7 +18,7 @@ from tabletrail.store.browse import Condition, Label, Operator, Selection
 from tabletrail.store.pool import Pool
 from tabletrail.store.sites import Site, all_sites
 
-WINDOW = 5000
+WINDOW = 1000
 """How many rows' ids one query finds. A sort reads the whole relation, whether it keeps fifty rows or these."""
 _LARGE = 20_000
 _WINDOWS_KEPT, _WINDOW_SECONDS = 256, 300
@@ -73,11 +73,11 @@ class Browser:
     ) -> RowPage:
         """Each of `where` is as `year>=1900` or `name~light`. `sort` is a column, after a minus to descend."""
         types = column_types(relation)
-        conditions = tuple(_condition(text, relation.name, types) for text in where)
+        labels = _labels(site.published(), relation)
+        conditions = tuple(_condition(text, relation.name, types, labels) for text in where)
         order = _known(sort.removeprefix("-") or "_id", relation.name, types)
         selection = Selection(site.name, relation.name, conditions, order, sort.startswith("-"))
         ids, total = self._ids(site, relation, selection, offset, limit + 1)
-        labels = _labels(site.published(), relation)
         with self._pool.connection() as connection:
             found = browse.rows_by_id(connection, site.name, relation.name, list(types), labels, ids[:limit])
         names = {}
@@ -129,9 +129,10 @@ def column_types(relation: Relation) -> dict[str, str]:
 def naming_column(relation: Relation) -> str | None:
     """The column that best names a row."""
     own = [column.name for column in relation.columns if column.source == f"cell:{relation.own_link}"]
-    shown = [column for column in relation.columns if column.role in ("cell", "title")]
-    texts = [column.name for column in shown if column.sql == "text"]
-    return next(iter([*own, *relation.natural_key, *texts, *(column.name for column in shown)]), None)
+    titles = [column.name for column in relation.columns if column.role == "title"]
+    cells = [column for column in relation.columns if column.role == "cell"]
+    keys = [column.name for column in cells if column.sql == "text" and column.name in relation.natural_key]
+    return next(iter([*own, *titles, *keys, *(column.name for column in cells[:1])]), None)
 
 
 def _labels(plan: Plan, relation: Relation) -> list[Label]:
@@ -139,13 +140,14 @@ def _labels(plan: Plan, relation: Relation) -> list[Label]:
     return [Label(key.name, key.references, column) for key, column in named if column]
 
 
-def _condition(text: str, relation: str, types: dict[str, str]) -> Condition:
+def _condition(text: str, relation: str, types: dict[str, str], labels: list[Label]) -> Condition:
     if not (found := _WHERE.fullmatch(text)):
         raise UsageError(f"{text!r} is not a filter. Write a column, one of = != < <= > >= ~, and a value: year>=1900")
     column, sign, value = _known(found[1].strip(), relation, types), found[2], found[3].strip()
     if not value and sign in ("=", "!="):
         return Condition(column, "empty" if sign == "=" else "filled")
-    return Condition(column, _OPERATORS[sign], value)
+    label = next((label for label in labels if label.key == column and sign == "~"), None)
+    return Condition(column, _OPERATORS[sign], value, label)
 
 
 def _known(column: str, relation: str, types: dict[str, str]) -> str:

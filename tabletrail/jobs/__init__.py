@@ -42,7 +42,9 @@ def submit(
     lock: str | None = None,
     parent: Job | None = None,
 ) -> Job:
-    return add_job(connection, request.kind, request, queue, site=site, lock=lock, parent_id=parent and parent.id)
+    return add_job(
+        connection, request.kind, request, queue, site=site, lock=lock, parent_id=parent.id if parent else None
+    )
 
 
 def host_lock(url: str) -> str:

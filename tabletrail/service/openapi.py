@@ -54,7 +54,9 @@ def _types(route: Route) -> Iterator[Any]:
 def _operation(route: Route, schemas: dict[Any, Any], components: dict[str, Any]) -> dict[str, Any]:
     summary, _, description = (inspect.getdoc(route.function) or "").partition("\n\n")
     answer = _answer(route)
-    content = {media: {} for media in answer.types} | (_json(schemas[answer.json]) if answer.json else {})
+    content: dict[str, Any] = {media: {} for media in answer.types} | (
+        _json(schemas[answer.json]) if answer.json else {}
+    )
     success = {str(route.status): {"description": "Success", "content": content}}
     operation = {
         "operationId": route.function.__name__,

@@ -16,10 +16,20 @@ from tabletrail.store.records import decompress
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "empty", "filled"]
 
 
+class Label(NamedTuple):
+    """The column of another relation that names the row to which a foreign key leads."""
+
+    key: str
+    relation: str
+    column: str
+
+
 class Condition(NamedTuple):
     column: str
     operator: Operator
     value: str = ""
+    label: Label | None = None
+    """For a foreign key: the column of its parent that is to be tested in its place."""
 
 
 class Selection(NamedTuple):
@@ -49,7 +59,7 @@ def site_version(connection: Connection, name: str) -> str | None:
 
 
 def row_ids(connection: Connection, selection: Selection, offset: int, limit: int) -> list[int]:
-    conditions = " AND ".join(map(_condition, selection.conditions)) or "true"
+    conditions = " AND ".join(_condition(selection.schema, each) for each in selection.conditions) or "true"
     direction = "DESC" if selection.descending else "ASC"
     order = f"_id {direction}" if selection.sort == "_id" else f"{quote(selection.sort)} {direction} NULLS LAST, _id"
     query = f"""
@@ -62,8 +72,11 @@ def row_ids(connection: Connection, selection: Selection, offset: int, limit: in
     return ids
 
 
-def _condition(condition: Condition) -> str:
+def _condition(schema: str, condition: Condition) -> str:
     column = quote(condition.column)
+    if label := condition.label:
+        passes = _condition(schema, Condition(label.column, condition.operator, condition.value))
+        return f"{column} IN (SELECT _id FROM {quote(schema, label.relation)} WHERE {passes})"
     match condition.operator:
         case "empty":
             return f"{column} IS NULL"
@@ -74,14 +87,6 @@ def _condition(condition: Condition) -> str:
         case "!=":
             return f"{column} IS DISTINCT FROM {literal(condition.value)}"
     return f"{column} {condition.operator} {literal(condition.value)}"
-
-
-class Label(NamedTuple):
-    """The column of another relation that names the row to which a foreign key leads."""
-
-    key: str
-    relation: str
-    column: str
 
 
 def rows_by_id(

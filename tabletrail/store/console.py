@@ -9,7 +9,6 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import Any
 
 import psycopg
 from msgspec import Struct
@@ -24,6 +23,7 @@ from tabletrail.store.sites import Site
 
 _DECLARE = "DECLARE result NO SCROLL CURSOR FOR "
 _BOOKKEEPING = {"crawl": ("_origins", "_history", "_cells"), "corpus": ("pages", "tables")}
+_LONGEST_MESSAGE = 5000
 _GRANT_LOCK = 0x7474636F6E736F6C  # "ttconsol"
 _UNGRANTED = """
 SELECT relname FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = relnamespace
@@ -157,10 +157,7 @@ def _fetch(connection: Connection, statement: str, limits: Limits) -> Result:
         raise UsageError("The query selects no column.")
     connection.execute("CLOSE result")
     _declare_bounded(connection, statement, len(columns), limits)
-    try:
-        fetched = connection.execute("FETCH ALL FROM result").fetchall()
-    except errors.DataError as error:
-        raise UsageError(error.diag.message_primary or f"A value cannot be shown: {error}") from None
+    fetched = connection.execute("FETCH ALL FROM result").fetchall()
     rows: list[Row] = [row[1:] for row in fetched[: limits.rows] if row[0]]
     return Result(columns, types, rows, len(rows) < len(fetched), round(time.monotonic() - started, 3))
 
@@ -189,7 +186,7 @@ def _declare_bounded(connection: Connection, statement: str, width: int, limits:
 def _explain(error: psycopg.Error, statement: str) -> str:
     """PostgreSQL's message, with a mark under the place that it means."""
     found = error.diag
-    lines: list[Any] = [found.message_primary or str(error).strip()]
+    lines = [found.message_primary or str(error).strip()]
     place = int(found.statement_position or 0) - len(_DECLARE) - 1
     if 0 <= place <= len(statement):
         start = statement.rfind("\n", 0, place) + 1
@@ -197,4 +194,4 @@ def _explain(error: psycopg.Error, statement: str) -> str:
     is_first_word = isinstance(error, errors.SyntaxError) and place >= 0 and not statement[:place].strip()
     if is_first_word or "multiple commands" in lines[0]:
         lines.append("The console runs one SELECT at a time, and changes nothing.")
-    return "\n".join(filter(None, [*lines, found.message_detail, found.message_hint]))
+    return "\n".join(filter(None, [*lines, found.message_detail, found.message_hint]))[:_LONGEST_MESSAGE]

@@ -160,7 +160,13 @@ def resume_job(connection: Connection, job_id: int) -> bool:
 
 
 def tidy(connection: Connection) -> None:
-    """Forgets old jobs, and queues again any whose end could not be recorded. Call this in a transaction."""
+    """Forgets old jobs, and mends what dead workers and lost connections left. Call this in a transaction."""
+    orphans = connection.execute(
+        """SELECT part.id FROM _tabletrail.job AS part JOIN _tabletrail.job AS whole ON whole.id = part.parent_id
+        WHERE part.finished_at IS NULL AND part.wish IS NULL AND whole.state NOT IN ('queued', 'running')"""
+    )
+    for (job_id,) in orphans.fetchall():
+        stop_job(connection, job_id, "cancelled")
     connection.execute(
         "DELETE FROM _tabletrail.job WHERE parent_id IS NULL AND finished_at < now() - make_interval(days => %s)",
         [KEPT_DAYS],

@@ -59,7 +59,8 @@ def list_rows(call: Call, name: str, relation: str, query: RowQuery) -> RowPage:
     """List a relation's rows.
 
     Each `where` is a column, one of `= != < <= > >= ~` (contains), and a value, as in `year>=1900`. With no value,
-    `=` finds nulls and `!=` the rest. `sort` is a column, after a minus to descend.
+    `=` finds nulls and `!=` the rest. On a foreign key, `~` searches the names of the rows that it leads to.
+    `sort` is a column, after a minus to descend.
     """
     site = call.site(name)
     return call.browser.rows(site, call.relation(site, relation), query.where, query.sort, query.offset, query.limit)

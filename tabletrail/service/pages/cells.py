@@ -49,7 +49,7 @@ def _text(value: object) -> str:
     text = to_text(value)
     shown = escape(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…")
     if is_web_address(text):
-        return f'<td><a href="{escape(text)}" rel="noreferrer">{shown}</a></td>'
+        return f'<td class="url"><a href="{escape(text)}" rel="noreferrer">{shown}</a></td>'
     return f"<td>{shown}</td>" if len(text) < 40 else f'<td class="long">{shown}</td>'
 
 

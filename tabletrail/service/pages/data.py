@@ -43,7 +43,8 @@ def rows(call: Call, name: str, relation: str, query: Browsing) -> web.Response:
     found = call.relation(site, relation)
     types, given = column_types(found), call.request.query
     typed = {key.removeprefix(_FILTER): given[key].strip() for key in given if key.startswith(_FILTER)}
-    where = [_where(column, text, types.get(column)) for column, text in typed.items() if text]
+    keys = {key.name for key in found.foreign_keys}
+    where = [_where(column, text, types.get(column), column in keys) for column, text in typed.items() if text]
     try:
         page, problem = call.browser.rows(site, found, where, query.sort, query.offset, PAGE_ROWS), ""
     except UsageError as error:
@@ -64,9 +65,10 @@ def rows(call: Call, name: str, relation: str, query: Browsing) -> web.Response:
     )
 
 
-def _where(column: str, typed: str, kind: str | None) -> str:
-    """Without a sign, text is searched, and any other value must be equal."""
-    return column + ("" if _HAS_SIGN.match(typed) else "~" if kind in ("text", "jsonb") else "=") + typed
+def _where(column: str, typed: str, kind: str | None, is_key: bool) -> str:
+    """Without a sign, text is searched, as are the names that a foreign key leads to. Other values must be equal."""
+    is_search = kind in ("text", "jsonb") or (is_key and not typed.isdecimal())
+    return column + ("" if _HAS_SIGN.match(typed) else "~" if is_search else "=") + typed
 
 
 @routes.route("GET", "/sites/{name}/relations/{relation}/{row}")
