@@ -12,7 +12,6 @@ from tabletrail.extract.records import Draft
 from tabletrail.extract.records.columns import columns
 from tabletrail.extract.surroundings import Surroundings
 from tabletrail.extract.text import tidy
-from tabletrail.extract.urls import absolute
 
 
 def read(document: Document, *, force_reef: bool = False, surroundings: bool = False) -> Page:
@@ -74,17 +73,17 @@ def _links(draft: Draft, document: Document) -> Iterator[Link]:
     for c, column in enumerate(draft.columns):
         for r, cell in enumerate(column.cells):
             if cell.links:
-                for url, text in _targets(cell, document.base).items():
+                for url, text in _targets(cell, document).items():
                     yield Link(r, c, url, text)
 
 
-def _targets(cell: Cell, base: str) -> dict[str, str]:
+def _targets(cell: Cell, document: Document) -> dict[str, str]:
     """Each URL once. Beside text links, an image link is a flag or a thumbnail, and not what the cell names."""
     links = [link for link in cell.links if link[1]] or [(href, cell.text) for href, _ in cell.links]
     targets: dict[str, str] = {}
     for href, text in links:
         # A bare "#" is a handle for a script.
-        if href != "#" and (url := absolute(base, href)):
+        if href != "#" and (url := document.link(href)):
             targets.setdefault(url, text)
     return targets
 
@@ -102,5 +101,5 @@ def _canonical(document: Document) -> str:
     for link in document.tree.tags("link"):
         attributes = link.attributes
         if "canonical" in (attributes.get("rel") or "").lower().split() and (href := attributes.get("href")):
-            return absolute(document.base, href) or ""
+            return document.link(href) or ""
     return ""

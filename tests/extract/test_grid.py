@@ -157,3 +157,12 @@ def test_large_pages_are_refused():
 def test_encodings(text, encoding, meta, content_type):
     page = parse(f"{meta}<table><tr><td>{text}</table>".encode(encoding), "", content_type)
     assert texts(next(grids(page))) == [text]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "query"),
+    [("cp1251", "%DF%26%2329482%3B"), ("utf-8", "%D0%AF%E7%8C%AA"), ("utf-16", "%D0%AF%E7%8C%AA")],
+)
+def test_only_the_query_of_a_link_is_in_the_encoding_of_its_page(encoding, query):
+    page = parse("<p>".encode(encoding), "http://site.test/", f"text/html; charset={encoding}")
+    assert page.link("Я?q=Я猪&n=%41#Я") == f"http://site.test/%D0%AF?q={query}&n=A#%D0%AF"

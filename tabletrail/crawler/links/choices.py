@@ -7,7 +7,7 @@ from tabletrail.crawler.links.scope import compile_patterns
 from tabletrail.extract.document import Document
 from tabletrail.extract.model import Table
 from tabletrail.extract.names import identifier
-from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.extract.urls import without_fragment
 from tabletrail.settings import LinkChoice
 
 if TYPE_CHECKING:
@@ -62,4 +62,4 @@ class Chooser:
         return Selector(text=self._document.tree.html or "", type="html")
 
     def _absolute(self, hrefs: list[str]) -> list[str]:
-        return [url for href in hrefs if (url := absolute(self._document.base, href))]
+        return [url for href in hrefs if (url := self._document.link(href))]

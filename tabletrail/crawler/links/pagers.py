@@ -14,7 +14,7 @@ from tabletrail.crawler.links import labels
 from tabletrail.crawler.links.address import Address, address
 from tabletrail.crawler.links.pager_markup import controls, has_next_button
 from tabletrail.extract.document import Document
-from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.extract.urls import without_fragment
 
 SCRIPTED_PAGER = "a list goes on through a form or a script, not a link, so its later pages were not read"
 DATED_PAGER = "a list goes on by date, which may never end; to follow it, name its link under [links.pager]"
@@ -44,7 +44,7 @@ def find_pagers(document: Document, in_records: Collection[str], *, backwards: b
     found: dict[str, list[_Candidate]] = defaultdict(list)
     scripted = dated = False
     for step, label, href, in_pager in controls(document.tree):
-        url = absolute(document.base, href)
+        url = document.link(href)
         if url is None or href.lstrip().startswith("#"):
             scripted |= step == "next" or (step in ("more", "number") and (in_pager or "'Page$" in href))
         elif here.moves_in_time(there := address(url := without_fragment(url))):

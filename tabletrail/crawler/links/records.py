@@ -9,7 +9,7 @@ from tabletrail.crawler.links.acting import acting
 from tabletrail.crawler.links.address import Address, address
 from tabletrail.extract.document import Document
 from tabletrail.extract.model import Link, Table
-from tabletrail.extract.urls import absolute, origin_of, without_fragment
+from tabletrail.extract.urls import origin_of, without_fragment
 
 _ASKS_FIRST = "a[data-method], a[data-turbo-method], a[data-confirm], a[data-turbo-confirm], a[onclick*=confirm]"
 _DAYS_IN_A_WEEK, _MOST_DAYS = 7, 31
@@ -47,7 +47,7 @@ def marked_commands(document: Document) -> set[str]:
     """Links whose markup says that they send another method, or need confirming."""
     anchors = (anchor.attributes for anchor in document.tree.css(_ASKS_FIRST))
     hrefs = (each.get("href") or "" for each in anchors if (each.get("data-method") or "").lower() != "get")
-    return {url for href in hrefs if (url := absolute(document.base, href))}
+    return {url for href in hrefs if (url := document.link(href))}
 
 
 def is_view(here: Address, there: Address) -> bool:

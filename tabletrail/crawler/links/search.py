@@ -43,7 +43,7 @@ def search_links(document: Document) -> list[str]:
     here, commands = address(document.url), marked_commands(document)
     ranks: dict[str, tuple[int, bool]] = {}
     for node, href in _links(document):
-        if not (found := absolute(document.base, href)) or found in commands:
+        if not (found := document.link(href)) or found in commands:
             continue
         url, label = without_fragment(found), node.text().strip()[:200]
         there = address(url)
