@@ -9,7 +9,7 @@ from tabletrail.extract.captions import outside_caption
 from tabletrail.extract.cell import BOLD, TH, THEAD
 from tabletrail.extract.detached import DetachedHeaders
 from tabletrail.extract.elements import TableElement
-from tabletrail.extract.grid import Grid, GridReader
+from tabletrail.extract.grid import MAX_CELLS, Grid, GridReader
 from tabletrail.extract.records import Draft, drafts
 from tabletrail.extract.records.headers import undecorated
 from tabletrail.extract.structure import Structure, analyse, rules_out
@@ -75,6 +75,10 @@ def _finding(grid: Grid, force_reef: bool) -> Finding:
         finding.drafts = drafts(grid, finding.structure)
         if not finding.drafts:
             _reject(finding, "its records are empty")
+        elif len(finding.drafts) * len(grid.rows) * grid.width > MAX_CELLS:
+            # Each of its tables carries the labels of the whole grid.
+            grid.refused = f"it starts again under other headers {len(finding.drafts):,} times, which is past the limit"
+            _reject(finding, grid.refused)
         elif grid.element.tables and _only_holds_tables(finding):
             _reject(finding, "it only sets out the tables in it")
     return finding

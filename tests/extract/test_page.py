@@ -186,3 +186,9 @@ def test_a_lone_pair_is_not_the_header_of_the_pairs_after_it():
 )
 def test_tables_that_go_unread(html, reason):
     assert boxes.why_layout(find_tables(parse(html.encode(), "").tree)[0]) == reason
+
+
+def test_a_table_that_starts_again_too_often_is_refused():
+    found = page("<table>" + "".join(f"<tr><th>a{n}<th>b{n}<th>c<tr><td>x<td>1<td>{n}" for n in range(800)))
+    assert found.tables == []
+    assert "starts again" in found.refused[0]
