@@ -1,17 +1,11 @@
 """Fills in the labels that a source lacks from those that it has, and from markup. For training only."""
 
-import re
 from dataclasses import replace
-from random import Random
 
 from tabletrail.extract.structure import markup, roles, row_evidence
 from tabletrail.extract.structure.sheet import Sheet
 from tabletrail.extract.structure.traits import EMPHASIS
-from tabletrail.training.examples import Example, grid_of
-
-_TH = re.compile(r"<th\b([^>]*)>", re.IGNORECASE)
-_HEADER_MARKUP = re.compile(r'</?thead[^>]*>|\sscope="\w*"', re.IGNORECASE)
-_UNMARKED = (r"<td\1>", r"<td\1><b>", r"<td\1><b>", r'<td bgcolor="#ccc"\1>')
+from tabletrail.training.examples import Example
 
 
 def completed(example: Example, sheet: Sheet) -> Example:
@@ -29,19 +23,6 @@ def completed(example: Example, sheet: Sheet) -> Example:
             example, rows=rows[:end] + rows[end:].replace("T", "N"), layout=example.layout or "horizontal"
         )
     return example
-
-
-def unmarked(example: Example, random: Random) -> Example | None:
-    """The table as an author without <th> would have written it."""
-    if not example.headers or not _TH.search(example.html):
-        return None
-    html = _TH.sub(random.choice(_UNMARKED), _HEADER_MARKUP.sub("", example.html)).replace("</th>", "</td>")
-    grid = grid_of(html)
-    return (
-        replace(example, grid=grid, source=f"{example.source} unmarked")
-        if len(grid.rows) == len(example.grid.rows)
-        else None
-    )
 
 
 def _from_markup(example: Example, sheet: Sheet) -> Example:

@@ -44,15 +44,18 @@ def fit_trees(names: list[str], samples: Sequence[Sample], *, count: int, depth:
         max_features=0.12,
         random_state=seed,
     ).fit(features, answers, sample_weight=weights)
-    prior = float(np.average(answers, weights=weights))
-    return Trees(names, round(log(prior / (1 - prior)), 4), [_node(tree.tree_, 0) for tree in model.estimators_[:, 0]])
+    return exported(model, names)
 
 
-def _node(tree: Any, at: int) -> Any:
-    if tree.children_left[at] < 0:
-        return round(float(tree.value[at, 0, 0]) * _LEARNING_RATE, 4)
-    children = _node(tree, tree.children_left[at]), _node(tree, tree.children_right[at])
-    return [int(tree.feature[at]), round(float(tree.threshold[at]), 5), *children]
+def exported(model: GradientBoostingClassifier, names: list[str]) -> Trees:
+    def node(tree: Any, at: int) -> Any:
+        if tree.children_left[at] < 0:
+            return round(float(tree.value[at, 0, 0]) * model.learning_rate, 4)
+        children = node(tree, tree.children_left[at]), node(tree, tree.children_right[at])
+        return [int(tree.feature[at]), round(float(tree.threshold[at]), 5), *children]
+
+    no, yes = model.init_.class_prior_
+    return Trees(names, round(log(yes / no), 4), [node(each.tree_, 0) for each in model.estimators_[:, 0]])
 
 
 def fit_crf(tables: Sequence[tuple[list[list[str]], str]]) -> Crf:

@@ -69,7 +69,9 @@ def run(example: Example, method: Method) -> Outcome:
 
 
 def _scores(method: str, source: str, outcomes: list[Outcome]) -> Scores:
-    verdicts = Counter((each.example.data, not each.found.rejected) for each in outcomes)
+    verdicts: Counter[tuple[object, object]] = Counter(
+        (each.example.data, not each.found.rejected) for each in outcomes
+    )
     rows = [row_pairs(each) for each in outcomes if each.example.rows]
     labels = Counter(pair for pairs in rows for pair in pairs)
     return Scores(

@@ -21,6 +21,7 @@ from tabletrail.extract.structure.model import Slot
 SHIPPED_LABELS = Path(__file__).with_name("model_labelled.jsonl")
 """More labels for the public pages that the shipped models learn from. They apply wherever those pages are found."""
 
+Kind = Literal["horizontal", "vertical", "matrix", "none"]
 _Labels = Annotated[str, msgspec.Meta(pattern="^[THGDAN]*$")]
 _Place = Annotated[int, msgspec.Meta(ge=0, le=65_534)]
 _GIVEAWAYS = re.compile(r'\s(?:class|role)="[^"]*"')
@@ -40,7 +41,7 @@ class Record(msgspec.Struct):
     spans: list[tuple[_Place, _Place, _Place, _Place]] = []
     page: str | None = None
     index: _Place = 0
-    kind: Literal["horizontal", "vertical", "matrix", "none"] | None = None
+    kind: Kind | None = None
     relational: bool | None = None
     layout: Layout | None = None
     rows: _Labels | None = None
@@ -69,8 +70,8 @@ class Example:
     headers: frozenset[Slot] | None = None
     unjudged: frozenset[Slot] = frozenset()
     """Slots that may be taken for headers or not."""
-    html: str = ""
     in_page: bool = False
+    is_copy: bool = False
 
     def fold(self, folds: int) -> int:
         """Tables of one site or document are alike, so they share a fold."""
@@ -136,8 +137,7 @@ def _read(path: Path, split: str, pages: _Pages, *, optional: bool = False) -> I
 
 
 def example(record: Record, source: str, page: GridReader | None = None) -> Example:
-    html = "" if page else _html(record)
-    grid = grid_of(html) if page is None else _table(page, record.index)
+    grid = _table(page, record.index) if page else _table(_reader(_html(record)), 0)
     rows = record.rows or record.row_labels or record.row_labels_coarse
     if rows and len(rows) != len(grid.rows):
         raise ValueError(f"there are {len(rows)} row labels for {len(grid.rows)} rows")
@@ -156,13 +156,12 @@ def example(record: Record, source: str, page: GridReader | None = None) -> Exam
         coarse=bool(record.row_labels_coarse),
         headers=frozenset(record.header_cells) if record.header_cells else None,
         unjudged=frozenset([*record.stub_cells, *blank]),
-        html=html if record.html else "",
         in_page=page is not None,
     )
 
 
-def grid_of(html: str) -> Grid:
-    return _table(GridReader(parse(html.encode(), "", "text/html; charset=utf-8")), 0)
+def _reader(html: str) -> GridReader:
+    return GridReader(parse(html.encode(), "", "text/html; charset=utf-8"))
 
 
 def _table(reader: GridReader, index: int) -> Grid:

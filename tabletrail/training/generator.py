@@ -4,8 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from random import Random
 
+from tabletrail.extract.structure.model import Slot
+from tabletrail.training.draft import BOLD, PLAIN, Draft
 from tabletrail.training.examples import Example, Record, example
-from tabletrail.training.vocabulary import Maker, Vocabulary
+from tabletrail.training.vocabulary import Maker
+
+SOURCE = "generated"
 
 _HEADER_STYLES = (
     "<th{}>{}",
@@ -15,48 +19,10 @@ _HEADER_STYLES = (
     "<td{}>{}",
     "<td{}>{}",
 )
-_PLAIN = "<td{}>{}"
-_BOLD = "<td{}><b>{}</b>"
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FIGURES = ("measure", "money", "count", "share")
 _PRODUCT = (*_FIGURES, "word", "answer", "code")
 _TOTALS = ("Total", "Total", "TOTAL", "Totals", "Subtotal", "Grand total", "Sum", "Gesamt", "Итого", "合计")
-
-
-class Draft:
-    """A table being written, with its labels."""
-
-    def __init__(self, random: Random) -> None:
-        self.random = random
-        self.words = Vocabulary(random)
-        self.labels = ""
-        self.headers: list[tuple[int, int]] = []
-        self._rows: list[str] = []
-
-    def chance(self, probability: float) -> bool:
-        return self.random.random() < probability
-
-    def add(self, label: str, texts: Sequence[str], style: str = _PLAIN) -> None:
-        if label == "H":
-            self.headers += [(len(self._rows), c) for c, text in enumerate(texts) if text]
-        self.add_cells(label, [style.format("", text) for text in texts])
-
-    def add_lone(self, label: str, text: str, width: int, style: str = _PLAIN, *, spans: bool = True) -> None:
-        self.add_cells(label, [style.format(f' colspan="{width}"' * spans, text), "<td>" * (width - 1) * (not spans)])
-
-    def add_cells(self, label: str, cells: Sequence[str]) -> None:
-        self.labels += label
-        self._rows.append("<tr>" + "".join(cells))
-
-    def link(self, text: str) -> str:
-        return f'<a href="/{self.random.randrange(999)}">{text}</a>'
-
-    def record(self, **labels: object) -> Record:
-        attributes = self.random.choice(("", "", ' border="1"', ' border="0"', ' width="100%"', ' class="list"'))
-        record = Record(html=f"<table{attributes}>{''.join(self._rows)}</table>")
-        for name, value in labels.items():
-            setattr(record, name, value)
-        return record
 
 
 def generate(tables: int, seed: int) -> Iterator[Example]:
@@ -66,7 +32,7 @@ def generate(tables: int, seed: int) -> Iterator[Example]:
         _statistics: 3,
         _pairs: 7,
         _compared: 2,
-        _glossary: 2,
+        _glossary: 3,
         _series: 2,
         _menu: 1,
         _flow: 2,
@@ -77,8 +43,8 @@ def generate(tables: int, seed: int) -> Iterator[Example]:
     kinds = [kind for kind, share in shares.items() for _ in range(share)]
     for number in range(tables):
         record = kinds[number % len(kinds)](Draft(random))
-        record.id = f"generated:{number}"
-        yield example(record, "generated")
+        record.id = f"{SOURCE}:{number}"
+        yield example(record, SOURCE)
 
 
 def _listing(draft: Draft) -> Record:
@@ -113,29 +79,29 @@ def _listing(draft: Draft) -> Record:
                 make() if not (at and sparse and draft.chance(0.3)) else "" for at, (_, make) in enumerate(columns)
             ]
             texts[0] = draft.link(texts[0]) if linked else texts[0]
-            draft.add("D", texts + [f"{amount:,}"] * summed, _BOLD if draft.chance(0.02) else _PLAIN)
+            draft.add("D", texts + [f"{amount:,}"] * summed, BOLD if draft.chance(0.02) else PLAIN)
             if spaced:
                 draft.add_lone("N", "", width)
         if summed:
             texts = [random.choice(_TOTALS), *[""] * (width - 2), f"{sum(amounts):,}"]
-            draft.add("A", texts, random.choice((_PLAIN, _BOLD)))
+            draft.add("A", texts, random.choice((PLAIN, BOLD)))
     if draft.chance(0.15):
         pager = " ".join(map(draft.link, ("1", "2", "3", "Next")))
         draft.add_lone("N", random.choice((pager, draft.link(words.phrase(1, 3)), _note(draft))), width)
-    return draft.record(kind="horizontal", rows=draft.labels, header_cells=draft.headers, stub_cells=_stubs(draft))
+    return draft.record("horizontal", rows=True, headers=True, unjudged=_stubs(draft))
 
 
 def _glossary(draft: Draft) -> Record:
     """Terms beside their meanings, as in a manual, under no header."""
     random, words = draft.random, draft.words
-    term = random.choice(("{}", "{}()", "{}_{}", "{}.{}", "--{}", "[{}]", "%{}"))
-    case, style = random.choice((str.lower, str.upper, str.title)), random.choice((_PLAIN, _PLAIN, _BOLD))
+    term = random.choice(("{}", "{}()", "{}_{}", "{}.{}", "--{}", "{} {}()", "[{}]", "%{}"))
+    case, style = random.choice((str.lower, str.upper, str.title)), random.choice((PLAIN, PLAIN, BOLD))
     linked, stop, longest = random.choice((0, 0.9, 1)), random.choice(("", ".")), random.choice((4, 10, 25))
     for _ in range(random.randint(2, 14)):
         name = case(term.format(words.word(), words.word()))
         meaning = f"{words.phrase(2, longest)} {draft.link(words.word()) * draft.chance(0.1)}".strip() + stop
         draft.add_cells("D", [style.format("", draft.link(name) if draft.chance(linked) else name), f"<td>{meaning}"])
-    return draft.record(kind="horizontal", rows=draft.labels)
+    return draft.record("horizontal", rows=True)
 
 
 def _series(draft: Draft) -> Record:
@@ -155,14 +121,14 @@ def _series(draft: Draft) -> Record:
         words.maker(kind)
         for kind in random.choices(("hours", "share", "count", "money", "person", "date"), k=random.randint(1, 3))
     ]
-    style, linked = random.choice((_PLAIN, _PLAIN, _BOLD, "<th{}>{}")), draft.chance(0.2)
+    style, linked = random.choice((PLAIN, PLAIN, BOLD, "<th{}>{}")), draft.chance(0.2)
     for key in keys:
         values = (draft.link(make()) if linked else make() for make in makers)
         draft.add_cells("D", [style.format("", key), *(f"<td>{value}" for value in values)])
-    return draft.record(kind="horizontal", rows=draft.labels)
+    return draft.record("horizontal", rows=True)
 
 
-def _stubs(draft: Draft) -> list[tuple[int, int]]:
+def _stubs(draft: Draft) -> list[Slot]:
     return [(r, 0) for r, label in enumerate(draft.labels) if label != "H"]
 
 
@@ -201,7 +167,7 @@ def _statistics(draft: Draft) -> Record:
             draft.add("A", total)
     for _ in range(random.choice((0, 1, 1, 2, 4))):
         draft.add_lone("N", _note(draft), width, spans=False)
-    return draft.record(kind="horizontal", rows=draft.labels, header_cells=draft.headers, stub_cells=_stubs(draft))
+    return draft.record("horizontal", rows=True, headers=True, unjudged=_stubs(draft))
 
 
 def _statistical_header(draft: Draft, width: int) -> None:
@@ -223,7 +189,7 @@ def _statistical_header(draft: Draft, width: int) -> None:
 
 
 def _key_style(draft: Draft) -> str:
-    style = draft.random.choice((*_HEADER_STYLES, _PLAIN, _PLAIN))
+    style = draft.random.choice((*_HEADER_STYLES, PLAIN, PLAIN))
     return style.replace(">{}", ">{}:") if draft.chance(0.15) else style
 
 
@@ -232,7 +198,7 @@ def _add_keyed(draft: Draft, attributes: Sequence[tuple[str, Maker]], style: str
     for at, (name, make) in enumerate(attributes):
         draft.headers.append((len(draft.labels), 2 * at))
         texts = (draft.link(make()) if draft.chance(0.1) else make() for _ in range(values))
-        cells += [style.format("", name), *(_PLAIN.format("", text) for text in texts)]
+        cells += [style.format("", name), *(PLAIN.format("", text) for text in texts)]
     draft.add_cells("D", cells)
 
 
@@ -246,7 +212,7 @@ def _pairs(draft: Draft) -> Record:
             draft.add_lone("G", draft.words.phrase(1, 3), 2 * across, draft.random.choice(_HEADER_STYLES[:3]))
         _add_keyed(draft, attributes[at : at + across], style)
     headings = [(r, 0) for r, label in enumerate(draft.labels) if label == "G"]
-    return draft.record(kind="vertical", header_cells=draft.headers, stub_cells=headings)
+    return draft.record("vertical", headers=True, unjudged=headings)
 
 
 def _compared(draft: Draft) -> Record:
@@ -255,7 +221,7 @@ def _compared(draft: Draft) -> Record:
         draft.add("H", ["", *(draft.words.name() for _ in range(things))], style.replace(":", ""))
     for attribute in draft.words.attributes(draft.random.randint(3, 9), draft.random.choice(((), _PRODUCT, _FIGURES))):
         _add_keyed(draft, [attribute], style, things)
-    return draft.record(kind="vertical", header_cells=draft.headers)
+    return draft.record("vertical", headers=True)
 
 
 def _menu(draft: Draft) -> Record:
@@ -264,21 +230,22 @@ def _menu(draft: Draft) -> Record:
     for _ in range(random.randint(1, 8)):
         links = [draft.link(draft.words.phrase(1, 3)) for _ in range(width)]
         draft.add("N", [text for link in links for text in (bullet, link) if text])
-    return draft.record(kind="none")
+    return draft.record("none")
 
 
 def _flow(draft: Draft) -> Record:
     """One list, set in columns to save space."""
     random, words = draft.random, draft.words
-    width, linked, style = random.randint(2, 6), random.choice((0, 0, 0.6, 1)), random.choice((_PLAIN, _PLAIN, _BOLD))
-    make = random.choice((lambda: words.name(1), words.name, lambda: words.phrase(2, 6)))
+    width, linked, style = random.randint(2, 6), random.choice((0, 0, 0.6, 1)), random.choice((PLAIN, PLAIN, BOLD))
+    makers: list[Maker] = [lambda: words.name(1), words.name, lambda: words.phrase(2, 6)]
+    make = random.choice(makers)
     items = [make() for _ in range(width * random.randint(2, 12) - random.randrange(width - 1))]
     items = [
         draft.link(item) if draft.chance(linked) else item for item in (sorted(items) if draft.chance(0.6) else items)
     ]
     for start in range(0, len(items), width):
         draft.add("N", items[start : start + width], style)
-    return draft.record(kind="none")
+    return draft.record("none")
 
 
 def _points(draft: Draft) -> Record:
@@ -287,16 +254,16 @@ def _points(draft: Draft) -> Record:
     for number in range(1, draft.random.randint(3, 10)):
         text = draft.words.phrase(5, 30)
         draft.add("N", [mark.format(number), f"{draft.link(text)}." if draft.chance(0.3) else f"{text}."])
-    return draft.record(kind="none")
+    return draft.record("none")
 
 
 def _form(draft: Draft) -> Record:
     style = _key_style(draft)
     for name, _ in draft.words.attributes(draft.random.randint(2, 8)):
-        hint = _PLAIN.format("", draft.words.phrase(1, 6) * draft.chance(0.3))
+        hint = PLAIN.format("", draft.words.phrase(1, 6) * draft.chance(0.3))
         draft.add_cells("N", [style.format("", name), '<td><input name="field">', hint])
     draft.add_lone("N", '<input type="submit" value="Send">', 3)
-    return draft.record(kind="none")
+    return draft.record("none")
 
 
 def _page(draft: Draft) -> Record:
@@ -311,4 +278,4 @@ def _page(draft: Draft) -> Record:
     draft.add("N", columns)
     if draft.chance(0.6):
         draft.add_lone("N", f"© {words.phrase(2, 8)}", len(columns))
-    return draft.record(kind="none")
+    return draft.record("none")

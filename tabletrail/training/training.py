@@ -21,14 +21,17 @@ from tabletrail.extract.structure.lexicon import SIZE, Lexicon
 from tabletrail.extract.structure.sheet import Sheet
 from tabletrail.extract.structure.trained import Models, text_reader
 from tabletrail.extract.structure.trees import Trees
-from tabletrail.training import derive, estimators, generator
+from tabletrail.training import derive, estimators, generator, variants
 from tabletrail.training.estimators import Sample
 from tabletrail.training.examples import Example
 
-GENERATED = 4500
+GENERATED = 4650
 _LEXICON_FOLDS = 4
 # Tables labelled in their pages are few, and are the only fair sample of what a crawl meets.
 _WEIGHT_IN_PAGE = 5
+# The classifier is never asked about a table whose markup settles its layout.
+_WEIGHT_IF_SETTLED = 0.1
+_COPIES_IN_PAGE = 2
 _CELLS_A_TABLE = 14
 
 Case = tuple[Example, Sheet]
@@ -65,16 +68,25 @@ def prepare(examples: Sequence[Example], seed: int) -> tuple[Lexicon, list[Case]
     )
     cases = [(derive.completed(example, sheet), sheet) for example, sheet in sheets if not screen.rejection(sheet)]
     texts = [(case[0].fold(_LEXICON_FOLDS), text) for case in cases for text in _texts(*case)]
-    readers = [
-        text_reader(estimators.fit_lexicon(_thinned([text for at, text in texts if at != held_out])))
+    lexicons = [
+        estimators.fit_lexicon(_thinned([text for at, text in texts if at != held_out]))
         for held_out in range(_LEXICON_FOLDS)
     ]
+    known, foreign = ([text_reader(kind(each.weights.tobytes())) for each in lexicons] for kind in (Lexicon, _Foreign))
     completed = [example for example, _ in cases]
-    completed += filter(
-        None, [derive.unmarked(example, random) for example in completed if example.source != "generated"]
-    )
-    cases = [(example, Sheet(example.grid, readers[example.fold(_LEXICON_FOLDS)])) for example in completed]
+    cases = [(example, Sheet(example.grid, known[example.fold(_LEXICON_FOLDS)])) for example in completed]
+    for example in completed:
+        for _ in range(_COPIES_IN_PAGE if example.in_page else example.source != generator.SOURCE):
+            if copy := variants.plainer(example, random):
+                cases.append((copy, Sheet(copy.grid, random.choice((known, foreign))[copy.fold(_LEXICON_FOLDS)])))
     return estimators.fit_lexicon(_thinned([text for _, text in texts])), [case for case in cases if case[1].filled]
+
+
+class _Foreign(Lexicon):
+    """Knows no word, as the lexicon does not in most languages."""
+
+    def log_odds(self, text: str) -> float:
+        return super().log_odds(text[::-1])
 
 
 def _texts(example: Example, sheet: Sheet) -> Iterator[tuple[str, bool]]:
@@ -108,9 +120,15 @@ def fit_tables(cases: Sequence[Case], seed: int) -> tuple[Trees, Trees]:
     vertical: list[Sample] = []
     for (example, sheet), weight in zip(cases, _weights(cases), strict=True):
         features = table_features.describe(sheet)
-        data.append((features, example.data, weight))
+        # Only data tables have copies, so they would teach that whatever is plain holds data.
+        if not example.is_copy:
+            data.append((features, example.data, weight))
         if example.layout and sheet.full:
-            vertical.append((features, example.layout == "vertical", weight))
+            headers = markup.header_rows(sheet)
+            is_settled = markup.is_listing(sheet, headers) if headers else markup.has_keys(sheet)
+            vertical.append(
+                (features, example.layout == "vertical", weight * (_WEIGHT_IF_SETTLED if is_settled else 1))
+            )
     names = table_features.NAMES
     return estimators.fit_trees(names, data, count=150, depth=4, seed=seed), estimators.fit_trees(
         names, vertical, count=150, depth=4, seed=seed
@@ -128,7 +146,7 @@ def fit_rows(cases: Sequence[Case]) -> Crf:
             # The CRF's job is to choose among the labels that are open, so settled rows get their settled label.
             labels = "".join(choices if len(choices := evidence.choices[r]) == 1 else example.rows[r] for r in rows)
             if any(len(evidence.choices[r]) > 1 for r in rows):
-                copies = _WEIGHT_IN_PAGE if example.in_page else 1
+                copies = _COPIES_IN_PAGE if example.in_page else 1
                 tables += [(row_features.describe(sheet, evidence, places), labels)] * copies
     return estimators.fit_crf(tables)
 

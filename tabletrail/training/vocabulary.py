@@ -26,21 +26,21 @@ text|Description|Beschreibung|Description|Descripción|Descrizione|Descrição|O
 text|Comments|Bemerkung|Remarques|Observaciones|Commenti|Observações|Opmerking|Uwagi|Комментарий|备注|備考|Details
 address|Address|Adresse|Adresse|Dirección|Indirizzo|Endereço|Adres|Adres|Адрес|地址|住所|Street|Office
 date|Date|Datum|Date|Fecha|Data|Data|Datum|Data|Дата|日期|日付|Created|Updated|Published|Released|Filed|Start|End
-date|Born|Geburtsdatum|Naissance|Nacimiento|Nascita|Nascimento|Geboren|Data urodzenia|Дата рождения|出生日期|生年月日|Died
-year|Year|Jahr|Année|Año|Anno|Ano|Jaar|Rok|Год|年份|年度|Founded|Built|Season|Since
+date|Born|Geburtsdatum|Naissance|Nacimiento|Nascita|Nascimento|Geboren|Data urodzenia|Дата рождения|出生日期|生年月日
+year|Year|Jahr|Année|Año|Anno|Ano|Jaar|Rok|Год|年份|年度|Founded|Built|Season|Since|Died
 count|Quantity|Anzahl|Quantité|Cantidad|Quantità|Quantidade|Aantal|Ilość|Количество|数量|数量|Qty|Count|Pages|Rooms
-count|Age|Alter|Âge|Edad|Età|Idade|Leeftijd|Wiek|Возраст|年龄|年齢|Rank|Points|Score|Games|Goals|Seats|Rating
+count|Age|Alter|Âge|Edad|Età|Idade|Leeftijd|Wiek|Возраст|年龄|年齢|Rank|Points|Score|Goals|Seats|Rating
 amount|Population|Einwohner|Population|Población|Abitanti|População|Inwoners|Ludność|Население|人口|人口|Votes|Views|Staff
 amount|Amount|Betrag|Montant|Importe|Importo|Valor|Bedrag|Kwota|Сумма|金额|金額|Value|Sales|Revenue|Budget|Volume|Capacity
 money|Price|Preis|Prix|Precio|Prezzo|Preço|Prijs|Cena|Цена|价格|価格|Cost|Fee|Salary|Rate|Shipping
 share|Share|Anteil|Part|Porcentaje|Quota|Percentagem|Aandeel|Udział|Доля|比例|割合|Percent|Change|Growth|%
-measure|Weight|Gewicht|Poids|Peso|Peso|Peso|Gewicht|Waga|Вес|重量|重量|Net weight|Power|Speed|Voltage|Memory
+measure|Weight|Gewicht|Poids|Peso|Peso|Peso|Gewicht|Waga|Вес|重量|重量|Net weight|Power|Speed|Memory
 measure|Size|Größe|Taille|Tamaño|Dimensioni|Tamanho|Afmetingen|Rozmiar|Размер|尺寸|サイズ|Dimensions|Area|Distance|Depth
 measure|Height|Höhe|Hauteur|Altura|Altezza|Altura|Hoogte|Wysokość|Высота|高度|高さ|Length|Diameter
 measure|Width|Breite|Largeur|Ancho|Larghezza|Largura|Breedte|Szerokość|Ширина|宽度|幅|Thickness
 measure|Duration|Dauer|Durée|Duración|Durata|Duração|Duur|Czas|Время|时间|期間|Time|Warranty|Hours
 code|Number|Nummer|Référence|Código|Codice|Código|Nummer|Numer|Номер|编号|番号|ID|Code|Reference|SKU|ISBN|No.
-phone|Phone|Telefon|Téléphone|Teléfono|Telefono|Telefone|Telefoon|Telefon|Телефон|电话|電話番号|Fax|Mobile|Telephone
+phone|Phone|Telefon|Téléphone|Teléfono|Telefono|Telefone|Telefoon|Telefon|Телефон|电话|電話番号|Fax|Telephone
 email|Email|E-Mail|Courriel|Correo|Email|E-mail|E-mail|E-mail|Почта|邮箱|メール|Website|Homepage
 answer|Available|Verfügbar|Disponible|Disponible|Disponibile|Disponível|Beschikbaar|Dostępny|Наличие|有无|有無|Active|Required
 """

@@ -3,14 +3,14 @@
 from msgspec.structs import replace
 
 from tabletrail.extract.grid import Grid
-from tabletrail.extract.structure import layouts, markup, roles, screen, table_features, trained
+from tabletrail.extract.structure import continuations, layouts, markup, roles, screen, table_features, trained
 from tabletrail.extract.structure.model import Structure
 from tabletrail.extract.structure.sheet import Sheet
 from tabletrail.extract.structure.trained import Models
 
-_LEAST_PROBABILITY_OF_DATA = 0.5
-# In cross-validation, keys taken for a header row outnumber the opposite mistake at 0.5.
-_LEAST_PROBABILITY_OF_VERTICAL = 0.4
+# Training sees more data tables than pages have. Cross-validation on whole pages gives this threshold.
+_LEAST_PROBABILITY_OF_DATA = 0.6
+_SURE = 0.95
 
 
 def analyse(grid: Grid, *, force_reef: bool = False, models: Models | None = None) -> Structure:
@@ -41,8 +41,10 @@ def by_markup(sheet: Sheet, headers: list[int], models: Models) -> Structure | N
             cell for r in sheet.filled if r > headers[-1] and (cell := sheet.cells[r][0]).column + cell.colspan == 1
         ]
         return _because(layouts.vertical(sheet, keys, headers), "its headers say that it holds keys and values")
-    if headers and sheet.full and markup.is_listing(sheet, headers):
-        return _because(layouts.listing(sheet, headers, models.rows), "its markup gives it column headers")
+    if headers and sheet.full:
+        found = layouts.listing(sheet, headers, models.rows)
+        if found.layout == "matrix" or markup.is_listing(sheet, headers):
+            return _because(found, "its markup gives it column headers")
     if reason := screen.furniture(sheet):
         return Structure(reason)
     if headers and not sheet.full and markup.is_plain_column(sheet):
@@ -60,10 +62,15 @@ def _by_classifiers(sheet: Sheet, headers: list[int], models: Models) -> Structu
     if data < _LEAST_PROBABILITY_OF_DATA:
         return Structure(f"it looks like layout or navigation (the classifier gives data {data:.0%})")
     vertical = models.vertical.probability(features) if sheet.full else 0.0
-    if keys := roles.likely_keys(sheet, models.cells) if vertical > _LEAST_PROBABILITY_OF_VERTICAL else []:
-        found = layouts.vertical(sheet, keys)
-    else:
-        found = layouts.listing(sheet, headers, models.rows, models.cells)
+    is_vertical = vertical > 0.5 and not continuations.find(sheet, headers)
+    keys = roles.likely_keys(sheet, models.cells) if is_vertical else []
+    found = layouts.vertical(sheet, keys) if keys else None
+    if not found or found.transposed:
+        listing = layouts.listing(sheet, headers, models.rows, models.cells)
+        # A listing read as transposed would have its values for column names, so that needs evidence of its own.
+        is_proven = vertical > _SURE or table_features.favours_transposing(features)
+        if not found or listing.layout == "matrix" or not (is_proven or listing.rejected):
+            found = listing
     return _because(found, f"the classifiers give data {data:.0%}, and headers down the side {vertical:.0%}")
 
 

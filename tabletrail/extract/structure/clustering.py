@@ -29,7 +29,7 @@ def split(sheet: Sheet, *, search: bool = True) -> Split:
     if not points.size or start.all():
         members = np.zeros(len(cells), bool)
     elif search:
-        members = Reef(Health(points, start, _shapes(rows, columns)), points.shape[1], _SEED).best_split()
+        members = Reef(Health(points, start, *_shapes(rows, columns)), points.shape[1], _SEED).best_split()
     else:
         members = two_means(points, np.ones((1, points.shape[1]), bool), start)[0]
     top, left = _corrected(members, rows, columns)
@@ -38,16 +38,13 @@ def split(sheet: Sheet, *, search: bool = True) -> Split:
 
 
 def _features(sheet: Sheet, cell: Cell) -> list[float]:
-    """Visual, structural and syntactic features are the cell's traits. Lexical ones count its characters."""
+    """Visual, structural and syntactic features are the cell's traits. Lexical ones count its characters.
+
+    Position is left out: with it, some coral would fit any shape that the prior asks for.
+    """
     found, text = sheet.traits_of(cell), cell.text[:100]
     characters = (sum(map(test, text)) / len(text) for test in (str.isalpha, str.isdigit, str.isupper, str.isspace))
-    return [
-        *(bool(found & bit) for bit in _TRAITS),
-        *characters,
-        len(text),
-        1 / (1 + cell.row - sheet.full[0]),
-        1 / (1 + cell.column),
-    ]
+    return [*(bool(found & bit) for bit in _TRAITS), *characters, len(text)]
 
 
 def _scaled(features: Floats) -> Floats:
@@ -64,22 +61,28 @@ def _deviations(features: Floats, lines: np.ndarray) -> Floats:
     return deviations
 
 
-def _shapes(rows: np.ndarray, columns: np.ndarray) -> Masks:
-    """Some rows at the top, some columns at the left, both, or every other column."""
-    depths = range(_DEEPEST_HEADER + 1)
-    shapes = [(rows < top) | (columns < left) for top in depths for left in depths[:-1] if top or left]
-    return np.array([*shapes, columns % 2 == 0])
+def _shapes(rows: np.ndarray, columns: np.ndarray) -> tuple[Masks, Floats]:
+    """Some rows at the top, some columns at the left, both, or every other column; and how much each is worth.
+
+    Columns differ from each other in any wide listing, so there a split by columns says less than one by rows. Two
+    columns are as likely to be keys and values, and leave too few cells to tell headers on both sides.
+    """
+    is_wide = columns.max() > 1
+    shapes = [(columns % 2 == 0, 0.7 if is_wide else 1), (columns < 1, 0.7 if is_wide else 1)]
+    for top in range(1, _DEEPEST_HEADER + 1):
+        shapes += [(rows < top, 1), ((rows < top) | (columns < is_wide), 1)]
+    return np.array([shape for shape, _ in shapes]), np.array([worth for _, worth in shapes], np.float32)
 
 
 def _corrected(members: Masks, rows: np.ndarray, columns: np.ndarray) -> tuple[int, list[int]]:
     """By majority in each line: how many rows at the top are headers, and which columns."""
-    top = _leading([members[rows == r].mean() > 0.5 for r in range(rows.max() + 1)])
-    below = rows >= top
-    keyed = [
-        bool(2 * members[below & (columns == c)].sum() > (below & (columns == c)).sum())
-        for c in range(columns.max() + 1)
-    ]
+    top = _leading([_most(members[(rows == r) & (columns > 0)]) for r in range(rows.max() + 1)])
+    keyed = [_most(members[(rows >= top) & (columns == c)]) for c in range(columns.max() + 1)]
     return top, [c for c, is_key in enumerate(keyed[:-1]) if is_key] if _leading(keyed) else []
+
+
+def _most(members: Masks) -> bool:
+    return bool(2 * members.sum() > len(members))
 
 
 def _leading(marks: Sequence[object]) -> int:

@@ -112,11 +112,13 @@ class Ledger:
         for column, target in enumerate(self.figures[r]):
             if not target:
                 continue
-            error = abs(sum(self.figures[part][column] or 0 for part in parts) - target)
-            if error <= self._slack(column, len(parts)):
-                matched[target] = max(0.0, log2(abs(target) / (2 * error + self._units[column])))
-            else:
+            terms = [term for part in parts if (term := self.figures[part][column])]
+            error = abs(sum(terms) - target)
+            if error > self._slack(column, len(parts)):
                 missed += 1
+            elif len(terms) > 1 or len(parts) == 1:
+                # Among several parts, one equal figure and some blanks prove nothing.
+                matched[target] = max(0.0, log2(abs(target) / (2 * error + self._units[column])))
         # Rates and averages do not add up, so some columns may miss.
         return sum(matched.values()) - 2 * missed if matched and 2 * len(matched) >= missed else 0.0
 

@@ -2,13 +2,14 @@
 
 from itertools import islice
 
-from tabletrail.extract.cell import ALL_LINK, CONTROL, LINK, NESTED, SCOPE_ROW, TH, THEAD, Cell
+from tabletrail.extract.cell import ALL_LINK, BACKGROUND, BOLD, CONTROL, LINK, NESTED, SCOPE_ROW, TH, THEAD, Cell
 from tabletrail.extract.structure import traits, words
 from tabletrail.extract.structure.sheet import Sheet
 
 _MOST_TITLE_ROWS = 4
 _LONGEST_HEADER = 200
 _LONGEST_KEY = 60
+_MOST_BOLD_KEYS = 60
 _LINKS_OF_A_MENU = 3
 
 
@@ -18,7 +19,12 @@ def is_header_row(cells: list[Cell]) -> bool:
 
 
 def header_rows(sheet: Sheet) -> list[int]:
-    """The rows that are marked as column headers, at the top of the table or under its titles."""
+    """The rows that tags or styles mark as column headers."""
+    return _tagged_headers(sheet) or _styled_header(sheet)
+
+
+def _tagged_headers(sheet: Sheet) -> list[int]:
+    """They are at the top of the table, or under its titles."""
     if sheet.full and sheet.filled.index(sheet.full[0]) > _MOST_TITLE_ROWS:
         return []
     found: list[int] = []
@@ -33,9 +39,31 @@ def header_rows(sheet: Sheet) -> list[int]:
 
 
 def _is_thead(sheet: Sheet, rows: list[int]) -> bool:
-    return len(rows) <= _MOST_TITLE_ROWS and all(
-        sheet.cells[r][0].flags & THEAD and sheet.cells[r][-1].flags & TH for r in rows
-    )
+    ends = [cell for r in rows for cell in (sheet.cells[r][0], sheet.cells[r][-1])]
+    return len(rows) <= _MOST_TITLE_ROWS and all(cell.flags & (THEAD | TH) == THEAD | TH for cell in ends)
+
+
+def _styled_header(sheet: Sheet) -> list[int]:
+    """The top row, if its style alone sets it over plain records that fill the same columns."""
+    if len(sheet.full) < 2 or sheet.filled.index(sheet.full[0]) > 1:
+        return []
+    top, *body = (sheet.cells[r] for r in sheet.full[: 1 + _MOST_TITLE_ROWS])
+    below = [cell for cells in body for cell in cells]
+    if not _is_flat(top) or not _is_flat(body[0]) or any(len(cell.text) > _LONGEST_KEY for cell in top):
+        return []
+    if top[0].column or top[0].text[-1] in ":：" or any(map(_is_menu, top + body[0])):
+        return []
+    is_bold = all(cell.flags & BOLD for cell in top) and not all(cell.flags & BOLD for cell in body[0])
+    is_shaded = all(cell.flags & BACKGROUND for cell in top) and not any(cell.flags & BACKGROUND for cell in below)
+    is_called = all(traits.of_look(cell.look) == traits.KEY_CLASS for cell in top) and not any(map(is_key, below))
+    is_words = not any(cell.text[0].isdigit() for cell in top)
+    # Over a single record, shading may only be the first of two colours that take turns.
+    is_styled = is_bold or is_called or (is_shaded and len(body) > 1)
+    return sheet.full[:1] if is_styled and is_words and len(body[0]) <= len(top) else []
+
+
+def _is_flat(cells: list[Cell]) -> bool:
+    return all(cell.colspan == cell.rowspan == 1 for cell in cells)
 
 
 def _heads_columns(sheet: Sheet, r: int) -> bool:
@@ -88,24 +116,42 @@ def is_key(cell: Cell) -> bool:
     return len(cell.text) <= _LONGEST_KEY and (cell.text[-1] in ":：" or traits.of_look(cell.look) == traits.KEY_CLASS)
 
 
+def is_lone_key(cell: Cell) -> bool:
+    """Whether the only text in a row of a key/value table is a key that has no value."""
+    return is_key(cell) or (bool(cell.flags & BOLD) and not cell.column)
+
+
 def has_keys(sheet: Sheet) -> bool:
     """Whether every row that has several cells is marked keys, each before one value, and holds no menu or form."""
     if not sheet.full or sheet.grid.element.levels > 1:
         return False
-    values: list[Cell] = []
-    for r in sheet.full:
-        cells = sheet.cells[r]
-        if not is_key(cells[0]) or (len(cells) == 2 and is_key(cells[1]) and cells[1].text[-1] not in ":："):
-            return False
-        if len(cells) > 2 and not is_key(cells[2]) and not is_key(cells[1]):
-            return False
-        values.append(cells[1])
-    # "1 star", "2 stars" and so on are a column of values, however they are marked.
-    if len(sheet.full) > 2 and all(sheet.cells[r][0].text[0].isdigit() for r in sheet.full):
+    rows = [sheet.cells[r] for r in sheet.full]
+    if not all(map(_is_keyed, rows)) and not _has_bold_keys(rows):
         return False
-    menus = sum(map(_is_menu, values))
-    linked = all(cell.flags & ALL_LINK for cell in values)
-    keys = sum(is_key(sheet.cells[r][0]) and not sheet.is_banner(r) for r in sheet.sample)
-    return 2 * menus < len(values) and (
-        keys > 1 or (not linked and sheet.cells[sheet.full[0]][0].flags & (TH | LINK) == TH)
+    # "1 star", "2 stars" and so on are a column of values, however they are marked.
+    if len(rows) > 2 and all(cells[0].text[0].isdigit() for cells in rows):
+        return False
+    if 2 * sum(_is_menu(cells[1]) for cells in rows) >= len(rows):
+        return False
+    key, value, *_ = rows[0]
+    if len(rows) > 1 or (key.flags & (TH | LINK) == TH and not value.flags & ALL_LINK):
+        return True
+    return any(is_lone_key(sheet.cells[r][0]) and not sheet.is_banner(r) for r in sheet.sample if r != key.row)
+
+
+def _is_keyed(cells: list[Cell]) -> bool:
+    if not is_key(cells[0]):
+        return False
+    if len(cells) == 2:
+        return not is_key(cells[1]) or cells[1].text[-1] in ":："
+    return is_key(cells[1]) or is_key(cells[2])
+
+
+def _has_bold_keys(rows: list[list[Cell]]) -> bool:
+    """A longer table, or one with links there, is more likely a list of things with their names in bold."""
+    if len(rows) > _MOST_BOLD_KEYS or any(len(cells) > 2 for cells in rows):
+        return False
+    are_keys = (
+        key.flags & (BOLD | LINK) == BOLD and key.text[0].isalpha() and len(key.text) <= _LONGEST_KEY for key, _ in rows
     )
+    return all(are_keys) and 2 * sum(bool(value.flags & BOLD) for _, value in rows) < len(rows)

@@ -47,12 +47,12 @@ class Health:
     """Scores masks; higher is better in every score.
 
     The paper's three scores reward any clean split, such as text from figures. The fourth is a prior on position: how
-    nearly the split is one of the `shapes` that headers take.
+    nearly the split is one of the `shapes` that headers take, times the `worth` of that shape.
     """
 
-    def __init__(self, points: Floats, start: Masks, shapes: Masks) -> None:
+    def __init__(self, points: Floats, start: Masks, shapes: Masks, worth: Floats) -> None:
         self._points, self._start = points, start
-        self._shapes = shapes.astype(np.float32)
+        self._shapes, self._worth = shapes.astype(np.float32), worth
         self._gaps = np.square(points[:, None] - points[None]).reshape(-1, points.shape[1]).T
 
     def split(self, masks: Masks) -> Masks:
@@ -71,7 +71,13 @@ class Health:
         count = len(self._points)
         calinski_harabasz = sizes.prod(axis=1) / count * apart * (count - 2) / (scatter.sum(axis=1) + _TINY)
         scores = np.stack(
-            [self._silhouette(weights, sides), -davies_bouldin, calinski_harabasz, self._fit(sides[:, 0])], 1
+            [
+                self._silhouette(weights, sides),
+                -davies_bouldin,
+                calinski_harabasz,
+                self._prior(sides[:, 0], sizes, centres),
+            ],
+            1,
         )
         return np.where(sizes.min(axis=1, keepdims=True) > 0, scores, -np.inf).astype(np.float32)
 
@@ -84,10 +90,12 @@ class Health:
         mean: Floats = ((size > 1) * (other - own) / (np.maximum(own, other) + _TINY)).mean(axis=1)
         return mean
 
-    def _fit(self, members: Floats) -> Floats:
-        overlap = 2 * members @ self._shapes.T / (members.sum(axis=1, keepdims=True) + self._shapes.sum(axis=1))
-        best: Floats = overlap.max(axis=1)
-        return best
+    def _prior(self, members: Floats, sizes: Floats, centres: Floats) -> Floats:
+        overlap = 2 * members @ self._shapes.T / (sizes[:, :1] + self._shapes.sum(axis=1))
+        # Some mask fits almost any shape, so the split must also hold up on the features that the mask leaves out.
+        explained = sizes.prod(axis=1) * np.square(centres[:, 0] - centres[:, 1]).sum(axis=1)
+        prior: Floats = (overlap**4 * self._worth).max(axis=1) * explained
+        return prior
 
 
 class Reef:

@@ -70,7 +70,7 @@ def marked_keys(sheet: Sheet) -> list[Cell]:
     for r in sheet.filled:
         cells = sheet.cells[r]
         if len(cells) == 1:
-            keys += cells if _has_room_for_value(sheet, cells[0]) and markup.is_key(cells[0]) else []
+            keys += cells if _has_room_for_value(sheet, cells[0]) and markup.is_lone_key(cells[0]) else []
         else:
             keys += [cell for place, cell in enumerate(cells) if _is_marked_key(sheet, cells, place)]
     return keys
@@ -89,7 +89,10 @@ def _has_room_for_value(sheet: Sheet, cell: Cell) -> bool:
 
 
 def likely_keys(sheet: Sheet, model: Trees) -> list[Cell]:
-    """Every row of several cells opens with a key, so that no value is left without one."""
+    """Every row of several cells opens with a key, so that no value is left without one. Bare numbers are no keys."""
+    openers = [sheet.traits(r)[0] for r in sheet.sample]
+    if 2 * sum(bool(found & traits.FIGURES and not found & TH) for found in openers) >= len(openers):
+        return []
     chosen = {(cell.row, cell.column) for cell in likely(sheet, [], sheet.filled, model, vertical=True)}
     first_column = min(sheet.cells[r][0].column for r in sheet.full)
     keys: list[Cell] = []

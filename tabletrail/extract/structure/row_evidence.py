@@ -76,7 +76,7 @@ class Evidence:
             is_note = cell.flags & (TFOOT | CONTROL | NESTED) or words.NOTE.match(cell.text)
             return "N" if is_note and not cell.flags & traits.EMPHASIS else "TGN"
         if cell.flags & TFOOT:
-            return "ND"
+            return "A" if sheet.traits(r)[0] & traits.DIGITS and cell.column else "N"
         if self._headers and cell.column > min(sheet.usual, default=0) and cell.colspan == 1:
             return "H" if self._gives_units(r) else "D"
         if sheet.stands_out(r) or cell.text[-1] in ":：" or cell.colspan > 1:

@@ -1,6 +1,6 @@
 """What the CRF sees of a row: the make-up of its cells, and its likeness to its neighbours and its columns."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from tabletrail.extract import cell as flags
 from tabletrail.extract.structure import traits, words
@@ -28,11 +28,12 @@ def describe(sheet: Sheet, evidence: Evidence, places: list[int]) -> list[list[s
         for at in {near for at in places for near in (at - 1, at, at + 1)}
         if 0 <= at < len(rows)
     }
-    figured = [r for r in sheet.full if "H" not in evidence.choices[r] or _is_like_columns(sheet, r)] or rows
+    is_record = partial(_is_record, sheet, evidence)
+    first, last = next(filter(is_record, sheet.full), rows[0]), next(filter(is_record, reversed(sheet.full)), rows[-1])
     described = []
     for at in places:
         r = rows[at]
-        zone = "above" if r < figured[0] else "below" if r > figured[-1] else "among"
+        zone = "above" if r < first else "below" if r > last else "among"
         outline, above, below = outlines[at], outlines.get(at - 1, "start"), outlines.get(at + 1, "end")
         described.append([
             f"may={evidence.choices[r]}",
@@ -57,11 +58,13 @@ def _family(found: int) -> int:
     return 0 if found & (traits.FIGURES | traits.MARK) else 1 if found & traits.NUMERIC else 2
 
 
-def _is_like_columns(sheet: Sheet, r: int) -> bool:
-    pairs = zip(sheet.cells[r], sheet.traits(r), strict=True)
-    return sheet.is_numeric and 2 * sum(
-        not _family(found) and not _family(sheet.usual.get(cell.column, traits.WORDS)) for cell, found in pairs
-    ) >= len(sheet.cells[r])
+def _is_record(sheet: Sheet, evidence: Evidence, r: int) -> bool:
+    """Whether the row cannot be a header, or has figures where its columns do."""
+    if "H" not in evidence.choices[r]:
+        return True
+    usual = (sheet.usual.get(cell.column, traits.WORDS) for cell in sheet.cells[r])
+    figures = sum(_family(found) == _family(column) == 0 for found, column in zip(sheet.traits(r), usual, strict=True))
+    return sheet.is_numeric and 2 * figures >= len(sheet.cells[r])
 
 
 def _outline(sheet: Sheet, r: int) -> str:

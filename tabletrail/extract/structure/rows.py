@@ -10,6 +10,8 @@ from tabletrail.extract.structure.sheet import Sheet
 from tabletrail.extract.structure.traits import EMPHASIS
 
 _LONGEST_HEADING = 120
+# Features take kilobytes a row, so a very long table is shown to the CRF in parts.
+_ROWS_AT_A_TIME = 1000
 
 
 def of_listing(sheet: Sheet, evidence: Evidence, crf: Crf) -> str | None:
@@ -21,7 +23,12 @@ def of_listing(sheet: Sheet, evidence: Evidence, crf: Crf) -> str | None:
         return "".join(labels) if automaton.accepts("".join(labels)) else None
     places = row_features.shown(sheet, evidence)
     rows = [sheet.filled[at] for at in places]
-    marginals = crf.marginals(row_features.describe(sheet, evidence, places), [labels[r] for r in rows])
+    marginals: list[dict[str, float]] = []
+    for start in range(0, len(places), _ROWS_AT_A_TIME):
+        part = slice(start, start + _ROWS_AT_A_TIME)
+        marginals += crf.marginals(
+            row_features.describe(sheet, evidence, places[part]), [labels[r] for r in rows[part]]
+        )
     while decoded := automaton.decode(marginals):
         late = [
             at for at in range(decoded.index("D"), len(rows)) if rows[at] in evidence.top_only and decoded[at] == "H"

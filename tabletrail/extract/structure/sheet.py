@@ -51,8 +51,10 @@ class Sheet:
 
     def stands_out(self, r: int) -> bool:
         """Whether the row opens with an emphasis that its columns usually lack."""
-        emphasised = [cell for cell in self.cells[r][:2] if cell.flags & traits.EMPHASIS]
-        return any(cell.flags & traits.EMPHASIS & ~self.usual.get(cell.column, 0) for cell in emphasised)
+        for cell in self.cells[r][:2]:
+            if (emphasis := cell.flags & traits.EMPHASIS) and emphasis & ~self.usual.get(cell.column, 0):
+                return True
+        return False
 
     def is_tied(self, r: int) -> bool:
         """Whether a cell from a row above reaches into this one."""

@@ -24,12 +24,15 @@ class Candidate(NamedTuple):
     styled: bool
     """Whether it is set as totals are: in a footer, with emphasis, or with a label that is wide or missing."""
     footer: bool
+    unlabelled: bool
     greatest: bool
     last: bool
 
     def is_sure(self) -> bool:
         if self.sum:
             return bool(self.wording) or self.footer or (self.styled and self.last)
+        if self.footer and self.unlabelled:
+            return True
         if self.wording == "only":
             return self.styled or (self.greatest and self.last)
         return bool(self.wording) and (self.footer or (self.wording == "phrase" and self.styled and self.last))
@@ -70,9 +73,11 @@ def candidates(sheet: Sheet, rows: Sequence[int], *, statistical: bool) -> Itera
             if not found and words.AVERAGE.match(first.text) and r >= rows[-2]:
                 found = ledger.mean(r, suspects)
             footer = bool(first.flags & TFOOT)
-            yield Candidate(r, wording, found, r in styled, footer, ledger.is_greatest(r), r == rows[-1])
+            yield Candidate(
+                r, wording, found, r in styled, footer, first.column > 0, ledger.is_greatest(r), r == rows[-1]
+            )
         elif wording == "only" and r == rows[-1]:
-            yield Candidate(r, wording, None, r in styled, False, False, True)
+            yield Candidate(r, wording, None, r in styled, footer=False, unlabelled=False, greatest=False, last=True)
 
 
 def _is_proof(found: Sum, wording: Wording, label: Cell) -> bool:

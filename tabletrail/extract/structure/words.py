@@ -57,7 +57,8 @@ STEP = re.compile(rf"\W*(?:{_STEPS})(?: page)?\W*|[<>«»‹›←→ ]+", re.IG
 
 _PROPERTY = _any_of("""
     propert(?:y|ies) attributes? fields? features? specifications? specs? characteristics? eigenschaft(?:en)? merkmale?
-    attribut feld propriétés? caractéristiques? champ propiedad atributo campo caracter[ií]stica свойство характеристика 属性
+    attribut feld propriétés? caractéristiques? champ propiedad atributo campo
+    caracter[ií]stica свойство характеристика 属性
 """)
 _VALUE = _any_of("values? details? information info wert valeur valor valore waarde wartość значение 值 値")
 KEY_AND_VALUE = re.compile(rf"(?:{_PROPERTY})(?: name)?\t(?:{_VALUE})", re.IGNORECASE)

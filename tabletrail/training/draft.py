@@ -1,0 +1,56 @@
+"""A generated table, as it is written."""
+
+import re
+from collections.abc import Sequence
+from random import Random
+
+from tabletrail.extract.structure.model import Slot
+from tabletrail.training.examples import Kind, Record
+from tabletrail.training.vocabulary import Vocabulary
+
+PLAIN = "<td{}>{}"
+"""A cell's style is a template for its attributes and its text."""
+BOLD = "<td{}><b>{}</b>"
+_CELL_START = re.compile("<t[dh][^>]*>")
+
+
+class Draft:
+    def __init__(self, random: Random) -> None:
+        self.random = random
+        self.words = Vocabulary(random)
+        self.labels = ""
+        self.headers: list[Slot] = []
+        self._rows: list[str] = []
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def add(self, label: str, texts: Sequence[str], style: str = PLAIN) -> None:
+        if label == "H":
+            self.headers += [(len(self._rows), c) for c, text in enumerate(texts) if text]
+        self.add_cells(label, [style.format("", text) for text in texts])
+
+    def add_lone(self, label: str, text: str, width: int, style: str = PLAIN, *, spans: bool = True) -> None:
+        self.add_cells(label, [style.format(f' colspan="{width}"' * spans, text), "<td>" * (width - 1) * (not spans)])
+
+    def add_cells(self, label: str, cells: Sequence[str]) -> None:
+        self.labels += label
+        self._rows.append("".join(cells))
+
+    def link(self, text: str) -> str:
+        return f'<a href="/{self.random.randrange(999)}">{text}</a>'
+
+    def record(self, kind: Kind, *, rows: bool = False, headers: bool = False, unjudged: Sequence[Slot] = ()) -> Record:
+        """The table in some house style, with the labels that are asked for."""
+        attributes = self.random.choice(("", "", ' border="1"', ' border="0"', ' width="100%"', ' class="list"'))
+        stripes = (' class="odd"', ' class="even"') if kind != "none" and self.chance(0.2) else ("", "")
+        body = "".join(f"<tr{stripes[r % 2]}>{row}" for r, row in enumerate(self._rows))
+        if self.chance(0.2):
+            body = _CELL_START.sub(r"\g<0><p>", body)
+        return Record(
+            html=f"<table{attributes}>{body}</table>",
+            kind=kind,
+            rows=self.labels if rows else None,
+            header_cells=self.headers if headers else None,
+            stub_cells=list(unjudged),
+        )
