@@ -81,6 +81,9 @@ def _log_to_stderr() -> None:
 
     logging.basicConfig(stream=sys.stderr, level=logging.ERROR, format="%(asctime)s %(message)s", datefmt="%F %T")
     logging.getLogger("tabletrail").setLevel(logging.INFO)
+    # While the database is away these report every attempt to reach it, and the service says so itself.
+    for library in ("psycopg", "procrastinate"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)
 
 
 @click.command()

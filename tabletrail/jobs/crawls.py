@@ -20,7 +20,8 @@ from tabletrail.jobs.turn import Turn
 from tabletrail.orders import public, settle
 from tabletrail.report import Report
 from tabletrail.settings import Settings
-from tabletrail.store.jobs import Job, queued_pages
+from tabletrail.store.jobs import Job
+from tabletrail.store.pages import list_pages
 from tabletrail.store.runs import list_runs
 from tabletrail.store.sites import find_site
 
@@ -66,13 +67,13 @@ class _Rounds:
     ) -> Gathered:
         """Stands in for `crawler.gather.gather`."""
         reread(url, site_id, settings)  # Once, or else every share would.
-        waiting = set(public(settings).start)
+        waiting = {*public(settings).start, *(self._pages(site_id, "failed") if retry_failed else ())}
         while True:
             self._turn.wait_for(self._hand_out(waiting, run_id, settings), lambda: progress(Progress()))
             walked = gather(
                 url, site_id, run_id, replace(settings, max_pages=0), allow_private=allow_private, progress=progress
             )
-            before, waiting = waiting, queued_pages(self._turn.connection, site_id)
+            before, waiting = waiting, self._pages(site_id, "queued")
             if not walked.cut_short or waiting == before or self._pages_left(settings) <= 0:
                 break
         total = _total(self._turn.parts())
@@ -80,6 +81,9 @@ class _Rounds:
         notices = {notice.partition(" (")[0]: notice for notice in (*said, *walked.notices)}  # Examples differ.
         counts = {key: getattr(total, key) for key in _WORK_DONE}
         return replace(walked, notices=sorted(notices.values()), resumed=self._turn.job.turn > 1, **counts)
+
+    def _pages(self, site_id: int, state: str) -> set[str]:
+        return {page.url for page in list_pages(self._turn.connection, site_id, [state])}
 
     def _hand_out(self, urls: set[str], run_id: int, settings: Settings) -> list[Job]:
         pages = max(self._pages_left(settings), 1)
@@ -99,7 +103,7 @@ class _Rounds:
 
     def _pages_left(self, settings: Settings) -> int:
         total = _total(self._turn.parts())
-        return settings.max_pages - total.fetched - total.failed
+        return settings.max_pages - total.fetched
 
 
 def _total(shares: list[Job]) -> Progress:

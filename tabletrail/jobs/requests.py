@@ -19,7 +19,6 @@ class Options(Request, kw_only=True):
     """Those that are left out are as in the site's last run, or as for `tabletrail crawl`."""
 
     depth: Annotated[int, Meta(ge=0, le=1000)] | None = None
-    max_pages: Annotated[int, Meta(ge=1, le=10**9)] | None = None
     delay: Annotated[float, Meta(ge=0, le=3600)] | None = None
     locale: str | None = None
 
@@ -33,16 +32,22 @@ class Preview(Options, kw_only=True):
         return Order(self.start, depth=self.depth, delay=self.delay, locale=self.locale)
 
 
-class Crawl(Options, kw_only=True):
+class Recrawl(Options, kw_only=True):
+    max_pages: Annotated[int, Meta(ge=1, le=10**9)] | None = None
+    accept_removals: bool = False
+    retry_failed: bool = False
+
+
+class Crawl(Recrawl, kw_only=True):
     """Crawl a new site from its start URLs, or a known one by its name."""
 
     start: Annotated[list[str], Meta(max_length=1000)] = []
     name: str | None = None
-    accept_removals: bool = False
-    retry_failed: bool = False
 
     def order(self) -> Order:
-        return Order(self.start, self.name, None, self.depth, self.max_pages, self.delay, self.locale)
+        return Order(
+            self.start, self.name, depth=self.depth, max_pages=self.max_pages, delay=self.delay, locale=self.locale
+        )
 
 
 class Scheduled(Crawl, kw_only=True):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tabletrail import preview
-from tabletrail.errors import TabletrailError, UsageError
+from tabletrail.errors import DatabaseError, TabletrailError, UsageError
 from tabletrail.formats import printable
 from tabletrail.jobs import corpora, crawls, requests, schedules, taggers, webhooks
 from tabletrail.jobs.turn import Stopped, Turn, Worker
@@ -59,9 +59,12 @@ KINDS = {
 
 def run_job(worker: Worker, job_id: int, ticket: int, deaths: int) -> None:
     """`deaths` is how many workers have died while they held the ticket."""
-    with connect(worker.url) as connection:
-        if job := jobs.claim(connection, job_id, ticket, worker.name):
-            _take(Turn(worker, connection, job), deaths)
+    try:
+        with connect(worker.url) as connection:
+            if job := jobs.claim(connection, job_id, ticket, worker.name):
+                _take(Turn(worker, connection, job), deaths)
+    except DatabaseError as error:  # The housekeeping finds it without a ticket.
+        log.warning("Job %d will be queued again. %s", job_id, error)
 
 
 def _take(turn: Turn, deaths: int) -> None:
@@ -71,20 +74,25 @@ def _take(turn: Turn, deaths: int) -> None:
         if deaths >= _MOST_DEATHS:
             raise UsageError(f"{deaths} workers died while they ran this job, perhaps for lack of memory.")
         kind = KINDS[job.kind]
-        result = kind.run(turn, msgspec.convert(job.request, kind.request))
+        _succeed(turn, kind.run(turn, msgspec.convert(job.request, kind.request)))
     except Stopped as stop:
         jobs.end_turn(turn.connection, job, stop.state)
     except TabletrailError as error:
         _fail(turn, str(error), may_pass=not isinstance(error, UsageError))
     except Exception:
+        if turn.connection.broken:
+            raise
         log.exception("Job %d met an unexpected error.", job.id)
         _fail(turn, f"An unexpected error, which is in the log of the worker {turn.worker.name}.", may_pass=False)
-    else:
-        with turn.connection.transaction():
-            if jobs.end_turn(turn.connection, job, "done", result=result) and isinstance(result, Report):
-                webhooks.announce(turn, result)
-        if not job.parent_id:
-            log.info("Job %d (%s) is done.", job.id, " of ".join(filter(None, [job.kind, job.site])))
+
+
+def _succeed(turn: Turn, result: object) -> None:
+    job = turn.job
+    with turn.connection.transaction():
+        if jobs.end_turn(turn.connection, job, "done", result=result) and isinstance(result, Report):
+            webhooks.announce(turn, result)
+    if not job.parent_id:
+        log.info("Job %d (%s) is done.", job.id, " of ".join(filter(None, [job.kind, job.site])))
 
 
 def _fail(turn: Turn, error: str, *, may_pass: bool) -> None:

@@ -110,6 +110,8 @@ def select(url: str, schema: str, statement: str, limits: Limits) -> Result:
             return _fetch(connection, statement, limits)
         except errors.QueryCanceled:
             raise UsageError(f"The query was stopped after {limits.seconds:g} seconds.") from None
+        except RecursionError:
+            raise UsageError("A JSON value is nested too deeply to show. Cast it to text.") from None
         except psycopg.Error as error:
             raise UsageError(_explain(error, statement)) from None
 

@@ -180,16 +180,6 @@ def tidy(connection: Connection) -> None:
         _enqueue(connection, job_id)
 
 
-def queued_pages(connection: Connection, site_id: int) -> set[str]:
-    """The URLs that the site's present pass has found and not fetched."""
-    rows = connection.execute(
-        """SELECT url FROM _tabletrail.page JOIN _tabletrail.frontier USING (site_id, pass)
-        WHERE site_id = %s AND state = 'queued'""",
-        [site_id],
-    )
-    return {url for (url,) in rows}
-
-
 def _json(value: object) -> str | None:
     return None if value is None else msgspec.json.encode(value).decode()
 

@@ -24,6 +24,7 @@ class Pool:
             min_size=2,
             max_size=size,
             timeout=_WAIT_SECONDS,
+            reconnect_timeout=_WAIT_SECONDS,  # The next request tries afresh, with no long back-off.
             open=True,
             configure=_configure,
             # A prepared statement fails once a recrawl has changed the type of one of its columns.

@@ -22,7 +22,7 @@ def connector(url: str) -> PsycopgConnector:
         await connection.execute("SET search_path = _tabletrail; SET DateStyle = ISO")
         await connection.commit()
 
-    return PsycopgConnector(conninfo=url, configure=configure, min_size=1, max_size=3)
+    return PsycopgConnector(conninfo=url, configure=configure, min_size=1, max_size=3, timeout=5, reconnect_timeout=5)
 
 
 def defer(connection: Connection, job_id: int, queue: str, lock: str | None, wait: float) -> int:

@@ -56,12 +56,15 @@ def test_links_and_redirects_across_hosts_are_fetched_by_each_host_s_own_job(ser
     assert [host.partition(":")[0] for host in hosts] == ["127.0.0.2", "127.0.0.3", "127.0.0.1", "127.0.0.2"]
 
 
-def test_the_page_limit_holds_and_the_next_run_goes_on(service, serve):
-    site = serve(fleet())
+def test_later_runs_go_on_past_the_page_limit_and_retry_what_failed(service, serve):
+    site = serve(fleet() | {"/ship/5": Response("No", 403)})
     assert "page limit" in service.crawl("limited", site.url("/"), max_pages=3)["incomplete"][0]
     assert len(site.paths) == 3
-    assert service.result(service.post("/api/sites/limited/runs"))["incomplete"] == []
-    assert len(site.paths) == 7
+    assert service.result(service.post("/api/sites/limited/runs"))["pages"]["failed"] == 1
+    assert "Try the failed pages again" in service.get("/sites/limited").text
+    site.pages.update(fleet())
+    assert service.result(service.post("/api/sites/limited/runs", retry_failed=True))["incomplete"] == []
+    assert sorted(site.paths) == sorted([*fleet(), "/ship/5"])
 
 
 def test_a_scheduled_crawl_tells_of_changes_and_of_its_last_failure(service, serve, hook):

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from tabletrail import jobs, past
 from tabletrail.errors import BusyError
-from tabletrail.jobs.requests import Crawl, Options, Preview
+from tabletrail.jobs.requests import Crawl, Preview, Recrawl
 from tabletrail.report import RelationReport, describe
 from tabletrail.schema import ddl
 from tabletrail.schema.diagram import mermaid
@@ -37,11 +37,6 @@ class Schema(Struct):
     plan: Plan
     ddl: str
     mermaid: str
-
-
-class Recrawl(Options, kw_only=True):
-    accept_removals: bool = False
-    retry_failed: bool = False
 
 
 class Paging(Struct, forbid_unknown_fields=True):

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tabletrail.errors import UsageError
+from tabletrail.jobs.requests import Recrawl
 from tabletrail.jobs.schedules import Timing, next_time
 from tabletrail.service.api import data, schedules, sites
 from tabletrail.service.pages.diagram import lay_out
@@ -51,7 +52,7 @@ def overview(call: Call, name: str) -> web.Response:
 
 
 @routes.route("POST", "/sites/{name}/runs")
-def recrawl(call: Call, name: str, form: sites.Recrawl) -> web.Response:
+def recrawl(call: Call, name: str, form: Recrawl) -> web.Response:
     return to_job(sites.get_site(call, name).job or sites.start_run(call, name, form))
 
 
