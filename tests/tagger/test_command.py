@@ -41,7 +41,7 @@ def test_selectors_pick_the_examples(cli, saved, tmp_path):
     ]
     assert cli("tag", "apply", tmp_path / "m", saved[7].name, "--csv", cwd=tmp_path).stdout.splitlines() == [
         "source,title,author,price",
-        "book 7.html,Second Wind,Ada Holm; Bo Lindqvist,£14.50",
+        'book 7.html,Second Wind,"Ada Holm; Bo Lindqvist",£14.50',
     ]
 
 
@@ -75,7 +75,7 @@ def test_applying_needs_neither_scikit_learn_nor_numpy(model, saved):
         b'page,title,tag,price,note\r\na.html,"Cr\xc3\xa8me, Again",x,7.50,\r\na.html,,y\r\n\r\n',
         '\ufeffTitle ,URL,tag,tag,price,note,\n"Crème, Again", a.html,x,y,7.50,,\n'.replace("Title", "title").encode(),
         "page\ttitle\ttag\tprice\tnote\na.html\tCrème, Again\tx\t7.50\t\n\t\ty\t\t\n".encode("utf-16"),
-        "file;title;tag;price;note\na.html;Crème, Again;x;7.50;\n;;y;;\n".encode(),
+        "file;title;tag;price;note\na.html;Crème, Again;x;7.50;\n;;y;;\n".encode("cp1252"),
     ],
 )
 def test_examples_as_people_save_them(data):
@@ -93,7 +93,6 @@ def test_examples_as_people_save_them(data):
         (b"[" * 100_000, "must have the form"),
         (b"", "needs a header"),
         (b"page,title\na.html,Salt, Again\n", "line 2 has a value under no header"),
-        ("page,title\na.html,Crème\n".encode("cp1252"), "UTF-8"),
     ],
 )
 def test_bad_examples_are_explained(data, message):

@@ -128,6 +128,17 @@ def test_nothing_is_loaded_from_outside_the_scope_or_against_robots(serve):
     assert f"127.0.0.2:{other.port} is outside the scope" in fetched.notice and "robots.txt" in fetched.notice
 
 
+def test_the_address_guard_holds_for_what_a_page_loads(serve):
+    other = serve({"/ships": data()}, host="127.0.0.2")
+    site = serve(
+        {"/direct": loading(other.url("/ships")), "/hop": loading("/on"), "/on": redirect(other.url("/ships"))}
+    )
+    # With a start host that is not private, the guard is on. This one's name is too long to be looked up at all.
+    start = [site.url(), f"http://{'a' * 64}.invalid/"]
+    pages = render(site, "/direct", "/hop", start=start, scope=Scope(hosts=[f"127.0.0.2:{other.port}"]))
+    assert all("127.0.0.2 is a private address" in each.notice for each in pages) and not other.requests
+
+
 def test_credentials_go_only_to_the_site_and_serve_only_its_pages(serve):
     site, other = serve({"/ships": data()}), serve({"/ships": data()}, host="127.0.0.2")
     site.pages |= {"/": loading("/hop", "{headers: {'X-Key': 'page'}}"), "/hop": redirect(other.url("/ships"))}

@@ -29,8 +29,6 @@ _MARKUP_ATTRIBUTES = ("itemprop", "property", "content")
 def parse(data: bytes, name: str) -> Typed:
     """A file of examples. `name` is for messages."""
     _, text = html_to_unicode(None, data)
-    if "\ufffd" in text:
-        raise UsageError(f"{name} is not in UTF-8. Save it again in that encoding, which Excel calls CSV UTF-8.")
     try:
         if text.lstrip().startswith(("{", "[")) or name.lower().endswith(".json"):
             # A number keeps the digits that were typed.

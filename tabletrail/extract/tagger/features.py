@@ -1,10 +1,12 @@
 """Describes a node in words such as `class=price`. They key a model's weights, so are part of its format."""
 
 import re
-from collections import Counter
-from collections.abc import Collection
-from functools import cached_property
-from itertools import islice
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from functools import cached_property, lru_cache
+from itertools import count, islice
+from operator import attrgetter
 
 from tabletrail.extract.cell import BACKGROUND, BOLD, COLOURED, ITALIC, LARGE, SMALL
 from tabletrail.extract.tagger.nodes import Node, Nodes
@@ -27,6 +29,7 @@ _KINDS = {
 }
 _LOOKS = {"bold": BOLD, "italic": ITALIC, "large": LARGE, "small": SMALL, "coloured": COLOURED, "shaded": BACKGROUND}
 _NAMING_ATTRIBUTES = ("itemprop", "property", "rel", "name", "role", "headers", "aria-label", "title", "width", "align")
+_LABEL_TAGS = frozenset(("b", "dt", "label", "strong", "th"))
 _SHORT, _STEM = 48, 6
 _NEAR_ANCESTORS, _NEAR_TEXTS = 3, 40
 
@@ -48,6 +51,7 @@ class Features:
         self.nodes, self.template = nodes, template
         self._attributes: dict[Node, list[str]] = {}
         self._contexts: dict[Node, list[str]] = {}
+        self._ordinals: dict[Node, int] = {}
         self._surroundings: dict[Node, frozenset[str]] = {}
 
     def cues(self, node: Node) -> list[str]:
@@ -55,20 +59,20 @@ class Features:
         cues = [f"path={node.path}", f"name={node.name}"]
         return [*cues, f"label={tie}"] if (tie := self._tie(node)) else cues
 
-    def candidates(self, cues: Collection[str]) -> list[Node]:
-        """The nodes that have any of the cues, in document order."""
+    def candidates(self, cues: Collection[str], stem: str = "") -> list[Node]:
+        """The nodes that have any of the cues, and that stem if one is given, in document order."""
         by_kind: dict[str, set[str]] = {"path": set(), "name": set(), "label": set()}
         for cue in cues:
             kind, _, value = cue.partition("=")
             by_kind.get(kind, set()).add(value)
         paths, names, ties = by_kind.values()
         labels = {tie.partition(" ")[2] for tie in ties}
-        starts = {place for place, text in enumerate(self._plain, 1) if text in labels} if labels else ()
-        return [
-            node
-            for node in self.nodes.all
-            if node.path in paths or node.name in names or (node.start in starts and self._tie(node) in ties)
-        ]
+        cued = {node for path in paths for node in self._by_path.get(path, ())}
+        cued.update(node for name in names for node in self._by_name.get(name, ()))
+        for place in (place for place in self._labels if self._plain[place] in labels) if labels else ():
+            cued.update(node for node in self.nodes.starting_at(place + 1) if self._tie(node) in ties)
+        ordered = sorted(cued, key=lambda node: node.order)
+        return [node for node in ordered if self.stem(node) == stem] if stem else ordered
 
     def at(self, node: Node, steps: str) -> list[str]:
         """The features of the node to which the steps lead. With no steps, those of its context too."""
@@ -94,22 +98,44 @@ class Features:
                 return text
         return ""
 
+    def stem(self, node: Node) -> str:
+        return self.label(node)[:_STEM]
+
+    def is_labelled(self, node: Node) -> bool:
+        """Whether what stands just before it is plainly its label."""
+        holder, _, text = self._tie(node).partition(" ")
+        return text.endswith((":", "：")) or not _LABEL_TAGS.isdisjoint(holder.split("/"))
+
     def landmark(self, node: Node, direction: int = -1) -> str:
         """The nearest words of the template before it, or after it."""
-        first = node.start - 1 if direction < 0 else node.end
-        places = range(first, first + direction * _NEAR_TEXTS, direction)
-        return next((text for text in map(self.text_at, places) if text in self.template), "")
+        edge = node.start if direction < 0 else node.end
+        nearest = bisect_left(self._landmarks, edge) - (direction < 0)
+        if 0 <= nearest < len(self._landmarks) and abs(self._landmarks[nearest] - edge) <= _NEAR_TEXTS:
+            return self._plain[self._landmarks[nearest]]
+        return ""
+
+    def ordinal(self, node: Node) -> int:
+        """How many nodes of the same path and name come before it."""
+        if node not in self._ordinals:
+            likes = (other for other in self._by_name[node.name] if other.path == node.path)
+            self._ordinals.update(zip(likes, count(), strict=False))
+        return self._ordinals[node]
 
     @cached_property
-    def ordinals(self) -> dict[Node, int]:
-        """How many nodes of the same path and name come before each."""
-        seen: Counter[tuple[str, str]] = Counter()
-        ordinals = {}
-        for node in self.nodes.all:
-            key = node.path, node.name
-            ordinals[node] = count = seen.get(key, 0)
-            seen[key] = count + 1
-        return ordinals
+    def _by_path(self) -> dict[str, list[Node]]:
+        return _grouped(self.nodes.all, attrgetter("path"))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Node]]:
+        return _grouped(self.nodes.all, attrgetter("name"))
+
+    @cached_property
+    def _landmarks(self) -> list[int]:
+        return [place for place, text in enumerate(self._plain) if text in self.template]
+
+    @cached_property
+    def _labels(self) -> list[int]:
+        return [place for place, text in enumerate(self._plain) if self._is_label(text)]
 
     @cached_property
     def _plain(self) -> list[str]:
@@ -174,7 +200,7 @@ class Features:
                 f"path={node.path}",
                 f"name={node.name}",
                 f"tail={'/'.join(node.path.rsplit('/', 3)[1:])}",
-                f"ordinal={min(self.ordinals[node], 9)}",
+                f"ordinal={min(self.ordinal(node), 9)}",
                 f"after={self.text_at(node.start - 1)}",
                 f"before={self.text_at(node.end)}",
                 f"label={label}",
@@ -201,9 +227,18 @@ class Features:
         return self._surroundings[element]
 
 
+def _grouped(nodes: list[Node], key: Callable[[Node], str]) -> dict[str, list[Node]]:
+    groups = defaultdict(list)
+    for name, node in zip(map(key, nodes), nodes, strict=True):
+        groups[name].append(node)
+    return groups
+
+
 def _names(element: Node) -> list[str]:
-    attributes = element.attributes
-    names = [f".{name}" for name in (attributes.get("class") or "").split()[:12]]
-    if identifier := attributes.get("id"):
-        names.append(f"#{_NUMBER.sub('0', identifier)}")
-    return names
+    return _split_names(element.attributes.get("class"), element.attributes.get("id"))
+
+
+@lru_cache(maxsize=4096)
+def _split_names(classes: str | None, identifier: str | None) -> list[str]:
+    names = [f".{name}" for name in (classes or "").split()[:12]]
+    return [*names, f"#{_NUMBER.sub('0', identifier)}"] if identifier else names

@@ -27,7 +27,7 @@ def find(tagger: Tagger, document: Document) -> dict[str, list[Hit]]:
     features = Features(Nodes(document, [name for name in VALUE_ATTRIBUTES if name in endings]), tagger.template)
     found = {}
     for field in tagger.fields:
-        odds = {node: _odds(field, features, node) for node in features.candidates(field.cues)}
+        odds = {node: _odds(field, features, node) for node in features.candidates(field.cues, field.label)}
         found[field.name] = hits(field, features.nodes, odds)
     features.nodes.unlink()
     return found

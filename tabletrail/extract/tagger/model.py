@@ -24,6 +24,8 @@ Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
 class Field(Struct, forbid_unknown_fields=True, kw_only=True):
     name: Name
     cues: list[str]
+    label: str = ""
+    """How its label begins, if nothing but the label sets it apart from other values."""
     bias: Weight
     weights: Annotated[dict[Steps, dict[str, Weight]], Meta(max_length=MAX_STEPS + 1)]
     """The log-odds that each feature adds, for the node itself and for each node along the path."""

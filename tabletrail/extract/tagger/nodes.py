@@ -23,18 +23,25 @@ _SAMPLE_TEXTS = 8
 class Node:
     """An element, a text or an attribute. `left` and `right` are its siblings that hold text."""
 
-    __slots__ = "attributes depth dom end index last left name parent path right start tag text".split()
+    __slots__ = "attributes depth dom end index last left name order parent path right start tag text".split()
 
-    def __init__(self, dom: LexborNode, tag: str, parent: "Node | None", start: int) -> None:
+    path: str
+    depth: int
+    name: str
+    """The path from the nearest element that has a class or an id, or is a landmark."""
+
+    def __init__(self, dom: LexborNode, tag: str, parent: "Node | None", page: "Nodes", text: str = "") -> None:
         self.dom, self.tag, self.parent = dom, tag, parent
-        self.start = self.end = start
+        self.order = len(page.all)
+        page.all.append(self)
+        self.start = self.end = len(page.texts)
         """Its part of the page's `texts`."""
-        self.path: str = f"{parent.path}/{tag}" if parent else tag
-        self.depth: int = parent.depth + 1 if parent else 0
-        self.name: str = f"{parent.name}/{tag}" if parent else tag
-        """The path from the nearest element that has a class or an id, or is a landmark."""
+        if parent is None:
+            self.path, self.name, self.depth = tag, tag, 0
+        else:
+            self.path, self.name, self.depth = f"{parent.path}/{tag}", f"{parent.name}/{tag}", parent.depth + 1
         self.attributes: Attributes = {}
-        self.text = ""
+        self.text = text
         self.index = 0
         self.left: Node | None = None
         self.right: Node | None = None
@@ -69,8 +76,10 @@ class Nodes:
         self.all: list[Node] = []
         self.texts: list[Node] = []
         self._elements: dict[int, Node | None] = {}
-        root = document.tree.root
-        for dom in root.traverse(include_text=True, skip_empty=True) if root else ():
+        if (root := document.tree.root) is None:
+            return
+        self._elements[root.mem_id] = Node(root, "html", None, self)
+        for dom in root.traverse(include_text=True, skip_empty=True):
             if (written := dom.text_content) is not None:
                 if dom.mem_id not in without and (text := tidy(written)) and (parent := self._element(dom.parent)):
                     self._add_text(dom, parent, text)
@@ -94,6 +103,12 @@ class Nodes:
             return node.text
         return " ".join([text.text for text in self.texts[node.start : min(node.end, node.start + _SAMPLE_TEXTS)]])
 
+    def starting_at(self, place: int) -> list[Node]:
+        """The nodes between a text and the one before it, and that text."""
+        return (
+            self.all[self.texts[place - 1].order + 1 : self.texts[place].order + 1] if place < len(self.texts) else []
+        )
+
     def unlink(self) -> None:
         """Breaks the cycles among the nodes, which would keep the page's tree until a garbage collection."""
         for node in self.all:
@@ -109,33 +124,31 @@ class Nodes:
 
     def _element(self, dom: LexborNode | None) -> Node | None:
         """None for an element whose content is not read."""
-        unknown = []
-        while dom is not None and dom.mem_id not in self._elements and dom.is_element_node:
-            unknown.append(dom)
+        elements, unknown, node = self._elements, [], None
+        while dom is not None:
+            if (key := dom.mem_id) in elements:
+                node = elements[key]
+                break
+            unknown.append((key, dom))
             dom = dom.parent
-        is_below_root = dom is not None and dom.mem_id in self._elements
-        node = self._elements[dom.mem_id] if dom is not None and is_below_root else None
-        for dom in reversed(unknown):
+        for key, dom in reversed(unknown):
             tag = dom.tag or ""
-            if is_below_root and (node is None or tag in _UNREAD or node.depth > _MAX_DEPTH):
+            if node is None or tag in _UNREAD or node.depth > _MAX_DEPTH:
                 node = None
             else:
-                node = Node(dom, tag, node, len(self.texts))
+                node = Node(dom, tag, node, self)
                 node.attributes = attributes = dom.attributes
                 if attributes and (name := attributes.get("class") or attributes.get("id")):
                     node.name = f"{tag}.{name.strip()[:80]}"
                 elif tag in _LANDMARKS:
                     node.name = tag
-                self.all.append(node)
-            self._elements[dom.mem_id], is_below_root = node, True
+            elements[key] = node
         return node
 
     def _add_text(self, dom: LexborNode, holder: Node, text: str) -> None:
-        node = Node(dom, TEXT, holder, len(self.texts))
-        node.text = text
+        node = Node(dom, TEXT, holder, self, text)
         node.end += 1
         self.texts.append(node)
-        self.all.append(node)
         while (parent := node.parent) and parent.last is not node:
             if left := parent.last:
                 node.left, left.right, node.index = left, node, left.index + 1
@@ -146,6 +159,4 @@ class Nodes:
         present = dom.attributes
         for name in names:
             if (text := tidy(present.get(name) or "")) and (element := self._element(dom)):
-                node = Node(dom, f"@{name}", element, len(self.texts))
-                node.text = text
-                self.all.append(node)
+                Node(dom, f"@{name}", element, self, text)

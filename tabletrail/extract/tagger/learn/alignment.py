@@ -89,7 +89,7 @@ def _places(features: Features, node: Node) -> Iterator[tuple[Hashable, float]]:
     yield (node.path, "landmark", features.landmark(node)), 0.99
     yield (where, "after", features.text_at(node.start - 1)), 0.99
     yield (where, "index", node.index, node.element.index), 0.95
-    yield (where, "ordinal", features.ordinals[node]), 0.95
+    yield (where, "ordinal", features.ordinal(node)), 0.95
 
 
 def _sizes(samples: list[Sample], paths: set[str]) -> Counter[Hashable]:

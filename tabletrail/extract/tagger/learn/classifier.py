@@ -14,7 +14,7 @@ from tabletrail.extract.tagger.finding import hits, list_mates
 from tabletrail.extract.tagger.learn.alignment import Alignment
 from tabletrail.extract.tagger.learn.cutting import best_cut
 from tabletrail.extract.tagger.learn.matching import folded
-from tabletrail.extract.tagger.learn.rivals import bystanders, stand_ins
+from tabletrail.extract.tagger.learn.rivals import bystanders, stand_ins, telling_label
 from tabletrail.extract.tagger.model import MAX_STEPS, Field
 from tabletrail.extract.tagger.nodes import Node
 
@@ -106,6 +106,7 @@ class _Trainer:
         self._untrained = Field(
             name=name,
             cues=sorted(cues),
+            label=telling_label([(s.features, nodes) for s, nodes in zip(self._samples, meant, strict=True) if nodes]),
             bias=0,
             weights={},
             cut=best_cut([each for found in alignment.values() for each in found]),
@@ -138,7 +139,7 @@ class _Trainer:
             cues = set().union(*(each for page, each in enumerate(self._cues) if page % _FOLDS != fold))
             for page in range(fold, count, _FOLDS):
                 sample, rows = self._samples[page], np.flatnonzero(self._pages == page)
-                known = set(sample.features.candidates(cues))
+                known = set(sample.features.candidates(cues, self._untrained.label))
                 scored = {node: odds[row] for row in rows if (node := self._rows[row].node) in known}
                 got = {folded(hit.value) for hit in hits(self._untrained, sample.features.nodes, scored)}
                 right += 2 * len(got & sample.values)

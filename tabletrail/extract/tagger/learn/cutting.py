@@ -63,7 +63,7 @@ def _marks(texts: list[str], direction: int) -> list[str]:
 
 def _may_recur(mark: str, texts: list[str]) -> bool:
     """For a mark that was seen once."""
-    return len(texts) == 1 or not any(map(str.isalnum, mark))
+    return not any(map(str.isdigit if len(texts) == 1 else str.isalnum, mark))
 
 
 def _divisions(groups: list[list[Occurrence]]) -> list[tuple[tuple[str, ...], str]]:

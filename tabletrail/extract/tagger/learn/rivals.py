@@ -28,3 +28,19 @@ def bystanders(nodes: Nodes, excluded: Collection[Node]) -> list[Node]:
     """Nodes from all over the page. They show which of a value's features any node might have."""
     others = [node for node in nodes.all if node.start < node.end and node not in excluded]
     return others[:: len(others) // _BYSTANDERS + 1]
+
+
+def telling_label(pages: list[tuple[Features, set[Node]]]) -> str:
+    """The stem of the label that every example has, if nodes just like them stand under other labels.
+
+    No example shows the labels that other pages may have in that place, so a classifier could not learn to refuse them.
+    """
+    stems = {features.stem(node) for features, meant in pages for node in meant}
+    if len(stems) > 1 or not all(any(map(features.is_labelled, meant)) for features, meant in pages):
+        return ""
+    likes = {(node.path, node.name) for _, meant in pages for node in meant}
+    others = (
+        (features, node) for features, _ in pages for node in features.nodes.all if (node.path, node.name) in likes
+    )
+    has_rival = any(features.stem(node) not in stems and features.is_labelled(node) for features, node in others)
+    return stems.pop() if has_rival else ""
