@@ -1,5 +1,8 @@
 import pytest
 
+from tabletrail.errors import DatabaseError
+from tabletrail.store import console
+from tabletrail.store.connection import connect
 from tests.support.postgres import sql
 
 pytestmark = pytest.mark.usefixtures("crawled")
@@ -86,3 +89,15 @@ def test_rows_and_size_are_limited(service):
 def test_a_download_is_whole_and_holds_no_formula(service):
     assert service.sql("fleet", "SELECT '=1+1' AS a", format="csv").text == "a\n'=1+1\n"
     assert "incomplete" in service.sql("fleet", "SELECT * FROM ships", format="csv", limit=5).error(400)
+
+
+def test_an_owner_that_is_no_superuser_needs_createrole(new_db, cluster):
+    sql(cluster.url(), "CREATE ROLE console_owner LOGIN")
+    url = new_db("TEMPLATE template0 OWNER console_owner").replace("user=tabletrail", "user=console_owner")
+    with connect(url) as connection:
+        with pytest.raises(DatabaseError, match="CREATEROLE"):
+            console.reader_url(connection, url, [])
+        sql(cluster.url(), "ALTER ROLE console_owner CREATEROLE")
+        reader = console.reader_url(connection, url, [])
+    [(role,)] = console.select(reader, "public", "SELECT current_user", console.Limits(10, 1, 1000)).rows
+    assert role.startswith("tabletrail_console_")

@@ -24,7 +24,7 @@ def test_three_workers_share_the_hosts_and_outlive_one_of_them(db, serve):
     hosts = [host(number) for number in (2, 3, 4)]
     with ExitStack() as stack:
         service = stack.enter_context(Service(db, "--no-worker"))
-        options = ("--db", db, "--allow-private", "--concurrency", 1)
+        options = ("--db", db, "--allow-private", "--concurrency", 2)
         workers = {w.process.pid: stack.enter_context(w) for w in (Process("worker", *options) for _ in range(3))}
         until(lambda: all("is ready" in worker.log for worker in workers.values()))
         wide = service.post("/api/sites", name="wide", start=[site.url("/") for site in hosts], delay=DELAY)

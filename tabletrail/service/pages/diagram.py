@@ -8,7 +8,7 @@ from tabletrail.schema.plan import Column, Plan, Relation
 
 _MOST_BOXES, _MOST_LINES, _LONGEST_NAME = 30, 9, 24
 _HEAD, _LINE, _FOOT, _CHARACTER = 38, 23, 8, 7.6
-_GAP_X, _GAP_Y, _MARGIN = 84, 22, 4
+_GAP_X, _GAP_Y, _MARGIN, _STUB = 96, 22, 4, 14
 
 
 @dataclass
@@ -128,8 +128,9 @@ def _edge(child: Box, key: Column, parent: Box) -> Edge:
     y1, y2 = child.y + child.lines[1 + child.relation.foreign_keys.index(key)].y, parent.y + parent.lines[0].y
     is_forward = parent.x < child.x
     x1, x2 = child.x if is_forward else child.x + child.width, parent.x + parent.width
-    bend = _GAP_X / 2
-    path = f"M{x1:g} {y1:g}C{x1 - bend if is_forward else x1 + bend:g} {y1:g} {x2 + bend:g} {y2:g} {x2:g} {y2:g}"
+    way, bend = -1 if is_forward else 1, _GAP_X / 2 + _STUB / 2
+    curve = f"C{x1 + way * bend:g} {y1:g} {x2 + bend:g} {y2:g} {x2 + _STUB:g} {y2:g}"
+    path = f"M{x1:g} {y1:g}h{way * _STUB}{curve}h-{_STUB}"
     many, name = [key.source] not in child.relation.unique, child.relation.name
     title = f"{name}.{key.name} → {key.references}, {'many' if many else 'one'} to one"
     return Edge(path, many, title)
