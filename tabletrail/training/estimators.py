@@ -20,8 +20,6 @@ from tabletrail.extract.structure.trees import Trees
 Sample = tuple[Sequence[float], bool, float]
 """Features, answer and weight."""
 
-_LEARNING_RATE = 0.12
-
 
 def fit_lexicon(texts: Sequence[tuple[str, bool]]) -> Lexicon:
     places = [lexicon.buckets(text) for text, _ in texts]
@@ -33,11 +31,11 @@ def fit_lexicon(texts: Sequence[tuple[str, bool]]) -> Lexicon:
     return Lexicon(np.round(model.coef_[0] * lexicon.SCALE).clip(-127, 127).astype(np.int8).tobytes())
 
 
-def fit_trees(names: list[str], samples: Sequence[Sample], *, count: int, depth: int, seed: int) -> Trees:
+def fit_trees(names: list[str], samples: Sequence[Sample], *, count: int, depth: int, rate: float, seed: int) -> Trees:
     features, answers, weights = (np.array(column) for column in zip(*samples, strict=True))
     model = GradientBoostingClassifier(
         n_estimators=count,
-        learning_rate=_LEARNING_RATE,
+        learning_rate=rate,
         max_depth=depth,
         min_samples_leaf=10,
         subsample=0.7,

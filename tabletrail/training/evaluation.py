@@ -13,6 +13,9 @@ from tabletrail.extract.structure.trained import Models
 from tabletrail.training.examples import Example
 from tabletrail.training.methods import DEFAULT, Method, methods
 
+Tally = Counter[tuple[object, object]]
+"""Counts of (true, found)."""
+
 
 class Scores(Struct):
     """Of one source. None where it has no such labels. A data table that is rejected is wrong in every respect."""
@@ -69,9 +72,7 @@ def run(example: Example, method: Method) -> Outcome:
 
 
 def _scores(method: str, source: str, outcomes: list[Outcome]) -> Scores:
-    verdicts: Counter[tuple[object, object]] = Counter(
-        (each.example.data, not each.found.rejected) for each in outcomes
-    )
+    verdicts: Tally = Counter((each.example.data, not each.found.rejected) for each in outcomes)
     rows = [row_pairs(each) for each in outcomes if each.example.rows]
     labels = Counter(pair for pairs in rows for pair in pairs)
     return Scores(
@@ -97,8 +98,7 @@ def _mean(values: Sequence[float]) -> float | None:
     return sum(values) / len(values) if values else None
 
 
-def f1_of(pairs: Counter[tuple[object, object]], label: object) -> float:
-    """From counts of (true, found)."""
+def f1_of(pairs: Tally, label: object) -> float:
     mentions = sum(count * pair.count(label) for pair, count in pairs.items())
     return 2 * pairs[label, label] / mentions if mentions else 1.0
 

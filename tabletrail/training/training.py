@@ -130,8 +130,8 @@ def fit_tables(cases: Sequence[Case], seed: int) -> tuple[Trees, Trees]:
                 (features, example.layout == "vertical", weight * (_WEIGHT_IF_SETTLED if is_settled else 1))
             )
     names = table_features.NAMES
-    return estimators.fit_trees(names, data, count=150, depth=4, seed=seed), estimators.fit_trees(
-        names, vertical, count=150, depth=4, seed=seed
+    return estimators.fit_trees(names, data, count=150, depth=4, rate=0.12, seed=seed), estimators.fit_trees(
+        names, vertical, count=150, depth=4, rate=0.12, seed=seed
     )
 
 
@@ -172,4 +172,4 @@ def fit_cells(cases: Sequence[Case], seed: int) -> Trees:
             describer = cell_features.Describer(sheet, headers, body, vertical)
             for at, place, slot in random.sample(places, min(len(places), _CELLS_A_TABLE)):
                 samples.append((describer.describe(at, place), slot in (example.headers or ()), weight))
-    return estimators.fit_trees(cell_features.NAMES, samples, count=70, depth=6, seed=seed)
+    return estimators.fit_trees(cell_features.NAMES, samples, count=40, depth=6, rate=0.22, seed=seed)

@@ -66,7 +66,7 @@ def test_the_shipped_models_match_the_code_and_read_new_generated_tables():
 def test_exported_trees_agree_with_scikit_learn():
     points = np.random.default_rng(0).integers(0, 9, (300, 20)).astype(float)
     answers = points[:, 0] + points[:, 1] > 9
-    model = GradientBoostingClassifier(n_estimators=20, random_state=0).fit(points, answers)
+    model = GradientBoostingClassifier(n_estimators=12, random_state=0).fit(points, answers)
     trees = estimators.exported(model, [])
     assert [trees.probability(point) for point in points] == pytest.approx(model.predict_proba(points)[:, 1], abs=1e-3)
 

@@ -41,7 +41,7 @@ def by_markup(sheet: Sheet, headers: list[int], models: Models) -> Structure | N
             cell for r in sheet.filled if r > headers[-1] and (cell := sheet.cells[r][0]).column + cell.colspan == 1
         ]
         return _because(layouts.vertical(sheet, keys, headers), "its headers say that it holds keys and values")
-    if headers and sheet.full:
+    if markup.heads_records(sheet, headers):
         found = layouts.listing(sheet, headers, models.rows)
         if found.layout == "matrix" or markup.is_listing(sheet, headers):
             return _because(found, "its markup gives it column headers")
@@ -55,10 +55,11 @@ def by_markup(sheet: Sheet, headers: list[int], models: Models) -> Structure | N
 
 
 def _by_classifiers(sheet: Sheet, headers: list[int], models: Models) -> Structure:
-    if reason := "" if headers and sheet.full else screen.formless(sheet):
+    is_data = markup.heads_records(sheet, headers)
+    if not is_data and (reason := screen.formless(sheet)):
         return Structure(reason)
     features = table_features.describe(sheet)
-    data = 1.0 if headers and sheet.full else models.data.probability(features)
+    data = 1.0 if is_data else models.data.probability(features)
     if data < _LEAST_PROBABILITY_OF_DATA:
         return Structure(f"it looks like layout or navigation (the classifier gives data {data:.0%})")
     vertical = models.vertical.probability(features) if sheet.full else 0.0

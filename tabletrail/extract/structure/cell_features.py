@@ -31,7 +31,7 @@ class Describer:
         self._table = (vertical, len(headers), min(len(body), 2 * _FAR), min(sheet.width, 2 * _FAR))
         self._body = body
         self._top = sheet.grid.rows[headers[-1] if headers else body[0]]
-        sample = body[: 3 * _FAR]
+        sample = body[: 2 * _FAR]
         columns: dict[int, list[tuple[str, int]]] = {}
         for r in sample:
             for cell, found in zip(sheet.cells[r], sheet.traits(r), strict=True):

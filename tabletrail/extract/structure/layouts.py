@@ -23,7 +23,7 @@ def listing(sheet: Sheet, marked: list[int], crf: Crf, cell_model: Trees | None 
         labels = "".join("H" if r in marked else "N" for r in range(len(sheet.cells)))
         return Structure("it has no records", row_labels=labels)
     body = [r for r in sheet.filled if labels[r] in "GDA"]
-    if cell_model and not marked:
+    if cell_model and not marked and roles.is_irregular(sheet, body):
         keys = roles.likely(sheet, [r for r in range(labels.index("D")) if labels[r] == "H"], body, cell_model)
     else:
         keys = roles.plain_row_headers(sheet, body)

@@ -9,6 +9,7 @@ from tabletrail.extract.structure.sheet import Sheet
 _MOST_TITLE_ROWS = 4
 _LONGEST_HEADER = 200
 _LONGEST_KEY = 60
+_LONGEST_VALUE = 400
 _MOST_BOLD_KEYS = 60
 _LINKS_OF_A_MENU = 3
 
@@ -86,6 +87,16 @@ def is_listing(sheet: Sheet, headers: list[int]) -> bool:
     if len(body) < 2 or sheet.grid.rows[headers[0]][0].text or len(headers) > 1:
         return True
     return not all(cell.text[:1].isalpha() and not cell.flags & LINK for cell in firsts)
+
+
+def heads_records(sheet: Sheet, headers: list[int]) -> bool:
+    """Whether the header rows stand over values, and not mostly over menus, form fields or the columns of a page."""
+    if not headers or not sheet.full:
+        return False
+    rows = islice((r for r in sheet.filled if r > headers[-1]), _MOST_TITLE_ROWS)
+    cells = [cell for r in rows for cell in sheet.cells[r]]
+    panels = sum(_is_menu(cell) or len(cell.text) > _LONGEST_VALUE for cell in cells)
+    return 2 * panels <= len(cells) or bool(sheet.cells[headers[0]][0].flags & THEAD)
 
 
 def heads_pairs(sheet: Sheet, headers: list[int]) -> bool:

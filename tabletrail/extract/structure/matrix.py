@@ -1,12 +1,15 @@
 """Tells a matrix from a listing with a row key: one measure throughout, under the values of one dimension."""
 
 import re
+from collections import Counter
 
 from tabletrail.extract.structure import traits, words
 from tabletrail.extract.structure.sheet import Sheet
 
 _NUMBERS = re.compile(r"[\d.,\s]*\d")
-_SIGNS = re.compile(r"[-−–+()\s]")
+_NOT_A_UNIT = re.compile(r"(?<=\d) ?\(.*\)|[-−–+().,\s\d]")
+_GIVES_UNIT = re.compile(r"[(（][^A-Z]{1,20}[)）]$|[%$£€]")
+_LEAST_SHARE_OF_A_UNIT = 0.95
 _MONTHS = (
     "jan feb mar apr may jun jul aug sep oct nov dec", "jan feb mär apr mai jun jul aug sep okt nov dez",
     "jan fév mar avr mai jui jui aoû sep oct nov déc", "ene feb mar abr may jun jul ago sep oct nov dic",
@@ -34,13 +37,10 @@ def reason(sheet: Sheet, labels: str) -> str:
     if not dimension or not records or not all(cell.text for cell in keys):
         return ""
     has_row_headers = not corner or "\\" in corner or all(cell.flags & traits.EMPHASIS for cell in keys)
-    if not has_row_headers and len(columns) < _LEAST_COLUMNS_UNMARKED:
-        return ""
-    return (
-        f"it has one measure throughout, and its column headers are {dimension}"
-        if _is_one_measure(sheet, records)
-        else ""
-    )
+    is_scale = all(found & traits.MEASURE for found in sheet.traits(header)[1:])
+    if (has_row_headers or is_scale or len(columns) >= _LEAST_COLUMNS_UNMARKED) and _is_one_measure(sheet, records):
+        return f"it has one measure throughout, and its column headers are {dimension}"
+    return ""
 
 
 def _dimension(sheet: Sheet, header: int, columns: list[str], keys: set[str]) -> str:
@@ -57,14 +57,12 @@ def _dimension(sheet: Sheet, header: int, columns: list[str], keys: set[str]) ->
 
 
 def _is_one_measure(sheet: Sheet, records: list[int]) -> bool:
-    """Figures with one unit, and row keys that give no units of their own."""
-    units = set()
+    """Figures with one unit, bar remarks and a few odd cells, and row keys that give no units of their own."""
+    units: Counter[str | None] = Counter()
     for r in records:
-        if sheet.cells[r][0].text.endswith((")", "%", "）")):
+        if _GIVES_UNIT.search(sheet.cells[r][0].text):
             return False
         for cell, found in zip(sheet.cells[r][1:], sheet.traits(r)[1:], strict=True):
-            if not found & (traits.NUMERIC | traits.MARK):
-                return False
             if not found & traits.MARK:
-                units.add(_SIGNS.sub("", _NUMBERS.sub("", cell.text)))
-    return len(units) == 1
+                units[_NOT_A_UNIT.sub("", cell.text) if found & traits.NUMERIC else None] += 1
+    return any(unit is not None and count >= _LEAST_SHARE_OF_A_UNIT * units.total() for unit, count in units.items())

@@ -47,6 +47,15 @@ def likely(sheet: Sheet, headers: list[int], body: list[int], model: Trees, *, v
     return found
 
 
+def is_irregular(sheet: Sheet, body: list[int]) -> bool:
+    """Whether a listing has spans, or more text after its first column: otherwise a rule finds its row headers."""
+    rows = [r for r in body[:_ROWS_OF_A_SHAPE] if len(sheet.cells[r]) > 1]
+    has_spans = any(cell.rowspan > 1 or cell.colspan > 1 for r in body[:MOST_CELLS] for cell in sheet.cells[r])
+    return (
+        has_spans or not rows or any(sheet.traits(r)[1] & traits.TEXT and not sheet.traits(r)[0] & LINK for r in rows)
+    )
+
+
 def plain_row_headers(sheet: Sheet, body: list[int]) -> list[Cell]:
     """The <th> cells that open the rows or, failing those, a first column of words beside figures."""
     marked = [cell for r in body if sheet.cells[r][0].flags & TH for cell in _leading_th(sheet.cells[r])]

@@ -107,10 +107,12 @@ class Evidence:
             return "ND"
         if self._headers:
             return "H" if cells[0].column and self._gives_units(r) else "D"
-        row = sheet.traits(r)
-        if self._statistical and not any(found & (traits.FIGURES | traits.MARK) for found in row[1:]):
+        if self._statistical and not any(
+            sheet.traits_of(cell) & (traits.FIGURES | traits.MARK) for cell in cells[:0:-1]
+        ):
             return "THGND"
-        return "ND" if words.NOTE.match(cells[0].text) or all(found & traits.MARK for found in row) else "D"
+        is_rule = not cells[0].text[0].isalnum() and all(found & traits.MARK for found in sheet.traits(r))
+        return "ND" if is_rule or words.NOTE.match(cells[0].text) else "D"
 
     def _gives_units(self, r: int) -> bool:
         """Whether the row, just under the header, has only such cells as "(m)" over figures."""

@@ -8,6 +8,7 @@ from tabletrail.extract.grid import Grid
 from tabletrail.extract.structure import traits
 
 _SAMPLE_HEAD, _SAMPLE_TAIL = 14, 2
+_TYPICAL_ROWS = 8
 # Nothing after this many characters changes a text's traits enough to matter, and cache keys stay small.
 _TEXT_KEPT = 250
 
@@ -27,6 +28,7 @@ class Sheet:
         """The rows that have several. The others are lone rows."""
         self._text_traits = text_traits
         self._traits: dict[int, tuple[int, ...]] = {}
+        self._emphasis: dict[int, int] = {}
 
     def traits(self, r: int) -> tuple[int, ...]:
         """Of each of `cells[r]`."""
@@ -52,9 +54,17 @@ class Sheet:
     def stands_out(self, r: int) -> bool:
         """Whether the row opens with an emphasis that its columns usually lack."""
         for cell in self.cells[r][:2]:
-            if (emphasis := cell.flags & traits.EMPHASIS) and emphasis & ~self.usual.get(cell.column, 0):
+            if (emphasis := cell.flags & traits.EMPHASIS) and emphasis & ~self._usual_emphasis(cell.column):
                 return True
         return False
+
+    def _usual_emphasis(self, column: int) -> int:
+        """As in `usual`, but with no need to read any text."""
+        if column not in self._emphasis:
+            cells = (self.grid.rows[r][column] for r in self._typical_rows)
+            marks = [cell.flags & traits.EMPHASIS for cell in cells if cell.text and cell.column == column]
+            self._emphasis[column] = _majority(marks) if marks else 0
+        return self._emphasis[column]
 
     def is_tied(self, r: int) -> bool:
         """Whether a cell from a row above reaches into this one."""
@@ -66,12 +76,17 @@ class Sheet:
         return self.filled[:_SAMPLE_HEAD] + self.filled[_SAMPLE_HEAD:][-_SAMPLE_TAIL:]
 
     @cached_property
-    def usual(self) -> dict[int, int]:
-        """For each column, the traits that most of its records have."""
+    def _typical_rows(self) -> list[int]:
+        """Rows spread over the table, past those that may be headers."""
         rows = self.full or self.filled
         rows = rows[len(rows) // 4 + 1 :] or rows
+        return rows[:: len(rows) // _TYPICAL_ROWS + 1]
+
+    @cached_property
+    def usual(self) -> dict[int, int]:
+        """For each column, the traits that most of its records have."""
         columns: dict[int, list[int]] = {}
-        for r in rows[:: len(rows) // _SAMPLE_HEAD + 1]:
+        for r in self._typical_rows:
             for cell, found in zip(self.cells[r], self.traits(r), strict=True):
                 columns.setdefault(cell.column, []).append(found)
         return {column: _majority(cells) for column, cells in columns.items()}
@@ -85,5 +100,7 @@ class Sheet:
 
 def _majority(cells: list[int]) -> int:
     """The traits that more than half of the cells have, and their median kind."""
+    if len(set(cells)) == 1:
+        return cells[0]
     common = sum(bit for bit, share in zip(traits.BITS.values(), traits.shares(cells), strict=True) if share > 0.5)
     return common & ~traits.KINDS | sorted(found & traits.KINDS for found in cells)[len(cells) // 2]

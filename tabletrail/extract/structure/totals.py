@@ -63,7 +63,9 @@ def candidates(sheet: Sheet, rows: Sequence[int], *, statistical: bool) -> Itera
         return
     ledger = Ledger(sheet, rows)
     suspects = wordings.keys() | styled
-    sums = ledger.sums(suspects, {r for r in rows if sheet.traits(r)[0] & traits.TEXT} if unasked else ())
+    sums = ledger.sums(
+        suspects, {r for r in rows if sheet.traits_of(sheet.cells[r][0]) & traits.TEXT} if unasked else ()
+    )
     for r in sorted(suspects | sums.keys()):
         wording, found = wordings.get(r, ""), sums.get(r)
         first = sheet.cells[r][0]
@@ -92,12 +94,12 @@ def _wording(cells: list[Cell]) -> Wording:
         text = cell.text
         if len(text) > _LONGEST_LABEL or (text[-1].isdigit() and text[0].isdigit()):
             continue
-        if words.TOTAL.search(text):
+        if (start := words.find_total(text)) >= 0:
             if cell.flags & ALL_LINK and not cell.flags & traits.EMPHASIS:
                 return "name"
             if words.ONLY_TOTAL.fullmatch(text):
                 return "only"
-            return "name" if text.istitle() and words.TOTAL.match(text) and text.count(" ") > 1 else "phrase"
+            return "name" if not start and text.istitle() and text.count(" ") > 1 else "phrase"
         if cell is cells[0] and words.SUMMARY.match(text):
             return "name" if text.istitle() and text.count(" ") > 1 else "vague"
     return ""

@@ -23,7 +23,17 @@ ONLY_TOTAL = re.compile(rf"\W*(?:{_TOTAL}|{_UNSPACED_TOTAL}){_REMARK}", re.IGNOR
 AVERAGE = re.compile(rf"(?:{_AVERAGE})\b", re.IGNORECASE)
 SUMMARY = re.compile(rf"\W*(?:{_AVERAGE}|{_SUMMARY})\b", re.IGNORECASE)
 """To match at the start: a word that often opens a total, and often a record."""
-TOTAL = re.compile(rf"\b(?:{_TOTAL})\b|(?:{_UNSPACED_TOTAL})$", re.IGNORECASE)
+_TOTAL_WORD = re.compile(rf" \W?(?:{_TOTAL})\b")
+_UNSPACED_TOTAL_END = re.compile(f"(?:{_UNSPACED_TOTAL})$")
+
+
+def find_total(text: str) -> int:
+    """Where a word for a total starts in the text, or -1. The leading space makes the search quick."""
+    match = _TOTAL_WORD.search(f" {text.lower()}")
+    if not match and text[-1] >= "\u2e80":
+        match = _UNSPACED_TOTAL_END.search(text)
+    return match.start() if match else -1
+
 
 _NOTE = _any_of("""
     (?:foot)?notes? (?:data_)?sources? n\\.?b\\.? legend key symbols remarks? last_(?:updated?|modified) updated
