@@ -1,6 +1,7 @@
 """Times and scores tagging on generated shop pages, beside autoscraper. Run: python -m benchmarks.tagging
 
-Both learn from six pages and tag sixty others. Times are CPU time in one process, after imports, with parsing.
+Both learn from six pages and tag sixty others. Times are CPU time in one process, after imports and with parsing;
+that for a page is the median.
 """
 
 import random
@@ -88,10 +89,13 @@ def f1(found: list[Fields], truth: list[Fields]) -> float:
 def measure(learn: Callable[[dict[Path, Fields]], Tag], pages: dict[Path, Fields]) -> str:
     paths, started = list(pages), time.process_time()
     tag = learn({path: pages[path] for path in paths[:EXAMPLES]})
-    learnt = time.process_time()
-    found = [tag(path) for path in paths[EXAMPLES:]]
-    each = (time.process_time() - learnt) / TESTS
-    return f"{learnt - started:.2f} s | {each * 1000:.1f} ms | {f1(found, list(pages.values())[EXAMPLES:]):.2f}"
+    learning, found, times = time.process_time() - started, [], []
+    for path in paths[EXAMPLES:]:
+        started = time.process_time()
+        found.append(tag(path))
+        times.append(time.process_time() - started)
+    score = f1(found, [pages[path] for path in paths[EXAMPLES:]])
+    return f"{learning:.2f} s | {statistics.median(times) * 1000:.1f} ms | {score:.2f}"
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from tabletrail.extract.document import Document
 from tabletrail.extract.metadata import Item, Value
-from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.extract.urls import without_fragment
 
 _FURNITURE = re.compile(r"Breadcrumb(List)?|(Item)?List(Item)?|WebSite|SiteNavigationElement|WP[A-Z]\w+|\w+Action")
 _PAGES = re.compile(r"\w*Page")
@@ -101,5 +101,5 @@ def _is_a(kinds: re.Pattern[str], item: Item) -> bool:
 
 def _is_page(url: str, document: Document) -> bool:
     # An identifier such as "#organization" is local to every page.
-    target = url and not url.startswith("#") and absolute(document.base, url)
+    target = url and not url.startswith("#") and document.link(url)
     return bool(target) and without_fragment(target or "") == document.url

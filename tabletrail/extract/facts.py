@@ -51,7 +51,7 @@ def _definitions(lists: list[LexborNode], reader: TextReader) -> dict[str, str]:
         return {}
     stated = [(reader.line(term).rstrip(" :："), details) for term, details in groups]
     pairs = dict.fromkeys(
-        (term, SEPARATOR.join(filter(None, map(reader.line, details))))
+        (term, SEPARATOR.join(filter(None, map(reader.lines, details))))
         for term, details in stated
         if 0 < len(term) <= _LONGEST_TERM
     )

@@ -11,7 +11,6 @@ from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.document import Document
 from tabletrail.extract.text import TextReader, tidy
-from tabletrail.extract.urls import absolute
 
 SELECTOR = 'script[type*="ld+json" i], [itemscope], [typeof]'
 
@@ -168,5 +167,5 @@ class _Markup:
         if stated := attributes.get("content") or attributes.get(_VALUE_ATTRIBUTES.get(tag, "")):
             return Value(tidy(stated), node, is_number=tag in ("data", "meter"))
         if link := attributes.get("resource") or attributes.get(_URL_ATTRIBUTES.get(tag, "")):
-            return Value(absolute(self._document.base, link) or tidy(link), node)
-        return Value(self._reader.line(node), node)
+            return Value(self._document.link(link) or tidy(link), node)
+        return Value(self._reader.lines(node), node)

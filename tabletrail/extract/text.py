@@ -82,9 +82,12 @@ class TextReader:
 
     def line(self, node: LexborNode) -> str:
         """An element's text on one line."""
+        return self.lines(node).replace("\n", " ")
+
+    def lines(self, node: LexborNode, nested: NestedRows = lambda _: ()) -> str:
         cell = Cell("", 0, "", 0, 0)
-        self.fill(cell, node, lambda _: ())
-        return cell.text.replace("\n", " ")
+        self.fill(cell, node, nested)
+        return cell.text
 
     @cached_property
     def explained_marks(self) -> set[str]:

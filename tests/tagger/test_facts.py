@@ -25,9 +25,9 @@ def ld(data):
 def test_definition_lists():
     assert facts(
         "<dl><dt>Height:</dt><dd>40 <abbr>cm</abbr><sup><a href='#n'>[1]</a></sup></dd><dt>Empty</dt><dd></dd>",
-        "<div><dt>Colours</dt><dd>Red</dd><dd>Blue</dd></div></dl>",
+        "<div><dt>Colours</dt><dd>Red</dd><dd>Blue</dd></div><dt>Sizes</dt><dd>100<br>200</dd></dl>",
         "<footer><dl><dt>Phone</dt><dd>555</dd></dl></footer>",
-    ) == {"Height": "40 cm", "Colours": "Red; Blue"}
+    ) == {"Height": "40 cm", "Colours": "Red; Blue", "Sizes": "100\n200"}
 
 
 def test_terms_of_a_list_of_things_are_not_the_pages():

@@ -15,7 +15,7 @@ from tabletrail.extract.model import Page
 from tabletrail.schema.source import Follow, Outline
 from tabletrail.settings import Settings
 
-NEEDS_SCRIPTS = "a page seems to need scripts to show its content"
+NEEDS_SCRIPTS = "a page seems to need scripts to show its content; --render runs them"
 
 _NAMED_PAGER = "named"  # A series of every page: the user has said what continues a list, whatever its heading.
 _APP_SHELL = "div#root:empty, div#app:empty, div#__next:empty, app-root:empty, table[id]:empty, [data-ajax]"

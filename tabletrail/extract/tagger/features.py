@@ -163,7 +163,7 @@ class Features:
 
     def _markup(self, element: Node) -> list[str]:
         attributes = element.attributes
-        features = [f"class={name}" for name in _names(element)]
+        features = list(_named("class=", "", *_naming(element)))
         for name, value in attributes.items():
             if name in _NAMING_ATTRIBUTES or name.startswith("data-"):
                 features += (f"has={name}", f"attribute={name} {_pattern(value or '')}")
@@ -176,19 +176,7 @@ class Features:
 
     def _wording(self, node: Node) -> list[str]:
         text = self.nodes.sample(node)[:200].casefold().translate(_NOUGHTS)
-        if not (tokens := text.split()):
-            return []
-        return [
-            f"tokens={len(tokens).bit_length()}",
-            f"texts={(node.end - node.start).bit_length()}",
-            f"first={_pattern(tokens[0])}",
-            f"last={_pattern(tokens[-1])}",
-            f"text={_pattern(text)}",
-            f"shape={_pattern(_WORDS.sub('a', text))[:12]}",
-            f"digits={'0' in text}",
-            f"figures={min(text.count('0'), 20)}",
-            *(f"kind={kind}" for kind, pattern in _KINDS.items() if pattern.search(text)),
-        ]
+        return [f"texts={(node.end - node.start).bit_length()}", *_worded(text)]
 
     def _context(self, node: Node) -> list[str]:
         if node not in self._contexts:
@@ -210,21 +198,35 @@ class Features:
                 f"titled={len(text) > 2 and text.casefold() in self.nodes.title}",
                 f"fixed={plain(text) in self.template}",
             ]
-            ancestor = node.element.parent
-            for distance in range(1, _NEAR_ANCESTORS + 1):
-                if ancestor:
-                    features += [f"near={distance} {name}" for name in (ancestor.tag, *_names(ancestor))]
-                    features.append(f"place={distance} {min(ancestor.index, 9)}")
-                    ancestor = ancestor.parent
+            for distance, above in enumerate(islice(node.element.lineage(), 1, _NEAR_ANCESTORS + 1), 1):
+                features += _named(f"near={distance} ", above.tag, *_naming(above))
+                features.append(f"place={distance} {min(above.index, 9)}")
         return self._contexts[node]
 
     def _around(self, element: Node) -> frozenset[str]:
         """The tags, classes and ids of an element and its ancestors."""
         if element not in self._surroundings:
             outer = self._around(element.parent) if element.parent else frozenset()
-            names = (element.tag, *_names(element)) if element.depth > 1 else ()
-            self._surroundings[element] = outer.union([f"in={name}" for name in names])
+            names = _named("in=", element.tag, *_naming(element)) if element.depth > 1 else ()
+            self._surroundings[element] = outer.union(names)
         return self._surroundings[element]
+
+
+@lru_cache(maxsize=4096)
+def _worded(text: str) -> tuple[str, ...]:
+    """With their digits made noughts, the prices or dates of a page are only a few texts."""
+    if not (tokens := text.split()):
+        return ()
+    return (
+        f"tokens={len(tokens).bit_length()}",
+        f"first={_pattern(tokens[0])}",
+        f"last={_pattern(tokens[-1])}",
+        f"text={_pattern(text)}",
+        f"shape={_pattern(_WORDS.sub('a', text))[:12]}",
+        f"digits={'0' in text}",
+        f"figures={min(text.count('0'), 20)}",
+        *(f"kind={kind}" for kind, pattern in _KINDS.items() if pattern.search(text)),
+    )
 
 
 def _grouped(nodes: list[Node], key: Callable[[Node], str]) -> dict[str, list[Node]]:
@@ -234,11 +236,16 @@ def _grouped(nodes: list[Node], key: Callable[[Node], str]) -> dict[str, list[No
     return groups
 
 
-def _names(element: Node) -> list[str]:
-    return _split_names(element.attributes.get("class"), element.attributes.get("id"))
+def _naming(element: Node) -> tuple[str | None, str | None]:
+    return element.attributes.get("class"), element.attributes.get("id")
 
 
 @lru_cache(maxsize=4096)
-def _split_names(classes: str | None, identifier: str | None) -> list[str]:
-    names = [f".{name}" for name in (classes or "").split()[:12]]
-    return [*names, f"#{_NUMBER.sub('0', identifier)}"] if identifier else names
+def _named(prefix: str, tag: str, classes: str | None, identifier: str | None) -> tuple[str, ...]:
+    """A feature for each of the tag, the classes and the id."""
+    names = [
+        tag,
+        *(f".{name}" for name in (classes or "").split()[:12]),
+        identifier and f"#{_NUMBER.sub('0', identifier)}",
+    ]
+    return tuple(prefix + name for name in names if name)

@@ -8,7 +8,6 @@ from tabletrail.extract.document import Document
 from tabletrail.extract.tagger.features import Features
 from tabletrail.extract.tagger.model import Field, Tagger
 from tabletrail.extract.tagger.nodes import VALUE_ATTRIBUTES, Node, Nodes
-from tabletrail.extract.urls import absolute
 
 LIKELY = 0.0
 _POSSIBLE = -1.0
@@ -49,7 +48,7 @@ def hits(field: Field, nodes: Nodes, odds: dict[Node, float]) -> list[Hit]:
 def node_text(nodes: Nodes, node: Node) -> str:
     """A link is made absolute, so that it means the same away from its page."""
     if node.tag in ("@href", "@src"):
-        return absolute(nodes.document.base, node.text) or node.text
+        return nodes.document.link(node.text) or node.text
     return nodes.text(node)
 
 

@@ -16,6 +16,7 @@ VALUE_ATTRIBUTES = ("alt", "content", "datetime", "href", "src", "title", "value
 
 _UNREAD = frozenset("datalist iframe noembed noframes noscript script style svg template".split())
 _LANDMARKS = frozenset("address article dl h1 main time".split())
+_NO_ATTRIBUTES: Attributes = {}
 _MAX_DEPTH = 200
 _SAMPLE_TEXTS = 8
 
@@ -40,7 +41,7 @@ class Node:
             self.path, self.name, self.depth = tag, tag, 0
         else:
             self.path, self.name, self.depth = f"{parent.path}/{tag}", f"{parent.name}/{tag}", parent.depth + 1
-        self.attributes: Attributes = {}
+        self.attributes = _NO_ATTRIBUTES
         self.text = text
         self.index = 0
         self.left: Node | None = None
@@ -91,11 +92,7 @@ class Nodes:
 
     def text(self, node: Node) -> str:
         """What a reader sees in it, with a newline between lines."""
-        if not node.is_element:
-            return node.text
-        cell = Cell("", 0, "", 0, 0)
-        self.reader.fill(cell, node.dom, self._rows)
-        return cell.text
+        return self.reader.lines(node.dom, self._rows) if node.is_element else node.text
 
     def sample(self, node: Node) -> str:
         """The beginning of its text, roughly, at a cost that does not grow with the element."""
