@@ -44,7 +44,7 @@ class ColumnPlanner:
         column.header, column.references = field.header, field.to.name if field.to else ""
         if evidence is None:
             return
-        kind = self.types[field.source] = self._type(column, evidence)
+        kind = self.types[field.source] = self._type(column, evidence, field.is_label)
         column.sql, column.unit, column.misfits = kind.sql, kind.unit, kind.misfits
         column.habits = list(kind.conventions) if kind.sql != "text" else []
         column.undecided = kind.sql == "text" and (kind.ambiguous or _is_empty(evidence))
@@ -73,7 +73,7 @@ class ColumnPlanner:
         column = self._new[source] = Column(name, source, sql, given, note=note)
         return column
 
-    def _type(self, column: Column, evidence: Evidence) -> ColumnType:
+    def _type(self, column: Column, evidence: Evidence, is_label: bool) -> ColumnType:
         choice = self.choices.get(column.given, ColumnChoice())
         old = self._old.get(column.source)
 
@@ -88,6 +88,8 @@ class ColumnPlanner:
             )
 
         best = decided(choice.type)
+        if is_label and best.sql == "numeric" and not (choice.type or best.unit or best.mixed_units):
+            best = decided("text")  # What names a page, such as 2.10 or 17,1, is a version or a key and no amount.
         if old and column.source in self.pinned:
             if best.sql not in (old.sql, *NARROWER.get(old.sql, ())) and (choice.type or old.sql != "text"):
                 self.blocked += [] if _is_empty(evidence) else [(column.name, old.sql, best.sql)]

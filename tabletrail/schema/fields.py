@@ -32,6 +32,8 @@ class Field:
     sql: str = ""
     """Empty for the site's own text, whose type is inferred."""
     note: str = ""
+    is_label: bool = False
+    """It is the text of each row's own link."""
     to: Shape | None = None
     """For a foreign key, the relation of the rows that `read` gives."""
 
@@ -42,7 +44,8 @@ def table_fields(shape: Shape, joins: Joins, columns: list[LinkColumn]) -> list[
     fields += _varying(shape, "heading") + _varying(shape, "caption")
     for place, (key, header) in enumerate(shape.headers().items(), 1):
         name = identifier(header, f"column_{place}")
-        fields.append(Field(f"cell:{key}", name, _cell(key), "" if is_unnamed(key) else header))
+        shown = "" if is_unnamed(key) else header
+        fields.append(Field(f"cell:{key}", name, _cell(key), shown, is_label=key == shape.own_link))
         if key in links:
             fields += _link_fields(links[key], name, joins)
     entities = {(part, 0): part.target for part in shape.parts if part.target.entity == (part, 0) and part.size == 1}
@@ -69,7 +72,7 @@ def _parent_key(shape: Shape, parent: Shape, rows: dict[Part, Row]) -> Field:
     name = naming.key_name("parent" if parent is shape else naming.noun(parent), _site_names(shape, parent))
     note = "The row whose linked page this row is from."
     return Field(
-        f"parent:{parent.given}", name, lambda part, _: [rows.get(part)] * part.size, "", "bigint", note, parent
+        f"parent:{parent.given}", name, lambda part, _: [rows.get(part)] * part.size, "", "bigint", note, to=parent
     )
 
 
@@ -101,7 +104,7 @@ def _link_fields(column: LinkColumn, name: str, joins: Joins) -> list[Field]:
         by_header = len(references) == 1 and key != shape.own_link and naming.stem(column.header)
         key_name = naming.key_name(by_header or naming.noun(to), _site_names(shape, to))
         note = f"The row that {name} links to."
-        fields.append(Field(f"link:{key}>{to.given}", key_name, _each_row(rows), "", "bigint", note, to))
+        fields.append(Field(f"link:{key}>{to.given}", key_name, _each_row(rows), "", "bigint", note, to=to))
     links = dict(shape.links(key))
     thing = name.rstrip("_")
     several = any(len(found) > 1 for found in column.cells.values())
@@ -194,8 +197,8 @@ def junction_fields(junction: Junction) -> list[Field]:
     theirs = (junction.column and naming.stem(junction.column.header)) or naming.noun(right)
     theirs = f"other_{theirs}" if theirs == ours else theirs
     return [
-        Field("left:", naming.key_name(ours, avoid), side(0), "", "bigint", "The row that links.", left),
-        Field("right:", naming.key_name(theirs, avoid), side(1), "", "bigint", "The row that it links to.", right),
+        Field("left:", naming.key_name(ours, avoid), side(0), "", "bigint", "The row that links.", to=left),
+        Field("right:", naming.key_name(theirs, avoid), side(1), "", "bigint", "The row that it links to.", to=right),
         Field("place:", "place", lambda part, cells: [str(n) for n in side(2)(part, cells)], "", "bigint", "From 1."),
     ]
 

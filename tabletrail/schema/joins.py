@@ -105,8 +105,7 @@ def _is_incidental(column: LinkColumn, links: int, has_key: bool) -> bool:
     shape, published = column.shape, column.shape.published
     if published and (published.refers(column.key) or column.key in published.multiple) and not has_key:
         return False
-    in_prose = sum(column.key in part.prose for part, _ in column.cells)
-    return 2 * in_prose > len(column.cells) and (has_key or links < COMMON * sum(len(p.kept) for p in shape.parts))
+    return column.is_prose and (has_key or links < COMMON * sum(len(part.kept) for part in shape.parts))
 
 
 def _links(column: LinkColumn) -> Iterator[tuple[Row, int, Target]]:

@@ -13,7 +13,7 @@ CLUTTER = re.compile(
     r"""^\s*(?:\w+\.?\s+)?(?:[A-Z]\.)?\d+(?:[.\-–]\d+)*[.:)]\s+  # Table 53.1.
     | ^\s*\d+(?:\.\d+)+\s+
     | [\s,:–—-]*\(?\b[Pp]age\s+\d+(?:\s*(?:of|/)\s*\d+)?\)?
-    | \s*\(\d[\d,. ]*\)\s*$  # a count of rows""",
+    | \s*(?:\(\d[\d,. ]*\)|:\s*\d[\d,. ]*%?)\s*$  # a count of rows, or a score""",
     re.VERBOSE,
 )
 FILLER = re.compile(
@@ -39,6 +39,8 @@ def own_name(shape: Shape) -> str:
     first = kept[0]
     is_start = first.stop.depth == 0 and not first.target.fragment
     parts = [part for part in kept if part.stop.head is part.stop and not (is_start and part.stop.depth)] or kept
+    if not is_start:  # Each page has one voice, however many tables it holds.
+        parts = list({part.target: part for part in reversed(parts)}.values())[::-1]
     captions = [part.caption for part in parts]
     headings = [part.heading for part in parts]
     pages = [part.stop.page.heading for part in parts]

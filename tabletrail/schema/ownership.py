@@ -22,6 +22,11 @@ class LinkColumn:
     pages: Cells
     """The deeper pages around those targets that are fragments. They hold the tables that no fragment selects."""
 
+    @property
+    def is_prose(self) -> bool:
+        """Whether its links are mostly a few words within longer text."""
+        return 2 * sum(self.key in part.prose for part, _ in self.cells) > len(self.cells)
+
 
 def link_columns(shapes: list[Shape], targets: Targets) -> list[LinkColumn]:
     columns = []
@@ -110,7 +115,7 @@ def _claim(column: LinkColumn, cells: Cells, targets: Targets) -> None:
 
 def find_entities(columns: list[LinkColumn], also_wanted: set[Target]) -> list[Shape]:
     """Gives a row to each linked page that holds data and has no owner. Returns the relations made for that alone."""
-    made = []
+    made: dict[str, Shape] = {}
     for column in columns:
         for cells in (column.cells, column.pages):
             linked = list(dict.fromkeys(target for found in cells.values() for target in found if target.stop))
@@ -120,12 +125,12 @@ def find_entities(columns: list[LinkColumn], also_wanted: set[Target]) -> list[S
                 continue
             shape = _entity_shape(holding)
             if shape is None:
-                shape = Shape("pages", marks={f"link {column.key}"})
-                made.append(shape)
-            if cells is column.cells:
+                mark = "mentioned" if column.is_prose else f"link {column.key}"
+                shape = made.setdefault(mark, Shape("pages", marks={mark}))
+            if cells is column.cells and not column.is_prose:
                 shape.called = shape.called or column.header
             _give_rows(shape, holding)
-    return made
+    return list(made.values())
 
 
 def stated_facts(targets: Collection[Target]) -> list[str]:

@@ -77,7 +77,8 @@ class Shape:
     def headers(self) -> dict[str, str]:
         """The commonest spelling of each column's header, by key, in the order of the commonest form."""
         headers: dict[str, str] = {}
-        for form, _ in Counter(part.form for part in self.parts).most_common():
+        parts = [part for part in self.parts if len(part.dropped) < part.size] or self.parts
+        for form, _ in Counter(part.form for part in parts).most_common():
             for key, header in zip(form.keys, form.headers, strict=True):
                 headers.setdefault(key, header)
         return headers

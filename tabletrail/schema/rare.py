@@ -1,12 +1,10 @@
 """Sets aside the shapes that only a page or two of a link column's many targets have."""
 
-from collections import Counter
-
 from tabletrail.extract.names import unique
 from tabletrail.schema import naming
 from tabletrail.schema.parts import Part, Shape
 from tabletrail.schema.shapes import in_order
-from tabletrail.schema.trail import Trail
+from tabletrail.schema.trail import Stop, Trail
 
 FEW_PAGES = 2
 MANY_TARGETS = 10
@@ -18,16 +16,14 @@ def set_aside(
     shapes: list[Shape], at_odds: list[Part], trail: Trail, promoted: set[str], taken: set[str]
 ) -> tuple[list[Shape], Shape, dict[Part, str]]:
     """The shapes that become relations, one shape for all other tables, and the name that promotes each of those."""
-    sizes = Counter(
-        mark for stop in trail.stops if stop.head is stop for mark in stop.marks if mark.startswith("link ")
-    )
+    mentioned = _only_mentioned(shapes, trail)
     other = Shape("other")
     names: dict[Part, str] = {}
     taken = set(taken)
     pages = {shape: {part.stop.head for part in shape.parts} for shape in shapes}
     commonest = set(sorted(shapes, key=lambda shape: (not shape.published, -len(pages[shape])))[:MOST_SHAPES])
     for shape, heads in pages.items():
-        among_many = all(any(sizes[mark] >= MANY_TARGETS for mark in head.marks) for head in heads)
+        among_many = all(head in mentioned or _is_among_many(head, trail) for head in heads)
         is_rare = (len(heads) <= FEW_PAGES and among_many) or shape not in commonest
         if shape.published or not is_rare or any(head.depth == 0 for head in heads):
             continue
@@ -45,3 +41,20 @@ def set_aside(
         other.parts.append(copy)
     in_order([other])
     return in_order(shapes), other, names
+
+
+def _is_among_many(head: Stop, trail: Trail) -> bool:
+    return any(len(trail.reach.get(mark, ())) >= MANY_TARGETS for mark in head.marks)
+
+
+def _only_mentioned(shapes: list[Shape], trail: Trail) -> set[Stop]:
+    """The pages that only links within prose lead to, or links on such pages: a "see also", and not a row's detail."""
+    parts = sorted((part for shape in shapes for part in shape.parts if part.links), key=lambda part: part.stop.order)
+    mentioned: dict[Stop, bool] = {}
+    for part in parts if any(part.prose for part in parts) else ():
+        aside = mentioned.get(part.stop.head, False)
+        for key, column in part.links.items():
+            for stop in (trail.stop(link.partition("#")[0]) for links in column.values() for link in links):
+                if stop and stop.depth > part.stop.depth:
+                    mentioned[stop.head] = mentioned.get(stop.head, True) and (aside or key in part.prose)
+    return {stop for stop, only in mentioned.items() if only}

@@ -23,4 +23,4 @@ def _rest(title: str, cells: list[str]) -> str:
     if title in cells or f" {title} " in f" {cells[0]} ":
         return ""
     inside = max((cell for cell in cells if cell and cell in title), key=len, default="")
-    return NUMBER.sub("", title.replace(inside, "")) if inside else title
+    return NUMBER.sub("", title.replace(inside, ""))

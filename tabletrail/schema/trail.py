@@ -42,6 +42,8 @@ class Trail:
         self.stops: list[Stop] = []
         self.gaps: list[str] = []
         """Pages of lists that the latest crawl could not read. Rows may have moved to them."""
+        self.reach: dict[str, set[str]] = defaultdict(set)
+        """The URLs of the read pages that each link column leads to, by its mark."""
         self._known: dict[str, Stop] = {}
         self._redirects: dict[str, str] = {}
         self._unread: set[str] = set()
@@ -148,8 +150,11 @@ class Trail:
         for stop in stops:
             origin = urls.pattern(stop.head.url) if stop.links else ""
             for url, column in stop.links:
+                mark = f"link {origin} {column}"
+                if self.resolve(url) in self._known:
+                    self.reach[mark].add(url)
                 for target in self._unplaced([url]):
-                    level[target].add(f"link {origin} {column}")
+                    level[target].add(mark)
         return level
 
     def _place(self, level: dict[Stop, set[str]], depth: int) -> list[Stop]:

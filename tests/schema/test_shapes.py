@@ -198,3 +198,27 @@ def test_keys_that_are_really_data_go_into_one_json_column(build):
     site = build({"/": ships(0, 12), **pages})
     assert site.names("ship_details") == ["ship_id", "crew", "masts", "more"]
     assert json.loads(site["ship_details"][1]["more"]) == {"Refit at Fulmar": "Done"}
+
+
+def test_the_text_of_a_rows_own_link_is_never_a_fraction(build):
+    rows = [[link(f"/rule/{n}", n), "Lights"] for n in ("2.1", "2.2", "2.20", "3.5")]
+    site = build({"/": page("Rules", listing(["Entry", "Topic"], rows))})
+    assert site.plan.relation("rules").columns[0].sql == "text"
+
+
+def test_pages_that_prose_only_mentions_make_no_relations_of_their_own(build):
+    remark = "Laid up for the winter after a hard season in the northern trade; see {} for how that is reckoned."
+    rows = [[NAMES[n], remark.format(link(f"/guide/{n % 2}", "the guide"))] for n in range(4)]
+    guides = {
+        "/guide/0": page("Ice", listing(["Class", "Thickness"], [["Light", 30], ["Heavy", 90]])),
+        "/guide/1": page("Wind", listing(["Force", "Knots"], [["Gale", 34], ["Storm", 48]])),
+    }
+    site = build({"/": page("Ships", listing(["Ship", "Remark"], rows)), **guides})
+    assert {name: len(rows) for name, rows in site.items()} == {"ships": 4, "_other_rows": 4}
+
+
+def test_columns_are_in_the_lists_order_though_its_rows_pages_outnumber_it(build):
+    pages = {
+        f"/ship/{n}": page(f"Ship: {n}", listing(["Tonnage", "Ship"], [[100 + n * n, NAMES[n]]])) for n in range(3)
+    }
+    assert build({"/": ships(0, 3), **pages}).names("ships") == ["ship", "url", "tonnage"]
