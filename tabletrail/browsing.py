@@ -126,17 +126,8 @@ def column_types(relation: Relation) -> dict[str, str]:
     return {"_id": "bigint", **{column.name: column.sql for column in relation.columns}, "_url": "text"}
 
 
-def naming_column(relation: Relation) -> str | None:
-    """The column that best names a row."""
-    own = [column.name for column in relation.columns if column.source == f"cell:{relation.own_link}"]
-    titles = [column.name for column in relation.columns if column.role == "title"]
-    cells = [column for column in relation.columns if column.role == "cell"]
-    keys = [column.name for column in cells if column.sql == "text" and column.name in relation.natural_key]
-    return next(iter([*own, *titles, *keys, *(column.name for column in cells[:1])]), None)
-
-
 def _labels(plan: Plan, relation: Relation) -> list[Label]:
-    named = ((key, naming_column(plan.relation(key.references))) for key in relation.foreign_keys)
+    named = ((key, plan.relation(key.references).naming_column) for key in relation.foreign_keys)
     return [Label(key.name, key.references, column) for key, column in named if column]
 
 

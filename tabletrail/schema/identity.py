@@ -36,7 +36,7 @@ class KeyFinder:
         self._cells = cells
         context = tuple(source for source in CONTEXT if source in self._names)
         leading = cells[:LEADING_COLUMNS]
-        singles = [(source,) for source in [*filter(self._is_id, cells[:10]), *leading]]
+        singles: list[tuple[str, ...]] = [(source,) for source in [*filter(self._is_id, cells[:10]), *leading]]
         if self._by_page:
             candidates = [key for key in singles if self._is_id(key[0])]
         else:

@@ -77,6 +77,15 @@ class Relation(Struct, omit_defaults=True):
         return next(column for column in self.columns if column.source == source)
 
     @property
+    def naming_column(self) -> str | None:
+        """The column that best names a row."""
+        own = [column.name for column in self.columns if column.source == f"cell:{self.own_link}"]
+        titles = [column.name for column in self.columns if column.role == "title"]
+        cells = [column for column in self.columns if column.role == "cell"]
+        keys = [column.name for column in cells if column.sql == "text" and column.name in self.natural_key]
+        return next(iter([*own, *titles, *keys, *(column.name for column in cells[:1])]), None)
+
+    @property
     def natural_key(self) -> list[str]:
         names = {column.source: column.name for column in self.columns}
         return [names[source] for source in self.identity.sources if source in names] if self.identity.natural else []

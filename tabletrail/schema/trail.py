@@ -198,7 +198,7 @@ def _numbers(url: str) -> list[str]:
 def _identifying_numbers(heads: Iterable[Stop]) -> dict[frozenset[str], set[int]]:
     """For each kind of detail page, which numbers in its URL, counted from the end, tell one from another."""
     firsts: dict[frozenset[str], list[str]] = {}
-    varying = defaultdict(set)
+    varying: dict[frozenset[str], set[int]] = defaultdict(set)
     for head in heads:
         numbers = _numbers(head.url)
         first = firsts.setdefault(head.marks, numbers)

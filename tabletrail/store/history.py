@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from tabletrail.formats import to_text
 from tabletrail.schema.ddl import literal, quote
 from tabletrail.schema.plan import Relation
+from tabletrail.store.adapters import keep_json_exact
 from tabletrail.store.connection import Connection
-from tabletrail.store.query import keep_json_exact
 from tabletrail.store.sites import Site
 
 BOOKKEEPING = """
@@ -91,30 +92,29 @@ def changes(connection: Connection, site: Site, relations: list[Relation], at: d
             name=literal(relation.name),
             at=f"{literal(at.isoformat())}::timestamptz",
         )
+        naming = relation.naming_column or ""
         for id, before, after, seen_earlier in connection.cursor().stream(query):
-            yield from _cells(relation, id, before, after, seen_earlier)
+            yield from _cells(relation, naming, id, before, after, seen_earlier)
 
 
 def _cells(
-    relation: Relation, id: int, before: dict[str, Any] | None, after: dict[str, Any] | None, seen_earlier: bool
+    relation: Relation,
+    naming: str,
+    id: int,
+    before: dict[str, Any] | None,
+    after: dict[str, Any] | None,
+    seen_earlier: bool,
 ) -> Iterator[Change]:
     kind: Literal["added", "changed", "removed", "returned"]
     kind = "removed" if after is None else "changed" if before else "returned" if seen_earlier else "added"
     before, after = before or {}, after or {}
-    cells = after or before
-    label = ", ".join(str(cells[name]) for name in _naming_columns(relation) if cells.get(name) is not None)
+    label = to_text((after or before).get(naming))
     for column in relation.columns:
         # Values from before a column was given a narrower type are kept under "name (type)".
         retyped = next((value for name, value in before.items() if name.startswith(f"{column.name} (")), None)
         old, new = before.get(column.name, retyped), after.get(column.name)
         if old != new:
             yield Change(relation.name, id, label, kind, column.name, old, new)
-
-
-def _naming_columns(relation: Relation) -> list[str]:
-    own = [column.name for column in relation.columns if column.source == f"cell:{relation.own_link}"]
-    first = [column.name for column in relation.columns if column.role in ("cell", "title")][:1]
-    return own or relation.natural_key or first
 
 
 def prune(connection: Connection, site: Site, before: datetime) -> int:

@@ -6,7 +6,7 @@ from typing import Literal
 from aiohttp import web
 from msgspec import Struct
 
-from tabletrail.browsing import RowPage, column_types, naming_column
+from tabletrail.browsing import RowPage, column_types
 from tabletrail.errors import DatabaseError, UsageError
 from tabletrail.formats import to_text
 from tabletrail.schema.plan import Relation
@@ -85,7 +85,7 @@ def one_row(call: Call, name: str, relation: str, row: Id) -> web.Response:
         site=site,
         relation=found,
         values=values,
-        title=to_text(values.get(naming_column(found) or "")) or f"Row {row}",
+        title=to_text(values.get(found.naming_column or "")) or f"Row {row}",
         labels=page.labels,
         children=_children(call, site, found, row),
         history=_history(call, site, found, row) if site.kind == "crawl" else [],

@@ -1,6 +1,5 @@
 """Queries to begin from, made for a site's own relations."""
 
-from tabletrail.browsing import naming_column
 from tabletrail.schema.ddl import as_of_name, literal, quote
 from tabletrail.schema.plan import Column, Relation
 from tabletrail.store.sites import Site
@@ -35,7 +34,7 @@ def examples(site: Site) -> dict[str, str]:
 
 def _join(child: Relation, key: Column, parent: Relation) -> str:
     ours = [column.name for column in child.columns if column.role in ("cell", "title", "fact", "tag")][:_COLUMNS]
-    label = naming_column(parent) or "_id"
+    label = parent.naming_column or "_id"
     first = f"p.{quote(label)}" + (f" AS {quote(f'parent_{label}')}" if label in ours else "")
     outputs = ", ".join([first, *(f"c.{quote(name)}" for name in ours)])
     return f"SELECT {outputs}\nFROM {quote(child.name)} c\nJOIN {quote(parent.name)} p ON p._id = c.{quote(key.name)}"
@@ -43,7 +42,7 @@ def _join(child: Relation, key: Column, parent: Relation) -> str:
 
 def _count(child: Relation, key: Column, parent: Relation) -> str:
     return (
-        f"SELECT p.{quote(naming_column(parent) or '_id')}, count(c._id) AS {quote(child.name)}\n"
+        f"SELECT p.{quote(parent.naming_column or '_id')}, count(c._id) AS {quote(child.name)}\n"
         f"FROM {quote(parent.name)} p\nLEFT JOIN {quote(child.name)} c ON c.{quote(key.name)} = p._id\n"
         "GROUP BY p._id\nORDER BY 2 DESC"
     )
