@@ -31,7 +31,9 @@ def links(pattern, labels):
             link("/more/2", label)
             for label in "Next|next page »|Next 50 results|Older posts|Weiter|Nächste Seite|Page suivante|Siguiente ›"
             "|Próxima|Следующая страница|Далее"
-            "|下一页|次へ|다음|التالي|Sonraki|Seuraava|»|&gt;&gt;|→|2|[2]|Page 2|２".split("|")
+            "|Next page: 2 of 4|次の10件|下一页|次へ|다음|التالي|Sonraki|Seuraava|»|&gt;&gt;|→|2|[2]|Page 2|２".split(
+                "|"
+            )
         ),
         '<link rel="next" href="/more/2">',
         '<a rel="nofollow next" href="/more/2">Áfram</a>',
@@ -61,6 +63,14 @@ def test_kinds_of_pager(pager):
         ("/ships", link("?page=2&sort=name&limit=20", "Next"), ["/ships?page=2&sort=name&limit=20"]),
         ("/ships", link("?sort=name&o=20", "Next"), ["/ships?sort=name&o=20"]),
         ("/?q=ships", link("?q=ships&page=1", "Next"), ["/?q=ships&page=1"]),
+        ("/ships/", link("page/2/", "← Articles plus anciens"), ["/ships/page/2/"]),
+        ("/s/page/2", link("/s/page/3", "« Previous") + link("/s", "Next »"), ["/s", "/s/page/3"]),
+        ("/ships?page=2", link("?page=1", "Til baka") + link("?page=3", "Áfram"), ["/ships?page=3"]),
+        ("/ships?start=20", link("?start=0", "Til baka") + link("?start=40", "Áfram"), ["/ships?start=40"]),
+        ("/ships", link("?page=2&sort=port", "Áfram"), ["/ships?page=2&sort=port"]),
+        ("/ships?sort=name", link("?page=2&sort=port", "Port"), []),
+        ("/ships", link("?page=7", "Contact") + link("/news?page=2", "Old news"), []),
+        ("/", "".join(link(f"?page={n}", f"Topic {name}") for n, name in enumerate("ABCDE", 2)), []),
         ("/?p=1", link("?p=2", "2"), ["/?p=2"]),
         ("/ships", link("/list-25.html", 2) + link("/list-50.html", 3), ["/list-25.html", "/list-50.html"]),
         ("/ships", f'<p class="pagination">{link("/t/kq", 2)}{link("/t/zx", 3)}</p>', ["/t/kq", "/t/zx"]),

@@ -14,6 +14,7 @@ _POSITION = re.compile(
 _PATH_POSITION = re.compile(
     r"[/_-](?:page|pg|pagina|seite|strona|offset|start)[/_=-]?(\d+)(?=/?$|\.\w+$)", re.IGNORECASE
 )
+_OFFSET = re.compile(r"offset|start|skip", re.IGNORECASE)
 _ORDER = re.compile(
     r"(table|tbl|grid|list)?sort(by|dir|order|field|key|col|column|desc|asc)?|order(by|ing|dir)?|dir(ection)?|asc|desc"
 )
@@ -53,6 +54,22 @@ class Address(NamedTuple):
             return any(value.lower() not in ("", "0", "1", "a") for value in position.values())
         number = _LAST_NUMBER.search(f"{self.path}?{'&'.join(self.parameters.values())}")
         return bool(number and number[1].lstrip("0") not in ("", "1"))
+
+    def precedes(self, other: "Address") -> bool:
+        """Whether `other` is this list's next page by its URL alone: the following number, or a greater offset."""
+        if self.stem != other.stem:
+            return False
+        ours = self._numbered_positions()
+        return any(
+            number > ours.get(name, 1) if _OFFSET.search(name) else number == ours.get(name, 1) + 1
+            for name, number in other._numbered_positions().items()
+        )
+
+    def _numbered_positions(self) -> dict[str, int]:
+        found = self.named("position")
+        if in_path := _PATH_POSITION.search(self.path):
+            found[in_path[0].rstrip("0123456789")] = in_path[1]
+        return {name: int(value[:12]) for name, value in found.items() if value.isdecimal()}
 
     @property
     def is_calendar(self) -> bool:

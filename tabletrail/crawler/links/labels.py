@@ -15,7 +15,7 @@ _NEXT = (
     r"|următo\w+|urmato\w+|înainte|sljedeć\w+|sledeć\w+|naslednj\w+|naprej|sonraki|ileri|i̇leri|berikutnya"
     r"|selanjutnya|seterusnya|tiếp( theo)?|sau|susunod|hurrengoa|nesaf|следующ\w+|след|далее|дальше|впер[её]д"
     r"|наступн\w+|далі|следващ\w+|напред|следећ\w+|επόμεν\w+|הבא|التالي|التالية|بعدی|بعد|अगला|अगले|आगे|পরবর্তী"
-    r"|ถัดไป|หน้าถัดไป|ต่อไป|次|次へ|次の?ページへ?|次頁|次の件.*|下一?[页頁]|后一?页|後一?頁|다음"
+    r"|ถัดไป|หน้าถัดไป|ต่อไป|次|次へ|次の?ページへ?|次頁|次の? ?件.*|下一?[页頁]|后一?页|後一?頁|다음"
     r"|다음 ?페이지"
 )
 _MORE = r"more|further|continue|(load|show|see|view) more|mehr( anzeigen| laden)?|plus|más|mais|ещ[её]|更多|もっと見る"
@@ -23,7 +23,7 @@ _BACK = (
     r"prev|previous|newer|first|zurück|vorherige\w*|erste|précédente?s?|préc|premi[eè]re?|anteriore?s?|primer[ao]"
     r"|primeir[ao]|precedent[ei]|indietro|vorige|föregående|forrige|edellinen|poprzedni\w*|předchozí|előző|önceki"
     r"|sebelumnya|trước|предыдущ\w+|пред|назад|попередн\w+|προηγούμεν\w+|הקודם|السابق|قبلی|पिछला|ก่อนหน้า"
-    r"|前|前へ|前の?ページへ?|上一?[页頁]|이전"
+    r"|前|前へ|前の?ページへ?|前の? ?件.*|上一?[页頁]|이전"
 )
 PAGE_WORDS = (
     r"pages?|pg|p|seite|pagina|página|pàgina|sida|side|sivu|strona|strana|stránka|stranica|oldal|sayfa|halaman"
@@ -31,7 +31,7 @@ PAGE_WORDS = (
     r"|ページ目?|页|頁|第|페이지"
 )
 _THINGS = "results?|items?|entries|records?|rows?|posts?|einträge|ergebnisse|treffer|résultats|resultados|risultati"
-_FILLER = rf"(?:{PAGE_WORDS}|{_THINGS}|go|to|the|zur|la|à|aller|ir|a)"
+_FILLER = rf"(?:{PAGE_WORDS}|{_THINGS}|go|to|the|of|zur|von|la|à|sur|aller|ir|a|de)"
 
 
 def _phrase(words: str) -> re.Pattern[str]:

@@ -14,6 +14,7 @@ _NEXT_CLASS = re.compile(r"(?<![a-z])(?i:next)(?![a-z])|(?<=[a-z])Next|(?i:next(
 _NEXT_IMAGE = re.compile(r"next|forward|(?:arrow|chevron|angle|caret)[\w-]*right|right[\w-]*arrow", re.IGNORECASE)
 _PAGER_CLASS = re.compile(r"pager|pagin|paging|page-?(nav|numbers|links?|item)|pages\b", re.IGNORECASE)
 _WIDGET_CLASS = re.compile(r"calend|datepicker|carousel|slide|slick|swiper|gallery|next-?(month|week)", re.IGNORECASE)
+_NUMBERED_URL = re.compile(r"(?:pag|pg|seite|strona|sayfa|sida|offset|start|skip)[\w%\]]*[=/-]?\d", re.IGNORECASE)
 _LEVELS_UP = 4
 _LONGEST_LABEL = 500  # with its blanks
 
@@ -33,6 +34,13 @@ def controls(tree: LexborHTMLParser) -> Iterator[Control]:
             in_pager = bool(_PAGER_CLASS.search(names))
             if in_pager or href.strip("#") or not _WIDGET_CLASS.search(names):
                 yield Control(step, label, href, in_pager)
+
+
+def numbered_links(tree: LexborHTMLParser) -> Iterator[str]:
+    """The links that may hold a page's number or an offset, whatever their labels."""
+    for anchor in tree.tags("a"):
+        if _NUMBERED_URL.search(href := anchor.attrs.get("href") or "") and not _is_disabled(anchor):
+            yield href
 
 
 def has_next_button(tree: LexborHTMLParser) -> bool:

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from tabletrail.crawler.links import labels
 from tabletrail.crawler.links.address import Address, address
-from tabletrail.crawler.links.pager_markup import controls, has_next_button
+from tabletrail.crawler.links.pager_markup import controls, has_next_button, numbered_links
 from tabletrail.extract.document import Document
 from tabletrail.extract.urls import without_fragment
 
@@ -22,6 +22,7 @@ DATED_PAGER = "a list goes on by date, which may never end; to follow it, name i
 _DIGITS = re.compile(r"\d+")
 _YEARS = range(1900, 2101)
 _MOST_WAYS_ON = 2  # "Next" and "Last". More than that are the "read more" links of teasers.
+_MOST_TURNS = 4  # First, previous, next and last. More than that are a menu, on a site that numbers all its pages.
 
 
 class Pagers(NamedTuple):
@@ -56,13 +57,23 @@ def find_pagers(document: Document, in_records: Collection[str], *, backwards: b
                 found[step].append(_Candidate(label, url, there, turns_page or in_pager))
     chosen = [
         *_likeliest(here, found["next"], found["more"]),
-        *_likeliest(here, found["back"] if backwards else [], []),
+        *_likeliest(here, [each for each in found["back"] if backwards or here.precedes(each.address)], []),
         *_numbered(here, found["number"], backwards),
         *_lettered(found["letter"]),
     ]
-    if chosen or any(each.is_sure for each in (*found["back"], *found["number"])):
-        return Pagers(list(dict.fromkeys(each.url for each in chosen)), [])
+    urls = [each.url for each in chosen] or _next_by_url(document, here, in_records)
+    if urls or any(each.is_sure for each in (*found["back"], *found["number"])):
+        return Pagers(list(dict.fromkeys(urls)), [])
     return Pagers([], [SCRIPTED_PAGER] * (scripted or has_next_button(document.tree)) + [DATED_PAGER] * dated)
+
+
+def _next_by_url(document: Document, here: Address, in_records: Collection[str]) -> list[str]:
+    """For a label that no word list has, or a blog's "Previous" that leads to page 2."""
+    urls = {without_fragment(url) for href in numbered_links(document.tree) if (url := document.link(href))}
+    turns = [url for url in sorted(urls) if url not in in_records and _turns_page(here, address(url))]
+    if len(turns) > _MOST_TURNS:
+        return []
+    return [url for url in turns if here.precedes(there := address(url)) and _keeps_view(here, there, "")]
 
 
 def _turns_page(here: Address, there: Address) -> bool:
