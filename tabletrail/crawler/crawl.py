@@ -43,7 +43,7 @@ class Crawl:
         self._under_way: dict[str, Known] = {}
         """Pages being fetched or read, with what the catalogue held for them."""
         self._moved: dict[str, list[tuple[Known, str]]] = defaultdict(list)
-        """Pages that had tables and now redirect, with their targets, by the URL that will show whether they moved."""
+        """Pages that had data and now redirect, with their targets, by the URL that will show whether they moved."""
         self._failed_earlier: dict[str, None] = {}
         self._tried: set[str] = set()
         """Pages that failed, or were asked for again, in this run."""
@@ -153,14 +153,14 @@ class Crawl:
 
     def _read(self, known: Known, page: PageRecord, outcome: Outcome) -> None:
         del self._under_way[page.url]
-        if isinstance(outcome, Reading) and (self._accept_removals or not verdicts.lost_tables(known, outcome.summary)):
+        if isinstance(outcome, Reading) and (self._accept_removals or not verdicts.lost_data(known, outcome.summary)):
             unchanged = known.summary is not None and known.summary.reading_digest == outcome.summary.reading_digest
             self._tally.fetched(unchanged=unchanged, new=None if unchanged else outcome)
             self._unsaved_bytes += len(outcome.body) + sum(map(len, outcome.tables))
             self._settle(known, page, outcome)
         else:
             self._tally.fetched(unchanged=False)
-            self._settle(known, verdicts.failed(known, outcome if isinstance(outcome, str) else verdicts.LOST_TABLES))
+            self._settle(known, verdicts.failed(known, outcome if isinstance(outcome, str) else verdicts.LOST_DATA))
 
     def _redirected(self, known: Known, location: str) -> None:
         url, target = known.page.url, without_fragment(location)
@@ -173,7 +173,7 @@ class Crawl:
             self._settle(known, verdicts.failed(known, verdicts.LOOP))
         elif not self._may_follow(url, target):
             self._settle(known, verdicts.on_leaving(known, target, accept_removals=self._accept_removals))
-        elif target != known.page.redirect and verdicts.had_tables(known) and not self._accept_removals:
+        elif target != known.page.redirect and verdicts.had_data(known) and not self._accept_removals:
             self._moved[chain[-1]].append((known, target))
             self._walk.look_at(chain[-1], like=url)
         else:
@@ -219,7 +219,7 @@ class Crawl:
             self._judge_moves(page, summary)
 
     def _judge_moves(self, page: PageRecord, summary: Summary | None) -> None:
-        """Settles the pages that had tables and now redirect to this one."""
+        """Settles the pages that had data and now redirect to this one."""
         end = self._walk.chain(page.url)[-1]
         for known, target in self._moved.pop(page.url):
             if end == known.page.url and end not in self._tried:  # It went away for a cookie.

@@ -9,14 +9,15 @@ from tabletrail.schema.source import Outline
 from tabletrail.store.frontier import Known
 from tabletrail.store.records import PageRecord, Summary
 
-LOST_TABLES = "its tables are gone, as on a login or maintenance page"
-REDIRECTS_AWAY = "now redirects to a page without its tables, such as a login page"
+LOST_DATA = "the data is gone, as on a login or maintenance page"
+REDIRECTS_AWAY = "now redirects to a page without its data, such as a login page"
 LOOP = "redirects in a loop"
 
 _NO_TABLES = b"[]"
 _GONE = (404, 410)
 _TELLING_WIDTH = 3
 _decode_headers = msgspec.json.Decoder(list[list[str]]).decode
+_decode_outline = msgspec.json.Decoder(Outline).decode
 
 
 def had_tables(known: Known) -> bool:
@@ -24,15 +25,33 @@ def had_tables(known: Known) -> bool:
     return _old_headers(known) != _NO_TABLES
 
 
-def lost_tables(known: Known, now: Summary | None) -> bool:
-    """Whether a URL that led to tables has none of them now, not even emptied."""
-    before = _old_headers(known)
-    if before == _NO_TABLES or (now and now.headers == before):
-        return False
+def had_data(known: Known) -> bool:
+    return had_tables(known) or bool(_old_fields(known))
+
+
+def lost_data(known: Known, now: Summary | None) -> bool:
+    """Whether a URL has none of its tables now, not even emptied, or, if it had none, none of its facts and tags."""
     if now is None:
-        return True
-    present = _decode_headers(now.headers) + msgspec.json.decode(now.outline, type=Outline).page.empty_tables
+        return had_data(known)
+    before = _old_headers(known)
+    if before == _NO_TABLES:
+        fields = _old_fields(known)
+        return bool(fields) and now.headers == _NO_TABLES and fields.isdisjoint(_fields(now))
+    if now.headers == before:
+        return False
+    present = _decode_headers(now.headers) + _decode_outline(now.outline).page.empty_tables
     return not any(_alike(old, new) for old in _decode_headers(before) for new in present)
+
+
+def _old_fields(known: Known) -> set[str]:
+    """A page that was only searched for tables describes no row."""
+    summary = known.summary or known.behind
+    return _fields(summary) if summary and not known.page.searched else set()
+
+
+def _fields(summary: Summary) -> set[str]:
+    page = _decode_outline(summary.outline).page
+    return {*page.facts, *(name for tags in page.tags.values() for name, values in tags.items() if values)}
 
 
 def _old_headers(known: Known) -> bytes:
@@ -56,21 +75,21 @@ def on_trouble(known: Known, answer: Answer, *, accept_removals: bool) -> PageRe
         return PageRecord(answer.url, state="gone", reason=answer.reason)
     if answer.trouble == "excluded":
         return replace(known.page, state="skipped", reason=answer.reason)
-    if answer.trouble == "skipped" and (accept_removals or not had_tables(known)):
+    if answer.trouble == "skipped" and (accept_removals or not had_data(known)):
         return PageRecord(answer.url, state="skipped", reason=answer.reason)
     return failed(known, answer.reason)
 
 
 def on_leaving(known: Known, target: str, *, accept_removals: bool) -> PageRecord:
     """For a redirect that the crawl does not follow."""
-    if had_tables(known) and not accept_removals:
+    if had_data(known) and not accept_removals:
         return failed(known, REDIRECTS_AWAY)
     reason = "redirects to a file" if is_file(target) else "redirects off the site"
     return PageRecord(known.page.url, state="skipped", reason=reason)
 
 
 def on_move(known: Known, target: str, end: PageRecord, summary: Summary | None) -> PageRecord:
-    """For a page that had tables and now redirects to `target`, which leads to `end`."""
-    if end.state == "gone" or not (end.unread or lost_tables(known, summary)):
+    """For a page that had data and now redirects to `target`, which leads to `end`."""
+    if end.state == "gone" or not (end.unread or lost_data(known, summary)):
         return PageRecord(known.page.url, state="redirect", redirect=target)
     return failed(known, f"now redirects to a page that was not read: {end.reason}" if end.reason else REDIRECTS_AWAY)

@@ -183,3 +183,15 @@ def test_a_mistyped_start_url_spoils_nothing(serve, stored):
     ours.settings.start = [site.url("/ships/1")]
     assert ours.gather().unchanged == 4
     assert ours.visits == before
+
+
+@pytest.mark.parametrize("outage", [page("Down for maintenance"), redirect("/login")])
+def test_a_page_of_facts_keeps_its_reading_through_an_outage(serve, stored, outage):
+    terms = page("Ada", "<dl><dt>Crew</dt><dd>4</dd></dl>")
+    site = serve({"/": listing(["/ship/1", "/ship/2"]), "/ship/1": terms, "/ship/2": terms, "/login": page("Log in")})
+    ours = stored(site.url("/"))
+    ours.gather()
+    site.pages.update({"/ship/1": outage, "/ship/2": terms.replace("4", "5")})
+    assert ours.gather().failed == 1
+    assert [ours.visits[f"/ship/{n}"].outline.page.facts for n in (1, 2)] == [{"Crew": "4"}, {"Crew": "5"}]
+    assert ours.gather(accept_removals=True).failed == 0
