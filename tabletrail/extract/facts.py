@@ -15,6 +15,8 @@ from tabletrail.extract.text import TextReader
 
 _SELECTOR = f"dl, {metadata.SELECTOR}"
 _APART = frozenset(("nav", "footer", "dd", "dialog"))
+_BUTTONS = re.compile(r"(?<![a-z])(?:actions|buttons|controls)(?![a-z])")
+"""The class of a <dd> that follows a value with links such as "Change"."""
 _LONGEST_TERM = 60
 _MOST_TERMS = 100
 """A longer list is a glossary or a reference, not the description of one thing."""
@@ -69,7 +71,7 @@ def _groups(definitions: LexborNode) -> Iterator[tuple[LexborNode, list[LexborNo
                 if term is not None and details:
                     yield term, details
                 term, details = node, []
-            elif node.tag == "dd":
+            elif node.tag == "dd" and not (details and _BUTTONS.search(node.attributes.get("class") or "")):
                 details.append(node)
     if term is not None and details:
         yield term, details

@@ -199,6 +199,11 @@ def test_labels_for_phones_are_removed_only_if_every_cell_has_one():
     assert records("HDD", "Ward|Beds", "Ward 1|Beds 5", "Ward 2|Beds 6")[1:] == ["Ward 1|Beds 5", "Ward 2|Beds 6"]
 
 
+def test_the_name_of_a_row_needs_no_label_for_phones():
+    rows = "Ada|<b>Ward</b> 1|<b>Beds</b> 5", "Bea|<b>Ward</b> 2|<b>Beds</b> 6"
+    assert records("HDD", "Name|Ward|Beds", *rows)[1:] == ["Ada|1|5", "Bea|2|6"]
+
+
 def test_a_number_split_at_its_decimal_point():
     split = "<tr><td>a<td align=right>12<td>.5"
     assert records("HDD", "Ship|2>Load", split, split)[1:] == ["a|12.5", "a|12.5"]

@@ -30,6 +30,11 @@ def test_definition_lists():
     ) == {"Height": "40 cm", "Colours": "Red; Blue", "Sizes": "100\n200"}
 
 
+def test_the_buttons_after_a_value_are_no_part_of_it():
+    row = "<dl><dt>Turnover</dt><dd>£5</dd><dd class='summary-list__actions'><a href='/change'>Change</a></dd></dl>"
+    assert facts(row) == {"Turnover": "£5"}
+
+
 def test_terms_of_a_list_of_things_are_not_the_pages():
     cards = (f"<dl><dt>Price</dt><dd>{n}</dd></dl>" for n in range(3))
     assert facts("<dl><dt>Maker</dt><dd>Tern</dd></dl>", *cards) == {"Maker": "Tern"}

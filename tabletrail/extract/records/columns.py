@@ -42,12 +42,12 @@ def columns(head: Sequence[Sequence[Cell]], body: Sequence[Sequence[Cell]]) -> l
 
 def drop_repeated_labels(found: list[Column]) -> None:
     """A table that stacks on a phone repeats the header in every cell, hidden by a stylesheet that is not read."""
-    labelled = [(column.header_cells[-1].text, column) for column in found if column.header_cells]
-    if (
-        len(labelled) > 1
-        and found[0].cells[0].pieces > 1
-        and all(_is_labelled(cell, label) for label, column in labelled for cell in column.cells)
-    ):
+    if not any(column.cells[0].pieces > 1 for column in found):
+        return
+    headed = [(column.header_cells[-1].text, column) for column in found if column.header_cells]
+    labelled = [(label, column) for label, column in headed if all(_is_labelled(cell, label) for cell in column.cells)]
+    # The cell that names the row, and one of buttons, often go without.
+    if len(labelled) > max(1, len(headed) / 2):
         for label, column in labelled:
             column.cells = [replace(cell, text=cell.text[len(label) :].lstrip(":： \n")) for cell in column.cells]
 
