@@ -42,16 +42,24 @@ def table_fields(shape: Shape, joins: Joins, columns: list[LinkColumn]) -> list[
     links = {column.key: column for column in columns if column.shape is shape}
     fields = [_parent_key(shape, parent, rows) for parent, rows in joins.parents[shape].items()]
     fields += _varying(shape, "heading") + _varying(shape, "caption")
-    for place, (key, header) in enumerate(shape.headers().items(), 1):
+    headers = shape.headers()
+    spelt = {naming.words(header) for header in headers.values()}
+    for place, (key, header) in enumerate(headers.items(), 1):
         name = identifier(header, f"column_{place}")
+        if header == "#" and name in spelt:  # It gives way to a header that reads "Number".
+            name = f"row_{name}"
         shown = "" if is_unnamed(key) else header
         fields.append(Field(f"cell:{key}", name, _cell(key), shown, is_label=key == shape.own_link))
         if key in links:
             fields += _link_fields(links[key], name, joins)
     entities = {(part, 0): part.target for part in shape.parts if part.target.entity == (part, 0) and part.size == 1}
     fields += _facts(shape, entities, "", None)
-    for column in links.values():
-        owned = {row: found[0] for row, found in column.cells.items() if found[0].owner == row}
+    described: set[Target] = set()
+    for column in sorted(links.values(), key=lambda column: column.key != shape.own_link):
+        owned = {
+            row: first for row, (first, *_) in column.cells.items() if first.owner == row and first not in described
+        }
+        described.update(owned.values())
         fields += _facts(shape, owned, "" if column.key == shape.own_link else column.key, column)
     return _within_limit(shape, _without_twins(fields))
 

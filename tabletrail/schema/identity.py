@@ -59,6 +59,10 @@ class KeyFinder:
                 del self._seen[key]
         self._within = self._scope(batch.spans[-1][0])
 
+    def forget(self, sources: set[str]) -> None:
+        self._names = {source: name for source, name in self._names.items() if source not in sources}
+        self._seen = {key: seen for key, seen in self._seen.items() if sources.isdisjoint(key)}
+
     def _scope(self, part: Part) -> Hashable:
         return None if self._by_page else scope(part)
 

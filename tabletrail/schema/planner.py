@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from tabletrail import __version__
 from tabletrail.extract.names import unique
 from tabletrail.extract.values import ColumnType, Evidence
-from tabletrail.schema.batches import Batch, batches
+from tabletrail.schema.batches import batches
 from tabletrail.schema.choices import check_choices, key_sources
 from tabletrail.schema.columns import ColumnPlanner
 from tabletrail.schema.identity import KeyFinder
+from tabletrail.schema.idle import IdleFinder
 from tabletrail.schema.layout import Draft, Layout, lay_out
 from tabletrail.schema.plan import Identity, Plan, Relation
 from tabletrail.schema.source import Source
-from tabletrail.schema.titles import idle_titles
 from tabletrail.schema.views import plan_views
 from tabletrail.settings import RelationChoice, Settings
 
@@ -91,7 +91,7 @@ def _leave_out(layout: Layout, names: set[str]) -> None:
 
 
 def _read(layout: Layout) -> tuple[dict[Draft, dict[str, Evidence]], dict[Draft, KeyFinder]]:
-    """One pass over every cell, for the evidence on types and keys."""
+    """One pass over every cell, for the evidence on types and keys. Idle fields are dropped."""
     wanted = {
         draft: [field for field in draft.fields if not field.sql]
         for draft in layout.drafts
@@ -99,19 +99,17 @@ def _read(layout: Layout) -> tuple[dict[Draft, dict[str, Evidence]], dict[Draft,
     }
     evidence: dict[Draft, dict[str, Evidence]] = defaultdict(lambda: defaultdict(Evidence))
     finders = {draft: KeyFinder(draft) for draft in wanted}
+    idlers = {draft: IdleFinder(draft) for draft in wanted}
     for batch in batches(layout, wanted):
-        if batch.draft not in evidence:
-            _drop_idle_titles(batch)
+        idlers[batch.draft].add(batch)
         finders[batch.draft].add(batch)
         for source, cells in batch.columns.items():
             evidence[batch.draft][source].add(cells)
+    for draft in wanted:
+        idle = idlers[draft].idle()
+        draft.fields = [kept for kept in draft.fields if kept.source not in idle]
+        finders[draft].forget(idle)
     return evidence, finders
-
-
-def _drop_idle_titles(batch: Batch) -> None:
-    published = batch.draft.shape.published
-    idle = idle_titles(batch) - {column.source for column in (published.columns if published else ())}
-    batch.draft.fields = [wanted for wanted in batch.draft.fields if wanted.source not in idle]
 
 
 def _plan_relation(

@@ -12,6 +12,9 @@ from tabletrail.store.adapters import keep_json_exact
 from tabletrail.store.connection import Connection
 from tabletrail.store.sites import Site
 
+Kind = Literal["added", "changed", "removed", "returned"]
+Version = dict[str, Any] | None
+
 BOOKKEEPING = """
     CREATE SCHEMA IF NOT EXISTS {schema};
     CREATE TABLE {schema}._origins (
@@ -69,7 +72,7 @@ class Change:
     id: int
     row: str
     """The value that best names the row."""
-    change: Literal["added", "changed", "removed", "returned"]
+    change: Kind
     column: str
     old: Any
     new: Any
@@ -105,8 +108,7 @@ def _cells(
     after: dict[str, Any] | None,
     seen_earlier: bool,
 ) -> Iterator[Change]:
-    kind: Literal["added", "changed", "removed", "returned"]
-    kind = "removed" if after is None else "changed" if before else "returned" if seen_earlier else "added"
+    kind: Kind = "removed" if after is None else "changed" if before else "returned" if seen_earlier else "added"
     before, after = before or {}, after or {}
     label = to_text((after or before).get(naming))
     for column in relation.columns:

@@ -222,3 +222,11 @@ def test_columns_are_in_the_lists_order_though_its_rows_pages_outnumber_it(build
         f"/ship/{n}": page(f"Ship: {n}", listing(["Tonnage", "Ship"], [[100 + n * n, NAMES[n]]])) for n in range(3)
     }
     assert build({"/": ships(0, 3), **pages}).names("ships") == ["ship", "url", "tonnage"]
+
+
+def test_buttons_and_facts_that_repeat_the_row_add_no_columns(build):
+    rows = [[n + 1, link(f"/ship/{n}", NAMES[n]), f"X{n}", link(f"/ship/{n}", "View")] for n in range(4)]
+    facts = "<dl><dt>Call sign</dt><dd>X{0}</dd><dt>Crew</dt><dd>1{0}</dd><dt>Rig</dt><dd>Type {0}b</dd></dl>"
+    pages = {f"/ship/{n}": page(NAMES[n], facts.format(n)) for n in range(4)}
+    site = build({"/": page("Ships", listing(["#", "Ship", "Number", ""], rows)), **pages})
+    assert site.names("ships") == ["row_number", "ship", "url", "number", "crew", "rig"]
