@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.structure.support import HEADER, SHIPS, structure
+from tabletrail.extract.structure import analyse
+from tabletrail.extract.structure.automaton import accepts
+from tests.structure.support import HEADER, SHIPS, grid, html, structure
 
 WEEKS = ["|".join(str(day) if 0 < day < 31 else "" for day in range(start, start + 7)) for start in range(-2, 31, 7)]
 NOT_DATA = {
@@ -103,3 +105,31 @@ def test_compared_things_are_transposed():
 )
 def test_a_matrix_needs_one_measure_and_one_dimension(rows, layout):
     assert structure(*rows).layout == layout
+
+
+any_cell = st.builds(
+    '<{} colspan="{}" rowspan="{}">{}'.format,
+    st.sampled_from(["td", "td", "th"]),
+    st.sampled_from([1, 1, 1, 2, 5]),
+    st.sampled_from([1, 1, 1, 2]),
+    st.sampled_from(
+        ["", "Name:", "Value", "Total", "Average", "<b>North</b>", "2021", "3", "²", "٣٫٥", "1,2.3", "-", "<input>"]
+    ),
+)
+any_row = st.builds(
+    "{}<tr>{}".format,
+    st.sampled_from(["", "", "", "<thead>", "<tbody>", "<tfoot>"]),
+    st.lists(any_cell, max_size=4).map("".join),
+)
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(st.lists(any_row, max_size=7), st.booleans())
+def test_any_table_is_rejected_or_has_a_structure_that_fits_it(rows, force_reef):
+    table = grid(html(*rows))
+    found = analyse(table, force_reef=force_reef)
+    if not found.rejected:
+        assert len(found.row_labels) == len(table.rows)
+        assert accepts(found.row_labels)
+        assert all(r < len(table.rows) and c < table.width for r, c in found.header_cells)
+        assert all(found.row_labels[r] == "D" for r in found.continuations)

@@ -37,9 +37,8 @@ def analyse(grid: Grid, *, force_reef: bool = False, models: Models | None = Non
 def by_markup(sheet: Sheet, headers: list[int], models: Models) -> Structure | None:
     """The verdict, if the markup settles it. `headers` are the rows that it marks as column headers."""
     if headers and markup.heads_pairs(sheet, headers) and sheet.full[-1] > headers[-1]:
-        keys = [
-            cell for r in sheet.filled if r > headers[-1] and (cell := sheet.cells[r][0]).column + cell.colspan == 1
-        ]
+        openers = (sheet.cells[r][0] for r in sheet.filled if r > headers[-1])
+        keys = [cell for cell in openers if cell.column == 0 and cell.colspan == 1]
         return _because(layouts.vertical(sheet, keys, headers), "its headers say that it holds keys and values")
     if markup.heads_records(sheet, headers):
         found = layouts.listing(sheet, headers, models.rows)
@@ -63,7 +62,9 @@ def _by_classifiers(sheet: Sheet, headers: list[int], models: Models) -> Structu
     if data < _LEAST_PROBABILITY_OF_DATA:
         return Structure(f"it looks like layout or navigation (the classifier gives data {data:.0%})")
     vertical = models.vertical.probability(features) if sheet.full else 0.0
-    is_vertical = vertical > 0.5 and not continuations.find(sheet, headers)
+    is_vertical = markup.is_keyed(sheet) or (
+        vertical > 0.5 and not markup.opens_with_figures(sheet) and not continuations.find(sheet, headers)
+    )
     keys = roles.likely_keys(sheet, models.cells) if is_vertical else []
     found = layouts.vertical(sheet, keys) if keys else None
     if not found or found.transposed:

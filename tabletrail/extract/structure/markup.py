@@ -57,7 +57,7 @@ def _styled_header(sheet: Sheet) -> list[int]:
     is_bold = all(cell.flags & BOLD for cell in top) and not all(cell.flags & BOLD for cell in body[0])
     is_shaded = all(cell.flags & BACKGROUND for cell in top) and not any(cell.flags & BACKGROUND for cell in below)
     is_called = all(traits.of_look(cell.look) == traits.KEY_CLASS for cell in top) and not any(map(is_key, below))
-    is_words = not any(cell.text[0].isdigit() for cell in top)
+    is_words = not any(cell.text[0].isdigit() for cell in top) and not all(cell.text[-1].isdigit() for cell in top)
     # Over a single record, shading may only be the first of two colours that take turns.
     is_styled = is_bold or is_called or (is_shaded and len(body) > 1)
     return sheet.full[:1] if is_styled and is_words and len(body[0]) <= len(top) else []
@@ -132,16 +132,22 @@ def is_lone_key(cell: Cell) -> bool:
     return is_key(cell) or (bool(cell.flags & BOLD) and not cell.column)
 
 
+def is_keyed(sheet: Sheet) -> bool:
+    """Whether every row that has several cells is marked keys, each before one value."""
+    rows = [sheet.cells[r] for r in sheet.full]
+    return bool(rows) and (all(map(_is_pairs, rows)) or _has_bold_keys(rows)) and not opens_with_figures(sheet)
+
+
+def opens_with_figures(sheet: Sheet) -> bool:
+    """Rows that open with "1 star", "2 stars" and so on have a column of values there, however it is marked."""
+    return len(sheet.full) > 2 and all(sheet.cells[r][0].text[0].isdigit() for r in sheet.full)
+
+
 def has_keys(sheet: Sheet) -> bool:
-    """Whether every row that has several cells is marked keys, each before one value, and holds no menu or form."""
-    if not sheet.full or sheet.grid.element.levels > 1:
+    """Whether the table is keyed, and its values are not mostly menus, form fields or tables."""
+    if sheet.grid.element.levels > 1 or not is_keyed(sheet):
         return False
     rows = [sheet.cells[r] for r in sheet.full]
-    if not all(map(_is_keyed, rows)) and not _has_bold_keys(rows):
-        return False
-    # "1 star", "2 stars" and so on are a column of values, however they are marked.
-    if len(rows) > 2 and all(cells[0].text[0].isdigit() for cells in rows):
-        return False
     if 2 * sum(_is_menu(cells[1]) for cells in rows) >= len(rows):
         return False
     key, value, *_ = rows[0]
@@ -150,7 +156,7 @@ def has_keys(sheet: Sheet) -> bool:
     return any(is_lone_key(sheet.cells[r][0]) and not sheet.is_banner(r) for r in sheet.sample if r != key.row)
 
 
-def _is_keyed(cells: list[Cell]) -> bool:
+def _is_pairs(cells: list[Cell]) -> bool:
     if not is_key(cells[0]):
         return False
     if len(cells) == 2:

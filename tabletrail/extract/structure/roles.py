@@ -51,9 +51,8 @@ def is_irregular(sheet: Sheet, body: list[int]) -> bool:
     """Whether a listing has spans, or more text after its first column: otherwise a rule finds its row headers."""
     rows = [r for r in body[:_ROWS_OF_A_SHAPE] if len(sheet.cells[r]) > 1]
     has_spans = any(cell.rowspan > 1 or cell.colspan > 1 for r in body[:MOST_CELLS] for cell in sheet.cells[r])
-    return (
-        has_spans or not rows or any(sheet.traits(r)[1] & traits.TEXT and not sheet.traits(r)[0] & LINK for r in rows)
-    )
+    openings = (sheet.traits(r)[:2] for r in rows)
+    return has_spans or not rows or any(second & traits.TEXT and not first & LINK for first, second in openings)
 
 
 def plain_row_headers(sheet: Sheet, body: list[int]) -> list[Cell]:

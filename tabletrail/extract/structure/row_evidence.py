@@ -107,9 +107,8 @@ class Evidence:
             return "ND"
         if self._headers:
             return "H" if cells[0].column and self._gives_units(r) else "D"
-        if self._statistical and not any(
-            sheet.traits_of(cell) & (traits.FIGURES | traits.MARK) for cell in cells[:0:-1]
-        ):
+        values = map(sheet.traits_of, reversed(cells[1:]))
+        if self._statistical and not any(found & (traits.FIGURES | traits.MARK) for found in values):
             return "THGND"
         is_rule = not cells[0].text[0].isalnum() and all(found & traits.MARK for found in sheet.traits(r))
         return "ND" if is_rule or words.NOTE.match(cells[0].text) else "D"
