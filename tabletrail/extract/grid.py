@@ -8,7 +8,7 @@ from functools import partial
 from selectolax.lexbor import LexborNode
 
 from tabletrail.errors import PageError
-from tabletrail.extract import spans
+from tabletrail.extract import scripted, spans
 from tabletrail.extract.cell import HIDDEN_ROW, INDENTED, SCOPE_COLUMN, SCOPE_ROW, TFOOT, TH, THEAD, Cell
 from tabletrail.extract.document import Document
 from tabletrail.extract.elements import RowGroup, TableElement, aria_cells, find_tables, row_groups
@@ -124,6 +124,8 @@ class _RowReader:
             if style.visibility > SPOKEN or shared.visibility > SPOKEN:
                 flags |= HIDDEN_ROW
             grid.rows.append(self._read_row(row.iter() if group.node else aria_cells(row), flags, style.look))
+            if attributes and (href := scripted.row_target(attributes)):
+                _link_row(grid.rows[-1], href)
 
     def _read_row(self, nodes: Iterator[LexborNode], flags: int, look: str) -> list[Cell]:
         """The innermost loop of reading a page, hence the short cuts for bare cells and for plain text."""
@@ -174,6 +176,13 @@ class _RowReader:
             cell.flags |= _ROLE_FLAGS.get(role, 0)
         if anchor := get("id"):
             self._grid.row_anchors.setdefault(anchor, cell.row)
+
+
+def _link_row(cells: list[Cell], href: str) -> None:
+    """A clickable row's link goes to its first cell with plain text, unless a cell has it already."""
+    plain = next((cell for cell in cells if cell.text and not cell.links), None)
+    if plain and all(href != other for cell in cells for other, _ in cell.links):
+        plain.links = ((href, plain.text),)
 
 
 def _without(removed: set[int], rows: list[list[Cell]]) -> list[list[Cell]]:

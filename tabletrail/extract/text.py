@@ -6,7 +6,7 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from tabletrail.extract import marks, stand_ins
+from tabletrail.extract import marks, scripted, stand_ins
 from tabletrail.extract.cell import (
     ALL_LINK,
     ALT_TEXT,
@@ -154,7 +154,7 @@ class _Walk:
             self.cell.indent += style.indent
         if tag == "a" and (href := attributes.get("href")):
             if not (style.raised and "#" in href):
-                self._link(node, href, flags, depth + 1)
+                self._link(node, scripted.link_target(href, attributes), flags, depth + 1)
         elif tag in _BLOCKS or style.block:
             self.cell.flags |= _BLOCKS.get(tag, 0)
             self.parts.append(_BREAK)

@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from tabletrail.crawler.links.follow import NEEDS_SCRIPTS
+from tabletrail.crawler.links.follow import NEEDS_SCRIPTS, POSTED_ROWS
 from tabletrail.crawler.links.pagers import DATED_PAGER, SCRIPTED_PAGER
 from tabletrail.crawler.reading import read_page
 from tabletrail.settings import Settings
@@ -128,6 +128,49 @@ def test_series(first, second, shared):
 def test_pages_of_one_url_are_a_series_whatever_their_headings():
     first = outline(listing(SHIPS, heading="Ada to Bea"))
     assert set(first.series) & set(outline(listing(SHIPS, heading="Cy to Dot"), at="/ships?page=2").series)
+
+
+def scripted(row="", cell="Ship {}"):
+    rows = "".join(f"<tr {row.format(n)}><td>{cell.format(n)}<td>Saltby<td>{n}0" for n in (1, 2, 3))
+    return page("Ships", f"<table><tr><th>Ship<th>Port<th>Tonnes{rows}</table>")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        scripted(row='data-href="/ship/{}"'),
+        scripted(row="""onclick="window.location='/ship/{}'" """),
+        scripted(row="""onclick="document.location.href = '/ship/{}';" """),
+        scripted(row='data-href="/ship/{}"', cell=link("/ship/{0}", "Ship {0}")),
+        scripted(cell=link("javascript:void(window.open('/ship/{0}', 'w', 'width=400'))", "Ship {0}")),
+        scripted(cell=link("javascript:openPopup('/ship/{0}')", "Ship {0}")),
+        scripted(cell="""<a href="#" onclick="window.open('/ship/{0}'); return false">Ship {0}</a>"""),
+    ],
+)
+def test_a_script_that_only_opens_a_url_is_a_link(html):
+    assert followed("row", html) == SHIPS
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "if (confirm('Sure?')) location = '/ship/{0}'",
+        "location = '/ship/' + {0}",
+        "window.open('/ship/' + {0})",
+        "scrap('/ship/{0}')",
+        "showDetails('{0}')",
+        "location = '/ship/{0}/delete'",
+    ],
+)
+def test_other_scripts_are_no_links(script):
+    assert followed("row", scripted(row=f'onclick="{script}"')) == []
+    assert followed("row", scripted(cell=link(f"javascript:{script}", "Open"))) == []
+
+
+def test_rows_that_post_a_form_are_reported():
+    assert outline(scripted(cell=link("javascript:__doPostBack('grid','Select${0}')", "Ship {0}"))).notices == [
+        POSTED_ROWS
+    ]
 
 
 def with_column(cell):

@@ -16,9 +16,11 @@ from tabletrail.schema.source import Follow, Outline
 from tabletrail.settings import Settings
 
 NEEDS_SCRIPTS = "a page seems to need scripts to show its content; --render runs them"
+POSTED_ROWS = "rows lead to their pages through a form, not a link, so those pages were not read"
 
 _NAMED_PAGER = "named"  # A series of every page: the user has said what continues a list, whatever its heading.
 _APP_SHELL = "div#root:empty, div#app:empty, div#__next:empty, app-root:empty, table[id]:empty, [data-ajax]"
+_POSTS_ROW = 'td a[href*="__doPostBack"][href*="Select$"], tr[onclick*="Select$"]'  # ASP.NET's grids
 _TABLE_SCRIPT = re.compile(r"\.(?:insertRow|[dD]ataTable)\(|createElement\(.t[rd].\)|<t[rd][ >]|new Tabulator|agGrid")
 _MOST_SEARCH_LINKS = 50_000  # All that one sitemap may hold.
 
@@ -41,6 +43,8 @@ class LinkRules:
         if marks and not pagers:
             pagers, notices = find_pagers(document, {link.url for link in rows}, backwards=self._backwards)
             pagers = [url for url in pagers if not surely_acts(url)]
+        if marks and not rows and document.tree.css_first(_POSTS_ROW):
+            notices.append(POSTED_ROWS)
         if is_given(self._links.pager) and page.tables:
             marks.append(_NAMED_PAGER)
         if is_given(self._links.only):
