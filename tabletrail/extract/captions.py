@@ -13,6 +13,20 @@ _LONGEST = 200
 _LONGEST_SUMMARY = 60
 _TITLE_CLASS = re.compile(r"title|caption", re.IGNORECASE)
 _ID = re.compile(r"[\w.:-]+")
+_COUNTING_WORDS = (
+    "showing|displaying|viewing|results?|records?|items?|entries|rows?|matches|page|total"
+    "|zeige|seite|treffer|einträgen?|ergebnissen?|résultats|mostrando|resultados|registros"
+)
+_POSITION = re.compile(
+    rf"(?:(?:{_COUNTING_WORDS}):? )*[\d,.]+(?: ?(?:[-–]|to|bis|à|a) ?[\d,.]+)? (?:of|von|sur|de) [\d,.]+"
+    rf"(?: (?:{_COUNTING_WORDS}))*\.?",
+    re.IGNORECASE,
+)
+
+
+def is_position(caption: str) -> bool:
+    """Whether it only says which part of a list this is, as "Showing 1 to 10 of 35 results" does."""
+    return bool(_POSITION.fullmatch(caption))
 
 
 def outside_caption(table: TableElement, reader: TextReader) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tabletrail.extract.captions import is_position
 from tabletrail.extract.cell import Cell
 from tabletrail.extract.context import Context
 from tabletrail.extract.document import Document
@@ -59,7 +60,7 @@ def _table(finding: Finding, draft: Draft, context: Context, document: Document)
         row_labels=finding.row_labels,
         header_cells=finding.header_cells,
         made_columns={position: column.role for position, column in enumerate(draft.columns) if column.role},
-        caption=draft.title,
+        caption="" if is_position(draft.title) else draft.title,
         heading=context.heading(grid.element),
         anchors=list(dict.fromkeys(own_anchors + context.anchors(grid.element))),
         row_anchors=row_anchors,

@@ -192,3 +192,17 @@ def test_a_table_that_starts_again_too_often_is_refused():
     found = page("<table>" + "".join(f"<tr><th>a{n}<th>b{n}<th>c<tr><td>x<td>1<td>{n}" for n in range(800)))
     assert found.tables == []
     assert "starts again" in found.refused[0]
+
+
+@pytest.mark.parametrize(
+    ("caption", "is_kept"),
+    [
+        ("Showing 1 to 10 of 1,035 results", False),
+        ("Treffer 1–3 von 9", False),
+        ("Ships 1–3 of 9", True),
+        ("2024", True),
+    ],
+)
+def test_a_caption_that_only_counts_rows_is_none(caption, is_kept):
+    [table] = page(f"<meta charset=utf-8><table><caption>{caption}</caption>{HEAD}{ROWS}</table>").tables
+    assert table.caption == (caption if is_kept else "")
