@@ -17,6 +17,8 @@ _SELECTOR = f"dl, {metadata.SELECTOR}"
 _APART = frozenset(("nav", "footer", "dd", "dialog"))
 _BUTTONS = re.compile(r"(?<![a-z])(?:actions|buttons|controls)(?![a-z])")
 """The class of a <dd> that follows a value with links such as "Change"."""
+_SUBHEADINGS = ("h2", "h3", "h4", "h5", "h6")
+_MOST_WRAPPERS = 3
 _LONGEST_TERM = 60
 _MOST_TERMS = 100
 """A longer list is a glossary or a reference, not the description of one thing."""
@@ -48,18 +50,39 @@ def _unambiguous(name: str, value: Value) -> str:
 
 
 def _definitions(lists: list[LexborNode], reader: TextReader) -> dict[str, str]:
-    groups = [group for each in lists if not _is_apart(each) for group in _groups(each)]
+    groups = [(each, *group) for each in lists if not _is_apart(each) for group in _groups(each)]
     if len(groups) > _MOST_TERMS:
         return {}
-    stated = [(reader.line(term).rstrip(" :："), details) for term, details in groups]
+    stated = [(each, reader.line(term).rstrip(" :："), details) for each, term, details in groups]
+    uses = Counter(term for _, term, _ in stated)
     pairs = dict.fromkeys(
-        (term, SEPARATOR.join(filter(None, map(reader.lines, details))))
-        for term, details in stated
+        (
+            _qualified(term, each, reader) if uses[term] > 1 else term,
+            SEPARATOR.join(filter(None, map(reader.lines, details))),
+        )
+        for each, term, details in stated
         if 0 < len(term) <= _LONGEST_TERM
     )
     # A term with two definitions belongs to the entries of a list, and not to the page.
     times = Counter(term for term, _ in pairs)
     return {term: text for term, text in pairs if text and times[term] == 1}
+
+
+def _qualified(term: str, definitions: LexborNode, reader: TextReader) -> str:
+    """The term with the subheading just above its list, which tells an owner's name from an agent's."""
+    node = definitions
+    for _ in range(_MOST_WRAPPERS):
+        before = node.prev
+        while before is not None and not before.is_element_node:
+            before = before.prev
+        if before is not None:
+            heading = before if before.tag in _SUBHEADINGS else before.css_first(", ".join(_SUBHEADINGS))
+            # A heading inside something larger, or one that links away, is that of another entry in a list.
+            title = reader.line(heading) if heading and not heading.css_first("a[href]:not([href^='#'])") else ""
+            is_own = 0 < len(title) <= _LONGEST_TERM and title == reader.line(before)
+            return f"{title} / {term}" if is_own else term
+        node = node.parent or node
+    return term
 
 
 def _groups(definitions: LexborNode) -> Iterator[tuple[LexborNode, list[LexborNode]]]:

@@ -35,6 +35,13 @@ def test_the_buttons_after_a_value_are_no_part_of_it():
     assert facts(row) == {"Turnover": "£5"}
 
 
+def test_a_term_under_two_headings_is_named_after_each():
+    owner = "<h2>Owner</h2> <dl><dt>Name<dd>Ada<dt>Phone<dd>555</dl>"
+    agent = "<div><header><h2>Agent</h2></header><div><dl><dt>Name<dd>Bea</dl></div></div>"
+    assert facts(owner, agent) == {"Owner / Name": "Ada", "Phone": "555", "Agent / Name": "Bea"}
+    assert facts(*(f"<h3><a href=/lamp/{n}>Lamp {n}</a></h3><dl><dt>Price<dd>{n}</dl>" for n in range(3))) == {}
+
+
 def test_terms_of_a_list_of_things_are_not_the_pages():
     cards = (f"<dl><dt>Price</dt><dd>{n}</dd></dl>" for n in range(3))
     assert facts("<dl><dt>Maker</dt><dd>Tern</dd></dl>", *cards) == {"Maker": "Tern"}
