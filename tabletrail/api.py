@@ -59,8 +59,8 @@ class Site:
         with past.changes(self.db, self.name, run, relation) as (_, rows):
             return Rows(list(past.COLUMNS), list(past.COLUMNS.values()), list(rows))
 
-    def prune(self, before: datetime) -> tuple[int, int]:
-        """Forgets the row versions and stored pages that were replaced before a moment, and counts each."""
+    def prune(self, before: datetime | str) -> tuple[int, int]:
+        """Forgets the row versions and stored pages that were replaced before a moment or age, and counts each."""
         return past.prune(self.db, self.name, before)
 
     def build(self, *, site_file: str | Path | None = None, accept_removals: bool = False) -> "Site":

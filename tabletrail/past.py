@@ -1,8 +1,9 @@
 """A site's past: what each run changed, and forgetting it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from tabletrail.errors import UsageError
 from tabletrail.formats import Row, to_text
@@ -47,8 +48,18 @@ def _text(value: object) -> str | None:
     return None if value is None else to_text(value)
 
 
-def prune(db: str | None, name: str | None, before: datetime) -> tuple[int, int]:
+def prune(db: str | None, name: str | None, before: datetime | str) -> tuple[int, int]:
+    moment = _moment(before) if isinstance(before, str) else before
     with connect(resolve(db)) as connection:
         site = find_site(connection, name).as_kind("crawl")
         with locked(connection, site.name), connection.transaction():
-            return history.prune(connection, site, before), prune_snapshots(connection, site.id, before)
+            return history.prune(connection, site, moment), prune_snapshots(connection, site.id, moment)
+
+
+def _moment(text: str) -> datetime:
+    if age := re.fullmatch(r"(\d{1,5}) ?d(?:ays?)?", text):
+        return datetime.now().astimezone() - timedelta(days=int(age[1]))
+    try:
+        return datetime.fromisoformat(text).astimezone()
+    except ValueError:
+        raise UsageError(f"{text!r} is neither a date such as 2026-03-31 nor an age such as 90d.") from None

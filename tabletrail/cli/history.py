@@ -1,6 +1,3 @@
-import re
-from datetime import datetime, timedelta
-
 import click
 
 from tabletrail.cli._options import db_option, name_option
@@ -43,20 +40,11 @@ def changes(name: str | None, db: str | None, run_id: int | None, relation: str 
         print_rows(form, list(past.COLUMNS), rows)
 
 
-def _moment(context: click.Context, option: click.Parameter, text: str) -> datetime:
-    if age := re.fullmatch(r"(\d{1,5}) ?d(?:ays?)?", text):
-        return datetime.now().astimezone() - timedelta(days=int(age[1]))
-    try:
-        return datetime.fromisoformat(text).astimezone()
-    except ValueError:
-        raise click.BadParameter("give a date such as 2026-03-31, or an age such as 90d.") from None
-
-
 @click.command()
 @name_option
 @db_option
-@click.option("--before", required=True, metavar="DATE|AGE", callback=_moment, help="Such as 2026-03-31, or 90d.")
-def prune(name: str | None, db: str | None, before: datetime) -> None:
+@click.option("--before", required=True, metavar="DATE|AGE", help="Such as 2026-03-31, or 90d.")
+def prune(name: str | None, db: str | None, before: str) -> None:
     """Forget the row versions and stored pages that were replaced before a date. Current ones stay."""
     from tabletrail import past
 

@@ -1,5 +1,9 @@
 from datetime import UTC, datetime
 
+import pytest
+
+import tabletrail
+
 
 def now(fleet):
     return fleet.sql("SELECT clock_timestamp()")[0][0]
@@ -74,6 +78,9 @@ def test_pruning_forgets_only_the_past(fleet):
     site = fleet.crawl()
     before = fleet.dump()
     assert site.prune(datetime(2001, 1, 1, tzinfo=UTC)) == (0, 0)
+    assert site.prune("90d") == (0, 0)
+    with pytest.raises(tabletrail.TabletrailError, match="neither a date"):
+        site.prune("01/02/2026")
     assert site.prune(now(fleet)) == (1, 1)
     assert not site.build().report.changed
     assert fleet.dump() == before
