@@ -27,7 +27,8 @@ def build_site(
     found = existing(connection, site)
     planned = plan_site(StoredPages(connection, site.id), settings, found)
     if not planned.relations and not (accept_removals and site.plan):
-        raise CrawlError(no_tables(settings, report.pages))
+        kept = "\nThe earlier rows stay. " + ACCEPT if site.plan else ""
+        raise CrawlError(no_tables(settings, report.pages) + kept)
     if not accept_removals and (loss := _mass_loss(found.plan, planned.plan)):
         report.incomplete.append(f"Nothing was changed, because {loss}. {ACCEPT}")
         summarise(report, found.plan)

@@ -13,7 +13,9 @@ from tabletrail import __version__
 from tabletrail.building import build_site, summarise
 from tabletrail.crawler.gather import gather, reread
 from tabletrail.crawler.report import Gathered, Progress
+from tabletrail.crawler.verdicts import LOST_DATA, REDIRECTS_AWAY
 from tabletrail.errors import CrawlError, UsageError
+from tabletrail.formats import counted
 from tabletrail.orders import Order, public, settle
 from tabletrail.report import Report
 from tabletrail.settings import Request, Settings
@@ -113,9 +115,11 @@ def _abandon(run: Run, error: BaseException) -> None:
 def _shortcomings(pages: Gathered) -> list[str]:
     reasons = [f"Could not read the start page {url}: {reason}." for url, reason in pages.start_failures.items()]
     if pages.failed:
-        reasons.append(f"{pages.failed:,} pages failed, and keep any earlier rows. Try them with --retry-failed.")
+        is_emptied = any(problem.reason in (LOST_DATA, REDIRECTS_AWAY) for problem in pages.problems)
+        remedy = "--retry-failed" + ", or with --accept-removals if the data is really gone" * is_emptied
+        reasons.append(f"{counted(pages.failed, 'page')} failed. Any earlier rows stay. Run again with {remedy}.")
     if pages.cut_short:
-        reasons.append(f"The page limit left {pages.queued:,} pages to fetch. Run the same command again to go on.")
+        reasons.append(f"The page limit left {counted(pages.queued, 'page')} to fetch. Run the same command to go on.")
     return reasons
 
 

@@ -152,3 +152,7 @@ def _cell(value: object, size: int, right: bool, *, cut: bool) -> str:
     if spare < 0 and cut and isinstance(value, _TEXTUAL):
         return set_cell_size(text, size - 1) + "…"
     return " " * spare + text if right else text + " " * spare
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

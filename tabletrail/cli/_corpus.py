@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from rich.table import Table
 from rich.text import Text
 
-from tabletrail.cli._terminal import console, count, grid, moving_line
+from tabletrail.cli._terminal import console, grid, moving_line
 from tabletrail.corpus.progress import Loaded, Progress, Watcher
-from tabletrail.formats import printable
+from tabletrail.formats import counted, printable
 
 if TYPE_CHECKING:
     from tabletrail.corpus import Stats
@@ -28,10 +28,10 @@ def load_progress(opening: str) -> Iterator[Watcher]:
 def _progress_line(progress: Progress) -> Text:
     seconds = progress.seconds_left
     parts = [
-        f"{count(progress.read + progress.unchanged + progress.failed, 'page')} ({progress.rate:,.1f}/s)",
+        f"{counted(progress.read + progress.unchanged + progress.failed, 'page')} ({progress.rate:,.1f}/s)",
         *([f"about {progress.left:,} left"] if progress.left is not None else []),
         *([f"{timedelta(seconds=round(seconds))} to go"] if seconds is not None else []),
-        count(progress.tables, "table"),
+        counted(progress.tables, "table"),
         *[f"{progress.failed:,} failed"] * bool(progress.failed),
     ]
     return Text.assemble(", ".join(parts), (f"  {printable(progress.title)}", "dim"), no_wrap=True, overflow="ellipsis")
@@ -40,7 +40,9 @@ def _progress_line(progress: Progress) -> Text:
 def show_loaded(report: Loaded) -> None:
     others = {"already loaded": report.unchanged, "removed": report.removed, "failed": report.failed}
     details = "; ".join(f"{number:,} {what}" for what, number in others.items() if number)
-    found = f"{count(report.tables, 'table')}, {count(report.records, 'record')}, from {count(report.read, 'page')}"
+    found = (
+        f"{counted(report.tables, 'table')}, {counted(report.records, 'record')}, from {counted(report.read, 'page')}"
+    )
     console().print(f"{report.name}: {found}" + (f" ({details})" if details else ""), style="bold")
     err, name = console(stderr=True), shlex.quote(report.name)
     if report.tables:

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 from rich.text import Text
 
-from tabletrail.cli._terminal import console, count, grid, moving_line
+from tabletrail.cli._terminal import console, grid, moving_line
 from tabletrail.crawler.report import Gathered, Progress
 from tabletrail.crawling import Watcher
-from tabletrail.formats import printable
+from tabletrail.formats import counted, printable
 from tabletrail.report import RelationReport, Report
 
 STATES = {"failed": "Failed", "gone": "Dead links", "skipped": "Skipped"}
@@ -27,9 +27,9 @@ def _progress_line(progress: Progress | None, seconds: float) -> Text:
     if progress is None:
         return Text("Building the database")
     parts = [
-        f"{count(progress.fetched, 'page')} ({progress.fetched / max(seconds, 1):,.1f}/s)",
+        f"{counted(progress.fetched, 'page')} ({progress.fetched / max(seconds, 1):,.1f}/s)",
         f"{progress.queued:,} to go",
-        count(progress.rows, "row"),
+        counted(progress.rows, "row"),
         *[f"{progress.unchanged:,} unchanged"] * bool(progress.unchanged),
         *[f"{progress.failed:,} failed"] * bool(progress.failed),
     ]
@@ -40,7 +40,7 @@ def show_report(report: Report, db_given: bool = False) -> None:
     """The relations and a query go to stdout, and what needs attention to stderr."""
     out, err = console(), console(stderr=True)
     rows = sum(relation.rows for relation in report.relations)
-    summary = f"{report.name}: {count(len(report.relations), 'relation')}, {count(rows, 'row')}"
+    summary = f"{report.name}: {counted(len(report.relations), 'relation')}, {counted(rows, 'row')}"
     out.print(summary + (f", from {_pages(report.pages)}" if report.pages else ""), style="bold")
     out.print()
     lines = [[r.name, f"{r.rows:,}", _changes(r), ", ".join(r.natural_key), _keys(r)] for r in report.relations]
@@ -61,7 +61,7 @@ def _pages(pages: Gathered) -> str:
     details = [f"{pages.unchanged:,} unchanged"] * bool(pages.unchanged) + [
         "going on from the last run"
     ] * pages.resumed
-    return count(pages.fetched, "page") + (f" ({'; '.join(details)})" if details else "")
+    return counted(pages.fetched, "page") + (f" ({'; '.join(details)})" if details else "")
 
 
 def _changes(relation: RelationReport) -> str:
@@ -76,7 +76,8 @@ def _keys(relation: RelationReport) -> str:
 def _skipped(pages: Gathered) -> Iterator[str]:
     for problem in pages.problems:
         example = f"{'such as ' * (problem.count > 1)}{problem.examples[0]}"
-        yield f"{STATES[problem.state]}: {count(problem.count, 'page')}, {problem.reason} ({example})"
+        yield f"{STATES[problem.state]}: {counted(problem.count, 'page')}, {problem.reason} ({example})"
     if pages.too_deep:
-        yield f"Not followed: {count(pages.too_deep, 'link')} past the depth limit (--depth)"
-    yield from pages.notices
+        yield f"Not followed: {counted(pages.too_deep, 'link')} past the depth limit (--depth)"
+    for notice in pages.notices:
+        yield f"Note: {notice}"

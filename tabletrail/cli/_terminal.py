@@ -29,10 +29,6 @@ def grid(title: str, headers: Sequence[str], rows: Sequence[Sequence[str]], numb
     return table
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 @contextmanager
 def moving_line(opening: str) -> Iterator[Callable[[Text], None]]:
     """One moving line on a terminal; in a log, a line now and then."""

@@ -137,12 +137,11 @@ def export_tables(folder: Path, name: str | None, db: str | None, dataset: str, 
     The folders of different chunks combine by copying.
     """
     from tabletrail import corpus
-    from tabletrail.cli._terminal import count
-    from tabletrail.formats import printable
+    from tabletrail.formats import counted, printable
 
     with _indexing() as watch:
         written = corpus.export_tables(folder, form, name, db, dataset=dataset, overwrite=overwrite, progress=watch)
-    click.echo(printable(f"Wrote {count(written, 'table')} to {folder}."), err=True)
+    click.echo(printable(f"Wrote {counted(written, 'table')} to {folder}."), err=True)
 
 
 COMMANDS = [search, show, promote, stats, export_tables]

@@ -49,12 +49,12 @@ def make(dataset_name: str, name: str | None, db: str | None, overwrite: bool, *
 
     from tabletrail import corpus
     from tabletrail.cli._corpus import load_progress
-    from tabletrail.cli._terminal import count
+    from tabletrail.formats import counted
 
     chosen = msgspec.convert(filters, corpus.Filters)
     with load_progress("Filtering") as watch:
         made = corpus.make_dataset(dataset_name, chosen, name, db, overwrite=overwrite, progress=watch)
-    click.echo(f"{made.name}: {count(made.tables, 'table')}, {count(made.records, 'record')}")
+    click.echo(f"{made.name}: {counted(made.tables, 'table')}, {counted(made.records, 'record')}")
 
 
 @dataset.command("list")

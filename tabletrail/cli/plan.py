@@ -43,18 +43,18 @@ def plan(sample: int, write: Path | None, **given: Any) -> None:
 
 
 def _show(found: "Preview") -> None:
-    from tabletrail.cli._terminal import console, count, grid
-    from tabletrail.formats import printable
+    from tabletrail.cli._terminal import console, grid
+    from tabletrail.formats import counted, printable
     from tabletrail.report import doubts
 
     out = console()
-    out.print(f"{found.settings.name}: planned from {count(found.pages, 'page')}", style="bold")
+    out.print(f"{found.settings.name}: planned from {counted(found.pages, 'page')}", style="bold")
     for relation in found.plan.relations:
         rows = [
             [c.name, c.sql, _key(relation, c), c.header, _short(found.examples.get((relation.name, c.name), ""))]
             for c in relation.columns
         ]
-        title = f"{relation.name} ({count(relation.rows, 'row')} in the sample)"
+        title = f"{relation.name} ({counted(relation.rows, 'row')} in the sample)"
         out.print("", grid(title, ["Column", "Type", "Key", "Header", "Example"], rows), sep="\n")
     links = [
         [str(c.depth), c.header or "(no header)", f"{c.links:,}", f"{c.with_tables} of {c.sampled}", c.example]

@@ -4,7 +4,7 @@ import tabletrail
 from tabletrail.errors import BusyError, CrawlError
 from tabletrail.store.connection import connect
 from tabletrail.store.sites import locked
-from tests.support.html import page
+from tests.support.html import listing, page
 from tests.support.site import Response
 
 LOGIN = page("Sign in", '<form><input name="user"><input type="password"></form>')
@@ -18,6 +18,24 @@ def test_an_unreadable_page_loses_nothing(fleet, path, answer):
     fleet.overrides[path] = answer
     assert not fleet.crawl().report.complete
     assert fleet.dump() == before
+
+
+@pytest.mark.parametrize(("answer", "may_be_real"), [(Response("No", 403), False), (page("Withdrawn"), True)])
+def test_a_failure_names_its_remedy(fleet, answer, may_be_real):
+    fleet.crawl()
+    fleet.overrides["/ship/2"] = answer
+    [reason] = fleet.crawl().report.incomplete
+    assert reason.startswith("1 page failed.") and ("--accept-removals" in reason) == may_be_real
+
+
+def test_an_emptied_list_says_how_to_accept_it(fleet):
+    fleet.crawl()
+    fleet.overrides["/ships"] = page("Ships", listing(["Ship", "Tonnage"], []))
+    with pytest.raises(CrawlError, match=r"earlier rows stay.*--accept-removals"):
+        fleet.crawl()
+    assert fleet.sql("SELECT count(*) FROM fleet.ships") == [(12,)]
+    fleet.crawl(accept_removals=True)
+    assert fleet.sql("SELECT count(*) FROM fleet.ships") == [(0,)]
 
 
 def test_a_row_that_may_have_moved_to_an_unread_page_stays_once(fleet):
