@@ -101,12 +101,7 @@ def changes(connection: Connection, site: Site, relations: list[Relation], at: d
 
 
 def _cells(
-    relation: Relation,
-    naming: str,
-    id: int,
-    before: dict[str, Any] | None,
-    after: dict[str, Any] | None,
-    seen_earlier: bool,
+    relation: Relation, naming: str, id: int, before: Version, after: Version, seen_earlier: bool
 ) -> Iterator[Change]:
     kind: Kind = "removed" if after is None else "changed" if before else "returned" if seen_earlier else "added"
     before, after = before or {}, after or {}
