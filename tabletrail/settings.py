@@ -51,6 +51,7 @@ class Request(Section):
 
 class ColumnChoice(Section):
     name: str = ""
+    keep: bool = True
     type: SqlType | None = None
     locale: str = ""
 

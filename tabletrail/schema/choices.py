@@ -6,19 +6,31 @@ from collections.abc import Collection
 
 from tabletrail.errors import UsageError
 from tabletrail.schema.plan import Column, Plan
-from tabletrail.settings import Settings
+from tabletrail.settings import RelationChoice, Settings
 
 
 def check_choices(settings: Settings, plan: Plan, also_known: set[str]) -> None:
     relations = {relation.given: relation for relation in plan.relations}
-    for given, choice in settings.relations.items():
+    for given in settings.relations:
         where = f"relations.{given}"
         _require(given, {*relations, *also_known}, where, "relation")
         columns = relations[given].columns if given in relations else []
-        for name in choice.columns if columns else ():
-            _require(name, [column.given for column in columns], f"{where}.columns.{name}", "column")
         _distinct([column.name for column in columns], f"{where}.columns", "columns")
     _distinct([relation.name for relation in plan.relations], "relations", "relations")
+
+
+def without_unwanted(columns: list[Column], choice: RelationChoice, given: str) -> list[Column]:
+    """Without the columns that a site file leaves out, and their companions."""
+    by_name = {column.given: column for column in columns}
+    unwanted = set()
+    for name, wish in choice.columns.items():
+        where = f"relations.{given}.columns.{name}"
+        _require(name, by_name, where, "column")
+        if not wish.keep:
+            if by_name[name].references or by_name[name].role in ("any", "relation", "unit", "text"):
+                raise UsageError(f"site file, {where}: only a column of the site's own can be left out.")
+            unwanted |= {f"{role}{by_name[name].source}" for role in ("", "unit:", "text:")}
+    return [column for column in columns if column.source not in unwanted]
 
 
 def key_sources(names: list[str], columns: list[Column], given: str) -> list[str]:

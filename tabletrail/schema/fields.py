@@ -119,7 +119,8 @@ def _link_fields(column: LinkColumn, name: str, joins: Joins) -> list[Field]:
     if key == shape.own_link or (column in joins.unresolved and not several) or _is_published(shape, f"url:{key}"):
         url = "url" if key == shape.own_link and "url" not in _site_names(shape) else suffixed(thing, "url")
         firsts = {row: found[0] for row, found in links.items()}
-        fields.append(Field(f"url:{key}", url, _each_row(firsts), sql="text", note=f"Where {name} links to."))
+        source = "url:" if key == shape.own_link else f"url:{key}"  # A row's own link outlives its column's header.
+        fields.append(Field(source, url, _each_row(firsts), sql="text", note=f"Where {name} links to."))
     if (column in joins.unresolved and several) or _is_published(shape, f"urls:{key}"):
         arrays = {row: _array(found) for row, found in links.items()}
         note = f"Every link in {name}."

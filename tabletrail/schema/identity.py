@@ -15,7 +15,6 @@ NEARLY_FULL = 0.9
 LONGEST_KEY = 200
 LEADING_COLUMNS = 3
 ID_LIKE = re.compile(r"(?:^|_)(?:id|code|key|ref|reference|sku|isbn|issn|doi|uuid|slug|symbol|ticker)$")
-RANK_LIKE = re.compile(r"rank|ranking|pos|position_?|place|number|no|nr|row|rowid")
 CONTEXT = ("heading:", "caption:", "cell:<group>")
 
 
@@ -83,8 +82,8 @@ class KeyFinder:
         if chosen:
             return Identity(sources=chosen, natural=True)
         published = self._shape.published
-        if published and set(published.identity.sources) <= self._names.keys():
-            old = published.identity
+        old = published.identity if published else None
+        if old and set(old.sources) <= self._names.keys() and old.link in ("", *self._shape.headers()):
             return Identity(old.page, old.link, old.sources, old.natural and tuple(old.sources) in self._seen)
         linked = sum(1 for _ in self._shape.links(self._shape.own_link))
         link = self._shape.own_link if linked >= NEARLY_FULL * self._draft.rows else ""
@@ -99,8 +98,7 @@ class KeyFinder:
 
     def _is_rank(self, source: str) -> bool:
         """A position in the list changes when the list is sorted, so it says nothing of which row this is."""
-        is_counter = source in (self._counters or ())
-        return is_counter and bool(RANK_LIKE.fullmatch(self._names[source]) or source.startswith("cell:#"))
+        return source in (self._counters or ()) and not self._is_id(source)
 
     def _can_identify(self, source: str, sql: str) -> bool:
         """A measure may be unique today, but it changes while the thing stays the same."""
@@ -110,8 +108,9 @@ class KeyFinder:
 
 
 def _counts_up(cells: Sequence[str]) -> bool:
+    """Whether these number their rows from 0 or 1, allowing for ties."""
     numbers = [int(digits) for cell in cells if (digits := cell.strip("#.=)")).isdecimal() and len(digits) < 10]
-    return len(numbers) == len(cells) and all(0 <= b - a <= 3 for a, b in pairwise(numbers))
+    return len(numbers) == len(cells) and numbers[0] <= 1 and all(0 <= b - a <= 3 for a, b in pairwise(numbers))
 
 
 class RowKeys:

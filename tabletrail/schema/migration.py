@@ -131,6 +131,9 @@ def _alter(schema: str, was: Relation, now: Relation, migration: Migration) -> N
     olds = {column.source: column for column in was.columns}
     sources = {column.source for column in now.columns}
     migration.before += [f"{table} DROP COLUMN {quote(c.name)}" for c in was.columns if c.source not in sources]
+    migration.notes += [
+        f"Dropped {now.name}.{c.name}, as the site file asks." for c in was.columns if c.source not in sources
+    ]
     if was.name != now.name:
         migration.notes.append(f"Renamed {was.name} to {now.name}.")
     if now.vanished and not was.vanished:

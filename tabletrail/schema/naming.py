@@ -111,7 +111,7 @@ def name_relation(shape: Shape, parent: Shape | None, taken: set[str]) -> str:
         choices = [own, pages, urls.last_word(first.stop.url.rpartition("/")[0]), "pages"]
     elif own:
         details = f"{own}_details" if shape.one_a_page else ""
-        choices = [details] if own == owner else [own, details, owner and f"{owner}_{own}"]
+        choices = [details] if own.rstrip("_") == owner else [own, details, owner and f"{owner}_{own}"]
         choices.append(f"{own}_{first_headers(shape)}")
     elif owner and shape.one_a_page:
         choices = [f"{owner}_details", f"{owner}_{first_headers(shape)}"]

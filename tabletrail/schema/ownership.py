@@ -134,17 +134,18 @@ def find_entities(columns: list[LinkColumn], also_wanted: set[Target]) -> list[S
 
 
 def stated_facts(targets: Collection[Target]) -> list[str]:
-    """The facts that most of these pages state, unless all state the same, and every field that a tagger found."""
+    """The facts that recur on these pages, if most pages state one, and every field that a tagger found.
+
+    What all the pages state alike is about the site.
+    """
     pages = [target.stop.page for target in targets if target.stop and not target.fragment]
     values = defaultdict(list)
     for page in pages:
         for name, value in page.facts.items():
             values[name].append(value)
-    facts = [
-        f"fact:{name}"
-        for name, found in values.items()
-        if 2 * len(found) > len(pages) and (len(set(found)) > 1 or len(found) < len(pages))
-    ]
+    counts = {name: len(found) for name, found in values.items() if len(set(found)) > 1 or len(found) < len(pages)}
+    least = max(2, len(pages) // 100) if 2 * max(counts.values(), default=0) > len(pages) else len(pages) + 1
+    facts = [f"fact:{name}" for name, count in counts.items() if count >= least]
     return facts + list({f"tag:{name}": None for target in targets for name in target.tags})
 
 

@@ -9,7 +9,7 @@ from tabletrail import __version__
 from tabletrail.extract.names import unique
 from tabletrail.extract.values import ColumnType, Evidence
 from tabletrail.schema.batches import batches
-from tabletrail.schema.choices import check_choices, key_sources
+from tabletrail.schema.choices import check_choices, key_sources, without_unwanted
 from tabletrail.schema.columns import ColumnPlanner
 from tabletrail.schema.identity import KeyFinder
 from tabletrail.schema.idle import IdleFinder
@@ -140,6 +140,7 @@ def _plan_relation(
     if finder:
         types = {column.source: column.sql for column in columns}
         identity = finder.identity(types, key_sources(choice.key, columns, shape.given))
+    columns = without_unwanted(columns, choice, shape.given)
     relation = Relation(shape.name, shape.given, shape.kind, columns, identity, sorted(shape.marks), shape.own_link)
     relation.multiple, relation.rows, relation.unique = draft.multiple, draft.rows, _unique_keys(draft, relation)
     relation.note = f"From pages such as {shape.parts[0].stop.url}"

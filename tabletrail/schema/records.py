@@ -60,7 +60,7 @@ def _values(planned: Planned, batch: Batch, relation: Relation) -> dict[str, Seq
     names = {column.source: column.name for column in relation.columns}
     types = planned.types[batch.draft]
     columns: dict[str, Sequence[str | None]] = {}
-    for field in batch.draft.fields:
+    for field in (field for field in batch.draft.fields if field.source in names):
         source, cells = field.source, batch.columns[field.source]
         if source in types:
             converted = convert(types[source], cells)

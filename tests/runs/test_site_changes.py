@@ -130,3 +130,22 @@ def test_a_frozen_schema_takes_no_new_column_or_type(fleet, tmp_path):
     assert "The schema is frozen, so the new column ships.flag is not loaded." in notes
     assert types(fleet, "ships")["tonnage"] == "bigint" and "flag" not in types(fleet, "ships")
     assert fleet.sql("SELECT tonnage_text FROM fleet.ships WHERE _id = 1") == [("100.5",)]
+
+
+def test_a_site_file_leaves_a_column_out(fleet, tmp_path):
+    site = fleet.crawl()
+    (tmp_path / "site.toml").write_text("[relations.ships.columns.tonnage]\nkeep = false")
+    assert site.build(site_file=tmp_path / "site.toml").report.notes == [
+        "Dropped ships.tonnage, as the site file asks."
+    ]
+    assert not site.build().report.changed
+    assert "tonnage" not in types(fleet, "ships") and "ship_tonnage" not in types(fleet, "voyages_with_ship")
+
+
+def test_renaming_the_link_column_keeps_ids_joins_and_the_url(fleet):
+    fleet.crawl()
+    before = fleet.sql("SELECT _id, url FROM fleet.ships ORDER BY 1"), fleet.dump()["voyages"]
+    fleet.overrides = {path: html.replace(">Ship<", ">Vessel<") for path, html in fleet._lists().items()}
+    fleet.crawl()
+    assert (fleet.sql("SELECT _id, url FROM fleet.ships ORDER BY 1"), fleet.dump()["voyages"]) == before
+    assert set(types(fleet, "ships")) == {"_id", "ship", "url", "tonnage", "_url", "vessel"}

@@ -178,3 +178,48 @@ def test_a_link_in_a_header_or_a_total_makes_no_key(build):
     site = build({"/": page("Ships", table), "/help": other, "/all": other})
     assert list(site) == ["ships"]
     assert site.names("ships") == ["ship", "tonnage"]
+
+
+def test_a_tree_of_one_shape_refers_to_itself(build):
+    def areas(title, *names):
+        return page(title, listing(["Area", "Berths"], [[link(f"/area/{name}", name), len(name)] for name in names]))
+
+    pages = {"/area/all": areas("Areas", "North", "South"), "/area/North": areas("North", "Alby", "Bray", "Cove")}
+    site = build(pages | {"/area/South": areas("South", "Dale", "Eyre")}, start=["/area/all"])
+    assert site.joined("areas", "parent_id", "area") == [None, None, "North", "North", "North", "South", "South"]
+
+
+def test_a_start_page_that_is_itself_one_of_the_linked_things(build):
+    def ship(n):
+        facts = details({"Ship": SHIPS[n], "Crew": 10 + n, "Sister": link(f"/ship/{(n + 1) % 3}", SHIPS[(n + 1) % 3])})
+        return page(SHIPS[n], facts, voyages(f"{SHIPS[n]} Quay", "Ostley"))
+
+    site = build({f"/ship/{n}": ship(n) for n in range(3)}, start=["/ship/0"])
+    [ships] = set(site) - {"voyages"}
+    [key] = site.keys_of("voyages")
+    assert site.joined(ships, "sister_id", "ship") == ["Fulmar", "Gannet", "Petrel"]
+    assert site.joined("voyages", key, "ship") == [name for name in SHIPS for _ in range(2)]
+
+
+def test_a_matrix_on_each_page_is_one_long_relation(build):
+    def distances(n):
+        rows = "".join(
+            f"<tr><th>{a}</th>" + "".join(f"<td>{n + abs(i - j)}</td>" for j in range(3)) for i, a in enumerate(ports)
+        )
+        return f"<table><caption>Distances</caption><tr><th></th><th>{'</th><th>'.join(ports)}</th></tr>{rows}</table>"
+
+    ports = ["Alby", "Bray", "Cove"]
+    site = build({"/": ship_list()} | {f"/ship/{n}": page(SHIPS[n - 1], distances(n)) for n in (1, 2, 3)})
+    assert site.joined("distances", "ship_id", "ship") == [name for name in SHIPS for _ in range(9)]
+    assert site.column("distances", "value")[:4] == ["1", "2", "3", "2"]
+
+
+def test_children_that_share_pages_join_many_to_many(build):
+    def calls(*ports):
+        return listing(["Port", "Days"], [[link(f"/port/{port}", port), len(port)] for port in ports], "Calls")
+
+    ports = {f"/port/{port}": page(port, details({"Code": port[0], "Berths": 3})) for port in ("Alby", "Bray", "Cove")}
+    visits = [("Alby", "Bray"), ("Bray", "Cove"), ("Cove", "Alby")]
+    site = build({"/": ship_list(), **ports} | {f"/ship/{n + 1}": page(SHIPS[n], calls(*visits[n])) for n in range(3)})
+    assert site.joined("calls", "port_id", "code") == list("ABBCCA")
+    assert site.joined("calls", "ship_id", "ship") == [name for name in SHIPS for _ in range(2)]

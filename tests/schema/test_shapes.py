@@ -230,3 +230,17 @@ def test_buttons_and_facts_that_repeat_the_row_add_no_columns(build):
     pages = {f"/ship/{n}": page(NAMES[n], facts.format(n)) for n in range(4)}
     site = build({"/": page("Ships", listing(["#", "Ship", "Number", ""], rows)), **pages})
     assert site.names("ships") == ["row_number", "ship", "url", "number", "crew", "rig"]
+
+
+def test_a_row_counter_in_any_language_is_no_key(build):
+    rows = [[f"{n + 1}.", NAMES[n], 7] for n in range(4)]
+    site = build({"/": page("Ships", listing(["№ п/п", "Судно", "Мачты"], rows), language="ru")})
+    assert site.plan.relation("ships").natural_key == ["судно"]
+
+
+def test_a_term_that_only_some_pages_have_is_an_optional_column(build):
+    def facts(n):
+        return f"<dl><dt>Crew</dt><dd>1{n}</dd><dt>Rig</dt><dd>R{n}</dd>" + "<dt>Listed</dt><dd>Grade A</dd>" * (n < 2)
+
+    site = build({"/": ships(0, 8)} | {f"/ship/{n}": page(NAMES[n], facts(n)) for n in range(8)})
+    assert site.column("ships", "listed") == ["Grade A"] * 2 + [None] * 6

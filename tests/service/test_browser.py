@@ -1,14 +1,17 @@
 """The pages, in real Chromium."""
 
-import shutil
 from html import escape
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tabletrail.crawler.render.chromium import find_chromium
 from tests.service.support import PATIENCE_SECONDS, TOKEN, fleet, until
 from tests.support import html
+from tests.support.browser import needs_chromium
 from tests.support.postgres import sql
+
+pytestmark = needs_chromium
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
@@ -16,10 +19,8 @@ LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
 
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    assert program, "These tests need Chromium on the PATH."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[LOOPBACK_ONLY])
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=[LOOPBACK_ONLY])
 
 
 @pytest.fixture

@@ -13,9 +13,12 @@ from tabletrail.crawler.download import client
 from tabletrail.crawler.reading import read_page
 from tabletrail.orders import Order
 from tabletrail.settings import Request, Scope, Settings
+from tests.support.browser import needs_chromium
 from tests.support.html import details, page
 from tests.support.postgres import sql
 from tests.support.site import Response, redirect
+
+pytestmark = needs_chromium
 
 SHIPS = [["Tern", 1200], ["Skua", 800], ["Petrel", 950]]
 FILL = """const fill = (ships) => document.querySelector("tbody").innerHTML =
