@@ -1,18 +1,18 @@
 """Times reading generated pages, beside pandas.read_html. Run: python -m benchmarks.extract
 
-Each figure is the least CPU time of three whole processes, start-up and workers included.
+Each figure is the least of three whole processes, start-up and workers included.
 """
 
 import random
 import resource
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from datetime import date, timedelta
 from pathlib import Path
 
-ROUNDS = 3
+from benchmarks.harness import ROUNDS, seconds
+
 SYLLABLES = "an bel cor dun el fen gar hol is kel lun mar nor os pel ros sal tor".split()
 COMMAND = [sys.executable, "-m", "tabletrail", "extract", "--json"]
 PYTHON_API = [sys.executable, "-c", "import sys, tabletrail.reading as r\nfor p in sys.argv[1:]: r.read_tables(p)"]
@@ -61,27 +61,31 @@ WORKLOADS: dict[str, tuple[int, Callable[[], str]]] = {
 }
 
 
-def cpu_seconds(command: list[str]) -> float:
+def cost(command: list[str]) -> tuple[float, float]:
+    """CPU and wall seconds."""
+
     def used() -> float:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
-    times = []
+    cpu, wall = [], []
     for _ in range(ROUNDS):
         before = used()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        times.append(used() - before)
-    return min(times)
+        wall.append(seconds(*command))
+        cpu.append(used() - before)
+    return min(cpu), min(wall)
 
 
 def main() -> None:
-    print("| Input | `extract --json` | `read_tables` | `pandas.read_html` | Ratio |\n|---|--:|--:|--:|--:|")
+    print("| Input | `extract --json` | `read_tables` | `pandas.read_html` | CPU ratio | Wall ratio |")
+    print("|---|--:|--:|--:|--:|--:|")
     for name, (count, make) in WORKLOADS.items():
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, f"{n}.html") for n in range(count)]
             for path in paths:
                 path.write_text(make(), encoding="utf-8")
-            ours, api, peer = (cpu_seconds([*command, *map(str, paths)]) for command in (COMMAND, PYTHON_API, PANDAS))
-        print(f"| {name} | {ours:.2f} s | {api:.2f} s | {peer:.2f} s | {peer / ours:.1f} |", flush=True)
+            ours, api, peer = (cost([*command, *map(str, paths)]) for command in (COMMAND, PYTHON_API, PANDAS))
+        times = " | ".join(f"{cpu:.2f} s" for cpu, _ in (ours, api, peer))
+        print(f"| {name} | {times} | {peer[0] / ours[0]:.1f} | {peer[1] / ours[1]:.1f} |", flush=True)
 
 
 if __name__ == "__main__":
