@@ -3,7 +3,16 @@
 from msgspec.structs import replace
 
 from tabletrail.extract.grid import Grid
-from tabletrail.extract.structure import continuations, layouts, markup, roles, screen, table_features, trained
+from tabletrail.extract.structure import (
+    contents,
+    continuations,
+    layouts,
+    markup,
+    roles,
+    screen,
+    table_features,
+    trained,
+)
 from tabletrail.extract.structure.model import Structure
 from tabletrail.extract.structure.sheet import Sheet
 from tabletrail.extract.structure.trained import Models
@@ -35,21 +44,32 @@ def analyse(grid: Grid, *, force_reef: bool = False, models: Models | None = Non
 
 
 def by_markup(sheet: Sheet, headers: list[int], models: Models) -> Structure | None:
-    """The verdict, if the markup settles it. `headers` are the rows that it marks as column headers."""
+    """The verdict, if the markup or the values settle it. `headers` are the rows that it marks as column headers."""
     if headers and markup.heads_pairs(sheet, headers) and sheet.full[-1] > headers[-1]:
         openers = (sheet.cells[r][0] for r in sheet.filled if r > headers[-1])
         keys = [cell for cell in openers if cell.column == 0 and cell.colspan == 1]
         return _because(layouts.vertical(sheet, keys, headers), "its headers say that it holds keys and values")
     if markup.heads_records(sheet, headers):
+        if markup.titles_pairs(sheet, headers):
+            return _because(
+                layouts.vertical(sheet, roles.keys_under_titles(sheet)), "its only header is a title, over keys"
+            )
         found = layouts.listing(sheet, headers, models.rows)
         if found.layout == "matrix" or markup.is_listing(sheet, headers):
             return _because(found, "its markup gives it column headers")
+        if keys := contents.measures_down_the_side(sheet, headers):
+            return _because(layouts.vertical(sheet, keys), "its corner is blank, and each row has a unit of its own")
     if reason := screen.furniture(sheet):
         return Structure(reason)
     if headers and not sheet.full and markup.is_plain_column(sheet):
         return _because(layouts.listing(sheet, headers, models.rows), "its markup gives its one column a header")
     if not headers and markup.has_keys(sheet):
         return _because(layouts.vertical(sheet, roles.marked_keys(sheet)), "its markup gives each row a key")
+    if not headers and (keys := markup.keys_after_remarks(sheet)):
+        return _because(layouts.vertical(sheet, keys), "its markup gives each row a key, after a remark")
+    if not headers and contents.is_register(sheet):
+        found = layouts.listing(sheet, headers, models.rows, models.cells)
+        return _because(found, "each row is a text with its date or its address")
     return None
 
 

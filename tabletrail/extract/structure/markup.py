@@ -12,6 +12,7 @@ _LONGEST_KEY = 60
 _LONGEST_VALUE = 400
 _MOST_BOLD_KEYS = 60
 _LINKS_OF_A_MENU = 3
+_ROWS_UNDER_A_TITLE = 6
 
 
 def is_header_row(cells: list[Cell]) -> bool:
@@ -106,6 +107,28 @@ def heads_pairs(sheet: Sheet, headers: list[int]) -> bool:
     )
 
 
+def titles_pairs(sheet: Sheet, headers: list[int]) -> bool:
+    """Whether the only header is a title that was not made to span the table, over keys that end in colons."""
+    if sheet.width != 2 or len(headers) != 1 or sheet.grid.rows[headers[0]][1].text:
+        return False
+    colons = [sheet.cells[r][0].text[-1] in ":：" for r in sheet.full[:_ROWS_UNDER_A_TITLE]]
+    return len(colons) > 1 and 2 * sum(colons) > len(colons)
+
+
+def keys_after_remarks(sheet: Sheet) -> list[Cell]:
+    """The keys, if each row ends in a <th> and its value, and some open with a remark that explains the key."""
+    if sheet.width != 3 or len(sheet.full) < 2:
+        return []
+    keys = []
+    for r in sheet.full:
+        remark, key, value = sheet.grid.rows[r]
+        is_pair = key.text and key.column == 1 and key.flags & TH and not value.flags & TH
+        if not is_pair or 0 < len(remark.text) <= _LONGEST_KEY:
+            return []
+        keys.append(key)
+    return keys if any(sheet.grid.rows[key.row][0].text for key in keys) else []
+
+
 def is_plain_column(sheet: Sheet) -> bool:
     """Whether the cells under a single header are values, and not the menus or panels of a side bar."""
     return not any(_is_menu(sheet.cells[r][0]) for r in sheet.sample[1:]) or bool(
@@ -140,7 +163,10 @@ def is_keyed(sheet: Sheet) -> bool:
 
 def opens_with_figures(sheet: Sheet) -> bool:
     """Rows that open with "1 star", "2 stars" and so on have a column of values there, however it is marked."""
-    return len(sheet.full) > 2 and all(sheet.cells[r][0].text[0].isdigit() for r in sheet.full)
+    rows = sheet.full
+    if len(rows) > 3 and words.find_total(sheet.cells[rows[-1]][0].text) >= 0:
+        rows = rows[:-1]
+    return len(rows) > 2 and all(sheet.cells[r][0].text[0].isdigit() for r in rows)
 
 
 def has_keys(sheet: Sheet) -> bool:
@@ -148,12 +174,18 @@ def has_keys(sheet: Sheet) -> bool:
     if sheet.grid.element.levels > 1 or not is_keyed(sheet):
         return False
     rows = [sheet.cells[r] for r in sheet.full]
-    if 2 * sum(_is_menu(cells[1]) for cells in rows) >= len(rows):
+    if 2 * sum(_is_menu(cells[1]) and not _is_enumeration(*cells[:2]) for cells in rows) >= len(rows):
         return False
     key, value, *_ = rows[0]
     if len(rows) > 1 or (key.flags & (TH | LINK) == TH and not value.flags & ALL_LINK):
         return True
     return any(is_lone_key(sheet.cells[r][0]) and not sheet.is_banner(r) for r in sheet.sample if r != key.row)
+
+
+def _is_enumeration(key: Cell, value: Cell) -> bool:
+    """Whether the row reads as "Authors: Ash, Birch, Cole" does. A menu does not part its links with commas."""
+    is_plain = not value.flags & (CONTROL | NESTED)
+    return is_plain and key.text[-1] in ":：" and value.text.count(", ") >= len(value.links) // 2
 
 
 def _is_pairs(cells: list[Cell]) -> bool:

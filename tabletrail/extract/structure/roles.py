@@ -84,11 +84,21 @@ def marked_keys(sheet: Sheet) -> list[Cell]:
     return keys
 
 
+def keys_under_titles(sheet: Sheet) -> list[Cell]:
+    """The keys of a table for which `markup.titles_pairs` holds. A row of <th> cells there heads a section."""
+    rows = (sheet.cells[r] for r in sheet.filled if not sheet.is_banner(r))
+    return [cells[0] for cells in rows if not cells[0].column and (len(cells) > 1 or not markup.is_header_row(cells))]
+
+
 def _is_marked_key(sheet: Sheet, cells: list[Cell], place: int) -> bool:
     cell = cells[place]
     # A value may end in a colon too, so only a <th> makes a key of the cell after a key.
     follows_key = place % 2 and not cell.flags & TH
-    return not place or (not follows_key and markup.is_key(cell) and _has_room_for_value(sheet, cell))
+    if not place or follows_key:
+        return not place
+    # Class names are loose: "header" may name a whole panel, figures and all.
+    is_figure = sheet.traits_of(cell) & traits.NUMERIC and not cell.flags & TH and cell.text[-1] not in ":："
+    return markup.is_key(cell) and not is_figure and _has_room_for_value(sheet, cell)
 
 
 def _has_room_for_value(sheet: Sheet, cell: Cell) -> bool:

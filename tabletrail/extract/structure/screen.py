@@ -1,8 +1,9 @@
 """Tables that are plainly not data, and why."""
 
+import re
 from itertools import pairwise
 
-from tabletrail.extract.cell import CONTROL, LINK, LIST, NESTED
+from tabletrail.extract.cell import ALL_LINK, CONTROL, LINK, LIST, NESTED, Cell
 from tabletrail.extract.elements import TableElement
 from tabletrail.extract.structure import traits, words
 from tabletrail.extract.structure.sheet import Sheet
@@ -11,6 +12,8 @@ _PANEL = CONTROL | NESTED | LIST
 _MOST_LEVELS = 2
 _MOST_NAVIGATION_ROWS, _MOST_NAVIGATION_COLUMNS = 3, 5
 _WEEK, _SHORTEST_MONTH, _MOST_CALENDAR_ROWS = 7, 28, 10
+_REFERENCE = re.compile(r"\[\d+\]|[↑^↩] ?\d*|\d+ ?[↑^↩]")
+_NUMBERS_CHECKED = 10
 
 
 def rules_out(element: TableElement) -> str:
@@ -51,12 +54,26 @@ def furniture(sheet: Sheet) -> str:
         and len(sheet.filled) <= _MOST_NAVIGATION_ROWS
     ):
         return "it is navigation: its links turn the page"
+    if links and (reason := _list_of_links([sheet.cells[r] for r in sheet.sample])):
+        return reason
     rows = [sheet.grid.rows[r] for r in sheet.sample]
     if 2 * sum(any(cell.flags & CONTROL for cell in row) for row in rows) > len(rows):
         # A price list with a quantity field in each row has figures too.
         figures = sum(bool(sheet.traits_of(cell) & traits.NUMERIC and not cell.flags & CONTROL) for cell in cells)
         if sheet.width <= 2 or 2 * figures < len(rows):
             return "it is a form"
+    return ""
+
+
+def _list_of_links(rows: list[list[Cell]]) -> str:
+    """A number that only counts the rows, or leads back to the text, is no second attribute."""
+    if any(len(cells) != 2 for cells in rows):
+        return ""
+    if all(mark.flags & LINK and _REFERENCE.fullmatch(mark.text) for mark, _ in rows):
+        return "it holds footnotes"
+    is_numbered = all(mark.text == f"{at}." for at, (mark, _) in enumerate(rows[:_NUMBERS_CHECKED], 1))
+    if is_numbered and all(item.flags & ALL_LINK for _, item in rows):
+        return "it is navigation: a numbered list of links"
     return ""
 
 

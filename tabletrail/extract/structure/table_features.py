@@ -75,7 +75,8 @@ def favours_transposing(features: Sequence[float]) -> bool:
     """Whether keys are marked down the left, or values are more alike along the rows than down the columns."""
     of = dict(zip(NAMES, features, strict=True))
     is_marked = max(of["left_th"], of["left_colon"], of["left_over_rest_bold"], of["left_key_class"]) > 0.8
-    is_mixed = of["across_pattern"] > of["down_pattern"] >= 0
+    # Rows that open with "M4", "M5", "M6" are things, whatever their values.
+    is_mixed = of["across_pattern"] > of["down_pattern"] >= 0 and of["left_patterns"] < 1
     return is_mixed or (is_marked and of["left_all_link"] < 0.5)
 
 

@@ -75,6 +75,7 @@ _KIND = re.compile(
     |(?P<code>[!-~]*[\d_@][!-~]*)""",
     re.VERBOSE | re.DOTALL,
 )
+_NOT_A_UNIT = re.compile(r"(?<=\d) ?\(.*\)|[-−–+().,\s\d]")
 _DIGIT = re.compile(r"\d")
 _FIRST_WIDE_CHARACTER = "\u2e80"
 _LONGEST = {WORDS: 24, PHRASE: 70, PROSE: 240}
@@ -113,6 +114,11 @@ def _punctuation(text: str) -> int:
 def of_look(look: str) -> int:
     name = look.rpartition("|")[2].lower()
     return VALUE_CLASS if words.VALUE_NAME.search(name) else KEY_CLASS * bool(words.KEY_NAME.search(name))
+
+
+def unit(text: str) -> str:
+    """What is left of a figure without its digits, signs and a remark in brackets."""
+    return _NOT_A_UNIT.sub("", text)
 
 
 def rank(traits: int) -> int:

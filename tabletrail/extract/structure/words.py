@@ -50,6 +50,13 @@ UNIT = re.compile(r"[(\[（]\D.{0,18}[)\]）]|[%$£€]|°[CF]|k[mg]|[cm]m|mg|ml
 """To match in full."""
 TITLE = re.compile(r"(?:table|tableau|tabelle|tabla|tabela|tabella|tabel+|таблица|表) ?[A-Z]?-?\d", re.IGNORECASE)
 
+_PERIOD = _any_of("""
+    day week wk month quarter year yr round rd tag woche kw monat jahr runde jour semaine mois année día semana mes año
+""")
+PERIOD = re.compile(rf"(?:{_PERIOD})\.? ?\d+", re.IGNORECASE)
+END_OF_SERIES = re.compile(_any_of("pre(?:-?season)? start initial baseline final end"), re.IGNORECASE)
+"""Each to match in full: a header such as "Week 3", and one that may come before or after a run of those."""
+
 _BEFORE = _any_of("""
     prev(?:ious)? preceded_by older zurück vorherige vorgänger précédente? anterior precedente vorige назад предыдущая
 """)
