@@ -61,7 +61,7 @@ def _reader_digest() -> bytes:
 class Readers(Pool[Job, Reading]):
     def __init__(self, settings: Settings, inbox: Inbox) -> None:
         self.fingerprint = fingerprint(settings)
-        without_secrets = msgspec.structs.replace(
-            settings, request=Request(), start=[absolute("", url) or "" for url in settings.start]
-        )
+        start = [absolute("", url) or "" for url in settings.start]
+        # A walk that fetches nothing has a page limit of 0, which workers would refuse to decode and never use.
+        without_secrets = msgspec.structs.replace(settings, request=Request(), start=start, max_pages=1)
         super().__init__("tabletrail.crawler.worker", Brief(without_secrets, self.fingerprint), Reading, inbox)

@@ -195,3 +195,14 @@ def test_a_page_of_facts_keeps_its_reading_through_an_outage(serve, stored, outa
     assert ours.gather().failed == 1
     assert [ours.visits[f"/ship/{n}"].outline.page.facts for n in (1, 2)] == [{"Crew": "4"}, {"Crew": "5"}]
     assert ours.gather(accept_removals=True).failed == 0
+
+
+def test_a_walk_that_may_fetch_nothing_still_reads_outdated_pages_again(serve, stored):
+    site = serve(fleet(3))
+    ours = stored(site.url("/ships/1"))
+    ours.gather()
+    requests = len(site.paths)
+    ours.settings.max_pages, ours.settings.links.skip = 0, LinkChoice(patterns=["/ship/1$"])
+    ours.gather()
+    assert len(ours.visits["/ships/1"].outline.follow) == 2
+    assert len(site.paths) == requests
