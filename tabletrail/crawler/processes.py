@@ -60,7 +60,9 @@ class Child(Generic[T]):
                 stdout=subprocess.PIPE,
                 stderr=self._errors,
                 env=os.environ | {"PYTHONPATH": path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-                start_new_session=True,  # Ctrl-C is for the parent, which saves its work and then ends its children.
+                # Ctrl-C is for the parent, which saves its work and then ends its children. A session of their own
+                # would do that too, but Linux shares the CPU by session, whatever the parent's niceness.
+                process_group=0,
             )
         except OSError as error:
             raise CrawlError(f"cannot start a process: {error.strerror}") from error

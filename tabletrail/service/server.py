@@ -98,7 +98,7 @@ async def _keep_worker(options: Options, closing: asyncio.Event) -> None:
             *command,
             stdin=asyncio.subprocess.PIPE,
             env=os.environ | {"TABLETRAIL_DB": options.url},
-            start_new_session=True,
+            process_group=0,
         )
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, worker.pid, os.nice(0) + _WORKER_NICENESS)
