@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
@@ -104,7 +105,7 @@ def public(settings: Settings) -> Settings:
 
 def suggested_name(url: str) -> str:
     """From the host and the page: `example_ships` for https://www.example.org/ships/."""
-    host = urls.origin(url).partition("//")[2].rpartition(":")[0] or urls.origin(url).partition("//")[2]
+    host = urlsplit(url).hostname or ""
     labels = [label for label in host.split(".")[:-1] if label != "www" and not label.isdigit()]
     page = urls.last_word(url)
     name = identifier(" ".join([max(labels, key=len, default=""), *([page] if page not in host else [])]), "site")

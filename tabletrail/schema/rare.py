@@ -1,6 +1,7 @@
 """Sets aside the shapes that only a page or two of a link column's many targets have."""
 
 from tabletrail.extract.names import unique
+from tabletrail.extract.urls import without_fragment
 from tabletrail.schema import naming
 from tabletrail.schema.parts import Part, Shape
 from tabletrail.schema.shapes import in_order
@@ -54,7 +55,7 @@ def _only_mentioned(shapes: list[Shape], trail: Trail) -> set[Stop]:
     for part in parts if any(part.prose for part in parts) else ():
         aside = mentioned.get(part.stop.head, False)
         for key, column in part.links.items():
-            for stop in (trail.stop(link.partition("#")[0]) for links in column.values() for link in links):
+            for stop in (trail.stop(without_fragment(link)) for links in column.values() for link in links):
                 if stop and stop.depth > part.stop.depth:
                     mentioned[stop.head] = mentioned.get(stop.head, True) and (aside or key in part.prose)
     return {stop for stop, only in mentioned.items() if only}

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from tabletrail.extract.model import Page
+from tabletrail.extract.urls import origin_of, without_fragment
 from tabletrail.schema import urls
 from tabletrail.schema.source import Source, Visit
 
@@ -51,8 +52,8 @@ class Trail:
         for visit in source.visits():
             self._note(visit)
         self._join_canonical(source)
-        self._origins = {urls.origin(url) for url in (*start, *map(self.resolve, start))}
-        self._walk([url.partition("#")[0] for url in start], depth)
+        self._origins = {origin_of(url) for url in (*start, *map(self.resolve, start))}
+        self._walk([without_fragment(url) for url in start], depth)
 
     def resolve(self, url: str) -> str:
         """Where a URL ends up after redirects."""
@@ -69,7 +70,7 @@ class Trail:
 
     def local(self, url: str) -> str:
         """The URL without the site's own origin, so that rows keep their identity when the site moves."""
-        origin = urls.origin(url)
+        origin = origin_of(url)
         return url[len(origin) :] if origin in self._origins else url
 
     def _note(self, visit: Visit) -> None:
@@ -101,7 +102,7 @@ class Trail:
         groups = defaultdict(list)
         for stop in self._known.values():
             canonical = stop.page.canonical
-            same_site = canonical and urls.origin(canonical) == urls.origin(stop.url)
+            same_site = canonical and origin_of(canonical) == origin_of(stop.url)
             if stop.tables:
                 groups[self.resolve(canonical) if same_site else stop.url].append(stop)
         for canonical, stops in groups.items():

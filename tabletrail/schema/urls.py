@@ -3,20 +3,18 @@
 import re
 from urllib.parse import unquote, urlsplit
 
+from tabletrail.extract.urls import origin_of
+
 NUMBER = re.compile(r"\d+")
 SUFFIX = re.compile(r"\.\w{2,5}$")
 
 
 def pattern(url: str) -> str:
     """The URL with what usually names one entity blanked: numbers, and its last query value or path segment."""
-    path, _, query = url[len(origin(url)) :].partition("?")
+    path, _, query = url[len(origin_of(url)) :].partition("?")
     if query:
         return NUMBER.sub("0", f"{path}?{query.rpartition('=')[0]}=*")
     return NUMBER.sub("0", path.rstrip("/").rpartition("/")[0] + "/*")
-
-
-def origin(url: str) -> str:
-    return "/".join(url.split("/", 3)[:3])
 
 
 def without_query(url: str) -> str:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from tabletrail.crawler.links.address import address
 from tabletrail.extract.model import Link
+from tabletrail.extract.urls import without_fragment
 
 _LEAVE = (
     r"(?:user[ _-]?)?(?:log[ _-]?(?:out|off)|sign[ _-]?(?:out|off))|abmelden|d[ée]connexion|cerrar[ _-]sesi[oó]n|выйти"
@@ -85,7 +86,7 @@ def acting(column: Sequence[Link]) -> set[str]:
             return False  # A button is the same on every row.
         if plain.get(_folder(link.url), link.row) != link.row:
             return True  # It leads where other rows' ordinary links do.
-        is_static = link.url.partition("#")[0].endswith((".html", ".htm"))
+        is_static = without_fragment(link.url).endswith((".html", ".htm"))
         if _VERB.fullmatch(link.text.strip("[]() ")) or _ICON.fullmatch(link.text):
             return is_static and _squeeze(link.text) in _squeeze(unquote(link.url))
         return is_static or not may_act(link.url, "-")
@@ -95,7 +96,7 @@ def acting(column: Sequence[Link]) -> set[str]:
 
 def _folder(url: str) -> tuple[str, ...]:
     """The URL without the one part that names a record."""
-    path, parameters = address(url.partition("#")[0])
+    path, parameters = address(without_fragment(url))
     if parameters:
         return (path, *sorted(parameters))
     return (re.sub(r"\d+", "0", re.sub(r"[^/]+(/|/index\.\w+)?$", "", path)),)

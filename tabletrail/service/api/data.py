@@ -14,6 +14,7 @@ from tabletrail import formats
 from tabletrail.browsing import RowPage
 from tabletrail.errors import UsageError
 from tabletrail.export import export_site
+from tabletrail.extract.urls import without_fragment
 from tabletrail.inspecting import Inspected, inspect_page
 from tabletrail.service.api.sites import Paging
 from tabletrail.service.openapi import Media
@@ -129,7 +130,7 @@ def list_pages(call: Call, name: str, query: PageQuery) -> list[browse.StoredPag
 @routes.route("GET", "/api/sites/{name}/inspect", slow=True)
 def inspect_tables(call: Call, name: str, query: PageChoice) -> list[Inspected]:
     """See how each table of a stored page is read: its row labels, header cells and column types."""
-    site, url = call.site(name), query.url.partition("#")[0]
+    site, url = call.site(name), without_fragment(query.url)
     with call.connection() as connection:
         stored = browse.stored_body(connection, site.id, url)
     if stored is None:
