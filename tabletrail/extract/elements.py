@@ -7,7 +7,6 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 TABLE_ROLES = ("table", "grid", "treegrid")
-_TABLES = "table, " + ", ".join(f"[role={role}]" for role in TABLE_ROLES)
 _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
 _LANDMARKS = frozenset(("nav", "header", "footer", "aside", "form"))
 
@@ -43,12 +42,13 @@ def find_tables(tree: LexborHTMLParser) -> list[TableElement]:
     # What surrounds the children of each node met so far, so that no ancestor is visited twice.
     surroundings: dict[int, tuple[TableElement | None, str]] = {}
     index = 0
-    for node in tree.css(_TABLES):
-        if node.mem_id in surroundings:  # It matched twice.
+    # Each selector in a list is tried on every element, so one for each role would be twice as slow.
+    for node in tree.css("table, [role]"):
+        is_html, attributes = node.tag == "table", node.attributes
+        if not (is_html or attributes.get("role") in TABLE_ROLES) or node.mem_id in surroundings:  # It may match twice.
             continue
-        is_html = node.tag == "table"
         parent, landmark = _surroundings(node, surroundings)
-        element = TableElement(node, index if is_html else None, node.attributes, parent, landmark)
+        element = TableElement(node, index if is_html else None, attributes, parent, landmark)
         index += is_html
         if parent:
             element.depth = parent.depth + 1

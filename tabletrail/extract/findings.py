@@ -12,7 +12,7 @@ from tabletrail.extract.elements import TableElement
 from tabletrail.extract.grid import MAX_CELLS, Grid, GridReader
 from tabletrail.extract.records import Draft, drafts
 from tabletrail.extract.records.headers import undecorated
-from tabletrail.extract.structure import Structure, analyse, rules_out
+from tabletrail.extract.structure import Structure, analyse, rules_out, trained
 
 # A table up to this size in a record's cell is that cell's value, and not a table of its own.
 _MAX_SLOTS_IN_A_VALUE = 16
@@ -43,7 +43,7 @@ class Finding:
 def findings(reader: GridReader, *, force_reef: bool = False) -> list[Finding]:
     """One for every table, in document order."""
     found: dict[TableElement, Finding] = {}
-    headers = DetachedHeaders(reader)
+    headers, models = DetachedHeaders(reader), trained.current()
     for element in reader.elements:
         reason = rules_out(element) or boxes.why_layout(element)
         if reason and not (reason == boxes.STRIP and headers.is_waiting):
@@ -54,7 +54,7 @@ def findings(reader: GridReader, *, force_reef: bool = False) -> list[Finding]:
         grid, header = headers.joined(reader.grid(element))
         if header:
             _reject(found[header], "it is the header of the table after it")
-        found[element] = _finding(grid, force_reef)
+        found[element] = _finding(grid, force_reef, models)
         if element.parent and found[element].drafts and _is_a_value(grid, found[element.parent]):
             _reject(found[element], "it is the value of a cell in the data table around it")
     for finding in found.values():
@@ -69,8 +69,8 @@ def _entitle(draft: Draft, grid: Grid, reader: GridReader) -> None:
     draft.title = undecorated(grid.caption or draft.title or outside_caption(grid.element, reader.text))
 
 
-def _finding(grid: Grid, force_reef: bool) -> Finding:
-    finding = Finding(grid, analyse(grid, force_reef=force_reef))
+def _finding(grid: Grid, force_reef: bool, models: trained.Models) -> Finding:
+    finding = Finding(grid, analyse(grid, force_reef=force_reef, models=models))
     if not finding.structure.rejected:
         finding.drafts = drafts(grid, finding.structure)
         if not finding.drafts:

@@ -73,8 +73,8 @@ def is_footnote_link(before: str, href: str, text: str) -> bool:
     return touches or _LINKED_MARK.fullmatch(text) is not None
 
 
-def wraps_a_mark(link: LexborNode) -> bool:
-    child = link.first_child
+def is_lone_mark(child: LexborNode | None) -> bool:
+    """Whether a link's first child is a <sup>, and all that it holds."""
     return child is not None and child.tag == "sup" and child.next is None
 
 

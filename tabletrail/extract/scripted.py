@@ -23,7 +23,7 @@ _SCRIPTS = [
 
 def link_target(href: str, attributes: Attributes) -> str:
     """Where an <a> leads: its `href`, unless that only stands in for a script that opens a URL."""
-    if href == "#" or href[:11].lower() == "javascript:":
+    if href == "#" or (href[0] in "jJ" and href[:11].lower() == "javascript:"):
         return _opened(href) or _opened(attributes.get("onclick") or "") or href
     return href
 

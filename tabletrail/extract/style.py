@@ -1,7 +1,9 @@
 """How an element looks, from its tag, its attributes, its inline CSS and the page's stylesheets."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -41,8 +43,10 @@ _PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "ex": 8, "%": 0.16, "in": 
 _FONT_SIZES = {"1": "small", **dict.fromkeys(("4", "5", "6", "7"), "large")}
 _NO_BACKGROUND = frozenset(("", "none", "transparent", "inherit", "initial", "white", "#fff", "#ffffff", "ffffff"))
 _NO_COLOUR = frozenset(("", "inherit", "initial", "black", "#000", "#000000", "000000", "windowtext"))
+_INDENTING = ("padding-left", "margin-left", "text-indent")
 _NOUGHTS = frozenset(("0", "0px", "0pt", "0em", "0%", "0.0"))
 _MAX_CONTEXTS = 200
+_STRENGTH = attrgetter("priority", "position")
 
 
 class Style(Struct, frozen=True, gc=False):
@@ -60,51 +64,82 @@ class Style(Struct, frozen=True, gc=False):
 PLAIN = Style()
 
 
+_Written = tuple[str, str | None, str | None, str | None, "_Rarer | None"]
+"""All of an element that bears on its style: its tag, `class`, `style` and `align`, and any rarer attributes."""
+_Rarer = tuple[str | None, str | None, str | None, str | None, bool]
+"""Its `id` if a rule names that, its `bgcolor`, `color` and `size`, and whether it is `hidden`."""
+
+
 class Styles:
     """The styles of one page's elements."""
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
-        sheets = (sheet for sheet in tree.tags("style") if _is_in_force(sheet))
-        self._sheet = stylesheet.parsed("\n".join(sheet.text() for sheet in sheets))
+        self._sheet = stylesheet.parsed("\n".join([each.text() for each in tree.tags("style") if _is_in_force(each)]))
+        self._bare: dict[str, Style] = {}
+        """By tag, for elements with no styling attribute."""
         self._known: dict[object, Style] = {}
-        self._contextual: dict[object, list[Rule]] = {}
+        self._contextual: dict[_Written, list[Rule]] = {}
         """The rules for those elements whose style also depends on their ancestors."""
         self._matches: dict[str, set[int]] = {}
 
     def of(self, node: LexborNode, tag: str, attributes: Attributes) -> Style:
         """Elements that are written alike share one result."""
-        key: object = tag
-        if attributes and not _STYLING_ATTRIBUTES.isdisjoint(attributes):
-            get = attributes.get
-            key = (tag, get("class"), get("style"), get("align"))
-            if not _RARER_ATTRIBUTES.isdisjoint(attributes):
-                identifier = get("id") if f"#{get('id')}" in self._sheet.names else None
-                key = (key, identifier, get("bgcolor"), get("color"), get("size"), "hidden" in attributes)
-        return self._known.get(key) or self._resolve(key, node, tag, attributes)
+        if not attributes or _STYLING_ATTRIBUTES.isdisjoint(attributes):
+            return self._bare.get(tag) or self._of_bare(node, tag)
+        rarer = None if _RARER_ATTRIBUTES.isdisjoint(attributes) else self._rarer(attributes)
+        written = (tag, attributes.get("class"), attributes.get("style"), attributes.get("align"), rarer)
+        return self._known.get(written) or self._resolve(written, node)
 
     def has_rules_for(self, *tags: str) -> bool:
         return not self._sheet.names.isdisjoint(tags)
 
-    def _resolve(self, key: object, node: LexborNode, tag: str, attributes: Attributes) -> Style:
-        if (rules := self._contextual.get(key)) is None:
-            rules = self._candidates(tag, attributes) if self._sheet.names else []
-        if rules and any(rule.context for rule in rules):
-            self._contextual[key] = rules
-            rules = [rule for rule in rules if not rule.context or node.mem_id in self._matches[rule.context]]
-            key = (key, *(rule.position for rule in rules), *(rule.context for rule in rules))
-        if key not in self._known:
-            styling = tuple([item for item in attributes.items() if item[0] in _STYLING_ATTRIBUTES and item[0] != "id"])
-            self._known[key] = _cascade(tag, styling, tuple([item for r in rules for item in r.declarations.items()]))
-        return self._known[key]
+    def _rarer(self, attributes: Attributes) -> _Rarer:
+        get = attributes.get
+        identifier = get("id")
+        if identifier and f"#{identifier}" not in self._sheet.names:
+            identifier = None
+        return identifier, get("bgcolor"), get("color"), get("size"), "hidden" in attributes
 
-    def _candidates(self, tag: str, attributes: Attributes) -> list[Rule]:
-        names = {tag, f"#{attributes.get('id') or ''}", *(f".{n}" for n in (attributes.get("class") or "").split())}
-        if self._sheet.names.isdisjoint(names):
+    def _of_bare(self, node: LexborNode, tag: str) -> Style:
+        written = (tag, None, None, None, None)
+        style = self._resolve(written, node)
+        if written not in self._contextual:
+            self._bare[tag] = style
+        return style
+
+    def _resolve(self, written: _Written, node: LexborNode) -> Style:
+        key: object = written
+        rules = self._contextual.get(written) or self._candidates(written)
+        if written in self._contextual:
+            place = node.mem_id
+            rules = [rule for rule in rules if not rule.context or place in self._matches[rule.context]]
+            key = (written, *map(id, rules))
+            if key in self._known:
+                return self._known[key]
+        ruled: tuple[tuple[str, str], ...] = ()
+        for rule in rules:
+            ruled += tuple(rule.declarations.items())
+        style = self._known[key] = _cascade(written, ruled)
+        return style
+
+    def _candidates(self, written: _Written) -> list[Rule]:
+        """The rules that may apply to such an element, weakest first."""
+        if not self._sheet.names:
             return []
-        rules = (rule for name in names & self._sheet.names for rule in self._sheet.rules(name) if rule.needs <= names)
-        applicable = (rule for rule in rules if not rule.context or self._matches_any(rule.context))
-        return sorted(applicable, key=lambda rule: (rule.priority, rule.position))
+        tag, classes, _, _, rarer = written
+        names = {tag, *map(".".__add__, classes.split())} if classes else {tag}
+        if rarer and rarer[0]:
+            names.add(f"#{rarer[0]}")
+        rules: list[Rule] = []
+        for name in self._sheet.names & names:
+            for rule in self._sheet.rules(name):
+                if rule.needs <= names and (not rule.context or self._matches_any(rule.context)):
+                    rules.append(rule)
+                    if rule.context:
+                        self._contextual[written] = rules
+        rules.sort(key=_STRENGTH)
+        return rules
 
     def _matches_any(self, selector: str) -> bool:
         if selector not in self._matches and len(self._matches) < _MAX_CONTEXTS:
@@ -112,38 +147,52 @@ class Styles:
         return bool(self._matches.get(selector))
 
 
-@lru_cache(maxsize=4096)
-def _cascade(tag: str, styling: tuple[tuple[str, str | None], ...], ruled: tuple[tuple[str, str], ...]) -> Style:
-    """From an element's styling attributes and what the stylesheets declare for it, weakest first."""
-    attributes = dict(styling)
-    classes = (attributes.get("class") or "").split()
-    declared = _implied(tag, attributes, classes)
+@lru_cache(maxsize=8192)
+def _cascade(written: _Written, ruled: tuple[tuple[str, str], ...]) -> Style:
+    """From how an element is written, and what the stylesheets declare for it, weakest first."""
+    tag, class_names, inline, align, rarer = written
+    classes = class_names.split() if class_names else ()
+    declared = _implied(tag, align, rarer)
+    if class_names:
+        declared.update(_implied_by_classes(class_names, classes))
     declared.update(ruled)
-    if inline := attributes.get("style"):
+    if inline:
         declared.update(stylesheet.declarations(inline))
     # On a block, these only prepare a fade-in or close the gaps between its children.
-    if tag == "span" and not _NOUGHTS.isdisjoint((declared.get("opacity"), declared.get("font-size"))):
+    if tag == "span" and (declared.get("opacity") in _NOUGHTS or declared.get("font-size") in _NOUGHTS):
         declared["visibility"] = "hidden"
     style = _style(tuple(declared.items())) if declared else PLAIN
     return replace(style, look=" ".join((*classes, style.look)).rstrip()) if classes else style
 
 
 def _is_in_force(sheet: LexborNode) -> bool:
-    return stylesheet.applies_on_screen(sheet.attributes.get("media") or "")
+    media = sheet.attributes.get("media")
+    return not media or stylesheet.applies_on_screen(media)
 
 
-def _implied(tag: str, attributes: Attributes, classes: list[str]) -> Declarations:
-    """What the tag, its presentational attributes and its well-known classes amount to in CSS."""
-    declared = dict(_TAG_DEFAULTS.get(tag, ()))
-    for attribute, name in (("align", "text-align"), ("bgcolor", "background"), ("color", "color")):
-        if value := attributes.get(attribute):
-            declared[name] = value.lower()
-    if tag == "font" and (size := attributes.get("size")):
-        declared["font-size"] = _FONT_SIZES.get(size) or {"+": "large", "-": "small"}.get(size[0], "")
-    hidden_by_class = not _HIDING_CLASSES.isdisjoint(classes) and not _SHOWN_WHEN_WIDE.search(" ".join(classes))
-    if hidden_by_class or "hidden" in attributes:
+def _implied(tag: str, align: str | None, rarer: _Rarer | None) -> Declarations:
+    """What the tag and its presentational attributes amount to in CSS."""
+    declared = _TAG_DEFAULTS[tag].copy() if tag in _TAG_DEFAULTS else {}
+    if align:
+        declared["text-align"] = align.lower()
+    if rarer:
+        _, background, colour, size, hidden = rarer
+        if background:
+            declared["background"] = background.lower()
+        if colour:
+            declared["color"] = colour.lower()
+        if size and tag == "font":
+            declared["font-size"] = _FONT_SIZES.get(size) or {"+": "large", "-": "small"}.get(size[0], "")
+        if hidden:
+            declared["display"] = "none"
+    return declared
+
+
+def _implied_by_classes(written: str, classes: Sequence[str]) -> Declarations:
+    declared = {}
+    if not _HIDING_CLASSES.isdisjoint(classes) and not _SHOWN_WHEN_WIDE.search(written):
         declared["display"] = "none"
-    if not _SPOKEN_CLASSES.isdisjoint(classes) or _ICON_FONT.search(attributes.get("class") or ""):
+    if not _SPOKEN_CLASSES.isdisjoint(classes) or _ICON_FONT.search(written):
         declared["clip"] = "rect(0 0 0 0)"
     if not _RAISING_CLASSES.isdisjoint(classes):
         declared["vertical-align"] = "super"
@@ -168,7 +217,7 @@ def _style(items: tuple[tuple[str, str], ...]) -> Style:
     if size := declared.get("font-size"):
         pixels = _pixels(size) or 16
         sets |= LARGE * ("large" in size or pixels > 17) | SMALL * ("small" in size or pixels < 11)
-    indent = sum(_pixels(declared.get(name, "")) for name in ("padding-left", "margin-left", "text-indent"))
+    indent = sum([_pixels(declared[name]) for name in _INDENTING if name in declared])
     look = " ".join(filter(None, (background if sets & BACKGROUND else "", colour if sets & COLOURED else "")))
     block = declared.get("display") in ("block", "list-item", "flex", "grid")
     style = Style(sets, ~clears, _visibility(declared), max(0, round(indent)), look, block, _is_raised(declared))
@@ -191,5 +240,5 @@ def _visibility(declared: Declarations) -> int:
 
 
 def _pixels(length: str) -> float:
-    match = _LENGTH.match(length)
+    match = _LENGTH.match(length) if length else None
     return float(match[1]) * _PIXELS[match[2]] if match else 0

@@ -82,15 +82,20 @@ def _blocks(css: str) -> Iterator[tuple[str, str]]:
     """The selectors and body of each rule that is not inside an at-rule for other devices."""
     applying = [True]
     for chunk in css.split("}"):
-        *preludes, body = chunk.split("{")
-        for prelude in preludes[:-1]:
-            at_rule = prelude.rpartition(";")[2].strip()
-            on_screen = at_rule.startswith("@media") and applies_on_screen(at_rule[6:])
-            applying.append(applying[-1] and (on_screen or at_rule.startswith("@layer")))
-        if not preludes and len(applying) > 1:
+        selectors, opened, body = chunk.rpartition("{")
+        if "{" in selectors:
+            *preludes, selectors = selectors.split("{")
+            for prelude in preludes:
+                applying.append(applying[-1] and _lets_through(prelude.rpartition(";")[2].strip()))
+        if not opened and len(applying) > 1:
             applying.pop()
-        elif preludes and applying[-1]:
-            yield preludes[-1].rpartition(";")[2], body
+        elif opened and applying[-1]:
+            yield selectors.rpartition(";")[2] if ";" in selectors else selectors, body
+
+
+@lru_cache(maxsize=256)
+def _lets_through(at_rule: str) -> bool:
+    return applies_on_screen(at_rule[6:]) if at_rule.startswith("@media") else at_rule.startswith("@layer")
 
 
 def _rarest_name(compound: str) -> str:

@@ -22,7 +22,7 @@ from tabletrail.extract.cell import (
     Cell,
 )
 from tabletrail.extract.elements import TABLE_ROLES
-from tabletrail.extract.style import SHOWN, SPOKEN, Attributes, Styles
+from tabletrail.extract.style import PLAIN, SHOWN, SPOKEN, Attributes, Styles
 
 NestedRows = Callable[[LexborNode], Iterable[list[Cell]]]
 """Gives the rows of a table in a cell, if they are part of the cell's text."""
@@ -46,11 +46,15 @@ _SPECIAL = _CONTROLS | {"img", "svg", "table"}
 
 _SPACE_WIDTH = 4
 _LONGEST_MARK = 40
-_MAX_RECURSION = 150
+_MAX_RECURSION = 151
 
 
 def tidy(text: str) -> str:
     """Text on one line, with single spaces and no invisible characters."""
+    text = text.strip()
+    # Of all white space, only the ASCII space is printable.
+    if text.isprintable() and "  " not in text:
+        return text
     text = " ".join(text.split())
     return text if text.isprintable() else " ".join(_ZERO_WIDTH.sub("", text).split())
 
@@ -76,7 +80,7 @@ class TextReader:
     def fill(self, cell: Cell, node: LexborNode, nested: NestedRows) -> list[str]:
         """Give `cell` the content of `node`, and return the anchors in it."""
         walk = _Walk(self, cell, nested)
-        walk.children(node, cell.flags & OF_ALL_TEXT, 0)
+        walk.children(node.first_child, cell.flags & OF_ALL_TEXT, 0)
         walk.finish()
         return walk.anchors
 
@@ -97,6 +101,10 @@ class TextReader:
 class _Walk:
     """One pass over a cell's descendants."""
 
+    __slots__ = (
+        "anchors", "cell", "common", "link_end", "links", "nested", "parts", "pieces", "reader", "stand_ins", "styles",
+    )  # fmt: skip
+
     def __init__(self, reader: TextReader, cell: Cell, nested: NestedRows) -> None:
         self.reader = reader
         self.styles = reader.styles
@@ -112,25 +120,22 @@ class _Walk:
         """The flags that all the text so far has."""
         self.pieces = 0
 
-    def children(self, parent: LexborNode, flags: int, depth: int) -> None:
-        node = parent.first_child
+    def children(self, node: LexborNode | None, flags: int, depth: int) -> None:
+        """Read `node` and the siblings after it."""
         while node is not None:
             text = node.text_content
-            if text is None:
-                self._element(node, flags, depth)
-            else:
+            if text is not None:
                 self.parts.append(text)
                 if not text.isspace():
                     self.common &= flags
                     self.pieces += 1
+            elif (tag := node.tag or "") not in _TEXTLESS:
+                self._element(node, tag, flags, depth + 1)
+            elif tag == "br":
+                self.parts.append(_BREAK)
             node = node.next
 
-    def _element(self, node: LexborNode, flags: int, depth: int) -> None:
-        tag = node.tag or ""
-        if tag in _TEXTLESS:
-            if tag == "br":
-                self.parts.append(_BREAK)
-            return
+    def _element(self, node: LexborNode, tag: str, flags: int, depth: int) -> None:
         attributes = node.attributes
         style = self.styles.of(node, tag, attributes)
         if attributes and ("id" in attributes or "name" in attributes or "role" in attributes):
@@ -149,50 +154,49 @@ class _Walk:
         if depth > _MAX_RECURSION:
             self.parts.append(node.text(separator=" "))
             return
-        flags = flags & style.keeps | style.sets
-        if style.indent and not self.pieces:
-            self.cell.indent += style.indent
+        if style is not PLAIN:
+            flags = flags & style.keeps | style.sets
+            if style.indent and not self.pieces:
+                self.cell.indent += style.indent
+        child = node.first_child
         if tag == "a" and (href := attributes.get("href")):
             if not (style.raised and "#" in href):
-                self._link(node, scripted.link_target(href, attributes), flags, depth + 1)
+                self._link(child, scripted.link_target(href, attributes), flags, depth)
         elif tag in _BLOCKS or style.block:
             self.cell.flags |= _BLOCKS.get(tag, 0)
             self.parts.append(_BREAK)
-            self._block(node, tag, flags, depth + 1)
+            start = len(self.parts)
+            self.children(child, flags, depth)
+            if tag == "pre":
+                self.parts[start:] = ["".join(self.parts[start:]).replace("\n", _BREAK)]
             self.parts.append(_BREAK)
         elif tag == "sub" or (style.raised and (self.pieces or tag == "sup")):
-            self._shifted(node, tag, depth + 1)
-        elif node.first_child is not None:
-            self.children(node, flags, depth + 1)
+            self._shifted(node, tag, depth)
+        elif child is not None:
+            self.children(child, flags, depth)
         elif label := attributes.get("aria-label") or attributes.get("title"):
             self.stand_ins.append(label)
 
-    def _block(self, node: LexborNode, tag: str, flags: int, depth: int) -> None:
-        start = len(self.parts)
-        self.children(node, flags, depth)
-        if tag == "pre":
-            self.parts[start:] = ["".join(self.parts[start:]).replace("\n", _BREAK)]
-
-    def _link(self, node: LexborNode, href: str, flags: int, depth: int) -> None:
-        if self.links and self.links[-1][0] != href and len(self.parts) == self.link_end:
-            self.parts.append(_BREAK)  # Links that touch are set apart by styles, as tags and buttons are.
-        start, pieces, common = len(self.parts), self.pieces, self.common
-        self.children(node, flags | ALL_LINK, depth)
-        written = "".join(self.parts[start:])
-        text = tidy(written.replace(_BREAK, " "))
-        is_mark = "#" in href and pieces and marks.is_footnote_link(self.parts[start - 1], href, text)
-        if is_mark or ((not text or "#" in href) and marks.wraps_a_mark(node)):
-            del self.parts[start:]
+    def _link(self, child: LexborNode | None, href: str, flags: int, depth: int) -> None:
+        parts = self.parts
+        if len(parts) == self.link_end and self.links and self.links[-1][0] != href:
+            parts.append(_BREAK)  # Links that touch are set apart by styles, as tags and buttons are.
+        start, pieces, common = len(parts), self.pieces, self.common
+        self.children(child, flags | ALL_LINK, depth)
+        text = tidy((parts[start] if len(parts) == start + 1 else "".join(parts[start:])).replace(_BREAK, " "))
+        is_mark = "#" in href and pieces and marks.is_footnote_link(parts[start - 1], href, text)
+        if is_mark or ((not text or "#" in href) and marks.is_lone_mark(child)):
+            del parts[start:]
             self.common, self.pieces = common, pieces
         else:
             self.links.append((href, text))
-            self.link_end = len(self.parts)
+            self.link_end = len(parts)
 
     def _shifted(self, node: LexborNode, tag: str, depth: int) -> None:
         if tag != "sub" and marks.wraps_a_footnote_link(node):
             return
         start, links, pieces = len(self.parts), len(self.links), self.pieces
-        self.children(node, -1, depth)
+        self.children(node.first_child, -1, depth)
         text = "".join(self.parts[start:])
         before = tidy("".join(self.parts[max(0, start - 4) : start]).rpartition(_BREAK)[2][-_LONGEST_MARK:])
         if tag == "sub":
@@ -243,8 +247,7 @@ class _Walk:
         cell = self.cell
         written = "".join(self.parts)
         if _BREAK in written:
-            lines = [tidy(line) for line in written.split(_BREAK) if line and not line.isspace()]
-            cell.text = "\n".join(filter(None, lines))
+            cell.text = "\n".join(filter(None, map(tidy, filter(str.strip, written.split(_BREAK)))))
             written = written.lstrip(_BREAK)
         else:
             cell.text = tidy(written)

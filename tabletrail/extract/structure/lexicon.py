@@ -10,13 +10,23 @@ SCALE = 16
 
 _WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W\d\u2e80-\ud7ff]+|\d+|[%#№]")
 _MOST_WORDS = 8
+_COUNTS = [crc32(b"%d words" % count) % SIZE for count in range(_MOST_WORDS + 1)]
+_START = crc32(b"< ")
 
 
 def buckets(text: str) -> list[int]:
     """The places of a text's weights. Chinese and Japanese characters count as words, so pairs are counted too."""
-    words = ["0" if word.isdigit() else word for word in _WORD.findall(text.lower())[:_MOST_WORDS]]
-    terms = [f"{len(words)} words", *words, *map(" ".join, zip(["<", *words], [*words, ">"], strict=True))]
-    return [crc32(term.encode(errors="replace")) % SIZE for term in terms]
+    words = _WORD.findall(text.lower())[:_MOST_WORDS]
+    places = [_COUNTS[len(words)]]
+    # A pair is hashed as "first second", by carrying on from the hash of "first ".
+    opening = _START
+    for word in words:
+        term = b"0" if word.isdigit() else word.encode()
+        alone = crc32(term)
+        places += alone % SIZE, crc32(term, opening) % SIZE
+        opening = crc32(b" ", alone)
+    places.append(crc32(b">", opening) % SIZE)
+    return places
 
 
 class Lexicon:

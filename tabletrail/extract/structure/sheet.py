@@ -63,7 +63,7 @@ class Sheet:
         if column not in self._emphasis:
             cells = (self.grid.rows[r][column] for r in self._typical_rows)
             marks = [cell.flags & traits.EMPHASIS for cell in cells if cell.text and cell.column == column]
-            self._emphasis[column] = _majority(marks) if marks else 0
+            self._emphasis[column] = traits.majority(marks) if marks else 0
         return self._emphasis[column]
 
     def is_tied(self, r: int) -> bool:
@@ -89,18 +89,10 @@ class Sheet:
         for r in self._typical_rows:
             for cell, found in zip(self.cells[r], self.traits(r), strict=True):
                 columns.setdefault(cell.column, []).append(found)
-        return {column: _majority(cells) for column, cells in columns.items()}
+        return {column: traits.majority(cells) for column, cells in columns.items()}
 
     @cached_property
     def is_numeric(self) -> bool:
         """Whether its records are mostly figures, as in a statistical table."""
         values = [found for _, found in sorted(self.usual.items())][1:]
         return 2 * sum(bool(found & (traits.FIGURES | traits.MARK)) for found in values) >= max(len(values), 1)
-
-
-def _majority(cells: list[int]) -> int:
-    """The traits that more than half of the cells have, and their median kind."""
-    if len(set(cells)) == 1:
-        return cells[0]
-    common = sum(bit for bit, share in zip(traits.BITS.values(), traits.shares(cells), strict=True) if share > 0.5)
-    return common & ~traits.KINDS | sorted(found & traits.KINDS for found in cells)[len(cells) // 2]

@@ -6,8 +6,11 @@ worked out once for each distinct value.
 
 import re
 from array import array
-from collections.abc import Sequence
-from functools import lru_cache
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, reduce
+from itertools import accumulate
+from operator import and_, or_
 
 from tabletrail.extract import cell as flags
 from tabletrail.extract.structure import words
@@ -60,6 +63,8 @@ VALUE_CLASS = _trait("value_class")
 # One more of these is set at each threshold that the lexicon's log-odds pass.
 _LABEL_LEVELS = {odds: _trait(f"label_{level}") for level, odds in enumerate((-2.0, -0.7, 0.5, 2.0), 1)}
 LABEL = sum(_LABEL_LEVELS.values())
+_COUNTED = sum(BITS.values())
+_LANE = {bit: lane for lane, bit in enumerate(BITS.values())}
 EMPHASIS = flags.TH | flags.BOLD | flags.LARGE | flags.HEADING
 
 STYLE = EMPHASIS | flags.BACKGROUND | flags.CENTRED | flags.ITALIC | flags.COLOURED | flags.ALL_LINK
@@ -78,36 +83,38 @@ _KIND = re.compile(
 _NOT_A_UNIT = re.compile(r"(?<=\d) ?\(.*\)|[-−–+().,\s\d]")
 _DIGIT = re.compile(r"\d")
 _FIRST_WIDE_CHARACTER = "\u2e80"
-_LONGEST = {WORDS: 24, PHRASE: 70, PROSE: 240}
+_LONGEST_WORDS, _LONGEST_PHRASE, _LONGEST_PROSE = 24, 70, 240
+_ENDINGS = dict.fromkeys(":：", COLON) | dict.fromkeys(".。!?", STOP)
+_THRESHOLDS = list(_LABEL_LEVELS)
+_LABELS = list(accumulate(_LABEL_LEVELS.values(), initial=0))
 
 
 def of_text(lexicon: Lexicon, text: str) -> int:
     length = len(text) * (2 if text[len(text) // 2] >= _FIRST_WIDE_CHARACTER else 1)
-    match = _KIND.fullmatch(text) if length <= _LONGEST[PHRASE] else None
-    if match:
-        kind = BITS[match.lastgroup or ""]
-    else:
-        kind = next((kind for kind, longest in _LONGEST.items() if length <= longest), ESSAY)
+    if length > _LONGEST_PHRASE:
+        return (PROSE if length <= _LONGEST_PROSE else ESSAY) | _punctuation(text)
+    match = _KIND.fullmatch(text)
+    kind = BITS[match.lastgroup or ""] if match else WORDS if length <= _LONGEST_WORDS else PHRASE
     if kind & (FIGURES | YEAR | DATE):
         return kind | DIGITS
     found = kind | _punctuation(text)
-    if not kind & (MARK | PROSE | ESSAY):
-        odds = lexicon.log_odds(text)
-        found |= sum(bit for least, bit in _LABEL_LEVELS.items() if odds > least)
+    if kind != MARK:
+        found |= _LABELS[bisect_left(_THRESHOLDS, lexicon.log_odds(text))]
     return found | STEP if kind & (MARK | WORDS) and words.STEP.fullmatch(text) else found
 
 
 def _punctuation(text: str) -> int:
     first, last = text[0], text[-1]
-    return (
-        DIGITS * bool(_DIGIT.search(text))
-        | COLON * (last in ":：")
-        | STOP * (last in ".。!?")
-        | CAPITALS * text.isupper()
-        | LOWER_CASE * first.islower()
-        | BRACKETED * (first in "([（" and last in ")]）")
-        | LINES * ("\n" in text)
-    )
+    found = _ENDINGS.get(last, 0)
+    if _DIGIT.search(text):
+        found |= DIGITS
+    if text.isupper():
+        found |= CAPITALS
+    if first.islower():
+        found |= LOWER_CASE
+    if first in "([（" and last in ")]）":
+        found |= BRACKETED
+    return found | LINES if "\n" in text else found
 
 
 @lru_cache(maxsize=2048)
@@ -133,12 +140,34 @@ def label_level(traits: int) -> int:
 
 def shares(cells: Sequence[int]) -> list[float]:
     """The share of the cells that have each trait in BITS."""
-    counts = array("I", sum(map(_lanes, cells)).to_bytes(4 * len(BITS), "little"))
     total = len(cells) or 1
-    return [count / total for count in counts]
+    return [count / total for count in _counts(cells)]
+
+
+def majority(cells: Sequence[int]) -> int:
+    """The traits that more than half of the cells have, and their median kind."""
+    common, disputed = reduce(and_, cells), reduce(or_, cells)
+    if common == disputed:
+        return common
+    if disputed := disputed & ~common & ~KINDS:
+        counts = _counts(cells)
+        common |= sum([bit for bit in each(disputed) if 2 * counts[_LANE[bit]] > len(cells)])
+    return common & _COUNTED & ~KINDS | sorted(map(KINDS.__and__, cells))[len(cells) // 2]
+
+
+def _counts(cells: Sequence[int]) -> Sequence[int]:
+    return array("I", sum(map(_lanes, cells)).to_bytes(4 * len(BITS), "little"))
 
 
 @lru_cache(maxsize=8192)
 def _lanes(traits: int) -> int:
     """Each trait in 32 bits of its own, so that one addition counts them all."""
-    return sum(1 << 32 * lane for lane, bit in enumerate(BITS.values()) if traits & bit)
+    return sum([1 << 32 * _LANE[bit] for bit in each(traits)])
+
+
+def each(traits: int) -> Iterator[int]:
+    """Those of BITS that are set."""
+    traits &= _COUNTED
+    while traits:
+        yield (bit := traits & -traits)
+        traits ^= bit

@@ -28,9 +28,9 @@ _CJK_WEEKDAY = r"\([月火水木金土日一二三四五六월화수목금토일
 _MONTH_ONLY = r"99?/9999|9999 ?[年년] ?99? ?[月월]"
 _ORDINALS = frozenset(["st", "nd", "rd", "th", "er", "º", "°", "ª", "o", "e", "го"])
 # What joins the parts of a date: 5 de enero de 2024, 5 января 2024 г.
-_JOINERS = "of the on de del di d le el am den r m gada godine г год года году р року ժ թ יום"
+_JOINERS = frozenset("of the on de del di d le el am den r m gada godine г год года году р року ժ թ יום".split())
 # These join a time to a date, and without a time mean something else: "um 1850" is "about 1850".
-_TIME_JOINERS = "t at a à às las la les um om kl klo alle ore o u в о"
+_TIME_JOINERS = _JOINERS.union("t at a à às las la les um om kl klo alle ore o u в о".split())
 _ISO = re.compile(r"\n*(\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d:\d\d(?P<zone>Z)?)?)")
 _FIRST_YEAR, _END_YEAR = "1500", "2400"
 _ALL_NINES = bytes.maketrans(b"012345678", b"999999999")
@@ -147,7 +147,7 @@ def _without(shape: str, *spans: tuple[int, int]) -> str:
 
 def _tokens(shape: str, *, timed: bool) -> tuple[list[slice], list[str]]:
     """Where the numbers are, and the words that do more than join them."""
-    joiners = (f"{_JOINERS} {_TIME_JOINERS}" if timed else _JOINERS).split()
+    joiners = _TIME_JOINERS if timed else _JOINERS
     numbers: list[slice] = []
     words: list[str] = []
     for token in re.finditer(_TOKEN, shape):
