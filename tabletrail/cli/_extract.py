@@ -48,9 +48,11 @@ class Output:
 
 def outputs(sources: Sequence[str], options: Options) -> Iterator[Output]:
     """In the order of the sources."""
-    # What was imported lives for good, and a page's objects mostly die by reference counting.
+    # What was imported lives for good, and a page's objects die by reference counting.
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(500_000)
+    # Once glibc has freed a block this large, it reuses one page's memory for the next (mallopt(3), M_MMAP_THRESHOLD).
+    bytes(16 * 2**20)
     pages = load(sources, render=options.render, hosts=options.hosts)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     # Polite fetching is slower than one core reads, and its threads would not survive a fork.

@@ -38,6 +38,8 @@ class Grid:
     row_anchors: dict[str, int] = field(default_factory=dict)
     row_of_table: dict[TableElement, int] = field(default_factory=dict)
     """The row of each table whose text is part of a cell's."""
+    has_spans: bool = True
+    """False only if each slot is known to hold a cell of its own."""
     refused: str = ""
     """Why the table was not read, if it is past a limit. It then has no rows."""
 
@@ -92,6 +94,7 @@ class GridReader:
             grid.source_order = [number[row.mem_id] for group in groups for row in group.rows]
         if rows.removed:
             grid.rows = _without(rows.removed, grid.rows)
+        grid.has_spans = rows.spanned
         if rows.spanned or rows.removed or len(set(map(len, grid.rows))) > 1:
             grid.rows = spans.expand(grid.rows, self._budget)
         spans.check(len(grid.rows) * grid.width, self._budget)

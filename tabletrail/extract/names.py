@@ -49,7 +49,8 @@ _SIGNS = str.maketrans(
     }
 )
 # An acronym's plural (URLs) and a unit's prefix (kWh, pH) are not word breaks.
-_CAMEL_BREAK = re.compile(r"(?<=aa)(?=A)|(?<=Aa)(?=A[aA])|(?<=A)(?=Aaa)|(?<=AA)(?=Aa\b)|(?<=[aA]0)(?=Aa)|(?<=00)(?=Aa)")
+_CAMEL_BREAK = re.compile(r"A(?:(?<=aaA)|(?<=AaA)(?=[aA])|(?<=AA)(?=aa)|(?<=AAA)(?=a\b)|(?<=[aA0]0A)(?=a))")
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
 _PLAIN_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]+|[A-Z]+|[0-9]+)(?: |\Z))*")
 _ACRONYM_PLURAL = re.compile(r"(?<=[A-Z]{2})s\b")
 # Far more than 63 bytes' worth; it bounds the work on a header that is a whole paragraph.
@@ -97,12 +98,19 @@ def _snake_case(text: str) -> str:
 
 
 def _split_camel_case(text: str) -> str:
-    cases = "".join("A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else " " for c in text)
+    cases = "".join(map(_case, text))
     breaks = [0, *(match.start() for match in _CAMEL_BREAK.finditer(cases)), len(text)]
     return " ".join(text[start:stop] for start, stop in pairwise(breaks))
 
 
+@lru_cache(maxsize=4096)
+def _case(char: str) -> str:
+    return "A" if char.isupper() else "a" if char.islower() else "0" if char.isdigit() else " "
+
+
 def _words(text: str) -> list[str]:
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
     kept = [" "]
     for char in text:
         category = unicodedata.category(char)

@@ -1,6 +1,6 @@
 import pytest
 
-from tabletrail.extract.values import calendars, locales
+from tabletrail.extract.values import cldr, locales
 from tests.values.support import read, typed
 
 
@@ -155,10 +155,10 @@ def test_a_locale_makes_misfits_of_the_other_order():
 
 
 def test_the_first_tier_that_knows_a_name_is_right_for_all():
-    for tier in calendars.TIERS:
-        for name, months in calendars.month_names(tier).items():
+    for tier in cldr.TIERS:
+        for name, months in cldr.month_names(tier).items():
             assert set(months.values()) <= set(locales.months(name).values()), name
 
 
-def test_the_shipped_names_are_those_of_cldr():
-    assert locales.calendars() == calendars.from_cldr(), "run: python -m tabletrail.extract.values.calendars"
+def test_the_shipped_names_and_conventions_are_those_of_cldr():
+    assert locales.cldr() == cldr.from_babel(), "run: python -m tabletrail.extract.values.cldr"

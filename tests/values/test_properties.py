@@ -154,12 +154,12 @@ def test_a_column_type_survives_json():
     assert msgspec.json.decode(msgspec.json.encode(column), type=ColumnType) == column
 
 
-def test_english_columns_do_not_load_babel():
+def test_typing_does_not_need_babel():
     script = """
 import sys
 from tests.values.support import read
-for cells in "1,234", "5 March 2024", "2024-03-05", "12 High Street", "Album 1999":
-    read(cells, language="en-GB")
+for cells in "1,234", "5. März 2024", "03/05/2024", "12 High Street", "Album 1999":
+    read(cells, language="de-CH")
 assert "babel" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -90,7 +90,7 @@ def _by_classifiers(sheet: Sheet, headers: list[int], models: Models) -> Structu
     if not found or found.transposed:
         listing = layouts.listing(sheet, headers, models.rows, models.cells)
         # A listing read as transposed would have its values for column names, so that needs evidence of its own.
-        is_proven = vertical > _SURE or table_features.favours_transposing(features)
+        is_proven = found and (vertical > _SURE or table_features.favours_transposing(features))
         if not found or listing.layout == "matrix" or not (is_proven or listing.rejected):
             found = listing
     return _because(found, f"the classifiers give data {data:.0%}, and headers down the side {vertical:.0%}")

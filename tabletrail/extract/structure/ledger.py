@@ -139,7 +139,13 @@ def _parse(column: dict[int, str]) -> tuple[dict[int, float], float]:
     places = 0
     for r, match in matches.items():
         whole, _, fraction = match[2].partition(mark)
-        whole, fraction = ("".join(filter(str.isdecimal, part)) for part in (whole, fraction))
-        values[r] = float(f"{whole}.{fraction}") * (-1 if _MINUS.search(match[1]) else 1)
-        places = max(places, len(fraction))
+        whole, fraction = _digits(whole), _digits(fraction)
+        value = float(f"{whole}.{fraction}")
+        values[r] = -value if match[1] and _MINUS.search(match[1]) else value
+        if len(fraction) > places:
+            places = len(fraction)
     return values, 10.0 ** -min(places, 3)
+
+
+def _digits(text: str) -> str:
+    return text if not text or text.isdecimal() else "".join(filter(str.isdecimal, text))

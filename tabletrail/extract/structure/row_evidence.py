@@ -21,6 +21,7 @@ class Evidence:
         self._sheet, self._headers = sheet, headers
         self._top = top = headers[0] if headers else (sheet.full or sheet.filled)[0]
         self._heads = [_texts(sheet.cells[r]) for r in headers or [top]]
+        self._head_ends = {head[-1] for head in self._heads}
         # An author who marks the header would mark groups and notes too. Bare figures give only their shapes.
         self._statistical = not headers and sheet.is_numeric and not sheet.stands_out(top)
 
@@ -43,7 +44,7 @@ class Evidence:
             return "H" if r == self._top else self._marked_again(r)
         if len(cells) == 1:
             return self._lone(r) if self._sheet.width > 1 else "D"
-        if r > self._top and any(cells[-1].text == head[-1] and _texts(cells) == head for head in self._heads):
+        if r > self._top and cells[-1].text in self._head_ends and _texts(cells) in self._heads:
             self.clues[r], self.clues[self._top] = ["repeats"], ["repeated"]
             return "H" if self._headers else "HD"
         return self._full(r)

@@ -49,18 +49,17 @@ def furniture(sheet: Sheet) -> str:
     links = [cell for cell in cells if cell.flags & LINK]
     if links and is_named_navigation(element):
         return "it is marked as navigation"
-    if (
-        3 * sum(bool(words.STEP.fullmatch(cell.text)) for cell in links) > len(cells)
-        and len(sheet.filled) <= _MOST_NAVIGATION_ROWS
-    ):
+    is_short = len(sheet.filled) <= _MOST_NAVIGATION_ROWS
+    if links and is_short and 3 * sum(bool(words.STEP.fullmatch(cell.text)) for cell in links) > len(cells):
         return "it is navigation: its links turn the page"
     if links and (reason := _list_of_links([sheet.cells[r] for r in sheet.sample])):
         return reason
     rows = [sheet.grid.rows[r] for r in sheet.sample]
-    if 2 * sum(any(cell.flags & CONTROL for cell in row) for row in rows) > len(rows):
+    with_controls = {at for at, row in enumerate(rows) for cell in row if cell.flags & CONTROL}
+    if 2 * len(with_controls) > len(rows):
         # A price list with a quantity field in each row has figures too.
-        figures = sum(bool(sheet.traits_of(cell) & traits.NUMERIC and not cell.flags & CONTROL) for cell in cells)
-        if sheet.width <= 2 or 2 * figures < len(rows):
+        figures = (cell for cell in cells if not cell.flags & CONTROL and sheet.traits_of(cell) & traits.NUMERIC)
+        if sheet.width <= 2 or 2 * len(list(figures)) < len(rows):
             return "it is a form"
     return ""
 

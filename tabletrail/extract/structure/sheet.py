@@ -17,15 +17,24 @@ class Sheet:
     def __init__(self, grid: Grid, text_traits: Callable[[str], int]) -> None:
         self.grid = grid
         self.width = grid.width
-        self.cells = [
-            [cell for c, cell in enumerate(row) if cell.text and cell.column == c and cell.row == r]
-            for r, row in enumerate(grid.rows)
-        ]
+        self.cells: list[list[Cell]] = []
         """For each row, the cells that start in it and have text."""
-        self.filled = [r for r, cells in enumerate(self.cells) if cells]
+        self.filled: list[int] = []
         """The rows that have such cells."""
-        self.full = [r for r in self.filled if len(self.cells[r]) > 1]
+        self.full: list[int] = []
         """The rows that have several. The others are lone rows."""
+        for r, row in enumerate(grid.rows):
+            if grid.has_spans:
+                cells = [cell for c, cell in enumerate(row) if cell.text and cell.column == c and cell.row == r]
+            else:
+                cells = [cell for cell in row if cell.text]
+            self.cells.append(cells)
+            if cells:
+                self.filled.append(r)
+                if len(cells) > 1:
+                    self.full.append(r)
+        self.sample = self.filled[:_SAMPLE_HEAD] + self.filled[_SAMPLE_HEAD:][-_SAMPLE_TAIL:]
+        """The first and last filled rows, which stand for a table of any length."""
         self._text_traits = text_traits
         self._traits: dict[int, tuple[int, ...]] = {}
         self._emphasis: dict[int, int] = {}
@@ -68,12 +77,7 @@ class Sheet:
 
     def is_tied(self, r: int) -> bool:
         """Whether a cell from a row above reaches into this one."""
-        return any(cell.row < r for cell in self.grid.rows[r])
-
-    @cached_property
-    def sample(self) -> list[int]:
-        """The first and last filled rows, which stand for a table of any length."""
-        return self.filled[:_SAMPLE_HEAD] + self.filled[_SAMPLE_HEAD:][-_SAMPLE_TAIL:]
+        return self.grid.has_spans and any(cell.row < r for cell in self.grid.rows[r])
 
     @cached_property
     def _typical_rows(self) -> list[int]:

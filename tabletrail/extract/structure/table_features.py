@@ -1,9 +1,9 @@
 """What the table classifiers see: the make-up of the top row, the left column and the rest, and the table's setting."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import eq, lt
 
 from tabletrail.extract.cell import ABSENT, CONTROL, IMAGE, NESTED, Cell
 from tabletrail.extract.structure import screen, traits, words
@@ -46,10 +46,14 @@ NAMES = [
     *(f"left_over_top_{name}" for name in _CONTRASTED),
 ]
 
+_Seen = tuple[Cell, int, str]
+"""A cell, its traits and its pattern."""
+
 
 def describe(sheet: Sheet) -> list[float]:
     """A value for each of NAMES."""
     full = [r for r in sheet.sample if len(sheet.cells[r]) > 1]
+    lines = {r: _line(sheet, r) for r in full or sheet.sample}
     rows = [sheet.traits(r)[:_MOST_COLUMNS] for r in full]
     body = rows[1:] or rows
     top = traits.shares(rows[0][1:] if rows else ())
@@ -59,16 +63,21 @@ def describe(sheet: Sheet) -> list[float]:
     return [
         *_size(sheet, full),
         *_texts(sheet, full),
-        *_likeness(sheet, full[1:] if len(full) > 2 else full or sheet.sample),
+        *_likeness(list(lines.values())[len(full) > 2 :]),
         *_labels(rows),
-        *_patterns(sheet, full),
+        *_patterns(sheet, full, [[pattern for _, _, pattern in lines[r]] for r in full]),
         *_setting(sheet),
         *top,
         *left,
         *rest,
         *lone,
-        *(a[at] - b[at] for a, b in ((top, rest), (left, rest), (left, top)) for at in _CONTRASTS),
+        *[a[at] - b[at] for a, b in ((top, rest), (left, rest), (left, top)) for at in _CONTRASTS],
     ]
+
+
+def _line(sheet: Sheet, r: int) -> list[_Seen]:
+    cells = sheet.cells[r][:_MOST_COLUMNS]
+    return [(cell, found, _pattern(cell.text, found)) for cell, found in zip(cells, sheet.traits(r), strict=False)]
 
 
 def favours_transposing(features: Sequence[float]) -> bool:
@@ -86,21 +95,23 @@ def _mean(values: Sequence[float]) -> float:
 
 def _size(sheet: Sheet, full: list[int]) -> list[float]:
     rows = sheet.grid.rows
-    usual, often = Counter(len(sheet.cells[r]) for r in sheet.sample).most_common(1)[0]
+    sizes = [len(sheet.cells[r]) for r in sheet.sample]
+    usual = max(sizes, key=sizes.count)
     slots = [cell for row in rows[: sheet.sample[:12][-1] + 2][:24] for cell in row[:_MOST_COLUMNS]]
+    held = [cell.flags for cell in slots if cell.flags & (CONTROL | IMAGE | NESTED)]
     return [
         len(sheet.filled),
         sheet.width,
         len(sheet.full),
         1 - len(sheet.full) / len(sheet.filled),
         usual,
-        often / len(sheet.sample),
+        sizes.count(usual) / len(sizes),
         len(sheet.cells[full[0]]) - usual if full else 0,
         sheet.sample.index(full[0]) if full else -1,
         1 - len(sheet.filled) / len(rows),
         _mean([not cell.text and not cell.flags & ABSENT for cell in slots]),
         sheet.cells[full[0]][0].column - sheet.cells[full[-1]][0].column if full else 0,
-        *(_mean([bool(cell.flags & flag) for cell in slots]) for flag in (CONTROL, IMAGE, NESTED)),
+        *[len([found for found in held if found & flag]) / len(slots) for flag in (CONTROL, IMAGE, NESTED)],
     ]
 
 
@@ -122,24 +133,28 @@ def _texts(sheet: Sheet, full: list[int]) -> list[float]:
     ]
 
 
-def _likeness(sheet: Sheet, rows: list[int]) -> list[float]:
+def _likeness(lines: list[list[_Seen]]) -> list[float]:
     """How alike neighbours are down the columns and across the rows. Records vary least along their attributes."""
-    lines = [list(zip(sheet.cells[r][:_MOST_COLUMNS], sheet.traits(r), strict=False)) for r in rows]
-    down = [(a, b) for above, below in pairwise(lines) for a, b in zip(above, below, strict=False)]
+    down = [pair for above, below in pairwise(lines) for pair in zip(above, below, strict=False)]
     across = [pair for line in lines for pair in pairwise(line[1:] if len(line) > 2 else line)]
     return [value for pair in zip(_agreement(down), _agreement(across), strict=True) for value in pair]
 
 
-def _agreement(pairs: list[tuple[tuple[Cell, int], tuple[Cell, int]]]) -> list[float]:
+def _agreement(pairs: list[tuple[_Seen, _Seen]]) -> list[float]:
     if not pairs:
         return [-1.0] * 5
-    kind = style = look = length = pattern = 0.0
-    for (a, a_traits), (b, b_traits) in pairs:
+    kind = style = look = pattern = 0
+    length = 0.0
+    for (a, a_traits, a_pattern), (b, b_traits, b_pattern) in pairs:
         differences = a_traits ^ b_traits
-        kind += not differences & traits.KINDS or bool(a_traits & traits.FIGURES and b_traits & traits.FIGURES)
-        style += not differences & _STYLE
-        look += a.look == b.look
-        pattern += _pattern(a.text, a_traits) == _pattern(b.text, b_traits)
+        if not differences & traits.KINDS or (a_traits & traits.FIGURES and b_traits & traits.FIGURES):
+            kind += 1
+        if not differences & _STYLE:
+            style += 1
+        if a.look == b.look:
+            look += 1
+        if a_pattern == b_pattern:
+            pattern += 1
         ratio = len(a.text) / len(b.text)
         length += ratio if ratio < 1 else 1 / ratio
     return [total / len(pairs) for total in (kind, style, look, length, pattern)]
@@ -152,33 +167,34 @@ def _pattern(text: str, found: int) -> str:
     return "" if found & traits.MARK else "words"
 
 
-def _patterns(sheet: Sheet, full: list[int]) -> list[float]:
+def _patterns(sheet: Sheet, full: list[int], rows: list[list[str]]) -> list[float]:
     """The values of a listing's column have one pattern, and those beside keys have many."""
     if not full:
         return [-1.0] * 8
-    rows = [list(map(_pattern, (cell.text for cell in sheet.cells[r][:_MOST_COLUMNS]), sheet.traits(r))) for r in full]
     body = rows[1:] or rows
-    left, second, last = (Counter(row[at] for row in body) for at in (0, 1, -1))
+    left, second, last = [row[0] for row in body], [row[1] for row in body], [row[-1] for row in body]
+    usual_left = max(left, key=left.count)
     texts = [cell.text for r in full for cell in sheet.cells[r][:_MOST_COLUMNS]]
     return [
-        max(left.values()) / len(body) * (left.most_common(1)[0][0] != "words"),
-        len(second),
-        max(second.values()) / len(body),
-        max(last.values()) / len(body),
+        left.count(usual_left) / len(body) * (usual_left != "words"),
+        len(set(second)),
+        max(map(second.count, second)) / len(body),
+        max(map(last.count, last)) / len(body),
         _mean([bool(sheet.traits(r)[1] & traits.NUMERIC) for r in full]),
-        _mean([a == b for a, b in zip(rows[0], body[0], strict=False)]),
+        _mean(list(map(eq, rows[0], body[0]))),
         len(set(rows[0][1:])) / (len(rows[0]) - 1) * (rows[0][-1] != "words"),
-        _mean([a < b for a, b in pairwise(texts)]),
+        _mean(list(map(lt, texts, texts[1:]))),
     ]
 
 
 def _labels(rows: list[tuple[int, ...]]) -> list[float]:
     """Keys and values take turns along the rows of a form."""
-    odd = _mean([traits.label_level(found) for row in rows for found in row[2::2]])
+    odd = [traits.label_level(found) for row in rows for found in row[2::2]]
     even = _mean([traits.label_level(found) for row in rows for found in row[1::2]])
-    first = _mean([traits.label_level(found) for row in rows for found in row[::2]])
-    left = [traits.label_level(row[0]) for row in rows] or [-1]
-    return [odd, even, first - even, left[0], _mean(sorted(left)[-3:]), traits.label_level(rows[0][1]) if rows else -1]
+    left = [traits.label_level(row[0]) for row in rows]
+    first, left = _mean(left + odd), left or [-1]
+    second = traits.label_level(rows[0][1]) if rows else -1
+    return [_mean(odd), even, first - even, left[0], _mean(sorted(left)[-3:]), second]
 
 
 def _setting(sheet: Sheet) -> list[float]:

@@ -140,8 +140,9 @@ def label_level(traits: int) -> int:
 
 def shares(cells: Sequence[int]) -> list[float]:
     """The share of the cells that have each trait in BITS."""
-    total = len(cells) or 1
-    return [count / total for count in _counts(cells)]
+    if not (total := len(cells)):
+        return [0.0] * len(BITS)
+    return [count and count / total for count in _counts(cells)]
 
 
 def majority(cells: Sequence[int]) -> int:

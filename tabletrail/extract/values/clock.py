@@ -33,6 +33,8 @@ _TIME = r"""(?x)
     (?![9:])
     (?:\ ?(?P<half>[AaPp]\.?\ ?[Mm]\b\.?)|\ ?(?:Uhr|uur|hrs|hs|h)\b\.?)?
 """
+_AFTER_AN_HOUR = re.compile(r"9(?:[:時时시]| ?(?:h|[AaPp]\.?[Mm]))")
+"""Every time has this, which is far quicker to look for."""
 _ZONE = rf"""(?x)
     (?:\ ?\(?(?P<name>{"|".join(_ZONES)})(?![A-Za-z]))?
     (?:\ ?(?P<sign>[-+])(?P<hours>99|(?<=[TC][-+])9)(?::?(?P<minutes>99))?(?![9:./-]))?
@@ -75,7 +77,7 @@ class Clock(Struct, frozen=True, gc=False):
 
 def find(shape: str) -> Clock | None:
     """The time in a shape whose digits are all 9."""
-    time = re.search(_TIME, shape)
+    time = re.search(_TIME, shape) if _AFTER_AN_HOUR.search(shape) else None
     zone = _zone(shape, time) if time else None
     if not time or not zone:
         return None

@@ -18,9 +18,9 @@ from tabletrail.extract.values.model import ANY, Form, Kind
 _TOKEN = r"9+|\bd(?=')|[^9\s.,/()'|@·-]+(?:-feira\b|\.[\u0e00-\u0e7f]\b|'[а-я]+)?"
 _NUMERIC = r"(9{1,4})([-/]|\. ?| / )(99?)\2(9{1,4})(?![-/9]|\.9)"
 # Languages that number their months, and mark each field.
-_MARKED = (
-    r"(?P<year>9999) ?[年년] ?(?P<month>99?) ?[月월] ?(?P<day>99?) ?[日일]",
-    r"(?i:(?:thứ \w+, |chủ nhật, )?(?:ngày )?(?P<day>99?) (?:thg|tháng) (?P<month>99?),? (?:năm )?(?P<year>9999))",
+_MARKED_CJK = r"(?P<year>9999) ?[年년] ?(?P<month>99?) ?[月월] ?(?P<day>99?) ?[日일]"
+_MARKED_VIETNAMESE = (
+    r"(?i:(?:thứ \w+, |chủ nhật, )?(?:ngày )?(?P<day>99?) (?:thg|tháng) (?P<month>99?),? (?:năm )?(?P<year>9999))"
 )
 # The day before the month, or punctuation. Without either, "Set 1 2020" and "Gen 2 2020" are names, not Italian dates.
 _DATE_IN_ANY_LANGUAGE = r"9[^9]*[^\W\d][^9]*9999|9[.,] |9 m\. "
@@ -123,12 +123,13 @@ def parse(shape: str) -> Date | None:
         return None  # An open range.
     time = clock.find(shape)
     blank = Date("timestamptz" if time.zone else "timestamp", time=time) if time else Date("date")
-    shape = _without(shape, *(time.spans if time else ()))
+    if time:
+        shape = _without(shape, *time.spans)
     if not shape.isascii():
         shape = _without(shape, *(weekday.span() for weekday in re.finditer(_CJK_WEEKDAY, shape)))
     if match := re.search(_NUMERIC, shape):
         found = _numeric(match, blank)
-    elif match := next(filter(None, (re.search(pattern, shape) for pattern in _MARKED)), None):
+    elif match := re.search(_MARKED_CJK, shape) or ("th" in shape.lower() and re.search(_MARKED_VIETNAMESE, shape)):
         year, month, day = (slice(*match.span(field)) for field in ("year", "month", "day"))
         found = replace(blank, fields={ANY: (year, month, day)})
     else:

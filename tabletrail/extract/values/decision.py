@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from tabletrail.extract.values import date_rules, headers, locales, number_rules
 from tabletrail.extract.values.evidence import Evidence
+from tabletrail.extract.values.forms import TEXT
 from tabletrail.extract.values.model import ColumnType, Context, Form, Forms, Kind, having
 from tabletrail.settings import SqlType
 
@@ -23,6 +24,7 @@ _PARTIAL_DATES: dict[Kind, str] = {
     "short_year": "two-digit years do not say their century; read them in SQL with to_date() and their format",
     "month": "months without a day are not dates; read them in SQL with to_date() if the first day will do",
 }
+_TEXT_COLUMN = ColumnType(reason="text")
 _REFUSALS = {
     "bracketed": "brackets may mean a negative number or a remark",
     "two triples": "a cell such as 100 200 may hold one number or two",
@@ -78,6 +80,8 @@ def _forced(forms: Forms, context: Context, wanted: SqlType) -> ColumnType:
 
 def _inferred(forms: Forms, tenth_versions: int, context: Context) -> ColumnType:
     total = sum(forms.values())
+    if 2 * forms.get(TEXT, 0) > total:
+        return _TEXT_COLUMN
     placeholders = sum(_of(forms, "placeholder").values())
 
     def enough(fitting: Forms) -> bool:

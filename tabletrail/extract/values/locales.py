@@ -1,29 +1,34 @@
-"""What CLDR knows of a language: its separators, its order of day and month, and its names for months and days.
+"""What CLDR knows of a language: its separators, its order of day and month, and its names for months and days."""
 
-Babel takes longer to import than a page takes to read, so it is loaded only when a column needs it.
-"""
-
-import json
 import re
 from collections.abc import Collection
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
 
 from tabletrail.errors import UsageError
 
-if TYPE_CHECKING:
-    from babel import Locale
-
-CALENDARS = Path(__file__).with_name("calendars.json")
+CLDR_FILE = Path(__file__).with_name("cldr.json")
 _ENGLISH_MONTHS = "january february march april may june july august september october november december"
 _ENGLISH_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
 
 
-class Calendars(NamedTuple):
+class Conventions(msgspec.Struct, array_like=True, frozen=True):
+    decimal: str = ""
+    group: str = ""
+    date_order: str = ""
+
+
+class Cldr(msgspec.Struct):
+    conventions: dict[str, Conventions]
+    """By lower-case tag. A script or a country is listed only where it departs from the shorter tag."""
     months: dict[str, dict[str, int]]
     """The month that each name means, by language."""
     weekdays: dict[str, list[int]]
+
+
+_UNKNOWN = Conventions()
 
 
 def base_language(tag: str) -> str:
@@ -32,30 +37,19 @@ def base_language(tag: str) -> str:
 
 def check_locale(tag: str) -> None:
     """Raises UsageError unless CLDR knows the locale that a user named."""
-    if _locale(tag) is None:
+    if _conventions(tag) is _UNKNOWN:
         raise UsageError(f"The locale {tag!r} is unknown. Use a language tag such as de, en-GB or pt-BR.")
 
 
-@lru_cache(maxsize=256)
 def separators(tag: str) -> tuple[str, str]:
     """The decimal sign and the group sign; empty for an unknown language."""
-    if tag == "en":
-        return ".", ","
-    locale = _locale(tag)
-    if locale is None:
-        return "", ""
-    symbols = locale.number_symbols["latn"]
-    return symbols["decimal"], symbols["group"]
+    found = _conventions(tag)
+    return found.decimal, found.group
 
 
-@lru_cache(maxsize=256)
 def date_order(tag: str) -> str:
     """`dmy` or `mdy`; empty where the year comes first, and for English without a country, which has both."""
-    locale = _locale(tag)
-    if locale is None or (locale.language == "en" and not locale.territory):
-        return ""
-    fields = re.sub(r"'[^']*'|[^dMy]", "", locale.date_formats["short"].pattern)
-    return {"d": "dmy", "M": "mdy"}.get(fields[0], "")
+    return _conventions(tag).date_order
 
 
 def months(word: str) -> dict[str, int]:
@@ -63,7 +57,7 @@ def months(word: str) -> dict[str, int]:
     if is_english_month(word):
         return {"en": _english()[0][word]}
     word = word.removeprefix("ב")  # Hebrew joins "in" to the month.
-    return calendars().months.get(word, {})
+    return cldr().months.get(word, {})
 
 
 def is_english_month(word: str) -> bool:
@@ -74,12 +68,12 @@ def is_weekday(word: str, among: Collection[int] = range(7)) -> bool:
     """Whether a lower-case word names one of these days of the week in some language. Monday is 0."""
     if _english()[1].get(word) in among:
         return True
-    return any(day in among for day in calendars().weekdays.get(word, ()))
+    return any(day in among for day in cldr().weekdays.get(word, ()))
 
 
 @cache
-def calendars() -> Calendars:
-    return Calendars(**json.loads(CALENDARS.read_bytes()))
+def cldr() -> Cldr:
+    return msgspec.json.decode(CLDR_FILE.read_bytes(), type=Cldr)
 
 
 @cache
@@ -90,19 +84,13 @@ def _english() -> tuple[dict[str, int], dict[str, int]]:
 
 
 @lru_cache(maxsize=256)
-def _locale(tag: str) -> "Locale | None":
-    """The locale of a tag as pages write them: en_us, de-DE-1996, "fr, en"."""
-    from babel import Locale, UnknownLocaleError
+def _conventions(tag: str) -> Conventions:
+    """Those of a tag as pages write them: en_us, de-DE-1996, "fr, en"."""
+    return longest_match(re.split(r"[.,; ]", tag.strip().lower(), maxsplit=1)[0], cldr().conventions)
 
-    parts = re.split(r"[-_]", re.split(r"[.,; ]", tag.strip(), maxsplit=1)[0])[:3]
-    if not re.fullmatch(r"[a-z]{2,3}", parts[0].lower()) or parts[0].lower() in ("und", "mul", "zxx"):
-        return None
-    for length in range(len(parts), 0, -1):
-        try:
-            locale = Locale.parse("_".join(parts[:length]))
-        except (ValueError, UnknownLocaleError):
-            continue
-        # Babel answers a country that it has no data for with the likeliest one, which the page never named.
-        if not locale.territory or locale.territory in map(str.upper, parts[1:]) or locale.language != "en":
-            return locale
-    return None
+
+def longest_match(tag: str, known: dict[str, Conventions]) -> Conventions:
+    parts = re.split(r"[-_]", tag)[:3]
+    # The second part may be a script, and the country the third.
+    tags = map("-".join, (parts, parts[:2], parts[::2], parts[:1]))
+    return next((known[each] for each in tags if each in known), _UNKNOWN)

@@ -96,7 +96,7 @@ _KINDS: dict[SqlType, tuple[Kind, ...]] = {
 
 def having(forms: Forms, trait: str) -> int:
     """How many cells have a trait."""
-    return sum(count for form, count in forms.items() if trait in form.traits)
+    return sum([count for form, count in forms.items() if trait in form.traits])
 
 
 def only_under(forms: Forms, convention: str) -> dict[Form, int]:
