@@ -19,30 +19,38 @@ class DetachedHeaders:
 
     def __init__(self, reader: GridReader) -> None:
         self._reader = reader
-        self._header: Grid | None = None
         self._previous: TableElement | None = None
         self._previous_is_read = True
+        self._in_force: Grid | None = None
+        """The header that the previous table was put under."""
 
-    @property
-    def is_waiting(self) -> bool:
-        """Whether a header has been read that the next table may belong under."""
-        return self._header is not None
+    def awaits(self, element: TableElement) -> bool:
+        """Whether a header has been read that this table may belong under."""
+        return self._previous_is_read and self._header_above(element) is not None
 
     def passed_over(self, element: TableElement) -> None:
         """Note a table that is worth reading only if it turns out to stand above rows without a header."""
-        self._header, self._previous, self._previous_is_read = None, element, False
+        self._previous, self._previous_is_read, self._in_force = element, False, None
 
     def joined(self, grid: Grid) -> tuple[Grid, TableElement | None]:
         """The grid under its header and the table which that came from, or else the grid as it is."""
-        header, previous, element = self._header, self._previous, grid.element
-        if previous and (header or not self._previous_is_read) and _follows(previous, element):
-            header = header or _lone_header(self._reader.grid(previous))
-        else:
-            header = None
+        header = self._header_above(grid.element) if self._previous and _lacks_a_header(grid) else None
         whole = _under_header(header, grid) if header else None
-        self._header = header if whole else _lone_header(grid)
-        self._previous, self._previous_is_read = element, True
+        self._previous, self._previous_is_read, self._in_force = grid.element, True, header if whole else None
         return (whole, header.element) if whole and header else (grid, None)
+
+    def _header_above(self, element: TableElement) -> Grid | None:
+        if not self._previous or not _follows(self._previous, element):
+            return None
+        return self._in_force or _lone_header(self._reader.grid(self._previous))
+
+
+def _lacks_a_header(grid: Grid) -> bool:
+    for row in grid.rows:
+        for cell in row:
+            if cell.text:
+                return not _is_marked([row])
+    return False
 
 
 def _follows(previous: TableElement, element: TableElement) -> bool:
@@ -66,12 +74,12 @@ def _lone_header(grid: Grid) -> Grid | None:
 
 
 def _under_header(header: Grid, body: Grid) -> Grid | None:
-    """`body` with the rows of `header` on top, if they fit and it has no header of its own."""
+    """`body` with the rows of `header` on top, if they fit."""
     # A header may have one more, empty cell above the scroll bar.
     spare = header.width == body.width + 1 and not any(row[-1].text for row in header.rows)
-    filled = list(islice((row for row in body.rows if any(cell.text for cell in row)), _SAMPLE_ROWS))
-    if not (spare or header.width == body.width) or not filled or _is_marked(filled[:1]):
+    if not (spare or header.width == body.width):
         return None
+    filled = list(islice((row for row in body.rows if any(cell.text for cell in row)), _SAMPLE_ROWS))
     # Unmarked words are a header only above a column of figures.
     has_figures = len(filled) > 1 and any(all(map(_is_figure, column)) for column in zip(*filled, strict=True))
     if not (has_figures or _is_marked(header.rows)):

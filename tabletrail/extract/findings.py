@@ -46,7 +46,7 @@ def findings(reader: GridReader, *, force_reef: bool = False) -> list[Finding]:
     headers, models = DetachedHeaders(reader), trained.current()
     for element in reader.elements:
         reason = rules_out(element) or boxes.why_layout(element)
-        if reason and not (reason == boxes.STRIP and headers.is_waiting):
+        if reason and not (reason == boxes.STRIP and headers.awaits(element)):
             found[element] = Finding(Grid(element), Structure(reason))
             if reason in (boxes.STRIP, boxes.FRAME):
                 headers.passed_over(element)

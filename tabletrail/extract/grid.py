@@ -161,7 +161,7 @@ class _RowReader:
                     cell.indent += leading_indent(text)
                     cell.flags |= INDENTED if cell.indent else 0
             else:
-                for anchor in self._text.fill(cell, node, self._nested):
+                for anchor in self._text.fill(cell, child, self._nested):
                     self._grid.row_anchors.setdefault(anchor, r)
         return cells
 

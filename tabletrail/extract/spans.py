@@ -1,6 +1,7 @@
 """Places cells on a grid by the WHATWG table model (HTML 4.9.12.1)."""
 
 import re
+from functools import lru_cache
 
 from tabletrail.errors import PageError
 from tabletrail.extract.cell import ABSENT, Cell
@@ -10,13 +11,16 @@ MAX_ROWSPAN = 65_534
 _LEADING_DIGITS = re.compile(r"\s*\+?0*(\d{1,9})", re.ASCII)
 # Each slot of a span repeats the cell's text, so long text counts as several slots.
 _CHARACTERS_A_SLOT = 32
+_GAP = Cell("", ABSENT, "", 0, 0)
 
 
+@lru_cache(maxsize=256)
 def colspan(value: str | None) -> int:
     match = _LEADING_DIGITS.match(value or "")
     return min(int(match[1]), MAX_COLSPAN) or 1 if match else 1
 
 
+@lru_cache(maxsize=256)
 def rowspan(value: str | None) -> int:
     """Zero reaches the end of the row group, as the largest span does."""
     match = _LEADING_DIGITS.match(value or "")
@@ -31,20 +35,24 @@ def expand(rows: list[list[Cell]], budget: int) -> list[list[Cell]]:
     """
     width = _place(rows, budget)
     spanning = [cell for row in rows for cell in row if cell.colspan > 1 or cell.rowspan > 1]
+    repeats = 0
     for cell in spanning:
-        cell.colspan = min(cell.colspan, width - cell.column)
-    repeats = sum((c.colspan * c.rowspan - 1) * (1 + len(c.text) // _CHARACTERS_A_SLOT) for c in spanning)
+        if cell.column + cell.colspan > width:
+            cell.colspan = width - cell.column
+        repeats += (cell.colspan * cell.rowspan - 1) * (1 + len(cell.text) // _CHARACTERS_A_SLOT)
     check(max(repeats, width * len(rows)), budget)
 
-    slots: list[list[Cell | None]] = [[None] * width for _ in rows]
+    slots = [[_GAP] * width for _ in rows]
     # Where cells overlap, each keeps the slot in which it starts, so that no text is lost.
     for cell in spanning:
         for line in slots[cell.row : cell.row + cell.rowspan]:
             line[cell.column : cell.column + cell.colspan] = [cell] * cell.colspan
-    for row, line in zip(rows, slots, strict=True):
-        for cell in row:
+    for r, line in enumerate(slots):
+        for cell in rows[r]:
             line[cell.column] = cell
-    return [[cell or Cell("", ABSENT, "", r, c) for c, cell in enumerate(line)] for r, line in enumerate(slots)]
+        if len(rows[r]) < width:
+            line[:] = [Cell("", ABSENT, "", r, c) if cell is _GAP else cell for c, cell in enumerate(line)]
+    return slots
 
 
 def check(slots: int, budget: int) -> None:

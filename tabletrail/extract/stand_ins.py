@@ -32,5 +32,7 @@ def control_value(node: LexborNode, tag: str, attributes: Attributes) -> str:
 
 def together(labels: list[str]) -> str:
     """The images of a bar each carry its figure, which is said once. Stars that repeat are a count, and stay."""
+    if len(labels) == 1:
+        return labels[0]
     labels = list(filter(None, labels))
     return labels[0] if len(set(labels)) == 1 and any(map(str.isdigit, labels[0])) else " ".join(labels)

@@ -1,7 +1,7 @@
 """The text that a reader sees in an element, with its links and what else it holds."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -59,6 +59,14 @@ def tidy(text: str) -> str:
     return text if text.isprintable() else " ".join(_ZERO_WIDTH.sub("", text).split())
 
 
+def _lines(text: str) -> str:
+    """Tidy text with a newline for each run of breaks."""
+    lines = list(filter(None, map(str.strip, text.split(_BREAK))))
+    if (whole := " ".join(lines)).isprintable() and "  " not in whole:
+        return "\n".join(lines)
+    return "\n".join(filter(None, map(tidy, lines)))
+
+
 def leading_indent(text: str) -> int:
     """The width of the spaces before text. White space that only lays out the source has no width."""
     spaces = text[: len(text) - len(text.lstrip())]
@@ -77,10 +85,10 @@ class TextReader:
     def styles(self) -> Styles:
         return Styles(self._tree)
 
-    def fill(self, cell: Cell, node: LexborNode, nested: NestedRows) -> list[str]:
-        """Give `cell` the content of `node`, and return the anchors in it."""
+    def fill(self, cell: Cell, first: LexborNode | None, nested: NestedRows) -> Sequence[str]:
+        """Give `cell` the content of `first` and the siblings after it, and return the anchors in them."""
         walk = _Walk(self, cell, nested)
-        walk.children(node.first_child, cell.flags & OF_ALL_TEXT, 0)
+        walk.children(first, cell.flags & OF_ALL_TEXT, 0)
         walk.finish()
         return walk.anchors
 
@@ -90,7 +98,7 @@ class TextReader:
 
     def lines(self, node: LexborNode, nested: NestedRows = lambda _: ()) -> str:
         cell = Cell("", 0, "", 0, 0)
-        self.fill(cell, node, nested)
+        self.fill(cell, node.first_child, nested)
         return cell.text
 
     @cached_property
@@ -247,9 +255,9 @@ class _Walk:
         cell = self.cell
         written = "".join(self.parts)
         if _BREAK in written:
-            cell.text = "\n".join(filter(None, map(tidy, filter(str.strip, written.split(_BREAK)))))
             written = written.lstrip(_BREAK)
-        else:
+            cell.text = _lines(written)
+        elif written:
             cell.text = tidy(written)
         if cell.text:
             cell.pieces = self.pieces

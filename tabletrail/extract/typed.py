@@ -1,6 +1,5 @@
 """One table's records as named, typed columns, from that table alone. A crawl types a column from all its pages."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -21,12 +20,12 @@ class TypedColumn(Struct, gc=False):
 def typed_columns(draft: Draft, language: str, locale: str) -> list[TypedColumn]:
     """A column with mixed units, or with cells that do not fit its type, is followed by a column of those."""
     names: set[str] = set()
-    uses: Counter[str] = Counter()
+    uses: dict[str, int] = {}
     columns = []
     for place, column in enumerate(draft.columns, 1):
         name = identifier(column.header or column.role, f"column_{place}")
-        uses[name] += 1
-        name = unique(suffixed(name, str(uses[name])) if uses[name] > 1 else name, names)
+        use = uses[name] = uses.get(name, 0) + 1
+        name = unique(suffixed(name, str(use)) if use > 1 else name, names)
         for typed in _typed(column, name, language, locale):
             typed.name = unique(typed.name, names)
             names.add(typed.name)

@@ -78,7 +78,7 @@ class Evidence:
             return "N" if is_note and not cell.flags & traits.EMPHASIS else "TGN"
         if cell.flags & TFOOT:
             return "A" if sheet.traits(r)[0] & traits.DIGITS and cell.column else "N"
-        if self._headers and cell.column > min(sheet.usual, default=0) and cell.colspan == 1:
+        if self._headers and cell.column > sheet.first_column and cell.colspan == 1:
             return "H" if self._gives_units(r) else "D"
         if sheet.stands_out(r) or cell.text[-1] in ":：" or cell.colspan > 1:
             return "GND" if self._headers else "THGND"
@@ -158,7 +158,7 @@ class Evidence:
             or any(found & traits.TEXT and usual & traits.NUMERIC for found, usual in pairs)
             or (are_short and any((found ^ usual) & traits.KINDS for found, usual in pairs))
             or sum(map(traits.label_level, row)) >= _LABEL_LEVEL_OF_A_HEADER * len(row)
-            or cells[0].column > min(sheet.usual)
+            or cells[0].column > sheet.first_column
             or self._has_own_look(r)
         )
 

@@ -9,6 +9,7 @@ from tabletrail.extract.structure.sheet import Sheet
 
 _MOST_CELLS = 12
 _NAMES = list(traits.BITS)
+_DIFFERENCES = ("kind", "emphasis", "style", "shorter", "unlinked", "digitless")
 # How many rows on each side of an open choice the CRF is shown. Settled records further off tell it nothing.
 _CONTEXT = 2
 
@@ -68,21 +69,30 @@ def _is_record(sheet: Sheet, evidence: Evidence, r: int) -> bool:
 
 
 def _outline(sheet: Sheet, r: int) -> str:
-    cells, found = sheet.cells[r], sheet.traits(r)
-    indented = cells[0].column > min(sheet.usual, default=0)
+    cells = sheet.cells[r]
+    indented = cells[0].column > sheet.first_column
     if len(cells) == 1:
         return "inner" if indented else "lone"
-    families = [_family(each) for each in found[1:_MOST_CELLS]]
-    return ("figures", "dates", "texts")[max((0, 1, 2), key=families.count)] + "_unlabelled" * indented
+    return _commonest_family(sheet.traits(r)[1:_MOST_CELLS]) + "_unlabelled" * indented
+
+
+@lru_cache(maxsize=4096)
+def _commonest_family(cells: tuple[int, ...]) -> str:
+    families = list(map(_family, cells))
+    return ("figures", "dates", "texts")[max((0, 1, 2), key=families.count)]
 
 
 @lru_cache(maxsize=4096)
 def _make_up(row: tuple[int, ...]) -> tuple[str, ...]:
-    first = [name for name, bit in traits.BITS.items() if row[0] & bit]
     if len(row) == 1:
-        return tuple(f"lone {name}" for name in first)
+        return _named("lone", row[0])
     rest = [f"rest {name}={_grade(share)}" for name, share in zip(_NAMES, traits.shares(row[1:]), strict=True) if share]
-    return (*(f"first {name}" for name in first), *rest, f"label={_label_level(row)}")
+    return (*_named("first", row[0]), *rest, f"label={_label_level(row)}")
+
+
+@lru_cache(maxsize=4096)
+def _named(place: str, found: int) -> tuple[str, ...]:
+    return tuple([f"{place} {name}" for name, bit in traits.BITS.items() if found & bit])
 
 
 def _label_level(row: tuple[int, ...]) -> int:
@@ -127,43 +137,57 @@ def _lone(sheet: Sheet, at: int, zone: str) -> list[str]:
 def _full(sheet: Sheet, at: int) -> list[str]:
     r = sheet.filled[at]
     cells, row = sheet.cells[r][:_MOST_CELLS], sheet.traits(r)[:_MOST_CELLS]
-    usual = tuple(sheet.usual.get(cell.column, 0) for cell in cells)
+    usual = sheet.usual
     place = "top" if r == sheet.full[0] else "later"
-    found = [f"{place} {feature}" for feature in _contrast(row, usual)]
-    found.append(f"{place} fill={_grade(min(len(sheet.cells[r]) / max(len(sheet.usual), 1), 1))}")
+    found = list(_contrast(place, row, tuple([usual.get(cell.column, 0) for cell in cells])))
+    found.append(f"{place} fill={_grade(len(sheet.cells[r]) / (len(usual) or 1))}")
     if words.NOTE.match(cells[0].text) or words.TITLE.match(cells[0].text):
         found.append(f"{place} note")
     if at + 1 < len(sheet.filled):
-        below = sheet.grid.rows[sheet.filled[at + 1]]
-        found.append(
-            f"{place} look_below={_grade(sum(cell.look != below[cell.column].look for cell in cells) / len(cells))}"
-        )
-        if any(cell.colspan > 1 and below[cell.column].colspan < cell.colspan for cell in cells):
-            found.append(f"{place} splits_below")
-        if any(cell.text == below[cell.column].text and cell is not below[cell.column] for cell in cells):
-            found.append(f"{place} value_below")
-        if below[cells[0].column].indent > cells[0].indent:
-            found.append("indents_below")
+        found += _against_row_below(place, cells, sheet.grid.rows[sheet.filled[at + 1]])
+    return found
+
+
+def _against_row_below(place: str, cells: list[flags.Cell], below: list[flags.Cell]) -> list[str]:
+    other_looks, splits, repeats = 0, False, False
+    for cell in cells:
+        under = below[cell.column]
+        other_looks += cell.look != under.look
+        splits = splits or under.colspan < cell.colspan
+        repeats = repeats or (cell.text == under.text and cell is not under)
+    found = [f"{place} look_below={_grade(other_looks / len(cells))}"]
+    if splits:
+        found.append(f"{place} splits_below")
+    if repeats:
+        found.append(f"{place} value_below")
+    if below[cells[0].column].indent > cells[0].indent:
+        found.append("indents_below")
     return found
 
 
 @lru_cache(maxsize=4096)
-def _contrast(row: tuple[int, ...], usual: tuple[int, ...]) -> tuple[str, ...]:
+def _contrast(place: str, row: tuple[int, ...], usual: tuple[int, ...]) -> tuple[str, ...]:
     """How the row differs from what its columns usually hold."""
-    pairs = list(zip(row, usual, strict=True))
-    numeric = [found for found, column in pairs if column & traits.NUMERIC]
-    differences = {
-        "kind": sum(_family(found) != _family(column) for found, column in pairs),
-        "emphasis": sum(bool(found & ~column & traits.EMPHASIS) for found, column in pairs),
-        "style": sum(bool((found ^ column) & traits.STYLE) for found, column in pairs),
-        "shorter": sum(bool(found & traits.WORDS and column & traits.TEXT & ~traits.WORDS) for found, column in pairs),
-        "unlinked": sum(bool(column & ~found & flags.LINK) for found, column in pairs),
-        "digitless": sum(bool(column & ~found & traits.DIGITS) for found, column in pairs),
-    }
-    over_numbers = _grade(sum(bool(found & traits.TEXT) for found in numeric) / len(numeric)) if numeric else "no"
+    *counts, numeric, text_over_numeric = map(sum, zip(*map(_differences, row, usual), strict=True))
+    level = _label_level(row)
     return (
-        *(f"differs {name}={_grade(count / len(row))}" for name, count in differences.items()),
-        f"text_over_numbers={over_numbers}",
-        f"label={_label_level(row)}",
-        f"label_over_usual={max(-2, _label_level(row) - _label_level(usual))}",
+        *[f"{place} differs {name}={_grade(counts[at] / len(row))}" for at, name in enumerate(_DIFFERENCES)],
+        f"{place} text_over_numbers={_grade(text_over_numeric / numeric) if numeric else 'no'}",
+        f"{place} label={level}",
+        f"{place} label_over_usual={max(-2, level - _label_level(usual))}",
+    )
+
+
+@lru_cache(maxsize=4096)
+def _differences(found: int, column: int) -> tuple[bool, ...]:
+    """Each of _DIFFERENCES; then whether the column is numeric, and whether the cell is text in such a column."""
+    return (
+        _family(found) != _family(column),
+        bool(found & ~column & traits.EMPHASIS),
+        bool((found ^ column) & traits.STYLE),
+        bool(found & traits.WORDS and column & traits.TEXT & ~traits.WORDS),
+        bool(column & ~found & flags.LINK),
+        bool(column & ~found & traits.DIGITS),
+        bool(column & traits.NUMERIC),
+        bool(column & traits.NUMERIC and found & traits.TEXT),
     )

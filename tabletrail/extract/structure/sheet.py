@@ -96,6 +96,11 @@ class Sheet:
         return {column: traits.majority(cells) for column, cells in columns.items()}
 
     @cached_property
+    def first_column(self) -> int:
+        """Where its records start."""
+        return min(self.usual, default=0)
+
+    @cached_property
     def is_numeric(self) -> bool:
         """Whether its records are mostly figures, as in a statistical table."""
         values = [found for _, found in sorted(self.usual.items())][1:]

@@ -56,10 +56,14 @@ class Candidate(NamedTuple):
 
 def candidates(sheet: Sheet, rows: Sequence[int], *, statistical: bool) -> Iterator[Candidate]:
     """Those of the rows that may be totals. In a statistical table, any row with a label may be one."""
-    wordings = {r: wording for r in rows if (wording := _wording(sheet.cells[r]))}
+    if len(rows) < 2:
+        return
+    labels = {cell.text for r in rows for cell in sheet.cells[r][:2] if len(cell.text) <= _LONGEST_LABEL}
+    worded = rows if words.any_may_name_a_total(labels) else ()
+    wordings = {r: wording for r in worded if (wording := _wording(sheet.cells[r]))}
     styled = {r for r in rows if _is_styled(sheet, r, r == rows[-1])}
     unasked = statistical and len(rows) <= _MOST_ROWS_SUMMED_UNASKED
-    if len(rows) < 2 or not (wordings or styled or unasked):
+    if not (wordings or styled or unasked):
         return
     ledger = Ledger(sheet, rows)
     suspects = wordings.keys() | styled
@@ -109,5 +113,5 @@ def _is_styled(sheet: Sheet, r: int, is_last: bool) -> bool:
     if first.flags & TFOOT or first.colspan > 1:
         return True
     if is_last and first.column and not sheet.is_tied(r) and sheet.traits(r)[0] & (traits.FIGURES | traits.MEASURE):
-        return first.column > min(sheet.usual)
+        return first.column > sheet.first_column
     return sheet.stands_out(r)

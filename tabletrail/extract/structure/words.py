@@ -1,6 +1,7 @@
 """Words that tell what a row or a table is for, in the web's common languages."""
 
 import re
+from collections.abc import Iterable
 
 
 def _any_of(words: str) -> str:
@@ -25,6 +26,15 @@ SUMMARY = re.compile(rf"\W*(?:{_AVERAGE}|{_SUMMARY})\b", re.IGNORECASE)
 """To match at the start: a word that often opens a total, and often a record."""
 _TOTAL_WORD = re.compile(rf" \W?(?:{_TOTAL})\b")
 _UNSPACED_TOTAL_END = re.compile(f"(?:{_UNSPACED_TOTAL})$")
+_UNSPACED_TOTAL_WORD = re.compile(_UNSPACED_TOTAL)
+_SUMMARY_LINE = re.compile(rf"\n[^\w\n]*+(?:{_AVERAGE}|{_SUMMARY})\b")
+
+
+def any_may_name_a_total(texts: Iterable[str]) -> bool:
+    """False if neither `find_total` nor SUMMARY would find anything in any of them. One search for a whole column."""
+    lines = "\n ".join(["", *texts]).lower()
+    is_unspaced = not lines.isascii() and _UNSPACED_TOTAL_WORD.search(lines)
+    return bool(is_unspaced or _TOTAL_WORD.search(lines) or _SUMMARY_LINE.search(lines))
 
 
 def find_total(text: str) -> int:

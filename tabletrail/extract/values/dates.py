@@ -16,7 +16,6 @@ from tabletrail.extract.values.model import ANY, Form, Kind
 
 # Patterns that most pages never need are left for `re` to compile on first use.
 _TOKEN = r"9+|\bd(?=')|[^9\s.,/()'|@·-]+(?:-feira\b|\.[\u0e00-\u0e7f]\b|'[а-я]+)?"
-_NUMERIC = r"(9{1,4})([-/]|\. ?| / )(99?)\2(9{1,4})(?![-/9]|\.9)"
 # Languages that number their months, and mark each field.
 _MARKED_CJK = r"(?P<year>9999) ?[年년] ?(?P<month>99?) ?[月월] ?(?P<day>99?) ?[日일]"
 _MARKED_VIETNAMESE = (
@@ -25,12 +24,14 @@ _MARKED_VIETNAMESE = (
 # The day before the month, or punctuation. Without either, "Set 1 2020" and "Gen 2 2020" are names, not Italian dates.
 _DATE_IN_ANY_LANGUAGE = r"9[^9]*[^\W\d][^9]*9999|9[.,] |9 m\. "
 _CJK_WEEKDAY = r"\([月火水木金土日一二三四五六월화수목금토일]\)|\D曜日?|(?:星期|[周週])[一二三四五六日天]|\D요일"
-_MONTH_ONLY = r"99?/9999|9999 ?[年년] ?99? ?[月월]"
+_MONTH_ONLY = re.compile(r"99?/9999|9999 ?[年년] ?99? ?[月월]")
 _ORDINALS = frozenset(["st", "nd", "rd", "th", "er", "º", "°", "ª", "o", "e", "го"])
 # What joins the parts of a date: 5 de enero de 2024, 5 января 2024 г.
 _JOINERS = frozenset("of the on de del di d le el am den r m gada godine г год года году р року ժ թ יום".split())
 # These join a time to a date, and without a time mean something else: "um 1850" is "about 1850".
 _TIME_JOINERS = _JOINERS.union("t at a à às las la les um om kl klo alle ore o u в о".split())
+_NUMERIC = re.compile(r"(9{1,4})([-/]|\. ?| / )(99?)\2(9{1,4})(?![-/9]|\.9)")
+_NUMBER = re.compile("9+")
 _ISO = re.compile(r"\n*(\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d:\d\d(?P<zone>Z)?)?)")
 _FIRST_YEAR, _END_YEAR = "1500", "2400"
 _ALL_NINES = bytes.maketrans(b"012345678", b"999999999")
@@ -117,7 +118,7 @@ def read_iso(text: str) -> tuple[Form, list[str]] | None:
 def parse(shape: str) -> Date | None:
     """`shape` has 9 for every digit, as a date's zeros say nothing."""
     shape = shape.replace("\t", " ")
-    if re.fullmatch(_MONTH_ONLY, shape):
+    if _MONTH_ONLY.fullmatch(shape):
         return Date("month")
     if shape[0] == "-" or shape[-1] == "-":
         return None  # An open range.
@@ -127,9 +128,9 @@ def parse(shape: str) -> Date | None:
         shape = _without(shape, *time.spans)
     if not shape.isascii():
         shape = _without(shape, *(weekday.span() for weekday in re.finditer(_CJK_WEEKDAY, shape)))
-    if match := re.search(_NUMERIC, shape):
+    if match := _NUMERIC.search(shape):
         found = _numeric(match, blank)
-    elif match := re.search(_MARKED_CJK, shape) or ("th" in shape.lower() and re.search(_MARKED_VIETNAMESE, shape)):
+    elif match := _marked(shape):
         year, month, day = (slice(*match.span(field)) for field in ("year", "month", "day"))
         found = replace(blank, fields={ANY: (year, month, day)})
     else:
@@ -138,6 +139,11 @@ def parse(shape: str) -> Date | None:
     if not found or numbers or len(words) > 1 or not all(map(_is_weekday, words)):
         return None  # A word such as "before" would change the date.
     return replace(found, weekday="".join(words))
+
+
+def _marked(shape: str) -> re.Match[str] | None:
+    match = None if shape.isascii() else re.search(_MARKED_CJK, shape)
+    return match or (re.search(_MARKED_VIETNAMESE, shape) if " th" in shape.lower() else None)
 
 
 def _without(shape: str, *spans: tuple[int, int]) -> str:
@@ -180,6 +186,8 @@ def _numeric(match: re.Match[str], blank: Date) -> Date | None:
 
 
 def _named(shape: str, blank: Date) -> Date | None:
+    if not 0 < len(_NUMBER.findall(shape)) <= 2 or "99999" in shape:
+        return None
     numbers, words = _tokens(shape, timed=bool(blank.time))
     numbers.sort(key=lambda number: number.stop - number.start)
     lengths = [number.stop - number.start for number in numbers]
