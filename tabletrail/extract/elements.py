@@ -1,9 +1,8 @@
 """Finds the elements that make up a page's tables, in HTML or in ARIA roles, without reading their text."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
 
+from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 TABLE_ROLES = ("table", "grid", "treegrid")
@@ -11,8 +10,7 @@ _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
 _LANDMARKS = frozenset(("nav", "header", "footer", "aside", "form"))
 
 
-@dataclass(slots=True, eq=False)
-class TableElement:
+class TableElement(Struct, eq=False):
     node: LexborNode
     index: int | None
     """Its place among the page's <table> elements; None for other markup."""
@@ -29,7 +27,7 @@ class TableElement:
     """How many levels of tables are in it."""
 
 
-class RowGroup(NamedTuple):
+class RowGroup(Struct):
     node: LexborNode | None
     """None in an ARIA table."""
     tag: str

@@ -1,7 +1,6 @@
 """What is made of each table of a page: its structure and records, or why it holds no data."""
 
-from dataclasses import dataclass, field
-
+from msgspec import Struct
 from msgspec.structs import replace
 
 from tabletrail.extract import boxes
@@ -18,11 +17,10 @@ from tabletrail.extract.structure import Structure, analyse, rules_out, trained
 _MAX_SLOTS_IN_A_VALUE = 16
 
 
-@dataclass(slots=True)
-class Finding:
+class Finding(Struct):
     grid: Grid
     structure: Structure
-    drafts: list[Draft] = field(default_factory=list)
+    drafts: list[Draft] = []
     """Empty if the table is rejected."""
 
     @property

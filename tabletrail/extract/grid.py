@@ -2,9 +2,9 @@
 
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import partial
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from tabletrail.errors import PageError
@@ -13,7 +13,7 @@ from tabletrail.extract.cell import HIDDEN_ROW, INDENTED, SCOPE_COLUMN, SCOPE_RO
 from tabletrail.extract.document import Document
 from tabletrail.extract.elements import RowGroup, TableElement, aria_cells, find_tables, row_groups
 from tabletrail.extract.style import INVISIBLE, PLAIN, REMOVED, SPOKEN, Attributes
-from tabletrail.extract.text import NestedRows, TextReader, leading_indent, tidy
+from tabletrail.extract.text import CellReader, NestedRows, TextReader, leading_indent, tidy
 
 MAX_CELLS = 3_000_000
 """In all the tables of a page, with spans expanded."""
@@ -26,17 +26,16 @@ _SCOPE_FLAGS = {"row": SCOPE_ROW, "rowgroup": SCOPE_ROW, "col": SCOPE_COLUMN, "c
 _MAX_LEVELS_IN_A_CELL = 1
 
 
-@dataclass(slots=True)
-class Grid:
+class Grid(Struct):
     element: TableElement
     """The table's attributes and its place in the page."""
-    rows: list[list[Cell]] = field(default_factory=list)
+    rows: list[list[Cell]] = []
     """All of one length, in the order shown: a <tfoot> is last wherever it is written."""
     caption: str = ""
-    source_order: list[int] = field(default_factory=list)
+    source_order: list[int] = []
     """The rows in the order of the source, if that differs."""
-    row_anchors: dict[str, int] = field(default_factory=dict)
-    row_of_table: dict[TableElement, int] = field(default_factory=dict)
+    row_anchors: dict[str, int] = {}
+    row_of_table: dict[TableElement, int] = {}
     """The row of each table whose text is part of a cell's."""
     has_spans: bool = True
     """False only if each slot is known to hold a cell of its own."""
@@ -89,7 +88,7 @@ class GridReader:
         rows = _RowReader(grid, self.text, partial(self._nested_rows, grid))
         for group in shown:
             rows.read_group(group)
-        if not all(map(operator.is_, shown, groups)):
+        if shown is not groups and not all(map(operator.is_, shown, groups)):
             number = {row.mem_id: r for r, row in enumerate(row for group in shown for row in group.rows)}
             grid.source_order = [number[row.mem_id] for group in groups for row in group.rows]
         if rows.removed:
@@ -105,7 +104,7 @@ class _RowReader:
     """Adds rows to one grid, each as the cells that are written in it."""
 
     def __init__(self, grid: Grid, text: TextReader, nested: NestedRows) -> None:
-        self._grid, self._text, self._nested = grid, text, nested
+        self._grid, self._content = grid, CellReader(text, nested)
         self._style_of = text.styles.of
         self._bare_cells_are_plain = not text.styles.has_rules_for("td", "th")
         self._group_end = 0
@@ -134,21 +133,22 @@ class _RowReader:
         """The innermost loop of reading a page, hence the short cuts for bare cells and for plain text."""
         r = len(self._grid.rows)
         cells: list[Cell] = []
-        style_of = self._style_of
+        style_of, content = self._style_of, self._content
         for node in nodes:
             tag = node.tag or ""
             attributes = node.attributes
             if tag != "td" and tag != "th" and attributes.get("role") not in _ROLE_FLAGS:
                 continue
             style = style_of(node, tag, attributes) if attributes or not self._bare_cells_are_plain else PLAIN
-            cell = Cell("", flags | TH if tag == "th" else flags, look, r, len(cells))
-            cells.append(cell)
-            if style is not PLAIN:
+            own = flags | TH if tag == "th" else flags
+            if style is PLAIN:
+                cell = Cell("", own, look, r, len(cells))
+            else:
+                own_look = f"{look}|{style.look}" if style.look else look
+                cell = Cell("", own & style.keeps | style.sets, own_look, r, len(cells), 1, 1, style.indent)
                 if style.visibility == REMOVED:
                     self.removed.add(id(cell))
-                cell.flags = cell.flags & style.keeps | style.sets
-                cell.indent = style.indent
-                cell.look = f"{look}|{style.look}" if style.look else look
+            cells.append(cell)
             if attributes and not _STRUCTURAL_ATTRIBUTES.isdisjoint(attributes):
                 self._describe(cell, attributes)
             child = node.first_child
@@ -156,14 +156,20 @@ class _RowReader:
                 continue
             text = child.text_content
             if text is not None and child.next is None:
-                cell.text = tidy(text)
-                if cell.text and (cell.indent or text[0].isspace()):
+                cell.text = shown = tidy(text)
+                if shown and (style.indent or text[0].isspace()):
                     cell.indent += leading_indent(text)
                     cell.flags |= INDENTED if cell.indent else 0
             else:
-                for anchor in self._text.fill(cell, child, self._nested):
-                    self._grid.row_anchors.setdefault(anchor, r)
+                content.fill(cell, child)
+                if content.anchors:
+                    self._take_anchors(r)
         return cells
+
+    def _take_anchors(self, r: int) -> None:
+        for anchor in self._content.anchors:
+            self._grid.row_anchors.setdefault(anchor, r)
+        self._content.anchors.clear()
 
     def _describe(self, cell: Cell, attributes: Attributes) -> None:
         get = attributes.get

@@ -9,7 +9,7 @@ Declarations = dict[str, str]
 
 _SCREEN_WIDTH = 1280
 _MAX_RULES_A_NAME = 100
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"/\*[^*]*+(?:\*++[^*/][^*]*+)*+(?:\*+/|\**\Z)")
 _DECLARATION = re.compile(
     r"(?<![\w-])(display|visibility|font(?:-weight|-style|-size)?|text-(?:align|indent)|background(?:-color)?|color"
     r"|(?:padding|margin)-left|clip|left|top|opacity|vertical-align)\s*:([^;!]*)"

@@ -1,7 +1,7 @@
 """The text that a reader sees in an element, with its links and what else it holds."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -44,6 +44,7 @@ _TEXTLESS = frozenset("-comment annotation audio br datalist iframe noscript rp 
 _CONTROLS = frozenset(("input", "select", "textarea"))
 _SPECIAL = _CONTROLS | {"img", "svg", "table"}
 
+_NO_CELL = Cell("", 0, "", 0, 0)
 _SPACE_WIDTH = 4
 _LONGEST_MARK = 40
 _MAX_RECURSION = 151
@@ -69,7 +70,7 @@ def _lines(text: str) -> str:
 
 def leading_indent(text: str) -> int:
     """The width of the spaces before text. White space that only lays out the source has no width."""
-    spaces = text[: len(text) - len(text.lstrip())]
+    spaces = text.removesuffix(text.lstrip())
     if spaces.isascii():
         return 0 if len(spaces) < 2 or spaces.strip(" ") else len(spaces) * _SPACE_WIDTH
     return len(spaces.strip(" \t\r\n")) * _SPACE_WIDTH
@@ -85,20 +86,13 @@ class TextReader:
     def styles(self) -> Styles:
         return Styles(self._tree)
 
-    def fill(self, cell: Cell, first: LexborNode | None, nested: NestedRows) -> Sequence[str]:
-        """Give `cell` the content of `first` and the siblings after it, and return the anchors in them."""
-        walk = _Walk(self, cell, nested)
-        walk.children(first, cell.flags & OF_ALL_TEXT, 0)
-        walk.finish()
-        return walk.anchors
-
     def line(self, node: LexborNode) -> str:
         """An element's text on one line."""
         return self.lines(node).replace("\n", " ")
 
     def lines(self, node: LexborNode, nested: NestedRows = lambda _: ()) -> str:
         cell = Cell("", 0, "", 0, 0)
-        self.fill(cell, node.first_child, nested)
+        CellReader(self, nested).fill(cell, node.first_child)
         return cell.text
 
     @cached_property
@@ -106,46 +100,71 @@ class TextReader:
         return marks.explained(self._tree)
 
 
-class _Walk:
-    """One pass over a cell's descendants."""
+class CellReader:
+    """Reads cells one after another, each in one pass over its descendants."""
 
-    __slots__ = (
-        "anchors", "cell", "common", "link_end", "links", "nested", "parts", "pieces", "reader", "stand_ins", "styles",
-    )  # fmt: skip
-
-    def __init__(self, reader: TextReader, cell: Cell, nested: NestedRows) -> None:
-        self.reader = reader
-        self.styles = reader.styles
-        self.nested = nested
-        self.cell = cell
-        self.parts: list[str] = []
-        self.stand_ins: list[str] = []
-        """Alt texts and the like, which count only in a cell with no other text."""
-        self.links: list[tuple[str, str]] = []
-        self.link_end = -1
+    def __init__(self, reader: TextReader, nested: NestedRows) -> None:
         self.anchors: list[str] = []
-        self.common = -1
-        """The flags that all the text so far has."""
-        self.pieces = 0
+        """Those met so far."""
+        self._reader, self._nested, self._style_of = reader, nested, reader.styles.of
+        self._cell = _NO_CELL
+        self._parts: list[str] = []
+        self._stand_ins: list[str] = []
+        """Alt texts and the like, which count only in a cell with no other text."""
+        self._links: list[tuple[str, str]] = []
+        self._link_end = -1
+        self._common = -1
+        """The flags that all the cell's text so far has."""
+        self._pieces = 0
 
-    def children(self, node: LexborNode | None, flags: int, depth: int) -> None:
+    def fill(self, cell: Cell, first: LexborNode | None) -> None:
+        """Give `cell` the content of `first` and the siblings after it."""
+        self._cell, self._common, self._pieces = cell, -1, 0
+        parts = self._parts = []
+        self._children(first, cell.flags & OF_ALL_TEXT, 0)
+        flags = cell.flags
+        written = parts[0] if len(parts) == 1 else "".join(parts)
+        if _BREAK in written:
+            written = written.lstrip(_BREAK)
+            text = _lines(written)
+        else:
+            text = tidy(written)
+        if text:
+            if self._common != -1:
+                flags = flags & ~OF_ALL_TEXT | self._common & OF_ALL_TEXT
+            if written[0].isspace() and not cell.images:
+                cell.indent += leading_indent(written)
+            if cell.indent:
+                flags |= INDENTED
+            cell.pieces = self._pieces
+        if self._stand_ins:
+            if not text and (text := tidy(stand_ins.together(self._stand_ins))):
+                flags |= ALT_TEXT | (ALL_LINK if self._links else 0)
+            self._stand_ins = []
+        if self._links:
+            flags |= LINK
+            cell.links = tuple(self._links)
+            self._links = []
+        cell.text, cell.flags = text, flags
+
+    def _children(self, node: LexborNode | None, flags: int, depth: int) -> None:
         """Read `node` and the siblings after it."""
         while node is not None:
             text = node.text_content
             if text is not None:
-                self.parts.append(text)
+                self._parts.append(text)
                 if not text.isspace():
-                    self.common &= flags
-                    self.pieces += 1
+                    self._common &= flags
+                    self._pieces += 1
             elif (tag := node.tag or "") not in _TEXTLESS:
                 self._element(node, tag, flags, depth + 1)
             elif tag == "br":
-                self.parts.append(_BREAK)
+                self._parts.append(_BREAK)
             node = node.next
 
     def _element(self, node: LexborNode, tag: str, flags: int, depth: int) -> None:
         attributes = node.attributes
-        style = self.styles.of(node, tag, attributes)
+        style = self._style_of(node, tag, attributes)
         if attributes and ("id" in attributes or "name" in attributes or "role" in attributes):
             if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
                 self.anchors.append(anchor)
@@ -153,123 +172,100 @@ class _Walk:
                 tag = "table"
         if style.visibility != SHOWN:
             if style.visibility == SPOKEN:
-                self.stand_ins.append(node.text())
-                self.parts.append(" ")  # It may be the "+" of a mixed number, whose parts must not run together.
+                self._stand_ins.append(node.text())
+                self._parts.append(" ")  # It may be the "+" of a mixed number, whose parts must not run together.
             return
         if tag in _SPECIAL:
             self._special(node, tag, attributes)
             return
         if depth > _MAX_RECURSION:
-            self.parts.append(node.text(separator=" "))
+            self._parts.append(node.text(separator=" "))
             return
         if style is not PLAIN:
             flags = flags & style.keeps | style.sets
-            if style.indent and not self.pieces:
-                self.cell.indent += style.indent
+            if style.indent and not self._pieces:
+                self._cell.indent += style.indent
         child = node.first_child
         if tag == "a" and (href := attributes.get("href")):
             if not (style.raised and "#" in href):
                 self._link(child, scripted.link_target(href, attributes), flags, depth)
         elif tag in _BLOCKS or style.block:
-            self.cell.flags |= _BLOCKS.get(tag, 0)
-            self.parts.append(_BREAK)
-            start = len(self.parts)
-            self.children(child, flags, depth)
+            self._cell.flags |= _BLOCKS.get(tag, 0)
+            self._parts.append(_BREAK)
+            start = len(self._parts)
+            self._children(child, flags, depth)
             if tag == "pre":
-                self.parts[start:] = ["".join(self.parts[start:]).replace("\n", _BREAK)]
-            self.parts.append(_BREAK)
-        elif tag == "sub" or (style.raised and (self.pieces or tag == "sup")):
+                self._parts[start:] = ["".join(self._parts[start:]).replace("\n", _BREAK)]
+            self._parts.append(_BREAK)
+        elif tag == "sub" or (style.raised and (self._pieces or tag == "sup")):
             self._shifted(node, tag, depth)
         elif child is not None:
-            self.children(child, flags, depth)
+            self._children(child, flags, depth)
         elif label := attributes.get("aria-label") or attributes.get("title"):
-            self.stand_ins.append(label)
+            self._stand_ins.append(label)
 
     def _link(self, child: LexborNode | None, href: str, flags: int, depth: int) -> None:
-        parts = self.parts
-        if len(parts) == self.link_end and self.links and self.links[-1][0] != href:
+        parts = self._parts
+        if len(parts) == self._link_end and self._links and self._links[-1][0] != href:
             parts.append(_BREAK)  # Links that touch are set apart by styles, as tags and buttons are.
-        start, pieces, common = len(parts), self.pieces, self.common
-        self.children(child, flags | ALL_LINK, depth)
+        start, pieces, common = len(parts), self._pieces, self._common
+        self._children(child, flags | ALL_LINK, depth)
         text = tidy((parts[start] if len(parts) == start + 1 else "".join(parts[start:])).replace(_BREAK, " "))
         is_mark = "#" in href and pieces and marks.is_footnote_link(parts[start - 1], href, text)
         if is_mark or ((not text or "#" in href) and marks.is_lone_mark(child)):
             del parts[start:]
-            self.common, self.pieces = common, pieces
+            self._common, self._pieces = common, pieces
         else:
-            self.links.append((href, text))
-            self.link_end = len(parts)
+            self._links.append((href, text))
+            self._link_end = len(parts)
 
     def _shifted(self, node: LexborNode, tag: str, depth: int) -> None:
         if tag != "sub" and marks.wraps_a_footnote_link(node):
             return
-        start, links, pieces = len(self.parts), len(self.links), self.pieces
-        self.children(node.first_child, -1, depth)
-        text = "".join(self.parts[start:])
-        before = tidy("".join(self.parts[max(0, start - 4) : start]).rpartition(_BREAK)[2][-_LONGEST_MARK:])
+        start, links, pieces = len(self._parts), len(self._links), self._pieces
+        self._children(node.first_child, -1, depth)
+        text = "".join(self._parts[start:])
+        before = tidy("".join(self._parts[max(0, start - 4) : start]).rpartition(_BREAK)[2][-_LONGEST_MARK:])
         if tag == "sub":
             text = marks.lowered(before, text)
         elif marks.is_numerator(node):
             text = marks.superscript(text)
-        elif len(text) < _LONGEST_MARK and any("#" in href for href, _ in self.links[links:]):
+        elif len(text) < _LONGEST_MARK and any("#" in href for href, _ in self._links[links:]):
             text = ""
         else:
-            text = marks.raised(before, text, self.reader.explained_marks)
-        self.parts[start:] = [text]
+            text = marks.raised(before, text, self._reader.explained_marks)
+        self._parts[start:] = [text]
         if not text:
-            del self.links[links:]
-            self.pieces = pieces
+            del self._links[links:]
+            self._pieces = pieces
 
     def _special(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
-        cell = self.cell
+        cell = self._cell
         if tag == "table":
             self._table(node)
         elif tag in _CONTROLS:
             if (attributes.get("type") or "").lower() != "hidden":
                 cell.flags |= CONTROL
                 cell.controls += 1
-                self.stand_ins.append(stand_ins.control_value(node, tag, attributes))
+                self._stand_ins.append(stand_ins.control_value(node, tag, attributes))
         else:
             cell.flags |= IMAGE
             cell.images += 1
-            self.parts.append(" ")
-            self.stand_ins.append(stand_ins.image_label(node, tag, attributes))
+            self._parts.append(" ")
+            self._stand_ins.append(stand_ins.image_label(node, tag, attributes))
 
     def _table(self, node: LexborNode) -> None:
-        self.cell.flags |= NESTED
-        self.parts.append(_BREAK)
-        for row in self.nested(node):
+        self._cell.flags |= NESTED
+        self._parts.append(_BREAK)
+        for row in self._nested(node):
             for cell in row:
-                self.cell.flags |= cell.flags & (IMAGE | CONTROL)
-                self.links += cell.links
+                self._cell.flags |= cell.flags & (IMAGE | CONTROL)
+                self._links += cell.links
                 if cell.flags & ALT_TEXT:
-                    self.stand_ins.append(cell.text)
+                    self._stand_ins.append(cell.text)
                 elif cell.text:
                     # A space between two numbers would read as a thousands separator.
-                    self.parts += (cell.text.replace("\n", _BREAK), _BREAK if cell.text[-1].isdigit() else " ")
-                    self.common &= cell.flags
-                    self.pieces += 1
-            self.parts.append(_BREAK)
-
-    def finish(self) -> None:
-        cell = self.cell
-        written = "".join(self.parts)
-        if _BREAK in written:
-            written = written.lstrip(_BREAK)
-            cell.text = _lines(written)
-        elif written:
-            cell.text = tidy(written)
-        if cell.text:
-            cell.pieces = self.pieces
-            if self.common != -1:
-                cell.flags = cell.flags & ~OF_ALL_TEXT | self.common & OF_ALL_TEXT
-            if written[0].isspace() and not cell.images:
-                cell.indent += leading_indent(written)
-            if cell.indent:
-                cell.flags |= INDENTED
-        elif self.stand_ins and (text := tidy(stand_ins.together(self.stand_ins))):
-            cell.text = text
-            cell.flags |= ALT_TEXT | (ALL_LINK if self.links else 0)
-        if self.links:
-            cell.flags |= LINK
-            cell.links = tuple(self.links)
+                    self._parts += (cell.text.replace("\n", _BREAK), _BREAK if cell.text[-1].isdigit() else " ")
+                    self._common &= cell.flags
+                    self._pieces += 1
+            self._parts.append(_BREAK)

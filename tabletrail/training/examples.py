@@ -4,7 +4,7 @@ import gzip
 import re
 import tarfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from typing import Annotated, Literal
@@ -167,7 +167,8 @@ def _reader(html: str) -> GridReader:
 def _table(reader: GridReader, index: int) -> Grid:
     for element in reader.elements:
         if element.index == index:
-            return replace(reader.grid(element), element=replace(element, node=_NO_NODE, parent=None))
+            detached = msgspec.structs.replace(element, node=_NO_NODE, parent=None)
+            return msgspec.structs.replace(reader.grid(element), element=detached)
     raise ValueError(f"there is no <table> number {index}")
 
 

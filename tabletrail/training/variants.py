@@ -3,7 +3,7 @@
 from dataclasses import replace
 from random import Random
 
-from msgspec.structs import replace as restyled
+import msgspec
 
 from tabletrail.extract.cell import BACKGROUND, BOLD, CENTRED, SCOPE_COLUMN, SCOPE_ROW, TH, THEAD, Cell
 from tabletrail.training.examples import Example
@@ -28,12 +28,12 @@ def plainer(example: Example, random: Random) -> Example | None:
             is_header = cell.flags & (TH | THEAD) or (cell.flags & BOLD and (vertical or not r))
             flags = cell.flags & ~_MARKS | style if is_header else cell.flags
             text = cell.text.rstrip(":： ") if vertical else cell.text
-            copies[id(cell)] = restyled(cell, text=text, flags=flags, look="", row=kept[cell.row])
+            copies[id(cell)] = msgspec.structs.replace(cell, text=text, flags=flags, look="", row=kept[cell.row])
     return replace(
         example,
         source=f"{example.source}, plainer",
         is_copy=True,
-        grid=replace(example.grid, rows=[[copies[id(cell)] for cell in rows[r]] for r in kept]),
+        grid=msgspec.structs.replace(example.grid, rows=[[copies[id(cell)] for cell in rows[r]] for r in kept]),
         rows=example.rows and "".join(example.rows[r] for r in kept),
         headers=example.headers and frozenset((kept[r], c) for r, c in example.headers if r in kept),
         unjudged=frozenset((kept[r], c) for r, c in example.unjudged if r in kept),

@@ -1,15 +1,15 @@
 """Records while they are still made of cells."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from tabletrail.extract.cell import ABSENT, Cell
 
 BLANK = Cell("", ABSENT, "", -1, -1)
 
 
-@dataclass(slots=True)
-class Column:
+class Column(Struct):
     header: str
     cells: Sequence[Cell]
     """One for each record."""
@@ -20,16 +20,15 @@ class Column:
     header_cells: Sequence[Cell] = ()
 
 
-@dataclass(slots=True)
-class Draft:
+class Draft(Struct):
     """The records of one table, column by column, and what was set aside from them."""
 
     columns: list[Column]
-    record_of_row: dict[int, int] = field(default_factory=dict)
+    record_of_row: dict[int, int] = {}
     """For each row of the grid that belongs to one record."""
     title: str = ""
-    totals: list[list[str]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    totals: list[list[str]] = []
+    notes: list[str] = []
 
 
 def distinct(cells: Iterable[Cell]) -> list[Cell]:

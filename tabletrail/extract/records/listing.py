@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from tabletrail.extract.cell import HIDDEN_ROW, Cell
 from tabletrail.extract.grid import Grid
@@ -17,16 +18,15 @@ Row = Sequence[Cell]
 _PLACEHOLDER = re.compile(r"\{\{|\$\{|<%|\{%")
 
 
-@dataclass(slots=True)
-class _Section:
+class _Section(Struct):
     """The rows under one set of headers."""
 
-    head: list[Row] = field(default_factory=list)
-    records: list[Row] = field(default_factory=list)
-    lines: dict[int, list[list[Cell]]] = field(default_factory=dict)
+    head: list[Row] = []
+    records: list[Row] = []
+    lines: dict[int, list[list[Cell]]] = {}
     """The further rows of those records that have any, each as the cells that start in it."""
-    totals: list[Row] = field(default_factory=list)
-    groups: dict[int, list[Cell]] = field(default_factory=dict)
+    totals: list[Row] = []
+    groups: dict[int, list[Cell]] = {}
     """The labels of the group rows just above a record, by its number."""
     draft: Draft = field(default_factory=lambda: Draft([]))
 

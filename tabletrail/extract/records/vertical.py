@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec import Struct
 
 from tabletrail.extract.cell import Cell
 from tabletrail.extract.grid import Grid
@@ -17,8 +18,7 @@ _BULLETS = ("•", "·", "- ", "– ")
 _SEPARATORS = frozenset((":", "：", "="))
 
 
-@dataclass(slots=True)
-class _Pair:
+class _Pair(Struct):
     key: str
     values: list[Cell]
     group: Cell | None

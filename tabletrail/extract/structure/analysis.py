@@ -20,6 +20,8 @@ from tabletrail.extract.structure.trained import Models
 # Training sees more data tables than pages have. Cross-validation on whole pages gives this threshold.
 _LEAST_PROBABILITY_OF_DATA = 0.6
 _SURE = 0.95
+_PAST_SURE = 3.5
+"""Log-odds."""
 
 
 def analyse(grid: Grid, *, force_reef: bool = False, models: Models | None = None) -> Structure:
@@ -81,7 +83,7 @@ def _by_classifiers(sheet: Sheet, headers: list[int], models: Models) -> Structu
     data = 1.0 if is_data else models.data.probability(features)
     if data < _LEAST_PROBABILITY_OF_DATA:
         return Structure(f"it looks like layout or navigation (the classifier gives data {data:.0%})")
-    vertical = models.vertical.probability(features) if sheet.full else 0.0
+    vertical = models.vertical.probability(features, _PAST_SURE) if sheet.full else 0.0
     is_vertical = markup.is_keyed(sheet) or (
         vertical > 0.5 and not markup.opens_with_figures(sheet) and not continuations.find(sheet, headers)
     )

@@ -23,7 +23,7 @@ def is_register(sheet: Sheet) -> bool:
         # "Website" and "E-mail" beside addresses are one thing's keys.
         return 2 * sum(" " in name.text and not markup.is_key(name) for name, _ in rows) > len(rows) + 1
     # Dated links are a side bar's latest news.
-    is_dated = all(sheet.traits_of(when) & (traits.YEAR | traits.DATE) for when, _ in rows)
+    is_dated = all(traits.kind(when.text) & (traits.YEAR | traits.DATE) for when, _ in rows)
     return is_dated and 2 * sum(bool(event.flags & LINK) for _, event in rows) < len(rows)
 
 
@@ -35,8 +35,7 @@ def measures_down_the_side(sheet: Sheet, headers: list[int]) -> list[Cell]:
     rows = [r for r in sheet.sample if r > headers[-1]]
     units: Counter[str] = Counter()
     for r in rows:
-        values = zip(sheet.cells[r][1:], sheet.traits(r)[1:], strict=True)
-        found = [traits.unit(cell.text) for cell, kind in values if kind & traits.NUMERIC]
+        found = [traits.unit(cell.text) for cell in sheet.cells[r][1:] if traits.kind(cell.text) & traits.NUMERIC]
         if len(set(found)) > 1:
             return []
         units.update(found[1:2])

@@ -9,6 +9,7 @@ SCALE = 16
 """A stored weight is a signed byte: the log-odds times this."""
 
 _WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W\d\u2e80-\ud7ff]+|\d+|[%#№]")
+_ASCII_WORD = re.compile(r"[a-z_]+|[0-9]+|[%#]")
 _MOST_WORDS = 8
 _COUNTS = [crc32(b"%d words" % count) % SIZE for count in range(_MOST_WORDS + 1)]
 _START = crc32(b"< ")
@@ -16,7 +17,7 @@ _START = crc32(b"< ")
 
 def buckets(text: str) -> list[int]:
     """The places of a text's weights. Chinese and Japanese characters count as words, so pairs are counted too."""
-    words = _WORD.findall(text.lower())[:_MOST_WORDS]
+    words = (_ASCII_WORD if text.isascii() else _WORD).findall(text.lower())[:_MOST_WORDS]
     places = [_COUNTS[len(words)]]
     # A pair is hashed as "first second", by carrying on from the hash of "first ".
     opening = _START

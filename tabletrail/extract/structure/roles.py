@@ -61,11 +61,12 @@ def plain_row_headers(sheet: Sheet, body: list[int]) -> list[Cell]:
     first = next((r for r in body if len(sheet.cells[r]) > 1), None)
     if 2 * len(marked) > len(body) or first is None:
         return marked
-    label, *values = sheet.traits(first)[:MOST_CELLS]
-    if label & (LINK | traits.FIGURES | traits.CODE) or not any(found & _VALUES for found in values):
+    label, *values = sheet.cells[first][:MOST_CELLS]
+    if label.flags & LINK or not any(traits.kind(cell.text) & _VALUES for cell in values):
         return marked
-    stub = sheet.cells[first][0].column
-    return marked + [cell for r in body for cell in sheet.cells[r][:2] if cell.column <= stub]
+    if traits.kind(label.text) & (traits.FIGURES | traits.CODE):
+        return marked
+    return marked + [cell for r in body for cell in sheet.cells[r][:2] if cell.column <= label.column]
 
 
 def _leading_th(cells: list[Cell]) -> list[Cell]:

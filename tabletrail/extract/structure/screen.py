@@ -58,7 +58,7 @@ def furniture(sheet: Sheet) -> str:
     with_controls = {at for at, row in enumerate(rows) for cell in row if cell.flags & CONTROL}
     if 2 * len(with_controls) > len(rows):
         # A price list with a quantity field in each row has figures too.
-        figures = (cell for cell in cells if not cell.flags & CONTROL and sheet.traits_of(cell) & traits.NUMERIC)
+        figures = (cell for cell in cells if not cell.flags & CONTROL and traits.kind(cell.text) & traits.NUMERIC)
         if sheet.width <= 2 or 2 * len(list(figures)) < len(rows):
             return "it is a form"
     return ""
@@ -80,7 +80,7 @@ def formless(sheet: Sheet) -> str:
     """Why a table that its markup does not settle has too little of a table's form to be worth a classifier's time."""
     cells = [cell for r in sheet.sample for cell in sheet.cells[r]]
     if len(sheet.filled) == 1:
-        has_figure = any(found & traits.NUMERIC for found in sheet.traits(sheet.filled[0]))
+        has_figure = any(traits.kind(cell.text) & traits.NUMERIC for cell in cells)
         if not has_figure or any(cell.flags & _PANEL for cell in cells):
             return "it is a single row with no headers"
     if not sheet.full and (

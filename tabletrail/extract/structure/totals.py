@@ -67,7 +67,7 @@ def candidates(sheet: Sheet, rows: Sequence[int], *, statistical: bool) -> Itera
         return
     ledger = Ledger(sheet, rows)
     suspects = wordings.keys() | styled
-    labelled = {r for r in rows if sheet.traits_of(sheet.cells[r][0]) & traits.TEXT} if unasked else ()
+    labelled = {r for r in rows if traits.kind(sheet.cells[r][0].text) & traits.TEXT} if unasked else ()
     sums = ledger.sums(suspects, labelled)
     for r in sorted(suspects | sums.keys()):
         wording, found = wordings.get(r, ""), sums.get(r)

@@ -85,22 +85,29 @@ _DIGIT = re.compile(r"\d")
 _FIRST_WIDE_CHARACTER = "\u2e80"
 _LONGEST_WORDS, _LONGEST_PHRASE, _LONGEST_PROSE = 24, 70, 240
 _ENDINGS = dict.fromkeys(":：", COLON) | dict.fromkeys(".。!?", STOP)
+_ONLY_DIGITS, _UNLIKE_LABELS = FIGURES | YEAR | DATE, MARK | PROSE | ESSAY
 _THRESHOLDS = list(_LABEL_LEVELS)
 _LABELS = list(accumulate(_LABEL_LEVELS.values(), initial=0))
 
 
-def of_text(lexicon: Lexicon, text: str) -> int:
+def kind(text: str) -> int:
+    """One of KINDS, for a text that is not empty."""
     length = len(text) * (2 if text[len(text) // 2] >= _FIRST_WIDE_CHARACTER else 1)
     if length > _LONGEST_PHRASE:
-        return (PROSE if length <= _LONGEST_PROSE else ESSAY) | _punctuation(text)
+        return PROSE if length <= _LONGEST_PROSE else ESSAY
     match = _KIND.fullmatch(text)
-    kind = BITS[match.lastgroup or ""] if match else WORDS if length <= _LONGEST_WORDS else PHRASE
-    if kind & (FIGURES | YEAR | DATE):
-        return kind | DIGITS
-    found = kind | _punctuation(text)
-    if kind != MARK:
+    return BITS[match.lastgroup or ""] if match else WORDS if length <= _LONGEST_WORDS else PHRASE
+
+
+def of_text(lexicon: Lexicon, text: str) -> int:
+    found = kind(text)
+    if found & _ONLY_DIGITS:
+        return found | DIGITS
+    if not found & _UNLIKE_LABELS:
         found |= _LABELS[bisect_left(_THRESHOLDS, lexicon.log_odds(text))]
-    return found | STEP if kind & (MARK | WORDS) and words.STEP.fullmatch(text) else found
+    if found & (MARK | WORDS) and words.STEP.fullmatch(text):
+        found |= STEP
+    return found | _punctuation(text)
 
 
 def _punctuation(text: str) -> int:

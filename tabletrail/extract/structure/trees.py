@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-# Later trees only refine a verdict this sure (97%), and most tables reach it within the first few.
-_DECISIVE = 3.5
+# Later trees only refine a verdict this sure (92%), and most tables reach it within the first few.
+_DECISIVE = 2.5
 
 
 class Trees(Struct):
@@ -17,12 +17,13 @@ class Trees(Struct):
     trees: list[Any]
     """A leaf is its log-odds. A split is [feature, threshold, node if not above it, node if above]."""
 
-    def probability(self, inputs: Sequence[float]) -> float:
+    def probability(self, inputs: Sequence[float], decisive: float = _DECISIVE) -> float:
+        """It stops at log-odds of `decisive`, either way."""
         odds = self.bias
         for node in self.trees:
             while type(node) is list:
                 node = node[3] if inputs[node[0]] > node[1] else node[2]
             odds += node
-            if not -_DECISIVE < odds < _DECISIVE:
+            if not -decisive < odds < decisive:
                 break
         return 1 / (1 + exp(-odds))

@@ -50,6 +50,10 @@ def decide(
     `habits` are the `conventions` last decided for it, so that what yesterday's cells proved still holds today.
     `wanted` forces a type: cells that do not fit it, or could be read in two ways, become misfits.
     """
+    if locale:
+        locales.check_locale(locale)
+    if not wanted and 2 * evidence.forms.get(TEXT, 0) > evidence.forms.total():
+        return _TEXT_COLUMN
     context = Context(header, language, locale, tuple(habits))
     return _decide(frozenset(evidence.forms.items()), evidence.tenth_versions, context, wanted)
 
@@ -58,8 +62,6 @@ def decide(
 def _decide(
     counts: frozenset[tuple[Form, int]], tenth_versions: int, context: Context, wanted: SqlType | None
 ) -> ColumnType:
-    if context.locale:
-        locales.check_locale(context.locale)
     forms = {form: count for form, count in counts if form.kind not in ("blank", "missing")}
     if wanted:
         return _forced(forms, context, wanted)
@@ -80,8 +82,6 @@ def _forced(forms: Forms, context: Context, wanted: SqlType) -> ColumnType:
 
 def _inferred(forms: Forms, tenth_versions: int, context: Context) -> ColumnType:
     total = sum(forms.values())
-    if 2 * forms.get(TEXT, 0) > total:
-        return _TEXT_COLUMN
     placeholders = sum(_of(forms, "placeholder").values())
 
     def enough(fitting: Forms) -> bool:
