@@ -24,6 +24,7 @@ _MOVES: dict[str, dict[str, str]] = {
 }
 # A long table often ends by repeating its header.
 _ACCEPTING = ("records", "header again")
+_RUN_OF_RECORDS = re.compile("DD+")
 _SIMPLE = re.compile("T?H?D+")
 _LEAST_PROBABILITY = 1e-12
 
@@ -31,7 +32,7 @@ _LEAST_PROBABILITY = 1e-12
 def accepts(labels: str) -> bool:
     """Whether rows with these labels make a data table."""
     state = _START
-    for label in labels:
+    for label in _RUN_OF_RECORDS.sub("D", labels):
         if label not in _MOVES[state]:
             return False
         state = _MOVES[state][label]

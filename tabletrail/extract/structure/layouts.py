@@ -36,11 +36,12 @@ def listing(sheet: Sheet, marked: list[int], crf: Crf, cell_model: Trees | None 
         reasons.append(as_matrix)
         keys = [sheet.cells[r][0] for r in body if sheet.cells[r][0].column == 0]
     headers = [cell for r in sheet.filled if labels[r] == "H" for cell in sheet.cells[r]]
+    key_slots = roles.slots(keys)
     return Structure(
         layout="matrix" if as_matrix else "horizontal",
         row_labels=labels,
-        header_cells=roles.slots(headers + keys),
-        key_columns=roles.key_columns(sheet, body, keys),
+        header_cells=roles.merged(roles.slots(headers) + key_slots),
+        key_columns=roles.key_columns(sheet, body, key_slots),
         continuations=tuple(sorted(continued)),
         simple=automaton.is_simple(labels) and not continued and not as_matrix,
         reasons=tuple(reasons),
@@ -49,14 +50,15 @@ def listing(sheet: Sheet, marked: list[int], crf: Crf, cell_model: Trees | None 
 
 def vertical(sheet: Sheet, keys: list[Cell], headers: Sequence[int] = ()) -> Structure:
     """A table with these keys beside its values, perhaps under header rows that say no more than that."""
-    columns = roles.key_columns(sheet, sheet.full, keys)
+    key_slots = roles.slots(keys)
+    columns = roles.key_columns(sheet, sheet.full, key_slots)
     transposed = roles.is_transposed(sheet, keys, columns)
     names = roles.column_names(sheet, columns) if transposed else [cell for r in headers for cell in sheet.cells[r]]
-    labels = rows.of_keyed(sheet, {r for r, _ in roles.slots(keys)}.union(sheet.full), headers)
+    labels = rows.of_keyed(sheet, {r for r, _ in key_slots}.union(sheet.full), headers)
     return Structure(
         layout="vertical",
         row_labels=labels,
-        header_cells=roles.slots(keys + names),
+        header_cells=roles.merged(key_slots + roles.slots(names)),
         key_columns=columns or 1,
         transposed=transposed,
         simple=automaton.is_simple(labels),

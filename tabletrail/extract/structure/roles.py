@@ -1,6 +1,5 @@
 """Finds the cells that label values outside the header rows: a listing's row headers, and a vertical table's keys."""
 
-from collections import Counter
 from collections.abc import Iterable
 from itertools import compress, product
 
@@ -124,11 +123,13 @@ def likely_keys(sheet: Sheet, model: Trees) -> list[Cell]:
     return keys
 
 
-def key_columns(sheet: Sheet, rows: list[int], keys: Iterable[Cell]) -> int:
+def key_columns(sheet: Sheet, rows: list[int], keys: Iterable[Slot]) -> int:
     """How many leading columns are keys in most of the rows."""
-    counts = Counter(column for _, column in slots(keys))
-    filled = (column for column in range(min(sheet.width - 1, _MOST_KEY_COLUMNS)) if 2 * counts[column] > len(rows))
-    return next((at for at, column in enumerate([*filled, -1]) if at != column), 0)
+    columns = [column for _, column in keys]
+    count = 0
+    while count < min(sheet.width - 1, _MOST_KEY_COLUMNS) and 2 * columns.count(count) > len(rows):
+        count += 1
+    return count
 
 
 def is_transposed(sheet: Sheet, keys: list[Cell], columns: int) -> bool:
@@ -147,12 +148,15 @@ def column_names(sheet: Sheet, key_columns: int) -> list[Cell]:
 
 def slots(cells: Iterable[Cell]) -> tuple[Slot, ...]:
     """Every slot that the cells cover, in reading order."""
-    covered: set[Slot] = set()
+    covered: list[Slot] = []
     for cell in cells:
         if cell.rowspan == cell.colspan == 1:
-            covered.add((cell.row, cell.column))
+            covered.append((cell.row, cell.column))
         else:
-            covered.update(
-                product(range(cell.row, cell.row + cell.rowspan), range(cell.column, cell.column + cell.colspan))
-            )
-    return tuple(sorted(covered))
+            covered += product(range(cell.row, cell.row + cell.rowspan), range(cell.column, cell.column + cell.colspan))
+    return merged(covered)
+
+
+def merged(covered: Iterable[Slot]) -> tuple[Slot, ...]:
+    """In reading order, and each once. They mostly come in order, which a set would lose."""
+    return tuple(dict.fromkeys(sorted(covered)))

@@ -11,6 +11,7 @@ from tabletrail.extract.structure import markup, totals, traits, words
 from tabletrail.extract.structure.ledger import Sum
 from tabletrail.extract.structure.sheet import Sheet
 
+_MARKS_OF_NO_RECORD = ALL_LINK | TH | TFOOT
 _MOST_HEADER_ROWS = 8
 _LABEL_LEVEL_OF_A_HEADER = 2
 
@@ -21,6 +22,7 @@ class Evidence:
         self._sheet, self._headers = sheet, headers
         self._top = top = headers[0] if headers else (sheet.full or sheet.filled)[0]
         self._heads = [_texts(sheet.cells[r]) for r in headers or [top]]
+        self._last_header = headers[-1] if headers else len(sheet.cells)
         self._head_ends = {head[-1] for head in self._heads}
         # An author who marks the header would mark groups and notes too. Bare figures give only their shapes.
         self._statistical = not headers and sheet.is_numeric and not sheet.stands_out(top)
@@ -34,17 +36,24 @@ class Evidence:
         """For each filled row, the labels that it may take."""
         if not headers:
             self._open_top()
-        self._weigh_totals([r for r in sheet.filled if "D" in self.choices[r] and r not in continuations])
+        self._weigh_totals([r for r, choices in self.choices.items() if "D" in choices and r not in continuations])
 
     def _choices(self, r: int) -> str:
         cells = self._sheet.cells[r]
+        last = cells[-1]
+        # Nearly every row of a marked table is settled here.
+        is_plain = (
+            r > self._last_header and len(cells) > 1 and not (last.flags & _MARKS_OF_NO_RECORD or cells[0].column)
+        )
+        if is_plain and last.text not in self._head_ends:
+            return "D"
         if r < self._top:
             return self._above_top(r)
         if self._headers and r <= self._headers[-1]:
             return "H" if r == self._top else self._marked_again(r)
         if len(cells) == 1:
             return self._lone(r) if self._sheet.width > 1 else "D"
-        if r > self._top and cells[-1].text in self._head_ends and _texts(cells) in self._heads:
+        if r > self._top and last.text in self._head_ends and _texts(cells) in self._heads:
             self.clues[r], self.clues[self._top] = ["repeats"], ["repeated"]
             return "H" if self._headers else "HD"
         return self._full(r)

@@ -19,8 +19,8 @@ def of_listing(sheet: Sheet, evidence: Evidence, crf: Crf) -> str | None:
     labels = ["N"] * len(sheet.cells)
     for r, choices in evidence.choices.items():
         labels[r] = choices
-    if all(len(choices) == 1 for choices in labels):
-        return "".join(labels) if automaton.accepts("".join(labels)) else None
+    if len(settled := "".join(labels)) == len(labels):
+        return settled if automaton.accepts(settled) else None
     places = row_features.shown(sheet, evidence)
     rows = [sheet.filled[at] for at in places]
     marginals: list[dict[str, float]] = []

@@ -13,6 +13,7 @@ Wording = Literal["only", "phrase", "name", "vague", ""]
 
 _MOST_ROWS_SUMMED_UNASKED = 400
 _LONGEST_LABEL = 80
+_MARKS = TFOOT | traits.EMPHASIS
 # The less a label says, the less likely a sum must be to match by chance.
 _LEAST_BITS: dict[Wording, float] = {"only": 0, "phrase": 5, "name": 8, "vague": 8, "": 8}
 
@@ -58,10 +59,16 @@ def candidates(sheet: Sheet, rows: Sequence[int], *, statistical: bool) -> Itera
     """Those of the rows that may be totals. In a statistical table, any row with a label may be one."""
     if len(rows) < 2:
         return
-    labels = {cell.text for r in rows for cell in sheet.cells[r][:2] if len(cell.text) <= _LONGEST_LABEL}
+    labels, marked = [], [rows[-1]]
+    for r in rows:
+        for cell in sheet.cells[r][:2]:
+            if len(cell.text) <= _LONGEST_LABEL:
+                labels.append(cell.text)
+            if cell.flags & _MARKS or cell.colspan > 1:
+                marked.append(r)
     worded = rows if words.any_may_name_a_total(labels) else ()
     wordings = {r: wording for r in worded if (wording := _wording(sheet.cells[r]))}
-    styled = {r for r in rows if _is_styled(sheet, r, r == rows[-1])}
+    styled = {r for r in set(marked) if _is_styled(sheet, r, r == rows[-1])}
     unasked = statistical and len(rows) <= _MOST_ROWS_SUMMED_UNASKED
     if not (wordings or styled or unasked):
         return

@@ -63,6 +63,8 @@ def to_python(sql: SqlType, values: Sequence[str | None]) -> list[object]:
     if sql == "text":
         return list(values)
     read = _READERS[sql]
+    if all(values):
+        return list(map(read, filter(None, values)))
     return [None if value is None else read(value) for value in values]
 
 
