@@ -18,7 +18,7 @@ from tabletrail.extract.typed import TypedColumn
 from tabletrail.formats import to_json, write_csv
 from tabletrail.reading import Loaded, Reading, TypedTable, is_url, load
 
-_PAGES_A_BATCH = 8
+_SMALLEST_BATCH, _LARGEST_BATCH = 4, 32
 _PAGES_WORTH_A_POOL = 24
 
 
@@ -57,24 +57,25 @@ def outputs(sources: Sequence[str], options: Options) -> Iterator[Output]:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     # Polite fetching is slower than one core reads, and its threads would not survive a fork.
     if cores > 1 and len(sources) >= _PAGES_WORTH_A_POOL and not any(map(is_url, sources)):
-        return _in_parallel(pages, options, min(cores, len(sources) // _PAGES_A_BATCH))
+        return _in_parallel(pages, len(sources), options, min(cores, len(sources) // (2 * _SMALLEST_BATCH)))
     return (_output(page, options) for page in pages)
 
 
-def _in_parallel(pages: Iterator[Loaded], options: Options, workers: int) -> Iterator[Output]:
+def _in_parallel(pages: Iterator[Loaded], count: int, options: Options, workers: int) -> Iterator[Output]:
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
     # The first pages load the models and compile the patterns, once for all the forks.
-    yield from _batch(list(islice(pages, _PAGES_A_BATCH)), options)
+    batches = _batches(pages, count, workers)
+    yield from _batch(next(batches), options)
     gc.freeze()
     context = get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(workers, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
     pending: deque[Future[list[Output]]] = deque()
     try:
-        while batch := list(islice(pages, _PAGES_A_BATCH)):
+        for batch in batches:
             pending.append(pool.submit(_batch, batch, options))
-            if len(pending) > 4 * workers:
+            if len(pending) > 2 * workers:
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()
@@ -82,6 +83,15 @@ def _in_parallel(pages: Iterator[Loaded], options: Options, workers: int) -> Ite
         raise TabletrailError("a process that was reading pages was killed, perhaps for lack of memory") from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _batches(pages: Iterator[Loaded], left: int, workers: int) -> Iterator[list[Loaded]]:
+    """Large ones cost less to hand out, and small ones at the end keep every worker busy. The first is small too."""
+    size = _SMALLEST_BATCH
+    while batch := list(islice(pages, size)):
+        yield batch
+        left -= size
+        size = min(max(left // (3 * workers), _SMALLEST_BATCH), _LARGEST_BATCH)
 
 
 def _batch(pages: list[Loaded], options: Options) -> list[Output]:

@@ -105,8 +105,7 @@ class _RowReader:
 
     def __init__(self, grid: Grid, text: TextReader, nested: NestedRows) -> None:
         self._grid, self._content = grid, CellReader(text, nested)
-        self._style_of = text.styles.of
-        self._bare_cells_are_plain = not text.styles.has_rules_for("td", "th")
+        self._style_of, self._bare = text.styles.of, text.styles.bare
         self._group_end = 0
         self.spanned = False
         self.removed: set[int] = set()
@@ -119,7 +118,7 @@ class _RowReader:
         self._group_end = len(grid.rows) + len(group.rows)
         for row in group.rows:
             attributes = row.attributes
-            style = self._style_of(row, "tr", attributes)
+            style = (not attributes and self._bare.get("tr")) or self._style_of(row, "tr", attributes)
             if attributes and (anchor := attributes.get("id")):
                 grid.row_anchors.setdefault(anchor, len(grid.rows))
             flags = section & style.keeps | style.sets
@@ -133,13 +132,13 @@ class _RowReader:
         """The innermost loop of reading a page, hence the short cuts for bare cells and for plain text."""
         r = len(self._grid.rows)
         cells: list[Cell] = []
-        style_of, content = self._style_of, self._content
+        style_of, bare, content = self._style_of, self._bare, self._content
         for node in nodes:
             tag = node.tag or ""
             attributes = node.attributes
             if tag != "td" and tag != "th" and attributes.get("role") not in _ROLE_FLAGS:
                 continue
-            style = style_of(node, tag, attributes) if attributes or not self._bare_cells_are_plain else PLAIN
+            style = (not attributes and bare.get(tag)) or style_of(node, tag, attributes)
             own = flags | TH if tag == "th" else flags
             if style is PLAIN:
                 cell = Cell("", own, look, r, len(cells))

@@ -10,10 +10,10 @@ from collections import Counter
 _FORMATTING = frozenset("b big code em font i s small strike strong tt u".split())
 # Looking at two letters first makes the search twice as quick.
 _FORMATTING_TAG = re.compile(rf"<(?=[bcefistuBCEFISTU][\s/imotIMOT])(?i:{'|'.join(sorted(_FORMATTING))})[\s/][^<>]*+")
-# Comments and raw text are matched whole, so that the tags in them do not count. So is a run of rows and plain cells.
+# Comments and raw text are matched whole, so that their tags do not count. So is a run of rows and cells of bare text.
 _TAG = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*+)([^<>]*+)>"
-    r"(?:(?<=t[dhr]>)(?<=[</]t.>)(?:[^<]*+</?t[dhr]>){1,1000})?)",
+    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)((t[dhr](?=[\s>]))|[a-z][^\s/<>]*+)([^<>]*+)>"
+    r"(?(4)(?:[^<]*+</?t[dhr](?:>|\s[^<>]*+>)){0,1000}+))",
     re.DOTALL | re.IGNORECASE,
 )
 _NEVER_NESTED = frozenset(
@@ -73,7 +73,7 @@ def nests_too_much(html: str, tags: int, max_depth: int, max_copies: int) -> boo
         return False
     scopes, copies = [_Scope(0)], 0
     for tag in _TAG.finditer(html):
-        _, slash, name, attributes = tag.groups()
+        _, slash, name, _, attributes = tag.groups()
         if not name or (name := name.lower()) in _NEVER_NESTED:
             continue
         scope = scopes[-1]

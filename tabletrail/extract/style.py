@@ -19,7 +19,7 @@ SHOWN, SPOKEN, INVISIBLE, REMOVED = range(4)
 """SPOKEN text is for screen readers only. An INVISIBLE element keeps its place, and a REMOVED one does not."""
 
 _RARER_ATTRIBUTES = frozenset(("id", "bgcolor", "color", "size", "hidden"))
-_STYLING_ATTRIBUTES = _RARER_ATTRIBUTES | {"class", "style", "align"}
+STYLING_ATTRIBUTES = _RARER_ATTRIBUTES | {"class", "style", "align"}
 _TAG_DEFAULTS: dict[str, Declarations] = {
     **{tag: {"font-weight": "bold"} for tag in ("b", "strong", "h4", "h5", "h6")},
     **{tag: {"font-weight": "bold", "font-size": "large"} for tag in ("h1", "h2", "h3")},
@@ -76,8 +76,8 @@ class Styles:
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
         self._sheet = stylesheet.parsed("\n".join([each.text() for each in tree.tags("style") if _is_in_force(each)]))
-        self._bare: dict[str, Style] = {}
-        """By tag, for elements with no styling attribute."""
+        self.bare: dict[str, Style] = {}
+        """By tag, what `of` has found for elements with none of STYLING_ATTRIBUTES."""
         self._known: dict[object, Style] = {}
         self._contextual: dict[_Written, list[Rule]] = {}
         """The rules for those elements whose style also depends on their ancestors."""
@@ -85,14 +85,11 @@ class Styles:
 
     def of(self, node: LexborNode, tag: str, attributes: Attributes) -> Style:
         """Elements that are written alike share one result."""
-        if not attributes or _STYLING_ATTRIBUTES.isdisjoint(attributes):
-            return self._bare.get(tag) or self._of_bare(node, tag)
+        if not attributes or STYLING_ATTRIBUTES.isdisjoint(attributes):
+            return self.bare.get(tag) or self._of_bare(node, tag)
         rarer = None if _RARER_ATTRIBUTES.isdisjoint(attributes) else self._rarer(attributes)
         written = (tag, attributes.get("class"), attributes.get("style"), attributes.get("align"), rarer)
         return self._known.get(written) or self._resolve(written, node)
-
-    def has_rules_for(self, *tags: str) -> bool:
-        return not self._sheet.names.isdisjoint(tags)
 
     def _rarer(self, attributes: Attributes) -> _Rarer:
         get = attributes.get
@@ -105,7 +102,7 @@ class Styles:
         written = (tag, None, None, None, None)
         style = self._resolve(written, node)
         if written not in self._contextual:
-            self._bare[tag] = style
+            self.bare[tag] = style
         return style
 
     def _resolve(self, written: _Written, node: LexborNode) -> Style:

@@ -22,7 +22,7 @@ from tabletrail.extract.cell import (
     Cell,
 )
 from tabletrail.extract.elements import TABLE_ROLES
-from tabletrail.extract.style import PLAIN, SHOWN, SPOKEN, Attributes, Styles
+from tabletrail.extract.style import PLAIN, SHOWN, SPOKEN, STYLING_ATTRIBUTES, Attributes, Styles
 
 NestedRows = Callable[[LexborNode], Iterable[list[Cell]]]
 """Gives the rows of a table in a cell, if they are part of the cell's text."""
@@ -44,6 +44,7 @@ _TEXTLESS = frozenset("-comment annotation audio br datalist iframe noscript rp 
 _CONTROLS = frozenset(("input", "select", "textarea"))
 _SPECIAL = _CONTROLS | {"img", "svg", "table"}
 
+_NOTABLE_ATTRIBUTES = STYLING_ATTRIBUTES | {"name", "role"}
 _NO_CELL = Cell("", 0, "", 0, 0)
 _SPACE_WIDTH = 4
 _LONGEST_MARK = 40
@@ -106,7 +107,7 @@ class CellReader:
     def __init__(self, reader: TextReader, nested: NestedRows) -> None:
         self.anchors: list[str] = []
         """Those met so far."""
-        self._reader, self._nested, self._style_of = reader, nested, reader.styles.of
+        self._reader, self._nested, self._styles = reader, nested, reader.styles
         self._cell = _NO_CELL
         self._parts: list[str] = []
         self._stand_ins: list[str] = []
@@ -164,12 +165,15 @@ class CellReader:
 
     def _element(self, node: LexborNode, tag: str, flags: int, depth: int) -> None:
         attributes = node.attributes
-        style = self._style_of(node, tag, attributes)
-        if attributes and ("id" in attributes or "name" in attributes or "role" in attributes):
-            if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
-                self.anchors.append(anchor)
-            if attributes.get("role") in TABLE_ROLES:
-                tag = "table"
+        if attributes and not _NOTABLE_ATTRIBUTES.isdisjoint(attributes):
+            style = self._styles.of(node, tag, attributes)
+            if "id" in attributes or "name" in attributes or "role" in attributes:
+                if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
+                    self.anchors.append(anchor)
+                if attributes.get("role") in TABLE_ROLES:
+                    tag = "table"
+        else:
+            style = self._styles.bare.get(tag) or self._styles.of(node, tag, attributes)
         if style.visibility != SHOWN:
             if style.visibility == SPOKEN:
                 self._stand_ins.append(node.text())
@@ -211,8 +215,11 @@ class CellReader:
         start, pieces, common = len(parts), self._pieces, self._common
         self._children(child, flags | ALL_LINK, depth)
         text = tidy((parts[start] if len(parts) == start + 1 else "".join(parts[start:])).replace(_BREAK, " "))
-        is_mark = "#" in href and pieces and marks.is_footnote_link(parts[start - 1], href, text)
-        if is_mark or ((not text or "#" in href) and marks.is_lone_mark(child)):
+        if "#" in href:
+            is_mark = (pieces and marks.is_footnote_link(parts[start - 1], href, text)) or marks.is_lone_mark(child)
+        else:
+            is_mark = not text and marks.is_lone_mark(child)
+        if is_mark:
             del parts[start:]
             self._common, self._pieces = common, pieces
         else:

@@ -42,10 +42,8 @@ class Evidence:
         cells = self._sheet.cells[r]
         last = cells[-1]
         # Nearly every row of a marked table is settled here.
-        is_plain = (
-            r > self._last_header and len(cells) > 1 and not (last.flags & _MARKS_OF_NO_RECORD or cells[0].column)
-        )
-        if is_plain and last.text not in self._head_ends:
+        is_plain = len(cells) > 1 and not (last.flags & _MARKS_OF_NO_RECORD or cells[0].column)
+        if is_plain and r > self._last_header and last.text not in self._head_ends:
             return "D"
         if r < self._top:
             return self._above_top(r)
