@@ -8,6 +8,7 @@ BOX = "it is only a box around other content"
 STRIP = "it is one row, with no header or key"
 FRAME = "it only frames other tables"
 _ROWS_LOOKED_AT = 20
+_PANELS = "li, select, textarea, input:not([type=hidden i])"
 
 
 def why_layout(table: TableElement) -> str:
@@ -31,7 +32,7 @@ def why_layout(table: TableElement) -> str:
     if table.tables:
         return FRAME if len(rows) == 2 or widest == 1 else ""
     text = rows[0].text()
-    return "" if ":" in text or "：" in text else STRIP
+    return "" if (":" in text or "：" in text) and not rows[0].css_first(_PANELS) else STRIP
 
 
 def _first_rows(table: TableElement, most: int) -> list[LexborNode]:

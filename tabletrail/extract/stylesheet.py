@@ -42,7 +42,9 @@ class Stylesheet:
     def __init__(self, css: str) -> None:
         self._sources: dict[str, list[tuple[str, int, str]]] = {}
         self._rules: dict[str, list[Rule]] = {}
-        css = _COMMENT.sub("", css).replace("<!--", "").replace("-->", "")
+        css = _COMMENT.sub("", css)
+        if "<" in css:
+            css = css.replace("<!--", "").replace("-->", "")
         for position, (selectors, body) in enumerate(_blocks(css)):
             # Matching ancestors costs a pass over the page, which only a rule that hides or shows text is worth.
             hides = "display" in body or "visibility" in body

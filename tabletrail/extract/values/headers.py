@@ -111,7 +111,7 @@ def names_account(header: str) -> bool:
 
 def writes_decimal_point(header: str) -> bool:
     """Whether the header's own language is one that does."""
-    return not _ENGLISH.isdisjoint(_split(header)) or bool(re.search(_POINT_SCRIPTS, header))
+    return not _ENGLISH.isdisjoint(_split(header)) or bool(not header.isascii() and re.search(_POINT_SCRIPTS, header))
 
 
 def is_cjk(header: str) -> bool:
