@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,6 +17,14 @@ from tabletrail.schema import urls
 from tabletrail.settings import Settings
 from tabletrail.store.connection import Connection
 from tabletrail.store.sites import Site, all_sites, check_name, find_site, schema_names
+
+_KINDS: dict[str, tuple[type | tuple[type, ...], str]] = {
+    **dict.fromkeys(("depth", "max_pages"), (int, "a whole number")),
+    **dict.fromkeys(("name", "locale"), (str, "text")),
+    **dict.fromkeys(("site_file", "archive"), ((str, PathLike), "a path")),
+    "delay": ((int, float), "a number"),
+    "render": (bool, "True or False"),
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,11 @@ class Order:
 
     def check(self) -> None:
         """Finds the mistakes that show without a database."""
+        for option, (kinds, wanted) in _KINDS.items():
+            if (value := getattr(self, option)) is not None and not isinstance(value, kinds):
+                raise UsageError(f"{option} must be {wanted}, not {value!r}.")
+        if not (isinstance(self.start, Sequence) and all(isinstance(url, str) for url in self.start)):
+            raise UsageError("start must be a URL, or a list of them.")
         for option, least in (("depth", 0), ("max_pages", 1), ("delay", 0)):
             if (value := getattr(self, option)) is not None and not least <= value < float("inf"):
                 raise UsageError(f"{option} must be a number from {least} up, not {value}.")

@@ -266,6 +266,29 @@ def test_the_search_tries_likely_links_first():
 
 
 @pytest.mark.parametrize(
+    ("form", "pages"),
+    [
+        ('<form><button name="page" value="2">Next</button></form>', ["/ships?page=2"]),
+        ('<form action="/ships?x#y"><input type=hidden name=offset value=3><input type=submit value="Weiter »"></form>',
+         ["/ships?offset=3"]),
+        ('<form><input name=q value="a&b ü"><input type=checkbox name=old><input type=radio name=k value=2 checked>'
+         "<select name=port><option>Hull<option selected>Goole</select><input name=x value=1 disabled>"
+         "<button name=page value=1 disabled>Previous</button><button name=page value=2>›</button></form>",
+         ["/ships?q=a%26b+%C3%BC&k=2&port=Goole&page=2"]),
+        ("<form><select name=page><option selected>1<option>2<option value=3>Page 3</select><button>Go</button></form>",
+         ["/ships?page=2", "/ships?page=3"]),
+        ("<form><input type=submit name=page value=1><input type=submit name=page value=2></form>", ["/ships?page=2"]),
+        ('<form method="POST"><button name="page" value="2">Next</button></form>', []),
+        ('<form><button name="page" value="2" formmethod="post">Next</button></form>', []),
+        ('<form action="/order"><input name=step value=2><button>Next</button></form>', []),
+        ("<form><select name=per_page><option>10<option>2<option>50</select><input name=page value=1></form>", []),
+    ],
+)  # fmt: skip
+def test_a_pager_that_is_a_get_form_is_followed(form, pages):
+    assert followed("pager", listing(SHIPS, form)) == pages
+
+
+@pytest.mark.parametrize(
     ("html", "notices"),
     [
         (listing(SHIPS, '<form method="post"><button name="page" value="2">Next</button></form>'), [SCRIPTED_PAGER]),

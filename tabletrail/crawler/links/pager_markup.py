@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tabletrail.crawler.links import labels
 from tabletrail.crawler.links.labels import Step
+from tabletrail.crawler.links.pager_forms import button_label, form_links
 
 _MARKED_NEXT = "[rel~=next i], [class*=next i], a[id*=next i]"
 _NEXT_CLASS = re.compile(r"(?<![a-z])(?i:next)(?![a-z])|(?<=[a-z])Next|(?i:next(?:page|link|btn|posts))")
@@ -28,7 +29,7 @@ class Control(NamedTuple):
 
 
 def controls(tree: LexborHTMLParser) -> Iterator[Control]:
-    for step, label, href, node in (*_labelled(tree), *_marked_next(tree), *_options(tree)):
+    for step, label, href, node in (*_labelled(tree), *_marked_next(tree), *_options(tree), *_in_forms(tree)):
         if not _is_disabled(node):
             names = _names_around(node)
             in_pager = bool(_PAGER_CLASS.search(names))
@@ -47,8 +48,7 @@ def has_next_button(tree: LexborHTMLParser) -> bool:
     for button in (*tree.tags("button"), *tree.tags("input")):
         attributes = button.attributes
         if button.tag == "button" or attributes.get("type") in ("submit", "button", "image"):
-            label = attributes.get("aria-label") or button.text() or attributes.get("value") or attributes.get("alt")
-            is_next = labels.step((label or "")[:_LONGEST_LABEL]) == "next" and "disabled" not in attributes
+            is_next = labels.step(button_label(button)[:_LONGEST_LABEL]) == "next" and "disabled" not in attributes
             if is_next and not _WIDGET_CLASS.search(_names_around(button)):
                 return True
     return False
@@ -92,6 +92,12 @@ def _options(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNod
         value = option.attrs.get("value") or ""
         if ("/" in value or "?" in value) and labels.step(label := option.text()[:_LONGEST_LABEL]) == "number":
             yield "number", label, value, option
+
+
+def _in_forms(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNode]]:
+    for label, href, node in form_links(tree):
+        if step := labels.step(label[:_LONGEST_LABEL]):
+            yield step, label.strip(), href, node
 
 
 def _is_disabled(link: LexborNode) -> bool:

@@ -16,7 +16,7 @@ from tabletrail.crawler.links.pager_markup import controls, has_next_button, num
 from tabletrail.extract.document import Document
 from tabletrail.extract.urls import without_fragment
 
-SCRIPTED_PAGER = "a list goes on through a form or a script, not a link, so its later pages were not read"
+SCRIPTED_PAGER = "a list goes on through a script or a posted form, so its later pages were not read"
 DATED_PAGER = "a list goes on by date, which may never end; to follow it, name its link under [links.pager]"
 
 _DIGITS = re.compile(r"\d+")
