@@ -8,10 +8,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tabletrail import crawling, past
+from tabletrail import past
+from tabletrail.crawler import download, processes
 from tabletrail.crawler.report import Progress
 from tabletrail.frames import Rows
-from tabletrail.orders import Order
 from tabletrail.report import Report
 from tabletrail.schema import ddl, diagram
 from tabletrail.schema.plan import Plan
@@ -65,6 +65,9 @@ class Site:
 
     def build(self, *, site_file: str | Path | None = None, accept_removals: bool = False) -> "Site":
         """Builds again from the stored pages, with no network."""
+        from tabletrail import crawling
+        from tabletrail.orders import Order
+
         order = Order(name=self.name, site_file=site_file)
         return Site(self.name, self.db, crawling.build(order, self.db, accept_removals=accept_removals))
 
@@ -107,8 +110,12 @@ def crawl(
             progress(counts)
 
     urls = [start] if isinstance(start, str) else start
-    order = Order(urls, name, site_file, depth, max_pages, delay, locale, render, archive)
-    report = crawling.crawl(order, db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch)
+    with processes.head_start(download.PROCESS):
+        from tabletrail import crawling
+        from tabletrail.orders import Order
+
+        order = Order(urls, name, site_file, depth, max_pages, delay, locale, render, archive)
+        report = crawling.crawl(order, db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch)
     return Site(report.name, db, report)
 
 

@@ -1,6 +1,5 @@
 """A run: gather a site's pages or replay the stored ones, then build, and log how it went."""
 
-import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from tabletrail.crawler.report import Gathered, Progress
 from tabletrail.crawler.verdicts import LOST_DATA, REDIRECTS_AWAY
 from tabletrail.errors import CrawlError, UsageError
 from tabletrail.formats import counted
+from tabletrail.memory import without_collection
 from tabletrail.orders import Order, public, settle
 from tabletrail.report import Report
 from tabletrail.settings import Request, Settings
@@ -136,7 +136,7 @@ def _is_up_to_date(run: Run) -> bool:
 def _finish(run: Run, accept_removals: bool, *, needed: bool) -> None:
     connection, site, report, settings = run.connection, run.site, run.report, public(run.settings)
     published = None
-    with connection.transaction(), _without_collection():
+    with connection.transaction(), without_collection():
         if needed or site.plan is None:
             published = build_site(connection, site, settings, report, accept_removals=accept_removals)
         else:
@@ -144,15 +144,3 @@ def _finish(run: Run, accept_removals: bool, *, needed: bool) -> None:
         if published or not needed:
             save_settings(connection, site, settings, run.site_file)
         finish_run(connection, report.run, "complete" if report.complete else "incomplete", report, published)
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """A build makes millions of lists and no garbage cycles, so collecting would only cost time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

@@ -1,4 +1,4 @@
-"""Writes rows as text, one at a time. Numbers keep every digit, and a page's text never becomes a formula or a code."""
+"""Writes rows as text, as they come. Numbers keep every digit, and a page's text never becomes a formula or a code."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -27,7 +27,7 @@ _HARMLESS = re.compile(r"-+|\+|-\d+(\.\d+)?")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^[\d\s\\]|^$')
 
 _TEXTUAL = (str, list, tuple, dict)
-_SAMPLE_ROWS = 1000
+_SAMPLE_ROWS = _CSV_BATCH_ROWS = 1000
 _NARROWEST = 12
 
 
@@ -93,13 +93,26 @@ def write_jsonl(out: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> int
 
 def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Row], *, for_terminal: bool = False) -> int:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front. NULL is an empty, unquoted field."""
-    count = -1
-    for row in chain([columns], rows):
+    count, rows = -1, iter(rows)
+    batch: list[Row] = [columns]
+    while batch:
+        fields = zip(*map(_csv_column, zip(*batch, strict=True)), strict=True) if columns else [()] * len(batch)
         # Readers skip a blank line, and with it a row whose only value is NULL.
-        line = ",".join(map(_csv_field, row)) or '""'
-        out.write((printable(line) if for_terminal else line) + "\n")
-        count += 1
+        lines = [line or '""' for line in map(",".join, fields)]
+        out.write("\n".join(map(printable, lines) if for_terminal else lines) + "\n")
+        count += len(batch)
+        batch = list(islice(rows, _CSV_BATCH_ROWS))
     return count
+
+
+def _csv_column(values: Sequence[Any]) -> Iterable[str]:
+    """Values of one type are spelt without asking each for its type, and a text that repeats is checked once."""
+    kinds = set(map(type, values))
+    if kinds <= {str, type(None)}:
+        return map({value: _csv_field(value) for value in set(values)}.__getitem__, values)
+    if len(kinds) == 1 and not isinstance(values[0], _TEXTUAL):
+        return map(_SPELLINGS.get(kinds.pop(), str), values)
+    return map(_csv_field, values)
 
 
 def _csv_field(value: object) -> str:

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from tabletrail import sitefile
 from tabletrail.building import no_tables
-from tabletrail.crawler.fetch import fetch
+from tabletrail.crawler.fetch import Session
 from tabletrail.crawler.reading import read_page
 from tabletrail.errors import CrawlError, PageError, UsageError
 from tabletrail.extract.model import Table
@@ -77,7 +78,6 @@ class Sample:
     """Pages in memory, as a `Source`."""
 
     settings: Settings
-    allow_private: bool = True
     pages: dict[str, Visit] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
@@ -93,11 +93,11 @@ class Sample:
         self.pages[url] = Visit(url, snapshot=len(self._tables), outline=outline)
         self._tables.append(tables)
 
-    def read(self, urls: list[str], *, searching: bool = False) -> list[Outline]:
+    def read(self, session: Session, urls: list[str], *, searching: bool = False) -> list[Outline]:
         """Fetches those of the pages that are new."""
         outlines = []
         wanted = [url for url in dict.fromkeys(urls) if url not in self.pages and url not in self.failures]
-        for page in fetch(wanted, self.settings, allow_private=self.allow_private) if wanted else ():
+        for page in session.fetch(wanted):
             self.notices += filter(None, [page.notice])
             try:
                 if page.error:
@@ -120,21 +120,26 @@ class Sample:
 def preview(order: Order, per_column: int = 4, *, allow_private: bool = True) -> Preview:
     """Samples the start pages, a next page of each list, and `per_column` pages behind each link column."""
     order.check()
-    sample = Sample(order.settings(), allow_private)
-    settings = public(sample.settings)
+    settings = order.settings()
     if not settings.start:
         raise UsageError("Give a URL, or a site file that has one.")
-    level = sample.read(settings.start, searching=True)
+    with closing(Session(settings, allow_private=allow_private)) as session:
+        return _preview(Sample(settings), session, per_column)
+
+
+def _preview(sample: Sample, session: Session, per_column: int) -> Preview:
+    settings = public(sample.settings)
+    level = sample.read(session, settings.start, searching=True)
     if not level:
         raise CrawlError(f"Could not read {'; '.join(f'{url}: {why}' for url, why in sample.failures.items())}.")
-    level += sample.read(_followed(level, "search")[:SEARCHED], searching=True)
+    level += sample.read(session, _followed(level, "search")[:SEARCHED], searching=True)
     pagers = [url for outline in level for url in _followed([outline], "pager")[:1]][:per_column]
-    level += sample.read(pagers)
+    level += sample.read(session, pagers)
     links = []
     for depth in range(1, settings.depth + 1):
         columns = _link_columns(level, sample)
         picked = {header: urls[:: -(-len(urls) // per_column)] for header, urls in columns.items()}
-        level = sample.read([url for urls in picked.values() for url in urls])
+        level = sample.read(session, [url for urls in picked.values() for url in urls])
         links += [
             LinkColumn(depth, header, len(columns[header]), len(urls), sum(map(sample.has_tables, urls)), urls[0])
             for header, urls in picked.items()

@@ -20,6 +20,7 @@ from tabletrail.extract.typed import TypedColumn, typed_columns
 from tabletrail.extract.values import to_python
 from tabletrail.extract.values.locales import check_locale
 from tabletrail.frames import Rows
+from tabletrail.memory import without_collection
 from tabletrail.settings import Scope, Settings
 
 _URL = re.compile(r"https?://", re.IGNORECASE)
@@ -57,12 +58,14 @@ def read_tables(
         check_locale(locale)
     [page] = load([os.fspath(source)], render=render)
     try:
-        reading = Reading(page, locale=locale, force_reef=force_reef)
+        with without_collection():
+            reading = Reading(page, locale=locale, force_reef=force_reef)
+            tables = [reading.page_table(table) for table in reading.tables]
     except PageError as error:
         raise PageError(f"{page.source}: {error}") from error
     if reading.refused:
         raise PageError(f"{page.source}: {reading.refused[0]}")
-    return [reading.page_table(table) for table in reading.tables]
+    return tables
 
 
 @dataclass

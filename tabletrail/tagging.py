@@ -15,6 +15,7 @@ from tabletrail.extract.tagger.finding import find, values
 from tabletrail.extract.tagger.markup import Syntax, Vocabulary, annotate
 from tabletrail.extract.tagger.model import FORMAT, MAX_FIELDS, Tagger, decode, encode, load
 from tabletrail.extract.tagger.report import Example, Learnt
+from tabletrail.memory import without_collection
 
 __all__ = ["Learnt", "Tagged", "Tagger", "Vocabulary", "apply", "decode", "encode", "learn", "load", "save"]
 
@@ -71,7 +72,8 @@ def learn(
 
     from tabletrail.extract.tagger.learn.lesson import ExamplePage, learn_from
 
-    learnt = learn_from([ExamplePage(source, documents[source], each) for source, each in fields.items()])
+    with without_collection():
+        learnt = learn_from([ExamplePage(source, documents[source], each) for source, each in fields.items()])
     learnt.tagger.type = kind
     return learnt
 
@@ -95,7 +97,8 @@ def apply(
     for page in reading.load([os.fspath(source) for source in sources], render=render, allow_private=allow_private):
         try:
             document = _document(page)
-            found = find(tagger, document)
+            with without_collection():
+                found = find(tagger, document)
             tagged = Tagged(page.source, values(found), annotate(document, found, markup, vocabulary) if markup else "")
         except PageError as error:
             tagged = Tagged(page.source, {}, error=str(error))

@@ -46,16 +46,19 @@ def crawl(db: str | None, retry_failed: bool, accept_removals: bool, as_json: bo
     Run again, it goes on with a crawl that was interrupted or cut short, or else recrawls. Without a URL, it crawls
     the site given by --name as it was last crawled.
     """
-    from tabletrail import crawling
-    from tabletrail.cli._report import live_progress
-    from tabletrail.orders import Order
+    from tabletrail.crawler import download, processes
 
     if not (given["start"] or given["name"] or given["site_file"]):
         raise click.UsageError("Give a URL to crawl, or the --name of a site to recrawl.")
-    with live_progress() as watch:
-        report = crawling.crawl(
-            Order(**given), db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch
-        )
+    with processes.head_start(download.PROCESS):
+        from tabletrail import crawling
+        from tabletrail.cli._report import live_progress
+        from tabletrail.orders import Order
+
+        with live_progress() as watch:
+            report = crawling.crawl(
+                Order(**given), db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch
+            )
     _conclude(report, db, as_json)
 
 

@@ -25,14 +25,17 @@ if TYPE_CHECKING:
 @click.option("--write", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write a site file.")
 def plan(sample: int, write: Path | None, **given: Any) -> None:
     """Sample a few pages, and show what a crawl would make. Stores nothing."""
-    from tabletrail.cli._terminal import console
-    from tabletrail.orders import Order
-    from tabletrail.preview import preview
+    from tabletrail.crawler import download, processes
 
     if write and write.exists():
         raise UsageError(f"{write} exists. Give another name, or remove it.")
-    with console(stderr=True).status("Sampling pages"):
-        found = preview(Order(**given), sample)
+    with processes.head_start(download.PROCESS):
+        from tabletrail.cli._terminal import console
+        from tabletrail.orders import Order
+        from tabletrail.preview import preview
+
+        with console(stderr=True).status("Sampling pages"):
+            found = preview(Order(**given), sample)
     _show(found)
     if write:
         try:

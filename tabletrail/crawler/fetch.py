@@ -33,34 +33,46 @@ def fetch(urls: Sequence[str], settings: Settings, *, allow_private: bool = True
 
     Credentials and the address guard go by `settings.start`, or by the URLs themselves if that is empty.
     """
-    waiting = deque(map(_unfetched, urls))
-    start = settings.start or [page.source for page in waiting if not page.error]
-    inbox, under_way = Inbox(), deque[tuple[Fetched, int]]()
-    answers: dict[str, deque[Answer]] = {}
+    start = settings.start or [page.source for page in map(_unfetched, urls) if not page.error]
+    with closing(Session(msgspec.structs.replace(settings, start=start), allow_private=allow_private)) as session:
+        yield from session.fetch(urls)
 
-    def answered(answer: Answer) -> None:
-        answers.setdefault(answer.url, deque()).append(answer)
 
-    settings = msgspec.structs.replace(settings, start=start)
-    with closing(Downloads(settings, inbox, answered, allow_private=allow_private)) as downloads:
+class Session:
+    """One download process, whose cookies and pace last from each list of URLs to the next."""
+
+    def __init__(self, settings: Settings, *, allow_private: bool) -> None:
+        self._inbox = Inbox()
+        self._answers: dict[str, deque[Answer]] = {}
+        self._downloads = Downloads(settings, self._inbox, self._answered, allow_private=allow_private)
+
+    def fetch(self, urls: Sequence[str]) -> Iterator[Fetched]:
+        """One result for each URL, in order."""
+        waiting, under_way = deque(map(_unfetched, urls)), deque[tuple[Fetched, int]]()
         while waiting or under_way:
-            while waiting and len(under_way) < downloads.window:
+            while waiting and len(under_way) < self._downloads.window:
                 under_way.append((page := waiting.popleft(), 0))
-                downloads.order([] if page.error else [Order(page.url)])
+                self._downloads.order([] if page.error else [Order(page.url)])
             page, redirects = under_way.popleft()
-            while not page.error and not answers.get(page.url):
-                inbox.wait(1)
+            while not page.error and not self._answers.get(page.url):
+                self._inbox.wait(1)
             if not page.error:
-                answer = answers[page.url].popleft()
+                answer = self._answers[page.url].popleft()
                 if answer.redirect and redirects < LIMITS.redirects:
                     page.url = without_fragment(answer.redirect)
-                    downloads.order([Order(page.url)])
+                    self._downloads.order([Order(page.url)])
                     under_way.appendleft((page, redirects + 1))
                     continue
                 page.status, page.content_type, page.body = answer.status, answer.content_type, answer.body
                 page.notice = answer.notice
                 page.error = "redirects in a loop" if answer.redirect else answer.reason
             yield page
+
+    def close(self) -> None:
+        self._downloads.close()
+
+    def _answered(self, answer: Answer) -> None:
+        self._answers.setdefault(answer.url, deque()).append(answer)
 
 
 def _unfetched(source: str) -> Fetched:

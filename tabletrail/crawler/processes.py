@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -45,20 +46,18 @@ class Inbox:
             self._calls.get()()
 
 
-class Child(Generic[T]):
-    """Runs `module.serve(Parent)`. The inbox calls `received` with each reply, then `ended` if the process dies."""
+class _Process:
+    """An interpreter that imports a module, and then waits for its first message."""
 
-    def __init__(
-        self, module: str, reply: type[T], inbox: Inbox, received: Callable[[T], None], ended: Callable[[], None]
-    ) -> None:
+    def __init__(self, module: str) -> None:
         path = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
         try:
-            self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-            self._process = subprocess.Popen(
+            self.errors = tempfile.TemporaryFile()  # noqa: SIM115
+            self.popen = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, module],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=self._errors,
+                stderr=self.errors,
                 env=os.environ | {"PYTHONPATH": path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
                 # Ctrl-C is for the parent, which saves its work and then ends its children. A session of their own
                 # would do that too, but Linux shares the CPU by session, whatever the parent's niceness.
@@ -66,36 +65,69 @@ class Child(Generic[T]):
             )
         except OSError as error:
             raise CrawlError(f"cannot start a process: {error.strerror}") from error
-        assert self._process.stdin and self._process.stdout
-        self._requests, self._replies = self._process.stdin, self._process.stdout
-        _widen(self._requests)
-        _widen(self._replies)
+        assert self.popen.stdin and self.popen.stdout
+        self.requests, self.replies = self.popen.stdin, self.popen.stdout
+        _widen(self.requests)
+        _widen(self.replies)
+
+    def kill(self) -> None:
+        self.popen.kill()
+        self.popen.wait()
+
+    def close_files(self) -> None:
+        for file in (self.requests, self.replies, self.errors):
+            with contextlib.suppress(BrokenPipeError):
+                file.close()
+
+
+_STARTED_EARLY: ContextVar[dict[str, _Process]] = ContextVar("started_early")
+
+
+@contextlib.contextmanager
+def head_start(module: str) -> Iterator[None]:
+    """Starts a process now for the block's first `Child` of this module, so that both do their importing at once."""
+    started = {module: _Process(module)}
+    token = _STARTED_EARLY.set(started)
+    try:
+        yield
+    finally:
+        _STARTED_EARLY.reset(token)
+        for unused in started.values():
+            unused.kill()
+            unused.close_files()
+
+
+class Child(Generic[T]):
+    """Runs `module.serve(Parent)`. The inbox calls `received` with each reply, then `ended` if the process dies."""
+
+    def __init__(
+        self, module: str, reply: type[T], inbox: Inbox, received: Callable[[T], None], ended: Callable[[], None]
+    ) -> None:
+        started: dict[str, _Process] = _STARTED_EARLY.get({})
+        self._process = started.pop(module) if module in started else _Process(module)
         self._listener = threading.Thread(target=self._listen, args=(reply, inbox, received, ended), daemon=True)
         self._listener.start()
 
     def send(self, message: object) -> None:
         with contextlib.suppress(BrokenPipeError):  # The listener reports the death.
-            _write(self._requests, message)
+            _write(self._process.requests, message)
 
     def cause_of_death(self) -> tuple[int, str]:
         """The exit status, negative for a signal, and the same in words."""
-        status = self._process.wait()
-        self._errors.seek(0)
-        last_line = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+        status = self._process.popen.wait()
+        self._process.errors.seek(0)
+        last_line = self._process.errors.read().decode(errors="replace").strip().rpartition("\n")[2]
         return status, f"killed by signal {-status}" if status < 0 else last_line or f"exit status {status}"
 
     def close(self) -> None:
         self._process.kill()
-        self._process.wait()
         self._listener.join()
-        for file in (self._requests, self._replies, self._errors):
-            with contextlib.suppress(BrokenPipeError):
-                file.close()
+        self._process.close_files()
 
     def _listen(self, reply: type[T], inbox: Inbox, received: Callable[[T], None], ended: Callable[[], None]) -> None:
         decode = msgspec.msgpack.Decoder(reply).decode
         try:
-            for frame in _frames(self._replies):
+            for frame in _frames(self._process.replies):
                 inbox.put(partial(received, decode(frame)))
         finally:
             inbox.put(ended)

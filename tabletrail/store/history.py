@@ -1,9 +1,10 @@
 """Where each row is from, its earlier versions, and what a run changed."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from tabletrail.formats import to_text
 from tabletrail.schema.ddl import literal, quote
@@ -64,8 +65,7 @@ CHANGES = """
     FROM before FULL JOIN after USING (_id) LEFT JOIN earlier USING (_id) ORDER BY _id"""
 
 
-@dataclass
-class Change:
+class Change(Struct, gc=False):
     """One cell that a run changed. A row that came or went has one for each of its values."""
 
     relation: str
@@ -108,8 +108,9 @@ def _cells(
     label = to_text((after or before).get(naming))
     for column in relation.columns:
         # Values from before a column was given a narrower type are kept under "name (type)".
-        retyped = next((value for name, value in before.items() if name.startswith(f"{column.name} (")), None)
-        old, new = before.get(column.name, retyped), after.get(column.name)
+        old, new = before.get(column.name), after.get(column.name)
+        if before and column.name not in before:
+            old = next((value for name, value in before.items() if name.startswith(f"{column.name} (")), None)
         if old != new:
             yield Change(relation.name, id, label, kind, column.name, old, new)
 

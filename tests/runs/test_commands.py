@@ -5,6 +5,7 @@ import socket
 import pytest
 
 import tabletrail
+from tabletrail.errors import UsageError
 from tests.support.html import page
 from tests.support.postgres import sql
 
@@ -41,6 +42,7 @@ def test_plan_stores_nothing_and_writes_a_site_file_that_works(fleet, cli, tmp_p
     done = cli("plan", fleet.url, "--name", "fleet", "--delay", 0, "--write", file, env={"TABLETRAIL_DB": fleet.db})
     assert done.status == 0 and "→ ships" in done.stdout and "bigint" in done.stdout
     assert len(fleet.server.paths) <= 6
+    assert [request.path for request in fleet.server.requests].count("/robots.txt") == 1
     assert fleet.sql("SELECT count(*) FROM _tabletrail.site") == [(0,)]
     head, _, rest = file.read_text().partition("# [relations")
     file.write_text(head + "[relations" + rest.replace("\n# ", "\n").replace('name = "cargo"', 'name = "tonnes"'))
@@ -81,6 +83,24 @@ def test_credentials_in_a_url_are_never_stored_or_shown(fleet, cli):
     assert done.status == 0 and "secret" not in done.stdout + done.stderr
     for table in ("site", "run", "page"):
         assert fleet.sql(f"SELECT count(*) FROM _tabletrail.{table} t WHERE t::text LIKE '%secret%'") == [(0,)]
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"depth": "2"},
+        {"max_pages": 1.5},
+        {"delay": "0"},
+        {"name": 7},
+        {"render": "no"},
+        {"site_file": 3},
+        {"start": [1]},
+    ],
+)
+def test_python_names_an_argument_of_the_wrong_type(fleet, given):
+    with pytest.raises(UsageError, match=f"{next(iter(given))} must be"):
+        tabletrail.crawl(**{"start": fleet.url, "db": fleet.db, **given})
+    assert not fleet.server.requests
 
 
 def test_python_from_async_code_and_twice_in_a_process(fleet):

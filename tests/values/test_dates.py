@@ -160,5 +160,25 @@ def test_the_first_tier_that_knows_a_name_is_right_for_all():
             assert set(months.values()) <= set(locales.months(name).values()), name
 
 
+@pytest.mark.parametrize(
+    ("tag", "decimal", "order"),
+    [
+        ("en", ".", ""),
+        ("en-XX", ".", ""),
+        ("en_us.utf8", ".", "mdy"),
+        ("de-DE-1996", ",", "dmy"),
+        ("de-Latn-CH", ".", "dmy"),
+        ("es-MX", ".", "dmy"),
+        ("fr, en", ",", "dmy"),
+        ("iw", ".", "dmy"),
+        ("zh-HK", ".", "dmy"),
+        ("und", "", ""),
+        ("english", "", ""),
+    ],
+)
+def test_language_tags_as_pages_write_them(tag, decimal, order):
+    assert (locales.separators(tag)[0], locales.date_order(tag)) == (decimal, order)
+
+
 def test_the_shipped_names_and_conventions_are_those_of_cldr():
     assert locales.cldr() == cldr.from_babel(), "run: python -m tabletrail.extract.values.cldr"

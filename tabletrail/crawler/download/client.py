@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from tabletrail.crawler.download import credentials
+from tabletrail.crawler.download import PROCESS, credentials
 from tabletrail.crawler.download.messages import Answer, Limits, Order, Setup
 from tabletrail.crawler.processes import Child, Inbox
 from tabletrail.crawler.render.chromium import find_chromium
@@ -46,7 +46,7 @@ class Downloads:
         self._answered = answered
         self._most = 128 if settings.delay == 0 and not browser else 16
         self._large_page = 0.0
-        self._child = Child("tabletrail.crawler.download.spider", list[Answer], inbox, self._received, self._ended)
+        self._child = Child(PROCESS, list[Answer], inbox, self._received, self._ended)
         self._child.send(Setup(start, settings.delay, allow_private, headers, proxy, LIMITS, browser, settings.scope))
 
     @property

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
-from itertools import count, islice
+from itertools import compress, count, islice
 from operator import attrgetter
 
 from tabletrail.extract.cell import BACKGROUND, BOLD, COLOURED, ITALIC, LARGE, SMALL
@@ -17,6 +17,7 @@ _NOUGHTS = str.maketrans("123456789", "000000000")
 _NUMBER = re.compile(r"\d+")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORDS = re.compile(r"[^\W\d_]+(?:\s[^\W\d_]+)*")
+_AFTER_A_FOLDER = re.compile("[/?#=:]")
 _KINDS = {
     "money": re.compile(r"[$€£¥₹]\s?0|0\s?(?:[$€£¥₹]|(?:usd|eur|gbp|chf)\b)"),
     "date": re.compile(
@@ -69,7 +70,7 @@ class Features:
         labels = {tie.partition(" ")[2] for tie in ties}
         cued = {node for path in paths for node in self._by_path.get(path, ())}
         cued.update(node for name in names for node in self._by_name.get(name, ()))
-        for place in (place for place in self._labels if self._plain[place] in labels) if labels else ():
+        for place in compress(count(), map(labels.__contains__, self._plain)) if labels else ():
             cued.update(node for node in self.nodes.starting_at(place + 1) if self._tie(node) in ties)
         ordered = sorted(cued, key=lambda node: node.order)
         return [node for node in ordered if self.stem(node) == stem] if stem else ordered
@@ -134,10 +135,6 @@ class Features:
         return [place for place, text in enumerate(self._plain) if text in self.template]
 
     @cached_property
-    def _labels(self) -> list[int]:
-        return [place for place, text in enumerate(self._plain) if self._is_label(text)]
-
-    @cached_property
     def _plain(self) -> list[str]:
         return [plain(text.text) for text in self.nodes.texts]
 
@@ -169,7 +166,7 @@ class Features:
                 features += (f"has={name}", f"attribute={name} {_pattern(value or '')}")
         if href := attributes.get("href"):
             folders = _pattern(href.partition("://")[2].partition("/")[2] or href).lstrip("./")
-            features.append(f"href={re.split('[/?#=:]', folders, maxsplit=1)[0]}")
+            features.append(f"href={_AFTER_A_FOLDER.split(folders, maxsplit=1)[0]}")
         style = self.nodes.reader.styles.of(element.dom, element.tag, attributes)
         features += [f"style={look}" for look, flag in _LOOKS.items() if style.sets & flag]
         return [*features, f"visibility={style.visibility}"] if style.visibility else features
@@ -199,8 +196,7 @@ class Features:
                 f"fixed={plain(text) in self.template}",
             ]
             for distance, above in enumerate(islice(node.element.lineage(), 1, _NEAR_ANCESTORS + 1), 1):
-                features += _named(f"near={distance} ", above.tag, *_naming(above))
-                features.append(f"place={distance} {min(above.index, 9)}")
+                features += _near(distance, above.index if above.index < 9 else 9, above.tag, *_naming(above))
         return self._contexts[node]
 
     def _around(self, element: Node) -> frozenset[str]:
@@ -227,6 +223,12 @@ def _worded(text: str) -> tuple[str, ...]:
         f"figures={min(text.count('0'), 20)}",
         *(f"kind={kind}" for kind, pattern in _KINDS.items() if pattern.search(text)),
     )
+
+
+@lru_cache(maxsize=4096)
+def _near(distance: int, index: int, tag: str, classes: str | None, identifier: str | None) -> tuple[str, ...]:
+    """The features of an ancestor."""
+    return (*_named(f"near={distance} ", tag, classes, identifier), f"place={distance} {index}")
 
 
 def _grouped(nodes: list[Node], key: Callable[[Node], str]) -> dict[str, list[Node]]:

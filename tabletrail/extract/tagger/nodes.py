@@ -128,7 +128,8 @@ class Nodes:
                 break
             unknown.append((key, dom))
             dom = dom.parent
-        for key, dom in reversed(unknown):
+        while unknown:
+            key, dom = unknown.pop()
             tag = dom.tag or ""
             if node is None or tag in _UNREAD or node.depth > _MAX_DEPTH:
                 node = None
