@@ -49,7 +49,7 @@ def _text(value: object) -> str | None:
 
 
 def prune(db: str | None, name: str | None, before: datetime | str) -> tuple[int, int]:
-    moment = _moment(before) if isinstance(before, str) else before
+    moment = before if isinstance(before, datetime) else _moment(str(before))
     with connect(resolve(db)) as connection:
         site = find_site(connection, name).as_kind("crawl")
         with locked(connection, site.name), connection.transaction():

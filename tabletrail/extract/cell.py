@@ -34,6 +34,8 @@ HIDDEN_ROW = 1 << 23
 """The whole row is hidden, as in a collapsed section or a list that a script pages."""
 ABSENT = 1 << 24
 """No cell covers this slot."""
+FALLING = 1 << 25
+"""An image or an icon beside the text points down."""
 
 
 class Cell(Struct, gc=False):

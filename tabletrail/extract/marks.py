@@ -18,6 +18,8 @@ _INTEGER = re.compile(r"[-+−–]?\d+[-+−]?")
 _ORDINAL_LETTERS = ("a", "e", "o")
 _TIME_UNITS = ("h", "m", "s")
 _EXPONENT_LETTERS = ("k", "n", "x")
+_GROUP_OF_THREE = re.compile(r"\d{3}(?!\d)")
+_HIGHLIGHT = re.compile(r"highl|\bhl\b|match|search", re.IGNORECASE)
 _LINKED_MARK = re.compile(r"\[(?:\w{1,4}|\w{1,8}\.? \d{1,3})\]|[*†‡§¶↑↩]{1,3}")
 
 
@@ -82,6 +84,19 @@ def wraps_a_footnote_link(node: LexborNode) -> bool:
     """The commonest footnote mark, which can be told without reading its text."""
     link = node.first_child
     return link is not None and link.next is None and (link.attributes.get("href") or "").startswith("#")
+
+
+def ends_a_number(node: LexborNode, neighbour: LexborNode | None, later_text: str) -> bool:
+    """Whether the digits of an element and of its neighbour, which touch, belong to different numbers.
+
+    They are one number if the later ones are a group of three, if both elements have one class, as on a counter, or
+    if the element only highlights a match.
+    """
+    if not later_text[:1].isdigit() or _GROUP_OF_THREE.match(later_text):
+        return False
+    classes = node.attributes.get("class")
+    is_alike = classes and neighbour is not None and neighbour.attributes.get("class") == classes
+    return not (is_alike or _HIGHLIGHT.search(classes or ""))
 
 
 def is_numerator(node: LexborNode) -> bool:

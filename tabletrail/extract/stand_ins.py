@@ -7,6 +7,28 @@ from selectolax.lexbor import LexborNode
 from tabletrail.extract.style import Attributes
 
 _FILE_NAME = re.compile(r"\.(?:gif|png|jpe?g|svg|webp)$", re.IGNORECASE)
+_ICONS = re.compile(
+    r"\b(?:fa|bi|ti|mdi|icon|glyphicon)-(?:(?P<tick>check|ok|tick)|(?P<cross>times|xmark|x|remove|close|cross))"
+    r"(?:-circle|-lg|-sign)?(?![\w-])"
+)
+_DOWN_ICON = re.compile(r"(?:arrow|caret|chevron|triangle|trend(?:ing)?)[-_]?(?:down|drop[-_]down)")
+_DOWN = re.compile(r"(?:arrow[ _]|trending[ _])?down(?: arrow|ward)?|decreased?|negative(?: decrease)?|fall|loss|[▼↓]")
+
+
+def icon_label(node: LexborNode, classes: str) -> str:
+    """A tick or a cross that an icon font draws. On a link or a button, it is a command and no value."""
+    found = _ICONS.search(classes)
+    if not found or (node.parent is not None and node.parent.tag in ("a", "button")) or node.tag == "button":
+        return ""
+    return "✓" if found["tick"] else "✗"
+
+
+def is_down_icon(classes: str) -> bool:
+    return "down" in classes and _DOWN_ICON.search(classes) is not None
+
+
+def says_down(labels: list[str]) -> bool:
+    return any(_DOWN.fullmatch(label.strip().lower()) for label in labels if label)
 
 
 def image_label(node: LexborNode, tag: str, attributes: Attributes) -> str:

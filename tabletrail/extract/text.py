@@ -12,6 +12,7 @@ from tabletrail.extract.cell import (
     ALT_TEXT,
     BLOCK,
     CONTROL,
+    FALLING,
     HEADING,
     IMAGE,
     INDENTED,
@@ -19,6 +20,7 @@ from tabletrail.extract.cell import (
     LIST,
     NESTED,
     OF_ALL_TEXT,
+    SMALL,
     Cell,
 )
 from tabletrail.extract.elements import TABLE_ROLES
@@ -45,6 +47,7 @@ _CONTROLS = frozenset(("input", "select", "textarea"))
 _SPECIAL = _CONTROLS | {"img", "svg", "table"}
 
 _NOTABLE_ATTRIBUTES = STYLING_ATTRIBUTES | {"name", "role"}
+_STARTS_OF_A_FIGURE = "0123456789$€£¥"
 _NO_CELL = Cell("", 0, "", 0, 0)
 _SPACE_WIDTH = 4
 _LONGEST_MARK = 40
@@ -139,7 +142,9 @@ class CellReader:
                 flags |= INDENTED
             cell.pieces = self._pieces
         if self._stand_ins:
-            if not text and (text := tidy(stand_ins.together(self._stand_ins))):
+            if text:
+                flags |= FALLING if text[0] in _STARTS_OF_A_FIGURE and stand_ins.says_down(self._stand_ins) else 0
+            elif text := tidy(stand_ins.together(self._stand_ins)):
                 flags |= ALT_TEXT | (ALL_LINK if self._links else 0)
             self._stand_ins = []
         if self._links:
@@ -203,10 +208,30 @@ class CellReader:
             self._parts.append(_BREAK)
         elif tag == "sub" or (style.raised and (self._pieces or tag == "sup")):
             self._shifted(node, tag, depth)
-        elif child is not None:
+        elif child is None:
+            self._empty(node, attributes)
+        elif style is not PLAIN and ("class" in attributes or style.sets & SMALL & ~self._common):
+            self._distinct(node, flags, depth)
+        else:
             self._children(child, flags, depth)
-        elif label := attributes.get("aria-label") or attributes.get("title"):
+
+    def _empty(self, node: LexborNode, attributes: Attributes) -> None:
+        classes = attributes.get("class") or ""
+        if label := attributes.get("aria-label") or attributes.get("title") or stand_ins.icon_label(node, classes):
             self._stand_ins.append(label)
+        if stand_ins.is_down_icon(classes):
+            self._cell.flags |= FALLING
+
+    def _distinct(self, node: LexborNode, flags: int, depth: int) -> None:
+        """An element with a class, or in smaller type. Its digits may be cents, a count or a note's mark."""
+        parts = self._parts
+        start = len(parts)
+        self._children(node.first_child, flags, depth)
+        if len(parts) > start:
+            if start and parts[start - 1][-1:].isdigit() and marks.ends_a_number(node, node.prev, parts[start]):
+                parts[start] = _BREAK + parts[start]
+            if parts[-1][-1:].isdigit() and (after := node.next) is not None:
+                parts += [_BREAK] * marks.ends_a_number(node, after, after.text_content or "")
 
     def _link(self, child: LexborNode | None, href: str, flags: int, depth: int) -> None:
         parts = self._parts

@@ -102,6 +102,8 @@ def _zone(typed: str) -> str:
     wanted = typed.strip().replace(" ", "_").lower()
     if wanted in zones:
         return zones[wanted]
-    near = [key for key in sorted(zones) if key.endswith(f"/{wanted}")] or difflib.get_close_matches(wanted, zones, 1)
+    near = [key for key in sorted(zones) if key.endswith(f"/{wanted}")]
+    # Abbreviations that look alike, as CEST and EST do, are hours apart.
+    near += difflib.get_close_matches(wanted, [key for key in zones if "/" in key], 1)
     hint = f"Did you mean {zones[near[0]]}?" if near else "Name one such as Europe/Berlin."
     raise UsageError(f"There is no time zone {typed!r}. {hint}")

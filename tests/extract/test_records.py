@@ -122,6 +122,26 @@ def test_other_blanks_stay_blank(first):
     assert records("HDDDDDD", "A|B", *rows)[1:] == rows
 
 
+@pytest.mark.parametrize(
+    ("header", "beside", "filled"),
+    [("Status", "{name}", False), ("Action", "L-{n}", False), ("Action", "{name}", True), ("Region", "{name}", True)],
+)
+def test_remarks_on_a_few_records_are_no_groups(header, beside, filled):
+    names = "Oak Ash Elm Yew Fir Box Lime Pine Beech Birch Alder Holly".split()
+    labels = {0: "Revoked", 7: "Suspended"}
+    rows = [f"{labels.get(n, '')}|{beside.format(name=name, n=n)}" for n, name in enumerate(names)]
+    assert (records("H" + "D" * 12, f"{header}|B", *rows)[1:] != rows) == filled
+
+
+@pytest.mark.parametrize(
+    "down",
+    ['<img alt="Down" src="d.png"> ', '<i class="fa fa-caret-down"></i>', '<span class="sr-only">decrease</span>'],
+)
+def test_an_arrow_is_the_sign_of_a_change_and_of_nothing_else(down):
+    found = records("HDDD", "Price|% Change", f"{down}5|{down}1.2%", '6|<img alt="up" src="u.png">3%', f"7|{down}-4%")
+    assert found[1:] == ["5|-1.2%", "6|3%", "7|-4%"]
+
+
 def test_ditto_marks():
     assert records("HDDD", "Ship|Port", "a|Saltby", "b|〃", 'c|"')[1:] == ["a|Saltby", "b|Saltby", "c|Saltby"]
 

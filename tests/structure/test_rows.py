@@ -17,6 +17,8 @@ from tests.structure.support import HEADER, SHIPS, labels, structure
         ("Total Gutter Care|Saltby|900", "D"),
         ("All I Really Want|Saltby|900", "D"),
         ("Average||70", "D"),
+        ("Fleet average||122.5", "A"),
+        ("Above Average|Saltby|70", "D"),
         ("Skua|Saltby|490", "D"),
         ("*Skua|*Saltby|*75", "D"),
         ("Skua||", "D"),

@@ -150,6 +150,21 @@ def test_no_time_is_dropped_and_no_zone_invented():
     assert read(cells, wanted="timestamptz") == ("timestamptz", "~|~|2024-03-07 10:00:00+00:00")
 
 
+@pytest.mark.parametrize(
+    ("context", "sql", "first", "slip"),
+    [
+        ({"habits": ["mdy"]}, "date", "2024-02-01", "~"),
+        ({"locale": "en-US"}, "date", "2024-02-01", "~"),
+        ({"language": "en-US"}, "text", "02/01/2024", "13/01/2024"),
+        ({"language": "en-GB"}, "date", "2024-01-02", "2024-01-13"),
+        ({}, "date", "2024-01-02", "2024-01-13"),
+    ],
+)
+def test_one_slip_does_not_turn_a_long_column_round(context, sql, first, slip):
+    assert read("02/01/2024|" * 20 + "13/01/2024", **context) == (sql, f"{first}|" * 20 + slip)
+    assert read("02/01/2024|" * 5 + "13/01/2024", **context) == ("date", "2024-01-02|" * 5 + "2024-01-13")
+
+
 def test_a_locale_makes_misfits_of_the_other_order():
     assert read("27/02/2024|02/27/2024", locale="en-GB", wanted="date") == ("date", "2024-02-27|~")
 
@@ -165,6 +180,7 @@ def test_the_first_tier_that_knows_a_name_is_right_for_all():
     [
         ("en", ".", ""),
         ("en-XX", ".", ""),
+        ("en-UK", ".", "dmy"),
         ("en_us.utf8", ".", "mdy"),
         ("de-DE-1996", ",", "dmy"),
         ("de-Latn-CH", ".", "dmy"),

@@ -4,6 +4,7 @@ from tabletrail.extract.grid import Grid
 from tabletrail.extract.records.draft import Column, Draft
 from tabletrail.extract.records.listing import listings
 from tabletrail.extract.records.matrix import long_form
+from tabletrail.extract.records.signs import restore_signs
 from tabletrail.extract.records.vertical import pairs, transposed
 from tabletrail.extract.structure import Structure
 
@@ -18,4 +19,7 @@ def drafts(grid: Grid, structure: Structure) -> list[Draft]:
         found = [long_form(draft, structure.key_columns) for draft in listings(grid, structure)]
     else:
         found = listings(grid, structure)
+    for draft in found:
+        for column in draft.columns:
+            restore_signs(column)
     return [draft for draft in found if draft.columns and draft.columns[0].cells]

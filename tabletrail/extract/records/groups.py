@@ -14,6 +14,13 @@ _RANK = TH | BOLD | ITALIC | LARGE | CENTRED | BACKGROUND
 _DITTO = frozenset(('"', "〃", "”", "''", "ditto", "Ditto", "do.", "Do.", "同上", '-"-', "-//-"))
 # Under a single character or a unit, a quotation mark is itself.
 _SHORTEST_DITTOED = 3
+_REMARK_HEADER = re.compile(
+    r"(?:^| )(?:status|flags?|notes?|remarks?|comments?|warnings?|alerts?|new|title|prefix|salutation|honorific|badge"
+    r"|hinweise?|bemerkung(?:en)?|anmerkung(?:en)?|titel|anrede|statut|remarques?|titre|civilité|notas?|título|статус)$",
+    re.IGNORECASE,
+)
+_DIGIT = re.compile(r"\d")
+_FEW_LABELS, _ROWS_THAT_SHOW_AN_ORDER = 3, 8
 _NAME_OR_DATE = re.compile(r"[^\W\d_]{2}|^[^\W\d_]$|^(?:1[5-9]|20)\d\d(?:$|[-–/]\d)|^\d\d?[./-]\d\d?[./-]\d{2}")
 
 
@@ -69,7 +76,8 @@ def fill_down(columns: list[Column]) -> None:
     starts = {0}
     for position, column in enumerate(columns[:-1]):
         if column.role != "group":
-            if not _is_grouping(column.cells, starts, columns[position + 1 :]):
+            after = columns[position + 1 :]
+            if not _is_grouping(column.cells, starts, after) or _is_sparse_attribute(column, after[0]):
                 return
             column.cells = _filled(column.cells, frozenset(("",)), 1)
         starts.update(r for r, (above, cell) in enumerate(pairwise(column.cells), 1) if cell is not above)
@@ -80,6 +88,20 @@ def _filled(cells: Sequence[Cell], marks: frozenset[str], shortest: int) -> list
     for cell in cells[1:]:
         filled.append(filled[-1] if cell.text in marks and len(filled[-1].text) >= shortest else cell)
     return filled
+
+
+def _is_sparse_attribute(column: Column, beside: Column) -> bool:
+    """Whether a column that could name groups more likely remarks on a few records, as "Revoked" does.
+
+    Its header may say so. Or it has a few words, and the table is in the order of the next column's codes, not of them.
+    """
+    if _REMARK_HEADER.search(column.header):
+        return True
+    labels = [cell.text for cell in column.cells if cell.text]
+    codes = [cell.text for cell in beside.cells]
+    if len(labels) > _FEW_LABELS or len(codes) < _ROWS_THAT_SHOW_AN_ORDER or any(map(_DIGIT.search, labels)):
+        return False
+    return all(map(_DIGIT.search, codes)) and all((len(a), a) < (len(b), b) for a, b in pairwise(codes))
 
 
 def _is_grouping(cells: Sequence[Cell], starts: set[int], after: list[Column]) -> bool:

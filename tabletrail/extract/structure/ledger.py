@@ -57,18 +57,19 @@ class Ledger:
         pairs = [(value, peak) for value, peak in zip(self.figures[r], self._peaks, strict=True) if value]
         return 2 * sum(value >= peak for value, peak in pairs) >= max(len(pairs), 1)
 
-    def mean(self, r: int, others: Collection[int]) -> Sum | None:
+    def mean(self, r: int, others: Collection[int], *, in_most_columns: bool = False) -> Sum | None:
         """The proof, if the row has the mean of a column, leaving out the `others`."""
         rows = [figures for row, figures in self.figures.items() if row not in others]
+        counts, tried = [], 0
         for column, target in enumerate(self.figures[r]):
             values = [value for figures in rows if (value := figures[column]) is not None]
-            if (
-                target
-                and len(set(values)) > 1
-                and abs(sum(values) / len(values) - target) <= self._units[column] / 2 + 1e-9
-            ):
-                return Sum(len(values), leads=False, bits=0, whole=True)
-        return None
+            if target and len(set(values)) > 1:
+                tried += 1
+                if abs(sum(values) / len(values) - target) <= self._units[column] / 2 + 1e-9:
+                    counts.append(len(values))
+        if not counts or (in_most_columns and 2 * len(counts) <= tried):
+            return None
+        return Sum(counts[0], leads=False, bits=0, whole=True)
 
     def sums(self, named: Collection[int], unnamed: Collection[int]) -> dict[int, Sum]:
         """Which of these rows add up. Those that a word or a style names as totals need less proof."""

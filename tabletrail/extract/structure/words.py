@@ -22,6 +22,8 @@ _REMARK = r"\W*(?:[(\[].*[)\]]|\d{1,2}\)?)?\W*"
 ONLY_TOTAL = re.compile(rf"\W*(?:{_TOTAL}|{_UNSPACED_TOTAL}){_REMARK}", re.IGNORECASE)
 """To match in full: a total's word, with at most a remark in brackets or a footnote mark."""
 AVERAGE = re.compile(rf"(?:{_AVERAGE})\b", re.IGNORECASE)
+ENDS_IN_AVERAGE = re.compile(rf" (?:{_AVERAGE})\.?$")
+"""To search for in lower case, as in "league average"."""
 SUMMARY = re.compile(rf"\W*(?:{_AVERAGE}|{_SUMMARY})\b", re.IGNORECASE)
 """To match at the start: a word that often opens a total, and often a record."""
 _TOTAL_WORD = re.compile(rf" \W?(?:{_TOTAL})\b")

@@ -45,7 +45,7 @@ def _conventions() -> dict[str, Conventions]:
         is_language = re.fullmatch(r"[a-z]{2,3}", tag[0]) and tag[0] not in ("und", "mul", "zxx")
         if is_language and (found := _of(tag)) and found != longest_match(name, known):
             known[name] = found
-    return known
+    return known | {"en-uk": known["en-gb"]}
 
 
 def _of(tag: tuple[str, ...]) -> Conventions | None:

@@ -5,6 +5,8 @@ from tabletrail.extract.values.model import ANY, ColumnType, Context, Forms, hav
 from tabletrail.settings import SqlType
 
 _ORDERS = {"dmy": "day first", "mdy": "month first"}
+# Three days in five show the order. So few as one in twenty may be slips.
+_SLIPS = 19
 _SETTLE = "set a locale, such as en-GB or en-US, to settle it"
 
 
@@ -26,12 +28,24 @@ def _sql(dates: Forms) -> SqlType:
     return "timestamp" if any(form.kind == "timestamp" for form in dates) else "date"
 
 
+def _by_values(order: str, showing: int, open_ones: int, context: Context) -> tuple[str | None, str]:
+    """One mistyped date must not turn round all those that read both ways, against what is otherwise known."""
+    if open_ones >= _SLIPS * showing:
+        known = (locales.date_order(context.locale) if context.locale else "") or context.habit(_ORDERS)
+        if known and known != order:
+            return known, f"{_ORDERS[known]}, as " + ("in the locale" if context.locale else "before")
+        hinted = headers.date_order(context.header) or locales.date_order(context.language)
+        if not known and hinted not in ("", order):
+            return None, f"a few dates have the {_ORDERS[order]}, but the page suggests otherwise; {_SETTLE}"
+    return order, f"{_ORDERS[order]}, as its values show"
+
+
 def _order(dates: Forms, context: Context) -> tuple[str | None, str]:
     """`dmy` or `mdy` (ANY if it makes no difference, None if it is in doubt), and why."""
     shown = [order for order in _ORDERS if only_under(dates, order)]
     either = {form: count for form, count in dates.items() if form.conventions == _ORDERS.keys()}
     if len(shown) == 1:
-        return shown[0], f"{_ORDERS[shown[0]]}, as its values show"
+        return _by_values(shown[0], sum(only_under(dates, shown[0]).values()), sum(either.values()), context)
     if not shown and not either:
         return context.habit(_ORDERS), ""
     if context.locale and (order := locales.date_order(context.locale)):

@@ -46,6 +46,10 @@ _FRACTIONS = _words("""
     rate ratio average avg mean index factor coefficient density latitude longitude lat lon lng percent per million
     millions billion billions thousands
 """)
+_COORDINATES = _words("""
+    latitude longitude lat lon lng breitengrad längengrad latitud latitudine longitudine breedtegraad
+    lengtegraad широта долгота
+""")
 _ACCOUNTS = _words("""
     profit loss income earnings eps surplus deficit net balance amount change variance growth return margin cash
     revenue revenues expense expenses gain increase decrease budget ebitda
@@ -103,6 +107,10 @@ def names_count(header: str) -> bool:
 
 def names_fraction(header: str) -> bool:
     return not _FRACTIONS.isdisjoint(_split(header))
+
+
+def names_coordinate(header: str) -> bool:
+    return not _COORDINATES.isdisjoint(_split(header))
 
 
 def names_account(header: str) -> bool:

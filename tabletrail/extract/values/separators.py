@@ -87,10 +87,14 @@ def _by_context(numbers: Forms, either: Forms, context: Context) -> Choice:
     sign, *others = [sign for sign in _OTHER if having(either, f"separator {sign}")]
     if others:
         return _doubt(sign)
+    if headers.names_coordinate(context.header) and not any(form.unit not in ("", "°") for form in numbers):
+        return sign, f"the {_NAMES[sign]} marks the decimals of a coordinate"
     decimal, group = language_separators(context)
     grouping = _OTHER[sign], f"the {_NAMES[sign]} marks thousands"
     if sign == group:
-        return grouping
+        # Thousands of per cent are rarer than a program's decimal point on a page in another language.
+        is_share = sign == "." and all(form.unit == "%" for form in either) and not having(numbers, "hundreds")
+        return _doubt(sign) if is_share else grouping
     # Whoever pads 14.3 to 14.300 pads 720 as well, so beside a bare 720 the separator groups.
     unpadded = having(numbers, "hundreds") and (having(either, "ends in zero") or sum(either.values()) >= 3)
     counted = headers.names_count(context.header) and not any(form.unit for form in either)
