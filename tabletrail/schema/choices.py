@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from tabletrail.errors import UsageError
+from tabletrail.extract.names import identifier
 from tabletrail.schema.plan import Column, Plan
 from tabletrail.settings import RelationChoice, Settings
 
@@ -17,6 +18,17 @@ def check_choices(settings: Settings, plan: Plan, also_known: set[str]) -> None:
         columns = relations[given].columns if given in relations else []
         _distinct([column.name for column in columns], f"{where}.columns", "columns")
     _distinct([relation.name for relation in plan.relations], "relations", "relations")
+
+
+def unknown_link_columns(settings: Settings, headers: set[str]) -> list[str]:
+    """A note for each column under [links] that no table has. It is no error, as its pages may be yet to come."""
+    known = {identifier(header, header) for header in headers}
+    return [
+        f"site file, links.{kind}.columns: no table has a column {name}. {_hint(identifier(name, name), known)}"
+        for kind in settings.links.__struct_fields__
+        for name in getattr(settings.links, kind).columns
+        if identifier(name, name) not in known
+    ]
 
 
 def without_unwanted(columns: list[Column], choice: RelationChoice, given: str) -> list[Column]:
@@ -43,9 +55,12 @@ def key_sources(names: list[str], columns: list[Column], given: str) -> list[str
 
 def _require(name: str, known: Collection[str], where: str, kind: str) -> None:
     if name not in known:
-        nearest = difflib.get_close_matches(name, known, n=1)
-        hint = f"Did you mean {nearest[0]}?" if nearest else f"There are: {', '.join(sorted(known))}."
-        raise UsageError(f"site file, {where}: the site has no {kind} {name}. {hint}")
+        raise UsageError(f"site file, {where}: the site has no {kind} {name}. {_hint(name, known)}")
+
+
+def _hint(name: str, known: Collection[str]) -> str:
+    nearest = difflib.get_close_matches(name, known, n=1)
+    return f"Did you mean {nearest[0]}?" if nearest else f"There are: {', '.join(sorted(known))}."
 
 
 def _distinct(names: list[str], where: str, kind: str) -> None:

@@ -42,6 +42,7 @@ class ColumnPlanner:
     def add(self, field: Field, evidence: Evidence | None) -> None:
         column = self._column(field.source, field.name, field.sql, field.note)
         column.header, column.references = field.header, field.to.name if field.to else ""
+        column.optional = field.optional
         if evidence is None:
             return
         kind = self.types[field.source] = self._type(column, evidence, field.is_label)
@@ -58,7 +59,8 @@ class ColumnPlanner:
         for role, needed in (("unit", self.types[field.source].mixed_units), ("text", kind.misfits)):
             if needed or f"{role}:{field.source}" in self._old:
                 note = COMPANIONS[role].format(column.name)
-                self._column(f"{role}:{field.source}", suffixed(column.given, role), "text", note)
+                companion = self._column(f"{role}:{field.source}", suffixed(column.given, role), "text", note)
+                companion.optional = field.optional
 
     def columns(self) -> list[Column]:
         """Published columns keep their place, even those that the site no longer has."""

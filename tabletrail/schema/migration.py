@@ -142,6 +142,7 @@ def _alter(schema: str, was: Relation, now: Relation, migration: Migration) -> N
         old, name = olds.get(column.source), f"{now.name}.{column.name}"
         if old is None:
             migration.before.append(f"{table} ADD COLUMN {quote(column.name)} {column.sql}")
+            migration.before += _earlier_units(schema, now, olds.get(column.source.removeprefix("unit:")), column)
             migration.notes.append(f"New column {name}.")
             continue
         if old.sql != column.sql:
@@ -150,7 +151,26 @@ def _alter(schema: str, was: Relation, now: Relation, migration: Migration) -> N
         if old.name != column.name:
             migration.notes.append(f"Renamed {now.name}.{old.name} to {column.name}.")
         if column.vanished and not old.vanished:
-            migration.notes.append(f"The site no longer has {name}. The column is kept.")
+            kept = "The column is kept" + ", and its values are in the history" * column.optional
+            migration.notes.append(f"The site no longer has {name}. {kept}.")
+        if (order := _order(column)) and _order(old) not in ("", order):
+            migration.notes.append(f"{name} is now read with the {order} first, as its values or the locale show.")
+
+
+def _order(column: Column) -> str:
+    return "day" if "dmy" in column.habits else "month" if "mdy" in column.habits else ""
+
+
+def _earlier_units(schema: str, relation: Relation, amounts: Column | None, units: Column) -> list[str]:
+    """Gives a new column of units, in the rows and their history, the one unit that the amounts had so far."""
+    if amounts is None or not amounts.unit:
+        return []
+    name, unit = relation.column(amounts.source).name, literal(amounts.unit)
+    return [
+        f"UPDATE {quote(schema, relation.name)} SET {quote(units.name)} = {unit} WHERE {quote(name)} IS NOT NULL",
+        f"UPDATE {quote(schema, '_history')} SET cells = cells || jsonb_build_object({literal(units.name)}, {unit}) "
+        f"WHERE relation = {literal(relation.name)} AND cells -> {literal(name)} <> 'null'",
+    ]
 
 
 def _retype(schema: str, relation: Relation, old: Column, new: Column) -> list[str]:

@@ -31,6 +31,8 @@ class Column(Struct, omit_defaults=True):
     habits: list[str] = []
     """How its numbers and dates were written, for a run whose own cells leave that open."""
     vanished: bool = False
+    optional: bool = False
+    """Only some pages have it. So when none has, its last values were withdrawn, and the site did not drop a field."""
 
     @property
     def role(self) -> str:

@@ -9,7 +9,7 @@ from tabletrail import __version__
 from tabletrail.extract.names import unique
 from tabletrail.extract.values import ColumnType, Evidence
 from tabletrail.schema.batches import batches
-from tabletrail.schema.choices import check_choices, key_sources, without_unwanted
+from tabletrail.schema.choices import check_choices, key_sources, unknown_link_columns, without_unwanted
 from tabletrail.schema.columns import ColumnPlanner
 from tabletrail.schema.identity import KeyFinder
 from tabletrail.schema.idle import IdleFinder
@@ -43,6 +43,8 @@ class Planned:
 def plan_site(source: Source, settings: Settings, existing: Existing) -> Planned:
     layout = lay_out(source, settings, existing.plan)
     planned = Planned(Plan([], program=__version__), layout, notes=[*layout.notes])
+    forms = {part.form for draft in layout.drafts for part in draft.shape.parts}
+    planned.notes += unknown_link_columns(settings, {header for form in forms for header in form.headers})
     left_out = {given for given, choice in settings.relations.items() if choice.keep is False}
     known = {*layout.rare_names, *left_out}
     if settings.freeze and existing.plan.relations:

@@ -51,7 +51,7 @@ def publish(connection: Connection, site: Site, old: Plan, planned: Planned, *, 
     grants = _grants(connection, schema, migration.remade_views)
     _run(connection, migration.before)
     stages = stage(connection, schema, old, plan, records(planned))
-    _drop_broken_keys(connection, schema, plan, stages, remove)
+    broken = _drop_broken_keys(connection, schema, plan, stages, remove)
 
     connection.execute("SET CONSTRAINTS ALL DEFERRED")
     for staged in stages:
@@ -64,7 +64,7 @@ def publish(connection: Connection, site: Site, old: Plan, planned: Planned, *, 
     present = {name for (name,) in connection.execute(KEYS, {"schema": schema})}
     keys = [create for name, (create, _) in constraints(schema, plan).items() if name not in present]
     _run(connection, [*keys, *migration.after, *grants])
-    publication.notes = migration.notes
+    publication.notes = migration.notes + broken
     save_plan(connection, site, plan)
     return publication
 
@@ -83,9 +83,9 @@ def _grants(connection: Connection, schema: str, views: dict[str, str]) -> list[
     ]
 
 
-def _drop_broken_keys(connection: Connection, schema: str, plan: Plan, stages: list[Stage], remove: bool) -> None:
-    """Gives up the unique keys that the rows break: cells that differ as text can be equal as values."""
-    planned = constraints(schema, plan)
+def _drop_broken_keys(connection: Connection, schema: str, plan: Plan, stages: list[Stage], remove: bool) -> list[str]:
+    """Gives up the unique keys that the rows break, and says so: cells that differ as text can be equal as values."""
+    planned, notes = constraints(schema, plan), []
     for staged in stages:
         relation = staged.relation
         for key in list(relation.unique):
@@ -97,8 +97,11 @@ def _drop_broken_keys(connection: Connection, schema: str, plan: Plan, stages: l
             twice = f"SELECT FROM ({rows}) r WHERE r IS NOT NULL GROUP BY {columns} HAVING count(*) > 1"
             if connection.execute(f"SELECT EXISTS ({twice})").fetchall()[0][0]:
                 relation.unique.remove(key)
+                if key == relation.identity.sources:
+                    notes.append(f"The key of {relation.name} is not unique: rows share a value of {columns}.")
     sound = constraints(schema, plan)
     _run(connection, [drop for name, (_, drop) in planned.items() if name not in sound])
+    return notes
 
 
 def _absent(staged: Stage) -> str:

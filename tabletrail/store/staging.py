@@ -9,6 +9,7 @@ from tabletrail.schema.records import ORIGIN, Records
 from tabletrail.store.connection import Connection
 
 ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
+_TELLING_ROLES = ("cell", "fact", "tag", "title", "heading", "caption", "parent", "left", "right")
 
 
 @dataclass
@@ -36,17 +37,24 @@ def stage(connection: Connection, schema: str, old: Plan, plan: Plan, records: I
             names = ", ".join(map(quote, batch.columns))
             with cursor.copy(f"COPY {tables[batch.relation.name]} ({names}) FROM STDIN") as copy:
                 copy.write("\n".join(map("\t".join, zip(*map(_escaped, batch.columns.values()), strict=True))) + "\n")
-    identities = {relation.given: relation.identity for relation in old.relations}
+    published = {relation.given: relation for relation in old.relations}
+    numbering = _Numbering(connection, schema)
     for relation in plan.relations:
-        if identities.get(relation.given, relation.identity) != relation.identity:
-            _rekey(connection, schema, relation.name, tables[relation.name])
-    known, renumbered = _assign_ids(connection, schema, tables)
-    return [_stage(relation, tables[relation.name], known[relation.name], renumbered) for relation in plan.relations]
+        table, was = tables[relation.name], published.get(relation.given, relation)
+        if was.identity != relation.identity:
+            _rekey(connection, schema, relation.name, table)
+        earlier = set(numbering.known)
+        fresh = numbering.assign(relation.name, table)
+        if 2 * fresh > relation.rows and _relink(connection, schema, was, numbering.staged(relation, table), earlier):
+            numbering.assign(relation.name, table)
+    if numbering.renumbered:
+        connection.execute("ANALYZE _ids")
+    return [numbering.staged(relation, tables[relation.name]) for relation in plan.relations]
 
 
 def _filled(relation: Relation) -> list[Column]:
-    """A vanished column keeps its last values, but a vanished foreign key is emptied: its rows may go."""
-    return [column for column in relation.columns if not column.vanished or column.references]
+    """A vanished column keeps its last values. An optional one is emptied, and so is a key, whose rows may go."""
+    return [column for column in relation.columns if not column.vanished or column.optional or column.references]
 
 
 def _escaped(values: Sequence[str | None]) -> Sequence[str]:
@@ -67,30 +75,73 @@ def _rekey(connection: Connection, schema: str, name: str, table: str) -> None:
             AND NOT EXISTS (SELECT FROM {origins} k WHERE k.relation = {literal(name)} AND k.key = s._key)""")
 
 
-def _assign_ids(connection: Connection, schema: str, tables: dict[str, str]) -> tuple[dict[str, int], set[str]]:
+def _relink(connection: Connection, schema: str, was: Relation, staged: Stage, numbered_before: set[str]) -> bool:
+    """When most rows seem new, as after a site changes its URLs, one with a lost row's values and parent is that row.
+
+    Returns whether there were any.
+    """
+    relation, sources = staged.relation, {column.source for column in _filled(was)}
+    columns = [column for column in _filled(relation) if column.source in sources and column.role in _TELLING_ROLES]
+    # A parent's `_id` is known only once its relation has been numbered.
+    parents = {column.references for column in columns if column.references}
+    if not columns or not parents <= numbered_before:
+        return False
+    origins, mine = quote(schema, "_origins"), literal(relation.name)
+    values = f"md5(ROW({', '.join(f't.{quote(column.name)}' for column in columns)})::text)"
+    numbered = f"{values} AS said, row_number() OVER (PARTITION BY {values} ORDER BY t._id) AS occurrence"
+    return bool(
+        connection.execute(f"""
+            WITH lost AS (
+                SELECT t._id, {numbered} FROM {quote(schema, relation.name)} t
+                WHERE NOT EXISTS (SELECT FROM {staged.rows} n WHERE n._id = t._id)
+            ), fresh AS (
+                SELECT t._key, {numbered} FROM {staged.rows} t WHERE t._id > {staged.known}
+            )
+            UPDATE {origins} o SET key = fresh._key FROM lost JOIN fresh USING (said, occurrence)
+            WHERE o.relation = {mine} AND o._id = lost._id""").rowcount
+    )
+
+
+class _Numbering:
     """Gives a row seen before its old `_id`, and a new one the next free.
 
     `_ids` lists only the rows whose `_id` is not their `_number`, so a first load needs no look-ups at all.
-    Returns each relation's highest earlier `_id`, and the relations that have rows in `_ids`.
     """
-    connection.execute('CREATE TEMP TABLE _ids (relation text COLLATE "C", number bigint, id bigint) ON COMMIT DROP')
-    origins = quote(schema, "_origins")
-    known, renumbered = {}, set()
-    for name, table in tables.items():
-        mine = literal(name)
-        [(last,)] = connection.execute(f"SELECT max(_id) FROM {origins} WHERE relation = {mine}").fetchall()
-        known[name] = last or 0
+
+    def __init__(self, connection: Connection, schema: str) -> None:
+        self._connection, self._origins = connection, quote(schema, "_origins")
+        self.known: dict[str, int] = {}
+        """The highest earlier `_id` of each relation that has been numbered."""
+        self.renumbered: set[str] = set()
+        """The relations that have rows in `_ids`."""
+        connection.execute(
+            'CREATE TEMP TABLE _ids (relation text COLLATE "C", number bigint, id bigint) ON COMMIT DROP'
+        )
+
+    def assign(self, name: str, table: str) -> int:
+        """Numbers a relation's staged rows. Unless it is its first load, returns how many are new."""
+        execute, mine = self._connection.execute, literal(name)
+        if name in self.renumbered:
+            execute(f"DELETE FROM _ids WHERE relation = {mine}")
+        [(last,)] = execute(f"SELECT max(_id) FROM {self._origins} WHERE relation = {mine}").fetchall()
+        self.known[name] = last or 0
         if last is None:
-            continue
-        matched = f"""
-            SELECT s._number, coalesce(o._id, {last} + count(*) FILTER (WHERE o._id IS NULL) OVER (ORDER BY s._number))
-            FROM {table} s LEFT JOIN {origins} o ON o.relation = {mine} AND o.key = s._key"""
-        insert = f"INSERT INTO _ids SELECT {mine}, * FROM ({matched}) m (number, id) WHERE number <> id"
-        if connection.execute(insert).rowcount:
-            renumbered.add(name)
-    if renumbered:
-        connection.execute("ANALYZE _ids")
-    return known, renumbered
+            return 0
+        [(moved, fresh)] = execute(f"""
+            WITH matched (number, id) AS (
+                SELECT s._number,
+                    coalesce(o._id, {last} + count(*) FILTER (WHERE o._id IS NULL) OVER (ORDER BY s._number))
+                FROM {table} s LEFT JOIN {self._origins} o ON o.relation = {mine} AND o.key = s._key
+            ), moved AS (
+                INSERT INTO _ids SELECT {mine}, * FROM matched WHERE number <> id
+            )
+            SELECT bool_or(number <> id), count(*) FILTER (WHERE id > {last}) FROM matched""").fetchall()
+        if moved:
+            self.renumbered.add(name)
+        return int(fresh)
+
+    def staged(self, relation: Relation, table: str) -> Stage:
+        return _stage(relation, table, self.known[relation.name], self.renumbered)
 
 
 def _stage(relation: Relation, table: str, known: int, renumbered: set[str]) -> Stage:

@@ -79,7 +79,44 @@ def test_a_column_that_changes_its_unit_says_so_for_each_value(fleet):
             ship["list"]["Anchor"] = f"500 {unit}"
         site = fleet.crawl()
     assert fleet.sql("SELECT DISTINCT anchor, anchor_unit FROM fleet.ships") == [(500, "lb")]
-    assert site.report.changed
+    assert {row[-3:] for row in site.changes()} == {("anchor_unit", "kg", "lb")}
+    earlier = "SELECT DISTINCT anchor, anchor_unit FROM fleet.ships_as_of((SELECT min(valid_from) FROM fleet._history))"
+    assert fleet.sql(earlier) == [(500, "kg")]
+
+
+def test_an_optional_field_that_no_page_has_any_longer_is_emptied(fleet):
+    fleet.ships[1]["details"]["Detained"] = "In Alby"
+    fleet.crawl()
+    del fleet.ships[1]["details"]["Detained"]
+    site = fleet.crawl()
+    assert fleet.sql("SELECT count(detained) FROM fleet.ship_details") == [(0,)]
+    assert [row[-4:] for row in site.changes()] == [("changed", "detained", "In Alby", None)]
+
+
+def test_rows_keep_their_ids_when_the_site_changes_its_urls(fleet):
+    fleet.crawl()
+    joined = """
+        SELECT s._id, d._id, v._id, ship, crew, cargo
+        FROM fleet.ships s JOIN fleet.ship_details d ON d.ship_id = s._id JOIN fleet.voyages v ON v.ship_id = s._id"""
+    before = set(fleet.sql(joined))
+    fleet.ships = dict(reversed(fleet.ships.items()))
+    fleet.ships[3]["voyages"].append(["Cove", 99])
+    fleet.overrides = {path: html.replace("/ship/", "/vessels/") for path, html in fleet._lists().items()}
+    fleet.overrides |= {f"/vessels/{n}": fleet._ship(n) for n in fleet.ships}
+    report = fleet.crawl().report
+    assert [(r.added, r.changed, r.removed) for r in report.relations] == [(0, 12, 0), (0, 0, 0), (1, 0, 0)]
+    assert set(fleet.sql(joined)) == before | {(4, 4, 25, "Skua", 8, 99)}
+    assert not fleet.crawl().report.changed
+
+
+def test_a_site_file_is_told_of_a_key_that_repeats_and_a_link_column_that_is_not_there(fleet, tmp_path):
+    for ship in fleet.ships.values():
+        ship["list"]["Flag"] = "Malta"
+    (tmp_path / "site.toml").write_text('[links.skip]\ncolumns = "Shp"\n[relations.ships]\nkey = "flag"')
+    assert fleet.crawl(site_file=tmp_path / "site.toml").report.notes == [
+        "The key of ships is not unique: rows share a value of flag.",
+        "site file, links.skip.columns: no table has a column Shp. Did you mean ship?",
+    ]
 
 
 def test_a_site_file_corrects_a_published_site_with_no_network(fleet, tmp_path):
