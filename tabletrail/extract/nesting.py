@@ -12,8 +12,8 @@ _FORMATTING = frozenset("b big code em font i s small strike strong tt u".split(
 _FORMATTING_TAG = re.compile(rf"<(?=[bcefistuBCEFISTU][\s/imotIMOT])(?i:{'|'.join(sorted(_FORMATTING))})[\s/][^<>]*+")
 # Comments and raw text are matched whole, so that their tags do not count. So is a run of rows and cells of bare text.
 _TAG = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)((t[dhr](?=[\s>]))|[a-z][^\s/<>]*+)([^<>]*+)>"
-    r"(?(4)(?:[^<]*+</?t[dhr](?:>|\s[^<>]*+>)){0,1000}+))",
+    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/)?((t[dhr](?=[\s>]))|[a-z][^\s/<>]*+)([^<>]*+)>"
+    r"(?(4)(?:[^<]*+</?t[dhr](?:>|\s[^<>]*+>)){0,1000}+|(?(2)|([^<]*+</\3>)?)))",
     re.DOTALL | re.IGNORECASE,
 )
 _NEVER_NESTED = frozenset(
@@ -73,7 +73,7 @@ def nests_too_much(html: str, tags: int, max_depth: int, max_copies: int) -> boo
         return False
     scopes, copies = [_Scope(0)], 0
     for tag in _TAG.finditer(html):
-        _, slash, name, _, attributes = tag.groups()
+        _, slash, name, _, attributes, closed_at_once = tag.groups()
         if not name or (name := name.lower()) in _NEVER_NESTED:
             continue
         scope = scopes[-1]
@@ -81,7 +81,9 @@ def nests_too_much(html: str, tags: int, max_depth: int, max_copies: int) -> boo
             if (scope.open or scope.left_open) and len(scopes) > 1:
                 scopes[-1] = _Scope(scope.depth)
             continue
-        if name == "table":
+        if closed_at_once:
+            copies += len(scope.left_open) * _COPIES_ALIKE
+        elif name == "table":
             if not slash:
                 scopes.append(_Scope(scope.depth + len(scope.open) + 1))
             elif len(scopes) > 1:

@@ -46,7 +46,9 @@ _TEXTLESS = frozenset("-comment annotation audio br datalist iframe noscript rp 
 _CONTROLS = frozenset(("input", "select", "textarea"))
 _SPECIAL = _CONTROLS | {"img", "svg", "table"}
 
-_NOTABLE_ATTRIBUTES = STYLING_ATTRIBUTES | {"name", "role"}
+_INLINE = frozenset("a abbr b code em font i nobr small span strong time tt u".split())
+_NAMING_ATTRIBUTES = frozenset(("id", "name", "role"))
+_NOTABLE_ATTRIBUTES = STYLING_ATTRIBUTES | _NAMING_ATTRIBUTES
 _STARTS_OF_A_FIGURE = "0123456789$€£¥"
 _NO_CELL = Cell("", 0, "", 0, 0)
 _SPACE_WIDTH = 4
@@ -123,6 +125,33 @@ class CellReader:
 
     def fill(self, cell: Cell, first: LexborNode | None) -> None:
         """Give `cell` the content of `first` and the siblings after it."""
+        if first is None or first.text_content is not None or not self._fill_at_a_glance(cell, first):
+            self._walk(cell, first)
+
+    def _fill_at_a_glance(self, cell: Cell, node: LexborNode) -> bool:
+        """A short cut for text in one ordinary link or inline element. Returns False if the cell needs the walk."""
+        tag, child, after = node.tag or "", node.first_child, node.next
+        if tag not in _INLINE or child is None or child.next is not None:
+            return False
+        if after is not None and not (after.next is None and after.is_empty_text_node):
+            return False
+        written, attributes = child.text_content, node.attributes
+        if not written or written[0].isspace() or not _NAMING_ATTRIBUTES.isdisjoint(attributes):
+            return False
+        style, text = self._styles.of(node, tag, attributes), tidy(written)
+        href = attributes.get("href") if tag == "a" else None
+        if not text or cell.indent or style.visibility or style.indent or style.block or style.raised:
+            return False
+        flags = cell.flags & style.keeps | style.sets
+        if href:
+            if "#" in href or scripted.link_target(href, attributes) is not href:
+                return False
+            flags |= LINK | ALL_LINK
+            cell.links = ((href, text),)
+        cell.text, cell.flags = text, flags
+        return True
+
+    def _walk(self, cell: Cell, first: LexborNode | None) -> None:
         self._cell, self._common, self._pieces = cell, -1, 0
         parts = self._parts = []
         self._children(first, cell.flags & OF_ALL_TEXT, 0)

@@ -1,6 +1,8 @@
 """A cell's text is what a reader sees."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tabletrail.extract import cell as flags
 from tabletrail.extract.document import parse
@@ -167,3 +169,32 @@ def test_links_keep_their_own_text():
 )
 def test_style(content, css, attributes, expected):
     assert cell(content, css, attributes).flags == expected
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(
+    tag=st.sampled_from(["a", "b", "span", "small", "font"]),
+    attributes=st.sets(
+        st.sampled_from(
+            [
+                *(
+                    "href=/x",
+                    "href=#n",
+                    "href=\"javascript:location='/y'\"",
+                    "id=i",
+                    "class=hidden",
+                    "class=sup",
+                    "color=red",
+                ),
+                *("class=c", "style=display:block", "style=font-weight:normal", "style=margin-left:9px", "align=right"),
+            ]
+        ),
+        max_size=3,
+    ).map(sorted),
+    text=st.sampled_from(["", "a", "12", " a", "a  b ", "\u200b", "[1]", "&nbsp;a"]),
+    after=st.sampled_from(["", "\n", "3"]),
+    around=st.sampled_from(["", "style=font-weight:bold", "style=padding-left:9px", "align=center"]),
+)
+def test_the_short_cut_for_one_element_gives_what_the_walk_does(tag, attributes, text, after, around):
+    content = f"<{tag} {' '.join(attributes)} >{text}</{tag}>{after}"
+    assert cell(content, attributes=around) == cell(f"<!-- -->{content}", attributes=around)
