@@ -35,6 +35,10 @@ def why_layout(table: TableElement) -> str:
     return "" if (":" in text or "：" in text) and not rows[0].css_first(_PANELS) else STRIP
 
 
+def opens_with_several_cells(table: TableElement) -> bool:
+    return any(len(list(row.iter())) > 1 for row in _first_rows(table, 1))
+
+
 def _first_rows(table: TableElement, most: int) -> list[LexborNode]:
     rows = []
     for group in table.node.iter():

@@ -5,6 +5,7 @@ from itertools import islice
 from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
+from tabletrail.extract import boxes
 from tabletrail.extract.cell import BOLD, NESTED, TH, THEAD, Cell
 from tabletrail.extract.elements import TableElement
 from tabletrail.extract.grid import Grid, GridReader
@@ -40,9 +41,13 @@ class DetachedHeaders:
         return (whole, header.element) if whole and header else (grid, None)
 
     def _header_above(self, element: TableElement) -> Grid | None:
-        if not self._previous or not _follows(self._previous, element):
+        if (previous := self._previous) is None:
             return None
-        return self._in_force or _lone_header(self._reader.grid(self._previous))
+        if self._previous_is_read:
+            header = self._in_force or _lone_header(self._reader.grid(previous))
+            return header if header and _follows(previous, element) else None
+        is_worth_reading = boxes.opens_with_several_cells(previous) and _follows(previous, element)
+        return _lone_header(self._reader.grid(previous)) if is_worth_reading else None
 
 
 def _lacks_a_header(grid: Grid) -> bool:

@@ -114,10 +114,7 @@ class Styles:
             key = (written, *map(id, rules))
             if key in self._known:
                 return self._known[key]
-        ruled: tuple[tuple[str, str], ...] = ()
-        for rule in rules:
-            ruled += tuple(rule.declarations.items())
-        style = self._known[key] = _cascade(written, ruled)
+        style = self._known[key] = _cascade(written, _declared(rules) if rules else ())
         return style
 
     def _candidates(self, written: _Written) -> list[Rule]:
@@ -128,20 +125,30 @@ class Styles:
         names = {tag, *map(".".__add__, classes.split())} if classes else {tag}
         if rarer and rarer[0]:
             names.add(f"#{rarer[0]}")
-        rules: list[Rule] = []
-        for name in self._sheet.names & names:
-            for rule in self._sheet.rules(name):
-                if rule.needs <= names and (not rule.context or self._matches_any(rule.context)):
-                    rules.append(rule)
-                    if rule.context:
-                        self._contextual[written] = rules
+        if self._sheet.names.isdisjoint(names):
+            return []
+        rules = [rule for name in self._sheet.names & names for rule in self._sheet.rules(name) if rule.needs <= names]
         rules.sort(key=_STRENGTH)
+        own = [rule for rule in rules if not rule.context]
+        if len(own) == len(rules):
+            return own
+        # Matching ancestors takes a pass over the page, so it is done only if some outcome could differ.
+        style = _cascade(written, _declared(own))
+        if all(_cascade(written, _declared((*own, rule))) == style for rule in rules if rule.context):
+            return own
+        rules = [rule for rule in rules if not rule.context or self._matches_any(rule.context)]
+        if len(rules) > len(own):
+            self._contextual[written] = rules
         return rules
 
     def _matches_any(self, selector: str) -> bool:
         if selector not in self._matches and len(self._matches) < _MAX_CONTEXTS:
             self._matches[selector] = {node.mem_id for node in self._tree.css(selector)}
         return bool(self._matches.get(selector))
+
+
+def _declared(rules: Sequence[Rule]) -> tuple[tuple[str, str], ...]:
+    return tuple([item for rule in rules for item in rule.declarations.items()])
 
 
 @lru_cache(maxsize=8192)

@@ -171,26 +171,16 @@ def test_style(content, css, attributes, expected):
     assert cell(content, css, attributes).flags == expected
 
 
+ATTRIBUTES = """
+    href=/x href=#n href="javascript:location='/y'" id=i class=hidden class=sup class=c color=red align=right
+    style=display:block style=font-weight:normal style=margin-left:9px
+""".split()
+
+
 @settings(max_examples=400, derandomize=True, deadline=None)
 @given(
     tag=st.sampled_from(["a", "b", "span", "small", "font"]),
-    attributes=st.sets(
-        st.sampled_from(
-            [
-                *(
-                    "href=/x",
-                    "href=#n",
-                    "href=\"javascript:location='/y'\"",
-                    "id=i",
-                    "class=hidden",
-                    "class=sup",
-                    "color=red",
-                ),
-                *("class=c", "style=display:block", "style=font-weight:normal", "style=margin-left:9px", "align=right"),
-            ]
-        ),
-        max_size=3,
-    ).map(sorted),
+    attributes=st.sets(st.sampled_from(ATTRIBUTES), max_size=3).map(sorted),
     text=st.sampled_from(["", "a", "12", " a", "a  b ", "\u200b", "[1]", "&nbsp;a"]),
     after=st.sampled_from(["", "\n", "3"]),
     around=st.sampled_from(["", "style=font-weight:bold", "style=padding-left:9px", "align=center"]),
