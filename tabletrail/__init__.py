@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from tabletrail.frames import Rows
     from tabletrail.reading import read_tables
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Rows", "Site", "TabletrailError", "crawl", "crawl_async", "open_site", "query", "read_tables", "sites"]
 
 _HOMES = {"Rows": "frames", "TabletrailError": "errors", "read_tables": "reading"}
