@@ -34,7 +34,9 @@ def make_dataset(
             kept = [(place, part) for place, table in batch if (part := sieve.apply(place, table))]
             profiled = [(place, profile(table, place.title, place.language, locale)) for place, table in kept]
             stored.add_tables(connection, dataset_id, profiled)
-        return next(summary for summary in stored.summaries(connection, site) if summary.name == dataset)
+        made = next(summary for summary in stored.summaries(connection, site) if summary.name == dataset)
+        stored.note_growth(connection, made.tables)
+        return made
 
 
 def list_datasets(name: str | None = None, db: str | None = None) -> list[DatasetSummary]:

@@ -67,6 +67,7 @@ class Loader:
                 raise
             finally:
                 self._conclude()
+        shelf.note_growth(self._report.tables)
         self._share = 1
         self._tell(time.monotonic())
 

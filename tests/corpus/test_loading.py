@@ -149,3 +149,9 @@ def test_a_crawled_site_is_indexed_on_first_use_and_follows_recrawls(db, serve):
     assert corpus.search(Query(words="cox"), "s", db).hits == []
     assert corpus.read_table(fleet.id, "s", db).metadata["rows"] == 2
     assert (corpus.stats("s", db).pages, len(crawled.table("cox"))) == (3, 3)
+
+
+def test_the_planner_knows_of_a_large_load_as_soon_as_it_ends(db, tmp_path):
+    sql(db, "ALTER TABLE _tabletrail.corpus_table SET (autovacuum_enabled = false)")
+    load_pages(db, tmp_path, {f"Page {n}": ships() * 50 for n in range(20)})
+    assert sql(db, "SELECT reltuples FROM pg_class WHERE oid = '_tabletrail.corpus_table'::regclass") == [(1000,)]

@@ -14,6 +14,7 @@ from tabletrail.store.connection import Connection
 from tabletrail.store.corpus.records import Place, TableRecord
 from tabletrail.store.sites import Site
 
+_TABLES_WORTH_STATISTICS, _TABLES_WORTH_WORD_STATISTICS = 1000, 20_000
 _COLUMNS = ", ".join(["dataset_id", *Place.__struct_fields__, *TableRecord.__struct_fields__])
 # The binary form of json is its text, so bytes that are already encoded go in as they are.
 _TYPES = "int4 text int8 text int8 text text int4 text text text int4 int4 text[] text[] int4 jsonb int8[] text bytea"
@@ -82,6 +83,14 @@ def add_tables(connection: Connection, dataset_id: int, tables: Iterable[tuple[P
         copy.set_types(_TYPES.split())
         for place, table in tables:
             copy.write_row((dataset_id, *astuple(place), *astuple(table)))
+
+
+def note_growth(connection: Connection, added: int) -> None:
+    """Tells the planner of many new tables. Until autovacuum did, it would take their dataset for a tiny one."""
+    if added >= _TABLES_WORTH_STATISTICS:
+        # Naming the columns leaves out the words, which take most of a second and matter only in a large dataset.
+        columns = "" if added >= _TABLES_WORTH_WORD_STATISTICS else "(dataset_id, rows, columns)"
+        connection.execute(f"ANALYZE (SKIP_LOCKED) _tabletrail.corpus_table {columns}")
 
 
 def read_tables(connection: Connection, dataset_id: int, ids: Sequence[str]) -> list[tuple[Place, Table]]:

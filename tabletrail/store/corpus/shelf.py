@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from tabletrail.store.connection import Connection
-from tabletrail.store.corpus.datasets import add_tables
+from tabletrail.store.corpus.datasets import add_tables, note_growth
 from tabletrail.store.corpus.identity import identify
 from tabletrail.store.corpus.records import PageRecord, Place, TableRecord
 
@@ -69,6 +69,9 @@ class Shelf:
         connection.execute("SET synchronous_commit = off")
         # Tables grow faster than their statistics, and every statement here has an index.
         connection.execute("SET enable_seqscan = off; SET jit = off")
+
+    def note_growth(self, tables: int) -> None:
+        note_growth(self._connection, tables)
 
     def look_up(self, keys: list[int]) -> dict[int, Known]:
         """What is stored of these pages. It also notes that their source still lists them."""
