@@ -90,7 +90,8 @@ def note_growth(connection: Connection, added: int) -> None:
     if added >= _TABLES_WORTH_STATISTICS:
         # Naming the columns leaves out the words, which take most of a second and matter only in a large dataset.
         columns = "" if added >= _TABLES_WORTH_WORD_STATISTICS else "(dataset_id, rows, columns)"
-        connection.execute(f"ANALYZE (SKIP_LOCKED) _tabletrail.corpus_table {columns}")
+        # If autovacuum is at work on the table, it gives way within a second.
+        connection.execute(f"ANALYZE _tabletrail.corpus_table {columns}")
 
 
 def read_tables(connection: Connection, dataset_id: int, ids: Sequence[str]) -> list[tuple[Place, Table]]:
