@@ -16,6 +16,7 @@ from tabletrail.extract.findings import Finding
 from tabletrail.extract.names import identifier, unique
 from tabletrail.extract.typed import TypedColumn
 from tabletrail.formats import to_json, write_csv
+from tabletrail.memory import without_collection
 from tabletrail.reading import Loaded, Reading, TypedTable, is_url, load
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 4, 32
@@ -48,8 +49,7 @@ class Output:
 
 def outputs(sources: Sequence[str], options: Options) -> Iterator[Output]:
     """In the order of the sources."""
-    # What was imported lives for good, and a page's objects die by reference counting.
-    gc.freeze()
+    gc.freeze()  # What was imported lives for good.
     gc.set_threshold(500_000)
     # Once glibc has freed a block this large, it reuses one page's memory for the next (mallopt(3), M_MMAP_THRESHOLD).
     bytes(16 * 2**20)
@@ -98,6 +98,7 @@ def _batch(pages: list[Loaded], options: Options) -> list[Output]:
     return [_output(page, options) for page in pages]
 
 
+@without_collection()
 def _output(page: Loaded, options: Options) -> Output:
     # A file's name need not be valid UTF-8.
     source = page.source.encode(errors="backslashreplace").decode()
