@@ -64,10 +64,10 @@ class Style(Struct, frozen=True, gc=False):
 PLAIN = Style()
 
 
-_Written = tuple[str, str | None, str | None, str | None, "_Rarer | None"]
-"""All of an element that bears on its style: its tag, `class`, `style` and `align`, and any rarer attributes."""
 _Rarer = tuple[str | None, str | None, str | None, str | None, bool]
-"""Its `id` if a rule names that, its `bgcolor`, `color` and `size`, and whether it is `hidden`."""
+"""An element's `id` if a rule names that, its `bgcolor`, `color` and `size`, and whether it is `hidden`."""
+_Written = tuple[str, str | None, str | None, str | None, _Rarer | None]
+"""All of an element that bears on its style: its tag, `class`, `style` and `align`, and any rarer attributes."""
 
 
 class Styles:
@@ -133,8 +133,8 @@ class Styles:
         if len(own) == len(rules):
             return own
         # Matching ancestors takes a pass over the page, so it is done only if some outcome could differ.
-        style = _cascade(written, _declared(own))
-        if all(_cascade(written, _declared((*own, rule))) == style for rule in rules if rule.context):
+        style = _cascade(written, ruled := _declared(own))
+        if all(_cascade(written, ruled + _declared([rule])) == style for rule in rules if rule.context):
             return own
         rules = [rule for rule in rules if not rule.context or self._matches_any(rule.context)]
         if len(rules) > len(own):
@@ -148,7 +148,7 @@ class Styles:
 
 
 def _declared(rules: Sequence[Rule]) -> tuple[tuple[str, str], ...]:
-    return tuple([item for rule in rules for item in rule.declarations.items()])
+    return tuple({name: value for rule in rules for name, value in rule.declarations.items()}.items())
 
 
 @lru_cache(maxsize=8192)

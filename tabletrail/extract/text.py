@@ -53,7 +53,7 @@ _STARTS_OF_A_FIGURE = "0123456789$€£¥"
 _NO_CELL = Cell("", 0, "", 0, 0)
 _SPACE_WIDTH = 4
 _LONGEST_MARK = 40
-_MAX_RECURSION = 151
+_MAX_RECURSION = 150
 
 
 def tidy(text: str) -> str:
