@@ -49,9 +49,7 @@ def titles(table: Table, page_title: str) -> str:
 
 
 def column_type(header: str, cells: Sequence[str], language: str, locale: str) -> str:
-    evidence = Evidence()
-    evidence.add(cells)
-    return decide(evidence, header=header, language=language, locale=locale).sql
+    return decide(Evidence.enough_of(cells), header=header, language=language, locale=locale).sql
 
 
 def is_mostly_empty(cells: Sequence[str]) -> bool:

@@ -35,9 +35,7 @@ def typed_columns(draft: Draft, language: str, locale: str) -> list[TypedColumn]
 
 def _typed(column: Column, name: str, language: str, locale: str) -> Iterator[TypedColumn]:
     cells = [cell.text for cell in column.cells]
-    evidence = Evidence()
-    evidence.add(cells)
-    kind = decide(evidence, header=column.header, language=language, locale=locale)
+    kind = decide(Evidence.enough_of(cells), header=column.header, language=language, locale=locale)
     converted = convert(kind, cells)
     yield TypedColumn(name, column.header, kind, converted.values)
     if converted.units is not None:

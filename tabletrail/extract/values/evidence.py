@@ -21,6 +21,16 @@ class Evidence:
         self.tenth_versions = 0
         """Cells that end in `.10`, which their shape does not show. Beside 3.9, such a cell is no decimal."""
 
+    @classmethod
+    def enough_of(cls, cells: Sequence[str]) -> "Evidence":
+        """Of a whole column. If over half of it is text, the rest can change nothing and may go uncounted."""
+        evidence = cls()
+        most = len(cells) // 2 + 1 if len(cells) > 3 and cells[0][:1].isalpha() else len(cells)
+        evidence.add(cells[:most])
+        if evidence.forms[TEXT] < most:
+            evidence.add(cells[most:])
+        return evidence
+
     def add(self, cells: Sequence[str]) -> None:
         if not cells:
             return
