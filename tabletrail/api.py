@@ -110,7 +110,7 @@ def crawl(
             progress(counts)
 
     urls = [start] if isinstance(start, str) else start
-    with processes.head_start(download.PROCESS):
+    with processes.head_start(download.PROCESS, needed=archive is None):
         from tabletrail import crawling
         from tabletrail.orders import Order
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from tabletrail.errors import TabletrailError
-from tabletrail.formats import Row, distinct, to_text, write_table
+from tabletrail.formats import Row, counted, distinct, to_text, write_table
 
 _SHOWN_ROWS = 20
 _SHOWN_WIDTH = 120
@@ -82,7 +82,7 @@ class Rows:
 
     def _size(self) -> str:
         shown = f"first {_SHOWN_ROWS} of " if len(self) > _SHOWN_ROWS else ""
-        return f"{shown}{len(self):,} row{'' if len(self) == 1 else 's'}"
+        return shown + counted(len(self), "row")
 
 
 def _library(name: str) -> Any:

@@ -26,4 +26,4 @@ def print_rows(form: str, columns: Sequence[str], rows: Iterable[Sequence[Any]])
     with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
         count = writers[form](out, columns, rows)
     if form == "table":
-        click.echo(f"({count:,} row{'' if count == 1 else 's'})", err=True)
+        click.echo(f"({formats.counted(count, 'row')})", err=True)

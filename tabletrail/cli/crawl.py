@@ -50,7 +50,7 @@ def crawl(db: str | None, retry_failed: bool, accept_removals: bool, as_json: bo
 
     if not (given["start"] or given["name"] or given["site_file"]):
         raise click.UsageError("Give a URL to crawl, or the --name of a site to recrawl.")
-    with processes.head_start(download.PROCESS):
+    with processes.head_start(download.PROCESS, needed=given["archive"] is None):
         from tabletrail import crawling
         from tabletrail.cli._report import live_progress
         from tabletrail.orders import Order

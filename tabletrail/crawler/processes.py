@@ -84,9 +84,9 @@ _STARTED_EARLY: ContextVar[dict[str, _Process]] = ContextVar("started_early")
 
 
 @contextlib.contextmanager
-def head_start(module: str) -> Iterator[None]:
+def head_start(module: str, *, needed: bool = True) -> Iterator[None]:
     """Starts a process now for the block's first `Child` of this module, so that both do their importing at once."""
-    started = {module: _Process(module)}
+    started = {module: _Process(module)} if needed else {}
     token = _STARTED_EARLY.set(started)
     try:
         yield

@@ -65,6 +65,11 @@ def identifier(text: str, fallback: str) -> str:
     return _identifier(text.strip()[:_MAX_TEXT], fallback)
 
 
+def column_key(header_or_name: str) -> str:
+    """The same for a column's header and for its name in SQL, since a site file may give either."""
+    return identifier(header_or_name, header_or_name)
+
+
 def suffixed(name: str, suffix: str) -> str:
     """`name_suffix`, with `name` shortened if need be. The suffix may be given with its underscore."""
     ending = "_" + _cut(suffix.lstrip("_"), MAX_BYTES - 5)

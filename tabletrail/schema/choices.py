@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from tabletrail.errors import UsageError
-from tabletrail.extract.names import identifier
+from tabletrail.extract.names import column_key
 from tabletrail.schema.plan import Column, Plan
 from tabletrail.settings import RelationChoice, Settings
 
@@ -22,12 +22,12 @@ def check_choices(settings: Settings, plan: Plan, also_known: set[str]) -> None:
 
 def unknown_link_columns(settings: Settings, headers: set[str]) -> list[str]:
     """A note for each column under [links] that no table has. It is no error, as its pages may be yet to come."""
-    known = {identifier(header, header) for header in headers}
+    known = set(map(column_key, headers))
     return [
-        f"site file, links.{kind}.columns: no table has a column {name}. {_hint(identifier(name, name), known)}"
+        f"site file, links.{kind}.columns: no table has a column {name}. {_hint(column_key(name), known)}"
         for kind in settings.links.__struct_fields__
         for name in getattr(settings.links, kind).columns
-        if identifier(name, name) not in known
+        if column_key(name) not in known
     ]
 
 

@@ -142,7 +142,8 @@ def _alter(schema: str, was: Relation, now: Relation, migration: Migration) -> N
         old, name = olds.get(column.source), f"{now.name}.{column.name}"
         if old is None:
             migration.before.append(f"{table} ADD COLUMN {quote(column.name)} {column.sql}")
-            migration.before += _earlier_units(schema, now, olds.get(column.source.removeprefix("unit:")), column)
+            if column.role == "unit":
+                migration.before += _earlier_units(schema, now, olds.get(column.source.removeprefix("unit:")), column)
             migration.notes.append(f"New column {name}.")
             continue
         if old.sql != column.sql:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tabletrail.crawler.links.scope import compile_patterns
 from tabletrail.extract.document import Document
 from tabletrail.extract.model import Table
-from tabletrail.extract.names import identifier
+from tabletrail.extract.names import column_key
 from tabletrail.extract.urls import without_fragment
 from tabletrail.settings import LinkChoice
 
@@ -30,11 +30,10 @@ class Chooser:
         return dict.fromkeys(map(without_fragment, urls))
 
     def _in_columns(self, names: list[str]) -> list[str]:
-        """A column goes by its header, or by its name in SQL."""
-        wanted = {identifier(name, name) for name in names}
+        wanted = set(map(column_key, names))
         urls = []
         for table in self._tables if wanted else ():
-            columns = {place for place, header in enumerate(table.headers) if identifier(header, header) in wanted}
+            columns = {place for place, header in enumerate(table.headers) if column_key(header) in wanted}
             urls += [link.url for link in table.links if link.column in columns]
         return urls
 

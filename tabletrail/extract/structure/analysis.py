@@ -21,7 +21,7 @@ from tabletrail.extract.structure.trained import Models
 _LEAST_PROBABILITY_OF_DATA = 0.6
 _SURE = 0.95
 _PAST_SURE = 3.5
-"""Log-odds."""
+"""The log-odds at which the layout's trees may stop. Their usual limit falls short of _SURE."""
 
 
 def analyse(grid: Grid, *, force_reef: bool = False, models: Models | None = None) -> Structure:

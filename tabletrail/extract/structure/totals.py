@@ -68,7 +68,7 @@ def candidates(sheet: Sheet, rows: Sequence[int], *, statistical: bool) -> Itera
                 marked.append(r)
     worded = rows if words.any_may_name_a_total(labels) else ()
     wordings = {r: wording for r in worded if (wording := _wording(sheet.cells[r]))}
-    if words.ENDS_IN_AVERAGE.search(sheet.cells[rows[-1]][0].text.lower()):
+    if ends_in_average := words.ENDS_IN_AVERAGE.search(sheet.cells[rows[-1]][0].text.lower()):
         wordings.setdefault(rows[-1], "name")
     styled = {r for r in set(marked) if _is_styled(sheet, r, r == rows[-1])}
     unasked = statistical and len(rows) <= _MOST_ROWS_SUMMED_UNASKED
@@ -86,7 +86,7 @@ def candidates(sheet: Sheet, rows: Sequence[int], *, statistical: bool) -> Itera
         if r in ledger.figures:
             if not found and words.AVERAGE.match(first.text) and r >= rows[-2]:
                 found = ledger.mean(r, suspects)
-            elif not found and r == rows[-1] and words.ENDS_IN_AVERAGE.search(first.text.lower()):
+            elif not found and r == rows[-1] and ends_in_average:
                 found = ledger.mean(r, suspects, in_most_columns=True)  # It may be a name, as the Dow Jones's is.
             footer = bool(first.flags & TFOOT)
             yield Candidate(

@@ -159,7 +159,7 @@ def majority(cells: Sequence[int]) -> int:
         return common
     if disputed := disputed & ~common & ~KINDS:
         counts = _counts(cells)
-        common |= sum([bit for bit in each(disputed) if 2 * counts[_LANE[bit]] > len(cells)])
+        common |= sum([bit for bit in _each(disputed) if 2 * counts[_LANE[bit]] > len(cells)])
     return common & _COUNTED & ~KINDS | sorted(map(KINDS.__and__, cells))[len(cells) // 2]
 
 
@@ -170,10 +170,10 @@ def _counts(cells: Sequence[int]) -> Sequence[int]:
 @lru_cache(maxsize=8192)
 def _lanes(traits: int) -> int:
     """Each trait in 32 bits of its own, so that one addition counts them all."""
-    return sum([1 << 32 * _LANE[bit] for bit in each(traits)])
+    return sum([1 << 32 * _LANE[bit] for bit in _each(traits)])
 
 
-def each(traits: int) -> Iterator[int]:
+def _each(traits: int) -> Iterator[int]:
     """Those of BITS that are set."""
     traits &= _COUNTED
     while traits:

@@ -87,7 +87,7 @@ def _by_context(numbers: Forms, either: Forms, context: Context) -> Choice:
     sign, *others = [sign for sign in _OTHER if having(either, f"separator {sign}")]
     if others:
         return _doubt(sign)
-    if headers.names_coordinate(context.header) and not any(form.unit not in ("", "°") for form in numbers):
+    if headers.names_coordinate(context.header) and all(form.unit in ("", "°") for form in numbers):
         return sign, f"the {_NAMES[sign]} marks the decimals of a coordinate"
     decimal, group = language_separators(context)
     grouping = _OTHER[sign], f"the {_NAMES[sign]} marks thousands"
