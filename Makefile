@@ -13,7 +13,7 @@ demo: .venv/.installed
 	$(BIN)/tabletrail demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto
 
 check: .venv/.installed-dev
 	$(BIN)/ruff check

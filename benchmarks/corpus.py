@@ -19,7 +19,7 @@ from typing import NamedTuple
 from benchmarks.extract import listing, particulars, rng, word
 from benchmarks.harness import TABLETRAIL, python
 from tabletrail import corpus
-from tabletrail.store.cluster import Cluster
+from tabletrail.store.server.cluster import Cluster
 from tests.support.postgres import temporary_cluster
 
 PANDAS = """

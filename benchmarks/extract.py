@@ -15,7 +15,7 @@ from benchmarks.harness import ROUNDS, seconds
 
 SYLLABLES = "an bel cor dun el fen gar hol is kel lun mar nor os pel ros sal tor".split()
 COMMAND = [sys.executable, "-m", "tabletrail", "extract", "--json"]
-PYTHON_API = [sys.executable, "-c", "import sys, tabletrail.reading as r\nfor p in sys.argv[1:]: r.read_tables(p)"]
+PYTHON_API = [sys.executable, "-c", "import sys, tabletrail.runs.extract as r\nfor p in sys.argv[1:]: r.read_tables(p)"]
 PANDAS = [sys.executable, "-c", "import sys, pandas\nfor p in sys.argv[1:]: pandas.read_html(p)"]
 
 rng = random.Random(0)

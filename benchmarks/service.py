@@ -20,9 +20,9 @@ import aiohttp
 
 from benchmarks.harness import TABLETRAIL, library
 from benchmarks.library_site import LOANS
-from tabletrail import crawling
-from tabletrail.orders import Order
-from tabletrail.store.connection import connect
+from tabletrail.runs import crawl
+from tabletrail.runs.options import Order
+from tabletrail.store.server.connection import connect
 from tabletrail.store.sites import find_site, save_plan
 from tests.support.postgres import temporary_cluster
 
@@ -37,7 +37,7 @@ Times = dict[str, list[float]]
 
 def fill(db: str, start: str) -> None:
     """Crawls a library, and copies its loans until there are a million."""
-    crawling.crawl(Order([start], "library", delay=0), db)
+    crawl.crawl(Order([start], "library", delay=0), db)
     with connect(db) as connection:
         site = find_site(connection, "library")
         loans = site.published().relation("loans")

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tabletrail.api import Site, crawl, crawl_async, open_site, query, sites
     from tabletrail.errors import TabletrailError
-    from tabletrail.frames import Rows
-    from tabletrail.reading import read_tables
+    from tabletrail.output.frames import Rows
+    from tabletrail.runs.extract import read_tables
 
 __version__ = "0.2.0"
 __all__ = ["Rows", "Site", "TabletrailError", "crawl", "crawl_async", "open_site", "query", "read_tables", "sites"]
 
-_HOMES = {"Rows": "frames", "TabletrailError": "errors", "read_tables": "reading"}
+_HOMES = {"Rows": "output.frames", "TabletrailError": "errors", "read_tables": "runs.extract"}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,19 +8,19 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tabletrail import past
 from tabletrail.crawler import download, processes
 from tabletrail.crawler.report import Progress
-from tabletrail.frames import Rows
-from tabletrail.report import Report
-from tabletrail.schema import ddl, diagram
-from tabletrail.schema.plan import Plan
-from tabletrail.store import query as queries
+from tabletrail.output.frames import Rows
+from tabletrail.runs import history
+from tabletrail.runs.report import Report
+from tabletrail.schema.plan.model import Plan
+from tabletrail.schema.sql import ddl, diagram
 from tabletrail.store import sites as stored
-from tabletrail.store.connection import connect, resolve
+from tabletrail.store.query import execute as queries
+from tabletrail.store.server.connection import connect, resolve
 
 if TYPE_CHECKING:
-    from tabletrail.export.report import Exported
+    from tabletrail.output.report import Exported
 
 
 @dataclass(frozen=True)
@@ -56,23 +56,23 @@ class Site:
 
     def changes(self, run: int | None = None, relation: str | None = None) -> Rows:
         """What a run changed, cell by cell. Default: the latest run."""
-        with past.changes(self.db, self.name, run, relation) as (_, rows):
-            return Rows(list(past.COLUMNS), list(past.COLUMNS.values()), list(rows))
+        with history.changes(self.db, self.name, run, relation) as (_, rows):
+            return Rows(list(history.COLUMNS), list(history.COLUMNS.values()), list(rows))
 
     def prune(self, before: datetime | str) -> tuple[int, int]:
         """Forgets the row versions and stored pages that were replaced before a moment or age, and counts each."""
-        return past.prune(self.db, self.name, before)
+        return history.prune(self.db, self.name, before)
 
     def build(self, *, site_file: str | Path | None = None, accept_removals: bool = False) -> "Site":
         """Builds again from the stored pages, with no network."""
-        from tabletrail import crawling
-        from tabletrail.orders import Order
+        from tabletrail.runs import crawl as crawling
+        from tabletrail.runs.options import Order
 
         order = Order(name=self.name, site_file=site_file)
         return Site(self.name, self.db, crawling.build(order, self.db, accept_removals=accept_removals))
 
     def export(self, path: str | Path, format: str | None = None, *, overwrite: bool = False) -> "Exported":
-        from tabletrail.export import export_site
+        from tabletrail.runs.export import export_site
 
         return export_site(resolve(self.db), self.name, path, format, overwrite=overwrite)
 
@@ -111,8 +111,8 @@ def crawl(
 
     urls = [start] if isinstance(start, str) else start
     with processes.head_start(download.PROCESS, needed=archive is None):
-        from tabletrail import crawling
-        from tabletrail.orders import Order
+        from tabletrail.runs import crawl as crawling
+        from tabletrail.runs.options import Order
 
         order = Order(urls, name, site_file, depth, max_pages, delay, locale, render, archive)
         report = crawling.crawl(order, db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch)

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from tabletrail import reading
+from tabletrail.base.memory import without_collection
 from tabletrail.errors import PageError, UsageError
-from tabletrail.extract.document import Document, parse
+from tabletrail.extract.html.document import Document, parse
 from tabletrail.extract.tagger import examples as given
 from tabletrail.extract.tagger.finding import find, values
 from tabletrail.extract.tagger.markup import Syntax, Vocabulary, annotate
 from tabletrail.extract.tagger.model import FORMAT, MAX_FIELDS, Tagger, decode, encode, load
 from tabletrail.extract.tagger.report import Example, Learnt
-from tabletrail.memory import without_collection
+from tabletrail.runs import extract
 
 __all__ = ["Learnt", "Tagged", "Tagger", "Vocabulary", "apply", "decode", "encode", "learn", "load", "save"]
 
@@ -56,7 +56,7 @@ def learn(
     typed = given.checked(examples if isinstance(examples, Mapping) else {os.fspath(page): {} for page in examples})
     if not 0 < len(typed) <= MAX_PAGES:
         raise UsageError(f"Give from 1 to {MAX_PAGES} example pages, not {len(typed):,}. Six are usually enough.")
-    pages = reading.load(list(typed), render=render, allow_private=allow_private)
+    pages = extract.load(list(typed), render=render, allow_private=allow_private)
     documents = {page.source: _example_document(page) for page in pages}
     fields = {
         source: {name: [Example(text) for text in texts] for name, texts in each.items()}
@@ -94,7 +94,7 @@ def apply(
     if unknown := [name for name in vocabulary.terms if name not in names]:
         raise UsageError(f"The tagger has no field {unknown[0]!r}. It has: {', '.join(map(repr, names))}.")
     sources = [sources] if isinstance(sources, str | os.PathLike) else sources
-    for page in reading.load([os.fspath(source) for source in sources], render=render, allow_private=allow_private):
+    for page in extract.load([os.fspath(source) for source in sources], render=render, allow_private=allow_private):
         try:
             document = _document(page)
             with without_collection():
@@ -107,7 +107,7 @@ def apply(
 
 def save(tagger: Tagger, path: Source) -> None:
     """Replaces an earlier tagger, but no other file."""
-    from tabletrail.export.destination import new_file
+    from tabletrail.output.destination import new_file
 
     check_destination(path)
     try:
@@ -142,11 +142,11 @@ def _read_examples(path: Path) -> given.Typed:
     }
 
 
-def _document(page: reading.Loaded) -> Document:
-    return parse(reading.body_of(page), page.url, page.content_type)
+def _document(page: extract.Loaded) -> Document:
+    return parse(extract.body_of(page), page.url, page.content_type)
 
 
-def _example_document(page: reading.Loaded) -> Document:
+def _example_document(page: extract.Loaded) -> Document:
     try:
         return _document(page)
     except PageError as error:

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from tabletrail.store.connection import connect
+from tabletrail.store.server.connection import connect
 from tests.support import command
 from tests.support.postgres import sql, temporary_cluster
 from tests.support.site import Site

@@ -1,4 +1,4 @@
-"""The command line. Each public module here lists its commands in `COMMANDS`, and imports heavy code only when run."""
+"""The command line."""
 
 import pkgutil
 from importlib import import_module
@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from tabletrail import __version__
+from tabletrail.cli import commands
 from tabletrail.errors import TabletrailError
 
 
@@ -30,7 +31,6 @@ def main() -> None:
     """Turn a site's linked HTML tables into a typed, joinable PostgreSQL database."""
 
 
-for module in pkgutil.iter_modules(__path__):
-    if not module.name.startswith("_"):
-        for command in import_module(f"{__name__}.{module.name}").COMMANDS:
-            main.add_command(command)
+for module in pkgutil.iter_modules(commands.__path__):
+    for command in import_module(f"{commands.__name__}.{module.name}").COMMANDS:
+        main.add_command(command)

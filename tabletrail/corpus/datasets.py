@@ -5,9 +5,9 @@ from tabletrail.corpus.opening import opened
 from tabletrail.corpus.profile import profile
 from tabletrail.corpus.progress import Watcher
 from tabletrail.errors import UsageError
-from tabletrail.store.connection import connect, resolve
 from tabletrail.store.corpus import datasets as stored
 from tabletrail.store.corpus.datasets import DatasetSummary
+from tabletrail.store.server.connection import connect, resolve
 from tabletrail.store.sites import NAME, find_site
 
 _LONGEST_NAME = 63

@@ -8,12 +8,12 @@ from pathlib import Path
 from tabletrail.corpus.opening import Opened, opened
 from tabletrail.corpus.progress import Watcher
 from tabletrail.corpus.tables import CorpusTable, typed_table
-from tabletrail.datasets import Column, Dataset
 from tabletrail.errors import TabletrailError, UsageError
-from tabletrail.export.destination import new_files
-from tabletrail.export.files import WRITERS, write_csv
-from tabletrail.export.report import Exported
-from tabletrail.formats import Row, to_json
+from tabletrail.output.datasets import Column, Dataset
+from tabletrail.output.destination import new_files
+from tabletrail.output.files import WRITERS, write_csv
+from tabletrail.output.formats import Row, to_json
+from tabletrail.output.report import Exported
 from tabletrail.store.corpus.datasets import batches, hold_still
 from tabletrail.store.corpus.loads import loaded_chunks
 

@@ -11,7 +11,7 @@ from tabletrail.corpus.profile import NUMERIC, column_type, is_mostly_empty, tit
 from tabletrail.corpus.scripts import DIGITS, OTHER, characters, script_named
 from tabletrail.corpus.words import words
 from tabletrail.errors import UsageError
-from tabletrail.extract.model import Table
+from tabletrail.extract.model import RecordSet
 from tabletrail.store.corpus.records import Place, Size
 
 _PATTERN_SECONDS = 2
@@ -63,7 +63,7 @@ class Sieve:
         if not (self._rows and self._columns):
             raise UsageError("no table can be of that size: check the limits on rows and columns.")
 
-    def apply(self, place: Place, table: Table) -> Table | None:
+    def apply(self, place: Place, table: RecordSet) -> RecordSet | None:
         if not (self._titles.admits(titles(table, place.title).split("\n")) and self._headers.admits(table.headers)):
             return None
         if self._patterns:
@@ -90,7 +90,7 @@ class Sieve:
             return cell
         return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
 
-    def _kept_columns(self, table: Table, language: str) -> list[int]:
+    def _kept_columns(self, table: RecordSet, language: str) -> list[int]:
         filters, kept = self._filters, []
         linked = _link_columns(table) if filters.drop_link_columns else set()
         for c, cells in enumerate(zip(*table.rows, strict=True)):
@@ -107,7 +107,7 @@ class Sieve:
         scripts = characters(" ".join(cells)).keys() - {DIGITS, OTHER}
         return bool(scripts) and scripts <= self._dropped_scripts
 
-    def _has_shares(self, table: Table) -> bool:
+    def _has_shares(self, table: RecordSet) -> bool:
         if not self._shares:
             return True
         counts = characters(" ".join(map(" ".join, [table.headers, *table.rows])))
@@ -141,7 +141,7 @@ def _compiled(pattern: str) -> "regex.Pattern[str]":
         raise UsageError(f"{pattern!r} is not a regular expression: {error}.") from None
 
 
-def _link_columns(table: Table) -> set[int]:
+def _link_columns(table: RecordSet) -> set[int]:
     """Those in which every word is part of a link."""
     linked: dict[int, dict[int, str]] = defaultdict(lambda: defaultdict(str))
     for link in table.links:
@@ -151,7 +151,7 @@ def _link_columns(table: Table) -> set[int]:
     }
 
 
-def _part(table: Table, rows: Sequence[int], columns: Sequence[int]) -> Table:
+def _part(table: RecordSet, rows: Sequence[int], columns: Sequence[int]) -> RecordSet:
     """Its row labels and header cells go on describing the table on the page."""
     if len(rows) == len(table.rows) and len(columns) == len(table.headers):
         return table

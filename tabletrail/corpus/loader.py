@@ -17,7 +17,7 @@ from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.sources.model import Damage, Entry
 from tabletrail.errors import PageError, UsageError
 from tabletrail.store.corpus.records import PageRecord
-from tabletrail.store.corpus.shelf import Known, Reading, Shelf
+from tabletrail.store.corpus.writer import Known, Reading, Shelf
 
 _TICK_SECONDS, _SAVE_SECONDS, _RATE_SECONDS = 0.1, 1, 30
 _LISTED_PAGES, _LISTED_BYTES = 256, 4 << 20

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from tabletrail.config.checks import check_name
+from tabletrail.config.settings import Settings
 from tabletrail.corpus.loader import Chunk, Loader
 from tabletrail.corpus.profile import hashed
 from tabletrail.corpus.progress import Loaded, Watcher
@@ -16,13 +18,12 @@ from tabletrail.crawler.sources.wiki import Articles, Wiki
 from tabletrail.crawler.sources.wiki_api import Api
 from tabletrail.errors import CrawlError, TabletrailError, UsageError
 from tabletrail.extract.values.locales import check_locale
-from tabletrail.settings import Settings
-from tabletrail.store.connection import connect, resolve
 from tabletrail.store.corpus.datasets import whole_dataset
 from tabletrail.store.corpus.loads import claimed, start_load
-from tabletrail.store.corpus.shelf import Shelf
+from tabletrail.store.corpus.writer import Shelf
 from tabletrail.store.runs import finish_run
-from tabletrail.store.sites import check_name, save_settings
+from tabletrail.store.server.connection import connect, resolve
+from tabletrail.store.sites import save_settings
 
 _FIRST_YEAR = 1970
 

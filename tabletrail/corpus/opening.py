@@ -8,10 +8,10 @@ from typing import NamedTuple
 from tabletrail.corpus.loader import Chunk, Loader
 from tabletrail.corpus.progress import Loaded, Watcher
 from tabletrail.crawler.sources.model import Content, Entry
-from tabletrail.store.connection import Connection, connect, resolve
 from tabletrail.store.corpus.crawled import CrawledPage, crawled_pages, indexing, stored_body
 from tabletrail.store.corpus.datasets import find_dataset, whole_dataset
-from tabletrail.store.corpus.shelf import Shelf
+from tabletrail.store.corpus.writer import Shelf
+from tabletrail.store.server.connection import Connection, connect, resolve
 from tabletrail.store.sites import Site, find_site
 
 

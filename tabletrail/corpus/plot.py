@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tabletrail.corpus.counting import Stats
 from tabletrail.errors import UsageError
-from tabletrail.export.destination import new_file
+from tabletrail.output.destination import new_file
 
 _WIDTH, _HEIGHT = 58, 28
 _LEFT, _TOP, _RIGHT, _BOTTOM = 96, 40, 16, 52

@@ -8,7 +8,7 @@ import msgspec
 from tabletrail.corpus import words as fields
 from tabletrail.corpus.scripts import characters
 from tabletrail.corpus.words import words
-from tabletrail.extract.model import Table
+from tabletrail.extract.model import RecordSet
 from tabletrail.extract.values import Evidence, decide
 from tabletrail.store.corpus.records import TableRecord
 
@@ -17,7 +17,7 @@ _MOSTLY_PERCENT = 70
 _encode = msgspec.json.Encoder().encode
 
 
-def profile(table: Table, title: str, language: str, locale: str) -> TableRecord:
+def profile(table: RecordSet, title: str, language: str, locale: str) -> TableRecord:
     columns = list(zip(*table.rows, strict=True))
     types = [column_type(header, cells, language, locale) for header, cells in zip(table.headers, columns, strict=True)]
     headers, cells = " ".join(table.headers), " ".join(map(" ".join, columns))
@@ -44,7 +44,7 @@ def profile(table: Table, title: str, language: str, locale: str) -> TableRecord
     )
 
 
-def titles(table: Table, page_title: str) -> str:
+def titles(table: RecordSet, page_title: str) -> str:
     return f"{page_title}\n{table.heading}\n{table.caption}"
 
 
@@ -61,7 +61,7 @@ def hashed(*parts: object) -> int:
     return int.from_bytes(blake2b(_encode(parts), digest_size=8).digest()) >> 1
 
 
-def _marks(table: Table, cells: str) -> list[int]:
+def _marks(table: RecordSet, cells: str) -> list[int]:
     """A table is the same one if it is unchanged, or else starts or ends alike, or else is labelled alike."""
     headers, labels, content = table.headers, (table.heading, table.caption), hashed(table.headers, cells)
     return [

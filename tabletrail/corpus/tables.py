@@ -6,15 +6,15 @@ from typing import Any
 from tabletrail.corpus.opening import Opened, opened
 from tabletrail.corpus.progress import Watcher
 from tabletrail.errors import UsageError
-from tabletrail.extract.cell import Cell
-from tabletrail.extract.model import Table
+from tabletrail.extract.html.cell import Cell
+from tabletrail.extract.model import RecordSet
 from tabletrail.extract.names import identifier, unique
-from tabletrail.extract.records import Column as DraftColumn
-from tabletrail.extract.records import Draft
+from tabletrail.extract.tables.records import Column as DraftColumn
+from tabletrail.extract.tables.records import Draft
 from tabletrail.extract.typed import TypedColumn, typed_columns
 from tabletrail.extract.values import to_python
-from tabletrail.frames import Rows
-from tabletrail.schema.plan import Column, Identity, Relation
+from tabletrail.output.frames import Rows
+from tabletrail.schema.plan.model import Column, Identity, Relation
 from tabletrail.store.corpus.datasets import read_tables
 from tabletrail.store.corpus.records import Place
 from tabletrail.store.corpus.relations import add_relation, taken_names
@@ -63,7 +63,7 @@ def promote(
     return relation
 
 
-def typed_table(place: Place, table: Table, locale: str) -> CorpusTable:
+def typed_table(place: Place, table: RecordSet, locale: str) -> CorpusTable:
     typed = _typed(table, place.language, locale)
     metadata = {
         "id": place.id,
@@ -87,14 +87,14 @@ def typed_table(place: Place, table: Table, locale: str) -> CorpusTable:
     return CorpusTable([column.name for column in typed], [column.type.sql for column in typed], rows, metadata)
 
 
-def _find(source: Opened, table_id: str) -> tuple[Place, Table]:
+def _find(source: Opened, table_id: str) -> tuple[Place, RecordSet]:
     plain = table_id.strip().lower()
     if plain.isalnum() and (found := read_tables(source.connection, source.dataset_id, [plain])):
         return found[0]
     raise UsageError(f"{source.site.name} has no table {table_id!r}. To find a table's id: tabletrail search")
 
 
-def _typed(table: Table, language: str, locale: str) -> list[TypedColumn]:
+def _typed(table: RecordSet, language: str, locale: str) -> list[TypedColumn]:
     columns = [
         DraftColumn(header, [Cell(text, 0, "", 0, 0) for text in cells], table.made_columns.get(position, ""))
         for position, (header, cells) in enumerate(zip(table.headers, zip(*table.rows, strict=True), strict=True))

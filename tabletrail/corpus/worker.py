@@ -9,7 +9,7 @@ from tabletrail.corpus.profile import profile
 from tabletrail.crawler.pool import serve_jobs
 from tabletrail.crawler.processes import Parent
 from tabletrail.crawler.sources.model import HTML, WIKITEXT
-from tabletrail.extract.document import parse
+from tabletrail.extract.html.document import parse
 from tabletrail.extract.model import Page
 from tabletrail.extract.page import read
 

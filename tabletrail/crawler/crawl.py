@@ -8,19 +8,19 @@ from functools import partial
 import msgspec
 from msgspec.structs import asdict, replace
 
+from tabletrail.config.settings import Settings
 from tabletrail.crawler import verdicts
 from tabletrail.crawler.download.client import LIMITS, Fetcher, page_url
 from tabletrail.crawler.download.messages import Answer, Order
-from tabletrail.crawler.links.scope import Scope, is_file, site_of
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.readers import Job, Outcome, Readers, body_digest
 from tabletrail.crawler.report import Gathered, Progress, Tally
-from tabletrail.crawler.walk import Walk
 from tabletrail.extract.urls import without_fragment
-from tabletrail.schema.source import Outline
-from tabletrail.settings import Settings
-from tabletrail.store.frontier import Frontier, Known
-from tabletrail.store.records import PageRecord, Reading, Summary
+from tabletrail.graph.links.scope import Scope, is_file, site_of
+from tabletrail.graph.source import Outline
+from tabletrail.graph.walk import Walk
+from tabletrail.store.pages.frontier import Frontier, Known
+from tabletrail.store.pages.records import PageRecord, Reading, Summary
 
 _TICK_SECONDS = 0.1
 _COMMIT_SECONDS, _COMMIT_PAGES, _COMMIT_BYTES = 0.25, 128, 16 << 20

@@ -7,12 +7,12 @@ from contextlib import closing
 import msgspec
 from msgspec import Struct
 
+from tabletrail.config.settings import Settings
 from tabletrail.crawler.download.client import LIMITS, Downloads, page_url
 from tabletrail.crawler.download.messages import Answer, Order
 from tabletrail.crawler.processes import Inbox
 from tabletrail.errors import UsageError
 from tabletrail.extract.urls import without_fragment
-from tabletrail.settings import Settings
 
 
 class Fetched(Struct):

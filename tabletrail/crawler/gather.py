@@ -5,17 +5,17 @@ from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 
+from tabletrail.config.settings import Settings
 from tabletrail.crawler.crawl import Crawl
 from tabletrail.crawler.download.client import Downloads, Fetcher, page_url
 from tabletrail.crawler.download.messages import Answer
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.readers import Job, Outcome, Readers
 from tabletrail.crawler.report import Gathered, Problem, Progress
-from tabletrail.settings import Settings
-from tabletrail.store import snapshots
-from tabletrail.store.connection import Connection, connect
-from tabletrail.store.frontier import Frontier
-from tabletrail.store.records import Reading
+from tabletrail.store.pages import snapshots
+from tabletrail.store.pages.frontier import Frontier
+from tabletrail.store.pages.records import Reading
+from tabletrail.store.server.connection import Connection, connect
 
 __all__ = ["Gathered", "Problem", "Progress", "gather", "reread"]
 

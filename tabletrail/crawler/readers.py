@@ -7,13 +7,13 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from tabletrail.crawler.links.scope import Scope, starts_midway
+from tabletrail.config.settings import Request, Settings
 from tabletrail.crawler.pool import Pool
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.taggers import Taggers
 from tabletrail.extract.urls import absolute
-from tabletrail.settings import Request, Settings
-from tabletrail.store.records import Reading
+from tabletrail.graph.links.scope import Scope, starts_midway
+from tabletrail.store.pages.records import Reading
 
 Outcome = Reading | str
 """A reading, or why there is none."""
@@ -50,7 +50,7 @@ def fingerprint(settings: Settings) -> str:
 def _reader_digest() -> bytes:
     """Of the reader's own code and models, so that no release can forget to raise a version number."""
     package = Path(__file__).parent.parent
-    files = [*package.glob("extract/**/*.*"), *package.glob("crawler/links/*.py"), package / "crawler/reading.py"]
+    files = [*package.glob("extract/**/*.*"), *package.glob("graph/**/*.py"), package / "crawler/reading.py"]
     digest = sha256()
     for file in sorted(files):
         if file.is_file() and "__pycache__" not in file.parts and package / "extract/values" not in file.parents:

@@ -2,22 +2,22 @@
 
 import zlib
 
-from tabletrail.crawler.links.follow import LinkRules
-from tabletrail.crawler.links.search import is_sitemap
+from tabletrail.config.settings import Settings
 from tabletrail.crawler.taggers import Taggers
 from tabletrail.errors import PageError
-from tabletrail.extract.document import MAX_BYTES, parse
-from tabletrail.extract.facts import facts
-from tabletrail.extract.model import Table
+from tabletrail.extract.fields.facts import facts
+from tabletrail.extract.html.document import MAX_BYTES, parse
+from tabletrail.extract.model import RecordSet
 from tabletrail.extract.page import read
 from tabletrail.extract.urls import absolute, without_fragment
-from tabletrail.schema.source import Outline
-from tabletrail.settings import Settings
+from tabletrail.graph.links.follow import LinkRules
+from tabletrail.graph.links.search import is_sitemap
+from tabletrail.graph.source import Outline
 
 
 def read_page(
     body: bytes, url: str, content_type: str, settings: Settings, *, search: bool = True
-) -> tuple[Outline, list[Table]]:
+) -> tuple[Outline, list[RecordSet]]:
     """With `search`, a page without tables lists the links to try for some. Raises PageError past a limit."""
     return PageReader(settings).read(body, without_fragment(absolute("", url) or url), content_type, search=search)
 
@@ -29,7 +29,7 @@ class PageReader:
         self._rules = LinkRules(settings)
         self._taggers = Taggers(settings.taggers)
 
-    def read(self, body: bytes, url: str, content_type: str, *, search: bool) -> tuple[Outline, list[Table]]:
+    def read(self, body: bytes, url: str, content_type: str, *, search: bool) -> tuple[Outline, list[RecordSet]]:
         if url.endswith(".xml.gz") and body.startswith(b"\x1f\x8b"):
             body = _gunzip(body)
         if search and is_sitemap(body):

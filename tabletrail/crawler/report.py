@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tabletrail.store.records import PageRecord, Reading, State
+from tabletrail.store.pages.records import PageRecord, Reading, State
 
 _EXAMPLES = 3
 

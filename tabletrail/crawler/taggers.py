@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from tabletrail.config.settings import TaggerChoice
 from tabletrail.extract.tagger import model
-from tabletrail.settings import TaggerChoice
 
 if TYPE_CHECKING:
-    from tabletrail.extract.document import Document
+    from tabletrail.extract.html.document import Document
 
 
 class Taggers:

@@ -4,10 +4,10 @@ import msgspec
 from msgspec.structs import replace
 
 from tabletrail.crawler.download.messages import Answer
-from tabletrail.crawler.links.scope import is_file
-from tabletrail.schema.source import Outline
-from tabletrail.store.frontier import Known
-from tabletrail.store.records import PageRecord, Summary
+from tabletrail.graph.links.scope import is_file
+from tabletrail.graph.source import Outline
+from tabletrail.store.pages.frontier import Known
+from tabletrail.store.pages.records import PageRecord, Summary
 
 LOST_DATA = "the data is gone, as on a login or maintenance page"
 REDIRECTS_AWAY = "now redirects to a page without its data, such as a login page"

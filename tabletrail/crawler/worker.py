@@ -8,7 +8,7 @@ from tabletrail.crawler.pool import serve_jobs
 from tabletrail.crawler.processes import Parent
 from tabletrail.crawler.readers import Brief, Job, body_digest
 from tabletrail.crawler.reading import PageReader
-from tabletrail.store.records import Reading, Summary, compress
+from tabletrail.store.pages.records import Reading, Summary, compress
 
 _encode = msgspec.json.Encoder().encode
 

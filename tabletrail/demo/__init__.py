@@ -2,12 +2,12 @@
 
 from urllib.parse import urlsplit
 
-from tabletrail import crawling
 from tabletrail.demo.site import START, serving
 from tabletrail.extract.names import unique
-from tabletrail.orders import Order
-from tabletrail.report import Report
-from tabletrail.store.connection import connect
+from tabletrail.runs import crawl
+from tabletrail.runs.options import Order
+from tabletrail.runs.report import Report
+from tabletrail.store.server.connection import connect
 from tabletrail.store.sites import all_sites, schema_names
 
 QUESTION = "Which lighthouses have cost most to repair?"
@@ -21,10 +21,10 @@ ORDER BY spent DESC
 LIMIT 5"""
 
 
-def crawl_demo(url: str, watch: crawling.Watcher) -> Report:
+def crawl_demo(url: str, watch: crawl.Watcher) -> Report:
     name, port = _place(url)
     with serving(port) as start:
-        return crawling.crawl(Order([start], name, delay=0), url, accept_removals=True, watch=watch)
+        return crawl.crawl(Order([start], name, delay=0), url, accept_removals=True, watch=watch)
 
 
 def join_for(report: Report) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 Layout = Literal["horizontal", "vertical", "matrix"]
+Finder = Literal["table", "list", "json", "feed", "sheet"]
 
 SEPARATOR = "; "
 """Between the values of a fact or a tag that has several."""
@@ -19,8 +20,8 @@ class Link(Struct, array_like=True, frozen=True, gc=False):
     text: str
 
 
-class Table(Struct, omit_defaults=True):
-    """A data table, turned so that each row is a record. Cells are the text that a reader sees, not yet typed."""
+class RecordSet(Struct, omit_defaults=True):
+    """Records of one kind: a table, a list of cards, a JSON array or a sheet. Cells are text, and not yet typed."""
 
     index: int | None
     """Its place among the page's <table> elements; None for other markup."""
@@ -51,6 +52,18 @@ class Table(Struct, omit_defaults=True):
     before: str = ""
     after: str = ""
     """The words on either side of it within its section. They are read only on request."""
+    finder: Finder = "table"
+    selector: str = ""
+    """Where it was found: a CSS selector for a list's records, a path into JSON, or a sheet's name. It is the same on
+    all pages of a template, whichever optional columns a page has."""
+    name: str = ""
+    """What the markup calls its records, such as a class name or a JSON key."""
+    parent: int | None = None
+    """The position on the page of the record set whose records these belong to."""
+    parent_rows: list[int] = []
+    """With `parent`, the row there that each row here belongs to."""
+    secondary: bool = False
+    """Whether it stands beside the page's main content, so that it may be a menu or a "related" box."""
 
 
 class Page(Struct, omit_defaults=True):
@@ -63,7 +76,7 @@ class Page(Struct, omit_defaults=True):
     language: str = ""
     """A BCP 47 tag, as declared."""
     canonical: str = ""
-    tables: list[Table] = []
+    tables: list[RecordSet] = []
     empty_tables: list[list[str]] = []
     """The headers of tables that have a header row and no records."""
     refused: list[str] = []

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from tabletrail.extract.captions import is_position
-from tabletrail.extract.cell import Cell
-from tabletrail.extract.context import Context
-from tabletrail.extract.document import Document
-from tabletrail.extract.findings import Finding, findings
-from tabletrail.extract.grid import GridReader
-from tabletrail.extract.model import Link, Page, Table
-from tabletrail.extract.records import Draft
-from tabletrail.extract.records.columns import columns
-from tabletrail.extract.surroundings import Surroundings
-from tabletrail.extract.text import tidy
+from tabletrail.extract.html.cell import Cell
+from tabletrail.extract.html.context import Context
+from tabletrail.extract.html.document import Document
+from tabletrail.extract.html.surroundings import Surroundings
+from tabletrail.extract.html.text import tidy
+from tabletrail.extract.model import Link, Page, RecordSet
+from tabletrail.extract.tables.captions import is_position
+from tabletrail.extract.tables.findings import Finding, findings
+from tabletrail.extract.tables.grid import GridReader
+from tabletrail.extract.tables.records import Draft
+from tabletrail.extract.tables.records.columns import columns
 
 
 def read(document: Document, *, force_reef: bool = False, surroundings: bool = False) -> Page:
@@ -43,7 +43,7 @@ def refusal(finding: Finding) -> str:
     return f"{'an ARIA table' if index is None else f'table {index}'} was not read: {finding.grid.refused}"
 
 
-def _table(finding: Finding, draft: Draft, context: Context, document: Document) -> Table:
+def _table(finding: Finding, draft: Draft, context: Context, document: Document) -> RecordSet:
     grid, structure = finding.grid, finding.structure
     own_anchors, row_anchors = [], {}
     for anchor, row in grid.row_anchors.items():
@@ -51,7 +51,7 @@ def _table(finding: Finding, draft: Draft, context: Context, document: Document)
             row_anchors[anchor] = draft.record_of_row[row]
         elif structure.row_labels[row] in "TH" or structure.layout != "horizontal":
             own_anchors.append(anchor)
-    return Table(
+    return RecordSet(
         index=grid.element.index,
         layout=structure.layout,
         headers=[column.header for column in draft.columns],

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from tabletrail.extract.names import identifier, suffixed, unique
-from tabletrail.extract.records import Column, Draft
+from tabletrail.extract.tables.records import Column, Draft
 from tabletrail.extract.values import ColumnType, Evidence, convert, decide
 
 

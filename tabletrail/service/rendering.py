@@ -10,7 +10,7 @@ from aiohttp import web
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from tabletrail.formats import to_text
+from tabletrail.output.formats import to_text
 from tabletrail.service.security import CSRF
 
 _FOLDER = Path(__file__).parent

@@ -15,11 +15,11 @@ from aiohttp import web
 from msgspec import Meta
 from multidict import MultiMapping
 
-from tabletrail.browsing import Browser
 from tabletrail.errors import UsageError
-from tabletrail.formats import to_json
-from tabletrail.schema.plan import Relation
-from tabletrail.store.pool import Pool
+from tabletrail.output.formats import to_json
+from tabletrail.runs.browse import Browser
+from tabletrail.schema.plan.model import Relation
+from tabletrail.store.server.pool import Pool
 from tabletrail.store.sites import Site
 
 Id = Annotated[int, Meta(ge=1, le=2**63 - 1)]

@@ -14,13 +14,13 @@ from pathlib import Path
 from aiohttp import web
 from yarl import URL
 
-from tabletrail.browsing import Browser
 from tabletrail.errors import TabletrailError
+from tabletrail.runs.browse import Browser
 from tabletrail.service import api, pages
 from tabletrail.service.failures import explain
 from tabletrail.service.routing import SERVICE, THREADS, Service
 from tabletrail.service.security import Gate, add_headers
-from tabletrail.store.pool import Pool
+from tabletrail.store.server.pool import Pool
 
 log = logging.getLogger(__name__)
 

@@ -13,11 +13,11 @@ from procrastinate import App, JobContext
 from procrastinate.exceptions import ProcrastinateException
 
 from tabletrail.errors import DatabaseError
-from tabletrail.jobs.running import keep_house, run_job
-from tabletrail.jobs.turn import Worker
-from tabletrail.store import queue
-from tabletrail.store.jobs import Queue
-from tabletrail.store.pool import Pool
+from tabletrail.service.jobs.attempt import Worker
+from tabletrail.service.jobs.running import keep_house, run_job
+from tabletrail.store.jobs import queue
+from tabletrail.store.jobs.log import Queue
+from tabletrail.store.server.pool import Pool
 
 log = logging.getLogger(__name__)
 

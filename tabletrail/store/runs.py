@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from tabletrail.store.connection import Connection
+from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import Site
 
 Status = Literal["running", "complete", "incomplete", "failed", "interrupted"]

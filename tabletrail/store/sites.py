@@ -1,7 +1,6 @@
 """Sites: finding, claiming, locking and dropping them."""
 
 import difflib
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,15 +9,15 @@ from typing import Literal
 import msgspec
 from psycopg import errors, sql
 
+from tabletrail.config.checks import check_name
+from tabletrail.config.settings import Request, Settings
 from tabletrail.errors import BusyError, TabletrailError, UsageError
-from tabletrail.schema.plan import Plan
-from tabletrail.settings import Request, Settings
-from tabletrail.store.connection import Connection
+from tabletrail.schema.plan.model import Plan
+from tabletrail.store.server.connection import Connection
 
 LOCK_SPACE = 0x7474  # The first key of every site's advisory lock; the second is a hash of its name.
 LOCK_WAIT = "3s"  # Long enough for PostgreSQL to notice that a killed holder has gone.
 Kind = Literal["crawl", "corpus"]
-NAME = re.compile(r"(?!_|pg_)\w[\w-]*")
 
 
 @dataclass(frozen=True)
@@ -47,14 +46,6 @@ class Site:
                 f"{self.name} has no relations yet. To finish its crawl: tabletrail crawl --name {self.name}"
             )
         return self.plan
-
-
-def check_name(name: str) -> None:
-    if not NAME.fullmatch(name) or len(name.encode()) > 63:
-        raise UsageError(
-            f"{name!r} cannot name a site. Use letters, digits and underscores, at most 63 bytes, "
-            "and do not begin with _ or pg_."
-        )
 
 
 def all_sites(connection: Connection) -> list[Site]:

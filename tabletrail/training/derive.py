@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from tabletrail.extract.structure import markup, roles, row_evidence
-from tabletrail.extract.structure.sheet import Sheet
-from tabletrail.extract.structure.traits import EMPHASIS
+from tabletrail.extract.tables.structure import markup, roles, row_evidence
+from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.traits import EMPHASIS
 from tabletrail.training.examples import Example
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from random import Random
 
-from tabletrail.extract.structure.model import Slot
+from tabletrail.extract.tables.structure.model import Slot
 from tabletrail.training.examples import Kind, Record
 from tabletrail.training.vocabulary import Vocabulary
 

@@ -12,10 +12,10 @@ from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn_crfsuite import CRF
 
-from tabletrail.extract.structure import lexicon
-from tabletrail.extract.structure.crf import Crf
-from tabletrail.extract.structure.lexicon import Lexicon
-from tabletrail.extract.structure.trees import Trees
+from tabletrail.extract.tables.structure import lexicon
+from tabletrail.extract.tables.structure.crf import Crf
+from tabletrail.extract.tables.structure.lexicon import Lexicon
+from tabletrail.extract.tables.structure.trees import Trees
 
 Sample = tuple[Sequence[float], bool, float]
 """Features, answer and weight."""

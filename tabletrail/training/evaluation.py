@@ -7,9 +7,9 @@ from time import process_time
 
 from msgspec import Struct
 
-from tabletrail.extract.structure import Structure
-from tabletrail.extract.structure.automaton import LABELS
-from tabletrail.extract.structure.trained import Models
+from tabletrail.extract.tables.structure import Structure
+from tabletrail.extract.tables.structure.automaton import LABELS
+from tabletrail.extract.tables.structure.trained import Models
 from tabletrail.training.examples import Example
 from tabletrail.training.methods import DEFAULT, Method, methods
 

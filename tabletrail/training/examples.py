@@ -13,10 +13,10 @@ from zlib import crc32
 import msgspec
 
 from tabletrail.errors import PageError, UsageError
-from tabletrail.extract.document import parse
-from tabletrail.extract.grid import Grid, GridReader
+from tabletrail.extract.html.document import parse
 from tabletrail.extract.model import Layout
-from tabletrail.extract.structure.model import Slot
+from tabletrail.extract.tables.grid import Grid, GridReader
+from tabletrail.extract.tables.structure.model import Slot
 
 SHIPPED_LABELS = Path(__file__).with_name("model_labelled.jsonl")
 """More labels for the public pages that the shipped models learn from. They apply wherever those pages are found."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from random import Random
 
-from tabletrail.extract.structure.model import Slot
+from tabletrail.extract.tables.structure.model import Slot
 from tabletrail.training.draft import BOLD, PLAIN, Draft
 from tabletrail.training.examples import Example, Record, example
 from tabletrail.training.vocabulary import Maker

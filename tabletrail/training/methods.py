@@ -5,10 +5,18 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from tabletrail.extract.grid import Grid
-from tabletrail.extract.structure import Structure, analyse, analysis, clustering, layouts, markup, table_features
-from tabletrail.extract.structure.sheet import Sheet
-from tabletrail.extract.structure.trained import Models
+from tabletrail.extract.tables.grid import Grid
+from tabletrail.extract.tables.structure import (
+    Structure,
+    analyse,
+    analysis,
+    clustering,
+    layouts,
+    markup,
+    table_features,
+)
+from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.trained import Models
 
 Method = Callable[[Grid], Structure]
 

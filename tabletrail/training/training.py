@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from math import sqrt
 from random import Random
 
-from tabletrail.extract.structure import (
+from tabletrail.extract.tables.structure import (
     cell_features,
     continuations,
     markup,
@@ -16,11 +16,11 @@ from tabletrail.extract.structure import (
     table_features,
     traits,
 )
-from tabletrail.extract.structure.crf import Crf
-from tabletrail.extract.structure.lexicon import SIZE, Lexicon
-from tabletrail.extract.structure.sheet import Sheet
-from tabletrail.extract.structure.trained import Models, text_reader
-from tabletrail.extract.structure.trees import Trees
+from tabletrail.extract.tables.structure.crf import Crf
+from tabletrail.extract.tables.structure.lexicon import SIZE, Lexicon
+from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.trained import Models, text_reader
+from tabletrail.extract.tables.structure.trees import Trees
 from tabletrail.training import derive, estimators, generator, variants
 from tabletrail.training.estimators import Sample
 from tabletrail.training.examples import Example

@@ -5,7 +5,7 @@ from random import Random
 
 import msgspec
 
-from tabletrail.extract.cell import BACKGROUND, BOLD, CENTRED, SCOPE_COLUMN, SCOPE_ROW, TH, THEAD, Cell
+from tabletrail.extract.html.cell import BACKGROUND, BOLD, CENTRED, SCOPE_COLUMN, SCOPE_ROW, TH, THEAD, Cell
 from tabletrail.training.examples import Example
 
 _MARKS = TH | THEAD | SCOPE_ROW | SCOPE_COLUMN | BOLD | BACKGROUND | CENTRED

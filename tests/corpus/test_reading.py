@@ -6,8 +6,8 @@ import pytest
 from tabletrail.corpus.profile import profile
 from tabletrail.corpus.scripts import characters
 from tabletrail.corpus.words import words
-from tabletrail.extract.document import parse
-from tabletrail.extract.model import Table
+from tabletrail.extract.html.document import parse
+from tabletrail.extract.model import RecordSet
 from tabletrail.extract.page import read
 from tabletrail.store.corpus.identity import identify
 from tests.corpus.support import ships
@@ -72,7 +72,9 @@ def test_characters_are_counted_by_script():
 
 
 def marks(*firsts, headers=("Name", "Size"), heading="H"):
-    return profile(Table(0, "horizontal", list(headers), [[n, "1"] for n in firsts], heading=heading), "", "", "").marks
+    return profile(
+        RecordSet(0, "horizontal", list(headers), [[n, "1"] for n in firsts], heading=heading), "", "", ""
+    ).marks
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from tabletrail.crawler.sources.archives import Archives
 from tabletrail.crawler.sources.model import WIKITEXT, Damage, Entry, wiki_identity
 from tabletrail.crawler.sources.wikitext import to_html
 from tabletrail.errors import PageError, UsageError
-from tabletrail.extract.document import parse
+from tabletrail.extract.html.document import parse
 from tabletrail.extract.page import read
-from tabletrail.store.records import compress
+from tabletrail.store.pages.records import compress
 from tests.corpus.support import enterprise_line, page, ships, tar, warc, xml_dump, xml_page
 
 BODIES = [ships(5 + n, f"Hull{n}") for n in range(4)]

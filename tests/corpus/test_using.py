@@ -12,7 +12,7 @@ import pytest
 from tabletrail import corpus
 from tabletrail.corpus import Filters, Query
 from tabletrail.errors import UsageError
-from tabletrail.store.connection import connect
+from tabletrail.store.server.connection import connect
 from tests.corpus.support import load_pages, ships, table
 from tests.support.postgres import sql
 

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
+from tabletrail.config.settings import Settings
 from tabletrail.crawler.gather import gather
-from tabletrail.settings import Settings
-from tabletrail.store.connection import connect
-from tabletrail.store.pages import StoredPages, list_pages
+from tabletrail.store.pages.stored import StoredPages, list_pages
+from tabletrail.store.server.connection import connect
 from tabletrail.store.sites import claim_site
 from tests.support.postgres import sql
 

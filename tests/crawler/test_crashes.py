@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from tabletrail.config.settings import Settings
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.readers import Job, Readers
 from tabletrail.errors import BusyError, CrawlError, DatabaseError
-from tabletrail.settings import Settings
 from tests.crawler.support import detail, fleet
 from tests.support.postgres import sql
 
@@ -23,7 +23,7 @@ GATHER = """
 import signal, sys, msgspec
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell ignores it in background jobs.
 from tabletrail.crawler.gather import gather
-from tabletrail.settings import Settings
+from tabletrail.config.settings import Settings
 gather(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), msgspec.json.decode(sys.argv[4], type=Settings))
 """
 

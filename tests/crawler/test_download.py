@@ -13,10 +13,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from tabletrail.config.settings import Request, Scope, Settings
 from tabletrail.crawler.download.credentials import headers_by_origin, proxy
 from tabletrail.crawler.fetch import fetch
 from tabletrail.errors import UsageError
-from tabletrail.settings import Request, Scope, Settings
 from tests.crawler.support import detail, fleet, listing
 from tests.support.postgres import sql
 from tests.support.site import Response, redirect

@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
-from tabletrail.crawler.search import MOST_PAGES
 from tabletrail.errors import UsageError
+from tabletrail.graph.search import MOST_PAGES
 from tests.crawler.support import detail, fleet, link, listing, page
 from tests.support.postgres import sql
 from tests.support.site import Response, redirect
@@ -196,7 +196,7 @@ def test_it_runs_in_async_code_in_threads_and_in_a_script_without_a_guard(serve,
     assert [each.fetched for each in asyncio.run(both())] == [3, 3]
     script = tmp_path / "script.py"
     script.write_text(
-        "from tabletrail.crawler.fetch import fetch\nfrom tabletrail.settings import Settings\n"
+        "from tabletrail.crawler.fetch import fetch\nfrom tabletrail.config.settings import Settings\n"
         f"print([page.status for page in fetch([{site.url('/ship/1')!r}], Settings(delay=0))])"
     )
     assert subprocess.run([sys.executable, script], capture_output=True, text=True).stdout == "[200]\n"

@@ -2,10 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tabletrail.config.settings import LinkChoice
 from tabletrail.crawler.gather import reread
-from tabletrail.settings import LinkChoice
-from tabletrail.store.connection import connect
-from tabletrail.store.pages import prune_snapshots
+from tabletrail.store.pages.stored import prune_snapshots
+from tabletrail.store.server.connection import connect
 from tests.crawler.support import detail, fleet, link, listing, page, table
 from tests.support.postgres import sql
 from tests.support.site import Response, redirect

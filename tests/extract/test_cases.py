@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tabletrail.reading import read_tables
+from tabletrail.runs.extract import read_tables
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.html"))
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tabletrail.extract import boxes
-from tabletrail.extract.document import parse
-from tabletrail.extract.elements import find_tables
+from tabletrail.extract.html.document import parse
 from tabletrail.extract.model import Link, Page
 from tabletrail.extract.page import read
+from tabletrail.extract.tables import boxes
+from tabletrail.extract.tables.elements import find_tables
 
 HEAD = "<tr><th>Ship<th>Port<th>Crew"
 ROWS = "<tr><td>Petrel<td>Saltby<td>4<tr><td>Fulmar<td>Ostley<td>12<tr><td>Gannet<td>Dunholt<td>9"

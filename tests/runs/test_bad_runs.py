@@ -2,7 +2,7 @@ import pytest
 
 import tabletrail
 from tabletrail.errors import BusyError, CrawlError
-from tabletrail.store.connection import connect
+from tabletrail.store.server.connection import connect
 from tabletrail.store.sites import locked
 from tests.support.html import listing, page
 from tests.support.site import Response

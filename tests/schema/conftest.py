@@ -2,12 +2,12 @@ import random
 
 import pytest
 
+from tabletrail.config.settings import Settings
 from tabletrail.crawler.reading import read_page
-from tabletrail.preview import Sample
-from tabletrail.schema.planner import Existing, plan_site
-from tabletrail.schema.records import records
-from tabletrail.schema.source import Visit
-from tabletrail.settings import Settings
+from tabletrail.graph.source import Visit
+from tabletrail.runs.plan import Sample
+from tabletrail.schema.plan.planner import Existing, plan_site
+from tabletrail.schema.plan.records import records
 
 ORIGIN = "http://site.test"
 

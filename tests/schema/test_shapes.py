@@ -1,6 +1,6 @@
 import json
 
-from tabletrail.settings import RelationChoice
+from tabletrail.config.settings import RelationChoice
 from tests.support.html import details, link, listing, page
 
 NAMES = "Petrel Fulmar Gannet Skua Tern Puffin Auk Shag Eider Diver Grebe Heron".split()

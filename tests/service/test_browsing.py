@@ -1,9 +1,9 @@
 from contextlib import closing
 
-from tabletrail.browsing import WINDOW, Browser
-from tabletrail.schema.plan import Column, Identity, Plan, Relation
+from tabletrail.runs.browse import WINDOW, Browser
+from tabletrail.schema.plan.model import Column, Identity, Plan, Relation
 from tabletrail.service.pages.diagram import lay_out
-from tabletrail.store.pool import Pool
+from tabletrail.store.server.pool import Pool
 from tabletrail.store.sites import save_plan
 from tests.support.postgres import register_site, sql
 

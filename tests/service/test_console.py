@@ -1,8 +1,8 @@
 import pytest
 
 from tabletrail.errors import DatabaseError
-from tabletrail.store import console
-from tabletrail.store.connection import connect
+from tabletrail.store.query import console
+from tabletrail.store.server.connection import connect
 from tests.support.postgres import sql
 
 pytestmark = pytest.mark.usefixtures("crawled")

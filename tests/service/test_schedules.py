@@ -5,11 +5,11 @@ import procrastinate
 import pytest
 
 from tabletrail.errors import UsageError
-from tabletrail.jobs.running import keep_house
-from tabletrail.jobs.schedules import Timing, next_time, set_schedule
-from tabletrail.schema.plan import Plan
-from tabletrail.store.connection import connect
-from tabletrail.store.schedules import Schedule
+from tabletrail.schema.plan.model import Plan
+from tabletrail.service.jobs.running import keep_house
+from tabletrail.service.jobs.schedules import Timing, next_time, set_schedule
+from tabletrail.store.jobs.schedules import Schedule
+from tabletrail.store.server.connection import connect
 from tabletrail.store.sites import find_site, save_plan
 from tests.support.postgres import register_site, sql
 

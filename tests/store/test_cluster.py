@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from tabletrail.errors import DatabaseError
-from tabletrail.store import binaries
-from tabletrail.store.cluster import Cluster
+from tabletrail.store.server import binaries
+from tabletrail.store.server.cluster import Cluster
 from tests.support.postgres import sql, temporary_cluster
 
 only_as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")

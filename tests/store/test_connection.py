@@ -8,13 +8,13 @@ import pytest
 
 from tabletrail import migrations
 from tabletrail.errors import DatabaseError, UsageError
-from tabletrail.store import catalogue
-from tabletrail.store.connection import connect, describe, resolve
+from tabletrail.store.server import catalogue
+from tabletrail.store.server.connection import connect, describe, resolve
 from tests.support.postgres import sql
 
 CONNECT = """
 import sys
-from tabletrail.store.connection import connect
+from tabletrail.store.server.connection import connect
 with connect(sys.argv[1]):
     print("alembic" in sys.modules)
 """

@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from tabletrail.errors import DatabaseError, TabletrailError, UsageError
-from tabletrail.store.query import query, stream
+from tabletrail.store.query.execute import query, stream
 from tests.support.command import COMMAND
 from tests.support.postgres import register_site, sql
 

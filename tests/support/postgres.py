@@ -7,9 +7,9 @@ from pathlib import Path
 
 import psycopg
 
-from tabletrail.settings import Settings
-from tabletrail.store.cluster import Cluster
-from tabletrail.store.connection import connect
+from tabletrail.config.settings import Settings
+from tabletrail.store.server.cluster import Cluster
+from tabletrail.store.server.connection import connect
 from tabletrail.store.sites import claim_site
 
 

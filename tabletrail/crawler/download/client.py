@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
+from tabletrail.config.settings import Settings
 from tabletrail.crawler.download import PROCESS, credentials
 from tabletrail.crawler.download.messages import Answer, Limits, Order, Setup
 from tabletrail.crawler.processes import Child, Inbox
 from tabletrail.crawler.render.chromium import find_chromium
 from tabletrail.errors import CrawlError, UsageError
 from tabletrail.extract.urls import absolute, without_fragment
-from tabletrail.settings import Settings
 
 LIMITS = Limits()
 _BYTES_IN_FLIGHT = 32 << 20

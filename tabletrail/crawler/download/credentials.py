@@ -3,11 +3,12 @@
 import os
 import re
 from base64 import b64encode
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
+from tabletrail.config.checks import proxy_url
+from tabletrail.config.settings import Settings
 from tabletrail.errors import UsageError
 from tabletrail.extract.urls import absolute, origin_of
-from tabletrail.settings import Settings
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _USERINFO = re.compile(r"\s*https?://([^/?#]*)@", re.IGNORECASE)
@@ -34,13 +35,6 @@ def headers_by_origin(settings: Settings) -> dict[str, dict[str, str]]:
 def proxy(settings: Settings) -> str:
     given = settings.request.proxy or os.environ.get("TABLETRAIL_PROXY", "")
     return proxy_url(given) if given else ""
-
-
-def proxy_url(given: str) -> str:
-    url = given.strip() if "://" in given else f"http://{given.strip()}"
-    if not absolute("", url) or urlsplit(url).path not in ("", "/"):
-        raise UsageError("the proxy must be an HTTP or HTTPS one, written as http://[USER:PASSWORD@]HOST:PORT")
-    return url
 
 
 def _shared_headers(settings: Settings) -> dict[str, str]:

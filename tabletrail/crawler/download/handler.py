@@ -21,7 +21,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from yarl import URL
 
-from tabletrail.crawler.download.credentials import proxy_url
+from tabletrail.config.checks import proxy_url
 from tabletrail.crawler.download.failures import Dropped, Refused, Unreachable
 from tabletrail.crawler.download.guard import LookUp, UnknownHost, system_look_up
 from tabletrail.errors import UsageError

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from tabletrail.settings import Scope
+from tabletrail.config.settings import Scope
 
 Trouble = Literal["", "excluded", "skipped", "failed", "postponed"]
 """`excluded`: not asked for, by robots.txt or the address guard. `skipped`: not a web page. `postponed`: failed because

@@ -10,11 +10,11 @@ from scrapy.http import Response
 
 from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.messages import Answer, Setup
-from tabletrail.crawler.links.search import is_sitemap
 from tabletrail.crawler.render import chromium
 from tabletrail.crawler.render.resources import Resources
 from tabletrail.crawler.render.visit import Visit
 from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.graph.links.search import is_sitemap
 
 _PAGES_AT_ONCE = 4
 _TICK_SECONDS = 0.25

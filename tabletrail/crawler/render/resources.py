@@ -9,12 +9,12 @@ from scrapy import Request
 from scrapy.http import Response
 from w3lib.url import safe_url_string
 
+from tabletrail.config.settings import Settings
 from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.messages import Setup
 from tabletrail.crawler.download.politeness import header
-from tabletrail.crawler.links.scope import Scope, site_of
 from tabletrail.extract.urls import absolute, origin_of
-from tabletrail.settings import Settings
+from tabletrail.graph.links.scope import Scope, site_of
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _KEEP_THE_METHOD = (307, 308)

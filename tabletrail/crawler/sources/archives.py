@@ -14,7 +14,7 @@ from tabletrail.crawler.sources import enterprise, folder, warc, xml_dump
 from tabletrail.crawler.sources.model import Content, Damage, Entry
 from tabletrail.crawler.sources.streams import BLOCK_BYTES, Broken, Stream, Truncated, open_stream
 from tabletrail.errors import UsageError
-from tabletrail.extract.document import MAX_BYTES
+from tabletrail.extract.html.document import MAX_BYTES
 from tabletrail.extract.urls import absolute
 
 Kind = Literal["folder", "warc", "tar", "ndjson", "xml", "html"]

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct, field
 from tabletrail.crawler.sources.model import HTML, Content, Damage, Entry, wiki_identity
 from tabletrail.crawler.sources.streams import Truncated
 from tabletrail.errors import PageError
-from tabletrail.extract.document import MAX_BYTES
+from tabletrail.extract.html.document import MAX_BYTES
 
 _LINE_BYTES = 4 * MAX_BYTES  # A line also holds the wikitext, and JSON's escapes.
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from tabletrail.crawler.sources.model import Content, Damage, Entry
 from tabletrail.errors import PageError
-from tabletrail.extract.document import MAX_BYTES
+from tabletrail.extract.html.document import MAX_BYTES
 from tabletrail.extract.urls import absolute
 
 HEAD_BYTES = 1024

@@ -15,7 +15,7 @@ from tabletrail.crawler.sources.archives import identify
 from tabletrail.crawler.sources.streams import Broken, open_stream
 from tabletrail.errors import PageError, UsageError
 from tabletrail.extract.urls import absolute, without_fragment
-from tabletrail.store.records import compress, decompress
+from tabletrail.store.pages.records import compress, decompress
 
 # Unlike a dead link, this says nothing of the page, and so an earlier reading of it stays.
 _ABSENT = "not in the archive"

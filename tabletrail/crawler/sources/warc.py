@@ -14,7 +14,7 @@ from warcio.statusandheaders import StatusAndHeadersParserException
 from tabletrail.crawler.sources.model import Content, Entry
 from tabletrail.crawler.sources.streams import BLOCK_BYTES, Altered, Broken, Stream, Truncated
 from tabletrail.errors import PageError
-from tabletrail.extract.document import MAX_BYTES
+from tabletrail.extract.html.document import MAX_BYTES
 from tabletrail.extract.urls import absolute, without_fragment
 
 PAGE_STATUSES = (200, 203)

@@ -11,11 +11,11 @@ import msgspec
 from msgspec import Struct
 
 from tabletrail import __version__
+from tabletrail.config.settings import Request, Settings
 from tabletrail.crawler.download.client import LIMITS, Downloads, page_url
 from tabletrail.crawler.download.messages import Answer, Order
 from tabletrail.crawler.processes import Inbox
 from tabletrail.errors import CrawlError, PageError, UsageError
-from tabletrail.settings import Request, Settings
 
 T = TypeVar("T")
 

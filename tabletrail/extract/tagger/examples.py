@@ -10,12 +10,12 @@ from typing import Any
 from w3lib.encoding import html_to_unicode
 
 from tabletrail.errors import UsageError
-from tabletrail.extract import metadata
-from tabletrail.extract.document import Document
-from tabletrail.extract.entity import flattened, main_items
+from tabletrail.extract.fields import metadata
+from tabletrail.extract.fields.entity import flattened, main_items
+from tabletrail.extract.html.document import Document
+from tabletrail.extract.html.text import TextReader, tidy
 from tabletrail.extract.tagger.model import MAX_NAME
 from tabletrail.extract.tagger.report import Example
-from tabletrail.extract.text import TextReader, tidy
 
 Typed = dict[str, dict[str, list[str]]]
 """Each page's values, by field."""

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import compress, count, islice
 from operator import attrgetter
 
-from tabletrail.extract.cell import BACKGROUND, BOLD, COLOURED, ITALIC, LARGE, SMALL
+from tabletrail.extract.html.cell import BACKGROUND, BOLD, COLOURED, ITALIC, LARGE, SMALL
 from tabletrail.extract.tagger.nodes import Node, Nodes
 
 PARENT, LEFT, RIGHT = STEPS = "PLR"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import repeat
 from typing import NamedTuple
 
-from tabletrail.extract.document import Document
+from tabletrail.extract.html.document import Document
 from tabletrail.extract.tagger.features import Features
 from tabletrail.extract.tagger.model import Field, Tagger
 from tabletrail.extract.tagger.nodes import VALUE_ATTRIBUTES, Node, Nodes

@@ -10,9 +10,9 @@ from urllib.parse import quote
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tabletrail.errors import PageError, UsageError
-from tabletrail.extract.document import Document
+from tabletrail.extract.html.document import Document
+from tabletrail.extract.html.text import tidy
 from tabletrail.extract.tagger.finding import Hit
-from tabletrail.extract.text import tidy
 
 Syntax = Literal["rdfa", "microdata", "json-ld"]
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
-from tabletrail.extract.cell import Cell
-from tabletrail.extract.document import Document
-from tabletrail.extract.style import Attributes
-from tabletrail.extract.text import TextReader, tidy
+from tabletrail.extract.html.cell import Cell
+from tabletrail.extract.html.document import Document
+from tabletrail.extract.html.style import Attributes
+from tabletrail.extract.html.text import TextReader, tidy
 
 TEXT = "#text"
 VALUE_ATTRIBUTES = ("alt", "content", "datetime", "href", "src", "title", "value")

@@ -7,11 +7,11 @@ from functools import lru_cache, partial
 
 from msgspec import Struct
 
+from tabletrail.config.settings import SqlType
 from tabletrail.extract.values import dates
 from tabletrail.extract.values.forms import FORMS, NUMBERS, READINGS
 from tabletrail.extract.values.model import ColumnType
 from tabletrail.extract.values.shapes import Memo, lines, mask
-from tabletrail.settings import SqlType
 
 _NULL = ("blank", "missing")
 _READERS: dict[SqlType, Callable[[str], object]] = {

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tabletrail.settings import SqlType
+from tabletrail.config.settings import SqlType
 
 Kind = Literal[
     "blank",

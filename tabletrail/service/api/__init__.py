@@ -10,7 +10,7 @@ from tabletrail.errors import DatabaseError
 from tabletrail.service import openapi
 from tabletrail.service.api import corpora, data, jobs, schedules, sites, taggers
 from tabletrail.service.routing import Call, Routes
-from tabletrail.store.queue import has_workers
+from tabletrail.store.jobs.queue import has_workers
 
 routes = Routes()
 

@@ -7,15 +7,16 @@ from typing import Annotated, Any, Literal
 from aiohttp import web
 from msgspec import Struct
 
-from tabletrail import corpus, jobs
-from tabletrail.formats import Row
-from tabletrail.jobs.corpora import submit_load
-from tabletrail.jobs.requests import Archive, Dataset, Wiki
+from tabletrail import corpus
+from tabletrail.output.formats import Row
+from tabletrail.service import jobs
 from tabletrail.service.api.data import download
+from tabletrail.service.jobs.corpora import submit_load
+from tabletrail.service.jobs.requests import Archive, Dataset, Wiki
 from tabletrail.service.openapi import Media
 from tabletrail.service.routing import Call, Limit, Offset, Routes
 from tabletrail.store.corpus.datasets import DatasetSummary
-from tabletrail.store.jobs import Job
+from tabletrail.store.jobs.log import Job
 
 routes = Routes()
 

@@ -10,17 +10,17 @@ from urllib.parse import quote
 from aiohttp import web
 from msgspec import Meta, Struct, field
 
-from tabletrail import formats
-from tabletrail.browsing import RowPage
 from tabletrail.errors import UsageError
-from tabletrail.export import export_site
 from tabletrail.extract.urls import without_fragment
-from tabletrail.inspecting import Inspected, inspect_page
+from tabletrail.output import formats
+from tabletrail.runs.browse import RowPage
+from tabletrail.runs.export import export_site
+from tabletrail.runs.inspect import Inspected, inspect_page
 from tabletrail.service.api.sites import Paging
 from tabletrail.service.openapi import Media
 from tabletrail.service.routing import Call, Routes, json_response
-from tabletrail.store import browse, console
-from tabletrail.store.console import Limits, Result
+from tabletrail.store.query import browse, console
+from tabletrail.store.query.console import Limits, Result
 from tabletrail.store.sites import all_sites
 
 routes = Routes()

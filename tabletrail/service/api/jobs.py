@@ -9,11 +9,11 @@ from aiohttp import web
 from msgspec import Struct
 
 from tabletrail.errors import BusyError, TabletrailError
-from tabletrail.formats import to_json
+from tabletrail.output.formats import to_json
 from tabletrail.service.openapi import Media
 from tabletrail.service.routing import Call, Id, Limit, Routes, in_thread
-from tabletrail.store import jobs
-from tabletrail.store.jobs import Job, Wish
+from tabletrail.store.jobs import log
+from tabletrail.store.jobs.log import Job, Wish
 
 routes = Routes()
 
@@ -29,16 +29,16 @@ class JobQuery(Struct, forbid_unknown_fields=True):
 def list_jobs(call: Call, query: JobQuery) -> list[Job]:
     """List the unfinished jobs and then the latest, without their results."""
     with call.connection() as connection:
-        return jobs.recent_jobs(connection, query.site, query.limit)
+        return log.recent_jobs(connection, query.site, query.limit)
 
 
 @routes.route("GET", "/api/jobs/{job}")
 def get_job(call: Call, job: Id) -> Job:
     """Get a job, with its progress and its result."""
     with call.connection() as connection:
-        if found := jobs.find_job(connection, job):
+        if found := log.find_job(connection, job):
             return found
-    raise web.HTTPNotFound(text=f"There is no job {job}. Jobs are kept for {jobs.KEPT_DAYS} days.")
+    raise web.HTTPNotFound(text=f"There is no job {job}. Jobs are kept for {log.KEPT_DAYS} days.")
 
 
 @routes.route("GET", "/api/jobs/{job}/parts")
@@ -46,7 +46,7 @@ def list_parts(call: Call, job: Id) -> list[Job]:
     """List the jobs that a job was divided into."""
     get_job(call, job)
     with call.connection() as connection:
-        return jobs.children(connection, job)
+        return log.children(connection, job)
 
 
 @routes.route("GET", "/api/jobs/{job}/events")
@@ -83,7 +83,7 @@ def resume_job(call: Call, job: Id) -> Job:
     """Resume a paused job."""
     found = get_job(call, job)
     with call.connection() as connection:
-        if not jobs.resume_job(connection, job):
+        if not log.resume_job(connection, job):
             raise BusyError(f"Job {job} is {found.state}, and only a paused job can be resumed.")
     return get_job(call, job)
 
@@ -92,6 +92,6 @@ def _stop(call: Call, job: int, wish: Wish) -> Job:
     if parent := get_job(call, job).parent_id:
         raise BusyError(f"Job {job} is a part of job {parent}. Pause or cancel that.")
     with call.connection() as connection:
-        if not jobs.stop_job(connection, job, wish):
+        if not log.stop_job(connection, job, wish):
             raise BusyError(f"Job {job} has ended.")
     return get_job(call, job)

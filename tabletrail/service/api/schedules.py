@@ -2,10 +2,10 @@
 
 from aiohttp import web
 
-from tabletrail.jobs import schedules
-from tabletrail.jobs.schedules import Timing
+from tabletrail.service.jobs import schedules
+from tabletrail.service.jobs.schedules import Timing
 from tabletrail.service.routing import Call, Routes
-from tabletrail.store.schedules import Schedule, all_schedules, delete_schedule
+from tabletrail.store.jobs.schedules import Schedule, all_schedules, delete_schedule
 
 routes = Routes()
 

@@ -7,17 +7,18 @@ from aiohttp import web
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from tabletrail import jobs, past
 from tabletrail.errors import BusyError
-from tabletrail.jobs.requests import Crawl, Preview, Recrawl
-from tabletrail.report import RelationReport, describe
-from tabletrail.schema import ddl
-from tabletrail.schema.diagram import mermaid
-from tabletrail.schema.plan import Plan
+from tabletrail.runs import history
+from tabletrail.runs.report import RelationReport, describe
+from tabletrail.schema.plan.model import Plan
+from tabletrail.schema.sql import ddl
+from tabletrail.schema.sql.diagram import mermaid
+from tabletrail.service import jobs
+from tabletrail.service.jobs.requests import Crawl, Preview, Recrawl
 from tabletrail.service.routing import Call, Id, Limit, Offset, Routes
 from tabletrail.store import runs, sites
-from tabletrail.store.jobs import Job, open_runs
-from tabletrail.store.schedules import Schedule, all_schedules
+from tabletrail.store.jobs.log import Job, open_runs
+from tabletrail.store.jobs.schedules import Schedule, all_schedules
 
 routes = Routes()
 
@@ -145,8 +146,8 @@ def get_run(call: Call, name: str, run: Id) -> runs.Run:
 def list_changes(call: Call, name: str, run: Id, query: ChangeQuery) -> Changes:
     """List what a run changed, cell by cell."""
     get_run(call, name, run)
-    with past.changes(call.url, name, run, query.relation) as (_, rows):
+    with history.changes(call.url, name, run, query.relation) as (_, rows):
         found = list(islice(rows, query.offset, query.offset + query.limit + 1))
     return Changes(
-        [dict(zip(past.COLUMNS, row, strict=True)) for row in found[: query.limit]], len(found) > query.limit
+        [dict(zip(history.COLUMNS, row, strict=True)) for row in found[: query.limit]], len(found) > query.limit
     )

@@ -5,13 +5,13 @@ from typing import Annotated
 from aiohttp import web
 from msgspec import Meta, Struct
 
-from tabletrail.jobs.requests import Learn, Tag
-from tabletrail.jobs.taggers import submit_tagging
 from tabletrail.service.api.data import attachment
+from tabletrail.service.jobs.requests import Learn, Tag
+from tabletrail.service.jobs.taggers import submit_tagging
 from tabletrail.service.openapi import Media
 from tabletrail.service.routing import Call, Routes
-from tabletrail.store import taggers
-from tabletrail.store.jobs import Job
+from tabletrail.store.jobs import taggers
+from tabletrail.store.jobs.log import Job
 
 routes = Routes()
 

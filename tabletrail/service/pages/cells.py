@@ -6,9 +6,9 @@ from typing import Any
 
 from markupsafe import Markup
 
-from tabletrail.browsing import RowPage
-from tabletrail.formats import Row, to_text
-from tabletrail.schema.plan import Relation
+from tabletrail.output.formats import Row, to_text
+from tabletrail.runs.browse import RowPage
+from tabletrail.schema.plan.model import Relation
 from tabletrail.service.rendering import NUMBERS, is_web_address, path
 
 Cell = Callable[[Any], str]

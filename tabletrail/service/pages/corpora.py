@@ -7,9 +7,9 @@ from aiohttp import web
 
 from tabletrail.corpus import Filters
 from tabletrail.errors import BusyError, UsageError
-from tabletrail.jobs.requests import Dataset, Wiki
 from tabletrail.service.api import corpora, sites
 from tabletrail.service.failures import status_of
+from tabletrail.service.jobs.requests import Dataset, Wiki
 from tabletrail.service.pages import cells
 from tabletrail.service.pages.jobs import to_job
 from tabletrail.service.rendering import path, render, see_other

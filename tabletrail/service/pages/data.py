@@ -6,17 +6,17 @@ from typing import Literal
 from aiohttp import web
 from msgspec import Struct
 
-from tabletrail.browsing import RowPage, column_types
 from tabletrail.errors import DatabaseError, UsageError
-from tabletrail.formats import to_text
-from tabletrail.schema.plan import Relation
+from tabletrail.output.formats import to_text
+from tabletrail.runs.browse import RowPage, column_types
+from tabletrail.schema.plan.model import Relation
 from tabletrail.service.api import data
 from tabletrail.service.failures import status_of
 from tabletrail.service.pages import cells
 from tabletrail.service.pages.examples import examples
 from tabletrail.service.rendering import render
 from tabletrail.service.routing import Call, Id, Offset, Routes
-from tabletrail.store.browse import row_versions
+from tabletrail.store.query.browse import row_versions
 from tabletrail.store.sites import Site
 
 routes = Routes()

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from rich.cells import cell_len, set_cell_size
 
-from tabletrail.schema.plan import Column, Plan, Relation
+from tabletrail.schema.plan.model import Column, Plan, Relation
 
 _MOST_BOXES, _MOST_LINES, _LONGEST_NAME = 30, 9, 24
 _HEAD, _LINE, _FOOT, _CHARACTER = 38, 23, 8, 7.6

@@ -1,7 +1,7 @@
 """Queries to begin from, made for a site's own relations."""
 
-from tabletrail.schema.ddl import as_of_name, literal, quote
-from tabletrail.schema.plan import Column, Relation
+from tabletrail.schema.plan.model import Column, Relation
+from tabletrail.schema.sql.ddl import as_of_name, literal, quote
 from tabletrail.store.sites import Site
 
 _JOINS, _COLUMNS = 4, 5

@@ -7,15 +7,15 @@ from aiohttp import web
 from msgspec.structs import replace
 
 from tabletrail.errors import BusyError, UsageError
-from tabletrail.jobs.requests import Crawl, Preview
-from tabletrail.schema.plan import Plan
+from tabletrail.schema.plan.model import Plan
 from tabletrail.service.api import jobs, sites
 from tabletrail.service.failures import status_of
+from tabletrail.service.jobs.requests import Crawl, Preview
 from tabletrail.service.pages.diagram import lay_out
 from tabletrail.service.rendering import path, render, see_other
 from tabletrail.service.routing import Call, Id, Routes
-from tabletrail.store.jobs import Job
-from tabletrail.store.queue import has_workers
+from tabletrail.store.jobs.log import Job
+from tabletrail.store.jobs.queue import has_workers
 
 routes = Routes()
 

@@ -11,9 +11,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tabletrail.errors import UsageError
-from tabletrail.jobs.requests import Recrawl
-from tabletrail.jobs.schedules import Timing, next_time
 from tabletrail.service.api import data, schedules, sites
+from tabletrail.service.jobs.requests import Recrawl
+from tabletrail.service.jobs.schedules import Timing, next_time
 from tabletrail.service.pages.diagram import lay_out
 from tabletrail.service.pages.jobs import to_job
 from tabletrail.service.rendering import path, render, see_other

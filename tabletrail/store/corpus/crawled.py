@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from tabletrail.store.connection import Connection
-from tabletrail.store.records import decompress
+from tabletrail.store.pages.records import decompress
+from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import LOCK_SPACE, Site
 
 _INDEXING = LOCK_SPACE + 0x103

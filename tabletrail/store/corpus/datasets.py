@@ -9,9 +9,9 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from tabletrail.errors import UsageError
-from tabletrail.extract.model import Table
-from tabletrail.store.connection import Connection
+from tabletrail.extract.model import RecordSet
 from tabletrail.store.corpus.records import Place, TableRecord
+from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import Site
 
 _TABLES_WORTH_STATISTICS, _TABLES_WORTH_WORD_STATISTICS = 1000, 20_000
@@ -19,7 +19,7 @@ _COLUMNS = ", ".join(["dataset_id", *Place.__struct_fields__, *TableRecord.__str
 # The binary form of json is its text, so bytes that are already encoded go in as they are.
 _TYPES = "int4 text int8 text int8 text text int4 text text text int4 int4 text[] text[] int4 jsonb int8[] text bytea"
 _TABLES_AT_ONCE = 200
-_decode_table = msgspec.json.Decoder(Table).decode
+_decode_table = msgspec.json.Decoder(RecordSet).decode
 
 
 class DatasetSummary(Struct):
@@ -94,7 +94,7 @@ def note_growth(connection: Connection, added: int) -> None:
         connection.execute(f"ANALYZE _tabletrail.corpus_table {columns}")
 
 
-def read_tables(connection: Connection, dataset_id: int, ids: Sequence[str]) -> list[tuple[Place, Table]]:
+def read_tables(connection: Connection, dataset_id: int, ids: Sequence[str]) -> list[tuple[Place, RecordSet]]:
     """In order of id."""
     rows = connection.execute(
         f"""SELECT {", ".join(Place.__struct_fields__)}, convert_to(content::text, 'UTF8')
@@ -107,7 +107,7 @@ def read_tables(connection: Connection, dataset_id: int, ids: Sequence[str]) -> 
 
 def batches(
     connection: Connection, dataset_id: int, min_rows: int = 0, min_columns: int = 0
-) -> Iterator[list[tuple[Place, Table]]]:
+) -> Iterator[list[tuple[Place, RecordSet]]]:
     """All the tables, in order of id. Call this in a transaction. The connection is free between batches."""
     with connection.cursor("ids") as portal:
         portal.execute(

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import msgspec
 from psycopg import errors, sql
 
+from tabletrail.config.settings import Settings
 from tabletrail.errors import BusyError
-from tabletrail.schema.plan import Plan
-from tabletrail.settings import Settings
-from tabletrail.store.connection import Connection
+from tabletrail.schema.plan.model import Plan
 from tabletrail.store.corpus.datasets import whole_dataset
+from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import LOCK_SPACE, LOCK_WAIT, Site, claim_site, find_site, save_plan
 
 _CLAIMS, _JOBS = LOCK_SPACE + 0x101, LOCK_SPACE + 0x102

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from tabletrail.schema import ddl
-from tabletrail.schema.plan import Plan, Relation
-from tabletrail.store.connection import Connection
+from tabletrail.schema.plan.model import Plan, Relation
+from tabletrail.schema.sql import ddl
+from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import Site, find_site, save_plan
 
 

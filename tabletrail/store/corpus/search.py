@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tabletrail.store.connection import Connection
 from tabletrail.store.corpus.records import Hit, Size
+from tabletrail.store.server.connection import Connection
 
 _WORDS = "(string_to_array(words, ' ') || ('@' || dataset_id::text))"  # As the index corpus_words has it.
 _SIZE = "rows >= %s AND rows < %s AND columns >= %s AND columns < %s"

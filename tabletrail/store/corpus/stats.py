@@ -4,10 +4,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from tabletrail.store.connection import Connection
 from tabletrail.store.corpus.datasets import hold_still
 from tabletrail.store.corpus.records import Hit
 from tabletrail.store.corpus.search import hits
+from tabletrail.store.server.connection import Connection
 
 TOP = 10
 _OURS = "FROM _tabletrail.corpus_table WHERE dataset_id = %s"

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 
-from tabletrail.extract.style import SHOWN
+from tabletrail.extract.html.style import SHOWN
 from tabletrail.extract.tagger.features import Features
 from tabletrail.extract.tagger.learn.matching import Occurrence
 from tabletrail.extract.tagger.nodes import Node

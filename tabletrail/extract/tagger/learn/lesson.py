@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tabletrail.errors import UsageError
-from tabletrail.extract.document import Document
+from tabletrail.extract.html.document import Document
 from tabletrail.extract.tagger.features import Features, plain
 from tabletrail.extract.tagger.learn.alignment import Alignment, Sample, alignments
 from tabletrail.extract.tagger.learn.classifier import train

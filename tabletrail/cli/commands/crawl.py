@@ -1,0 +1,95 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tabletrail.cli.options import (
+    INCOMPLETE,
+    db_option,
+    depth_option,
+    locale_option,
+    name_option,
+    render_option,
+    site_option,
+)
+
+if TYPE_CHECKING:
+    from tabletrail.runs.report import Report
+
+accept_option = click.option(
+    "--accept-removals", is_flag=True, help="Remove missing rows even if most are missing or pages look broken."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+
+
+@click.command()
+@click.argument("start", metavar="[URL]...", nargs=-1)
+@click.option("--name", metavar="NAME", help="The PostgreSQL schema to fill. Default: made from the URL.")
+@db_option
+@site_option
+@depth_option
+@click.option("--max-pages", type=click.IntRange(1), metavar="N", help="Pages to fetch in this run. Default: 10,000.")
+@click.option(
+    "--delay",
+    type=click.FloatRange(0),
+    metavar="SECONDS",
+    help="Time between requests. Default: polite and adaptive. 0 lifts that, but not robots.txt or Retry-After.",
+)
+@locale_option
+@render_option
+@click.option("--archive", metavar="PATH", help="Read pages from this WARC file or folder, and not from the site.")
+@click.option("--retry-failed", is_flag=True, help="Fetch only the pages that failed last time.")
+@accept_option
+@json_option
+def crawl(db: str | None, retry_failed: bool, accept_removals: bool, as_json: bool, **given: Any) -> None:
+    """Crawl a site into PostgreSQL, or bring it up to date.
+
+    Run again, it goes on with a crawl that was interrupted or cut short, or else recrawls. Without a URL, it crawls
+    the site given by --name as it was last crawled.
+    """
+    from tabletrail.crawler import download, processes
+
+    if not (given["start"] or given["name"] or given["site_file"]):
+        raise click.UsageError("Give a URL to crawl, or the --name of a site to recrawl.")
+    with processes.head_start(download.PROCESS, needed=given["archive"] is None):
+        from tabletrail.cli.render.report import live_progress
+        from tabletrail.runs import crawl as crawling
+        from tabletrail.runs.options import Order
+
+        with live_progress() as watch:
+            report = crawling.crawl(
+                Order(**given), db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch
+            )
+    _conclude(report, db, as_json)
+
+
+@click.command()
+@name_option
+@db_option
+@site_option
+@locale_option
+@accept_option
+@json_option
+def build(db: str | None, accept_removals: bool, as_json: bool, **given: Any) -> None:
+    """Build a site again from its stored pages, with no network.
+
+    Use it after you change the site file, the models or tabletrail itself.
+    """
+    from tabletrail.runs import crawl as crawling
+    from tabletrail.runs.options import Order
+
+    _conclude(crawling.build(Order(**given), db, accept_removals=accept_removals), db, as_json)
+
+
+def _conclude(report: "Report", db: str | None, as_json: bool) -> None:
+    from tabletrail.cli.render.report import show_report
+    from tabletrail.output.formats import to_json
+
+    if as_json:
+        click.echo(to_json(report))
+    else:
+        show_report(report, db_given=db is not None)
+    if not report.complete:
+        raise click.exceptions.Exit(INCOMPLETE)
+
+
+COMMANDS = [crawl, build]

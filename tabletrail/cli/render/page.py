@@ -1,0 +1,133 @@
+"""A page's tables for a person to read, and with `--explain` how they were understood."""
+
+import io
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from tabletrail.base.wording import printable
+from tabletrail.extract.tables.findings import Finding
+from tabletrail.output.formats import to_text
+from tabletrail.runs.extract import Reading, TypedTable
+
+_RECORDS_SHOWN = 10
+_ROWS_EXPLAINED = 30
+_ROWS_OF_REJECTED = 4
+_WIDEST_CELL = 40
+_NARROWEST_CELL = 14
+_GAP = 3
+_LABELS = {"T": "title", "H": "header", "G": "group", "D": "data", "A": "total", "N": "note"}
+
+
+def preview(reading: Reading, tables: dict[int, TypedTable], explain: bool, colour: bool, width: int) -> str:
+    out = io.StringIO()
+    console = Console(file=out, width=width, force_terminal=colour, highlight=False, markup=False, emoji=False)
+    rejected = [finding for finding in reading.findings if not finding.drafts]
+    summary = _count(len(reading.tables), "data table")
+    if rejected:
+        summary += f", {len(rejected):,} rejected" + ("" if explain else " (--explain says why)")
+    console.print(Text.assemble((printable(reading.source), "bold"), f": {summary}\n"))
+    for number, table in tables.items():
+        _show(console, number, table, table.caption or reading.heading(table), explain)
+    for finding in rejected if explain else ():
+        console.print(Text.assemble((f"Rejected {_place(finding)}", "bold"), f": {finding.structure.rejected}"))
+        _show_grid(console, finding, _ROWS_OF_REJECTED)
+        console.print()
+    return out.getvalue()
+
+
+def _show(console: Console, number: int, table: TypedTable, title: str, explain: bool) -> None:
+    structure, draft = table.finding.structure, table.draft
+    size = len(table.columns[0].values)
+    facts = [_count(size, "record"), structure.layout, "simple" if structure.simple else "complex"]
+    facts += ["linked"] * table.linked + [_place(table.finding)] * explain
+    console.print(Text.assemble((printable(f"Table {number}  {title}").strip(), "bold"), f"  ({', '.join(facts)})"))
+    if explain:
+        _show_grid(console, table.finding, _ROWS_EXPLAINED)
+        for reason in structure.reasons:
+            console.print(printable(f"  {reason}"))
+        console.print()
+    (_show_fields if size == 1 and structure.layout == "vertical" else _show_records)(console, table)
+    aside = [f"{_count(size - _RECORDS_SHOWN, 'more record')}"] * (size > _RECORDS_SHOWN)
+    aside += [
+        f"{_count(len(rows), kind)} set aside"
+        for kind, rows in (("total", draft.totals), ("note", draft.notes))
+        if rows
+    ]
+    if aside:
+        console.print(Text(f"  {'; '.join(aside)}", "dim"))
+    for column in table.columns:
+        if explain or column.type.ambiguous:
+            console.print(printable(f"  {column.name} is {column.type.sql}: {column.type.reason}"))
+    console.print()
+
+
+def _show_records(console: Console, table: TypedTable) -> None:
+    records = table.records(_RECORDS_SHOWN)
+    columns = [[Text.assemble(c.name, "\n", (_kind(c.type.sql, c.type.unit), "dim not bold"))] for c in table.columns]
+    for column, values in zip(columns, zip(*records, strict=True), strict=True):
+        column += map(_text, values)
+    numeric = [column.type.sql in ("bigint", "numeric") for column in table.columns]
+    shown = _print_columns(console, columns, numeric, headed=True)
+    if rest := [column.name for column in table.columns[shown:]]:
+        console.print(Text(f"  {_count(len(rest), 'more column')}: {', '.join(rest)}", "dim"))
+
+
+def _show_fields(console: Console, table: TypedTable) -> None:
+    """A single record reads better downwards."""
+    names = [Text(column.name, "bold") for column in table.columns]
+    kinds = [Text(_kind(column.type.sql, column.type.unit), "dim") for column in table.columns]
+    _print_columns(console, [names, kinds, list(map(_text, table.records()[0]))], [False] * 3, headed=False)
+
+
+def _show_grid(console: Console, finding: Finding, most: int) -> None:
+    """The first and last rows as the page has them, each with its label, and each header cell in [brackets]."""
+    rows, labels = finding.grid.rows, finding.structure.row_labels
+    headers = set(finding.structure.header_cells)
+    shown = (
+        range(len(rows)) if len(rows) <= most else [*range(most - most // 4), None, *range(len(rows))[-(most // 4) :]]
+    )
+    columns = [[Text("⋮" if r is None else _LABELS[labels[r]] if labels else "", "dim") for r in shown]]
+    for c in range(min(finding.grid.width, console.width // _GAP)):
+        texts = [("", False) if r is None else (rows[r][c].text, (r, c) in headers) for r in shown]
+        columns.append([_text(f"[{text}]", "bold") if is_header else _text(text) for text, is_header in texts])
+    if rows:
+        _print_columns(console, columns, [False] * len(columns), headed=False)
+
+
+def _print_columns(console: Console, columns: list[list[Text]], numeric: list[bool], *, headed: bool) -> int:
+    """Print as many columns as fit, and return how many. Text may be cut short, but a number never is."""
+    natural = [max(cell_len(line) for text in column for line in text.plain.split("\n")) for column in columns]
+    for cap in (console.width, *range(_WIDEST_CELL, _NARROWEST_CELL - 1, -2)):
+        widths = [size if whole else min(size, cap) for size, whole in zip(natural, numeric, strict=True)]
+        if sum(widths) + _GAP * len(widths) <= console.width:
+            break
+    while len(widths) > 1 and sum(widths) + _GAP * len(widths) > console.width:
+        widths.pop()
+    table = Table(box=box.SIMPLE_HEAD, show_header=headed, show_edge=False)
+    for column, size, right in zip(columns, widths, numeric, strict=False):
+        table.add_column(column[0], width=size, no_wrap=True, justify="right" if right else "left")
+    for row in list(zip(*columns[: len(widths)], strict=True))[headed:]:
+        table.add_row(*row)
+    console.print(table)
+    return len(widths)
+
+
+def _text(value: object, style: str = "") -> Text:
+    return Text(printable(to_text(value)[:400].replace("\n", " ↵ ")), style)
+
+
+def _kind(sql: str, unit: str) -> str:
+    return printable(f"{sql}, {unit}") if unit else sql
+
+
+def _place(finding: Finding) -> str:
+    index = finding.grid.element.index
+    return "ARIA table" if index is None else f"<table> {index}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

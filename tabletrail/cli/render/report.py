@@ -1,0 +1,83 @@
+"""Shows a run's progress and its report."""
+
+import shlex
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.text import Text
+
+from tabletrail.base.wording import counted, printable
+from tabletrail.cli.render.terminal import console, grid, moving_line
+from tabletrail.crawler.report import Gathered, Progress
+from tabletrail.runs.crawl import Watcher
+from tabletrail.runs.report import RelationReport, Report
+
+STATES = {"failed": "Failed", "gone": "Dead links", "skipped": "Skipped"}
+
+
+@contextmanager
+def live_progress() -> Iterator[Watcher]:
+    started = time.monotonic()
+    with moving_line("Starting") as show:
+        yield lambda progress: show(_progress_line(progress, time.monotonic() - started))
+
+
+def _progress_line(progress: Progress | None, seconds: float) -> Text:
+    if progress is None:
+        return Text("Building the database")
+    parts = [
+        f"{counted(progress.fetched, 'page')} ({progress.fetched / max(seconds, 1):,.1f}/s)",
+        f"{progress.queued:,} to go",
+        counted(progress.rows, "row"),
+        *[f"{progress.unchanged:,} unchanged"] * bool(progress.unchanged),
+        *[f"{progress.failed:,} failed"] * bool(progress.failed),
+    ]
+    return Text.assemble(", ".join(parts), (f"  {printable(progress.url)}", "dim"), no_wrap=True, overflow="ellipsis")
+
+
+def show_report(report: Report, db_given: bool = False) -> None:
+    """The relations and a query go to stdout, and what needs attention to stderr."""
+    out, err = console(), console(stderr=True)
+    rows = sum(relation.rows for relation in report.relations)
+    summary = f"{report.name}: {counted(len(report.relations), 'relation')}, {counted(rows, 'row')}"
+    out.print(summary + (f", from {_pages(report.pages)}" if report.pages else ""), style="bold")
+    out.print()
+    lines = [[r.name, f"{r.rows:,}", _changes(r), ", ".join(r.natural_key), _keys(r)] for r in report.relations]
+    out.print(grid("", ["Relation", "Rows", "This run", "Natural key", "Foreign keys (to _id)"], lines, [1]))
+
+    remarks = [*(_skipped(report.pages) if report.pages else []), *report.notes]
+    for remark in ["", *remarks] if remarks else []:
+        err.print(printable(remark))
+    if report.example:
+        options = f"--name {shlex.quote(report.name)}" + " --db URL" * db_given
+        query = shlex.quote(report.example).replace("\n", "\n    ")
+        out.print(f"\nTry:\n  tabletrail query {options} {query}")
+    for reason in report.incomplete:
+        err.print(f"Incomplete: {printable(reason)}", style="yellow")
+
+
+def _pages(pages: Gathered) -> str:
+    details = [f"{pages.unchanged:,} unchanged"] * bool(pages.unchanged) + [
+        "going on from the last run"
+    ] * pages.resumed
+    return counted(pages.fetched, "page") + (f" ({'; '.join(details)})" if details else "")
+
+
+def _changes(relation: RelationReport) -> str:
+    counts = {"added": relation.added, "changed": relation.changed, "removed": relation.removed}
+    return ", ".join(f"{number:,} {what}" for what, number in counts.items() if number) or "no change"
+
+
+def _keys(relation: RelationReport) -> str:
+    return ", ".join(f"{column} → {target}" for column, target in relation.foreign_keys.items())
+
+
+def _skipped(pages: Gathered) -> Iterator[str]:
+    for problem in pages.problems:
+        example = f"{'such as ' * (problem.count > 1)}{problem.examples[0]}"
+        yield f"{STATES[problem.state]}: {counted(problem.count, 'page')}, {problem.reason} ({example})"
+    if pages.too_deep:
+        yield f"Not followed: {counted(pages.too_deep, 'link')} past the depth limit (--depth)"
+    for notice in pages.notices:
+        yield f"Note: {notice}"

@@ -1,0 +1,1 @@
+"""What a user can say about a site: settings, and the site files that hold them."""

@@ -1,0 +1,1 @@
+"""Finds the single values that a page states about its subject."""

@@ -1,0 +1,60 @@
+"""The words that stand for an image or a form control."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from tabletrail.extract.html.style import Attributes
+
+_FILE_NAME = re.compile(r"\.(?:gif|png|jpe?g|svg|webp)$", re.IGNORECASE)
+_ICONS = re.compile(
+    r"\b(?:fa|bi|ti|mdi|icon|glyphicon)-(?:(?P<tick>check|ok|tick)|(?P<cross>times|xmark|x|remove|close|cross))"
+    r"(?:-circle|-lg|-sign)?(?![\w-])"
+)
+_DOWN_ICON = re.compile(r"(?:arrow|caret|chevron|triangle|trend(?:ing)?)[-_]?(?:down|drop[-_]down)")
+_DOWN = re.compile(r"(?:arrow[ _]|trending[ _])?down(?: arrow|ward)?|decreased?|negative(?: decrease)?|fall|loss|[▼↓]")
+
+
+def icon_label(node: LexborNode, classes: str) -> str:
+    """A tick or a cross that an icon font draws. On a link or a button, it is a command and no value."""
+    found = _ICONS.search(classes)
+    if not found or (node.parent is not None and node.parent.tag in ("a", "button")) or node.tag == "button":
+        return ""
+    return "✓" if found["tick"] else "✗"
+
+
+def is_down_icon(classes: str) -> bool:
+    return "down" in classes and _DOWN_ICON.search(classes) is not None
+
+
+def says_down(labels: list[str]) -> bool:
+    return any(_DOWN.fullmatch(label.strip().lower()) for label in labels if label)
+
+
+def image_label(node: LexborNode, tag: str, attributes: Attributes) -> str:
+    label = attributes.get("alt", attributes.get("aria-label") or attributes.get("title"))
+    if tag == "svg" and not label and (title := node.css_first("title")):
+        label = title.text()
+    return label if label and not _FILE_NAME.search(label) else ""
+
+
+def control_value(node: LexborNode, tag: str, attributes: Attributes) -> str:
+    if tag == "textarea":
+        return node.text()
+    if tag == "select":
+        option = node.css_first("option[selected]") or node.css_first("option")
+        return option.text() if option else ""
+    kind = (attributes.get("type") or "").lower()
+    if kind in ("checkbox", "radio"):
+        # A box that can be ticked selects the row; only a locked one states a value.
+        locked = "disabled" in attributes or "readonly" in attributes
+        return ("yes" if "checked" in attributes else "no") if locked else ""
+    return "" if kind in ("password", "submit", "reset", "button", "image") else attributes.get("value") or ""
+
+
+def together(labels: list[str]) -> str:
+    """The images of a bar each carry its figure, which is said once. Stars that repeat are a count, and stay."""
+    if len(labels) == 1:
+        return labels[0]
+    labels = list(filter(None, labels))
+    return labels[0] if len(set(labels)) == 1 and any(map(str.isdigit, labels[0])) else " ".join(labels)

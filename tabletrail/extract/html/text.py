@@ -1,0 +1,332 @@
+"""The text that a reader sees in an element, with its links and what else it holds."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from tabletrail.extract.html import alt_text, marks, script_links
+from tabletrail.extract.html.cell import (
+    ALL_LINK,
+    ALT_TEXT,
+    BLOCK,
+    CONTROL,
+    FALLING,
+    HEADING,
+    IMAGE,
+    INDENTED,
+    LINK,
+    LIST,
+    NESTED,
+    OF_ALL_TEXT,
+    SMALL,
+    Cell,
+)
+from tabletrail.extract.html.style import PLAIN, SHOWN, SPOKEN, STYLING_ATTRIBUTES, Attributes, Styles
+from tabletrail.extract.tables.elements import TABLE_ROLES
+
+NestedRows = Callable[[LexborNode], Iterable[list[Cell]]]
+"""Gives the rows of a table in a cell, if they are part of the cell's text."""
+
+# The parser never leaves a NUL in text, so it can stand for a line break until white space has been collapsed.
+_BREAK = "\0"
+_ZERO_WIDTH = re.compile(
+    "[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+)
+_BLOCKS = {
+    **dict.fromkeys("address article aside blockquote center details div fieldset figcaption figure".split(), BLOCK),
+    **dict.fromkeys("footer form header hr legend main nav p pre section summary".split(), BLOCK),
+    **dict.fromkeys("dd dl dt li menu ol ul".split(), BLOCK | LIST),
+    **dict.fromkeys("h1 h2 h3 h4 h5 h6".split(), BLOCK | HEADING),
+}
+# A struck-out value stands apart from the one that replaces it.
+_BLOCKS |= dict.fromkeys(("del", "s", "strike"), 0)
+_TEXTLESS = frozenset("-comment annotation audio br datalist iframe noscript rp rt script style template video".split())
+_CONTROLS = frozenset(("input", "select", "textarea"))
+_SPECIAL = _CONTROLS | {"img", "svg", "table"}
+
+_INLINE = frozenset("a abbr b code em font i nobr small span strong time tt u".split())
+_NAMING_ATTRIBUTES = frozenset(("id", "name", "role"))
+_NOTABLE_ATTRIBUTES = STYLING_ATTRIBUTES | _NAMING_ATTRIBUTES
+_STARTS_OF_A_FIGURE = "0123456789$€£¥"
+_NO_CELL = Cell("", 0, "", 0, 0)
+_SPACE_WIDTH = 4
+_LONGEST_MARK = 40
+_MAX_RECURSION = 150
+
+
+def tidy(text: str) -> str:
+    """Text on one line, with single spaces and no invisible characters."""
+    text = text.strip()
+    # Of all white space, only the ASCII space is printable.
+    if text.isprintable() and "  " not in text:
+        return text
+    text = " ".join(text.split())
+    return text if text.isprintable() else " ".join(_ZERO_WIDTH.sub("", text).split())
+
+
+def _lines(text: str) -> str:
+    """Tidy text with a newline for each run of breaks."""
+    lines = list(filter(None, map(str.strip, text.split(_BREAK))))
+    if (whole := " ".join(lines)).isprintable() and "  " not in whole:
+        return "\n".join(lines)
+    return "\n".join(filter(None, map(tidy, lines)))
+
+
+def leading_indent(text: str) -> int:
+    """The width of the spaces before text. White space that only lays out the source has no width."""
+    spaces = text.removesuffix(text.lstrip())
+    if spaces.isascii():
+        return 0 if len(spaces) < 2 or spaces.strip(" ") else len(spaces) * _SPACE_WIDTH
+    return len(spaces.strip(" \t\r\n")) * _SPACE_WIDTH
+
+
+class TextReader:
+    """Reads the elements of one page."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._tree = tree
+
+    @cached_property
+    def styles(self) -> Styles:
+        return Styles(self._tree)
+
+    def line(self, node: LexborNode) -> str:
+        """An element's text on one line."""
+        return self.lines(node).replace("\n", " ")
+
+    def lines(self, node: LexborNode, nested: NestedRows = lambda _: ()) -> str:
+        cell = Cell("", 0, "", 0, 0)
+        CellReader(self, nested).fill(cell, node.first_child)
+        return cell.text
+
+    @cached_property
+    def explained_marks(self) -> set[str]:
+        return marks.explained(self._tree)
+
+
+class CellReader:
+    """Reads cells one after another, each in one pass over its descendants."""
+
+    def __init__(self, reader: TextReader, nested: NestedRows) -> None:
+        self.anchors: list[str] = []
+        """Those met so far."""
+        self._reader, self._nested, self._styles = reader, nested, reader.styles
+        self._cell = _NO_CELL
+        self._parts: list[str] = []
+        self._stand_ins: list[str] = []
+        """Alt texts and the like, which count only in a cell with no other text."""
+        self._links: list[tuple[str, str]] = []
+        self._link_end = -1
+        self._common = -1
+        """The flags that all the cell's text so far has."""
+        self._pieces = 0
+
+    def fill(self, cell: Cell, first: LexborNode | None) -> None:
+        """Give `cell` the content of `first` and the siblings after it."""
+        if first is None or first.text_content is not None or not self._fill_at_a_glance(cell, first):
+            self._walk(cell, first)
+
+    def _fill_at_a_glance(self, cell: Cell, node: LexborNode) -> bool:
+        """A short cut for text in one ordinary link or inline element. Returns False if the cell needs the walk."""
+        tag, child, after = node.tag or "", node.first_child, node.next
+        if tag not in _INLINE or child is None or child.next is not None:
+            return False
+        if after is not None and not (after.next is None and after.is_empty_text_node):
+            return False
+        written, attributes = child.text_content, node.attributes
+        if not written or written[0].isspace() or not _NAMING_ATTRIBUTES.isdisjoint(attributes):
+            return False
+        style, text = self._styles.of(node, tag, attributes), tidy(written)
+        href = attributes.get("href") if tag == "a" else None
+        if not text or cell.indent or style.visibility or style.indent or style.block or style.raised:
+            return False
+        flags = cell.flags & style.keeps | style.sets
+        if href:
+            if "#" in href or script_links.link_target(href, attributes) is not href:
+                return False
+            flags |= LINK | ALL_LINK
+            cell.links = ((href, text),)
+        cell.text, cell.flags = text, flags
+        return True
+
+    def _walk(self, cell: Cell, first: LexborNode | None) -> None:
+        self._cell, self._common, self._pieces = cell, -1, 0
+        parts = self._parts = []
+        self._children(first, cell.flags & OF_ALL_TEXT, 0)
+        flags = cell.flags
+        written = parts[0] if len(parts) == 1 else "".join(parts)
+        if _BREAK in written:
+            written = written.lstrip(_BREAK)
+            text = _lines(written)
+        else:
+            text = tidy(written)
+        if text:
+            if self._common != -1:
+                flags = flags & ~OF_ALL_TEXT | self._common & OF_ALL_TEXT
+            if written[0].isspace() and not cell.images:
+                cell.indent += leading_indent(written)
+            if cell.indent:
+                flags |= INDENTED
+            cell.pieces = self._pieces
+        if self._stand_ins:
+            if text:
+                flags |= FALLING if text[0] in _STARTS_OF_A_FIGURE and alt_text.says_down(self._stand_ins) else 0
+            elif text := tidy(alt_text.together(self._stand_ins)):
+                flags |= ALT_TEXT | (ALL_LINK if self._links else 0)
+            self._stand_ins = []
+        if self._links:
+            flags |= LINK
+            cell.links = tuple(self._links)
+            self._links = []
+        cell.text, cell.flags = text, flags
+
+    def _children(self, node: LexborNode | None, flags: int, depth: int) -> None:
+        """Read `node` and the siblings after it."""
+        while node is not None:
+            text = node.text_content
+            if text is not None:
+                self._parts.append(text)
+                if not text.isspace():
+                    self._common &= flags
+                    self._pieces += 1
+            elif (tag := node.tag or "") not in _TEXTLESS:
+                self._element(node, tag, flags, depth + 1)
+            elif tag == "br":
+                self._parts.append(_BREAK)
+            node = node.next
+
+    def _element(self, node: LexborNode, tag: str, flags: int, depth: int) -> None:
+        attributes = node.attributes
+        if attributes and not _NOTABLE_ATTRIBUTES.isdisjoint(attributes):
+            style = self._styles.of(node, tag, attributes)
+            if "id" in attributes or "name" in attributes or "role" in attributes:
+                if anchor := attributes.get("id") or (tag == "a" and attributes.get("name")):
+                    self.anchors.append(anchor)
+                if attributes.get("role") in TABLE_ROLES:
+                    tag = "table"
+        else:
+            style = self._styles.bare.get(tag) or self._styles.of(node, tag, attributes)
+        if style.visibility != SHOWN:
+            if style.visibility == SPOKEN:
+                self._stand_ins.append(node.text())
+                self._parts.append(" ")  # It may be the "+" of a mixed number, whose parts must not run together.
+            return
+        if tag in _SPECIAL:
+            self._special(node, tag, attributes)
+            return
+        if depth > _MAX_RECURSION:
+            self._parts.append(node.text(separator=" "))
+            return
+        if style is not PLAIN:
+            flags = flags & style.keeps | style.sets
+            if style.indent and not self._pieces:
+                self._cell.indent += style.indent
+        child = node.first_child
+        if tag == "a" and (href := attributes.get("href")):
+            if not (style.raised and "#" in href):
+                self._link(child, script_links.link_target(href, attributes), flags, depth)
+        elif tag in _BLOCKS or style.block:
+            self._cell.flags |= _BLOCKS.get(tag, 0)
+            self._parts.append(_BREAK)
+            start = len(self._parts)
+            self._children(child, flags, depth)
+            if tag == "pre":
+                self._parts[start:] = ["".join(self._parts[start:]).replace("\n", _BREAK)]
+            self._parts.append(_BREAK)
+        elif tag == "sub" or (style.raised and (self._pieces or tag == "sup")):
+            self._shifted(node, tag, depth)
+        elif child is None:
+            self._empty(node, attributes)
+        elif style is not PLAIN and ("class" in attributes or style.sets & SMALL & ~self._common):
+            self._distinct(node, flags, depth)
+        else:
+            self._children(child, flags, depth)
+
+    def _empty(self, node: LexborNode, attributes: Attributes) -> None:
+        classes = attributes.get("class") or ""
+        if label := attributes.get("aria-label") or attributes.get("title") or alt_text.icon_label(node, classes):
+            self._stand_ins.append(label)
+        if alt_text.is_down_icon(classes):
+            self._cell.flags |= FALLING
+
+    def _distinct(self, node: LexborNode, flags: int, depth: int) -> None:
+        """An element with a class, or in smaller type. Its digits may be cents, a count or a note's mark."""
+        parts = self._parts
+        start = len(parts)
+        self._children(node.first_child, flags, depth)
+        if len(parts) > start:
+            if start and parts[start - 1][-1:].isdigit() and marks.ends_a_number(node, node.prev, parts[start]):
+                parts[start] = _BREAK + parts[start]
+            if parts[-1][-1:].isdigit() and (after := node.next) is not None:
+                parts += [_BREAK] * marks.ends_a_number(node, after, after.text_content or "")
+
+    def _link(self, child: LexborNode | None, href: str, flags: int, depth: int) -> None:
+        parts = self._parts
+        if len(parts) == self._link_end and self._links and self._links[-1][0] != href:
+            parts.append(_BREAK)  # Links that touch are set apart by styles, as tags and buttons are.
+        start, pieces, common = len(parts), self._pieces, self._common
+        self._children(child, flags | ALL_LINK, depth)
+        text = tidy((parts[start] if len(parts) == start + 1 else "".join(parts[start:])).replace(_BREAK, " "))
+        if "#" in href:
+            is_mark = (pieces and marks.is_footnote_link(parts[start - 1], href, text)) or marks.is_lone_mark(child)
+        else:
+            is_mark = not text and marks.is_lone_mark(child)
+        if is_mark:
+            del parts[start:]
+            self._common, self._pieces = common, pieces
+        else:
+            self._links.append((href, text))
+            self._link_end = len(parts)
+
+    def _shifted(self, node: LexborNode, tag: str, depth: int) -> None:
+        if tag != "sub" and marks.wraps_a_footnote_link(node):
+            return
+        start, links, pieces = len(self._parts), len(self._links), self._pieces
+        self._children(node.first_child, -1, depth)
+        text = "".join(self._parts[start:])
+        before = tidy("".join(self._parts[max(0, start - 4) : start]).rpartition(_BREAK)[2][-_LONGEST_MARK:])
+        if tag == "sub":
+            text = marks.lowered(before, text)
+        elif marks.is_numerator(node):
+            text = marks.superscript(text)
+        elif len(text) < _LONGEST_MARK and any("#" in href for href, _ in self._links[links:]):
+            text = ""
+        else:
+            text = marks.raised(before, text, self._reader.explained_marks)
+        self._parts[start:] = [text]
+        if not text:
+            del self._links[links:]
+            self._pieces = pieces
+
+    def _special(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        cell = self._cell
+        if tag == "table":
+            self._table(node)
+        elif tag in _CONTROLS:
+            if (attributes.get("type") or "").lower() != "hidden":
+                cell.flags |= CONTROL
+                cell.controls += 1
+                self._stand_ins.append(alt_text.control_value(node, tag, attributes))
+        else:
+            cell.flags |= IMAGE
+            cell.images += 1
+            self._parts.append(" ")
+            self._stand_ins.append(alt_text.image_label(node, tag, attributes))
+
+    def _table(self, node: LexborNode) -> None:
+        self._cell.flags |= NESTED
+        self._parts.append(_BREAK)
+        for row in self._nested(node):
+            for cell in row:
+                self._cell.flags |= cell.flags & (IMAGE | CONTROL)
+                self._links += cell.links
+                if cell.flags & ALT_TEXT:
+                    self._stand_ins.append(cell.text)
+                elif cell.text:
+                    # A space between two numbers would read as a thousands separator.
+                    self._parts += (cell.text.replace("\n", _BREAK), _BREAK if cell.text[-1].isdigit() else " ")
+                    self._common &= cell.flags
+                    self._pieces += 1
+            self._parts.append(_BREAK)

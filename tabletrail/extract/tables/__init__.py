@@ -1,0 +1,1 @@
+"""Finds the data tables of a page, and turns each into records."""

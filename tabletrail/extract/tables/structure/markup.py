@@ -1,0 +1,206 @@
+"""What a table's markup settles without a model, so that every page of a template is read alike."""
+
+from itertools import islice
+
+from tabletrail.extract.html.cell import ALL_LINK, BACKGROUND, BOLD, CONTROL, LINK, NESTED, SCOPE_ROW, TH, THEAD, Cell
+from tabletrail.extract.tables.structure import traits, words
+from tabletrail.extract.tables.structure.sheet import Sheet
+
+_MOST_TITLE_ROWS = 4
+_LONGEST_HEADER = 200
+_LONGEST_KEY = 60
+_LONGEST_VALUE = 400
+_MOST_BOLD_KEYS = 60
+_LINKS_OF_A_MENU = 3
+_ROWS_UNDER_A_TITLE = 6
+
+
+def is_header_row(cells: list[Cell]) -> bool:
+    """Whether the cells with text are all in a <thead>, or all <th> and not row headers."""
+    return bool(cells[0].flags & THEAD) or all(cell.flags & (TH | SCOPE_ROW) == TH for cell in cells)
+
+
+def header_rows(sheet: Sheet) -> list[int]:
+    """The rows that tags or styles mark as column headers."""
+    return _tagged_headers(sheet) or _styled_header(sheet)
+
+
+def _tagged_headers(sheet: Sheet) -> list[int]:
+    """They are at the top of the table, or under its titles."""
+    if sheet.full and sheet.filled.index(sheet.full[0]) > _MOST_TITLE_ROWS:
+        return []
+    found: list[int] = []
+    for r in sheet.filled:
+        cells = sheet.cells[r]
+        if _heads_columns(sheet, r):
+            found.append(r)
+        elif found or len(cells) > 1 or not sheet.full:
+            return found
+    # Where every row is marked, the marks tell nothing.
+    return found if len(found) == 1 or _is_thead(sheet, found) else []
+
+
+def _is_thead(sheet: Sheet, rows: list[int]) -> bool:
+    ends = [cell for r in rows for cell in (sheet.cells[r][0], sheet.cells[r][-1])]
+    return len(rows) <= _MOST_TITLE_ROWS and all(cell.flags & (THEAD | TH) == THEAD | TH for cell in ends)
+
+
+def _styled_header(sheet: Sheet) -> list[int]:
+    """The top row, if its style alone sets it over plain records that fill the same columns."""
+    if len(sheet.full) < 2 or sheet.filled.index(sheet.full[0]) > 1:
+        return []
+    top, *body = (sheet.cells[r] for r in sheet.full[: 1 + _MOST_TITLE_ROWS])
+    below = [cell for cells in body for cell in cells]
+    if not _is_flat(top) or not _is_flat(body[0]) or any(len(cell.text) > _LONGEST_KEY for cell in top):
+        return []
+    if top[0].column or top[0].text[-1] in ":：" or any(map(_is_menu, top + body[0])):
+        return []
+    is_bold = all(cell.flags & BOLD for cell in top) and not all(cell.flags & BOLD for cell in body[0])
+    is_shaded = all(cell.flags & BACKGROUND for cell in top) and not any(cell.flags & BACKGROUND for cell in below)
+    is_called = all(traits.of_look(cell.look) == traits.KEY_CLASS for cell in top) and not any(map(is_key, below))
+    is_words = not any(cell.text[0].isdigit() for cell in top) and not all(cell.text[-1].isdigit() for cell in top)
+    # Over a single record, shading may only be the first of two colours that take turns.
+    is_styled = is_bold or is_called or (is_shaded and len(body) > 1)
+    return sheet.full[:1] if is_styled and is_words and len(body[0]) <= len(top) else []
+
+
+def _is_flat(cells: list[Cell]) -> bool:
+    return all(cell.colspan == cell.rowspan == 1 for cell in cells)
+
+
+def _heads_columns(sheet: Sheet, r: int) -> bool:
+    cells = sheet.cells[r]
+    if not is_header_row(cells) or any(len(cell.text) > _LONGEST_HEADER for cell in cells):
+        return False
+    row = sheet.grid.rows[r]
+    if len(cells) > 1 or sheet.width == 1:
+        # Keys whose values are all blank, or all form fields, are no header row.
+        are_keys = len(row) == 2 * len(cells) and not any(cell.flags & (TH | THEAD) for cell in row[1::2])
+        return not (are_keys and r + 1 < len(sheet.cells) and sheet.grid.rows[r + 1][0].flags & TH)
+    # One header beside blank ones, as over a column of icons, and not a title or a key with no value.
+    return cells[0].colspan == 1 and all(cell.flags & (TH | THEAD) for cell in row)
+
+
+def is_listing(sheet: Sheet, headers: list[int]) -> bool:
+    """Whether the header rows stand over records. With a blank corner, they may name things that are compared."""
+    body = list(islice((r for r in sheet.full if r > headers[-1]), _MOST_TITLE_ROWS))
+    firsts = [sheet.grid.rows[r][0] for r in body]
+    if len(body) < 2 or sheet.grid.rows[headers[0]][0].text or len(headers) > 1:
+        return True
+    return not all(cell.text[:1].isalpha() and not cell.flags & LINK for cell in firsts)
+
+
+def heads_records(sheet: Sheet, headers: list[int]) -> bool:
+    """Whether the header rows stand over values, and not mostly over menus, form fields or the columns of a page."""
+    if not headers or not sheet.full:
+        return False
+    rows = islice((r for r in sheet.filled if r > headers[-1]), _MOST_TITLE_ROWS)
+    cells = [cell for r in rows for cell in sheet.cells[r]]
+    panels = sum(_is_menu(cell) or len(cell.text) > _LONGEST_VALUE for cell in cells)
+    return 2 * panels <= len(cells) or bool(sheet.cells[headers[0]][0].flags & THEAD)
+
+
+def heads_pairs(sheet: Sheet, headers: list[int]) -> bool:
+    """Whether the headers only say, as "Property" and "Value" do, that keys and values follow."""
+    return sheet.width == 2 and bool(
+        words.KEY_AND_VALUE.fullmatch("\t".join(cell.text for cell in sheet.cells[headers[-1]]))
+    )
+
+
+def titles_pairs(sheet: Sheet, headers: list[int]) -> bool:
+    """Whether the only header is a title that was not made to span the table, over keys that end in colons."""
+    if sheet.width != 2 or len(headers) != 1 or sheet.grid.rows[headers[0]][1].text:
+        return False
+    colons = [sheet.cells[r][0].text[-1] in ":：" for r in sheet.full[:_ROWS_UNDER_A_TITLE]]
+    return len(colons) > 1 and 2 * sum(colons) > len(colons)
+
+
+def keys_after_remarks(sheet: Sheet) -> list[Cell]:
+    """The keys, if each row ends in a <th> and its value, and some open with a remark that explains the key."""
+    if sheet.width != 3 or len(sheet.full) < 2:
+        return []
+    keys = []
+    for r in sheet.full:
+        remark, key, value = sheet.grid.rows[r]
+        is_pair = key.text and key.column == 1 and key.flags & TH and not value.flags & TH
+        if not is_pair or 0 < len(remark.text) <= _LONGEST_KEY:
+            return []
+        keys.append(key)
+    return keys if any(sheet.grid.rows[key.row][0].text for key in keys) else []
+
+
+def is_plain_column(sheet: Sheet) -> bool:
+    """Whether the cells under a single header are values, and not the menus or panels of a side bar."""
+    return not any(_is_menu(sheet.cells[r][0]) for r in sheet.sample[1:]) or bool(
+        sheet.cells[sheet.filled[0]][0].flags & THEAD
+    )
+
+
+def _is_menu(cell: Cell) -> bool:
+    """Whether the cell holds a form, a table, or little but links."""
+    if len(cell.links) >= _LINKS_OF_A_MENU and 2 * sum(len(text) for _, text in cell.links) > len(cell.text):
+        return True
+    return bool(cell.flags & (CONTROL | NESTED))
+
+
+def is_key(cell: Cell) -> bool:
+    """Whether the cell is a <th>, ends in a colon, or has a class that calls it a label."""
+    if cell.flags & TH:
+        return True
+    return len(cell.text) <= _LONGEST_KEY and (cell.text[-1] in ":：" or traits.of_look(cell.look) == traits.KEY_CLASS)
+
+
+def is_lone_key(cell: Cell) -> bool:
+    """Whether the only text in a row of a key/value table is a key that has no value."""
+    return is_key(cell) or (bool(cell.flags & BOLD) and not cell.column)
+
+
+def is_keyed(sheet: Sheet) -> bool:
+    """Whether every row that has several cells is marked keys, each before one value."""
+    rows = [sheet.cells[r] for r in sheet.full]
+    return bool(rows) and (all(map(_is_pairs, rows)) or _has_bold_keys(rows)) and not opens_with_figures(sheet)
+
+
+def opens_with_figures(sheet: Sheet) -> bool:
+    """Rows that open with "1 star", "2 stars" and so on have a column of values there, however it is marked."""
+    rows = sheet.full
+    if len(rows) > 3 and words.find_total(sheet.cells[rows[-1]][0].text) >= 0:
+        rows = rows[:-1]
+    return len(rows) > 2 and all(sheet.cells[r][0].text[0].isdigit() for r in rows)
+
+
+def has_keys(sheet: Sheet) -> bool:
+    """Whether the table is keyed, and its values are not mostly menus, form fields or tables."""
+    if sheet.grid.element.levels > 1 or not is_keyed(sheet):
+        return False
+    rows = [sheet.cells[r] for r in sheet.full]
+    if 2 * sum(_is_menu(cells[1]) and not _is_enumeration(*cells[:2]) for cells in rows) >= len(rows):
+        return False
+    key, value, *_ = rows[0]
+    if len(rows) > 1 or (key.flags & (TH | LINK) == TH and not value.flags & ALL_LINK):
+        return True
+    return any(is_lone_key(sheet.cells[r][0]) and not sheet.is_banner(r) for r in sheet.sample if r != key.row)
+
+
+def _is_enumeration(key: Cell, value: Cell) -> bool:
+    """Whether the row reads as "Authors: Ash, Birch, Cole" does. A menu does not part its links with commas."""
+    is_plain = not value.flags & (CONTROL | NESTED)
+    return is_plain and key.text[-1] in ":：" and value.text.count(", ") >= len(value.links) // 2
+
+
+def _is_pairs(cells: list[Cell]) -> bool:
+    if not is_key(cells[0]):
+        return False
+    if len(cells) == 2:
+        return not is_key(cells[1]) or cells[1].text[-1] in ":："
+    return is_key(cells[1]) or is_key(cells[2])
+
+
+def _has_bold_keys(rows: list[list[Cell]]) -> bool:
+    """A longer table, or one with links there, is more likely a list of things with their names in bold."""
+    if len(rows) > _MOST_BOLD_KEYS or any(len(cells) > 2 for cells in rows):
+        return False
+    are_keys = (
+        key.flags & (BOLD | LINK) == BOLD and key.text[0].isalpha() and len(key.text) <= _LONGEST_KEY for key, _ in rows
+    )
+    return all(are_keys) and 2 * sum(bool(value.flags & BOLD) for _, value in rows) < len(rows)

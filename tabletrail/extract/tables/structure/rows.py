@@ -1,0 +1,65 @@
+"""Labels the rows of a table: Title, Header, Group, Data, Aggregate or Note."""
+
+from collections.abc import Collection
+
+from tabletrail.extract.html.cell import ALT_TEXT, BACKGROUND, CONTROL, NESTED
+from tabletrail.extract.tables.structure import automaton, row_features, words
+from tabletrail.extract.tables.structure.crf import Crf
+from tabletrail.extract.tables.structure.row_evidence import Evidence
+from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.traits import EMPHASIS
+
+_LONGEST_HEADING = 120
+# Features take kilobytes a row, so a very long table is shown to the CRF in parts.
+_ROWS_AT_A_TIME = 1000
+
+
+def of_listing(sheet: Sheet, evidence: Evidence, crf: Crf) -> str | None:
+    """The likeliest labels that the evidence allows and the automaton accepts, if there are any."""
+    labels = ["N"] * len(sheet.cells)
+    for r, choices in evidence.choices.items():
+        labels[r] = choices
+    if len(settled := "".join(labels)) == len(labels):
+        return settled if automaton.accepts(settled) else None
+    places = row_features.shown(sheet, evidence)
+    rows = [sheet.filled[at] for at in places]
+    marginals: list[dict[str, float]] = []
+    for start in range(0, len(places), _ROWS_AT_A_TIME):
+        part = slice(start, start + _ROWS_AT_A_TIME)
+        marginals += crf.marginals(
+            row_features.describe(sheet, evidence, places[part]), [labels[r] for r in rows[part]]
+        )
+    while decoded := automaton.decode(marginals):
+        late = [
+            at for at in range(decoded.index("D"), len(rows)) if rows[at] in evidence.top_only and decoded[at] == "H"
+        ]
+        if not late:
+            for r, label in zip(rows, decoded, strict=True):
+                labels[r] = label
+            return "".join(labels)
+        for at in late:
+            del marginals[at]["H"]
+    return None
+
+
+def of_keyed(sheet: Sheet, keyed: Collection[int], headers: Collection[int]) -> str:
+    """The rows of a vertical table: those with keys are data, and the others title it, head a section or remark."""
+    labels = ["N"] * len(sheet.cells)
+    first, last = min(keyed), max(keyed)
+    for at, r in enumerate(sheet.filled):
+        cell = sheet.cells[r][0]
+        if r in headers:
+            labels[r] = "H"
+        elif r in keyed or (r > first and cell.column > sheet.cells[first][0].column and not cell.flags & CONTROL):
+            # A value under a blank key goes on from the row above.
+            labels[r] = "D"
+        elif r < last and _is_heading(sheet, r):
+            labels[r] = "G" if at else "T"
+    return "".join(labels)
+
+
+def _is_heading(sheet: Sheet, r: int) -> bool:
+    cell = sheet.cells[r][0]
+    if len(cell.text) > _LONGEST_HEADING or cell.flags & (ALT_TEXT | NESTED) or words.NOTE.match(cell.text):
+        return False
+    return r == sheet.filled[0] or bool(cell.flags & (EMPHASIS | BACKGROUND))

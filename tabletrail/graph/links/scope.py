@@ -1,0 +1,61 @@
+"""Which URLs belong to the site, and which are files."""
+
+import re
+from collections.abc import Sequence
+
+from tabletrail.config.settings import Settings
+from tabletrail.errors import UsageError
+from tabletrail.extract.urls import absolute, origin_of, without_fragment
+from tabletrail.graph.links.address import address
+
+# Source code and data formats, such as .js and .json, are missing on purpose: /wiki/Node.js is a page. Whatever the
+# name does not give away is cut off by its Content-Type.
+_FILE_TYPES = """
+    7z aac apk avi avif bin bmp bz2 cab csv deb dmg doc docx dwg eps epub exe flac flv geojson gif gpx gz heic ico
+    ics iso jar jpeg jpg kml kmz m4a m4v mid mkv mobi mov mp3 mp4 mpeg mpg msi odp ods odt ogg ogv otf parquet pdf
+    png pps ppt pptx psd rar rpm rss rtf sqlite svg swf tar tgz tif tiff torrent tsv ttf vcf wav webm webp whl wma
+    wmv woff woff2 xls xlsm xlsx xz zip zst
+"""
+_FILE_SUFFIXES = frozenset(_FILE_TYPES.split())
+
+
+def site_of(url: str) -> str:
+    """The host and any port. Neither the scheme nor `www.` makes another site."""
+    return origin_of(url).partition("://")[2].removeprefix("www.")
+
+
+def is_file(url: str) -> bool:
+    path = url.partition("?")[0]
+    return path.rpartition(".")[2].lower() in _FILE_SUFFIXES
+
+
+def starts_midway(settings: Settings) -> bool:
+    """Whether a start URL looks like a later page of its list."""
+    urls = (absolute("", typed) for typed in settings.start)
+    return any(address(without_fragment(url)).is_later_page for url in urls if url)
+
+
+def compile_patterns(patterns: Sequence[str]) -> list[re.Pattern[str]]:
+    try:
+        return [re.compile(pattern) for pattern in patterns]
+    except re.error as error:
+        raise UsageError(f"{error.pattern!r} is not a regular expression: {error}") from None
+
+
+class Scope:
+    def __init__(self, settings: Settings) -> None:
+        urls = [*settings.start, *(f"http://{host}" for host in settings.scope.hosts)]
+        self.sites = {site_of(normal) for url in urls if (normal := absolute("", url))}
+        self._allow = compile_patterns(settings.scope.allow)
+        self._deny = compile_patterns(settings.scope.deny)
+
+    def is_on_site(self, url: str, found_on: str) -> bool:
+        """The site of the page that a link is on always counts: a start URL may have redirected there."""
+        return (site := site_of(url)) in self.sites or site == site_of(found_on)
+
+    def holds(self, url: str, found_on: str) -> bool:
+        if not self.is_on_site(url, found_on):
+            return False
+        if self._allow and not any(pattern.search(url) for pattern in self._allow):
+            return False
+        return not any(pattern.search(url) for pattern in self._deny)

@@ -1,0 +1,1 @@
+"""Finds the links that continue a list."""

@@ -1,0 +1,120 @@
+"""The links and buttons on a page that look like parts of a pager, wherever they lead."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from tabletrail.graph.pagers import labels
+from tabletrail.graph.pagers.forms import button_label, form_links
+from tabletrail.graph.pagers.labels import Step
+
+_MARKED_NEXT = "[rel~=next i], [class*=next i], a[id*=next i]"
+_NEXT_CLASS = re.compile(r"(?<![a-z])(?i:next)(?![a-z])|(?<=[a-z])Next|(?i:next(?:page|link|btn|posts))")
+_NEXT_IMAGE = re.compile(r"next|forward|(?:arrow|chevron|angle|caret)[\w-]*right|right[\w-]*arrow", re.IGNORECASE)
+_PAGER_CLASS = re.compile(r"pager|pagin|paging|page-?(nav|numbers|links?|item)|pages\b", re.IGNORECASE)
+_WIDGET_CLASS = re.compile(r"calend|datepicker|carousel|slide|slick|swiper|gallery|next-?(month|week)", re.IGNORECASE)
+_NUMBERED_URL = re.compile(r"(?:pag|pg|seite|strona|sayfa|sida|offset|start|skip)[\w%\]]*[=/-]?\d", re.IGNORECASE)
+_LEVELS_UP = 4
+_LONGEST_LABEL = 500  # with its blanks
+
+
+class Control(NamedTuple):
+    step: Step
+    label: str
+    href: str
+    in_pager: bool
+    """Whether the markup calls it, or something around it, a pager."""
+
+
+def controls(tree: LexborHTMLParser) -> Iterator[Control]:
+    for step, label, href, node in (*_labelled(tree), *_marked_next(tree), *_options(tree), *_in_forms(tree)):
+        if not _is_disabled(node):
+            names = _names_around(node)
+            in_pager = bool(_PAGER_CLASS.search(names))
+            if in_pager or href.strip("#") or not _WIDGET_CLASS.search(names):
+                yield Control(step, label, href, in_pager)
+
+
+def numbered_links(tree: LexborHTMLParser) -> Iterator[str]:
+    """The links that may hold a page's number or an offset, whatever their labels."""
+    for anchor in tree.tags("a"):
+        if _NUMBERED_URL.search(href := anchor.attrs.get("href") or "") and not _is_disabled(anchor):
+            yield href
+
+
+def has_next_button(tree: LexborHTMLParser) -> bool:
+    for button in (*tree.tags("button"), *tree.tags("input")):
+        attributes = button.attributes
+        if button.tag == "button" or attributes.get("type") in ("submit", "button", "image"):
+            is_next = labels.step(button_label(button)[:_LONGEST_LABEL]) == "next" and "disabled" not in attributes
+            if is_next and not _WIDGET_CLASS.search(_names_around(button)):
+                return True
+    return False
+
+
+def _labelled(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNode]]:
+    for anchor in tree.tags("a"):
+        label = anchor.text()
+        step = labels.step(label) if len(label) < _LONGEST_LABEL else ""
+        if not step and len(label.strip()) <= 2:
+            step, label = _pictured(anchor)
+        if step and (href := anchor.attrs.get("href")) is not None:
+            yield step, label.strip(), href, anchor
+
+
+def _pictured(anchor: LexborNode) -> tuple[Step, str]:
+    """The step and label of a link that shows a picture or an icon."""
+    for node in (anchor, *anchor.iter()):
+        attributes = node.attributes
+        for name in ("aria-label", "title", "alt"):
+            if (label := attributes.get(name)) and (step := labels.step(label[:_LONGEST_LABEL])):
+                return step, label
+        if _NEXT_IMAGE.search(f"{attributes.get('class')} {(attributes.get('src') or '')[-40:].rpartition('/')[2]}"):
+            return "more", ""
+    return "", ""
+
+
+def _marked_next(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNode]]:
+    for node in tree.css(_MARKED_NEXT):
+        attributes = node.attributes
+        is_declared = "next" in (attributes.get("rel") or "").lower().split()
+        if is_declared or _NEXT_CLASS.search(f"{attributes.get('class')} {attributes.get('id')}"):
+            links = [node] if "href" in attributes else node.css("a[href]")
+            if len(links) == 1:
+                yield "next" if is_declared else "more", "", links[0].attributes["href"] or "", links[0]
+
+
+def _options(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNode]]:
+    """A drop-down list whose values are the pages' URLs."""
+    for option in tree.tags("option"):
+        value = option.attrs.get("value") or ""
+        if ("/" in value or "?" in value) and labels.step(label := option.text()[:_LONGEST_LABEL]) == "number":
+            yield "number", label, value, option
+
+
+def _in_forms(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNode]]:
+    for label, href, node in form_links(tree):
+        if step := labels.step(label[:_LONGEST_LABEL]):
+            yield step, label.strip(), href, node
+
+
+def _is_disabled(link: LexborNode) -> bool:
+    """The last page of a list often keeps its "Next", greyed out."""
+    nodes = (node.attributes for node in (link, link.parent) if node)
+    return any(
+        "disabled" in re.split(r"[\s_-]", each.get("class") or "") or each.get("aria-disabled") == "true"
+        for each in nodes
+    )
+
+
+def _names_around(link: LexborNode) -> str:
+    names, node = [], link
+    for _ in range(_LEVELS_UP):
+        attributes = node.attributes
+        names += [attributes.get(name) or "" for name in ("class", "id", "aria-label")]
+        if node.parent is None or node.parent.tag in ("body", "html"):
+            break
+        node = node.parent
+    return " ".join(names)

@@ -1,0 +1,1 @@
+-- Pages are kept by request.

@@ -1,0 +1,1 @@
+-- A site's corrections, and the removals that are held back.

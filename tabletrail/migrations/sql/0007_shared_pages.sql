@@ -1,0 +1,1 @@
+-- Corpora share the stored pages of crawls.

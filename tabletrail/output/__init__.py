@@ -1,0 +1,1 @@
+"""Rows as data frames, text and files. Nothing here knows where they come from."""

@@ -1,0 +1,63 @@
+"""A table on its way out: all that an export needs to know, wherever the rows come from."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tabletrail.output.formats import Row
+
+SQL_TYPES = {"text", "bigint", "numeric", "boolean", "date", "timestamp", "timestamptz", "text[]", "jsonb"}
+
+
+class Digits(NamedTuple):
+    """The most digits that any number of a column has: before the point, after it, and without outer zeros."""
+
+    whole: int
+    fraction: int
+    significant: int
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    """One of `SQL_TYPES`."""
+    required: bool = False
+    comment: str = ""
+    digits: Digits | None = None
+    """For `numeric`, unless it holds NaN or an infinity. With it, a format can choose a type that loses nothing."""
+
+
+@dataclass(frozen=True)
+class ForeignKey:
+    columns: list[str]
+    target: str
+    target_columns: list[str]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    columns: list[Column]
+    rows: Callable[[], Iterable[Row]]
+    comment: str = ""
+    primary_key: list[str] = field(default_factory=list)
+    unique: list[list[str]] = field(default_factory=list)
+    foreign_keys: list[ForeignKey] = field(default_factory=list)
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def indexes(self) -> list[list[str]]:
+        """What joins need besides the primary and unique keys."""
+        keys = [self.primary_key, *self.unique]
+        wanted = dict.fromkeys(tuple(key.columns) for key in self.foreign_keys)
+        return [list(columns) for columns in wanted if not any(tuple(key[: len(columns)]) == columns for key in keys)]
+
+
+class View(NamedTuple):
+    name: str
+    definition: str
+    """A SELECT in PostgreSQL's dialect, naming datasets without a schema."""

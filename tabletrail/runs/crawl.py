@@ -1,0 +1,146 @@
+"""A run: gather a site's pages or replay the stored ones, then build, and log how it went."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tabletrail import __version__
+from tabletrail.base.memory import without_collection
+from tabletrail.base.wording import counted
+from tabletrail.config.settings import Request, Settings
+from tabletrail.crawler.gather import gather, reread
+from tabletrail.crawler.report import Gathered, Progress
+from tabletrail.crawler.verdicts import LOST_DATA, REDIRECTS_AWAY
+from tabletrail.errors import CrawlError, UsageError
+from tabletrail.runs.build import build_site, summarise
+from tabletrail.runs.options import Order, public, settle
+from tabletrail.runs.report import Report
+from tabletrail.store.publish.existing import existing
+from tabletrail.store.runs import Status, finish_run, list_runs, start_run
+from tabletrail.store.server.connection import Connection, connect, resolve
+from tabletrail.store.sites import Site, claim_site, drop_site, find_site, locked, save_settings
+
+Watcher = Callable[[Progress | None], None]
+"""Told of a crawl's progress, and given None when building begins. An exception from it stops the run."""
+
+
+@dataclass
+class Run:
+    url: str
+    connection: Connection
+    site: Site
+    settings: Settings
+    site_file: str | None
+    report: Report
+
+
+def crawl(
+    order: Order,
+    db: str | None = None,
+    *,
+    accept_removals: bool = False,
+    retry_failed: bool = False,
+    allow_private: bool = True,
+    watch: Watcher = lambda _: None,
+    gather: Callable[..., Gathered] = gather,
+) -> Report:
+    """`gather` may be replaced by one that divides the fetching among machines."""
+    if order.archive is not None:
+        gather = partial(gather, archive=Path(order.archive))
+    with _running(order, db) as run:
+        pages = run.report.pages = gather(
+            run.url,
+            run.site.id,
+            run.report.run,
+            run.settings,
+            accept_removals=accept_removals,
+            retry_failed=retry_failed,
+            allow_private=allow_private,
+            progress=watch,
+        )
+        if len(pages.start_failures) == len(public(run.settings).start):
+            failures = "; ".join(f"{url}: {reason}" for url, reason in pages.start_failures.items())
+            raise CrawlError(f"Could not read {failures}." + " Nothing was changed." * bool(run.site.plan))
+        run.report.incomplete += _shortcomings(pages)
+        watch(None)
+        _finish(run, accept_removals, needed=pages.changed or accept_removals or not _is_up_to_date(run))
+        return run.report
+
+
+def build(order: Order, db: str | None = None, *, accept_removals: bool = False) -> Report:
+    """Reads the stored pages again with today's models and site file, and builds from them. Needs no network."""
+    with _running(order, db, must_exist=True) as run:
+        reread(run.url, run.site.id, run.settings)
+        _finish(run, accept_removals, needed=True)
+        return run.report
+
+
+@contextmanager
+def _running(order: Order, db: str | None, *, must_exist: bool = False) -> Iterator[Run]:
+    order.check()
+    url = resolve(db)
+    with connect(url) as connection:
+        settings, site_file = settle(connection, order)
+        if must_exist:
+            find_site(connection, settings.name)
+        with locked(connection, settings.name):
+            site = claim_site(connection, public(settings), site_file)
+            run = Run(
+                url, connection, site, settings, site_file, Report(site.name, start_run(connection, site), [], "")
+            )
+            try:
+                yield run
+            except BaseException as error:
+                with suppress(Exception):  # The first error is the one to report.
+                    _abandon(run, error)
+                raise
+
+
+def _abandon(run: Run, error: BaseException) -> None:
+    """Logs a run that failed. A new site that turned out to hold nothing is forgotten instead."""
+    pages = run.report.pages
+    is_empty = not (pages.pages_with_tables or pages.cut_short) if pages else isinstance(error, UsageError)
+    if is_empty and run.site.plan is None and len(list_runs(run.connection, run.site, limit=2)) == 1:
+        drop_site(run.connection, run.site)
+    else:
+        run.report.incomplete.append(str(error) or "Interrupted.")
+        status: Status = "failed" if isinstance(error, Exception) else "interrupted"
+        finish_run(run.connection, run.report.run, status, run.report)
+
+
+def _shortcomings(pages: Gathered) -> list[str]:
+    reasons = [f"Could not read the start page {url}: {reason}." for url, reason in pages.start_failures.items()]
+    if pages.failed:
+        is_emptied = any(problem.reason in (LOST_DATA, REDIRECTS_AWAY) for problem in pages.problems)
+        remedy = "--retry-failed" + ", or with --accept-removals if the data is really gone" * is_emptied
+        reasons.append(f"{counted(pages.failed, 'page')} failed. Any earlier rows stay. Run again with {remedy}.")
+    if pages.cut_short:
+        reasons.append(f"The page limit left {counted(pages.queued, 'page')} to fetch. Run the same command to go on.")
+    return reasons
+
+
+def _is_up_to_date(run: Run) -> bool:
+    """Whether building again from the same pages would give what is published."""
+    plan, stored = run.site.plan, run.site.settings
+    now = replace(public(run.settings), request=Request(), delay=stored.delay, max_pages=stored.max_pages)
+    earlier = list_runs(run.connection, run.site, limit=2)[1:]
+    if not (plan and plan.program == __version__ and now == stored and earlier and earlier[0].status == "complete"):
+        return False
+    return existing(run.connection, run.site).plan == plan
+
+
+def _finish(run: Run, accept_removals: bool, *, needed: bool) -> None:
+    connection, site, report, settings = run.connection, run.site, run.report, public(run.settings)
+    published = None
+    with connection.transaction(), without_collection():
+        if needed or site.plan is None:
+            published = build_site(connection, site, settings, report, accept_removals=accept_removals)
+        else:
+            summarise(report, site.plan)
+        if published or not needed:
+            save_settings(connection, site, settings, run.site_file)
+        finish_run(connection, report.run, "complete" if report.complete else "incomplete", report, published)

@@ -1,0 +1,1 @@
+"""Finds the relations in stored pages, and the joins between them."""

@@ -1,0 +1,1 @@
+"""Gives the discovered relations their types, keys and names."""

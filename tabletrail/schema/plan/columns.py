@@ -1,0 +1,107 @@
+"""Types and names a relation's columns, keeping faith with what is already published."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from tabletrail.config.settings import ColumnChoice, SqlType
+from tabletrail.extract.names import suffixed, unique
+from tabletrail.extract.values import ColumnType, Evidence, decide
+from tabletrail.schema.discover.fields import Field
+from tabletrail.schema.plan.model import Column
+
+NARROWER: dict[str, set[str]] = {"numeric": {"bigint"}, "timestamp": {"date"}}
+TYPES: dict[str, SqlType] = {
+    sql: sql for sql in ("text", "bigint", "numeric", "boolean", "date", "timestamp", "timestamptz")
+}
+COMPANIONS = {
+    "unit": "The unit of each value of {}.",
+    "text": "The text of each cell that does not fit the type of {}.",
+}
+
+
+@dataclass
+class ColumnPlanner:
+    """Plans one relation's columns, a field at a time."""
+
+    published: list[Column]
+    choices: dict[str, ColumnChoice]
+    language: str
+    locale: str
+    pinned: set[str]
+    """The sources of columns whose type may not change."""
+    types: dict[str, ColumnType] = field(default_factory=dict)
+    blocked: list[tuple[str, str, str]] = field(default_factory=list)
+    """Each pinned column that would have changed: its name, its type, and the type that it would have."""
+
+    def __post_init__(self) -> None:
+        self._old = {column.source: column for column in self.published}
+        self._new: dict[str, Column] = {}
+        self._taken = {name for column in self.published for name in (column.name, column.given)}
+
+    def add(self, field: Field, evidence: Evidence | None) -> None:
+        column = self._column(field.source, field.name, field.sql, field.note)
+        column.header, column.references = field.header, field.to.name if field.to else ""
+        column.optional = field.optional
+        if evidence is None:
+            return
+        kind = self.types[field.source] = self._type(column, evidence, field.is_label)
+        column.sql, column.unit, column.misfits = kind.sql, kind.unit, kind.misfits
+        column.habits = list(kind.conventions) if kind.sql != "text" else []
+        column.undecided = kind.sql == "text" and (kind.ambiguous or _is_empty(evidence))
+        if kind.ambiguous:
+            column.doubt = kind.reason
+        old = self._old.get(field.source)
+        # A column that changes its unit must not pass the new values off as the old kind.
+        changed_unit = old is not None and bool(old.unit and kind.unit) and old.unit != kind.unit
+        if changed_unit or (kind.sql != "text" and f"unit:{field.source}" in self._old):
+            self.types[field.source], column.unit = replace(kind, mixed_units=True, unit=""), ""
+        for role, needed in (("unit", self.types[field.source].mixed_units), ("text", kind.misfits)):
+            if needed or f"{role}:{field.source}" in self._old:
+                note = COMPANIONS[role].format(column.name)
+                companion = self._column(f"{role}:{field.source}", suffixed(column.given, role), "text", note)
+                companion.optional = field.optional
+
+    def columns(self) -> list[Column]:
+        """Published columns keep their place, even those that the site no longer has."""
+        kept = [self._new.get(old.source) or replace(old, vanished=True) for old in self.published]
+        return kept + [column for column in self._new.values() if column.source not in self._old]
+
+    def _column(self, source: str, name: str, sql: str, note: str) -> Column:
+        old = self._old.get(source)
+        given = old.given if old else unique(name, self._taken)
+        self._taken.add(given)
+        name = self.choices.get(given, ColumnChoice()).name or (old.name if old else given)
+        column = self._new[source] = Column(name, source, sql, given, note=note)
+        return column
+
+    def _type(self, column: Column, evidence: Evidence, is_label: bool) -> ColumnType:
+        choice = self.choices.get(column.given, ColumnChoice())
+        old = self._old.get(column.source)
+
+        def decided(wanted: SqlType | None) -> ColumnType:
+            return decide(
+                evidence,
+                header=column.header,
+                language=self.language,
+                locale=choice.locale or self.locale,
+                wanted=wanted,
+                habits=old.habits if old else (),
+            )
+
+        best = decided(choice.type)
+        if is_label and best.sql == "numeric" and not (choice.type or best.unit or best.mixed_units):
+            best = decided("text")  # What names a page, such as 2.10 or 17,1, is a version or a key and no amount.
+        if old and column.source in self.pinned:
+            if best.sql not in (old.sql, *NARROWER.get(old.sql, ())) and (choice.type or old.sql != "text"):
+                self.blocked += [] if _is_empty(evidence) else [(column.name, old.sql, best.sql)]
+            return decided(TYPES[old.sql])
+        if old is None or choice.type or old.undecided or best.sql == old.sql or old.sql in NARROWER.get(best.sql, ()):
+            return best
+        if old.sql == "text" or _is_empty(evidence) or best.sql in NARROWER.get(old.sql, ()):
+            return decided(TYPES[old.sql])
+        return best if best.sql == "text" else decided("text")
+
+
+def _is_empty(evidence: Evidence) -> bool:
+    return all(form.kind in ("blank", "missing") for form in evidence.forms)

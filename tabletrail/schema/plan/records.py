@@ -1,0 +1,77 @@
+"""A planned site's rows, converted to their types and ready to load."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tabletrail.extract.values import convert
+from tabletrail.schema.discover.parts import Row
+from tabletrail.schema.plan.batches import Batch, batches
+from tabletrail.schema.plan.identity import RowKeys
+from tabletrail.schema.plan.model import Relation
+from tabletrail.schema.plan.planner import Planned
+
+ORIGIN = {"_number": "bigint", "_key": "uuid", "_snapshot": "bigint", "_position": "integer", "_row": "integer"}
+"""What comes with each row besides its values. A foreign key holds the `_number` of the row that it leads to."""
+
+
+@dataclass
+class Records:
+    """Some rows of a relation, column by column, as PostgreSQL's input text."""
+
+    relation: Relation
+    columns: dict[str, Sequence[str | None]]
+
+
+def records(planned: Planned) -> Iterator[Records]:
+    layout = planned.layout
+    paired = {
+        row
+        for draft in layout.drafts
+        if draft.shape.kind == "junction"
+        for field in draft.fields
+        if field.to
+        for part in draft.shape.parts
+        for row in field.read(part, {})
+    }
+    keys = RowKeys(layout.trail, paired)
+    for batch in batches(layout, {draft: draft.fields for draft in layout.drafts}):
+        relation = planned.relations[batch.draft]
+        columns = _origins(batch) | _values(planned, batch, relation)
+        yield Records(relation, columns | {"_key": keys.of(batch, relation.identity)})
+
+
+def _origins(batch: Batch) -> dict[str, Sequence[str | None]]:
+    first = batch.spans[0][0]
+    start = first.numbers[first.kept[0]]
+    urls: list[str] = []
+    snapshots: list[str] = []
+    positions: list[str | None] = []
+    rows: list[str] = []
+    for part, begin, end in batch.spans:
+        urls += [part.stop.url] * (end - begin)
+        snapshots += [str(part.stop.snapshot)] * (end - begin)
+        positions += [None if part.position is None else str(part.position)] * (end - begin)
+        rows += map(str, part.kept)
+    numbers = list(map(str, range(start, start + len(rows))))
+    return {"_number": numbers, "_url": urls, "_snapshot": snapshots, "_position": positions, "_row": rows}
+
+
+def _values(planned: Planned, batch: Batch, relation: Relation) -> dict[str, Sequence[str | None]]:
+    names = {column.source: column.name for column in relation.columns}
+    types = planned.types[batch.draft]
+    columns: dict[str, Sequence[str | None]] = {}
+    for field in (field for field in batch.draft.fields if field.source in names):
+        source, cells = field.source, batch.columns[field.source]
+        if source in types:
+            converted = convert(types[source], cells)
+            columns[names[source]] = converted.values
+            for role, companion in (("unit", converted.units), ("text", converted.misfits)):
+                if companion:
+                    columns[names[f"{role}:{source}"]] = companion
+        else:
+            columns[names[source]] = _numbers(cells) if field.to or source == "any:" else cells
+    return columns
+
+
+def _numbers(rows: list[Row | None]) -> list[str | None]:
+    return [None if row is None else str(row[0].numbers[row[1]]) for row in rows]

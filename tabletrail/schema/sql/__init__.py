@@ -1,0 +1,1 @@
+"""A plan as SQL and as a diagram."""

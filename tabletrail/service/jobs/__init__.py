@@ -1,0 +1,68 @@
+"""Work that is asked for now, and done by whichever worker is free."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from tabletrail.crawler.download.client import page_url
+from tabletrail.errors import UsageError
+from tabletrail.graph.links.scope import site_of
+from tabletrail.runs.options import settle
+from tabletrail.service.jobs.requests import Crawl, Preview, Request
+from tabletrail.store.jobs.log import Job, Queue, add_job
+from tabletrail.store.server.connection import Connection
+from tabletrail.store.sites import all_sites
+
+_USERINFO = re.compile(r"[^/]*//[^/?#]*@")
+
+
+def submit_preview(connection: Connection, request: Preview) -> Job:
+    request = replace(request, start=checked_urls(request.start))
+    request.order().check()
+    return submit(connection, request, "shares", lock=host_lock(request.start[0]))
+
+
+def submit_crawl(connection: Connection, request: Crawl) -> Job:
+    if not request.start and not request.name:
+        raise UsageError("Give the start URLs of a new site, or the name of one to recrawl.")
+    request = replace(request, start=checked_urls(request.start))
+    request.order().check()
+    request = replace(request, name=settle(connection, request.order())[0].name)
+    check_start(connection, request)
+    return submit(connection, request, "runs", site=request.name)
+
+
+def submit(
+    connection: Connection,
+    request: Request,
+    queue: Queue,
+    *,
+    site: str | None = None,
+    lock: str | None = None,
+    parent: Job | None = None,
+) -> Job:
+    return add_job(
+        connection, request.kind, request, queue, site=site, lock=lock, parent_id=parent.id if parent else None
+    )
+
+
+def host_lock(url: str) -> str:
+    return f"host {site_of(url)}"
+
+
+def checked_urls(typed: Sequence[str]) -> list[str]:
+    """In normal form. A request is stored, and credentials never are."""
+    if any(map(_USERINFO.match, typed)):
+        raise UsageError(
+            "A URL here cannot hold a user name or password. Put them in a site file, and crawl the site once with "
+            "`tabletrail crawl --site FILE`."
+        )
+    return list(dict.fromkeys(map(page_url, typed)))
+
+
+def check_start(connection: Connection, request: Crawl) -> None:
+    """A known site keeps its start URLs, or else its site file's credentials could be sent anywhere."""
+    known = next((site for site in all_sites(connection) if site.name == request.name), None)
+    if known and set(request.start) not in (set(), set(known.as_kind("crawl").settings.start)):
+        raise UsageError(f"The site {known.name} exists, and starts from other URLs. Choose another name.")

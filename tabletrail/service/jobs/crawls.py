@@ -1,0 +1,149 @@
+"""A crawl as jobs. One holds the site and builds it, and hands each host's pages to a share that locks that host.
+
+Shares go in rounds. Each walks the whole site, through the stored pages, and fetches only its own host's. After a
+round, a walk that fetches nothing finds which hosts still have pages, as when one host's table links to another.
+"""
+
+from collections.abc import Callable
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from tabletrail.config.settings import Settings
+from tabletrail.crawler.gather import gather, reread
+from tabletrail.crawler.report import Gathered, Progress
+from tabletrail.errors import BusyError
+from tabletrail.graph.links.scope import site_of
+from tabletrail.runs import crawl as crawling
+from tabletrail.runs.options import public, settle
+from tabletrail.runs.report import Report
+from tabletrail.service.jobs import check_start, host_lock, submit
+from tabletrail.service.jobs.attempt import Turn
+from tabletrail.service.jobs.requests import Crawl, Share
+from tabletrail.store.jobs.log import Job
+from tabletrail.store.pages.stored import list_pages
+from tabletrail.store.runs import list_runs
+from tabletrail.store.sites import find_site
+
+_WORK_DONE = ("fetched", "unchanged", "tables", "rows")
+"""The counts that add up over a share's turns. The others describe the present."""
+
+
+def run_crawl(turn: Turn, request: Crawl) -> Report:
+    check_start(turn.connection, request)
+    rounds = _Rounds(turn, request)
+    with turn.divided():
+        return crawling.crawl(
+            request.order(),
+            turn.worker.url,
+            accept_removals=request.accept_removals,
+            retry_failed=request.retry_failed,
+            allow_private=turn.worker.allow_private,
+            watch=rounds.watch,
+            gather=rounds.gather,
+        )
+
+
+class _Rounds:
+    def __init__(self, turn: Turn, request: Crawl) -> None:
+        self._turn, self._request = turn, request
+
+    def watch(self, progress: Progress | None) -> None:
+        """The job's progress is that of its shares, whatever its own walks count."""
+        phase = "building" if progress is None else "fetching"
+        self._turn.report({"phase": phase, **asdict(_total(self._turn.parts()))}, now=progress is None)
+
+    def gather(
+        self,
+        url: str,
+        site_id: int,
+        run_id: int,
+        settings: Settings,
+        *,
+        accept_removals: bool,
+        retry_failed: bool,
+        allow_private: bool,
+        progress: Callable[[Progress], None],
+    ) -> Gathered:
+        """Stands in for `crawler.gather.gather`."""
+        reread(url, site_id, settings)  # Once, or else every share would.
+        waiting = {*public(settings).start, *(self._pages(site_id, "failed") if retry_failed else ())}
+        while True:
+            self._turn.wait_for(self._hand_out(waiting, run_id, settings), lambda: progress(Progress()))
+            walked = gather(
+                url, site_id, run_id, replace(settings, max_pages=0), allow_private=allow_private, progress=progress
+            )
+            before, waiting = waiting, self._pages(site_id, "queued")
+            if not walked.cut_short or waiting == before or self._pages_left(settings) <= 0:
+                break
+        total = _total(self._turn.parts())
+        said = [notice for part in self._turn.parts() for notice in (part.result or {}).get("notices", ())]
+        notices = {notice.partition(" (")[0]: notice for notice in (*said, *walked.notices)}  # Examples differ.
+        counts = {key: getattr(total, key) for key in _WORK_DONE}
+        return replace(walked, notices=sorted(notices.values()), resumed=self._turn.job.turn > 1, **counts)
+
+    def _pages(self, site_id: int, state: str) -> set[str]:
+        return {page.url for page in list_pages(self._turn.connection, site_id, [state])}
+
+    def _hand_out(self, urls: set[str], run_id: int, settings: Settings) -> list[Job]:
+        pages = max(self._pages_left(settings), 1)
+        hosts = list({site_of(url): url for url in sorted(urls)}.items())[:pages]
+        turn, crawl = self._turn, msgspec.convert(asdict(self._request), Crawl)
+        return [
+            submit(
+                turn.connection,
+                Share(crawl=crawl, run=run_id, host=host, max_pages=pages // len(hosts)),
+                "shares",
+                site=turn.job.site,
+                lock=host_lock(url),
+                parent=turn.job,
+            )
+            for host, url in hosts
+        ]
+
+    def _pages_left(self, settings: Settings) -> int:
+        total = _total(self._turn.parts())
+        return settings.max_pages - total.fetched
+
+
+def _total(shares: list[Job]) -> Progress:
+    total = Progress()
+    latest = {share.request["host"]: share for share in shares if share.progress}
+    for share in shares:
+        total = _add(total, _progress(share), _WORK_DONE)
+    for share in latest.values():
+        progress = _progress(share)
+        total = _add(total, progress, ("failed", "skipped", "queued"))
+        total.url = progress.url if share.state == "running" else total.url
+    return total
+
+
+def _progress(share: Job) -> Progress:
+    return msgspec.convert(share.progress or {}, Progress)
+
+
+def _add(ours: Progress, theirs: Progress, keys: tuple[str, ...]) -> Progress:
+    return replace(ours, **{key: getattr(ours, key) + getattr(theirs, key) for key in keys})
+
+
+def run_share(turn: Turn, request: Share) -> dict[str, list[str]]:
+    # Credentials are not stored, so each worker takes them from its own copy of the site file.
+    settings, _ = settle(turn.connection, request.crawl.order())
+    site, earlier = find_site(turn.connection, settings.name), _progress(turn.job)
+    turn.sleep(settings.delay or 0)  # The host's lock may have been freed only just now.
+    if list_runs(turn.connection, site, limit=1)[0].id != request.run:
+        raise BusyError("Another run has taken over this site.")
+    gathered = gather(
+        turn.worker.url,
+        site.id,
+        request.run,
+        replace(settings, max_pages=request.max_pages - earlier.fetched),
+        host=request.host,
+        accept_removals=request.crawl.accept_removals,
+        retry_failed=request.crawl.retry_failed,
+        allow_private=turn.worker.allow_private,
+        progress=lambda progress: turn.report(_add(progress, earlier, _WORK_DONE)),
+    )
+    last = msgspec.convert(gathered, Progress, from_attributes=True)
+    turn.report(_add(last, earlier, _WORK_DONE), now=True)
+    return {"notices": gathered.notices}

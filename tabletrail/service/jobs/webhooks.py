@@ -1,0 +1,91 @@
+"""Telling a site's webhook that a run changed something, or failed."""
+
+import asyncio
+from typing import Any
+
+import aiohttp
+from msgspec import to_builtins
+from yarl import URL
+
+from tabletrail import __version__
+from tabletrail.errors import TabletrailError, UsageError
+from tabletrail.extract.urls import absolute
+from tabletrail.runs.report import Report
+from tabletrail.service.jobs import submit
+from tabletrail.service.jobs.attempt import Turn
+from tabletrail.service.jobs.requests import Webhook
+from tabletrail.store.jobs.schedules import all_schedules
+
+_SECONDS = 20
+
+
+def checked_webhook(typed: str) -> str:
+    if typed.strip() and not absolute("", typed):
+        raise UsageError("A webhook must be a web address, such as https://example.org/hook")
+    return typed.strip()
+
+
+def announce(turn: Turn, report: Report | None, error: str = "") -> None:
+    """Queues a message about a crawl that has ended, unless it was complete and changed nothing."""
+    if _address(turn) and (message := _message(turn, report, error)):
+        submit(turn.connection, Webhook(message=message), "errands", site=turn.job.site)
+
+
+def _address(turn: Turn) -> str:
+    schedule = all_schedules(turn.connection).get(turn.job.site or "")
+    return schedule.webhook if schedule else ""
+
+
+def _message(turn: Turn, report: Report | None, error: str) -> dict[str, Any] | None:
+    """Chat services show `text`. They would act on markup in it, so it holds nothing from the pages."""
+    site = turn.job.site
+    if report is None:
+        return {"event": "failed", "text": f"The crawl of {site} failed.", "site": site, "problems": [error]}
+    if report.complete and not report.changed:
+        return None
+    counts = {kind: sum(getattr(each, kind) for each in report.relations) for kind in ("added", "changed", "removed")}
+    text = f"{site}: {counts['added']:,} rows added, {counts['changed']:,} changed, {counts['removed']:,} removed."
+    return {
+        "event": "changed" if report.complete else "incomplete",
+        "text": text + " The crawl was incomplete." * (not report.complete),
+        "site": site,
+        "run": report.run,
+        **counts,
+        "relations": to_builtins([each for each in report.relations if each.added or each.changed or each.removed]),
+        "problems": report.incomplete,
+    }
+
+
+def run_webhook(turn: Turn, request: Webhook) -> None:
+    if address := _address(turn):
+        asyncio.run(_post(address, request.message, turn.worker.allow_private))
+
+
+async def _post(address: str, message: dict[str, Any], allow_private: bool) -> None:
+    from tabletrail.crawler.download.failures import Refused
+    from tabletrail.crawler.download.guard import AddressGuard, UnknownHost
+    from tabletrail.crawler.download.handler import Resolver
+
+    try:
+        host = URL(address).raw_host or ""
+        guard = AddressGuard([host], allow_private=allow_private)
+        await guard.addresses(host)  # aiohttp asks no resolver about a literal address.
+        async with (
+            aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(resolver=Resolver(guard.addresses)),
+                timeout=aiohttp.ClientTimeout(total=_SECONDS),
+                headers={"User-Agent": f"tabletrail/{__version__}"},
+            ) as session,
+            session.post(address, json=message, allow_redirects=False) as reply,
+        ):
+            status = reply.status
+    except UnknownHost as error:
+        raise TabletrailError(f"The webhook was not called: {error.reason}.") from None
+    except Refused:
+        raise UsageError(
+            "The webhook is at a private address. The operator can allow that with --allow-private."
+        ) from None
+    except (aiohttp.ClientError, OSError, ValueError) as error:  # Their messages can quote the URL.
+        raise TabletrailError(f"The webhook could not be reached ({type(error).__name__}).") from None
+    if status >= 300:
+        raise TabletrailError(f"The webhook answered HTTP {status}.")

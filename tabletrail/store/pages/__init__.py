@@ -1,0 +1,1 @@
+"""The pages that crawls have reached and stored."""

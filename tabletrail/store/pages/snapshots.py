@@ -1,0 +1,101 @@
+"""Writing snapshots. The caller holds the transaction."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import astuple
+
+from tabletrail.store.pages.records import Reading, decompress
+from tabletrail.store.server.connection import Connection
+
+SUMMARY_COLUMNS = "digest, fingerprint, searched, reading_digest, rows_digest, headers, outline"
+_BODIES_AT_ONCE = 32
+
+
+class StoredBody(NamedTuple):
+    snapshot_id: int
+    url: str
+    content_type: str
+    searched: bool
+    reading_digest: bytes
+    body: bytes
+
+
+def add(connection: Connection, site_id: int, readings: Sequence[Reading]) -> list[int]:
+    """Stores new snapshots and returns their ids."""
+    if not readings:
+        return []
+    numbers = "SELECT nextval('_tabletrail.snapshot_id_seq') FROM generate_series(1, %s)"
+    ids: list[int] = [row[0] for row in connection.execute(numbers, [len(readings)])]
+    columns = f"id, site_id, url, content_type, body, {SUMMARY_COLUMNS}"
+    with connection.cursor() as cursor:
+        # The binary form of json is its text, so bytes that are already encoded go in as they are.
+        with cursor.copy(f"COPY _tabletrail.snapshot ({columns}) FROM STDIN (FORMAT BINARY)") as copy:
+            copy.set_types(["int8", "int4", "text", "text", "bytea", "bytea", "text", "bool", *["bytea"] * 4])
+            for id_, reading in zip(ids, readings, strict=True):
+                copy.write_row(
+                    (id_, site_id, reading.url, reading.content_type, reading.body, *astuple(reading.summary))
+                )
+        with cursor.copy("COPY _tabletrail.page_table FROM STDIN (FORMAT BINARY)") as copy:
+            copy.set_types(["int8", "int4", "bytea"])
+            for id_, reading in zip(ids, readings, strict=True):
+                for position, content in enumerate(reading.tables):
+                    copy.write_row((id_, position, content))
+    return ids
+
+
+def refresh(connection: Connection, readings: Sequence[tuple[int, Reading]]) -> None:
+    """Gives snapshots the body and fingerprint of a later reading that came out the same."""
+    if not readings:
+        return
+    connection.cursor().executemany(
+        """UPDATE _tabletrail.snapshot SET content_type = %s, body = %b, digest = %b, fingerprint = %s, searched = %s
+        WHERE id = %s""",
+        [
+            (new.content_type, new.body, new.summary.digest, new.summary.fingerprint, new.summary.searched, id_)
+            for id_, new in readings
+        ],
+    )
+
+
+def retire(connection: Connection, ids: Sequence[int]) -> None:
+    if ids:
+        connection.execute("UPDATE _tabletrail.snapshot SET replaced_at = now() WHERE id = ANY(%s)", [list(ids)])
+
+
+def note_change(connection: Connection, site_id: int) -> None:
+    connection.execute(
+        """UPDATE _tabletrail.frontier AS f SET changed_since = (
+            SELECT coalesce(max(id), 0) FROM _tabletrail.run WHERE site_id = f.site_id AND published_at IS NOT NULL
+        ) WHERE site_id = %s""",
+        [site_id],
+    )
+
+
+def outdated(connection: Connection, site_id: int, fingerprint: str) -> Iterator[StoredBody]:
+    """The pages' current snapshots that another reader, or other settings, made."""
+    ids = connection.execute(
+        "SELECT id FROM _tabletrail.snapshot WHERE site_id = %s AND replaced_at IS NULL AND fingerprint <> %s",
+        [site_id, fingerprint],
+    ).fetchall()
+    for first in range(0, len(ids), _BODIES_AT_ONCE):
+        rows = connection.execute(
+            "SELECT id, url, content_type, searched, reading_digest, body FROM _tabletrail.snapshot WHERE id = ANY(%s)",
+            [[id_ for (id_,) in ids[first : first + _BODIES_AT_ONCE]]],
+            binary=True,
+        ).fetchall()
+        for id_, url, content_type, searched, reading_digest, body in rows:
+            yield StoredBody(id_, url, content_type, searched, reading_digest, decompress(body))
+
+
+def supersede(connection: Connection, site_id: int, readings: Sequence[tuple[int, Reading]]) -> None:
+    """Puts new snapshots in the place of old ones, with no visit to their pages."""
+    if not readings:
+        return
+    ids = add(connection, site_id, [reading for _, reading in readings])
+    connection.cursor().executemany(
+        "UPDATE _tabletrail.page SET snapshot_id = %s WHERE site_id = %s AND key = md5(%s)::uuid",
+        [(id_, site_id, reading.url) for id_, (_, reading) in zip(ids, readings, strict=True)],
+    )
+    retire(connection, [old for old, _ in readings])
+    note_change(connection, site_id)

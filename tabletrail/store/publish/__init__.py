@@ -1,0 +1,1 @@
+"""Writes a site's relations and their history."""

@@ -1,0 +1,160 @@
+"""Applies a planned site to its schema, in place and in one transaction."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from tabletrail.schema.plan.model import Plan
+from tabletrail.schema.plan.planner import Planned
+from tabletrail.schema.plan.records import records
+from tabletrail.schema.sql.ddl import constraints, literal, quote, retire
+from tabletrail.schema.sql.migration import migrate
+from tabletrail.store.publish import history
+from tabletrail.store.publish.staging import Stage, stage
+from tabletrail.store.server.connection import Connection
+from tabletrail.store.sites import Site, save_plan
+
+# Temporary tables have no statistics, and every join here is over whole tables.
+TUNING = "SET LOCAL enable_nestloop = off; SET LOCAL jit = off; SET LOCAL work_mem = '32MB'"
+KEYS = """
+    SELECT conname::text FROM pg_constraint c JOIN pg_namespace n ON n.oid = connamespace WHERE nspname = %(schema)s
+    UNION ALL SELECT indexname::text FROM pg_indexes WHERE schemaname = %(schema)s"""
+GRANTS = """
+    SELECT privilege_type, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, is_grantable
+    FROM pg_class, aclexplode(relacl) WHERE oid = %s::regclass"""
+
+
+@dataclass
+class Difference:
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    held: int = 0
+    """Rows that the pages no longer show, and that stay because the crawl was incomplete."""
+
+
+@dataclass
+class Publication:
+    at: datetime
+    differences: dict[str, Difference] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def publish(connection: Connection, site: Site, old: Plan, planned: Planned, *, remove: bool) -> Publication:
+    """Call this in a transaction. Without `remove`, rows are added and changed but none is taken away."""
+    schema, plan = site.name, planned.plan
+    connection.execute(TUNING)
+    history.prepare(connection, schema)
+    [(now,)] = connection.execute("SELECT now()")
+    publication = Publication(now)
+
+    migration = migrate(schema, old, plan)
+    grants = _grants(connection, schema, migration.remade_views)
+    _run(connection, migration.before)
+    stages = stage(connection, schema, old, plan, records(planned))
+    broken = _drop_broken_keys(connection, schema, plan, stages, remove)
+
+    connection.execute("SET CONSTRAINTS ALL DEFERRED")
+    for staged in stages:
+        difference = _update(connection, schema, staged, remove) if staged.known else _fill(connection, schema, staged)
+        publication.differences[staged.relation.name] = difference
+        staged.relation.rows += difference.held
+    connection.execute("SET CONSTRAINTS ALL IMMEDIATE")
+
+    # Keys come last, since they are checked and their indexes built faster in bulk.
+    present = {name for (name,) in connection.execute(KEYS, {"schema": schema})}
+    keys = [create for name, (create, _) in constraints(schema, plan).items() if name not in present]
+    _run(connection, [*keys, *migration.after, *grants])
+    publication.notes = migration.notes + broken
+    save_plan(connection, site, plan)
+    return publication
+
+
+def _run(connection: Connection, statements: list[str]) -> None:
+    if statements:
+        connection.execute(";\n".join(statements))
+
+
+def _grants(connection: Connection, schema: str, views: dict[str, str]) -> list[str]:
+    """The statements that give users back their rights on views that are about to be made again."""
+    return [
+        f"GRANT {right} ON {quote(schema, now)} TO {role}" + " WITH GRANT OPTION" * grantable
+        for was, now in views.items()
+        for right, role, grantable in connection.execute(GRANTS, [quote(schema, was)]).fetchall()
+    ]
+
+
+def _drop_broken_keys(connection: Connection, schema: str, plan: Plan, stages: list[Stage], remove: bool) -> list[str]:
+    """Gives up the unique keys that the rows break, and says so: cells that differ as text can be equal as values."""
+    planned, notes = constraints(schema, plan), []
+    for staged in stages:
+        relation = staged.relation
+        for key in list(relation.unique):
+            columns = ", ".join(quote(relation.column(source).name) for source in key)
+            rows = f"SELECT {columns} FROM {staged.rows} n"
+            if not remove:
+                table = quote(schema, relation.name)
+                rows += f" UNION ALL SELECT {columns} FROM {table} t WHERE {_absent(staged)}"
+            twice = f"SELECT FROM ({rows}) r WHERE r IS NOT NULL GROUP BY {columns} HAVING count(*) > 1"
+            if connection.execute(f"SELECT EXISTS ({twice})").fetchall()[0][0]:
+                relation.unique.remove(key)
+                if key == relation.identity.sources:
+                    notes.append(f"The key of {relation.name} is not unique: rows share a value of {columns}.")
+    sound = constraints(schema, plan)
+    _run(connection, [drop for name, (_, drop) in planned.items() if name not in sound])
+    return notes
+
+
+def _absent(staged: Stage) -> str:
+    return f"NOT EXISTS (SELECT FROM {staged.rows} n WHERE n._id = t._id)"
+
+
+def _fill(connection: Connection, schema: str, staged: Stage, only: str = "") -> Difference:
+    """Inserts the staged rows, or those that the condition `only` picks, and notes where the new ones are from."""
+    columns = ", ".join(["_id", *staged.columns, "_url"])
+    insert = f"INSERT INTO {quote(schema, staged.relation.name)} ({columns}) SELECT {columns} FROM {staged.rows} n"
+    added = connection.execute(f"{insert} {only}").rowcount
+    connection.execute(
+        f"INSERT INTO {quote(schema, '_origins')} "
+        f"SELECT {literal(staged.relation.name)}, _id, _key, now(), _snapshot, _position, _row FROM {staged.rows} n "
+        f"WHERE _id > {staged.known}"
+    )
+    return Difference(added=added)
+
+
+def _update(connection: Connection, schema: str, staged: Stage, remove: bool) -> Difference:
+    """Touches only the rows that differ, and keeps their earlier versions."""
+    table, origins, mine = quote(schema, staged.relation.name), quote(schema, "_origins"), literal(staged.relation.name)
+    differs = " OR ".join(f"t.{column} IS DISTINCT FROM n.{column}" for column in staged.columns) or "false"
+    connection.execute(f"""
+        CREATE TEMP TABLE _differences AS
+        SELECT _id, CASE WHEN t._id IS NULL THEN 'added'
+                         WHEN n._id IS NULL THEN '{"removed" if remove else "held"}'
+                         WHEN {differs} THEN 'changed' ELSE 'moved' END AS kind
+        FROM {staged.rows} n FULL JOIN {table} t USING (_id)
+        WHERE t._url IS DISTINCT FROM n._url OR {differs}""")
+    counts: dict[str, int] = dict(
+        connection.execute("SELECT kind, count(*) FROM _differences GROUP BY kind").fetchall()
+    )
+
+    def among(*kinds: str) -> str:
+        return f"_id IN (SELECT _id FROM _differences WHERE kind IN ({', '.join(map(literal, kinds))}))"
+
+    assignments = ", ".join(f"{column} = n.{column}" for column in (*staged.columns, "_url"))
+    if counts.keys() - {"held"}:
+        _run(
+            connection,
+            [
+                retire(schema, staged.relation.name, "t." + among("changed", "removed")),
+                f"DELETE FROM {table} WHERE {among('removed')}",
+                f"UPDATE {table} t SET {assignments} FROM {staged.rows} n "
+                f"WHERE n._id = t._id AND n.{among('changed', 'moved')}",
+                f"UPDATE {origins} SET valid_from = now() WHERE relation = {mine} AND {among('added')}",
+            ],
+        )
+        _fill(connection, schema, staged, f"WHERE {among('added')}")
+    connection.execute(f"""
+        UPDATE {origins} o SET snapshot_id = _snapshot, position = _position, row = _row FROM {staged.rows} n
+        WHERE o.relation = {mine} AND o._id = n._id
+            AND (o.snapshot_id, o.position, o.row) IS DISTINCT FROM (_snapshot, _position, _row);
+        DROP TABLE _differences""")
+    return Difference(*(counts.get(kind, 0) for kind in ("added", "changed", "removed", "held")))

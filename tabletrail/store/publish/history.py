@@ -1,0 +1,121 @@
+"""Where each row is from, its earlier versions, and what a run changed."""
+
+from collections.abc import Generator, Iterator
+from datetime import datetime
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from tabletrail.output.formats import to_text
+from tabletrail.schema.plan.model import Relation
+from tabletrail.schema.sql.ddl import literal, quote
+from tabletrail.store.server.adapters import keep_json_exact
+from tabletrail.store.server.connection import Connection
+from tabletrail.store.sites import Site
+
+Kind = Literal["added", "changed", "removed", "returned"]
+Version = dict[str, Any] | None
+
+BOOKKEEPING = """
+    CREATE SCHEMA IF NOT EXISTS {schema};
+    CREATE TABLE {schema}._origins (
+        relation text COLLATE "C" NOT NULL,
+        _id bigint NOT NULL,
+        key uuid NOT NULL,
+        valid_from timestamptz NOT NULL,
+        snapshot_id bigint NOT NULL,
+        position integer,
+        row integer NOT NULL,
+        PRIMARY KEY (relation, _id)
+    );
+    COMMENT ON TABLE {schema}._origins IS
+        'Every row that was ever published: its identity, since when its values hold, and its place on its page.';
+    CREATE TABLE {schema}._history (
+        relation text COLLATE "C" NOT NULL,
+        _id bigint NOT NULL,
+        valid_from timestamptz NOT NULL,
+        valid_to timestamptz NOT NULL,
+        cells jsonb NOT NULL,
+        PRIMARY KEY (relation, _id, valid_from)
+    );
+    CREATE INDEX _history_valid_to ON {schema}._history (valid_to);
+    COMMENT ON TABLE {schema}._history IS 'The earlier versions of changed and removed rows.';
+    CREATE VIEW {schema}._cells AS
+        SELECT o.relation, o._id, s.url, s.created_at AS read_at, (t.content ->> 'index')::integer AS table_index,
+            t.content -> 'headers' AS headers, t.content -> 'rows' -> o.row AS cells,
+            t.content -> 'totals' AS totals, t.content -> 'notes' AS notes
+        FROM {schema}._origins o
+        JOIN _tabletrail.snapshot s ON s.id = o.snapshot_id
+        JOIN _tabletrail.page_table t ON (t.snapshot_id, t.position) = (o.snapshot_id, o.position);
+    COMMENT ON VIEW {schema}._cells IS 'The text of each row as it stood on its page.'"""
+
+# A row's version that ended at a moment, beside the one that began then.
+CHANGES = """
+    WITH before AS (
+        SELECT _id, cells FROM {history} WHERE relation = {name} AND valid_to = {at}
+    ), after AS (
+        SELECT _id, cells FROM {history} WHERE relation = {name} AND valid_from = {at}
+        UNION ALL
+        SELECT t._id, to_jsonb(t.*) FROM {table} t JOIN {origins} o ON o.relation = {name} AND o._id = t._id
+        WHERE o.valid_from = {at}
+    ), earlier AS (
+        SELECT DISTINCT _id FROM {history} WHERE relation = {name} AND valid_to < {at}
+    )
+    SELECT _id, before.cells, after.cells, earlier._id IS NOT NULL
+    FROM before FULL JOIN after USING (_id) LEFT JOIN earlier USING (_id) ORDER BY _id"""
+
+
+class Change(Struct, gc=False):
+    """One cell that a run changed. A row that came or went has one for each of its values."""
+
+    relation: str
+    id: int
+    row: str
+    """The value that best names the row."""
+    change: Kind
+    column: str
+    old: Any
+    new: Any
+
+
+def prepare(connection: Connection, schema: str) -> None:
+    """Makes a site's schema and its bookkeeping tables, unless they exist."""
+    if connection.execute("SELECT to_regclass(%s) IS NULL", [quote(schema, "_origins")]).fetchall()[0][0]:
+        connection.execute(BOOKKEEPING.format(schema=quote(schema)))
+
+
+def changes(connection: Connection, site: Site, relations: list[Relation], at: datetime) -> Generator[Change]:
+    """What the publication at that moment changed."""
+    keep_json_exact(connection)
+    for relation in relations:
+        query = CHANGES.format(
+            history=quote(site.name, "_history"),
+            origins=quote(site.name, "_origins"),
+            table=quote(site.name, relation.name),
+            name=literal(relation.name),
+            at=f"{literal(at.isoformat())}::timestamptz",
+        )
+        naming = relation.naming_column or ""
+        for id, before, after, seen_earlier in connection.cursor().stream(query):
+            yield from _cells(relation, naming, id, before, after, seen_earlier)
+
+
+def _cells(
+    relation: Relation, naming: str, id: int, before: Version, after: Version, seen_earlier: bool
+) -> Iterator[Change]:
+    kind: Kind = "removed" if after is None else "changed" if before else "returned" if seen_earlier else "added"
+    before, after = before or {}, after or {}
+    label = to_text((after or before).get(naming))
+    for column in relation.columns:
+        # Values from before a column was given a narrower type are kept under "name (type)".
+        old, new = before.get(column.name), after.get(column.name)
+        if before and column.name not in before:
+            old = next((value for name, value in before.items() if name.startswith(f"{column.name} (")), None)
+        if old != new:
+            yield Change(relation.name, id, label, kind, column.name, old, new)
+
+
+def prune(connection: Connection, site: Site, before: datetime) -> int:
+    """Forgets the versions that ended before a moment, and counts them."""
+    query = f"DELETE FROM {quote(site.name, '_history')} WHERE valid_to < %s"
+    return connection.execute(query, [before]).rowcount if site.plan else 0

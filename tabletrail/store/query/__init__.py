@@ -1,0 +1,1 @@
+"""Reads a site's relations for users."""
