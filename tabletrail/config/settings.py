@@ -1,10 +1,10 @@
 """Everything that a user can say about a site. A site file is this structure in TOML."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-SqlType = Literal["text", "bigint", "numeric", "boolean", "date", "timestamp", "timestamptz"]
+from tabletrail.extract.values.model import SqlType
 
 
 class Section(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):

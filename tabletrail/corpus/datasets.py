@@ -1,5 +1,6 @@
 """Named datasets: filtered copies of a site's tables, which later loads leave as they are."""
 
+from tabletrail.config.checks import SITE_NAME
 from tabletrail.corpus.filters import Filters, Sieve
 from tabletrail.corpus.opening import opened
 from tabletrail.corpus.profile import profile
@@ -8,7 +9,7 @@ from tabletrail.errors import UsageError
 from tabletrail.store.corpus import datasets as stored
 from tabletrail.store.corpus.datasets import DatasetSummary
 from tabletrail.store.server.connection import connect, resolve
-from tabletrail.store.sites import NAME, find_site
+from tabletrail.store.sites import find_site
 
 _LONGEST_NAME = 63
 
@@ -23,7 +24,7 @@ def make_dataset(
     progress: Watcher | None = None,
 ) -> DatasetSummary:
     """Its tables keep their ids."""
-    if not NAME.fullmatch(dataset) or len(dataset.encode()) > _LONGEST_NAME:
+    if not SITE_NAME.fullmatch(dataset) or len(dataset.encode()) > _LONGEST_NAME:
         raise UsageError(f"{dataset!r} cannot name a dataset. Use letters, digits and underscores, at most 63 bytes.")
     with opened(name, db, "", progress) as (connection, site, whole), connection.transaction():
         stored.hold_still(connection)

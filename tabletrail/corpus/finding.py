@@ -5,13 +5,13 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from tabletrail.config.settings import SqlType
 from tabletrail.corpus import words as fields
 from tabletrail.corpus.opening import opened
 from tabletrail.corpus.progress import Watcher
 from tabletrail.corpus.words import words
 from tabletrail.errors import UsageError
 from tabletrail.extract.model import Layout
+from tabletrail.extract.values.model import SqlType
 from tabletrail.store.corpus.records import Hit, Size
 from tabletrail.store.corpus.search import hits, matching
 

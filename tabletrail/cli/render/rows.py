@@ -14,6 +14,7 @@ format_option = click.option(
 
 
 def print_rows(form: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    from tabletrail.base.wording import counted
     from tabletrail.output import formats
 
     on_terminal = sys.stdout.isatty()
@@ -26,4 +27,4 @@ def print_rows(form: str, columns: Sequence[str], rows: Iterable[Sequence[Any]])
     with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
         count = writers[form](out, columns, rows)
     if form == "table":
-        click.echo(f"({formats.counted(count, 'row')})", err=True)
+        click.echo(f"({counted(count, 'row')})", err=True)

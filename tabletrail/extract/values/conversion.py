@@ -7,10 +7,9 @@ from functools import lru_cache, partial
 
 from msgspec import Struct
 
-from tabletrail.config.settings import SqlType
 from tabletrail.extract.values import dates
 from tabletrail.extract.values.forms import FORMS, NUMBERS, READINGS
-from tabletrail.extract.values.model import ColumnType
+from tabletrail.extract.values.model import ColumnType, SqlType
 from tabletrail.extract.values.shapes import Memo, lines, mask
 
 _NULL = ("blank", "missing")

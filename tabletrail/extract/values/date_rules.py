@@ -1,8 +1,7 @@
 """Types a column of dates: whether they have times and zones, and whether the day or the month comes first."""
 
-from tabletrail.config.settings import SqlType
 from tabletrail.extract.values import headers, locales
-from tabletrail.extract.values.model import ANY, ColumnType, Context, Forms, having, only_under
+from tabletrail.extract.values.model import ANY, ColumnType, Context, Forms, SqlType, having, only_under
 
 _ORDERS = {"dmy": "day first", "mdy": "month first"}
 # Three days in five show the order. So few as one in twenty may be slips.

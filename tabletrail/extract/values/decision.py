@@ -5,11 +5,10 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from tabletrail.config.settings import SqlType
 from tabletrail.extract.values import date_rules, headers, locales, number_rules
 from tabletrail.extract.values.evidence import Evidence
 from tabletrail.extract.values.forms import TEXT
-from tabletrail.extract.values.model import ColumnType, Context, Form, Forms, Kind, having
+from tabletrail.extract.values.model import ColumnType, Context, Form, Forms, Kind, SqlType, having
 
 _DATES: tuple[Kind, ...] = ("date", "timestamp", "timestamptz")
 _NOUNS: dict[SqlType, str] = {

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tabletrail.config.settings import SqlType
+SqlType = Literal["text", "bigint", "numeric", "boolean", "date", "timestamp", "timestamptz"]
 
 Kind = Literal[
     "blank",

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from tabletrail.config.settings import ColumnChoice, SqlType
+from tabletrail.config.settings import ColumnChoice
 from tabletrail.extract.names import suffixed, unique
 from tabletrail.extract.values import ColumnType, Evidence, decide
+from tabletrail.extract.values.model import SqlType
 from tabletrail.schema.discover.fields import Field
 from tabletrail.schema.plan.model import Column
 

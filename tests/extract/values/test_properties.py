@@ -13,8 +13,8 @@ import pytest
 from babel.dates import format_date, format_datetime
 from babel.numbers import format_currency, format_decimal, format_percent
 
-from tabletrail.config.settings import SqlType
 from tabletrail.extract.values import ColumnType, Evidence, convert, decide, to_python
+from tabletrail.extract.values.model import SqlType
 from tests.extract.values.support import typed
 
 # Not de_CH or it_CH, whose paired apostrophes Babel takes for quotes and drops.
