@@ -21,7 +21,7 @@ import aiohttp
 from benchmarks.harness import TABLETRAIL, library
 from benchmarks.library_site import LOANS
 from tabletrail.runs import crawl
-from tabletrail.runs.options import Order
+from tabletrail.runs.options import RunOptions
 from tabletrail.store.server.connection import connect
 from tabletrail.store.sites import find_site, save_plan
 from tests.support.postgres import temporary_cluster
@@ -37,7 +37,7 @@ Times = dict[str, list[float]]
 
 def fill(db: str, start: str) -> None:
     """Crawls a library, and copies its loans until there are a million."""
-    crawl.crawl(Order([start], "library", delay=0), db)
+    crawl.crawl(RunOptions([start], "library", delay=0), db)
     with connect(db) as connection:
         site = find_site(connection, "library")
         loans = site.published().relation("loans")

@@ -66,10 +66,10 @@ class Site:
     def build(self, *, site_file: str | Path | None = None, accept_removals: bool = False) -> "Site":
         """Builds again from the stored pages, with no network."""
         from tabletrail.runs import crawl as crawling
-        from tabletrail.runs.options import Order
+        from tabletrail.runs.options import RunOptions
 
-        order = Order(name=self.name, site_file=site_file)
-        return Site(self.name, self.db, crawling.build(order, self.db, accept_removals=accept_removals))
+        options = RunOptions(name=self.name, site_file=site_file)
+        return Site(self.name, self.db, crawling.build(options, self.db, accept_removals=accept_removals))
 
     def export(self, path: str | Path, format: str | None = None, *, overwrite: bool = False) -> "Exported":
         from tabletrail.runs.export import export_site
@@ -112,10 +112,10 @@ def crawl(
     urls = [start] if isinstance(start, str) else start
     with processes.head_start(download.PROCESS, needed=archive is None):
         from tabletrail.runs import crawl as crawling
-        from tabletrail.runs.options import Order
+        from tabletrail.runs.options import RunOptions
 
-        order = Order(urls, name, site_file, depth, max_pages, delay, locale, render, archive)
-        report = crawling.crawl(order, db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch)
+        options = RunOptions(urls, name, site_file, depth, max_pages, delay, locale, render, archive)
+        report = crawling.crawl(options, db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch)
     return Site(report.name, db, report)
 
 

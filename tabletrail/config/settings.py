@@ -39,8 +39,8 @@ class Links(Section):
     """Links that continue a list."""
 
 
-class Request(Section):
-    """Credentials. They go only to the site, and are never stored or logged."""
+class Credentials(Section):
+    """The `[request]` table of a site file. Its values go only to the site, and are never stored or logged."""
 
     headers: dict[str, str] = {}
     cookies: dict[str, str] = {}
@@ -83,7 +83,7 @@ class Settings(Section):
     render: bool = False
     scope: Scope = field(default_factory=Scope)
     links: Links = field(default_factory=Links)
-    request: Request = field(default_factory=Request)
+    request: Credentials = field(default_factory=Credentials)
     relations: dict[str, RelationChoice] = {}
     """By the name that tabletrail itself gives the relation."""
     taggers: list[TaggerChoice] = []

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from tabletrail.config.settings import Request, Settings
+from tabletrail.config.settings import Credentials, Settings
 from tabletrail.crawler.pool import Pool
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.taggers import Taggers
@@ -63,5 +63,5 @@ class Readers(Pool[Job, Reading]):
         self.fingerprint = fingerprint(settings)
         start = [absolute("", url) or "" for url in settings.start]
         # A walk that fetches nothing has a page limit of 0, which workers would refuse to decode and never use.
-        without_secrets = msgspec.structs.replace(settings, request=Request(), start=start, max_pages=1)
+        without_secrets = msgspec.structs.replace(settings, request=Credentials(), start=start, max_pages=1)
         super().__init__("tabletrail.crawler.worker", Brief(without_secrets, self.fingerprint), Reading, inbox)

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from tabletrail.demo.site import START, serving
 from tabletrail.extract.names import unique
 from tabletrail.runs import crawl
-from tabletrail.runs.options import Order
+from tabletrail.runs.options import RunOptions
 from tabletrail.runs.report import Report
 from tabletrail.store.server.connection import connect
 from tabletrail.store.sites import all_sites, schema_names
@@ -24,7 +24,7 @@ LIMIT 5"""
 def crawl_demo(url: str, watch: crawl.Watcher) -> Report:
     name, port = _place(url)
     with serving(port) as start:
-        return crawl.crawl(Order([start], name, delay=0), url, accept_removals=True, watch=watch)
+        return crawl.crawl(RunOptions([start], name, delay=0), url, accept_removals=True, watch=watch)
 
 
 def join_for(report: Report) -> str:

@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from tabletrail import __version__
 from tabletrail.base.memory import without_collection
 from tabletrail.base.wording import counted
-from tabletrail.config.settings import Request, Settings
+from tabletrail.config.settings import Credentials, Settings
 from tabletrail.crawler.gather import gather, reread
 from tabletrail.crawler.report import Gathered, Progress
 from tabletrail.crawler.verdicts import LOST_DATA, REDIRECTS_AWAY
 from tabletrail.errors import CrawlError, UsageError
 from tabletrail.runs.build import build_site, summarise
-from tabletrail.runs.options import Order, public, settle
+from tabletrail.runs.options import RunOptions, public, settle
 from tabletrail.runs.report import Report
 from tabletrail.store.publish.existing import existing
 from tabletrail.store.runs import Status, finish_run, list_runs, start_run
@@ -39,7 +39,7 @@ class Run:
 
 
 def crawl(
-    order: Order,
+    options: RunOptions,
     db: str | None = None,
     *,
     accept_removals: bool = False,
@@ -49,9 +49,9 @@ def crawl(
     gather: Callable[..., Gathered] = gather,
 ) -> Report:
     """`gather` may be replaced by one that divides the fetching among machines."""
-    if order.archive is not None:
-        gather = partial(gather, archive=Path(order.archive))
-    with _running(order, db) as run:
+    if options.archive is not None:
+        gather = partial(gather, archive=Path(options.archive))
+    with _running(options, db) as run:
         pages = run.report.pages = gather(
             run.url,
             run.site.id,
@@ -71,20 +71,20 @@ def crawl(
         return run.report
 
 
-def build(order: Order, db: str | None = None, *, accept_removals: bool = False) -> Report:
+def build(options: RunOptions, db: str | None = None, *, accept_removals: bool = False) -> Report:
     """Reads the stored pages again with today's models and site file, and builds from them. Needs no network."""
-    with _running(order, db, must_exist=True) as run:
+    with _running(options, db, must_exist=True) as run:
         reread(run.url, run.site.id, run.settings)
         _finish(run, accept_removals, needed=True)
         return run.report
 
 
 @contextmanager
-def _running(order: Order, db: str | None, *, must_exist: bool = False) -> Iterator[Run]:
-    order.check()
+def _running(options: RunOptions, db: str | None, *, must_exist: bool = False) -> Iterator[Run]:
+    options.check()
     url = resolve(db)
     with connect(url) as connection:
-        settings, site_file = settle(connection, order)
+        settings, site_file = settle(connection, options)
         if must_exist:
             find_site(connection, settings.name)
         with locked(connection, settings.name):
@@ -126,7 +126,7 @@ def _shortcomings(pages: Gathered) -> list[str]:
 def _is_up_to_date(run: Run) -> bool:
     """Whether building again from the same pages would give what is published."""
     plan, stored = run.site.plan, run.site.settings
-    now = replace(public(run.settings), request=Request(), delay=stored.delay, max_pages=stored.max_pages)
+    now = replace(public(run.settings), request=Credentials(), delay=stored.delay, max_pages=stored.max_pages)
     earlier = list_runs(run.connection, run.site, limit=2)[1:]
     if not (plan and plan.program == __version__ and now == stored and earlier and earlier[0].status == "complete"):
         return False

@@ -29,7 +29,7 @@ _KINDS: dict[str, tuple[type | tuple[type, ...], str]] = {
 
 
 @dataclass(frozen=True)
-class Order:
+class RunOptions:
     """What the user gave for one run. It outranks the site file."""
 
     start: Sequence[str] = ()
@@ -75,18 +75,18 @@ class Order:
         return replace(base, start=list(self.start) or base.start, **chosen)
 
 
-def settle(connection: Connection, order: Order) -> tuple[Settings, str | None]:
+def settle(connection: Connection, options: RunOptions) -> tuple[Settings, str | None]:
     """A run's settings and site file. A site keeps its file, locale and rendering until told otherwise."""
-    settings = order.settings()
-    if order.site_file:
-        path = str(Path(order.site_file).absolute())
+    settings = options.settings()
+    if options.site_file:
+        path = str(Path(options.site_file).absolute())
         if not settings.start:
             site = find_site(connection, settings.name or None)
             settings = replace(settings, name=site.name, start=site.settings.start)
         return replace(settings, name=settings.name or _name_for(connection, settings)), path
     if not settings.start:
-        site = find_site(connection, order.name)
-        return replace(order.settings(_remembered(site)), name=site.name), site.site_file
+        site = find_site(connection, options.name)
+        return replace(options.settings(_remembered(site)), name=site.name), site.site_file
     name = settings.name or _name_for(connection, settings)
     known = next((site for site in all_sites(connection) if site.name == name), None)
     if known is None:
@@ -94,7 +94,7 @@ def settle(connection: Connection, order: Order) -> tuple[Settings, str | None]:
     base = (
         _remembered(known) if known.site_file else Settings(locale=known.settings.locale, render=known.settings.render)
     )
-    return replace(order.settings(base), name=name), known.site_file
+    return replace(options.settings(base), name=name), known.site_file
 
 
 def _remembered(site: Site) -> Settings:

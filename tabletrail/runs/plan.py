@@ -16,7 +16,7 @@ from tabletrail.extract.model import RecordSet
 from tabletrail.graph.source import Outline, Visit
 from tabletrail.output.formats import to_json
 from tabletrail.runs.build import no_tables
-from tabletrail.runs.options import Order, public, suggested_name
+from tabletrail.runs.options import RunOptions, public, suggested_name
 from tabletrail.schema.plan.model import Plan
 from tabletrail.schema.plan.planner import Existing, plan_site
 from tabletrail.schema.plan.records import records
@@ -117,10 +117,10 @@ class Sample:
         return bool(visit and visit.outline and visit.outline.tables)
 
 
-def preview(order: Order, per_column: int = 4, *, allow_private: bool = True) -> Preview:
+def preview(options: RunOptions, per_column: int = 4, *, allow_private: bool = True) -> Preview:
     """Samples the start pages, a next page of each list, and `per_column` pages behind each link column."""
-    order.check()
-    settings = order.settings()
+    options.check()
+    settings = options.settings()
     if not settings.start:
         raise UsageError("Give a URL, or a site file that has one.")
     with closing(Session(settings, allow_private=allow_private)) as session:

@@ -10,7 +10,7 @@ import msgspec
 from psycopg import errors, sql
 
 from tabletrail.config.checks import check_name
-from tabletrail.config.settings import Request, Settings
+from tabletrail.config.settings import Credentials, Settings
 from tabletrail.errors import BusyError, TabletrailError, UsageError
 from tabletrail.schema.plan.model import Plan
 from tabletrail.store.server.connection import Connection
@@ -106,7 +106,7 @@ def save_plan(connection: Connection, site: Site, plan: Plan) -> None:
 
 
 def _without_credentials(settings: Settings) -> str:
-    return msgspec.json.encode(msgspec.structs.replace(settings, request=Request())).decode()
+    return msgspec.json.encode(msgspec.structs.replace(settings, request=Credentials())).decode()
 
 
 @contextmanager

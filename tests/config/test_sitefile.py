@@ -8,10 +8,10 @@ import pytest
 from tabletrail.config import sitefile
 from tabletrail.config.settings import (
     ColumnChoice,
+    Credentials,
     LinkChoice,
     Links,
     RelationChoice,
-    Request,
     Scope,
     Settings,
     TaggerChoice,
@@ -52,7 +52,7 @@ def test_what_is_dumped_loads_again_without_credentials(load, tmp_path):
         taggers=[TaggerChoice(column="Ship", model=str(tmp_path / "model.json"))],
     )
     private = msgspec.structs.replace(
-        public, start=["https://me:hunter2@example.org/?to=a@b"], request=Request(password="hunter2")
+        public, start=["https://me:hunter2@example.org/?to=a@b"], request=Credentials(password="hunter2")
     )
 
     text = sitefile.dump(private)
@@ -79,7 +79,7 @@ def test_a_model_is_found_from_the_files_folder(load, tmp_path):
 def test_variables_are_filled_in_once(load, monkeypatch):
     monkeypatch.setenv("SECRET", "a${SECRET}\\1\n")
     settings = load('[request]\npassword = "$${SECRET} $5"\nheaders = {Authorization = "Bearer ${SECRET}"}')
-    assert settings.request == Request(password="${SECRET} $5", headers={"Authorization": "Bearer a${SECRET}\\1"})
+    assert settings.request == Credentials(password="${SECRET} $5", headers={"Authorization": "Bearer a${SECRET}\\1"})
 
 
 @pytest.mark.parametrize(
@@ -180,6 +180,6 @@ def test_the_manuals_examples_load_and_it_names_every_key(load, tmp_path, monkey
 
     for example in re.findall(r"(?s)```toml\n(.*?)```", manual):
         assert load(example) != Settings()
-    sections = (Settings, Scope, Links, LinkChoice, Request, RelationChoice, ColumnChoice, TaggerChoice)
+    sections = (Settings, Scope, Links, LinkChoice, Credentials, RelationChoice, ColumnChoice, TaggerChoice)
     keys = {key for section in sections for key in section.__struct_fields__}
     assert {key for key in keys if not re.search(rf"[`\[.]{key}[`\].]", manual)} == set()

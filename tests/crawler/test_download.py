@@ -13,7 +13,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tabletrail.config.settings import Request, Scope, Settings
+from tabletrail.config.settings import Credentials, Scope, Settings
 from tabletrail.crawler.download.credentials import headers_by_origin, proxy
 from tabletrail.crawler.fetch import fetch
 from tabletrail.errors import UsageError
@@ -177,7 +177,7 @@ def test_private_addresses_can_be_forbidden_altogether(serve):
     urls = [site.url(), f"http://localhost:{site.port}/"]
     assert all("private address" in page.error for page in fetch(urls, Settings(), allow_private=False))
     gateway = serve({}, host="127.0.0.2")
-    (page,) = fetch([site.url()], Settings(request=Request(proxy=gateway.origin)), allow_private=False)
+    (page,) = fetch([site.url()], Settings(request=Credentials(proxy=gateway.origin)), allow_private=False)
     assert page.error.startswith("127.0.0.2 is a private address")
     assert not gateway.requests
     assert not site.requests
@@ -185,7 +185,7 @@ def test_private_addresses_can_be_forbidden_altogether(serve):
 
 def test_a_proxy_carries_the_requests(serve):
     site, gateway = serve({}), serve({"*": "through the proxy"}, host="127.0.0.2")
-    request = Request(proxy=f"http://ann:hunter2@127.0.0.2:{gateway.port}")
+    request = Credentials(proxy=f"http://ann:hunter2@127.0.0.2:{gateway.port}")
     (page,) = fetch([site.url("/x")], Settings(delay=0, request=request))
     assert (page.body, site.requests) == (b"through the proxy", [])
     assert gateway.requests[-1].path == site.url("/x")
@@ -199,7 +199,7 @@ def test_credentials_go_only_to_the_site_and_are_not_stored(serve, stored, monke
     ours = stored(
         site.url().replace("//", "//ann:hunter%32@"),
         scope=Scope(hosts=[f"127.0.0.1:{other.port}"]),
-        request=Request(cookies={"key": "hunter2"}),
+        request=Credentials(cookies={"key": "hunter2"}),
     )
     assert ours.gather().fetched == 3
 
@@ -216,16 +216,16 @@ def test_credentials_go_only_to_the_site_and_are_not_stored(serve, stored, monke
 
 
 def test_credentials_for_https_never_go_over_http():
-    settings = Settings(start=["https://example.org/a"], request=Request(username="ann"))
+    settings = Settings(start=["https://example.org/a"], request=Credentials(username="ann"))
     assert set(headers_by_origin(settings)) == {"https://example.org", "https://www.example.org"}
 
 
 @pytest.mark.parametrize(
     "given",
     [
-        Request(headers={"Key": "hunter2\r\nX: y"}),
-        Request(headers={"Key: hunter2": ""}),
-        Request(proxy="socks5://a:hunter2@b"),
+        Credentials(headers={"Key": "hunter2\r\nX: y"}),
+        Credentials(headers={"Key: hunter2": ""}),
+        Credentials(proxy="socks5://a:hunter2@b"),
     ],
 )
 def test_malformed_credentials_are_refused_unquoted(given):

@@ -53,11 +53,11 @@ def crawl(db: str | None, retry_failed: bool, accept_removals: bool, as_json: bo
     with processes.head_start(download.PROCESS, needed=given["archive"] is None):
         from tabletrail.cli.render.report import live_progress
         from tabletrail.runs import crawl as crawling
-        from tabletrail.runs.options import Order
+        from tabletrail.runs.options import RunOptions
 
         with live_progress() as watch:
             report = crawling.crawl(
-                Order(**given), db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch
+                RunOptions(**given), db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch
             )
     _conclude(report, db, as_json)
 
@@ -75,9 +75,9 @@ def build(db: str | None, accept_removals: bool, as_json: bool, **given: Any) ->
     Use it after you change the site file, the models or tabletrail itself.
     """
     from tabletrail.runs import crawl as crawling
-    from tabletrail.runs.options import Order
+    from tabletrail.runs.options import RunOptions
 
-    _conclude(crawling.build(Order(**given), db, accept_removals=accept_removals), db, as_json)
+    _conclude(crawling.build(RunOptions(**given), db, accept_removals=accept_removals), db, as_json)
 
 
 def _conclude(report: "Report", db: str | None, as_json: bool) -> None:

@@ -31,11 +31,11 @@ def plan(sample: int, write: Path | None, **given: Any) -> None:
         raise UsageError(f"{write} exists. Give another name, or remove it.")
     with processes.head_start(download.PROCESS):
         from tabletrail.cli.render.terminal import console
-        from tabletrail.runs.options import Order
+        from tabletrail.runs.options import RunOptions
         from tabletrail.runs.plan import preview
 
         with console(stderr=True).status("Sampling pages"):
-            found = preview(Order(**given), sample)
+            found = preview(RunOptions(**given), sample)
     _show(found)
     if write:
         try:

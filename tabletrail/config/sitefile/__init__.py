@@ -11,7 +11,7 @@ import msgspec
 from w3lib.encoding import read_bom
 
 from tabletrail.base.wording import printable
-from tabletrail.config.settings import Request, Settings
+from tabletrail.config.settings import Credentials, Settings
 from tabletrail.config.sitefile.meaning import VARIABLE, check_meaning
 from tabletrail.config.sitefile.shape import Mistakes, check_shape, key_of
 from tabletrail.errors import UsageError
@@ -59,7 +59,7 @@ def dump(settings: Settings) -> str:
     import tomlkit
 
     start = [re.sub(r"^([^/?#]*//)?[^/?#]*@", r"\1", url) for url in settings.start]
-    public = msgspec.to_builtins(msgspec.structs.replace(settings, start=start, request=Request()))
+    public = msgspec.to_builtins(msgspec.structs.replace(settings, start=start, request=Credentials()))
     # Sections that are all defaults come out as empty tables.
     public["links"] = {name: choice for name, choice in public.get("links", {}).items() if choice}
     return tomlkit.dumps({"version": VERSION} | {key: value for key, value in public.items() if value != {}})

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from tabletrail.config.checks import check_name, proxy_url
-from tabletrail.config.settings import Request, Settings
+from tabletrail.config.settings import Credentials, Settings
 from tabletrail.config.sitefile.shape import Mistakes, key_of
 from tabletrail.errors import UsageError
 from tabletrail.extract.names import identifier
@@ -56,7 +56,7 @@ def _checks(settings: Settings) -> Iterator[tuple[str, Check, Iterable[str]]]:
     yield "taggers.model", _file, [tagger.model for tagger in settings.taggers]
 
 
-def _request_checks(request: Request) -> Iterator[tuple[str, Check, Iterable[str]]]:
+def _request_checks(request: Credentials) -> Iterator[tuple[str, Check, Iterable[str]]]:
     """None of these checks quotes the value."""
     for section, pairs in (("request.headers", request.headers), ("request.cookies", request.cookies)):
         for name, value in pairs.items():

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from tabletrail import __version__
-from tabletrail.config.settings import Request, Settings
+from tabletrail.config.settings import Credentials, Settings
 from tabletrail.crawler.download.client import LIMITS, Downloads, page_url
 from tabletrail.crawler.download.messages import Answer, Order
 from tabletrail.crawler.processes import Inbox
@@ -66,7 +66,7 @@ class Api:
         self, url: str, contact: str, delay: float | None, tick: Callable[[], None], *, allow_private: bool
     ) -> None:
         self.url = page_url(url).partition("?")[0]
-        request = Request(headers={"User-Agent": user_agent(self.url, contact)})
+        request = Credentials(headers={"User-Agent": user_agent(self.url, contact)})
         settings = Settings(start=[url], delay=DELAY if delay is None else delay, request=request)
         self._tick, self._inbox = tick, Inbox()
         self._answers: list[Answer] = []

@@ -19,7 +19,7 @@ _USERINFO = re.compile(r"[^/]*//[^/?#]*@")
 
 def submit_preview(connection: Connection, request: Preview) -> Job:
     request = replace(request, start=checked_urls(request.start))
-    request.order().check()
+    request.run_options().check()
     return submit(connection, request, "shares", lock=host_lock(request.start[0]))
 
 
@@ -27,8 +27,8 @@ def submit_crawl(connection: Connection, request: Crawl) -> Job:
     if not request.start and not request.name:
         raise UsageError("Give the start URLs of a new site, or the name of one to recrawl.")
     request = replace(request, start=checked_urls(request.start))
-    request.order().check()
-    request = replace(request, name=settle(connection, request.order())[0].name)
+    request.run_options().check()
+    request = replace(request, name=settle(connection, request.run_options())[0].name)
     check_start(connection, request)
     return submit(connection, request, "runs", site=request.name)
 

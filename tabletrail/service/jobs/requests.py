@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from tabletrail.corpus import Filters
-from tabletrail.runs.options import Order
+from tabletrail.runs.options import RunOptions
 
 
 class Request(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
@@ -28,8 +28,8 @@ class Preview(Options, kw_only=True):
 
     start: Annotated[list[str], Meta(min_length=1, max_length=1000)]
 
-    def order(self) -> Order:
-        return Order(self.start, depth=self.depth, delay=self.delay, locale=self.locale)
+    def run_options(self) -> RunOptions:
+        return RunOptions(self.start, depth=self.depth, delay=self.delay, locale=self.locale)
 
 
 class Recrawl(Options, kw_only=True):
@@ -44,8 +44,8 @@ class Crawl(Recrawl, kw_only=True):
     start: Annotated[list[str], Meta(max_length=1000)] = []
     name: str | None = None
 
-    def order(self) -> Order:
-        return Order(
+    def run_options(self) -> RunOptions:
+        return RunOptions(
             self.start, self.name, depth=self.depth, max_pages=self.max_pages, delay=self.delay, locale=self.locale
         )
 

@@ -31,7 +31,7 @@ class Kind(NamedTuple):
 
 def _run_preview(turn: Turn, request: requests.Preview) -> dict[str, object]:
     turn.sleep(request.delay or 0)
-    found = plan.preview(request.order(), allow_private=turn.worker.allow_private)
+    found = plan.preview(request.run_options(), allow_private=turn.worker.allow_private)
     turn.report(now=True)
     examples = {
         relation.name: {

@@ -9,7 +9,7 @@ import pytest
 from tabletrail import tagging
 from tabletrail.errors import UsageError
 from tabletrail.runs import crawl
-from tabletrail.runs.options import Order
+from tabletrail.runs.options import RunOptions
 from tests.extract.tagger.support import TITLES, book, book_page, learn
 from tests.support.html import link, listing, page
 from tests.support.postgres import sql
@@ -24,7 +24,7 @@ def shop(detail=book_page):
 
 def order(site, tmp_path, column="Book"):
     (tmp_path / "site.toml").write_text(f'[[taggers]]\ncolumn = "{column}"\nmodel = "books.model"')
-    return Order([site.url()], name="shop", delay=0, site_file=tmp_path / "site.toml")
+    return RunOptions([site.url()], name="shop", delay=0, site_file=tmp_path / "site.toml")
 
 
 def columns(db, relation="books"):
@@ -43,7 +43,7 @@ def test_a_taggers_fields_are_typed_columns_with_history(db, serve, model, tmp_p
     assert {name for name in columns(db) if "price" in name or "title" in name} == {"price", "title"}
 
     site.pages["/books/6"] = book_page(6, price=["£5.00"])
-    [books] = crawl.crawl(Order(name="shop"), db).relations
+    [books] = crawl.crawl(RunOptions(name="shop"), db).relations
     assert (books.added, books.changed, books.removed) == (0, 1, 0)
     changes = cli("changes", "--name", "shop", "--db", db, "--format", "json").stdout
     assert "13.50" in changes and "5.00" in changes
@@ -54,7 +54,7 @@ def test_build_reads_stored_pages_again_with_a_changed_model(db, serve, model, t
     crawl.crawl(order(site, tmp_path), db)
     requests = len(site.requests)
     tagging.save(learn([(book_page(n), book(n) | {"year": [str(2000 + n)]}) for n in range(6)]).tagger, model)
-    crawl.build(Order(name="shop"), db)
+    crawl.build(RunOptions(name="shop"), db)
     assert sql(db, "SELECT year FROM shop.books WHERE book = 'B-7'") == [(2007,)]
     assert len(site.requests) == requests
 
@@ -94,11 +94,11 @@ def test_what_pages_state_plainly_needs_no_configuration(db, serve):
 
     site = serve(shop(detail))
     site.pages["/"] = site.pages["/"].replace('lang="en"', 'lang="de"')
-    crawl.crawl(Order([site.url()], name="shop", delay=0), db)
+    crawl.crawl(RunOptions([site.url()], name="shop", delay=0), db)
     query = "SELECT title, auflage, date_published, kg FROM shop.books WHERE book = 'B-3'"
     assert sql(db, query) == [("Low Tide", 4500, date(2020, 3, 13), Decimal("1.125"))]
     assert not {"laden", "preis", "name"} & columns(db)
 
     site.pages["/books/3"] = detail(3, "1.375")
-    assert crawl.crawl(Order(name="shop"), db).relations[0].changed == 1
+    assert crawl.crawl(RunOptions(name="shop"), db).relations[0].changed == 1
     assert sql(db, "SELECT kg FROM shop.books WHERE book = 'B-3'") == [(Decimal("1.375"),)]

@@ -7,12 +7,12 @@ import socket
 import pytest
 from msgspec.structs import replace
 
-from tabletrail.config.settings import Request, Scope, Settings
+from tabletrail.config.settings import Credentials, Scope, Settings
 from tabletrail.crawler import fetch as fetching
 from tabletrail.crawler.download import client
 from tabletrail.crawler.reading import read_page
 from tabletrail.runs import crawl
-from tabletrail.runs.options import Order
+from tabletrail.runs.options import RunOptions
 from tests.support.browser import needs_chromium
 from tests.support.html import details, page
 from tests.support.postgres import sql
@@ -59,7 +59,7 @@ def test_a_crawl_reads_a_table_that_a_script_builds_and_trusts_no_304(db, serve,
 
     app = "fetch('/ships.json').then((reply) => reply.json()).then(fill)"
     site = serve({"/": shell, "/app.js": app, "/lib.js": "", "/ships.json": data(), "/robots.txt": "", "*": ship})
-    assert crawl.crawl(Order([site.url()], name="fleet", delay=0, render=True), db).complete
+    assert crawl.crawl(RunOptions([site.url()], name="fleet", delay=0, render=True), db).complete
     [details_of] = {name for (name,) in sql(db, "SELECT tablename FROM pg_tables WHERE schemaname = 'fleet'")
                     if name != "ships" and name[0] != "_"}  # fmt: skip
     query = f"SELECT tonnes, builder FROM fleet.ships s JOIN fleet.{details_of} d ON d.ship_id = s._id ORDER BY 2"
@@ -67,11 +67,11 @@ def test_a_crawl_reads_a_table_that_a_script_builds_and_trusts_no_304(db, serve,
     assert site.paths.count("/lib.js") == 1
 
     site.pages["/ships.json"] = data([["Tern", 1300], *SHIPS[1:]])
-    assert crawl.crawl(Order(name="fleet"), db).pages.unchanged == 3
+    assert crawl.crawl(RunOptions(name="fleet"), db).pages.unchanged == 3
     assert sql(db, query)[2] == (1300, "Tern Yard")
 
     monkeypatch.setenv("TABLETRAIL_BROWSER", "no-such-browser")
-    assert crawl.build(Order(name="fleet"), db).complete
+    assert crawl.build(RunOptions(name="fleet"), db).complete
     assert len(sql(db, query)) == 3
 
 
@@ -147,7 +147,7 @@ def test_credentials_go_only_to_the_site_and_serve_only_its_pages(serve):
     site.pages |= {"/": loading("/hop", "{headers: {'X-Key': 'page'}}"), "/hop": redirect(other.url("/ships"))}
     other.pages["/"] = loading(site.url("/ships"))
     settings = Settings(start=[site.url()], render=True, delay=0, scope=Scope(hosts=[f"127.0.0.2:{other.port}"]))
-    settings = replace(settings, request=Request(headers={"X-Token": "secret"}))
+    settings = replace(settings, request=Credentials(headers={"X-Token": "secret"}))
     own, foreign = fetching.fetch([site.url(), other.url()], settings)
     assert (len(rows(own)), rows(foreign), sorted(site.paths)) == (3, [], ["/", "/hop"])
     assert {request.headers["X-Token"] for request in site.requests} == {"secret"}
