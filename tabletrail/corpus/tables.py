@@ -9,8 +9,7 @@ from tabletrail.errors import UsageError
 from tabletrail.extract.html.cell import Cell
 from tabletrail.extract.model import RecordSet
 from tabletrail.extract.names import identifier, unique
-from tabletrail.extract.tables.records import Column as DraftColumn
-from tabletrail.extract.tables.records import Draft
+from tabletrail.extract.tables.records import CellColumn, TableRecords
 from tabletrail.extract.typed import TypedColumn, typed_columns
 from tabletrail.extract.values import to_python
 from tabletrail.output.frames import Rows
@@ -96,10 +95,10 @@ def _find(source: Opened, table_id: str) -> tuple[Place, RecordSet]:
 
 def _typed(table: RecordSet, language: str, locale: str) -> list[TypedColumn]:
     columns = [
-        DraftColumn(header, [Cell(text, 0, "", 0, 0) for text in cells], table.made_columns.get(position, ""))
+        CellColumn(header, [Cell(text, 0, "", 0, 0) for text in cells], table.made_columns.get(position, ""))
         for position, (header, cells) in enumerate(zip(table.headers, zip(*table.rows, strict=True), strict=True))
     ]
-    return typed_columns(Draft(columns), language, locale)
+    return typed_columns(TableRecords(columns), language, locale)
 
 
 def _column(typed: TypedColumn) -> Column:

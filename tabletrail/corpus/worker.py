@@ -4,6 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from tabletrail.config.models import table_models
 from tabletrail.corpus.jobs import PageJob, PageReading
 from tabletrail.corpus.profile import profile
 from tabletrail.crawler.pool import serve_jobs
@@ -34,7 +35,7 @@ def _page(job: PageJob) -> Page:
         from tabletrail.crawler.sources.wikitext import to_html
 
         body, content_type = to_html(body.decode(), job.url, job.title).encode(), HTML
-    return read(parse(body, job.url, content_type), surroundings=True)
+    return read(parse(body, job.url, content_type), table_models(), surroundings=True)
 
 
 def _page_without_address(job: PageJob) -> Page:

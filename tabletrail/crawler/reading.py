@@ -2,6 +2,7 @@
 
 import zlib
 
+from tabletrail.config.models import table_models
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.taggers import Taggers
 from tabletrail.errors import PageError
@@ -35,7 +36,7 @@ class PageReader:
         if search and is_sitemap(body):
             return self._rules.sitemap(body, url), []
         document = parse(body, url, content_type)
-        page = read(document)
+        page = read(document, table_models())
         page.facts, page.tags = facts(document, page), self._taggers.tags(document)
         outline = self._rules.outline(document, page, search=search)
         tables, page.tables = page.tables, []

@@ -9,15 +9,18 @@ from tabletrail.extract.html.surroundings import Surroundings
 from tabletrail.extract.html.text import tidy
 from tabletrail.extract.model import Link, Page, RecordSet
 from tabletrail.extract.tables.captions import is_position
-from tabletrail.extract.tables.findings import Finding, findings
+from tabletrail.extract.tables.findings import TableFinding, findings
 from tabletrail.extract.tables.grid import GridReader
-from tabletrail.extract.tables.records import Draft
+from tabletrail.extract.tables.records import TableRecords
 from tabletrail.extract.tables.records.columns import columns
+from tabletrail.extract.tables.structure.trained import Models, load
 
 
-def read(document: Document, *, force_reef: bool = False, surroundings: bool = False) -> Page:
+def read(
+    document: Document, models: Models | None = None, *, force_reef: bool = False, surroundings: bool = False
+) -> Page:
     reader = GridReader(document)
-    found = findings(reader, force_reef=force_reef)
+    found = findings(reader, models or load(), force_reef=force_reef)
     accepted = [finding for finding in found if finding.drafts]
     context = Context(document.tree, reader.text, [finding.grid.element for finding in accepted])
     tables = [_table(finding, draft, context, document) for finding in accepted for draft in finding.drafts]
@@ -38,12 +41,12 @@ def read(document: Document, *, force_reef: bool = False, surroundings: bool = F
     )
 
 
-def refusal(finding: Finding) -> str:
+def refusal(finding: TableFinding) -> str:
     index = finding.grid.element.index
     return f"{'an ARIA table' if index is None else f'table {index}'} was not read: {finding.grid.refused}"
 
 
-def _table(finding: Finding, draft: Draft, context: Context, document: Document) -> RecordSet:
+def _table(finding: TableFinding, draft: TableRecords, context: Context, document: Document) -> RecordSet:
     grid, structure = finding.grid, finding.structure
     own_anchors, row_anchors = [], {}
     for anchor, row in grid.row_anchors.items():
@@ -70,7 +73,7 @@ def _table(finding: Finding, draft: Draft, context: Context, document: Document)
     )
 
 
-def _links(draft: Draft, document: Document) -> Iterator[Link]:
+def _links(draft: TableRecords, document: Document) -> Iterator[Link]:
     for c, column in enumerate(draft.columns):
         for r, cell in enumerate(column.cells):
             if cell.links:
@@ -89,7 +92,7 @@ def _targets(cell: Cell, document: Document) -> dict[str, str]:
     return targets
 
 
-def _lone_headers(finding: Finding) -> list[str]:
+def _lone_headers(finding: TableFinding) -> list[str]:
     """The headers of a table that has no records, as a search that finds nothing does."""
     labels = finding.structure.row_labels
     if finding.drafts or "D" in labels or "H" not in labels:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from tabletrail.extract.names import identifier, suffixed, unique
-from tabletrail.extract.tables.records import Column, Draft
+from tabletrail.extract.tables.records import CellColumn, TableRecords
 from tabletrail.extract.values import ColumnType, Evidence, convert, decide
 
 
@@ -17,7 +17,7 @@ class TypedColumn(Struct, gc=False):
     """As PostgreSQL reads them."""
 
 
-def typed_columns(draft: Draft, language: str, locale: str) -> list[TypedColumn]:
+def typed_columns(draft: TableRecords, language: str, locale: str) -> list[TypedColumn]:
     """A column with mixed units, or with cells that do not fit its type, is followed by a column of those."""
     names: set[str] = set()
     uses: dict[str, int] = {}
@@ -33,7 +33,7 @@ def typed_columns(draft: Draft, language: str, locale: str) -> list[TypedColumn]
     return columns
 
 
-def _typed(column: Column, name: str, language: str, locale: str) -> Iterator[TypedColumn]:
+def _typed(column: CellColumn, name: str, language: str, locale: str) -> Iterator[TypedColumn]:
     cells = [cell.text for cell in column.cells]
     kind = decide(Evidence.enough_of(cells), header=column.header, language=language, locale=locale)
     converted = convert(kind, cells)

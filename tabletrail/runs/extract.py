@@ -9,15 +9,16 @@ from functools import cached_property
 from pathlib import Path
 
 from tabletrail.base.memory import without_collection
+from tabletrail.config.models import table_models
 from tabletrail.config.settings import Scope, Settings
 from tabletrail.errors import PageError, UsageError
 from tabletrail.extract.html.context import Context
 from tabletrail.extract.html.document import MAX_BYTES, parse
 from tabletrail.extract.model import Layout
 from tabletrail.extract.page import refusal
-from tabletrail.extract.tables.findings import Finding, findings
+from tabletrail.extract.tables.findings import TableFinding, findings
 from tabletrail.extract.tables.grid import GridReader
-from tabletrail.extract.tables.records import Draft
+from tabletrail.extract.tables.records import TableRecords
 from tabletrail.extract.typed import TypedColumn, typed_columns
 from tabletrail.extract.values import to_python
 from tabletrail.extract.values.locales import check_locale
@@ -140,8 +141,8 @@ def _read_file(path: str) -> bytes:
 
 @dataclass
 class TypedTable:
-    finding: Finding
-    draft: Draft
+    finding: TableFinding
+    draft: TableRecords
     columns: list[TypedColumn]
 
     @property
@@ -165,7 +166,7 @@ class Reading:
         self.source = page.source
         self._document = parse(body_of(page), page.url, page.content_type)
         self._reader = GridReader(self._document)
-        self.findings = findings(self._reader, force_reef=force_reef)
+        self.findings = findings(self._reader, table_models(), force_reef=force_reef)
         self.refused = [refusal(finding) for finding in self.findings if finding.grid.refused]
         self.tables = [
             TypedTable(finding, draft, typed_columns(draft, self._document.language, locale))

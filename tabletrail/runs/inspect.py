@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from tabletrail.extract.html.cell import ABSENT
-from tabletrail.extract.tables.findings import Finding
+from tabletrail.extract.tables.findings import TableFinding
 from tabletrail.runs.extract import Loaded, Reading, TypedTable
 
 _FIRST_ROWS, _LAST_ROWS, _COLUMNS, _CHARACTERS = 30, 5, 40, 200
@@ -52,7 +52,7 @@ def inspect_page(url: str, body: bytes, content_type: str, *, locale: str = "") 
     ]
 
 
-def _inspected(reading: Reading, finding: Finding, tables: list[TypedTable]) -> Inspected:
+def _inspected(reading: Reading, finding: TableFinding, tables: list[TypedTable]) -> Inspected:
     grid, structure = finding.grid, finding.structure
     height, headers = len(grid.rows), set(structure.header_cells)
     shown = [*range(min(height, _FIRST_ROWS)), *range(max(_FIRST_ROWS, height - _LAST_ROWS), height)]
@@ -74,7 +74,7 @@ def _inspected(reading: Reading, finding: Finding, tables: list[TypedTable]) -> 
     )
 
 
-def _cells(finding: Finding, r: int, headers: set[tuple[int, int]]) -> list[InspectedCell]:
+def _cells(finding: TableFinding, r: int, headers: set[tuple[int, int]]) -> list[InspectedCell]:
     """A cell that spans rows is repeated in each, as it is in the records."""
     row, cells = finding.grid.rows[r][:_COLUMNS], list[InspectedCell]()
     for c, cell in enumerate(row):

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from tabletrail.extract.tables.structure import markup, roles, row_evidence
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.traits import EMPHASIS
-from tabletrail.training.examples import Example
+from tabletrail.training.examples import LabelledTable
 
 
-def completed(example: Example, sheet: Sheet) -> Example:
+def completed(example: LabelledTable, sheet: TraitGrid) -> LabelledTable:
     if not example.data or not sheet.full:
         return example
     if example.headers is None:
@@ -25,7 +25,7 @@ def completed(example: Example, sheet: Sheet) -> Example:
     return example
 
 
-def _from_markup(example: Example, sheet: Sheet) -> Example:
+def _from_markup(example: LabelledTable, sheet: TraitGrid) -> LabelledTable:
     marked = markup.header_rows(sheet)
     if example.layout == "vertical":
         if not marked and markup.has_keys(sheet):
@@ -42,14 +42,14 @@ def _from_markup(example: Example, sheet: Sheet) -> Example:
     if example.rows:
         return example
     labels = ["N"] * len(sheet.cells)
-    for r, choices in row_evidence.Evidence(sheet, marked).choices.items():
+    for r, choices in row_evidence.RowEvidence(sheet, marked).choices.items():
         is_heading = sheet.cells[r][0].flags & EMPHASIS and r < sheet.full[-1]
         lone = "T" if r < marked[0] else "G" if is_heading else "N"
         labels[r] = "H" if "H" in choices[0] else "D" if "D" in choices else choices if len(choices) == 1 else lone
     return replace(example, rows="".join(labels), coarse=True)
 
 
-def _from_header_cells(example: Example, sheet: Sheet) -> Example:
+def _from_header_cells(example: LabelledTable, sheet: TraitGrid) -> LabelledTable:
     headers = example.headers or frozenset()
     labels = ["N"] * len(sheet.cells)
     for r in sheet.filled:
@@ -69,9 +69,9 @@ def _from_header_cells(example: Example, sheet: Sheet) -> Example:
     return replace(example, rows=rows, coarse=True)
 
 
-def _refined(rows: str, sheet: Sheet) -> str:
+def _refined(rows: str, sheet: TraitGrid) -> str:
     """Group rows told from headers by their shape, and totals from records by their arithmetic."""
-    evidence = row_evidence.Evidence(sheet, markup.header_rows(sheet))
+    evidence = row_evidence.RowEvidence(sheet, markup.header_rows(sheet))
     labels = list(rows)
     margin = min(sheet.cells[r][0].column for r in sheet.full)
     for r in sheet.filled:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from random import Random
 
 from tabletrail.extract.tables.structure.model import Slot
-from tabletrail.training.examples import Kind, Record
-from tabletrail.training.vocabulary import Vocabulary
+from tabletrail.training.examples import Kind, TableLabels
+from tabletrail.training.vocabulary import MadeUpWords
 
 PLAIN = "<td{}>{}"
 """A cell's style is a template for its attributes and its text."""
@@ -14,10 +14,10 @@ BOLD = "<td{}><b>{}</b>"
 _CELL_START = re.compile("<t[dh][^>]*>")
 
 
-class Draft:
+class GeneratedTable:
     def __init__(self, random: Random) -> None:
         self.random = random
-        self.words = Vocabulary(random)
+        self.words = MadeUpWords(random)
         self.labels = ""
         self.headers: list[Slot] = []
         self._rows: list[str] = []
@@ -40,14 +40,16 @@ class Draft:
     def link(self, text: str) -> str:
         return f'<a href="/{self.random.randrange(999)}">{text}</a>'
 
-    def record(self, kind: Kind, *, rows: bool = False, headers: bool = False, unjudged: Sequence[Slot] = ()) -> Record:
+    def record(
+        self, kind: Kind, *, rows: bool = False, headers: bool = False, unjudged: Sequence[Slot] = ()
+    ) -> TableLabels:
         """The table in some house style, with the labels that are asked for."""
         attributes = self.random.choice(("", "", ' border="1"', ' border="0"', ' width="100%"', ' class="list"'))
         stripes = (' class="odd"', ' class="even"') if kind != "none" and self.chance(0.2) else ("", "")
         body = "".join(f"<tr{stripes[r % 2]}>{row}" for r, row in enumerate(self._rows))
         if self.chance(0.2):
             body = _CELL_START.sub(r"\g<0><p>", body)
-        return Record(
+        return TableLabels(
             html=f"<table{attributes}>{body}</table>",
             kind=kind,
             rows=self.labels if rows else None,

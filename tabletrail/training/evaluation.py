@@ -10,7 +10,7 @@ from msgspec import Struct
 from tabletrail.extract.tables.structure import Structure
 from tabletrail.extract.tables.structure.automaton import LABELS
 from tabletrail.extract.tables.structure.trained import Models
-from tabletrail.training.examples import Example
+from tabletrail.training.examples import LabelledTable
 from tabletrail.training.methods import DEFAULT, Method, methods
 
 Tally = Counter[tuple[object, object]]
@@ -37,16 +37,16 @@ class Scores(Struct):
 
 
 class Outcome(Struct):
-    example: Example
+    example: LabelledTable
     found: Structure
     seconds: float
 
 
-Trial = tuple[Models, Sequence[Example]]
+Trial = tuple[Models, Sequence[LabelledTable]]
 """Models, and tables that they were not trained on."""
 
 
-def cross_validation(examples: Sequence[Example], folds: int, report: Callable[[str], None]) -> Iterator[Trial]:
+def cross_validation(examples: Sequence[LabelledTable], folds: int, report: Callable[[str], None]) -> Iterator[Trial]:
     from tabletrail.training import training
 
     for held_out in range(folds):
@@ -65,7 +65,7 @@ def measure(trials: Iterable[Trial], *, compare: bool = False) -> list[Scores]:
     return [_scores(*key, outcomes[key]) for key in sorted(outcomes, key=lambda key: key[1])]
 
 
-def run(example: Example, method: Method) -> Outcome:
+def run(example: LabelledTable, method: Method) -> Outcome:
     started = process_time()
     found = method(example.grid)
     return Outcome(example, Structure(found.rejected) if found.rejected else found, process_time() - started)

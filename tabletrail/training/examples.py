@@ -29,7 +29,7 @@ _GIVEAWAYS = re.compile(r'\s(?:class|role)="[^"]*"')
 _NO_NODE = parse(b"<table>", "").tree.tags("table")[0]
 
 
-class Record(msgspec.Struct):
+class TableLabels(msgspec.Struct):
     """One line of a labels file."""
 
     id: str = ""
@@ -53,7 +53,7 @@ class Record(msgspec.Struct):
 
 
 @dataclass
-class Example:
+class LabelledTable:
     """A table and what is known of it. None stands for not known."""
 
     id: str
@@ -78,9 +78,9 @@ class Example:
         return crc32(self.group.encode()) % folds
 
 
-def load(folders: Sequence[Path], split: str) -> list[Example]:
+def load(folders: Sequence[Path], split: str) -> list[LabelledTable]:
     """The tables of one split, from every *.jsonl and *.jsonl.gz under the folders."""
-    examples: list[Example] = []
+    examples: list[LabelledTable] = []
     for folder in folders:
         pages = _Pages(folder)
         for path in sorted([*folder.rglob("*.jsonl"), *folder.rglob("*.jsonl.gz")]):
@@ -120,7 +120,7 @@ class _Pages:
         return self._readers[name]
 
 
-def _read(path: Path, split: str, pages: _Pages, *, optional: bool = False) -> Iterator[Example]:
+def _read(path: Path, split: str, pages: _Pages, *, optional: bool = False) -> Iterator[LabelledTable]:
     source = path.name.partition(".")[0]
     number = 0
     try:
@@ -128,7 +128,7 @@ def _read(path: Path, split: str, pages: _Pages, *, optional: bool = False) -> I
             for number, line in enumerate(lines, 1):
                 if not (text := line.removeprefix(b"\xef\xbb\xbf").strip()):
                     continue
-                record = msgspec.json.decode(text, type=Record)
+                record = msgspec.json.decode(text, type=TableLabels)
                 if record.split == split and not (optional and (record.page or "") not in pages):
                     record.id = record.id or (f"{record.page}#{record.index}" if record.page else f"{source}:{number}")
                     yield example(record, source, pages.reader(record.page) if record.page else None)
@@ -136,7 +136,7 @@ def _read(path: Path, split: str, pages: _Pages, *, optional: bool = False) -> I
         raise UsageError(f"{path}, line {number}: {error}" if number else f"{path}: {error}") from error
 
 
-def example(record: Record, source: str, page: GridReader | None = None) -> Example:
+def example(record: TableLabels, source: str, page: GridReader | None = None) -> LabelledTable:
     grid = _table(page, record.index) if page else _table(_reader(_html(record)), 0)
     rows = record.rows or record.row_labels or record.row_labels_coarse
     if rows and len(rows) != len(grid.rows):
@@ -144,7 +144,7 @@ def example(record: Record, source: str, page: GridReader | None = None) -> Exam
     if rows and grid.source_order:
         rows = "".join(label for _, label in sorted(zip(grid.source_order, rows, strict=True)))
     blank = ((r, c) for r, line in enumerate(record.cell_labels or ()) for c, label in enumerate(line) if label == ".")
-    return Example(
+    return LabelledTable(
         id=record.id,
         source=source,
         group=record.group or record.page or record.id,
@@ -172,7 +172,7 @@ def _table(reader: GridReader, index: int) -> Grid:
     raise ValueError(f"there is no <table> number {index}")
 
 
-def _html(record: Record) -> str:
+def _html(record: TableLabels) -> str:
     if record.html is not None:
         # Labels that were read off the markup would be learnt from it.
         return _GIVEAWAYS.sub("", record.html) if record.label_origin == "markup" else record.html

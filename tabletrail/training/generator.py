@@ -5,8 +5,8 @@ from itertools import count
 from random import Random
 
 from tabletrail.extract.tables.structure.model import Slot
-from tabletrail.training.draft import BOLD, PLAIN, Draft
-from tabletrail.training.examples import Example, Record, example
+from tabletrail.training.draft import BOLD, PLAIN, GeneratedTable
+from tabletrail.training.examples import LabelledTable, TableLabels, example
 from tabletrail.training.vocabulary import Maker
 
 SOURCE = "generated"
@@ -25,9 +25,9 @@ _PRODUCT = (*_FIGURES, "word", "answer", "code")
 _TOTALS = ("Total", "Total", "TOTAL", "Totals", "Subtotal", "Grand total", "Sum", "Gesamt", "Итого", "合计")
 
 
-def generate(tables: int, seed: int) -> Iterator[Example]:
+def generate(tables: int, seed: int) -> Iterator[LabelledTable]:
     random = Random(seed)
-    shares: dict[Callable[[Draft], Record], int] = {
+    shares: dict[Callable[[GeneratedTable], TableLabels], int] = {
         _listing: 8,
         _statistics: 3,
         _pairs: 7,
@@ -42,12 +42,12 @@ def generate(tables: int, seed: int) -> Iterator[Example]:
     }
     kinds = [kind for kind, share in shares.items() for _ in range(share)]
     for number in range(tables):
-        record = kinds[number % len(kinds)](Draft(random))
+        record = kinds[number % len(kinds)](GeneratedTable(random))
         record.id = f"{SOURCE}:{number}"
         yield example(record, SOURCE)
 
 
-def _listing(draft: Draft) -> Record:
+def _listing(draft: GeneratedTable) -> TableLabels:
     random, words = draft.random, draft.words
     has_header = draft.chance(0.7)
     summed = draft.chance(0.2)
@@ -91,7 +91,7 @@ def _listing(draft: Draft) -> Record:
     return draft.record("horizontal", rows=True, headers=True, unjudged=_stubs(draft))
 
 
-def _glossary(draft: Draft) -> Record:
+def _glossary(draft: GeneratedTable) -> TableLabels:
     """Terms beside their meanings, as in a manual, under no header."""
     random, words = draft.random, draft.words
     term = random.choice(("{}", "{}()", "{}_{}", "{}.{}", "--{}", "{} {}()", "[{}]", "%{}"))
@@ -104,7 +104,7 @@ def _glossary(draft: Draft) -> Record:
     return draft.record("horizontal", rows=True)
 
 
-def _series(draft: Draft) -> Record:
+def _series(draft: GeneratedTable) -> TableLabels:
     """A record for each day, step or post, under no header."""
     random, words = draft.random, draft.words
     word, length = words.name(1), random.randint(3, 7)
@@ -128,16 +128,16 @@ def _series(draft: Draft) -> Record:
     return draft.record("horizontal", rows=True)
 
 
-def _stubs(draft: Draft) -> list[Slot]:
+def _stubs(draft: GeneratedTable) -> list[Slot]:
     return [(r, 0) for r, label in enumerate(draft.labels) if label != "H"]
 
 
-def _note(draft: Draft) -> str:
+def _note(draft: GeneratedTable) -> str:
     opening = draft.random.choice(("Source: ", "Note: ", "1 ", "1. ", "(1) ", "* ", ".. ", "", ""))
     return opening + draft.words.phrase(2, 20) + draft.random.choice((".", ""))
 
 
-def _statistics(draft: Draft) -> Record:
+def _statistics(draft: GeneratedTable) -> TableLabels:
     """As a statistics office saves it: no styles, no spans, and totals before their parts as often as after."""
     random, words = draft.random, draft.words
     width = random.randint(3, 8)
@@ -170,7 +170,7 @@ def _statistics(draft: Draft) -> Record:
     return draft.record("horizontal", rows=True, headers=True, unjudged=_stubs(draft))
 
 
-def _statistical_header(draft: Draft, width: int) -> None:
+def _statistical_header(draft: GeneratedTable, width: int) -> None:
     random, words = draft.random, draft.words
     first = random.randint(1990, 2020)
     years = [str(first + at) for at in range(width - 1)]
@@ -188,12 +188,12 @@ def _statistical_header(draft: Draft, width: int) -> None:
         draft.add("H", [words.phrase(1, 2) * (at == corner), *level])
 
 
-def _key_style(draft: Draft) -> str:
+def _key_style(draft: GeneratedTable) -> str:
     style = draft.random.choice((*_HEADER_STYLES, PLAIN, PLAIN))
     return style.replace(">{}", ">{}:") if draft.chance(0.15) else style
 
 
-def _add_keyed(draft: Draft, attributes: Sequence[tuple[str, Maker]], style: str, values: int = 1) -> None:
+def _add_keyed(draft: GeneratedTable, attributes: Sequence[tuple[str, Maker]], style: str, values: int = 1) -> None:
     cells = []
     for at, (name, make) in enumerate(attributes):
         draft.headers.append((len(draft.labels), 2 * at))
@@ -202,7 +202,7 @@ def _add_keyed(draft: Draft, attributes: Sequence[tuple[str, Maker]], style: str
     draft.add_cells("D", cells)
 
 
-def _pairs(draft: Draft) -> Record:
+def _pairs(draft: GeneratedTable) -> TableLabels:
     across = 2 if draft.chance(0.2) else 1
     attributes = draft.words.attributes(across * draft.random.randint(2, 10), _PRODUCT if draft.chance(0.4) else ())
     style = _key_style(draft)
@@ -215,7 +215,7 @@ def _pairs(draft: Draft) -> Record:
     return draft.record("vertical", headers=True, unjudged=headings)
 
 
-def _compared(draft: Draft) -> Record:
+def _compared(draft: GeneratedTable) -> TableLabels:
     things, style = draft.random.randint(2, 5), _key_style(draft)
     if draft.chance(0.65):
         draft.add("H", ["", *(draft.words.name() for _ in range(things))], style.replace(":", ""))
@@ -224,7 +224,7 @@ def _compared(draft: Draft) -> Record:
     return draft.record("vertical", headers=True)
 
 
-def _menu(draft: Draft) -> Record:
+def _menu(draft: GeneratedTable) -> TableLabels:
     random = draft.random
     width, bullet = random.randint(1, 6), random.choice(("", "", "»", "•", '<img src="dot.gif">'))
     for _ in range(random.randint(1, 8)):
@@ -233,7 +233,7 @@ def _menu(draft: Draft) -> Record:
     return draft.record("none")
 
 
-def _flow(draft: Draft) -> Record:
+def _flow(draft: GeneratedTable) -> TableLabels:
     """One list, set in columns to save space."""
     random, words = draft.random, draft.words
     width, linked, style = random.randint(2, 6), random.choice((0, 0, 0.6, 1)), random.choice((PLAIN, PLAIN, BOLD))
@@ -248,7 +248,7 @@ def _flow(draft: Draft) -> Record:
     return draft.record("none")
 
 
-def _points(draft: Draft) -> Record:
+def _points(draft: GeneratedTable) -> TableLabels:
     """Paragraphs beside their bullets or reference marks."""
     mark = draft.random.choice(("•", "-", "*", "[{}]", "({})", '<img src="dot.gif" alt="bullet">'))
     for number in range(1, draft.random.randint(3, 10)):
@@ -257,7 +257,7 @@ def _points(draft: Draft) -> Record:
     return draft.record("none")
 
 
-def _form(draft: Draft) -> Record:
+def _form(draft: GeneratedTable) -> TableLabels:
     style = _key_style(draft)
     for name, _ in draft.words.attributes(draft.random.randint(2, 8)):
         hint = PLAIN.format("", draft.words.phrase(1, 6) * draft.chance(0.3))
@@ -266,7 +266,7 @@ def _form(draft: Draft) -> Record:
     return draft.record("none")
 
 
-def _page(draft: Draft) -> Record:
+def _page(draft: GeneratedTable) -> TableLabels:
     random, words = draft.random, draft.words
     menu = "<br>".join(draft.link(words.name()) for _ in range(random.randint(3, 9)))
     article = f"<h2>{words.name()}</h2>" + "".join(

@@ -15,7 +15,7 @@ from tabletrail.extract.tables.structure import (
     markup,
     table_features,
 )
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.trained import Models
 
 Method = Callable[[Grid], Structure]
@@ -28,10 +28,10 @@ _DOUBT = 0.2
 def methods(models: Models) -> dict[str, Method]:
     """By name. All take the verdict on whether a table holds data from the default."""
 
-    def method(find: Callable[[Sheet, Structure, Models], Structure]) -> Method:
+    def method(find: Callable[[TraitGrid, Structure, Models], Structure]) -> Method:
         def run(grid: Grid) -> Structure:
-            found = analyse(grid, models=models)
-            sheet = Sheet(grid, models.text_traits)
+            found = analyse(grid, models)
+            sheet = TraitGrid(grid, models.text_traits)
             return found if found.rejected or not sheet.full else find(sheet, found, models)
 
         return run
@@ -45,18 +45,18 @@ def methods(models: Models) -> dict[str, Method]:
     }
 
 
-def _crf(sheet: Sheet, _: Structure, models: Models) -> Structure:
+def _crf(sheet: TraitGrid, _: Structure, models: Models) -> Structure:
     """Every table is a listing, and its headers are its header rows."""
     found = layouts.listing(sheet, markup.header_rows(sheet), models.rows)
     return replace(found, header_cells=tuple(slot for slot in found.header_cells if found.row_labels[slot[0]] == "H"))
 
 
-def _clustered(sheet: Sheet, _: Structure, models: Models, *, search: bool = True) -> Structure:
+def _clustered(sheet: TraitGrid, _: Structure, models: Models, *, search: bool = True) -> Structure:
     split = clustering.split(sheet, search=search)
     return layouts.of_split(sheet, split, models.rows)
 
 
-def _reef_in_doubt(sheet: Sheet, found: Structure, models: Models) -> Structure:
+def _reef_in_doubt(sheet: TraitGrid, found: Structure, models: Models) -> Structure:
     if analysis.by_markup(sheet, markup.header_rows(sheet), models):
         return found
     in_doubt = _DOUBT < models.vertical.probability(table_features.describe(sheet)) < 1 - _DOUBT

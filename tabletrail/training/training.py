@@ -18,12 +18,12 @@ from tabletrail.extract.tables.structure import (
 )
 from tabletrail.extract.tables.structure.crf import Crf
 from tabletrail.extract.tables.structure.lexicon import SIZE, Lexicon
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.trained import Models, text_reader
 from tabletrail.extract.tables.structure.trees import Trees
 from tabletrail.training import derive, estimators, generator, variants
 from tabletrail.training.estimators import Sample
-from tabletrail.training.examples import Example
+from tabletrail.training.examples import LabelledTable
 
 GENERATED = 4650
 _LEXICON_FOLDS = 4
@@ -34,11 +34,11 @@ _WEIGHT_IF_SETTLED = 0.1
 _COPIES_IN_PAGE = 2
 _CELLS_A_TABLE = 14
 
-Case = tuple[Example, Sheet]
+Case = tuple[LabelledTable, TraitGrid]
 
 
 def train(
-    examples: Sequence[Example],
+    examples: Sequence[LabelledTable],
     *,
     seed: int = 0,
     generated: int = GENERATED,
@@ -56,7 +56,7 @@ def train(
     return Models(lexicon, data, vertical, rows, cells, dict(Counter(example.source for example in given)))
 
 
-def prepare(examples: Sequence[Example], seed: int) -> tuple[Lexicon, list[Case]]:
+def prepare(examples: Sequence[LabelledTable], seed: int) -> tuple[Lexicon, list[Case]]:
     """The lexicon, and each table with its labels completed, as seen through a lexicon that has not met it.
 
     The other models would trust the lexicon too far if they saw it only on the words that it was fitted to.
@@ -64,7 +64,7 @@ def prepare(examples: Sequence[Example], seed: int) -> tuple[Lexicon, list[Case]
     random = Random(seed)
     blind = text_reader(Lexicon(bytes(SIZE)))
     sheets = (
-        (example, Sheet(example.grid, blind)) for example in examples if not screen.rules_out(example.grid.element)
+        (example, TraitGrid(example.grid, blind)) for example in examples if not screen.rules_out(example.grid.element)
     )
     cases = [(derive.completed(example, sheet), sheet) for example, sheet in sheets if not screen.rejection(sheet)]
     texts = [(case[0].fold(_LEXICON_FOLDS), text) for case in cases for text in _texts(*case)]
@@ -74,11 +74,11 @@ def prepare(examples: Sequence[Example], seed: int) -> tuple[Lexicon, list[Case]
     ]
     known, foreign = ([text_reader(kind(each.weights.tobytes())) for each in lexicons] for kind in (Lexicon, _Foreign))
     completed = [example for example, _ in cases]
-    cases = [(example, Sheet(example.grid, known[example.fold(_LEXICON_FOLDS)])) for example in completed]
+    cases = [(example, TraitGrid(example.grid, known[example.fold(_LEXICON_FOLDS)])) for example in completed]
     for example in completed:
         for _ in range(_COPIES_IN_PAGE if example.in_page else example.source != generator.SOURCE):
             if copy := variants.plainer(example, random):
-                cases.append((copy, Sheet(copy.grid, random.choice((known, foreign))[copy.fold(_LEXICON_FOLDS)])))
+                cases.append((copy, TraitGrid(copy.grid, random.choice((known, foreign))[copy.fold(_LEXICON_FOLDS)])))
     return estimators.fit_lexicon(_thinned([text for _, text in texts])), [case for case in cases if case[1].filled]
 
 
@@ -89,7 +89,7 @@ class _Foreign(Lexicon):
         return super().log_odds(text[::-1])
 
 
-def _texts(example: Example, sheet: Sheet) -> Iterator[tuple[str, bool]]:
+def _texts(example: LabelledTable, sheet: TraitGrid) -> Iterator[tuple[str, bool]]:
     """Short texts, and whether each names an attribute. The row headers of a listing name things, and are left out."""
     if example.headers is None:
         return
@@ -140,7 +140,7 @@ def fit_rows(cases: Sequence[Case]) -> Crf:
     for example, sheet in cases:
         if example.rows and example.layout != "vertical":
             marked = markup.header_rows(sheet)
-            evidence = row_evidence.Evidence(sheet, marked, continuations.find(sheet, marked))
+            evidence = row_evidence.RowEvidence(sheet, marked, continuations.find(sheet, marked))
             places = row_features.shown(sheet, evidence)
             rows = [sheet.filled[at] for at in places]
             # The CRF's job is to choose among the labels that are open, so settled rows get their settled label.

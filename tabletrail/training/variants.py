@@ -6,7 +6,7 @@ from random import Random
 import msgspec
 
 from tabletrail.extract.html.cell import BACKGROUND, BOLD, CENTRED, SCOPE_COLUMN, SCOPE_ROW, TH, THEAD, Cell
-from tabletrail.training.examples import Example
+from tabletrail.training.examples import LabelledTable
 
 _MARKS = TH | THEAD | SCOPE_ROW | SCOPE_COLUMN | BOLD | BACKGROUND | CENTRED
 # Authors nearly always style a header row, and often leave keys plain or style them in a sheet that is not fetched.
@@ -14,7 +14,7 @@ _HEADER_STYLES = (0, BOLD, BOLD, BOLD, BACKGROUND, BOLD | BACKGROUND, BOLD | CEN
 _KEY_STYLES = (0, 0, 0, 0, BOLD, BACKGROUND)
 
 
-def plainer(example: Example, random: Random) -> Example | None:
+def plainer(example: LabelledTable, random: Random) -> LabelledTable | None:
     """The table as an author without <th> would have written it, perhaps with fewer rows."""
     rows = example.grid.rows
     if not example.layout or not any(cell.flags & (TH | BOLD) for row in rows[:6] for cell in row):
@@ -40,7 +40,7 @@ def plainer(example: Example, random: Random) -> Example | None:
     )
 
 
-def _kept_rows(example: Example, random: Random) -> list[int]:
+def _kept_rows(example: LabelledTable, random: Random) -> list[int]:
     rows = example.grid.rows
     if any(cell.rowspan > 1 for row in rows for cell in row) or random.random() < 0.4:
         return list(range(len(rows)))

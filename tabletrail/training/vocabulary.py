@@ -56,7 +56,7 @@ _MONTHS = ("January", "March", "April", "June", "Aug", "Sep", "October", "Dec")
 Maker = Callable[[], str]
 
 
-class Vocabulary:
+class MadeUpWords:
     """Words in one language, English more often than not."""
 
     def __init__(self, random: Random) -> None:

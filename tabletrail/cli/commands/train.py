@@ -32,12 +32,13 @@ def train(folders: tuple[Path, ...], out: Path, generated: int | None, seed: int
     Only tables whose split is "train", or not given, are used. Set TABLETRAIL_MODELS to the new folder, and every
     command will use the models in it.
     """
+    from tabletrail.config.models import VARIABLE
     from tabletrail.extract.tables.structure import trained
     from tabletrail.training import examples, training
 
     tables = examples.load(folders, "train")
     trained.save(training.train(tables, seed=seed, generated=generated or training.GENERATED, report=_report), out)
-    _report(f"Trained on {len(tables):,} labelled tables. To use the models, set {trained.VARIABLE}={out.resolve()}")
+    _report(f"Trained on {len(tables):,} labelled tables. To use the models, set {VARIABLE}={out.resolve()}")
 
 
 @click.command()
@@ -53,6 +54,7 @@ def evaluate(
     """Measure the table models on folders of labelled tables."""
     from msgspec.structs import astuple
 
+    from tabletrail.config.models import table_models
     from tabletrail.extract.tables.structure import trained
     from tabletrail.output import formats
     from tabletrail.training import evaluation, examples
@@ -63,7 +65,7 @@ def evaluate(
     if folds:
         trials = evaluation.cross_validation(tables, folds, _report)
     else:
-        trials = iter([(trained.load(models) if models else trained.current(), tables)])
+        trials = iter([(trained.load(models) if models else table_models(), tables)])
     rows = [
         [round(value, 3) if isinstance(value, float) else value for value in astuple(scores)]
         for scores in evaluation.measure(trials, compare=compare)

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from tabletrail.base.memory import without_collection
 from tabletrail.errors import PageError, TabletrailError
 from tabletrail.extract.names import identifier, unique
-from tabletrail.extract.tables.findings import Finding
+from tabletrail.extract.tables.findings import TableFinding
 from tabletrail.extract.typed import TypedColumn
 from tabletrail.output.formats import to_json, write_csv
 from tabletrail.runs.extract import Loaded, Reading, TypedTable, is_url, load
@@ -174,7 +174,7 @@ def _column_json(column: TypedColumn, explain: bool) -> dict[str, str]:
     return described
 
 
-def _rejected_json(finding: Finding) -> dict[str, object]:
+def _rejected_json(finding: TableFinding) -> dict[str, object]:
     return {"index": finding.grid.element.index, "reason": finding.structure.rejected, "row_labels": finding.row_labels}
 
 

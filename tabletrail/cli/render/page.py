@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tabletrail.base.wording import printable
-from tabletrail.extract.tables.findings import Finding
+from tabletrail.extract.tables.findings import TableFinding
 from tabletrail.output.formats import to_text
 from tabletrail.runs.extract import Reading, TypedTable
 
@@ -83,7 +83,7 @@ def _show_fields(console: Console, table: TypedTable) -> None:
     _print_columns(console, [names, kinds, list(map(_text, table.records()[0]))], [False] * 3, headed=False)
 
 
-def _show_grid(console: Console, finding: Finding, most: int) -> None:
+def _show_grid(console: Console, finding: TableFinding, most: int) -> None:
     """The first and last rows as the page has them, each with its label, and each header cell in [brackets]."""
     rows, labels = finding.grid.rows, finding.structure.row_labels
     headers = set(finding.structure.header_cells)
@@ -124,7 +124,7 @@ def _kind(sql: str, unit: str) -> str:
     return printable(f"{sql}, {unit}") if unit else sql
 
 
-def _place(finding: Finding) -> str:
+def _place(finding: TableFinding) -> str:
     index = finding.grid.element.index
     return "ARIA table" if index is None else f"<table> {index}"
 

@@ -9,18 +9,19 @@ from tabletrail.extract.tables.captions import outside_caption
 from tabletrail.extract.tables.detached import DetachedHeaders
 from tabletrail.extract.tables.elements import TableElement
 from tabletrail.extract.tables.grid import MAX_CELLS, Grid, GridReader
-from tabletrail.extract.tables.records import Draft, drafts
+from tabletrail.extract.tables.records import TableRecords, drafts
 from tabletrail.extract.tables.records.headers import undecorated
-from tabletrail.extract.tables.structure import Structure, analyse, rules_out, trained
+from tabletrail.extract.tables.structure import Structure, analyse, rules_out
+from tabletrail.extract.tables.structure.trained import Models
 
 # A table up to this size in a record's cell is that cell's value, and not a table of its own.
 _MAX_SLOTS_IN_A_VALUE = 16
 
 
-class Finding(Struct):
+class TableFinding(Struct):
     grid: Grid
     structure: Structure
-    drafts: list[Draft] = []
+    drafts: list[TableRecords] = []
     """Empty if the table is rejected."""
 
     @property
@@ -38,14 +39,14 @@ class Finding(Struct):
         return sorted((source_row[r], c) for r, c in self.structure.header_cells if r in source_row)
 
 
-def findings(reader: GridReader, *, force_reef: bool = False) -> list[Finding]:
+def findings(reader: GridReader, models: Models, *, force_reef: bool = False) -> list[TableFinding]:
     """One for every table, in document order."""
-    found: dict[TableElement, Finding] = {}
-    headers, models = DetachedHeaders(reader), trained.current()
+    found: dict[TableElement, TableFinding] = {}
+    headers = DetachedHeaders(reader)
     for element in reader.elements:
         reason = rules_out(element) or boxes.why_layout(element)
         if reason and not (reason == boxes.STRIP and headers.awaits(element)):
-            found[element] = Finding(Grid(element), Structure(reason))
+            found[element] = TableFinding(Grid(element), Structure(reason))
             if reason in (boxes.STRIP, boxes.FRAME):
                 headers.passed_over(element)
             continue
@@ -61,14 +62,14 @@ def findings(reader: GridReader, *, force_reef: bool = False) -> list[Finding]:
     return list(found.values())
 
 
-def _entitle(draft: Draft, grid: Grid, reader: GridReader) -> None:
+def _entitle(draft: TableRecords, grid: Grid, reader: GridReader) -> None:
     if grid.caption and draft.title:
         draft.notes.insert(0, draft.title)
     draft.title = undecorated(grid.caption or draft.title or outside_caption(grid.element, reader.text))
 
 
-def _finding(grid: Grid, force_reef: bool, models: trained.Models) -> Finding:
-    finding = Finding(grid, analyse(grid, force_reef=force_reef, models=models))
+def _finding(grid: Grid, force_reef: bool, models: Models) -> TableFinding:
+    finding = TableFinding(grid, analyse(grid, models, force_reef=force_reef))
     if not finding.structure.rejected:
         finding.drafts = drafts(grid, finding.structure)
         if not finding.drafts:
@@ -82,7 +83,7 @@ def _finding(grid: Grid, force_reef: bool, models: trained.Models) -> Finding:
     return finding
 
 
-def _only_holds_tables(finding: Finding) -> bool:
+def _only_holds_tables(finding: TableFinding) -> bool:
     """Whether most records are tables, and either there is nothing beside them or only they have marked headers."""
     grid, structure = finding.grid, finding.structure
     records = {r for r, label in enumerate(structure.row_labels) if label == "D"}
@@ -94,12 +95,12 @@ def _only_holds_tables(finding: Finding) -> bool:
     return not is_marked and any(table.node.css_first("th") for table in grid.row_of_table)
 
 
-def _reject(finding: Finding, reason: str) -> None:
+def _reject(finding: TableFinding, reason: str) -> None:
     finding.structure = replace(finding.structure, rejected=reason, row_labels="", header_cells=())
     finding.drafts = []
 
 
-def _is_a_value(grid: Grid, around: Finding) -> bool:
+def _is_a_value(grid: Grid, around: TableFinding) -> bool:
     if not around.drafts or len(grid.rows) * grid.width > _MAX_SLOTS_IN_A_VALUE:
         return False
     row = around.grid.row_of_table.get(grid.element)

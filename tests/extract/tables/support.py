@@ -2,8 +2,9 @@
 
 from tabletrail.extract.html.document import parse
 from tabletrail.extract.tables.grid import GridReader
-from tabletrail.extract.tables.structure import analyse
+from tabletrail.extract.tables.structure import analyse, trained
 
+MODELS = trained.load()
 SHIPS = ["Petrel|Saltby|120", "Fulmar|Ostley|96", "Gannet|Dunholt|210", "Dunlin|Fenwick|64"]
 HEADER = "#Ship|#Port|#Seats"
 
@@ -32,7 +33,7 @@ def grid(markup):
 
 
 def structure(*rows, attributes="", **options):
-    return analyse(grid(html(*rows, attributes=attributes)), **options)
+    return analyse(grid(html(*rows, attributes=attributes)), MODELS, **options)
 
 
 def labels(*rows):

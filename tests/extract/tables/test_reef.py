@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from tabletrail.extract.tables.structure.reef import Health, Reef, two_means
+from tabletrail.extract.tables.structure.reef import Fitness, Reef, two_means
 from tests.extract.tables.support import HEADER, SHIPS, structure
 
 ROWS, COLUMNS = np.divmod(np.arange(36), 6)
@@ -20,7 +20,7 @@ def points(seed):
 def test_the_scores_are_those_of_scikit_learn():
     cells = np.random.default_rng(0).random((36, 9)).astype(np.float32)
     masks = np.random.default_rng(1).random((5, 9)) < 0.7
-    health = Health(cells, START, SHAPES, WORTH)
+    health = Fitness(cells, START, SHAPES, WORTH)
     for mask, members, scores in zip(masks, health.split(masks), health(masks), strict=True):
         seen = cells[:, mask], members
         expected = (
@@ -35,7 +35,7 @@ def test_the_scores_are_those_of_scikit_learn():
 def test_the_reef_finds_headers_that_plain_k_means_misses(seed):
     cells = points(seed)
     assert (two_means(cells, np.ones((1, 40), bool), START)[0] != (ROWS == 0)).any()
-    assert (Reef(Health(cells, START, SHAPES, WORTH), 40, 0).best_split() == (ROWS == 0)).all()
+    assert (Reef(Fitness(cells, START, SHAPES, WORTH), 40, 0).best_split() == (ROWS == 0)).all()
 
 
 def test_forcing_the_reef_gives_layouts_and_repeats_itself():

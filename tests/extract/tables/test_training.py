@@ -36,9 +36,9 @@ def test_trained_models_are_measured_and_used(cli, folder):
     assert (scores["tables"], scores["data_f1"], scores["whole_tables"]) == (3, 1, 1)
 
     page = folder / "pages/home.html"
-    assert len(cli("extract", page, "--json", env={trained.VARIABLE: str(out)}).json()["tables"]) == 1
+    assert len(cli("extract", page, "--json", env={"TABLETRAIL_MODELS": str(out)}).json()["tables"]) == 1
     (out / "rows.crfsuite").write_bytes(b"lCRF")
-    refused = cli("extract", page, "--json", env={trained.VARIABLE: str(out)})
+    refused = cli("extract", page, "--json", env={"TABLETRAIL_MODELS": str(out)})
     assert refused.status != 0
     assert "rows.crfsuite is damaged" in refused.stderr
 
@@ -50,14 +50,14 @@ def test_one_seed_gives_the_same_files(folder):
 
 
 def test_every_method_is_compared(folder):
-    scores = evaluation.measure([(trained.current(), examples.load([folder], "check"))], compare=True)
+    scores = evaluation.measure([(trained.load(), examples.load([folder], "check"))], compare=True)
     layouts = {each.method: each.layout for each in scores}
     assert len(layouts) == 5
     assert (layouts["CRF alone"], layouts["default"]) == (0.5, 1)
 
 
 def test_the_shipped_models_match_the_code_and_read_new_generated_tables():
-    models = trained.current()
+    models = trained.load()
     assert models.data.features == models.vertical.features == table_features.NAMES
     (scores,) = evaluation.measure([(models, list(generator.generate(300, seed=99)))])
     assert min(scores.data_f1, scores.layout, scores.rows_macro_f1, scores.header_cells_f1) > 0.9

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tabletrail.extract.tables.structure import analyse
 from tabletrail.extract.tables.structure.automaton import accepts
-from tests.extract.tables.support import HEADER, SHIPS, grid, html, structure
+from tests.extract.tables.support import HEADER, MODELS, SHIPS, grid, html, structure
 
 WEEKS = ["|".join(str(day) if 0 < day < 31 else "" for day in range(start, start + 7)) for start in range(-2, 31, 7)]
 NOT_DATA = {
@@ -127,7 +127,7 @@ any_row = st.builds(
 @given(st.lists(any_row, max_size=7), st.booleans())
 def test_any_table_is_rejected_or_has_a_structure_that_fits_it(rows, force_reef):
     table = grid(html(*rows))
-    found = analyse(table, force_reef=force_reef)
+    found = analyse(table, MODELS, force_reef=force_reef)
     if not found.rejected:
         assert len(found.row_labels) == len(table.rows)
         assert accepts(found.row_labels)

@@ -1,17 +1,17 @@
 """Turns a grid whose structure is known into records: one header and one cell for each column."""
 
 from tabletrail.extract.tables.grid import Grid
-from tabletrail.extract.tables.records.draft import Column, Draft
+from tabletrail.extract.tables.records.draft import CellColumn, TableRecords
 from tabletrail.extract.tables.records.listing import listings
 from tabletrail.extract.tables.records.matrix import long_form
 from tabletrail.extract.tables.records.signs import restore_signs
 from tabletrail.extract.tables.records.vertical import pairs, transposed
 from tabletrail.extract.tables.structure import Structure
 
-__all__ = ["Column", "Draft", "drafts"]
+__all__ = ["CellColumn", "TableRecords", "drafts"]
 
 
-def drafts(grid: Grid, structure: Structure) -> list[Draft]:
+def drafts(grid: Grid, structure: Structure) -> list[TableRecords]:
     """One draft, or several where a table starts again under other headers."""
     if structure.layout == "vertical":
         found = [transposed(grid, structure) if structure.transposed else pairs(grid, structure)]

@@ -7,7 +7,7 @@ from itertools import takewhile
 from msgspec.structs import replace
 
 from tabletrail.extract.html.cell import ABSENT, BLOCK, IMAGE, RIGHT, Cell
-from tabletrail.extract.tables.records.draft import BLANK, Column, joined
+from tabletrail.extract.tables.records.draft import BLANK, CellColumn, joined
 from tabletrail.extract.tables.records.headers import header, labels
 
 _PREFIX = re.compile(r"\(?(?:[A-Z]{0,2}[$£€¥₹₩₽₪￥])\(?|[(△▲]")
@@ -21,11 +21,11 @@ _LONGEST_AFFIX = 4
 _ROWS_THAT_SHOW_A_SPACER = 10
 
 
-def columns(head: Sequence[Sequence[Cell]], body: Sequence[Sequence[Cell]]) -> list[Column]:
+def columns(head: Sequence[Sequence[Cell]], body: Sequence[Sequence[Cell]]) -> list[CellColumn]:
     """From the header rows and the rows of values."""
     stacks = [labels(stack) for stack in zip(*head, strict=True)] if head else [[]] * len(body[0])
     found = [
-        Column(header(stack), cells, "", position, stack)
+        CellColumn(header(stack), cells, "", position, stack)
         for position, (stack, cells) in enumerate(zip(stacks, zip(*body, strict=True), strict=True))
     ]
     headers = {column.header for column in found}
@@ -40,7 +40,7 @@ def columns(head: Sequence[Sequence[Cell]], body: Sequence[Sequence[Cell]]) -> l
     return _without_spacers(kept, headed=any(headers))
 
 
-def drop_repeated_labels(found: list[Column]) -> None:
+def drop_repeated_labels(found: list[CellColumn]) -> None:
     """A table that stacks on a phone repeats the header in every cell, hidden by a stylesheet that is not read."""
     if not any(column.cells[0].pieces > 1 for column in found):
         return
@@ -57,7 +57,7 @@ def _is_labelled(cell: Cell, label: str) -> bool:
     return cell.text.startswith(label) and (cell.pieces > 1 or not cell.text[len(label) :].strip(":： "))
 
 
-def split_paragraphs(column: Column) -> list[Column]:
+def split_paragraphs(column: CellColumn) -> list[CellColumn]:
     """Two columns from a table's only one, if its header and its cells each stack a name on a description."""
     if len(column.header_cells) != 1:
         return [column]
@@ -66,7 +66,7 @@ def split_paragraphs(column: Column) -> list[Column]:
     if not head.flags & BLOCK or head.text.count("\n") != 1 or 2 * stacked <= len(column.cells):
         return [column]
     halves = zip(*map(_halves, column.cells), strict=True)
-    return [Column(header([label]), cells) for label, cells in zip(_halves(head), halves, strict=True)]
+    return [CellColumn(header([label]), cells) for label, cells in zip(_halves(head), halves, strict=True)]
 
 
 def _halves(cell: Cell) -> tuple[Cell, Cell]:
@@ -98,7 +98,7 @@ def _is_split_at_the_point(whole: Cell, fraction: Cell) -> bool:
     return bool(meet and _FRACTION.fullmatch(fraction.text) and whole.text[-1:].isdigit() and "." not in whole.text)
 
 
-def _merged(left: Column, right: Column) -> Column | None:
+def _merged(left: CellColumn, right: CellColumn) -> CellColumn | None:
     """The two as one, if they share a header, no row has a value in each, and some value lies across both."""
     shorter, longer = sorted((left, right), key=lambda column: len(column.header_cells))
     if any(all(cell is not other for other in longer.header_cells) for cell in shorter.header_cells):
@@ -119,7 +119,7 @@ def _merged(left: Column, right: Column) -> Column | None:
             cells.append(cell)
         else:
             return None
-    return Column(longer.header, cells, "", left.position, longer.header_cells) if bridged else None
+    return CellColumn(longer.header, cells, "", left.position, longer.header_cells) if bridged else None
 
 
 def _spans_into(one: Cell, other: Cell) -> bool:
@@ -127,7 +127,7 @@ def _spans_into(one: Cell, other: Cell) -> bool:
     return one.row == other.row and one.column < other.column < one.column + one.colspan and other.text in one.text
 
 
-def _without_spacers(found: list[Column], *, headed: bool) -> list[Column]:
+def _without_spacers(found: list[CellColumn], *, headed: bool) -> list[CellColumn]:
     empty = [_is_bullets(column) or not any(cell.text or cell.links for cell in column.cells) for column in found]
     if not headed and sum(empty) == 1 and not empty[-1] and _may_be_a_field(found[empty.index(True)]):
         return found
@@ -142,11 +142,11 @@ def _without_spacers(found: list[Column], *, headed: bool) -> list[Column]:
     return kept
 
 
-def _is_bullets(column: Column) -> bool:
+def _is_bullets(column: CellColumn) -> bool:
     return all(cell.text in _BULLETS and not cell.links for cell in column.cells)
 
 
-def _may_be_a_field(column: Column) -> bool:
+def _may_be_a_field(column: CellColumn) -> bool:
     cells = column.cells
     if cells[0].text:
         return False

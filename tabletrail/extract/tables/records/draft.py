@@ -9,7 +9,7 @@ from tabletrail.extract.html.cell import ABSENT, Cell
 BLANK = Cell("", ABSENT, "", -1, -1)
 
 
-class Column(Struct):
+class CellColumn(Struct):
     header: str
     cells: Sequence[Cell]
     """One for each record."""
@@ -20,10 +20,10 @@ class Column(Struct):
     header_cells: Sequence[Cell] = ()
 
 
-class Draft(Struct):
+class TableRecords(Struct):
     """The records of one table, column by column, and what was set aside from them."""
 
-    columns: list[Column]
+    columns: list[CellColumn]
     record_of_row: dict[int, int] = {}
     """For each row of the grid that belongs to one record."""
     title: str = ""

@@ -6,7 +6,7 @@ from itertools import pairwise, zip_longest
 
 from tabletrail.extract.html.cell import ALT_TEXT, BACKGROUND, BOLD, CENTRED, ITALIC, LARGE, TH, Cell
 from tabletrail.extract.tables.grid import Grid
-from tabletrail.extract.tables.records.draft import BLANK, Column, Draft, own, row_text
+from tabletrail.extract.tables.records.draft import BLANK, CellColumn, TableRecords, own, row_text
 from tabletrail.extract.tables.structure import Structure
 
 _MAX_LEVELS = 3
@@ -24,7 +24,7 @@ _FEW_LABELS, _ROWS_THAT_SHOW_AN_ORDER = 3, 8
 _NAME_OR_DATE = re.compile(r"[^\W\d_]{2}|^[^\W\d_]$|^(?:1[5-9]|20)\d\d(?:$|[-–/]\d)|^\d\d?[./-]\d\d?[./-]\d{2}")
 
 
-def group_columns(runs: dict[int, list[Cell]], records: Sequence[Sequence[Cell]]) -> list[Column]:
+def group_columns(runs: dict[int, list[Cell]], records: Sequence[Sequence[Cell]]) -> list[CellColumn]:
     """A column for each level of group. `runs` has the group rows that stand just above a record, by its number."""
     has_levels = sum(len(run) > 1 for run in runs.values()) > 1
     labels: list[tuple[Cell, ...]] = []
@@ -38,7 +38,7 @@ def group_columns(runs: dict[int, list[Cell]], records: Sequence[Sequence[Cell]]
             # The group's members were indented under it, so a row that is not has left it.
             current = tuple(label for label in current if label.indent < row[0].indent)
         labels.append(current)
-    return [Column("", cells, "group") for cells in zip_longest(*labels, fillvalue=BLANK)]
+    return [CellColumn("", cells, "group") for cells in zip_longest(*labels, fillvalue=BLANK)]
 
 
 def _opened(current: tuple[Cell, ...], run: list[Cell], has_levels: bool) -> tuple[Cell, ...]:
@@ -52,7 +52,7 @@ def _opened(current: tuple[Cell, ...], run: list[Cell], has_levels: bool) -> tup
     return tuple({_rank(label): label for label in (*outer, *run)}.values())
 
 
-def title_as_group(draft: Draft, grid: Grid, structure: Structure, later: Cell) -> Cell | None:
+def title_as_group(draft: TableRecords, grid: Grid, structure: Structure, later: Cell) -> Cell | None:
     """Take the title from the draft and return it, if it looks just like a later group row and so is the first."""
     r = structure.row_labels.rfind("T", 0, structure.row_labels.find("D"))
     if r < 0 or len(cells := own(grid.rows[r], r)) != 1:
@@ -68,7 +68,7 @@ def _rank(label: Cell) -> tuple[int, int, int]:
     return label.flags & _RANK, label.indent, label.column
 
 
-def fill_down(columns: list[Column]) -> None:
+def fill_down(columns: list[CellColumn]) -> None:
     """Write out what blanks and ditto marks stand for."""
     for column in columns:
         if not _DITTO.isdisjoint([cell.text for cell in column.cells]):
@@ -90,7 +90,7 @@ def _filled(cells: Sequence[Cell], marks: frozenset[str], shortest: int) -> list
     return filled
 
 
-def _is_sparse_attribute(column: Column, beside: Column) -> bool:
+def _is_sparse_attribute(column: CellColumn, beside: CellColumn) -> bool:
     """Whether a column that could name groups more likely remarks on a few records, as "Revoked" does.
 
     Its header may say so. Or it has a few words, and the table is in the order of the next column's codes, not of them.
@@ -104,7 +104,7 @@ def _is_sparse_attribute(column: Column, beside: Column) -> bool:
     return all(map(_DIGIT.search, codes)) and all((len(a), a) < (len(b), b) for a, b in pairwise(codes))
 
 
-def _is_grouping(cells: Sequence[Cell], starts: set[int], after: list[Column]) -> bool:
+def _is_grouping(cells: Sequence[Cell], starts: set[int], after: list[CellColumn]) -> bool:
     """Whether the blanks in a leading column can only mean "as above", and not that a value is missing.
 
     Such a column opens every outer group, names each of its own groups once, and is blank in many rows, which are

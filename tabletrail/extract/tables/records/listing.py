@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from tabletrail.extract.html.cell import HIDDEN_ROW, Cell
 from tabletrail.extract.tables.grid import Grid
 from tabletrail.extract.tables.records.columns import columns, drop_repeated_labels, padded, split_paragraphs
-from tabletrail.extract.tables.records.draft import BLANK, Column, Draft, distinct, joined, own, row_text
+from tabletrail.extract.tables.records.draft import BLANK, CellColumn, TableRecords, distinct, joined, own, row_text
 from tabletrail.extract.tables.records.groups import fill_down, group_columns, title_as_group
 from tabletrail.extract.tables.records.headers import header, labels, undecorated
 from tabletrail.extract.tables.structure import Structure
@@ -28,13 +28,13 @@ class _Section(Struct):
     totals: list[Row] = []
     groups: dict[int, list[Cell]] = {}
     """The labels of the group rows just above a record, by its number."""
-    draft: Draft = field(default_factory=lambda: Draft([]))
+    draft: TableRecords = field(default_factory=lambda: TableRecords([]))
 
     def start_group(self, label: Cell) -> None:
         self.groups.setdefault(len(self.records), []).append(label)
 
 
-def listings(grid: Grid, structure: Structure) -> list[Draft]:
+def listings(grid: Grid, structure: Structure) -> list[TableRecords]:
     row_labels, continuations = structure.row_labels, set(structure.continuations)
     sections = [section := _Section()]
     for r, (label, row) in enumerate(zip(row_labels, grid.rows, strict=True)):
@@ -105,7 +105,7 @@ def _starts_again(section: _Section, row: Row, r: int, row_labels: str) -> bool:
     return True
 
 
-def _finish(section: _Section) -> Draft:
+def _finish(section: _Section) -> TableRecords:
     draft, count = section.draft, len(section.records)
     further = _further_columns(section) if section.lines else []
     found = columns(section.head, section.records + section.totals)
@@ -124,7 +124,7 @@ def _finish(section: _Section) -> Draft:
     return draft
 
 
-def _further_columns(section: _Section) -> list[Column]:
+def _further_columns(section: _Section) -> list[CellColumn]:
     """Columns for the second and later rows of records. Text that only wraps joins the cell above it instead."""
     second_head = _take_second_head(section)
     further: dict[tuple[int, int], dict[int, list[Cell]]] = {}
@@ -141,7 +141,7 @@ def _further_columns(section: _Section) -> list[Column]:
         for column, cells in wrapped.items():
             row[column : column + cells[0].colspan] = [joined(cells, "\n")] * cells[0].colspan
     return [
-        Column(
+        CellColumn(
             header(labels([second_head[column]])) if second_head and not number else "",
             padded({record: joined(parts, "\n") for record, parts in cells.items()}, len(section.records)),
         )

@@ -1,12 +1,12 @@
 """A matrix in long form: a record for each value, with its row's keys and its column's."""
 
 from tabletrail.extract.html.cell import Cell
-from tabletrail.extract.tables.records.draft import Column, Draft
+from tabletrail.extract.tables.records.draft import CellColumn, TableRecords
 from tabletrail.extract.tables.records.headers import undecorated
 from tabletrail.extract.tables.structure.words import ONLY_TOTAL
 
 
-def long_form(wide: Draft, key_columns: int) -> Draft:
+def long_form(wide: TableRecords, key_columns: int) -> TableRecords:
     keys = [column for column in wide.columns if column.role or 0 <= column.position < max(key_columns, 1)]
     measures = [column for column in wide.columns[len(keys) :] if not _is_total(column)]
     if not keys or not measures:
@@ -18,18 +18,19 @@ def long_form(wide: Draft, key_columns: int) -> Draft:
         if measure.cells[r].text or measure.cells[r].links
     ]
     columns = [
-        Column(key.header, [key.cells[r] for r, _ in slots], key.role or ("" if key.header else "row")) for key in keys
+        CellColumn(key.header, [key.cells[r] for r, _ in slots], key.role or ("" if key.header else "row"))
+        for key in keys
     ]
-    columns += [Column("", [level[m] for _, m in slots], "column") for level in _column_keys(measures)]
-    columns.append(Column("", [measures[m].cells[r] for r, m in slots], "value"))
-    return Draft(columns, {}, wide.title, _totals(wide, len(keys)), wide.notes)
+    columns += [CellColumn("", [level[m] for _, m in slots], "column") for level in _column_keys(measures)]
+    columns.append(CellColumn("", [measures[m].cells[r] for r, m in slots], "value"))
+    return TableRecords(columns, {}, wide.title, _totals(wide, len(keys)), wide.notes)
 
 
-def _is_total(column: Column) -> bool:
+def _is_total(column: CellColumn) -> bool:
     return any(ONLY_TOTAL.fullmatch(cell.text) for cell in column.header_cells)
 
 
-def _totals(wide: Draft, keys: int) -> list[list[str]]:
+def _totals(wide: TableRecords, keys: int) -> list[list[str]]:
     """The total rows and columns in long form too. Among the records, they would count each value again."""
     totals = [
         [*row[:keys], column.header, text]
@@ -42,7 +43,7 @@ def _totals(wide: Draft, keys: int) -> list[list[str]]:
     return [total for total in totals if total[-1]]
 
 
-def _column_keys(measures: list[Column]) -> list[list[Cell]]:
+def _column_keys(measures: list[CellColumn]) -> list[list[Cell]]:
     """For each level of the column headers, the key of each measure. Uneven levels are joined into one."""
     if len({len(measure.header_cells) for measure in measures}) == 1 and measures[0].header_cells:
         levels = zip(*(measure.header_cells for measure in measures), strict=True)

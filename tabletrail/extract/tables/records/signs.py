@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from tabletrail.extract.html.cell import FALLING, Cell
-from tabletrail.extract.tables.records.draft import Column
+from tabletrail.extract.tables.records.draft import CellColumn
 
 # Under any other header, an arrow beside a figure shows only where the figure has been heading.
 _CHANGE = re.compile(
@@ -15,7 +15,7 @@ _CHANGE = re.compile(
 _UNSIGNED = re.compile(r"[$€£¥]?\d")
 
 
-def restore_signs(column: Column) -> None:
+def restore_signs(column: CellColumn) -> None:
     if _CHANGE.search(column.header.lower()):
         column.cells = list(map(_signed, column.cells))
 

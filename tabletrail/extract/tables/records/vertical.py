@@ -9,7 +9,7 @@ from msgspec import Struct
 from tabletrail.extract.html.cell import Cell
 from tabletrail.extract.tables.grid import Grid
 from tabletrail.extract.tables.records.columns import amount, columns, padded
-from tabletrail.extract.tables.records.draft import Column, Draft, distinct, joined, own, row_text
+from tabletrail.extract.tables.records.draft import CellColumn, TableRecords, distinct, joined, own, row_text
 from tabletrail.extract.tables.records.groups import title_as_group
 from tabletrail.extract.tables.records.headers import LEVEL, labels, undecorated
 from tabletrail.extract.tables.structure import Structure
@@ -27,9 +27,9 @@ class _Pair(Struct):
     """The key is bulleted, as "• Total" is under "Area", and means nothing without its group."""
 
 
-def pairs(grid: Grid, structure: Structure) -> Draft:
+def pairs(grid: Grid, structure: Structure) -> TableRecords:
     """One record from keys and values, or several if the keys come round again."""
-    draft = Draft([])
+    draft = TableRecords([])
     key_slots = set(structure.header_cells)
     found: list[_Pair] = []
     group, seen = None, []
@@ -52,12 +52,12 @@ def pairs(grid: Grid, structure: Structure) -> Draft:
     if len(records) > 1 and groups:
         if 0 not in groups and (title := title_as_group(draft, grid, structure, next(iter(groups.values())))):
             groups[0] = title
-        draft.columns.append(Column("", padded(groups, len(records)), "group"))
-    draft.columns += [Column(key, padded(cells, len(records))) for key, cells in fields.items()]
+        draft.columns.append(CellColumn("", padded(groups, len(records)), "group"))
+    draft.columns += [CellColumn(key, padded(cells, len(records))) for key, cells in fields.items()]
     return draft
 
 
-def _set_aside(draft: Draft, label: str, row: Sequence[Cell], r: int) -> None:
+def _set_aside(draft: TableRecords, label: str, row: Sequence[Cell], r: int) -> None:
     if text := row_text(row, r):
         if label == "T" and not draft.title:
             draft.title = text
@@ -82,7 +82,7 @@ def _runs(row: Sequence[Cell], r: int, key_slots: set[tuple[int, int]]) -> Itera
         yield keys, []
 
 
-def _add(found: list[_Pair], keys: list[Cell], values: list[Cell], group: Cell | None, draft: Draft) -> None:
+def _add(found: list[_Pair], keys: list[Cell], values: list[Cell], group: Cell | None, draft: TableRecords) -> None:
     if keys:
         found.append(_Pair(_key(keys), values, group, keys[0].text.startswith(_BULLETS)))
     elif not values:
@@ -127,9 +127,9 @@ def _within(group: Cell | None, key: str) -> str:
     return undecorated(group.text) + LEVEL + key if group and group.text else key
 
 
-def transposed(grid: Grid, structure: Structure) -> Draft:
+def transposed(grid: Grid, structure: Structure) -> TableRecords:
     """A record from each column after the keys."""
-    draft = Draft([])
+    draft = TableRecords([])
     width = max(structure.key_columns, 1)
     keys: list[tuple[str, Cell | None]] = []
     body: list[Sequence[Cell]] = []
@@ -149,5 +149,5 @@ def transposed(grid: Grid, structure: Structure) -> Draft:
     uses = Counter(key for key, _ in keys)
     for (key, group), cells in zip(keys, zip(*entities, strict=True), strict=False):
         if key or distinct(cells):
-            draft.columns.append(Column(_within(group, key) if uses[key] > 1 else key, cells))
+            draft.columns.append(CellColumn(_within(group, key) if uses[key] > 1 else key, cells))
     return draft

@@ -11,10 +11,9 @@ from tabletrail.extract.tables.structure import (
     roles,
     screen,
     table_features,
-    trained,
 )
 from tabletrail.extract.tables.structure.model import Structure
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.trained import Models
 
 # Training sees more data tables than pages have. Cross-validation on whole pages gives this threshold.
@@ -24,15 +23,11 @@ _PAST_SURE = 3.5
 """The log-odds at which the layout's trees may stop. Their usual limit falls short of _SURE."""
 
 
-def analyse(grid: Grid, *, force_reef: bool = False, models: Models | None = None) -> Structure:
-    """With `force_reef`, the coral reef finds the headers and layout of a data table.
-
-    `models` defaults to those that TABLETRAIL_MODELS names, else the shipped ones.
-    """
+def analyse(grid: Grid, models: Models, *, force_reef: bool = False) -> Structure:
+    """With `force_reef`, the coral reef finds the headers and layout of a data table."""
     if reason := grid.refused or screen.rules_out(grid.element):
         return Structure(reason)
-    models = models or trained.current()
-    sheet = Sheet(grid, models.text_traits)
+    sheet = TraitGrid(grid, models.text_traits)
     if reason := screen.rejection(sheet):
         return Structure(reason)
     headers = markup.header_rows(sheet)
@@ -45,7 +40,7 @@ def analyse(grid: Grid, *, force_reef: bool = False, models: Models | None = Non
     return found
 
 
-def by_markup(sheet: Sheet, headers: list[int], models: Models) -> Structure | None:
+def by_markup(sheet: TraitGrid, headers: list[int], models: Models) -> Structure | None:
     """The verdict, if the markup or the values settle it. `headers` are the rows that it marks as column headers."""
     if headers and markup.heads_pairs(sheet, headers) and sheet.full[-1] > headers[-1]:
         openers = (sheet.cells[r][0] for r in sheet.filled if r > headers[-1])
@@ -75,7 +70,7 @@ def by_markup(sheet: Sheet, headers: list[int], models: Models) -> Structure | N
     return None
 
 
-def _by_classifiers(sheet: Sheet, headers: list[int], models: Models) -> Structure:
+def _by_classifiers(sheet: TraitGrid, headers: list[int], models: Models) -> Structure:
     is_data = markup.heads_records(sheet, headers)
     if not is_data and (reason := screen.formless(sheet)):
         return Structure(reason)

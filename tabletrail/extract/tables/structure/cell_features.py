@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from tabletrail.extract.html import cell as flags
 from tabletrail.extract.tables.structure import traits
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 
 _PROFILE = "kind label emphasis colon digits background centred link wide tall key_class".split()
 _NEIGHBOURS = ("own", "left", "right", "above", "below", "second_left", "second_right", "usual", "usual_right", "top")
@@ -25,7 +25,7 @@ def profile(found: int) -> tuple[int, ...]:
 
 
 class Describer:
-    def __init__(self, sheet: Sheet, headers: list[int], body: list[int], vertical: bool) -> None:
+    def __init__(self, sheet: TraitGrid, headers: list[int], body: list[int], vertical: bool) -> None:
         """`headers` are the header rows at the top, and `body` the rows under them."""
         self._sheet = sheet
         self._table = (vertical, len(headers), min(len(body), 2 * _FAR), min(sheet.width, 2 * _FAR))

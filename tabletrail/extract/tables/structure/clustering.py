@@ -7,8 +7,8 @@ import numpy as np
 from tabletrail.extract.html.cell import Cell
 from tabletrail.extract.tables.structure import traits
 from tabletrail.extract.tables.structure.model import Split
-from tabletrail.extract.tables.structure.reef import Floats, Health, Masks, Reef, two_means
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.reef import Fitness, Floats, Masks, Reef, two_means
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 
 # The silhouette is quadratic in cells, and headers are at the top and the left.
 _MOST_ROWS, _MOST_CELLS = 8, 7
@@ -17,7 +17,7 @@ _SEED = 0
 _TRAITS = [bit for bit in traits.BITS.values() if not bit & traits.LABEL]
 
 
-def split(sheet: Sheet, *, search: bool = True) -> Split:
+def split(sheet: TraitGrid, *, search: bool = True) -> Split:
     """The headers of a table that has rows of several cells. Without `search`, this is 2-means on every feature."""
     cells = [cell for r in sheet.full[:_MOST_ROWS] for cell in sheet.cells[r][:_MOST_CELLS]]
     row_numbers, rows = np.unique([cell.row for cell in cells], return_inverse=True)
@@ -29,7 +29,7 @@ def split(sheet: Sheet, *, search: bool = True) -> Split:
     if not points.size or start.all():
         members = np.zeros(len(cells), bool)
     elif search:
-        members = Reef(Health(points, start, *_shapes(rows, columns)), points.shape[1], _SEED).best_split()
+        members = Reef(Fitness(points, start, *_shapes(rows, columns)), points.shape[1], _SEED).best_split()
     else:
         members = two_means(points, np.ones((1, points.shape[1]), bool), start)[0]
     top, left = _corrected(members, rows, columns)
@@ -37,7 +37,7 @@ def split(sheet: Sheet, *, search: bool = True) -> Split:
     return Split(row_numbers[:top].tolist(), column_numbers[left].tolist(), bool(vertical))
 
 
-def _features(sheet: Sheet, cell: Cell) -> list[float]:
+def _features(sheet: TraitGrid, cell: Cell) -> list[float]:
     """Visual, structural and syntactic features are the cell's traits. Lexical ones count its characters.
 
     Position is left out: with it, some coral would fit any shape that the prior asks for.

@@ -5,14 +5,14 @@ from collections import Counter
 
 from tabletrail.extract.html.cell import CONTROL, LINK, NESTED, Cell
 from tabletrail.extract.tables.structure import markup, traits
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 
 _LEAST_RECORDS = 3
 _LEAST_UNITS = 3
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[\w.+-]+@[\w-]+\.[\w.-]+")
 
 
-def is_register(sheet: Sheet) -> bool:
+def is_register(sheet: TraitGrid) -> bool:
     """Whether its rows are unlinked text beside its date or its address, as in a chronology or a directory."""
     if len(sheet.full) < _LEAST_RECORDS or 4 * len(sheet.full) < 3 * len(sheet.filled):
         return False
@@ -27,7 +27,7 @@ def is_register(sheet: Sheet) -> bool:
     return is_dated and 2 * sum(bool(event.flags & LINK) for _, event in rows) < len(rows)
 
 
-def measures_down_the_side(sheet: Sheet, headers: list[int]) -> list[Cell]:
+def measures_down_the_side(sheet: TraitGrid, headers: list[int]) -> list[Cell]:
     """The cells that open the rows, if units change from row to row and never along one."""
     # Rows in groups are more likely a statistical table's, where each group has its unit.
     if sheet.filled[sheet.filled.index(sheet.full[0]) :] != sheet.full:

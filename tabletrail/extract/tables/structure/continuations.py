@@ -4,11 +4,11 @@ from itertools import pairwise
 
 from tabletrail.extract.html.cell import TFOOT
 from tabletrail.extract.tables.structure import words
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.traits import EMPHASIS
 
 
-def find(sheet: Sheet, headers: list[int]) -> set[int]:
+def find(sheet: TraitGrid, headers: list[int]) -> set[int]:
     """The rows that carry on the record above them."""
     if len(headers) == 2 and (mirrored := _mirrored(sheet, headers)):
         return mirrored
@@ -34,13 +34,13 @@ def find(sheet: Sheet, headers: list[int]) -> set[int]:
     return {r for r in details if sheet.is_tied(r) and sheet.grid.rows[r][0].row == r}
 
 
-def _is_detail(sheet: Sheet, r: int) -> bool:
+def _is_detail(sheet: TraitGrid, r: int) -> bool:
     cell = sheet.cells[r][0]
     is_plain = not cell.flags & (EMPHASIS | TFOOT) and not words.NOTE.match(cell.text)
     return len(sheet.cells[r]) == 1 and cell.colspan > 1 and is_plain
 
 
-def _mirrored(sheet: Sheet, headers: list[int]) -> set[int]:
+def _mirrored(sheet: TraitGrid, headers: list[int]) -> set[int]:
     """The second of each pair of rows, where every pair has the spans of a two-row header."""
     rows = sheet.grid.rows
     upper, lower = (_spans(sheet, r) for r in headers)
@@ -52,5 +52,5 @@ def _mirrored(sheet: Sheet, headers: list[int]) -> set[int]:
     return set()
 
 
-def _spans(sheet: Sheet, r: int) -> list[tuple[int, bool]]:
+def _spans(sheet: TraitGrid, r: int) -> list[tuple[int, bool]]:
     return [(cell.column, cell.row == r) for cell in sheet.grid.rows[r]]

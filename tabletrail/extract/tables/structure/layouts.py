@@ -8,16 +8,16 @@ from tabletrail.extract.html.cell import Cell
 from tabletrail.extract.tables.structure import automaton, continuations, matrix, roles, row_evidence, rows
 from tabletrail.extract.tables.structure.crf import Crf
 from tabletrail.extract.tables.structure.model import Split, Structure
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.trees import Trees
 
 _MOST_SUMS_EXPLAINED = 20
 
 
-def listing(sheet: Sheet, marked: list[int], crf: Crf, cell_model: Trees | None = None) -> Structure:
+def listing(sheet: TraitGrid, marked: list[int], crf: Crf, cell_model: Trees | None = None) -> Structure:
     """A table with headers on top, or none. `marked` are the rows already known to be headers."""
     continued = continuations.find(sheet, marked)
-    evidence = row_evidence.Evidence(sheet, marked, continued)
+    evidence = row_evidence.RowEvidence(sheet, marked, continued)
     labels = rows.of_listing(sheet, evidence, crf)
     if labels is None:
         labels = "".join("H" if r in marked else "N" for r in range(len(sheet.cells)))
@@ -48,7 +48,7 @@ def listing(sheet: Sheet, marked: list[int], crf: Crf, cell_model: Trees | None 
     )
 
 
-def vertical(sheet: Sheet, keys: list[Cell], headers: Sequence[int] = ()) -> Structure:
+def vertical(sheet: TraitGrid, keys: list[Cell], headers: Sequence[int] = ()) -> Structure:
     """A table with these keys beside its values, perhaps under header rows that say no more than that."""
     key_slots = roles.slots(keys)
     columns = roles.key_columns(sheet, sheet.full, key_slots)
@@ -66,7 +66,7 @@ def vertical(sheet: Sheet, keys: list[Cell], headers: Sequence[int] = ()) -> Str
     )
 
 
-def of_split(sheet: Sheet, split: Split, crf: Crf) -> Structure:
+def of_split(sheet: TraitGrid, split: Split, crf: Crf) -> Structure:
     """A table whose headers were found by clustering."""
     if not split.vertical:
         found = listing(sheet, split.header_rows, crf)

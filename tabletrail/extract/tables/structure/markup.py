@@ -4,7 +4,7 @@ from itertools import islice
 
 from tabletrail.extract.html.cell import ALL_LINK, BACKGROUND, BOLD, CONTROL, LINK, NESTED, SCOPE_ROW, TH, THEAD, Cell
 from tabletrail.extract.tables.structure import traits, words
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 
 _MOST_TITLE_ROWS = 4
 _LONGEST_HEADER = 200
@@ -20,12 +20,12 @@ def is_header_row(cells: list[Cell]) -> bool:
     return bool(cells[0].flags & THEAD) or all(cell.flags & (TH | SCOPE_ROW) == TH for cell in cells)
 
 
-def header_rows(sheet: Sheet) -> list[int]:
+def header_rows(sheet: TraitGrid) -> list[int]:
     """The rows that tags or styles mark as column headers."""
     return _tagged_headers(sheet) or _styled_header(sheet)
 
 
-def _tagged_headers(sheet: Sheet) -> list[int]:
+def _tagged_headers(sheet: TraitGrid) -> list[int]:
     """They are at the top of the table, or under its titles."""
     if sheet.full and sheet.filled.index(sheet.full[0]) > _MOST_TITLE_ROWS:
         return []
@@ -40,12 +40,12 @@ def _tagged_headers(sheet: Sheet) -> list[int]:
     return found if len(found) == 1 or _is_thead(sheet, found) else []
 
 
-def _is_thead(sheet: Sheet, rows: list[int]) -> bool:
+def _is_thead(sheet: TraitGrid, rows: list[int]) -> bool:
     ends = [cell for r in rows for cell in (sheet.cells[r][0], sheet.cells[r][-1])]
     return len(rows) <= _MOST_TITLE_ROWS and all(cell.flags & (THEAD | TH) == THEAD | TH for cell in ends)
 
 
-def _styled_header(sheet: Sheet) -> list[int]:
+def _styled_header(sheet: TraitGrid) -> list[int]:
     """The top row, if its style alone sets it over plain records that fill the same columns."""
     if len(sheet.full) < 2 or sheet.filled.index(sheet.full[0]) > 1:
         return []
@@ -68,7 +68,7 @@ def _is_flat(cells: list[Cell]) -> bool:
     return all(cell.colspan == cell.rowspan == 1 for cell in cells)
 
 
-def _heads_columns(sheet: Sheet, r: int) -> bool:
+def _heads_columns(sheet: TraitGrid, r: int) -> bool:
     cells = sheet.cells[r]
     if not is_header_row(cells) or any(len(cell.text) > _LONGEST_HEADER for cell in cells):
         return False
@@ -81,7 +81,7 @@ def _heads_columns(sheet: Sheet, r: int) -> bool:
     return cells[0].colspan == 1 and all(cell.flags & (TH | THEAD) for cell in row)
 
 
-def is_listing(sheet: Sheet, headers: list[int]) -> bool:
+def is_listing(sheet: TraitGrid, headers: list[int]) -> bool:
     """Whether the header rows stand over records. With a blank corner, they may name things that are compared."""
     body = list(islice((r for r in sheet.full if r > headers[-1]), _MOST_TITLE_ROWS))
     firsts = [sheet.grid.rows[r][0] for r in body]
@@ -90,7 +90,7 @@ def is_listing(sheet: Sheet, headers: list[int]) -> bool:
     return not all(cell.text[:1].isalpha() and not cell.flags & LINK for cell in firsts)
 
 
-def heads_records(sheet: Sheet, headers: list[int]) -> bool:
+def heads_records(sheet: TraitGrid, headers: list[int]) -> bool:
     """Whether the header rows stand over values, and not mostly over menus, form fields or the columns of a page."""
     if not headers or not sheet.full:
         return False
@@ -100,14 +100,14 @@ def heads_records(sheet: Sheet, headers: list[int]) -> bool:
     return 2 * panels <= len(cells) or bool(sheet.cells[headers[0]][0].flags & THEAD)
 
 
-def heads_pairs(sheet: Sheet, headers: list[int]) -> bool:
+def heads_pairs(sheet: TraitGrid, headers: list[int]) -> bool:
     """Whether the headers only say, as "Property" and "Value" do, that keys and values follow."""
     return sheet.width == 2 and bool(
         words.KEY_AND_VALUE.fullmatch("\t".join(cell.text for cell in sheet.cells[headers[-1]]))
     )
 
 
-def titles_pairs(sheet: Sheet, headers: list[int]) -> bool:
+def titles_pairs(sheet: TraitGrid, headers: list[int]) -> bool:
     """Whether the only header is a title that was not made to span the table, over keys that end in colons."""
     if sheet.width != 2 or len(headers) != 1 or sheet.grid.rows[headers[0]][1].text:
         return False
@@ -115,7 +115,7 @@ def titles_pairs(sheet: Sheet, headers: list[int]) -> bool:
     return len(colons) > 1 and 2 * sum(colons) > len(colons)
 
 
-def keys_after_remarks(sheet: Sheet) -> list[Cell]:
+def keys_after_remarks(sheet: TraitGrid) -> list[Cell]:
     """The keys, if each row ends in a <th> and its value, and some open with a remark that explains the key."""
     if sheet.width != 3 or len(sheet.full) < 2:
         return []
@@ -129,7 +129,7 @@ def keys_after_remarks(sheet: Sheet) -> list[Cell]:
     return keys if any(sheet.grid.rows[key.row][0].text for key in keys) else []
 
 
-def is_plain_column(sheet: Sheet) -> bool:
+def is_plain_column(sheet: TraitGrid) -> bool:
     """Whether the cells under a single header are values, and not the menus or panels of a side bar."""
     return not any(_is_menu(sheet.cells[r][0]) for r in sheet.sample[1:]) or bool(
         sheet.cells[sheet.filled[0]][0].flags & THEAD
@@ -155,13 +155,13 @@ def is_lone_key(cell: Cell) -> bool:
     return is_key(cell) or (bool(cell.flags & BOLD) and not cell.column)
 
 
-def is_keyed(sheet: Sheet) -> bool:
+def is_keyed(sheet: TraitGrid) -> bool:
     """Whether every row that has several cells is marked keys, each before one value."""
     rows = [sheet.cells[r] for r in sheet.full]
     return bool(rows) and (all(map(_is_pairs, rows)) or _has_bold_keys(rows)) and not opens_with_figures(sheet)
 
 
-def opens_with_figures(sheet: Sheet) -> bool:
+def opens_with_figures(sheet: TraitGrid) -> bool:
     """Rows that open with "1 star", "2 stars" and so on have a column of values there, however it is marked."""
     rows = sheet.full
     if len(rows) > 3 and words.find_total(sheet.cells[rows[-1]][0].text) >= 0:
@@ -169,7 +169,7 @@ def opens_with_figures(sheet: Sheet) -> bool:
     return len(rows) > 2 and all(sheet.cells[r][0].text[0].isdigit() for r in rows)
 
 
-def has_keys(sheet: Sheet) -> bool:
+def has_keys(sheet: TraitGrid) -> bool:
     """Whether the table is keyed, and its values are not mostly menus, form fields or tables."""
     if sheet.grid.element.levels > 1 or not is_keyed(sheet):
         return False

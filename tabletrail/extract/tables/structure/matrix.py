@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from tabletrail.extract.tables.structure import traits, words
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 
 _NUMBERS = re.compile(r"[\d.,\s]*\d")
 _STATUS = re.compile("[A-Z]{2,3}")
@@ -19,7 +19,7 @@ _LEAST_COLUMNS_UNMARKED = 4
 _ROWS_CHECKED = 30
 
 
-def reason(sheet: Sheet, labels: str) -> str:
+def reason(sheet: TraitGrid, labels: str) -> str:
     """Why a listing with one column of row keys is a matrix; empty if it is not."""
     header = labels.rfind("H", 0, labels.index("D"))
     if header < 0 or sheet.width < 3:
@@ -45,7 +45,7 @@ def reason(sheet: Sheet, labels: str) -> str:
     return ""
 
 
-def _dimension(sheet: Sheet, header: int, columns: list[str], keys: set[str]) -> str:
+def _dimension(sheet: TraitGrid, header: int, columns: list[str], keys: set[str]) -> str:
     if 2 * len(keys.intersection(columns)) > len(columns):
         return "its row headers again"
     if _NUMBERS.search(columns[0]) and len({_NUMBERS.sub("0", text.replace(" ", "")) for text in columns}) == 1:
@@ -61,7 +61,7 @@ def _dimension(sheet: Sheet, header: int, columns: list[str], keys: set[str]) ->
     return "months" if len(columns) > 2 and any(months in year for year in _MONTHS) else ""
 
 
-def _is_one_measure(sheet: Sheet, records: list[int], is_series: bool) -> bool:
+def _is_one_measure(sheet: TraitGrid, records: list[int], is_series: bool) -> bool:
     """Figures with one unit, bar remarks, marks such as "DNF" and a few odd cells, and row keys that give no units."""
     units: Counter[str | None] = Counter()
     stand_ins: Counter[int] = Counter()

@@ -43,7 +43,7 @@ def _centres(points: Floats, members: Masks) -> Floats:
     return centres
 
 
-class Health:
+class Fitness:
     """Scores masks; higher is better in every score.
 
     The paper's three scores reward any clean split, such as text from figures. The fourth is a prior on position: how
@@ -99,7 +99,7 @@ class Health:
 
 
 class Reef:
-    def __init__(self, health: Health, features: int, seed: int) -> None:
+    def __init__(self, health: Fitness, features: int, seed: int) -> None:
         self._health = health
         self._random = np.random.default_rng(seed)
         # Sparse and dense masks alike, since a single feature may be all that marks the headers.

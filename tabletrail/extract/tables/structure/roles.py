@@ -7,7 +7,7 @@ from tabletrail.extract.html.cell import LINK, TH, Cell
 from tabletrail.extract.tables.structure import markup, traits
 from tabletrail.extract.tables.structure.cell_features import Describer
 from tabletrail.extract.tables.structure.model import Slot
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.trees import Trees
 
 _ROWS_OF_A_SHAPE = 3
@@ -23,7 +23,9 @@ def may_label(found: int, place: int) -> bool:
     return bool(found & traits.TEXT and (traits.label_level(found) > 1 or found & (traits.EMPHASIS | traits.COLON)))
 
 
-def likely(sheet: Sheet, headers: list[int], body: list[int], model: Trees, *, vertical: bool = False) -> list[Cell]:
+def likely(
+    sheet: TraitGrid, headers: list[int], body: list[int], model: Trees, *, vertical: bool = False
+) -> list[Cell]:
     """The cells in the rows `body` that the model takes for labels.
 
     Rows whose cells start in the same columns are taken to be alike, so that only the first few need the model.
@@ -46,7 +48,7 @@ def likely(sheet: Sheet, headers: list[int], body: list[int], model: Trees, *, v
     return found
 
 
-def is_irregular(sheet: Sheet, body: list[int]) -> bool:
+def is_irregular(sheet: TraitGrid, body: list[int]) -> bool:
     """Whether a listing has spans, or more text after its first column: otherwise a rule finds its row headers."""
     rows = [r for r in body[:_ROWS_OF_A_SHAPE] if len(sheet.cells[r]) > 1]
     has_spans = any(cell.rowspan > 1 or cell.colspan > 1 for r in body[:MOST_CELLS] for cell in sheet.cells[r])
@@ -54,7 +56,7 @@ def is_irregular(sheet: Sheet, body: list[int]) -> bool:
     return has_spans or not rows or any(second & traits.TEXT and not first & LINK for first, second in openings)
 
 
-def plain_row_headers(sheet: Sheet, body: list[int]) -> list[Cell]:
+def plain_row_headers(sheet: TraitGrid, body: list[int]) -> list[Cell]:
     """The <th> cells that open the rows or, failing those, a first column of words beside figures."""
     marked = [cell for r in body if sheet.cells[r][0].flags & TH for cell in _leading_th(sheet.cells[r])]
     first = next((r for r in body if len(sheet.cells[r]) > 1), None)
@@ -72,7 +74,7 @@ def _leading_th(cells: list[Cell]) -> list[Cell]:
     return cells[: next((place for place, cell in enumerate(cells) if not cell.flags & TH), 1)]
 
 
-def marked_keys(sheet: Sheet) -> list[Cell]:
+def marked_keys(sheet: TraitGrid) -> list[Cell]:
     """The keys of a table for which `markup.has_keys` holds."""
     keys: list[Cell] = []
     for r in sheet.filled:
@@ -84,13 +86,13 @@ def marked_keys(sheet: Sheet) -> list[Cell]:
     return keys
 
 
-def keys_under_titles(sheet: Sheet) -> list[Cell]:
+def keys_under_titles(sheet: TraitGrid) -> list[Cell]:
     """The keys of a table for which `markup.titles_pairs` holds. A row of <th> cells there heads a section."""
     rows = (sheet.cells[r] for r in sheet.filled if not sheet.is_banner(r))
     return [cells[0] for cells in rows if not cells[0].column and (len(cells) > 1 or not markup.is_header_row(cells))]
 
 
-def _is_marked_key(sheet: Sheet, cells: list[Cell], place: int) -> bool:
+def _is_marked_key(sheet: TraitGrid, cells: list[Cell], place: int) -> bool:
     cell = cells[place]
     # A value may end in a colon too, so only a <th> makes a key of the cell after a key.
     follows_key = place % 2 and not cell.flags & TH
@@ -101,12 +103,12 @@ def _is_marked_key(sheet: Sheet, cells: list[Cell], place: int) -> bool:
     return markup.is_key(cell) and not is_figure and _has_room_for_value(sheet, cell)
 
 
-def _has_room_for_value(sheet: Sheet, cell: Cell) -> bool:
+def _has_room_for_value(sheet: TraitGrid, cell: Cell) -> bool:
     end = cell.column + cell.colspan
     return end < sheet.width and not sheet.is_banner(cell.row)
 
 
-def likely_keys(sheet: Sheet, model: Trees) -> list[Cell]:
+def likely_keys(sheet: TraitGrid, model: Trees) -> list[Cell]:
     """Every row of several cells opens with a key, so that no value is left without one. Bare numbers are no keys."""
     openers = [sheet.traits(r)[0] for r in sheet.sample]
     if 2 * sum(bool(found & traits.FIGURES and not found & TH) for found in openers) >= len(openers):
@@ -123,7 +125,7 @@ def likely_keys(sheet: Sheet, model: Trees) -> list[Cell]:
     return keys
 
 
-def key_columns(sheet: Sheet, rows: list[int], keys: Iterable[Slot]) -> int:
+def key_columns(sheet: TraitGrid, rows: list[int], keys: Iterable[Slot]) -> int:
     """How many leading columns are keys in most of the rows."""
     columns = [column for _, column in keys]
     count = 0
@@ -132,7 +134,7 @@ def key_columns(sheet: Sheet, rows: list[int], keys: Iterable[Slot]) -> int:
     return count
 
 
-def is_transposed(sheet: Sheet, keys: list[Cell], columns: int) -> bool:
+def is_transposed(sheet: TraitGrid, keys: list[Cell], columns: int) -> bool:
     """Whether a vertical table has several values after each key, and no more keys among them."""
     inner = sum(cell.column >= columns and cell.row > sheet.full[0] for cell in keys)
     if not columns or len(sheet.full) < 2 or 4 * inner > len(sheet.full):
@@ -140,7 +142,7 @@ def is_transposed(sheet: Sheet, keys: list[Cell], columns: int) -> bool:
     return 2 * sum(sum(cell.column >= columns for cell in sheet.cells[r]) > 1 for r in sheet.full) > len(sheet.full)
 
 
-def column_names(sheet: Sheet, key_columns: int) -> list[Cell]:
+def column_names(sheet: TraitGrid, key_columns: int) -> list[Cell]:
     """The top row of a transposed table, if it has no key: it then names the records."""
     top = sheet.cells[sheet.full[0]]
     return top if top[0].column >= key_columns else []

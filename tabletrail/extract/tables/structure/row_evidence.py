@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 from tabletrail.extract.html.cell import ALL_LINK, BACKGROUND, CONTROL, LINK, NESTED, TFOOT, TH, THEAD, Cell
 from tabletrail.extract.tables.structure import markup, totals, traits, words
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.sums import Sum
 
 _MARKS_OF_NO_RECORD = ALL_LINK | TH | TFOOT
@@ -16,8 +16,8 @@ _MOST_HEADER_ROWS = 8
 _LABEL_LEVEL_OF_A_HEADER = 2
 
 
-class Evidence:
-    def __init__(self, sheet: Sheet, headers: list[int], continuations: Collection[int] = ()) -> None:
+class RowEvidence:
+    def __init__(self, sheet: TraitGrid, headers: list[int], continuations: Collection[int] = ()) -> None:
         """`headers` are the rows that the markup calls so."""
         self._sheet, self._headers = sheet, headers
         self._top = top = headers[0] if headers else (sheet.full or sheet.filled)[0]

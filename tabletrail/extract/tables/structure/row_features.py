@@ -4,8 +4,8 @@ from functools import lru_cache, partial
 
 from tabletrail.extract.html import cell as flags
 from tabletrail.extract.tables.structure import traits, words
-from tabletrail.extract.tables.structure.row_evidence import Evidence
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.row_evidence import RowEvidence
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 
 _MOST_CELLS = 12
 _NAMES = list(traits.BITS)
@@ -14,7 +14,7 @@ _DIFFERENCES = ("kind", "emphasis", "style", "shorter", "unlinked", "digitless")
 _CONTEXT = 2
 
 
-def shown(sheet: Sheet, evidence: Evidence) -> list[int]:
+def shown(sheet: TraitGrid, evidence: RowEvidence) -> list[int]:
     """The places in `sheet.filled` of the rows that the CRF labels. Long runs of plain records are left out."""
     last = len(sheet.filled) - 1
     open_places = [at for at, r in enumerate(sheet.filled) if evidence.choices[r] != "D"]
@@ -22,7 +22,7 @@ def shown(sheet: Sheet, evidence: Evidence) -> list[int]:
     return sorted(at for at in near if 0 <= at <= last)
 
 
-def describe(sheet: Sheet, evidence: Evidence, places: list[int]) -> list[list[str]]:
+def describe(sheet: TraitGrid, evidence: RowEvidence, places: list[int]) -> list[list[str]]:
     rows = sheet.filled
     outlines = {
         at: _outline(sheet, rows[at])
@@ -59,7 +59,7 @@ def _family(found: int) -> int:
     return 0 if found & (traits.FIGURES | traits.MARK) else 1 if found & traits.NUMERIC else 2
 
 
-def _is_record(sheet: Sheet, evidence: Evidence, r: int) -> bool:
+def _is_record(sheet: TraitGrid, evidence: RowEvidence, r: int) -> bool:
     """Whether the row cannot be a header, or has figures where its columns do."""
     if "H" not in evidence.choices[r]:
         return True
@@ -68,7 +68,7 @@ def _is_record(sheet: Sheet, evidence: Evidence, r: int) -> bool:
     return sheet.is_numeric and 2 * figures >= len(sheet.cells[r])
 
 
-def _outline(sheet: Sheet, r: int) -> str:
+def _outline(sheet: TraitGrid, r: int) -> str:
     cells = sheet.cells[r]
     indented = cells[0].column > sheet.first_column
     if len(cells) == 1:
@@ -99,7 +99,7 @@ def _label_level(row: tuple[int, ...]) -> int:
     return round(2 * sum(map(traits.label_level, row)) / len(row))
 
 
-def _position(sheet: Sheet, at: int, zone: str, outline: str) -> list[str]:
+def _position(sheet: TraitGrid, at: int, zone: str, outline: str) -> list[str]:
     rows = sheet.filled
     r = rows[at]
     gap_above = at > 0 and rows[at - 1] < r - 1
@@ -113,7 +113,7 @@ def _position(sheet: Sheet, at: int, zone: str, outline: str) -> list[str]:
     return [*found, f"tied {zone}"] if sheet.is_tied(r) else found
 
 
-def _lone(sheet: Sheet, at: int, zone: str) -> list[str]:
+def _lone(sheet: TraitGrid, at: int, zone: str) -> list[str]:
     r = sheet.filled[at]
     cell, found = sheet.cells[r][0], sheet.traits(r)[0]
     extra = found & traits.STYLE & ~sheet.usual.get(cell.column, 0)
@@ -134,7 +134,7 @@ def _lone(sheet: Sheet, at: int, zone: str) -> list[str]:
     return [f"lone {zone} {name}" for name, holds in clues.items() if holds]
 
 
-def _full(sheet: Sheet, at: int) -> list[str]:
+def _full(sheet: TraitGrid, at: int) -> list[str]:
     r = sheet.filled[at]
     cells, row = sheet.cells[r][:_MOST_CELLS], sheet.traits(r)[:_MOST_CELLS]
     usual = sheet.usual

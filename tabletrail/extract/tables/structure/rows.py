@@ -5,8 +5,8 @@ from collections.abc import Collection
 from tabletrail.extract.html.cell import ALT_TEXT, BACKGROUND, CONTROL, NESTED
 from tabletrail.extract.tables.structure import automaton, row_features, words
 from tabletrail.extract.tables.structure.crf import Crf
-from tabletrail.extract.tables.structure.row_evidence import Evidence
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.row_evidence import RowEvidence
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.traits import EMPHASIS
 
 _LONGEST_HEADING = 120
@@ -14,7 +14,7 @@ _LONGEST_HEADING = 120
 _ROWS_AT_A_TIME = 1000
 
 
-def of_listing(sheet: Sheet, evidence: Evidence, crf: Crf) -> str | None:
+def of_listing(sheet: TraitGrid, evidence: RowEvidence, crf: Crf) -> str | None:
     """The likeliest labels that the evidence allows and the automaton accepts, if there are any."""
     labels = ["N"] * len(sheet.cells)
     for r, choices in evidence.choices.items():
@@ -42,7 +42,7 @@ def of_listing(sheet: Sheet, evidence: Evidence, crf: Crf) -> str | None:
     return None
 
 
-def of_keyed(sheet: Sheet, keyed: Collection[int], headers: Collection[int]) -> str:
+def of_keyed(sheet: TraitGrid, keyed: Collection[int], headers: Collection[int]) -> str:
     """The rows of a vertical table: those with keys are data, and the others title it, head a section or remark."""
     labels = ["N"] * len(sheet.cells)
     first, last = min(keyed), max(keyed)
@@ -58,7 +58,7 @@ def of_keyed(sheet: Sheet, keyed: Collection[int], headers: Collection[int]) -> 
     return "".join(labels)
 
 
-def _is_heading(sheet: Sheet, r: int) -> bool:
+def _is_heading(sheet: TraitGrid, r: int) -> bool:
     cell = sheet.cells[r][0]
     if len(cell.text) > _LONGEST_HEADING or cell.flags & (ALT_TEXT | NESTED) or words.NOTE.match(cell.text):
         return False

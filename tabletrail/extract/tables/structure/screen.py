@@ -6,7 +6,7 @@ from itertools import pairwise
 from tabletrail.extract.html.cell import ALL_LINK, CONTROL, LINK, LIST, NESTED, Cell
 from tabletrail.extract.tables.elements import TableElement
 from tabletrail.extract.tables.structure import traits, words
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 
 _PANEL = CONTROL | NESTED | LIST
 _MOST_LEVELS = 2
@@ -29,7 +29,7 @@ def names(element: TableElement) -> str:
     return f"{get('class') or ''} {get('id') or ''} {get('role') or ''} {(get('summary') or '')[:24]}".lower()
 
 
-def rejection(sheet: Sheet) -> str:
+def rejection(sheet: TraitGrid) -> str:
     """Why the table holds no data, whatever its headers."""
     if not sheet.filled:
         return "it has no text"
@@ -42,7 +42,7 @@ def rejection(sheet: Sheet) -> str:
     return ""
 
 
-def furniture(sheet: Sheet) -> str:
+def furniture(sheet: TraitGrid) -> str:
     """Why a table without column headers is a part of the site and not of its content."""
     element = sheet.grid.element
     cells = [cell for r in sheet.sample for cell in sheet.cells[r]]
@@ -76,7 +76,7 @@ def _list_of_links(rows: list[list[Cell]]) -> str:
     return ""
 
 
-def formless(sheet: Sheet) -> str:
+def formless(sheet: TraitGrid) -> str:
     """Why a table that its markup does not settle has too little of a table's form to be worth a classifier's time."""
     cells = [cell for r in sheet.sample for cell in sheet.cells[r]]
     if len(sheet.filled) == 1:
@@ -94,7 +94,7 @@ def is_named_navigation(element: TableElement) -> bool:
     return element.landmark == "nav" or bool(words.NAVIGATION_NAME.search(names(element)))
 
 
-def _is_calendar(sheet: Sheet) -> bool:
+def _is_calendar(sheet: TraitGrid) -> bool:
     """A week to a row, perhaps after its number, and the days of a month in order."""
     if sheet.width not in (_WEEK, _WEEK + 1) or len(sheet.filled) > _MOST_CALENDAR_ROWS:
         return False
@@ -103,7 +103,7 @@ def _is_calendar(sheet: Sheet) -> bool:
     return sum(b == a + 1 for a, b in pairwise(days)) >= _SHORTEST_MONTH - 1 and max(days) <= 31
 
 
-def _is_succession(sheet: Sheet) -> bool:
+def _is_succession(sheet: TraitGrid) -> bool:
     if len(sheet.filled) > _MOST_NAVIGATION_ROWS or not sheet.full or sheet.width > _MOST_NAVIGATION_COLUMNS:
         return False
     cells = sheet.cells[sheet.full[0]]

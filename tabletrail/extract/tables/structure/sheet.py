@@ -13,7 +13,7 @@ _TYPICAL_ROWS = 8
 _TEXT_KEPT = 250
 
 
-class Sheet:
+class TraitGrid:
     def __init__(self, grid: Grid, text_traits: Callable[[str], int]) -> None:
         self.grid = grid
         self.width = grid.width

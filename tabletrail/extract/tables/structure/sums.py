@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from math import log2, sqrt
 from typing import NamedTuple
 
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 
 _FIGURE = re.compile(r"([^\w]{0,4}|[A-Z]{1,3}\W{1,2})(\d(?:[\d.,' ]{0,22}\d)?)\D{0,8}")
 _DECIMAL_MARK = re.compile(r"([.,])(?:\d\d?|\d{4,})$|^0([.,])")
@@ -15,7 +15,7 @@ _LEAD_COLUMNS = 3
 _MOST_PARTS_UNNAMED = 80
 _STEPS_A_ROW = 200
 
-# Evidence is in bits: a sum that matches to one part in 2**n is worth n.
+# RowEvidence is in bits: a sum that matches to one part in 2**n is worth n.
 _BITS_IF_NAMED = 1.5
 _BITS_IF_UNNAMED = 15
 
@@ -32,10 +32,10 @@ class Sum(NamedTuple):
     """Whether it adds up every other row that is not itself a part."""
 
 
-class Ledger:
+class TableFigures:
     """The figures in some of a table's rows."""
 
-    def __init__(self, sheet: Sheet, rows: Sequence[int]) -> None:
+    def __init__(self, sheet: TraitGrid, rows: Sequence[int]) -> None:
         texts: dict[int, dict[int, str]] = {}
         for r in rows:
             for cell in sheet.cells[r]:

@@ -7,7 +7,7 @@ from operator import eq, lt
 
 from tabletrail.extract.html.cell import ABSENT, CONTROL, IMAGE, NESTED, Cell
 from tabletrail.extract.tables.structure import screen, traits, words
-from tabletrail.extract.tables.structure.sheet import Sheet
+from tabletrail.extract.tables.structure.sheet import TraitGrid
 
 _MOST_COLUMNS = 10
 _LONGEST_PATTERN = 40
@@ -50,7 +50,7 @@ _Seen = tuple[Cell, int, str]
 """A cell, its traits and its pattern."""
 
 
-def describe(sheet: Sheet) -> list[float]:
+def describe(sheet: TraitGrid) -> list[float]:
     """A value for each of NAMES."""
     full = [r for r in sheet.sample if len(sheet.cells[r]) > 1]
     lines = {r: _line(sheet, r) for r in full or sheet.sample}
@@ -75,7 +75,7 @@ def describe(sheet: Sheet) -> list[float]:
     ]
 
 
-def _line(sheet: Sheet, r: int) -> list[_Seen]:
+def _line(sheet: TraitGrid, r: int) -> list[_Seen]:
     cells = sheet.cells[r][:_MOST_COLUMNS]
     return [(cell, found, _pattern(cell.text, found)) for cell, found in zip(cells, sheet.traits(r), strict=False)]
 
@@ -93,7 +93,7 @@ def _mean(values: Sequence[float]) -> float:
     return sum(values) / len(values) if values else -1.0
 
 
-def _size(sheet: Sheet, full: list[int]) -> list[float]:
+def _size(sheet: TraitGrid, full: list[int]) -> list[float]:
     rows = sheet.grid.rows
     sizes = [len(sheet.cells[r]) for r in sheet.sample]
     usual = max(sizes, key=sizes.count)
@@ -115,7 +115,7 @@ def _size(sheet: Sheet, full: list[int]) -> list[float]:
     ]
 
 
-def _texts(sheet: Sheet, full: list[int]) -> list[float]:
+def _texts(sheet: TraitGrid, full: list[int]) -> list[float]:
     cells = [cell for r in sheet.sample for cell in sheet.cells[r][:_MOST_COLUMNS]]
     lengths = [len(cell.text) for cell in cells]
     links = [len(text) for cell in cells for _, text in cell.links]
@@ -167,7 +167,7 @@ def _pattern(text: str, found: int) -> str:
     return "" if found & traits.MARK else "words"
 
 
-def _patterns(sheet: Sheet, full: list[int], rows: list[list[str]]) -> list[float]:
+def _patterns(sheet: TraitGrid, full: list[int], rows: list[list[str]]) -> list[float]:
     """The values of a listing's column have one pattern, and those beside keys have many."""
     if not full:
         return [-1.0] * 8
@@ -197,7 +197,7 @@ def _labels(rows: list[tuple[int, ...]]) -> list[float]:
     return [_mean(odd), even, first - even, left[0], _mean(sorted(left)[-3:]), second]
 
 
-def _setting(sheet: Sheet) -> list[float]:
+def _setting(sheet: TraitGrid) -> list[float]:
     element = sheet.grid.element
     get = element.attributes.get
     names = screen.names(element)

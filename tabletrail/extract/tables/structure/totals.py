@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from tabletrail.extract.html.cell import ALL_LINK, TFOOT, Cell
 from tabletrail.extract.tables.structure import traits, words
-from tabletrail.extract.tables.structure.sheet import Sheet
-from tabletrail.extract.tables.structure.sums import Ledger, Sum
+from tabletrail.extract.tables.structure.sheet import TraitGrid
+from tabletrail.extract.tables.structure.sums import Sum, TableFigures
 
 Wording = Literal["only", "phrase", "name", "vague", ""]
 """How a label speaks of a total: "Total", "Total exports", "Total Gutter Care" or a link, "All ships", or not."""
@@ -55,7 +55,7 @@ class Candidate(NamedTuple):
         return found
 
 
-def candidates(sheet: Sheet, rows: Sequence[int], *, statistical: bool) -> Iterator[Candidate]:
+def candidates(sheet: TraitGrid, rows: Sequence[int], *, statistical: bool) -> Iterator[Candidate]:
     """Those of the rows that may be totals. In a statistical table, any row with a label may be one."""
     if len(rows) < 2:
         return
@@ -74,23 +74,23 @@ def candidates(sheet: Sheet, rows: Sequence[int], *, statistical: bool) -> Itera
     unasked = statistical and len(rows) <= _MOST_ROWS_SUMMED_UNASKED
     if not (wordings or styled or unasked):
         return
-    ledger = Ledger(sheet, rows)
+    table = TableFigures(sheet, rows)
     suspects = wordings.keys() | styled
     labelled = {r for r in rows if traits.kind(sheet.cells[r][0].text) & traits.TEXT} if unasked else ()
-    sums = ledger.sums(suspects, labelled)
+    sums = table.sums(suspects, labelled)
     for r in sorted(suspects | sums.keys()):
         wording, found = wordings.get(r, ""), sums.get(r)
         first = sheet.cells[r][0]
         if found and not _is_proof(found, wording, first):
             found = None
-        if r in ledger.figures:
+        if r in table.figures:
             if not found and words.AVERAGE.match(first.text) and r >= rows[-2]:
-                found = ledger.mean(r, suspects)
+                found = table.mean(r, suspects)
             elif not found and r == rows[-1] and ends_in_average:
-                found = ledger.mean(r, suspects, in_most_columns=True)  # It may be a name, as the Dow Jones's is.
+                found = table.mean(r, suspects, in_most_columns=True)  # It may be a name, as the Dow Jones's is.
             footer = bool(first.flags & TFOOT)
             yield Candidate(
-                r, wording, found, r in styled, footer, first.column > 0, ledger.is_greatest(r), r == rows[-1]
+                r, wording, found, r in styled, footer, first.column > 0, table.is_greatest(r), r == rows[-1]
             )
         elif wording == "only" and r == rows[-1]:
             yield Candidate(r, wording, None, r in styled, footer=False, unlabelled=False, greatest=False, last=True)
@@ -119,7 +119,7 @@ def _wording(cells: list[Cell]) -> Wording:
     return ""
 
 
-def _is_styled(sheet: Sheet, r: int, is_last: bool) -> bool:
+def _is_styled(sheet: TraitGrid, r: int, is_last: bool) -> bool:
     first = sheet.cells[r][0]
     if first.flags & TFOOT or first.colspan > 1:
         return True

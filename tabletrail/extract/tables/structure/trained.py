@@ -1,9 +1,8 @@
 """The trained models, and the folder that holds them."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -17,7 +16,6 @@ from tabletrail.extract.tables.structure.trees import Trees
 
 FORMAT = 1
 """Raise it when a feature changes its meaning, so that older models are refused."""
-VARIABLE = "TABLETRAIL_MODELS"
 SHIPPED = Path(__file__).parent.parent / "models"
 _MANIFEST = "manifest.json"
 
@@ -41,6 +39,8 @@ class Models:
     cells: Trees
     """Whether a cell outside the header rows labels values."""
     trained_on: dict[str, int]
+    digest: str = ""
+    """Differs between any two sets of saved models, so that pages read with others can be read again."""
     text_traits: Callable[[str], int] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -52,19 +52,10 @@ def text_reader(lexicon: Lexicon) -> Callable[[str], int]:
     return lru_cache(maxsize=16384)(partial(traits.of_text, lexicon))
 
 
-def current() -> Models:
-    """Those in the folder that TABLETRAIL_MODELS names, else the shipped ones."""
-    return _cached(os.environ.get(VARIABLE, ""))
-
-
-@cache
-def _cached(folder: str) -> Models:
-    return load(Path(folder).expanduser() if folder else SHIPPED)
-
-
-def load(folder: Path) -> Models:
+def load(folder: Path = SHIPPED) -> Models:
     try:
-        manifest = msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=Manifest)
+        listed = (folder / _MANIFEST).read_bytes()
+        manifest = msgspec.json.decode(listed, type=Manifest)
         if manifest.format != FORMAT:
             raise ValueError(f"they are in format {manifest.format}, and this version reads format {FORMAT}")
 
@@ -77,9 +68,8 @@ def load(folder: Path) -> Models:
         data, vertical, cells = (
             msgspec.json.decode(read(f"{name}.json"), type=Trees) for name in ("data", "vertical", "cells")
         )
-        return Models(
-            Lexicon(read("lexicon.bin")), data, vertical, Crf(read("rows.crfsuite")), cells, manifest.trained_on
-        )
+        lexicon, rows = Lexicon(read("lexicon.bin")), Crf(read("rows.crfsuite"))
+        return Models(lexicon, data, vertical, rows, cells, manifest.trained_on, sha256(listed).hexdigest())
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot use the models in {folder}: {error}. `tabletrail train` makes new ones") from error
 
