@@ -46,7 +46,8 @@ def absolute(base: str, href: str) -> str | None:
     url = origin + _normal_path(path)
     if query and (query := _normal_query(query)):
         url += "?" + query
-    return f"{url}#{_normal_escapes(fragment)}" if fragment else url
+    # "#~" is kept for the keys of form requests, so that no link on a page can pass for one.
+    return f"{url}#{_normal_escapes(fragment)}".replace("#~", "#%7E") if fragment else url
 
 
 def without_fragment(url: str) -> str:

@@ -9,13 +9,13 @@ from tabletrail.extract.model import Page, RecordSet
 
 
 class Follow(Struct, array_like=True, frozen=True, gc=False):
-    """A link that a crawl follows. `url` has no fragment."""
+    """A link that a crawl follows. `url` is the key of a request."""
 
     url: str
-    kind: Literal["row", "pager", "search", "chosen"]
+    kind: Literal["row", "pager", "part", "search", "chosen"]
     """`row`: from a record's cell, at one depth more. `pager`: at the same depth, and it counts only if the two pages
     share a series. `search`: from a page without tables on the way to the first ones, at the same depth. `chosen`:
-    named by the site file, at one depth more."""
+    named by the site file, at one depth more. `part`: more of this same page, such as a frame or a form's results."""
     column: str = ""
     """The header over a `row` link."""
 
@@ -31,6 +31,10 @@ class Outline(Struct, omit_defaults=True):
     """A mark for each table's shape and heading, which the pages of one paginated list have in common."""
     notices: list[str] = []
     """What a user should know of this page, such as a pager that cannot be followed."""
+    missing: list[str] = []
+    """Why rows that the site shows are known to be out of reach. They make a crawl incomplete."""
+    total: int = 0
+    """How many rows the page says that its list has, over all its pages."""
 
 
 class Visit(Struct):

@@ -87,8 +87,8 @@ class Address(NamedTuple):
 
 
 def address(url: str) -> Address:
-    """`url` is in normal form, with no fragment."""
-    path, _, query = url[url.index("/", 8) :].partition("?")
+    """`url` is a request's key. What a form selects counts as parameters."""
+    path, _, query = url[url.index("/", 8) :].replace("#~", "&" if "?" in url else "?").partition("?")
     pairs = (pair.partition("=") for pair in re.split("[&;]", query)) if query else ()
     return Address(path, {unquote_plus(name): unquote_plus(value) for name, _, value in pairs})
 

@@ -29,7 +29,7 @@ class LinkRules:
     def __init__(self, settings: Settings) -> None:
         self._links, self._scope = settings.links, Scope(settings)
         self._skip_patterns = compile_patterns(settings.links.skip.patterns)
-        self._backwards = starts_midway(settings)
+        self._backwards, self._routes = starts_midway(settings), settings.render
 
     def outline(self, document: Document, page: Page, *, search: bool) -> Outline:
         """`page` still has its tables. `search` is whether to look for more if it has none.
@@ -38,7 +38,7 @@ class LinkRules:
         """
         self._drop_commands(document, page)
         chooser, marks = Chooser(document, page.tables), series(page)
-        rows = [Follow(url, "row", header) for url, header in record_links(document, page.tables)]
+        rows = [Follow(url, "row", header) for url, header in record_links(document, page.tables, routes=self._routes)]
         pagers, notices = list(chooser.pick(self._links.pager)), list[str]()
         if marks and not pagers:
             pagers, notices = find_pagers(document, {link.url for link in rows}, backwards=self._backwards)

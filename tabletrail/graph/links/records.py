@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.model import Link, RecordSet
-from tabletrail.extract.urls import origin_of, without_fragment
+from tabletrail.extract.urls import origin_of
 from tabletrail.graph.links.acting import acting
 from tabletrail.graph.links.address import Address, address
+from tabletrail.graph.requests import key_of
 
 _ASKS_FIRST = "a[data-method], a[data-turbo-method], a[data-confirm], a[data-turbo-confirm], a[onclick*=confirm]"
 _DAYS_IN_A_WEEK, _MOST_DAYS = 7, 31
@@ -24,15 +25,15 @@ def commands(document: Document, tables: list[RecordSet]) -> set[str]:
     return marked_commands(document).union(*map(acting, columns.values())) if columns else set()
 
 
-def record_links(document: Document, tables: list[RecordSet]) -> Iterator[tuple[str, str]]:
-    """The URL, without its fragment, and the header of each link that is no other view of the list, and no calendar."""
+def record_links(document: Document, tables: list[RecordSet], *, routes: bool) -> Iterator[tuple[str, str]]:
+    """The key and the header of each link that is no other view of the list, and no calendar."""
     for table in tables:
         if not table.links or _is_month(table):
             continue
         here = address(document.url)
         has_other_pages, uses = _links_to_other_paths(table, document.url), Counter(link.url for link in table.links)
         for link in table.links:
-            url, header = without_fragment(link.url), table.headers[link.column]
+            url, header = key_of(link.url, routes=routes), table.headers[link.column]
             if url == document.url or (there := address(url)).is_calendar:
                 continue
             # On a site with one script, ?show=12 or ?ship=Ada may be a record's only address.

@@ -38,6 +38,8 @@ class Reading(Struct, array_like=True, gc=False):
     tables: list[bytes]
     """JSON."""
     rows: int
+    reply_headers: dict[str, str] = {}
+    """The few that affect how the body is read."""
 
 
 class PageRecord(Struct, gc=False, rename={"pass_": "pass"}):

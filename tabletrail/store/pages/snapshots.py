@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.json import encode
 from msgspec.structs import astuple
 
 from tabletrail.store.pages.records import Reading, decompress
@@ -19,6 +20,7 @@ class StoredBody(NamedTuple):
     searched: bool
     reading_digest: bytes
     body: bytes
+    reply_headers: dict[str, str]
 
 
 def add(connection: Connection, site_id: int, readings: Sequence[Reading]) -> list[int]:
@@ -27,15 +29,14 @@ def add(connection: Connection, site_id: int, readings: Sequence[Reading]) -> li
         return []
     numbers = "SELECT nextval('_tabletrail.snapshot_id_seq') FROM generate_series(1, %s)"
     ids: list[int] = [row[0] for row in connection.execute(numbers, [len(readings)])]
-    columns = f"id, site_id, url, content_type, body, {SUMMARY_COLUMNS}"
+    columns = f"id, site_id, url, content_type, body, reply_headers, {SUMMARY_COLUMNS}"
     with connection.cursor() as cursor:
         # The binary form of json is its text, so bytes that are already encoded go in as they are.
         with cursor.copy(f"COPY _tabletrail.snapshot ({columns}) FROM STDIN (FORMAT BINARY)") as copy:
-            copy.set_types(["int8", "int4", "text", "text", "bytea", "bytea", "text", "bool", *["bytea"] * 4])
+            copy.set_types(["int8", "int4", "text", "text", *["bytea"] * 3, "text", "bool", *["bytea"] * 4])
             for id_, reading in zip(ids, readings, strict=True):
-                copy.write_row(
-                    (id_, site_id, reading.url, reading.content_type, reading.body, *astuple(reading.summary))
-                )
+                reply = reading.content_type, reading.body, encode(reading.reply_headers)
+                copy.write_row((id_, site_id, reading.url, *reply, *astuple(reading.summary)))
         with cursor.copy("COPY _tabletrail.page_table FROM STDIN (FORMAT BINARY)") as copy:
             copy.set_types(["int8", "int4", "bytea"])
             for id_, reading in zip(ids, readings, strict=True):
@@ -49,10 +50,19 @@ def refresh(connection: Connection, readings: Sequence[tuple[int, Reading]]) -> 
     if not readings:
         return
     connection.cursor().executemany(
-        """UPDATE _tabletrail.snapshot SET content_type = %s, body = %b, digest = %b, fingerprint = %s, searched = %s
+        """UPDATE _tabletrail.snapshot
+        SET content_type = %s, body = %b, reply_headers = %s, digest = %b, fingerprint = %s, searched = %s
         WHERE id = %s""",
         [
-            (new.content_type, new.body, new.summary.digest, new.summary.fingerprint, new.summary.searched, id_)
+            (
+                new.content_type,
+                new.body,
+                encode(new.reply_headers).decode(),
+                new.summary.digest,
+                new.summary.fingerprint,
+                new.summary.searched,
+                id_,
+            )
             for id_, new in readings
         ],
     )
@@ -80,12 +90,13 @@ def outdated(connection: Connection, site_id: int, fingerprint: str) -> Iterator
     ).fetchall()
     for first in range(0, len(ids), _BODIES_AT_ONCE):
         rows = connection.execute(
-            "SELECT id, url, content_type, searched, reading_digest, body FROM _tabletrail.snapshot WHERE id = ANY(%s)",
+            """SELECT id, url, content_type, searched, reading_digest, body, reply_headers
+            FROM _tabletrail.snapshot WHERE id = ANY(%s)""",
             [[id_ for (id_,) in ids[first : first + _BODIES_AT_ONCE]]],
             binary=True,
         ).fetchall()
-        for id_, url, content_type, searched, reading_digest, body in rows:
-            yield StoredBody(id_, url, content_type, searched, reading_digest, decompress(body))
+        for id_, url, content_type, searched, reading_digest, body, reply_headers in rows:
+            yield StoredBody(id_, url, content_type, searched, reading_digest, decompress(body), reply_headers)
 
 
 def supersede(connection: Connection, site_id: int, readings: Sequence[tuple[int, Reading]]) -> None:
