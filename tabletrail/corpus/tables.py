@@ -14,6 +14,7 @@ from tabletrail.extract.typed import TypedColumn, typed_columns
 from tabletrail.extract.values import to_python
 from tabletrail.output.frames import Rows
 from tabletrail.schema.plan.model import Column, Identity, Relation
+from tabletrail.schema.plan.sources import cell
 from tabletrail.store.corpus.datasets import read_tables
 from tabletrail.store.corpus.records import Place
 from tabletrail.store.corpus.relations import add_relation, taken_names
@@ -104,4 +105,4 @@ def _typed(table: RecordSet, language: str, locale: str) -> list[TypedColumn]:
 def _column(typed: TypedColumn) -> Column:
     kind = typed.type
     doubt = kind.reason if kind.ambiguous and kind.sql == "text" else ""
-    return Column(typed.name, f"cell:{typed.name}", kind.sql, typed.name, typed.header, kind.unit, doubt=doubt)
+    return Column(typed.name, cell(typed.name), kind.sql, typed.name, typed.header, kind.unit, doubt=doubt)

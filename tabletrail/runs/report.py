@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from tabletrail.crawler.report import Gathered
 from tabletrail.schema.plan.model import Plan, Relation
+from tabletrail.schema.plan.sources import ColumnSource
 
 
 class RelationReport(Struct, omit_defaults=True):
@@ -56,7 +57,7 @@ def doubts(plan: Plan) -> list[str]:
             if column.doubt:
                 notes.append(f"{name} is ambiguous: {column.doubt}.")
             if column.misfits:
-                companion = relation.column(f"text:{column.source}").name
+                companion = relation.column(ColumnSource("text", of=column.source)).name
                 notes.append(f"{name}: {column.misfits:,} not {column.sql}, kept as text in {companion}.")
             if column.role == "more":
                 notes.append(f"{name}: {column.note}")

@@ -13,6 +13,7 @@ from tabletrail.config.checks import check_name
 from tabletrail.config.settings import Credentials, Settings
 from tabletrail.errors import BusyError, TabletrailError, UsageError
 from tabletrail.schema.plan.model import Plan
+from tabletrail.schema.plan.stored import load_plan
 from tabletrail.store.server.connection import Connection
 
 LOCK_SPACE = 0x7474  # The first key of every site's advisory lock; the second is a hash of its name.
@@ -51,7 +52,7 @@ class Site:
 def all_sites(connection: Connection) -> list[Site]:
     query = "SELECT id, name, kind, settings, site_file, plan FROM _tabletrail.site ORDER BY name"
     return [
-        Site(id, name, kind, msgspec.convert(settings, Settings), site_file, plan and msgspec.convert(plan, Plan))
+        Site(id, name, kind, msgspec.convert(settings, Settings), site_file, plan and load_plan(plan))
         for id, name, kind, settings, site_file, plan in connection.execute(query)
     ]
 

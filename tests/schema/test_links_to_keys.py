@@ -1,3 +1,4 @@
+from tabletrail.schema.plan.sources import ColumnSource
 from tests.support.html import details, link, listing, page
 
 SHIPS = ["Petrel", "Fulmar", "Gannet"]
@@ -22,7 +23,7 @@ def test_each_row_links_to_its_own_page(build):
     assert list(site) == ["ships", "ship_details", "voyages"]
     assert site.joined("ship_details", "ship_id", "ship") == SHIPS
     assert site.joined("voyages", "ship_id", "ship") == [name for name in SHIPS for _ in range(2)]
-    assert site.plan.relation("ship_details").unique == [["parent:ships"]]
+    assert site.plan.relation("ship_details").unique == [[ColumnSource("parent", to="ships")]]
     assert site.plan.relation("voyages").unique == []
     assert site.names("ships") == ["ship", "url", "tonnage"]
 

@@ -2,6 +2,7 @@ from contextlib import closing
 
 from tabletrail.runs.browse import WINDOW, Browser
 from tabletrail.schema.plan.model import Column, Identity, Plan, Relation
+from tabletrail.schema.plan.sources import cell
 from tabletrail.service.pages.diagram import lay_out
 from tabletrail.store.server.pool import Pool
 from tabletrail.store.sites import save_plan
@@ -11,7 +12,7 @@ ROWS = 25 * WINDOW
 
 
 def test_a_large_relation_is_paged_across_windows_and_seen_afresh_after_a_run(db):
-    relation = Relation("tides", "tides", "table", [Column("height", "cell:height", "bigint")], Identity(), rows=ROWS)
+    relation = Relation("tides", "tides", "table", [Column("height", cell("height"), "bigint")], Identity(), rows=ROWS)
     registered = register_site(db, "sea")
     rows = f"SELECT n::bigint AS _id, (n % 2)::bigint AS height, '' AS _url FROM generate_series(1, {ROWS}) AS n"
     sql(db, f"CREATE SCHEMA sea; CREATE TABLE sea.tides AS {rows}")

@@ -13,6 +13,19 @@ from tabletrail.schema.discover import naming
 from tabletrail.schema.discover.joins import Joins, Junction, rows_for
 from tabletrail.schema.discover.ownership import LinkColumn, stated_facts
 from tabletrail.schema.discover.parts import Part, Row, Shape, Target, is_unnamed, original
+from tabletrail.schema.plan.sources import (
+    CAPTION,
+    CELLS,
+    HEADING,
+    LEFT,
+    MORE,
+    PARENT_ID,
+    PARENT_RELATION,
+    PLACE,
+    RIGHT,
+    ColumnSource,
+    cell,
+)
 
 Cells = Mapping[str, Sequence[str]]
 """One table's columns, by key."""
@@ -25,7 +38,7 @@ MOST_FIELDS = 250
 
 @dataclass(eq=False)
 class Field:
-    source: str
+    source: ColumnSource
     name: str
     read: Reader
     header: str = ""
@@ -43,7 +56,7 @@ class Field:
 def table_fields(shape: Shape, joins: Joins, columns: list[LinkColumn]) -> list[Field]:
     links = {column.key: column for column in columns if column.shape is shape}
     fields = [_parent_key(shape, parent, rows) for parent, rows in joins.parents[shape].items()]
-    fields += _varying(shape, "heading") + _varying(shape, "caption")
+    fields += _varying(shape, HEADING) + _varying(shape, CAPTION)
     headers = shape.headers()
     everywhere = set(headers).intersection(*{part.form.keys for part in shape.parts if part.kept})
     spelt = {naming.words(header) for header in headers.values()}
@@ -53,7 +66,7 @@ def table_fields(shape: Shape, joins: Joins, columns: list[LinkColumn]) -> list[
             name = f"row_{name}"
         shown = "" if is_unnamed(key) else header
         is_label, optional = key == shape.own_link, key not in everywhere
-        fields.append(Field(f"cell:{key}", name, _cell(key), shown, is_label=is_label, optional=optional))
+        fields.append(Field(cell(key), name, _cell(key), shown, is_label=is_label, optional=optional))
         if key in links:
             fields += _link_fields(links[key], name, joins)
     entities = {(part, 0): part.target for part in shape.parts if part.target.entity == (part, 0) and part.size == 1}
@@ -84,12 +97,19 @@ def _parent_key(shape: Shape, parent: Shape, rows: dict[Part, Row]) -> Field:
     name = naming.key_name("parent" if parent is shape else naming.noun(parent), _site_names(shape, parent))
     note = "The row whose linked page this row is from."
     return Field(
-        f"parent:{parent.given}", name, lambda part, _: [rows.get(part)] * part.size, "", "bigint", note, to=parent
+        ColumnSource("parent", to=parent.given),
+        name,
+        lambda part, _: [rows.get(part)] * part.size,
+        "",
+        "bigint",
+        note,
+        to=parent,
     )
 
 
-def _varying(shape: Shape, label: str) -> list[Field]:
+def _varying(shape: Shape, source: ColumnSource) -> list[Field]:
     """A column for the tables' heading or caption, if it tells them apart and the page's own row does not."""
+    label = source.role
     text = attrgetter(label)
     by_page = defaultdict(set)
     for part in shape.parts:
@@ -98,13 +118,13 @@ def _varying(shape: Shape, label: str) -> list[Field]:
         if part.kept and part.position is not None and not names_page and not repeats_heading:
             by_page[part.stop].add(text(part))
     across = {found for stop, texts in by_page.items() if stop.head is stop for found in texts if found}
-    if len(across) > 1 or any(len(texts) > 1 for texts in by_page.values()) or _is_published(shape, f"{label}:"):
+    if len(across) > 1 or any(len(texts) > 1 for texts in by_page.values()) or _is_published(shape, source):
         note = f"The {label} of the table that this row is from."
-        return [Field(f"{label}:", label, lambda part, _: [text(part)] * part.size, note=note)]
+        return [Field(source, label, lambda part, _: [text(part)] * part.size, note=note)]
     return []
 
 
-def _is_published(shape: Shape, source: str) -> bool:
+def _is_published(shape: Shape, source: ColumnSource) -> bool:
     return shape.published is not None and any(column.source == source for column in shape.published.columns)
 
 
@@ -116,19 +136,27 @@ def _link_fields(column: LinkColumn, name: str, joins: Joins) -> list[Field]:
         by_header = len(references) == 1 and key != shape.own_link and naming.stem(column.header)
         key_name = naming.key_name(by_header or naming.noun(to), _site_names(shape, to))
         note = f"The row that {name} links to."
-        fields.append(Field(f"link:{key}>{to.given}", key_name, _each_row(rows), "", "bigint", note, to=to))
+        fields.append(
+            Field(ColumnSource("link", key, to=to.given), key_name, _each_row(rows), "", "bigint", note, to=to)
+        )
     links = dict(shape.links(key))
     thing = name.rstrip("_")
     several = any(len(found) > 1 for found in column.cells.values())
-    if key == shape.own_link or (column in joins.unresolved and not several) or _is_published(shape, f"url:{key}"):
+    if (
+        key == shape.own_link
+        or (column in joins.unresolved and not several)
+        or _is_published(shape, ColumnSource("url", key))
+    ):
         url = "url" if key == shape.own_link and "url" not in _site_names(shape) else suffixed(thing, "url")
         firsts = {row: found[0] for row, found in links.items()}
-        source = "url:" if key == shape.own_link else f"url:{key}"  # A row's own link outlives its column's header.
+        source = ColumnSource("url", "" if key == shape.own_link else key)
         fields.append(Field(source, url, _each_row(firsts), sql="text", note=f"Where {name} links to."))
-    if (column in joins.unresolved and several) or _is_published(shape, f"urls:{key}"):
+    if (column in joins.unresolved and several) or _is_published(shape, ColumnSource("urls", key)):
         arrays = {row: _array(found) for row, found in links.items()}
         note = f"Every link in {name}."
-        fields.append(Field(f"urls:{key}", suffixed(thing, "urls"), _each_row(arrays), sql="text[]", note=note))
+        fields.append(
+            Field(ColumnSource("urls", key), suffixed(thing, "urls"), _each_row(arrays), sql="text[]", note=note)
+        )
     return fields
 
 
@@ -140,15 +168,22 @@ def _facts(shape: Shape, described: dict[Row, Target], key: str, column: LinkCol
     """Columns for what the pages that describe these rows state outside their tables."""
     pages = {row: target.stop.page for row, target in described.items() if target.stop and not target.fragment}
     prefix = f"{naming.stem(column.header)} " if column and key else ""
-    suffix = f"<{key}" if key else ""
-    remembered = [c.source for c in shape.published.columns if c.role == "fact"] if shape.published and not key else []
+    remembered = (
+        [c.source for c in shape.published.columns if c.role == "fact" and not c.source.via]
+        if shape.published and not key
+        else []
+    )
     fields = []
     titles = {row: page.heading for row, page in pages.items()}
     if any(titles.values()):
         note = "The title of the row's own page."
-        fields.append(Field(f"title:{suffix}", identifier(prefix + "title", "title"), _each_row(titles, ""), note=note))
+        fields.append(
+            Field(
+                ColumnSource("title", via=key), identifier(prefix + "title", "title"), _each_row(titles, ""), note=note
+            )
+        )
     for source in dict.fromkeys([*stated_facts(described.values()), *remembered]):
-        role, _, name = source.partition(":")
+        role, name = source.role, source.key
         values = {
             row: page.facts.get(name, "") if role == "fact" else SEPARATOR.join(described[row].tags.get(name, ()))
             for row, page in pages.items()
@@ -156,13 +191,15 @@ def _facts(shape: Shape, described: dict[Row, Target], key: str, column: LinkCol
         if any(values.values()):
             note = "Stated on the row's own page." if role == "fact" else "Found by a tagger on the row's own page."
             given, optional = identifier(prefix + name, role), not all(values.values())
-            fields.append(Field(source + suffix, given, _each_row(values, ""), name, note=note, optional=optional))
+            fields.append(
+                Field(ColumnSource(role, name, key), given, _each_row(values, ""), name, note=note, optional=optional)
+            )
     return fields
 
 
 def _without_twins(fields: list[Field]) -> list[Field]:
     """Merges fields of one source: a relation's listed rows and its unlisted ones each bring their pages' facts."""
-    merged: dict[str, Field] = {}
+    merged: dict[ColumnSource, Field] = {}
     for field in fields:
         first = merged.setdefault(field.source, field)
         if first is not field:
@@ -179,20 +216,22 @@ def _within_limit(shape: Shape, fields: list[Field]) -> list[Field]:
     published = {column.source for column in shape.published.columns} if shape.published else set()
     new = [field for field in fields if field.source not in published and field.to is None]
     room = max(0, MOST_FIELDS - len(published) - sum(field.to is not None for field in fields))
-    odd = {f"cell:{key}" for key in shape.odd_keys()}
+    odd = {cell(key) for key in shape.odd_keys()}
     if len(new) <= room and not odd:
         return fields
-    use = Counter(f"cell:{key}" for part in shape.parts for key in part.form.keys)
+    use = Counter(cell(key) for part in shape.parts for key in part.form.keys)
     folded = {*sorted(new, key=lambda field: -use[field.source])[room:], *(f for f in new if f.source in odd)}
     labels: dict[str, Field] = {}
     for field in filter(folded.__contains__, fields):
-        labels[field.header if field.header and field.header not in labels else field.source] = field
+        labels[
+            field.header if field.header and field.header not in labels else f"{field.source.role}:{field.source.key}"
+        ] = field
 
     def read(part: Part, cells: Cells) -> list[str]:
         return [_json(labels, row) for row in zip(*(field.read(part, cells) for field in labels.values()), strict=True)]
 
     note = f"The text of {len(folded)} more columns, by header: too rare or too many to be columns."
-    return [*(field for field in fields if field not in folded), Field("more:", "more", read, sql="jsonb", note=note)]
+    return [*(field for field in fields if field not in folded), Field(MORE, "more", read, sql="jsonb", note=note)]
 
 
 def _json(keys: Sequence[str] | Mapping[str, Any], values: Sequence[str | None]) -> str:
@@ -209,9 +248,9 @@ def junction_fields(junction: Junction) -> list[Field]:
     theirs = (junction.column and naming.stem(junction.column.header)) or naming.noun(right)
     theirs = f"other_{theirs}" if theirs == ours else theirs
     return [
-        Field("left:", naming.key_name(ours, avoid), side(0), "", "bigint", "The row that links.", to=left),
-        Field("right:", naming.key_name(theirs, avoid), side(1), "", "bigint", "The row that it links to.", to=right),
-        Field("place:", "place", lambda part, cells: [str(n) for n in side(2)(part, cells)], "", "bigint", "From 1."),
+        Field(LEFT, naming.key_name(ours, avoid), side(0), "", "bigint", "The row that links.", to=left),
+        Field(RIGHT, naming.key_name(theirs, avoid), side(1), "", "bigint", "The row that it links to.", to=right),
+        Field(PLACE, "place", lambda part, cells: [str(n) for n in side(2)(part, cells)], "", "bigint", "From 1."),
     ]
 
 
@@ -238,9 +277,15 @@ def other_fields(names: dict[Part, str], columns: list[LinkColumn]) -> list[Fiel
 
     relation = each_part(lambda part: (row := parent(part)) and row[0].shape.name)
     return [
-        Field("relation:", "parent_relation", relation, sql="text", note="The relation of the parent row."),
-        Field("any:", "parent_id", each_part(parent), sql="bigint", note="The _id of the parent row."),
-        Field("shape:", "shape", each_part(names.get), sql="text", note="The name by which a site file promotes it."),
-        Field("heading:", "heading", each_part(lambda part: part.caption or part.heading or None), sql="text"),
-        Field("cells:", "cells", cells, sql="jsonb", note="The row's text, by header."),
+        Field(PARENT_RELATION, "parent_relation", relation, sql="text", note="The relation of the parent row."),
+        Field(PARENT_ID, "parent_id", each_part(parent), sql="bigint", note="The _id of the parent row."),
+        Field(
+            ColumnSource("shape"),
+            "shape",
+            each_part(names.get),
+            sql="text",
+            note="The name by which a site file promotes it.",
+        ),
+        Field(HEADING, "heading", each_part(lambda part: part.caption or part.heading or None), sql="text"),
+        Field(CELLS, "cells", cells, sql="jsonb", note="The row's text, by header."),
     ]

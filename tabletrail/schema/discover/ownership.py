@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tabletrail.schema.discover.parts import Part, Row, Shape, Target, original
 from tabletrail.schema.discover.targets import Targets
+from tabletrail.schema.plan.sources import ColumnSource
 
 Cells = dict[Row, list[Target]]
 NEARLY_ALL = 0.9
@@ -133,7 +134,7 @@ def find_entities(columns: list[LinkColumn], also_wanted: set[Target]) -> list[S
     return list(made.values())
 
 
-def stated_facts(targets: Collection[Target]) -> list[str]:
+def stated_facts(targets: Collection[Target]) -> list[ColumnSource]:
     """The facts that recur on these pages, if most pages state one, and every field that a tagger found.
 
     What all the pages state alike is about the site.
@@ -145,11 +146,11 @@ def stated_facts(targets: Collection[Target]) -> list[str]:
             values[name].append(value)
     counts = {name: len(found) for name, found in values.items() if len(set(found)) > 1 or len(found) < len(pages)}
     least = max(2, len(pages) // 100) if 2 * max(counts.values(), default=0) > len(pages) else len(pages) + 1
-    facts = [f"fact:{name}" for name, count in counts.items() if count >= least]
-    return facts + list({f"tag:{name}": None for target in targets for name in target.tags})
+    facts = [ColumnSource("fact", name) for name, count in counts.items() if count >= least]
+    return facts + list({ColumnSource("tag", name): None for target in targets for name in target.tags})
 
 
-def _holds_data(target: Target, stated: list[str]) -> bool:
+def _holds_data(target: Target, stated: list[ColumnSource]) -> bool:
     if any(part.kept and part.shape.kind == "table" for part in target.parts):
         return True
     return bool(stated) and not target.fragment and target.stop is not None and target.stop.depth > 0

@@ -11,6 +11,7 @@ from tabletrail.extract.model import RecordSet
 from tabletrail.graph.source import Source
 from tabletrail.graph.trail import Stop, Trail
 from tabletrail.schema.plan.model import Kind, Relation
+from tabletrail.schema.plan.sources import cell
 
 Row = tuple["Part", int]
 UNNAMED = "#"
@@ -102,7 +103,7 @@ class Shape:
         for form, tables in forms.items():
             use.update(dict.fromkeys(form.keys, tables))
         published = {column.source for column in self.published.columns} if self.published else set()
-        odd = {key for key, tables in use.items() if tables <= FEW_TABLES and f"cell:{key}" not in published}
+        odd = {key for key, tables in use.items() if tables <= FEW_TABLES and cell(key) not in published}
         return odd if 3 * len(odd) > 2 * len(use) and len(forms) >= MANY_FORMS else set()
 
 

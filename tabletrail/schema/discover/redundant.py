@@ -4,6 +4,7 @@ from tabletrail.graph.url_patterns import NUMBER
 from tabletrail.schema.discover.layout import Draft
 from tabletrail.schema.discover.parts import is_unnamed
 from tabletrail.schema.plan.batches import Batch
+from tabletrail.schema.plan.sources import ColumnSource, cell
 
 TITLES_SAMPLED = 200
 LEAST_BUTTONS = 3
@@ -16,13 +17,13 @@ class IdleFinder:
         shape = draft.shape
         self._published = {column.source for column in shape.published.columns} if shape.published else set()
         sources = [field.source for field in draft.fields if not field.sql]
-        cells = {source for source in sources if source.startswith("cell:")}
-        self._twins = {source: set(cells) for source in sources if source.startswith("fact:")}
+        cells = {source for source in sources if source.role == "cell"}
+        self._twins = {source: set(cells) for source in sources if source.role == "fact"}
         """The cells that each fact has so far been equal to."""
-        self._labels: dict[str, set[str]] = {
-            f"cell:{key}": set() for key in shape.link_keys() if is_unnamed(key) and draft.rows >= LEAST_BUTTONS
+        self._labels: dict[ColumnSource, set[str]] = {
+            cell(key): set() for key in shape.link_keys() if is_unnamed(key) and draft.rows >= LEAST_BUTTONS
         }
-        self._titles: set[str] | None = None
+        self._titles: set[ColumnSource] | None = None
 
     def add(self, batch: Batch) -> None:
         columns = batch.columns
@@ -36,18 +37,18 @@ class IdleFinder:
             if len(labels) < 2:
                 labels.update(columns.get(source, ()))
 
-    def idle(self) -> set[str]:
+    def idle(self) -> set[ColumnSource]:
         facts = {fact for fact, twins in self._twins.items() if twins}
         buttons = {source for source, labels in self._labels.items() if len(labels) == 1}
         return (facts | buttons | (self._titles or set())) - self._published
 
 
-def _idle_titles(columns: dict[str, list[str]]) -> set[str]:
+def _idle_titles(columns: dict[ColumnSource, list[str]]) -> set[ColumnSource]:
     """The titles that mostly just wrap one of the row's cells or a number, as "Arise (album)" and "Album: 7" do."""
-    cells = [values for source, values in columns.items() if source.startswith(("cell:", "fact:", "tag:"))]
+    cells = [values for source, values in columns.items() if source.role in ("cell", "fact", "tag")]
     idle = set()
     for source, titles in columns.items():
-        if source.startswith("title:") and cells:
+        if source.role == "title" and cells:
             rows = [row for row, title in enumerate(titles) if title][:TITLES_SAMPLED]
             rests = [_rest(titles[row], [values[row] for values in cells]) for row in rows]
             if 2 * len({rest for rest in rests if rest}) <= len(rests):

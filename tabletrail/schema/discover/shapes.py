@@ -87,7 +87,7 @@ def agreement(ours: Set[str], theirs: Set[str]) -> float:
 def recognise(shapes: list[Shape], published: list[Relation]) -> None:
     """Pairs each shape with the published relation that it continues, best matches first."""
     known = [
-        (relation, {c.source.removeprefix("cell:") for c in relation.columns if c.role == "cell" and not c.vanished})
+        (relation, {c.source.key for c in relation.columns if c.role == "cell" and not c.vanished})
         for relation in published
         if relation.kind == "table"
     ]

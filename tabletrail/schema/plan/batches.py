@@ -9,6 +9,7 @@ from tabletrail.extract.model import RecordSet
 from tabletrail.schema.discover.fields import Cells, Field
 from tabletrail.schema.discover.layout import Draft, Layout
 from tabletrail.schema.discover.parts import Part
+from tabletrail.schema.plan.sources import ColumnSource
 
 CELLS_AT_ONCE = 100_000
 
@@ -18,8 +19,7 @@ class Batch:
     """Some of a relation's kept rows, in order."""
 
     draft: Draft
-    columns: dict[str, list[Any]]
-    """By source."""
+    columns: dict[ColumnSource, list[Any]]
     spans: list[tuple[Part, int, int]] = field(default_factory=list)
     """Where each part's rows start and stop in the columns."""
 

@@ -8,6 +8,7 @@ from tabletrail.config.settings import RelationChoice, Settings
 from tabletrail.errors import UsageError
 from tabletrail.extract.names import column_key
 from tabletrail.schema.plan.model import Column, Plan
+from tabletrail.schema.plan.sources import ColumnSource
 
 
 def check_choices(settings: Settings, plan: Plan, also_known: set[str]) -> None:
@@ -41,11 +42,11 @@ def without_unwanted(columns: list[Column], choice: RelationChoice, given: str) 
         if not wish.keep:
             if by_name[name].references or by_name[name].role in ("any", "relation", "unit", "text"):
                 raise UsageError(f"site file, {where}: only a column of the site's own can be left out.")
-            unwanted |= {f"{role}{by_name[name].source}" for role in ("", "unit:", "text:")}
-    return [column for column in columns if column.source not in unwanted]
+            unwanted.add(by_name[name].source)
+    return [column for column in columns if (column.source.of or column.source) not in unwanted]
 
 
-def key_sources(names: list[str], columns: list[Column], given: str) -> list[str]:
+def key_sources(names: list[str], columns: list[Column], given: str) -> list[ColumnSource]:
     """The sources of the columns that a site file names as a key."""
     sources = {name: c.source for c in columns if not c.references and not c.vanished for name in (c.given, c.name)}
     for name in names:

@@ -10,6 +10,7 @@ from tabletrail.extract.values import ColumnType, Evidence, decide
 from tabletrail.extract.values.model import SqlType
 from tabletrail.schema.discover.fields import Field
 from tabletrail.schema.plan.model import Column
+from tabletrail.schema.plan.sources import ColumnSource
 
 NARROWER: dict[str, set[str]] = {"numeric": {"bigint"}, "timestamp": {"date"}}
 TYPES: dict[str, SqlType] = {
@@ -29,15 +30,15 @@ class ColumnPlanner:
     choices: dict[str, ColumnChoice]
     language: str
     locale: str
-    pinned: set[str]
+    pinned: set[ColumnSource]
     """The sources of columns whose type may not change."""
-    types: dict[str, ColumnType] = field(default_factory=dict)
+    types: dict[ColumnSource, ColumnType] = field(default_factory=dict)
     blocked: list[tuple[str, str, str]] = field(default_factory=list)
     """Each pinned column that would have changed: its name, its type, and the type that it would have."""
 
     def __post_init__(self) -> None:
         self._old = {column.source: column for column in self.published}
-        self._new: dict[str, Column] = {}
+        self._new: dict[ColumnSource, Column] = {}
         self._taken = {name for column in self.published for name in (column.name, column.given)}
 
     def add(self, field: Field, evidence: Evidence | None) -> None:
@@ -55,12 +56,13 @@ class ColumnPlanner:
         old = self._old.get(field.source)
         # A column that changes its unit must not pass the new values off as the old kind.
         changed_unit = old is not None and bool(old.unit and kind.unit) and old.unit != kind.unit
-        if changed_unit or (kind.sql != "text" and f"unit:{field.source}" in self._old):
+        units, misfits = ColumnSource("unit", of=field.source), ColumnSource("text", of=field.source)
+        if changed_unit or (kind.sql != "text" and units in self._old):
             self.types[field.source], column.unit = replace(kind, mixed_units=True, unit=""), ""
-        for role, needed in (("unit", self.types[field.source].mixed_units), ("text", kind.misfits)):
-            if needed or f"{role}:{field.source}" in self._old:
-                note = COMPANIONS[role].format(column.name)
-                companion = self._column(f"{role}:{field.source}", suffixed(column.given, role), "text", note)
+        for source, needed in ((units, self.types[field.source].mixed_units), (misfits, kind.misfits)):
+            if needed or source in self._old:
+                note = COMPANIONS[source.role].format(column.name)
+                companion = self._column(source, suffixed(column.given, source.role), "text", note)
                 companion.optional = field.optional
 
     def columns(self) -> list[Column]:
@@ -68,7 +70,7 @@ class ColumnPlanner:
         kept = [self._new.get(old.source) or replace(old, vanished=True) for old in self.published]
         return kept + [column for column in self._new.values() if column.source not in self._old]
 
-    def _column(self, source: str, name: str, sql: str, note: str) -> Column:
+    def _column(self, source: ColumnSource, name: str, sql: str, note: str) -> Column:
         old = self._old.get(source)
         given = old.given if old else unique(name, self._taken)
         self._taken.add(given)

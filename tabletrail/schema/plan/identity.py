@@ -10,12 +10,13 @@ from tabletrail.schema.discover.layout import Draft
 from tabletrail.schema.discover.parts import Part, Row
 from tabletrail.schema.plan.batches import Batch
 from tabletrail.schema.plan.model import Identity
+from tabletrail.schema.plan.sources import CAPTION, HEADING, LEFT, RIGHT, ColumnSource, cell
 
 NEARLY_FULL = 0.9
 LONGEST_KEY = 200
 LEADING_COLUMNS = 3
 ID_LIKE = re.compile(r"(?:^|_)(?:id|code|key|ref|reference|sku|isbn|issn|doi|uuid|slug|symbol|ticker)$")
-CONTEXT = ("heading:", "caption:", "cell:<group>")
+CONTEXT = (HEADING, CAPTION, cell("<group>"))
 
 
 def scope(part: Part) -> str:
@@ -31,11 +32,11 @@ class KeyFinder:
         self._draft = draft
         self._names = {field.source: field.name for field in draft.fields if not field.sql}
         self._by_page = shape.published.identity.page if shape.published else shape.one_a_target
-        cells = [source for source in self._names if source.startswith("cell:") and source not in CONTEXT]
+        cells = [source for source in self._names if source.role == "cell" and source not in CONTEXT]
         self._cells = cells
         context = tuple(source for source in CONTEXT if source in self._names)
         leading = cells[:LEADING_COLUMNS]
-        singles: list[tuple[str, ...]] = [(source,) for source in [*filter(self._is_id, cells[:10]), *leading]]
+        singles: list[tuple[ColumnSource, ...]] = [(source,) for source in [*filter(self._is_id, cells[:10]), *leading]]
         if self._by_page:
             candidates = [key for key in singles if self._is_id(key[0])]
         else:
@@ -43,9 +44,9 @@ class KeyFinder:
             candidates = [*singles, *(context + key for key in singles), *pairs, *(context + key for key in pairs)]
         if shape.published and set(shape.published.identity.sources) <= self._names.keys():
             candidates.insert(0, tuple(shape.published.identity.sources))
-        self._seen: dict[tuple[str, ...], set[Hashable]] = {key: set() for key in candidates if key}
+        self._seen: dict[tuple[ColumnSource, ...], set[Hashable]] = {key: set() for key in candidates if key}
         self._within: Hashable = None
-        self._counters: set[str] | None = None
+        self._counters: set[ColumnSource] | None = None
 
     def add(self, batch: Batch) -> None:
         if self._counters is None:
@@ -58,14 +59,14 @@ class KeyFinder:
                 del self._seen[key]
         self._within = self._scope(batch.spans[-1][0])
 
-    def forget(self, sources: set[str]) -> None:
+    def forget(self, sources: set[ColumnSource]) -> None:
         self._names = {source: name for source, name in self._names.items() if source not in sources}
         self._seen = {key: seen for key, seen in self._seen.items() if sources.isdisjoint(key)}
 
     def _scope(self, part: Part) -> Hashable:
         return None if self._by_page else scope(part)
 
-    def _stays_unique(self, key: tuple[str, ...], batch: Batch, columns: list[list[str]]) -> bool:
+    def _stays_unique(self, key: tuple[ColumnSource, ...], batch: Batch, columns: list[list[str]]) -> bool:
         values = list(map(hash, zip(*columns, strict=True)))
         seen, within = self._seen[key], self._within
         for part, start, stop in batch.spans:
@@ -77,7 +78,7 @@ class KeyFinder:
                 return False
         return True
 
-    def identity(self, types: dict[str, str], chosen: list[str]) -> Identity:
+    def identity(self, types: dict[ColumnSource, str], chosen: list[ColumnSource]) -> Identity:
         """`chosen` is the key that the site file names, if any. Otherwise a published choice stands."""
         if chosen:
             return Identity(sources=chosen, natural=True)
@@ -92,15 +93,15 @@ class KeyFinder:
         content = [source for source in (*CONTEXT, *self._cells) if source in self._names and not self._is_rank(source)]
         return Identity(page, link, list(natural or ([] if page else content)), natural is not None)
 
-    def _is_id(self, source: str) -> bool:
+    def _is_id(self, source: ColumnSource) -> bool:
         name = self._names[source]
         return bool(ID_LIKE.search(name)) or name == f"{self._shape.given}id"
 
-    def _is_rank(self, source: str) -> bool:
+    def _is_rank(self, source: ColumnSource) -> bool:
         """A position in the list changes when the list is sorted, so it says nothing of which row this is."""
         return source in (self._counters or ()) and not self._is_id(source)
 
-    def _can_identify(self, source: str, sql: str) -> bool:
+    def _can_identify(self, source: ColumnSource, sql: str) -> bool:
         """A measure may be unique today, but it changes while the thing stays the same."""
         if sql == "bigint":
             return (self._is_id(source) or source in (*CONTEXT, *self._cells[:1])) and not self._is_rank(source)
@@ -140,7 +141,7 @@ class RowKeys:
 
     def _texts(self, batch: Batch, identity: Identity) -> list[str]:
         if batch.draft.shape.kind == "junction":
-            pairs = zip(batch.columns["left:"], batch.columns["right:"], strict=True)
+            pairs = zip(batch.columns[LEFT], batch.columns[RIGHT], strict=True)
             return [self._paired[left] + self._paired[right] for left, right in pairs]
         columns = [batch.columns[source] for source in identity.sources]
         return list(map("\0".join, zip(*columns, strict=True))) if columns else [""] * batch.spans[-1][2]

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tabletrail.schema.plan.sources import ColumnSource, Role, cell
+
 OTHER_ROWS = "_other_rows"
 
 Kind = Literal["table", "pages", "junction", "other"]
@@ -12,8 +14,7 @@ Kind = Literal["table", "pages", "junction", "other"]
 
 class Column(Struct, omit_defaults=True):
     name: str
-    source: str
-    """What fills it, as `role:detail`. This, not its name or place, identifies it from run to run."""
+    source: ColumnSource
     sql: str
     given: str = ""
     """The name that tabletrail gave it, by which a site file refers to it."""
@@ -35,8 +36,8 @@ class Column(Struct, omit_defaults=True):
     """Only some pages have it. So when none has, its last values were withdrawn, and the site did not drop a field."""
 
     @property
-    def role(self) -> str:
-        return self.source.partition(":")[0]
+    def role(self) -> Role:
+        return self.source.role
 
 
 class Identity(Struct, omit_defaults=True):
@@ -44,7 +45,7 @@ class Identity(Struct, omit_defaults=True):
 
     page: bool = False
     link: str = ""
-    sources: list[str] = []
+    sources: list[ColumnSource] = []
     natural: bool = False
     """Whether `sources` is a natural key, and not merely the row's content."""
 
@@ -61,7 +62,7 @@ class Relation(Struct, omit_defaults=True):
     """The link column, if any, that leads from each row to its own page."""
     multiple: list[str] = []
     """The link columns that have a junction."""
-    unique: list[list[str]] = []
+    unique: list[list[ColumnSource]] = []
     """The sources of each unique constraint."""
     note: str = ""
     rows: int = 0
@@ -73,15 +74,15 @@ class Relation(Struct, omit_defaults=True):
 
     def refers(self, key: str) -> bool:
         """Whether a foreign key holds the links of this column."""
-        return any(column.source.startswith(f"link:{key}>") and not column.vanished for column in self.columns)
+        return any(c.role == "link" and c.source.key == key and not c.vanished for c in self.columns)
 
-    def column(self, source: str) -> Column:
+    def column(self, source: ColumnSource) -> Column:
         return next(column for column in self.columns if column.source == source)
 
     @property
     def naming_column(self) -> str | None:
         """The column that best names a row."""
-        own = [column.name for column in self.columns if column.source == f"cell:{self.own_link}"]
+        own = [column.name for column in self.columns if column.source == cell(self.own_link)]
         titles = [column.name for column in self.columns if column.role == "title"]
         cells = [column for column in self.columns if column.role == "cell"]
         keys = [column.name for column in cells if column.sql == "text" and column.name in self.natural_key]
@@ -94,11 +95,11 @@ class Relation(Struct, omit_defaults=True):
 
 
 class Output(Struct, array_like=True):
-    """A view's column, taken from the relation itself or through the foreign key `via`. Both are given by source."""
+    """A view's column, taken from the relation itself or through the foreign key `via`."""
 
     name: str
-    via: str
-    column: str
+    via: ColumnSource | None
+    column: ColumnSource
 
 
 class View(Struct):
@@ -107,7 +108,7 @@ class View(Struct):
     name: str
     relation: str
     """The relation's given name."""
-    keys: list[str]
+    keys: list[ColumnSource]
     outputs: list[Output]
 
 

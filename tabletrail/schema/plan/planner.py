@@ -17,6 +17,7 @@ from tabletrail.schema.plan.choices import check_choices, key_sources, unknown_l
 from tabletrail.schema.plan.columns import ColumnPlanner
 from tabletrail.schema.plan.identity import KeyFinder
 from tabletrail.schema.plan.model import Identity, Plan, Relation
+from tabletrail.schema.plan.sources import CELLS, LEFT, RIGHT, ColumnSource
 from tabletrail.schema.sql.views import plan_views
 
 
@@ -36,7 +37,7 @@ class Planned:
     plan: Plan
     layout: Layout
     relations: dict[Draft, Relation] = field(default_factory=dict)
-    types: dict[Draft, dict[str, ColumnType]] = field(default_factory=dict)
+    types: dict[Draft, dict[ColumnSource, ColumnType]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
@@ -92,14 +93,14 @@ def _leave_out(layout: Layout, names: set[str]) -> None:
     layout.drafts = drafts
 
 
-def _read(layout: Layout) -> tuple[dict[Draft, dict[str, Evidence]], dict[Draft, KeyFinder]]:
+def _read(layout: Layout) -> tuple[dict[Draft, dict[ColumnSource, Evidence]], dict[Draft, KeyFinder]]:
     """One pass over every cell, for the evidence on types and keys. Idle fields are dropped."""
     wanted = {
         draft: [field for field in draft.fields if not field.sql]
         for draft in layout.drafts
         if draft.shape.kind in ("table", "pages")
     }
-    evidence: dict[Draft, dict[str, Evidence]] = defaultdict(lambda: defaultdict(Evidence))
+    evidence: dict[Draft, dict[ColumnSource, Evidence]] = defaultdict(lambda: defaultdict(Evidence))
     finders = {draft: KeyFinder(draft) for draft in wanted}
     idlers = {draft: IdleFinder(draft) for draft in wanted}
     for batch in batches(layout, wanted):
@@ -117,7 +118,7 @@ def _read(layout: Layout) -> tuple[dict[Draft, dict[str, Evidence]], dict[Draft,
 def _plan_relation(
     planned: Planned,
     draft: Draft,
-    evidence: dict[str, Evidence],
+    evidence: dict[ColumnSource, Evidence],
     finder: KeyFinder | None,
     settings: Settings,
     existing: Existing,
@@ -138,7 +139,7 @@ def _plan_relation(
         f"{shape.name}.{name} stays {sql}, not {other}, because {why}." for name, sql, other in planner.blocked
     ]
 
-    identity = Identity(sources=["cells:"] if shape.kind == "other" else [])
+    identity = Identity(sources=[CELLS] if shape.kind == "other" else [])
     if finder:
         types = {column.source: column.sql for column in columns}
         identity = finder.identity(types, key_sources(choice.key, columns, shape.given))
@@ -149,14 +150,15 @@ def _plan_relation(
     planned.relations[draft], planned.types[draft] = relation, planner.types
 
 
-def _unique_keys(draft: Draft, relation: Relation) -> list[list[str]]:
+def _unique_keys(draft: Draft, relation: Relation) -> list[list[ColumnSource]]:
     """The sources of each unique constraint. The store declares one only while the rows bear it out."""
     if relation.kind == "junction":
-        return [["left:", "right:"]]
-    parents = [field.source for field in draft.fields if field.source.startswith("parent:")]
+        return [[LEFT, RIGHT]]
+    parents = [field.source for field in draft.fields if field.source.role == "parent"]
     one_each = draft.shape.one_a_target and (relation.identity.page or draft.shape.one_a_page)
     natural = relation.identity.natural and (relation.identity.page or not parents)
-    return [[source] for source in parents if one_each] + [relation.identity.sources] * natural
+    keys = [[source] for source in parents if one_each]
+    return [*keys, relation.identity.sources] if natural else keys
 
 
 def _with_vanished(current: list[Relation], published: Plan, left_out: set[str]) -> list[Relation]:

@@ -9,6 +9,7 @@ from tabletrail.schema.plan.batches import Batch, batches
 from tabletrail.schema.plan.identity import RowKeys
 from tabletrail.schema.plan.model import Relation
 from tabletrail.schema.plan.planner import Planned
+from tabletrail.schema.plan.sources import PARENT_ID, ColumnSource
 
 ORIGIN = {"_number": "bigint", "_key": "uuid", "_snapshot": "bigint", "_position": "integer", "_row": "integer"}
 """What comes with each row besides its values. A foreign key holds the `_number` of the row that it leads to."""
@@ -65,11 +66,12 @@ def _values(planned: Planned, batch: Batch, relation: Relation) -> dict[str, Seq
         if source in types:
             converted = convert(types[source], cells)
             columns[names[source]] = converted.values
-            for role, companion in (("unit", converted.units), ("text", converted.misfits)):
-                if companion:
-                    columns[names[f"{role}:{source}"]] = companion
+            if converted.units:
+                columns[names[ColumnSource("unit", of=source)]] = converted.units
+            if converted.misfits:
+                columns[names[ColumnSource("text", of=source)]] = converted.misfits
         else:
-            columns[names[source]] = _numbers(cells) if field.to or source == "any:" else cells
+            columns[names[source]] = _numbers(cells) if field.to or source == PARENT_ID else cells
     return columns
 
 

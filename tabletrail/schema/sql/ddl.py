@@ -62,10 +62,10 @@ def _key_name(relation: Relation, columns: list[Column], kind: str) -> str:
 def create_view(schema: str, plan: Plan, view: View) -> str:
     relation = plan.given(view.relation)
     keys = [relation.column(source) for source in view.keys]
-    tables = {"": ("t", relation)} | {k.source: (f"p{n}", plan.relation(k.references)) for n, k in enumerate(keys, 1)}
+    parents = {key.source: (f"p{n}", plan.relation(key.references)) for n, key in enumerate(keys, 1)}
     outputs = ["t._id"]
     for output in view.outputs:
-        alias, table = tables[output.via]
+        alias, table = parents[output.via] if output.via else ("t", relation)
         column = table.column(output.column).name
         outputs.append(f"{alias}.{quote(column)}" + (f" AS {quote(output.name)}" if output.name != column else ""))
     joins = "".join(

@@ -1,6 +1,7 @@
 """A plan as people like to see it: a Mermaid diagram, and a JOIN to paste."""
 
 from tabletrail.schema.plan.model import Column, Plan, Relation
+from tabletrail.schema.plan.sources import SITE_TEXT
 from tabletrail.schema.sql.ddl import quote
 
 SHOWN_COLUMNS = 4
@@ -39,4 +40,4 @@ def example_query(schema: str, plan: Plan) -> str:
 
 
 def _shown(relation: Relation) -> list[Column]:
-    return [column for column in relation.columns if column.role in ("cell", "title", "fact", "tag")]
+    return [column for column in relation.columns if column.role in SITE_TEXT]

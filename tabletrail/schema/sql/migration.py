@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from tabletrail.schema.plan.columns import NARROWER
 from tabletrail.schema.plan.model import Column, Plan, Relation, View
+from tabletrail.schema.plan.sources import ColumnSource
 from tabletrail.schema.sql import ddl
 from tabletrail.schema.sql.ddl import literal, quote
 
@@ -64,9 +65,9 @@ def _declarations(schema: str, plan: Plan) -> Iterator[str]:
     yield from ddl.comments(schema, plan)
 
 
-def _signature(plan: Plan, view: View) -> list[tuple[str, str, str]]:
+def _signature(plan: Plan, view: View) -> list[tuple[ColumnSource | None, ColumnSource, str]]:
     relation = plan.given(view.relation)
-    tables = {"": relation} | {key: plan.relation(relation.column(key).references) for key in view.keys}
+    tables = {None: relation} | {key: plan.relation(relation.column(key).references) for key in view.keys}
     return [(output.via, output.column, tables[output.via].column(output.column).sql) for output in view.outputs]
 
 
@@ -142,8 +143,8 @@ def _alter(schema: str, was: Relation, now: Relation, migration: Migration) -> N
         old, name = olds.get(column.source), f"{now.name}.{column.name}"
         if old is None:
             migration.before.append(f"{table} ADD COLUMN {quote(column.name)} {column.sql}")
-            if column.role == "unit":
-                migration.before += _earlier_units(schema, now, olds.get(column.source.removeprefix("unit:")), column)
+            if column.role == "unit" and column.source.of:
+                migration.before += _earlier_units(schema, now, olds.get(column.source.of), column)
             migration.notes.append(f"New column {name}.")
             continue
         if old.sql != column.sql:

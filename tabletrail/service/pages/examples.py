@@ -1,6 +1,7 @@
 """Queries to begin from, made for a site's own relations."""
 
 from tabletrail.schema.plan.model import Column, Relation
+from tabletrail.schema.plan.sources import SITE_TEXT
 from tabletrail.schema.sql.ddl import as_of_name, literal, quote
 from tabletrail.store.sites import Site
 
@@ -33,7 +34,7 @@ def examples(site: Site) -> dict[str, str]:
 
 
 def _join(child: Relation, key: Column, parent: Relation) -> str:
-    ours = [column.name for column in child.columns if column.role in ("cell", "title", "fact", "tag")][:_COLUMNS]
+    ours = [column.name for column in child.columns if column.role in SITE_TEXT][:_COLUMNS]
     label = parent.naming_column or "_id"
     first = f"p.{quote(label)}" + (f" AS {quote(f'parent_{label}')}" if label in ours else "")
     outputs = ", ".join([first, *(f"c.{quote(name)}" for name in ours)])

@@ -7,7 +7,7 @@ from aiohttp import web
 from msgspec.structs import replace
 
 from tabletrail.errors import BusyError, UsageError
-from tabletrail.schema.plan.model import Plan
+from tabletrail.schema.plan.stored import load_plan
 from tabletrail.service.api import jobs, sites
 from tabletrail.service.failures import status_of
 from tabletrail.service.jobs.requests import Crawl, Preview
@@ -71,7 +71,7 @@ def job_page(call: Call, job: Id) -> web.Response:
 def _job_page(call: Call, job_id: int, status: int, **values: Any) -> web.Response:
     job = jobs.get_job(call, job_id)
     if job.kind == "preview" and job.result:
-        plan = msgspec.convert(job.result["plan"], Plan)
+        plan = load_plan(job.result["plan"])
         return render(call.request, "plan.html", status, job=job, plan=plan, diagram=lay_out(plan), **values)
     # A share of each round is its own job, and only a host's latest is of interest.
     parts = {part.request.get("host") or part.request["number"]: part for part in jobs.list_parts(call, job_id)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tabletrail.schema.plan.model import Column, Plan, Relation
 from tabletrail.schema.plan.records import ORIGIN, Records
+from tabletrail.schema.plan.sources import PARENT_ID, PARENT_RELATION
 from tabletrail.schema.sql.ddl import literal, quote
 from tabletrail.store.server.connection import Connection
 
@@ -157,8 +158,8 @@ def _stage(relation: Relation, table: str, known: int, renumbered: set[str]) -> 
     outputs |= {name: f"s.{name}" for name in (*ORIGIN, "_url")}
     for column in _filled(relation):
         name = quote(column.name)
-        if column.source == "any:":
-            outputs[name] = lasting(name, f"s.{quote(relation.column('relation:').name)}")
+        if column.source == PARENT_ID:
+            outputs[name] = lasting(name, f"s.{quote(relation.column(PARENT_RELATION).name)}")
         else:
             outputs[name] = (
                 lasting(name, literal(column.references)) if column.references in renumbered else f"s.{name}"

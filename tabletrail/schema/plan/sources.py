@@ -1,0 +1,51 @@
+"""What fills a column. This, not its name or place, identifies the column from run to run."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Role = Literal[
+    "cell",  # A column of the site's records.
+    "heading",  # The heading above a row's table.
+    "caption",
+    "title",  # The title of a page that describes the row.
+    "fact",  # A value that such a page states outside its records.
+    "tag",  # A value that a tagger found on such a page.
+    "more",  # The fields that are too rare or too many to be columns, as JSON.
+    "url",  # The first link in a cell.
+    "urls",  # Every link in a cell.
+    "link",  # A foreign key to the row that a cell links to.
+    "parent",  # A foreign key to the row that this one belongs to.
+    "left",  # A junction's two foreign keys, and the link's place in its cell.
+    "right",
+    "place",
+    "relation",  # In `_other_rows`: the parent's relation and `_id`, the table's name, and the row as JSON.
+    "any",
+    "shape",
+    "cells",
+    "unit",  # The unit of each value of another column.
+    "text",  # The cells that do not fit another column's type.
+]
+SITE_TEXT: tuple[Role, ...] = ("cell", "title", "fact", "tag")
+"""The roles of columns that hold what the site says of a row."""
+
+
+class ColumnSource(Struct, frozen=True, omit_defaults=True, cache_hash=True):
+    role: Role
+    key: str = ""
+    """Which one of its role: a cell's header in lower case, or the name of a fact or tag."""
+    via: str = ""
+    """The link column that leads to the page with this title, fact or tag. Empty for the row's own page."""
+    to: str = ""
+    """The given name of the relation that a `link` or `parent` refers to."""
+    of: "ColumnSource | None" = None
+    """The column that a `unit` or `text` accompanies."""
+
+
+def cell(key: str) -> ColumnSource:
+    return ColumnSource("cell", key)
+
+
+HEADING, CAPTION, MORE = ColumnSource("heading"), ColumnSource("caption"), ColumnSource("more")
+LEFT, RIGHT, PLACE = ColumnSource("left"), ColumnSource("right"), ColumnSource("place")
+PARENT_RELATION, PARENT_ID, CELLS = ColumnSource("relation"), ColumnSource("any"), ColumnSource("cells")
