@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from tabletrail.config.settings import Settings
 from tabletrail.crawler import verdicts
 from tabletrail.crawler.download.client import LIMITS, Fetcher, page_url
-from tabletrail.crawler.download.messages import Answer, Order
+from tabletrail.crawler.download.messages import PageRequest, Reply
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.readers import Job, Outcome, Readers, body_digest
 from tabletrail.crawler.report import Gathered, Progress, Tally
@@ -82,7 +82,7 @@ class Crawl:
         downloads.order([order for order in orders if order])
         return True
 
-    def _begin(self, known: Known) -> Order | None:
+    def _begin(self, known: Known) -> PageRequest | None:
         """Deals with a page from the catalogue if this pass has been there, and otherwise says how to ask for it."""
         page, url = known.page, known.page.url
         is_reached = page.pass_ == self._frontier.pass_ and page.state != "queued"
@@ -105,7 +105,7 @@ class Crawl:
             return None
         self._budget -= 1
         self._under_way[url] = known
-        return Order(url) if self._needs_reading(known) else Order(url, page.etag, page.last_modified)
+        return PageRequest(url) if self._needs_reading(known) else PageRequest(url, page.etag, page.last_modified)
 
     def _needs_reading(self, known: Known) -> bool:
         """Whether the same body would now give a different reading, or there is none."""
@@ -114,7 +114,7 @@ class Crawl:
             return True
         return self._walk.nodes[known.page.url].searched and not summary.searched and not verdicts.had_tables(known)
 
-    def answered(self, answer: Answer) -> None:
+    def answered(self, answer: Reply) -> None:
         known = self._under_way[answer.url]
         self._tally.heard(answer.url, answer.notice)
         self._postponed |= answer.trouble == "postponed"
@@ -131,7 +131,7 @@ class Crawl:
         else:
             self._got_body(known, answer)
 
-    def _got_body(self, known: Known, answer: Answer) -> None:
+    def _got_body(self, known: Known, answer: Reply) -> None:
         page = PageRecord(
             answer.url,
             state="read",

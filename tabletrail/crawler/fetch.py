@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.download.client import LIMITS, Downloads, page_url
-from tabletrail.crawler.download.messages import Answer, Order
+from tabletrail.crawler.download.messages import PageRequest, Reply
 from tabletrail.crawler.processes import Inbox
 from tabletrail.errors import UsageError
 from tabletrail.extract.urls import without_fragment
@@ -43,7 +43,7 @@ class Session:
 
     def __init__(self, settings: Settings, *, allow_private: bool) -> None:
         self._inbox = Inbox()
-        self._answers: dict[str, deque[Answer]] = {}
+        self._answers: dict[str, deque[Reply]] = {}
         self._downloads = Downloads(settings, self._inbox, self._answered, allow_private=allow_private)
 
     def fetch(self, urls: Sequence[str]) -> Iterator[Fetched]:
@@ -52,7 +52,7 @@ class Session:
         while waiting or under_way:
             while waiting and len(under_way) < self._downloads.window:
                 under_way.append((page := waiting.popleft(), 0))
-                self._downloads.order([] if page.error else [Order(page.url)])
+                self._downloads.order([] if page.error else [PageRequest(page.url)])
             page, redirects = under_way.popleft()
             while not page.error and not self._answers.get(page.url):
                 self._inbox.wait(1)
@@ -60,7 +60,7 @@ class Session:
                 answer = self._answers[page.url].popleft()
                 if answer.redirect and redirects < LIMITS.redirects:
                     page.url = without_fragment(answer.redirect)
-                    self._downloads.order([Order(page.url)])
+                    self._downloads.order([PageRequest(page.url)])
                     under_way.appendleft((page, redirects + 1))
                     continue
                 page.status, page.content_type, page.body = answer.status, answer.content_type, answer.body
@@ -71,7 +71,7 @@ class Session:
     def close(self) -> None:
         self._downloads.close()
 
-    def _answered(self, answer: Answer) -> None:
+    def _answered(self, answer: Reply) -> None:
         self._answers.setdefault(answer.url, deque()).append(answer)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.crawl import Crawl
 from tabletrail.crawler.download.client import Downloads, Fetcher, page_url
-from tabletrail.crawler.download.messages import Answer
+from tabletrail.crawler.download.messages import Reply
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.readers import Job, Outcome, Readers
 from tabletrail.crawler.report import Gathered, Problem, Progress
@@ -63,7 +63,7 @@ def gather(
 
 
 def _fetcher(
-    settings: Settings, archive: Path | None, inbox: Inbox, answered: Callable[[Answer], None], allow_private: bool
+    settings: Settings, archive: Path | None, inbox: Inbox, answered: Callable[[Reply], None], allow_private: bool
 ) -> Fetcher:
     if archive is None:
         return Downloads(settings, inbox, answered, allow_private=allow_private)

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
-from tabletrail.crawler.download.messages import Answer
+from tabletrail.crawler.download.messages import Reply
 from tabletrail.graph.links.scope import is_file
 from tabletrail.graph.source import Outline
 from tabletrail.store.pages.frontier import Known
@@ -70,7 +70,7 @@ def failed(known: Known, reason: str) -> PageRecord:
     return replace(known.page, state="failed", reason=reason)
 
 
-def on_trouble(known: Known, answer: Answer, *, accept_removals: bool) -> PageRecord:
+def on_trouble(known: Known, answer: Reply, *, accept_removals: bool) -> PageRecord:
     if answer.status in _GONE:
         return PageRecord(answer.url, state="gone", reason=answer.reason)
     if answer.trouble == "excluded":

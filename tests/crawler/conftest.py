@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from tabletrail.crawler.download import client
-from tabletrail.crawler.download.messages import Limits
+from tabletrail.crawler.download.messages import DownloadLimits
 from tests.crawler.support import StoredSite
 
 _numbers = itertools.count(1)
@@ -14,7 +14,7 @@ def limits(monkeypatch):
     """Retries come quickly in every test, and `limits(page_bytes=...)` lowers other limits."""
 
     def lower(**values):
-        monkeypatch.setattr(client, "LIMITS", Limits(retry_seconds=(0.01, 0.02), **values))
+        monkeypatch.setattr(client, "LIMITS", DownloadLimits(retry_seconds=(0.01, 0.02), **values))
 
     lower()
     return lower

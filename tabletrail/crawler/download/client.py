@@ -5,13 +5,13 @@ from typing import Protocol
 
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.download import PROCESS, credentials
-from tabletrail.crawler.download.messages import Answer, Limits, Order, Setup
+from tabletrail.crawler.download.messages import DownloadLimits, DownloadSetup, PageRequest, Reply
 from tabletrail.crawler.processes import Child, Inbox
 from tabletrail.crawler.render.chromium import find_chromium
 from tabletrail.errors import CrawlError, UsageError
 from tabletrail.extract.urls import absolute, without_fragment
 
-LIMITS = Limits()
+LIMITS = DownloadLimits()
 _BYTES_IN_FLIGHT = 32 << 20
 
 
@@ -29,7 +29,7 @@ class Fetcher(Protocol):
     @property
     def window(self) -> int: ...
 
-    def order(self, orders: Sequence[Order]) -> None: ...
+    def order(self, orders: Sequence[PageRequest]) -> None: ...
 
     def close(self) -> None: ...
 
@@ -38,7 +38,7 @@ class Downloads:
     """The `Fetcher` that asks the live site."""
 
     def __init__(
-        self, settings: Settings, inbox: Inbox, answered: Callable[[Answer], None], *, allow_private: bool
+        self, settings: Settings, inbox: Inbox, answered: Callable[[Reply], None], *, allow_private: bool
     ) -> None:
         start = [page_url(url) for url in settings.start]
         headers, proxy = credentials.headers_by_origin(settings), credentials.proxy(settings)
@@ -46,22 +46,24 @@ class Downloads:
         self._answered = answered
         self._most = 128 if settings.delay == 0 and not browser else 16
         self._large_page = 0.0
-        self._child = Child(PROCESS, list[Answer], inbox, self._received, self._ended)
-        self._child.send(Setup(start, settings.delay, allow_private, headers, proxy, LIMITS, browser, settings.scope))
+        self._child = Child(PROCESS, list[Reply], inbox, self._received, self._ended)
+        self._child.send(
+            DownloadSetup(start, settings.delay, allow_private, headers, proxy, LIMITS, browser, settings.scope)
+        )
 
     @property
     def window(self) -> int:
         """How many pages should be under way at once: enough to keep every process busy, and fewer if they are big."""
         return max(2, min(self._most, int(_BYTES_IN_FLIGHT / (self._large_page + 1))))
 
-    def order(self, orders: Sequence[Order]) -> None:
+    def order(self, orders: Sequence[PageRequest]) -> None:
         if orders:
             self._child.send(orders)
 
     def close(self) -> None:
         self._child.close()
 
-    def _received(self, answers: list[Answer]) -> None:
+    def _received(self, answers: list[Reply]) -> None:
         for answer in answers:
             self._large_page = max(len(answer.body), self._large_page * 0.95)
             self._answered(answer)

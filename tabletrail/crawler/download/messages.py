@@ -11,7 +11,7 @@ Trouble = Literal["", "excluded", "skipped", "failed", "postponed"]
 the host asked to be left alone."""
 
 
-class Limits(Struct, frozen=True):
+class DownloadLimits(Struct, frozen=True):
     page_bytes: int = 32 << 20
     """After decompression."""
     connect_seconds: float = 15
@@ -26,28 +26,31 @@ class Limits(Struct, frozen=True):
     """How long a page may keep the browser busy."""
 
 
-class Setup(Struct):
+class DownloadSetup(Struct):
     start: list[str]
     delay: float | None = None
     allow_private: bool = True
     headers: dict[str, dict[str, str]] = {}
     """Credentials, by the origin that may see them."""
     proxy: str = ""
-    limits: Limits = field(default_factory=Limits)
+    limits: DownloadLimits = field(default_factory=DownloadLimits)
     browser: str = ""
     """The program to render pages with, if they are to be."""
     scope: Scope = field(default_factory=Scope)
 
 
-class Order(Struct, array_like=True, gc=False):
+class PageRequest(Struct, array_like=True, gc=False):
     url: str
+    """The page's key."""
     etag: str = ""
     last_modified: str = ""
     api: bool = False
     """It is a call to an interface meant for programs, whose answer need not be a web page."""
+    route: tuple[str, ...] = ()
+    """For a form request, the keys of the pages that lead to its form."""
 
 
-class Answer(Struct, array_like=True, gc=False):
+class Reply(Struct, array_like=True, gc=False):
     """A page, a redirect, a bare status, or trouble."""
 
     url: str
@@ -62,3 +65,5 @@ class Answer(Struct, array_like=True, gc=False):
     notice: str = ""
     retry_after: float = 0
     """The seconds that an API asks for, in an answer with a good status."""
+    headers: dict[str, str] = {}
+    """Those that reading the page needs: Link, X-Total-Count, and Content-Location for where a form's reply is from."""

@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from tabletrail.crawler.download.failures import Dropped, Refused, Unreachable
-from tabletrail.crawler.download.messages import Limits
+from tabletrail.crawler.download.messages import DownloadLimits
 
 if TYPE_CHECKING:
     from tabletrail.crawler.download.spider import PageSpider
@@ -92,7 +92,7 @@ class Pace:
 class PolitenessMiddleware:
     def __init__(self, spider: "PageSpider") -> None:
         self._spider = spider
-        self._limits: Limits = spider.setup.limits
+        self._limits: DownloadLimits = spider.setup.limits
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

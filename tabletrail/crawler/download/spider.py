@@ -21,7 +21,7 @@ from tabletrail.crawler.download import scrapy_settings
 from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.guard import AddressGuard
 from tabletrail.crawler.download.handler import PAGE_STATUSES
-from tabletrail.crawler.download.messages import Answer, Order, Setup
+from tabletrail.crawler.download.messages import DownloadSetup, PageRequest, Reply
 from tabletrail.crawler.download.politeness import Pace, header, retry_after
 from tabletrail.crawler.processes import Parent
 from tabletrail.extract.urls import absolute, origin_of, without_fragment
@@ -41,7 +41,7 @@ class PageSpider(Spider):
 
     name = "tabletrail"
 
-    def __init__(self, parent: Parent, setup: Setup, **kwargs: Any) -> None:
+    def __init__(self, parent: Parent, setup: DownloadSetup, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.setup = setup
         hosts = (urlsplit(url).hostname or "" for url in setup.start)
@@ -49,12 +49,12 @@ class PageSpider(Spider):
         self.notices: list[str] = []
         self._parent = parent
         self._paces: dict[str, Pace] = {}
-        self._answers: list[Answer] = []
+        self._answers: list[Reply] = []
         self._under_way = 0
 
     async def start(self) -> AsyncIterator[Any]:
         self.crawler.engine.pause()  # It would poll its empty scheduler after every download.
-        orders: asyncio.Queue[list[Order]] = asyncio.Queue()
+        orders: asyncio.Queue[list[PageRequest]] = asyncio.Queue()
         threading.Thread(target=self._listen, args=(asyncio.get_running_loop(), orders), daemon=True).start()
         async with asyncio.TaskGroup() as tasks:
             while batch := await orders.get():
@@ -76,17 +76,17 @@ class PageSpider(Spider):
         request = Request(url, headers=headers, meta={"verbatim_url": True, "robots": robots, "api": api})
         return await self.crawler.engine.download_async(request)
 
-    def _listen(self, loop: asyncio.AbstractEventLoop, orders: asyncio.Queue[list[Order]]) -> None:
+    def _listen(self, loop: asyncio.AbstractEventLoop, orders: asyncio.Queue[list[PageRequest]]) -> None:
         while True:
-            loop.call_soon_threadsafe(orders.put_nowait, self._parent.receive(list[Order]))
+            loop.call_soon_threadsafe(orders.put_nowait, self._parent.receive(list[PageRequest]))
 
-    async def _fill(self, order: Order) -> None:
+    async def _fill(self, order: PageRequest) -> None:
         try:
             answer = await (self._render(order) if self.setup.browser and not order.api else self._fetch(order))
         except Refused as refusal:
-            answer = Answer(order.url, trouble=refusal.trouble, reason=refusal.reason)
+            answer = Reply(order.url, trouble=refusal.trouble, reason=refusal.reason)
         except Exception as error:  # An order left unanswered would hang the crawl. The message may hold a secret.
-            answer = Answer(order.url, trouble="failed", reason=f"the request failed ({type(error).__name__})")
+            answer = Reply(order.url, trouble="failed", reason=f"the request failed ({type(error).__name__})")
         if self.notices and not answer.notice:
             answer.notice = self.notices.pop()
         self._answers.append(answer)
@@ -107,11 +107,11 @@ class PageSpider(Spider):
 
         return Renderer(self.setup, self.crawler.engine.download_async)
 
-    async def _render(self, order: Order) -> Answer:
+    async def _render(self, order: PageRequest) -> Reply:
         """A 304 says nothing of the data that a page's scripts load, so no validator is sent."""
-        return await self._renderer.render(await self._fetch(Order(order.url)))
+        return await self._renderer.render(await self._fetch(PageRequest(order.url)))
 
-    async def _fetch(self, order: Order) -> Answer:
+    async def _fetch(self, order: PageRequest) -> Reply:
         validators = {"If-None-Match": order.etag, "If-Modified-Since": order.last_modified}
         headers = {name: value for name, value in validators.items() if value}
         url = order.url
@@ -122,7 +122,7 @@ class PageSpider(Spider):
             if not (target := absolute(url, location)):
                 raise Refused("redirects to something other than a web page", "skipped")
             if without_fragment(target) != order.url:
-                return Answer(order.url, response.status, redirect=target)
+                return Reply(order.url, response.status, redirect=target)
             # The same page under another spelling, or with a session: the site wants to be asked its own way.
             spelling = urlsplit(safe_url_string(urljoin(url, location)))
             url = origin_of(order.url) + spelling._replace(scheme="", netloc="", fragment="").geturl()
@@ -140,16 +140,14 @@ def _location(response: Response) -> str:
     return ""
 
 
-def _answer(url: str, response: Response) -> Answer:
+def _answer(url: str, response: Response) -> Reply:
     status = response.status
     if status not in PAGE_STATUSES:
-        return Answer(url, status, trouble="failed", reason=f"HTTP {status} {_PHRASES.get(status, '')}".strip())
+        return Reply(url, status, trouble="failed", reason=f"HTTP {status} {_PHRASES.get(status, '')}".strip())
     modified = _plain(response, "Last-Modified")
     if modified and modified == header(response, "Date"):
         modified = ""  # The page can change again within that second, unseen (RFC 9110 §8.8.2.2).
-    answer = Answer(
-        url, status, _plain(response, "Content-Type"), response.body, "", _plain(response, "ETag"), modified
-    )
+    answer = Reply(url, status, _plain(response, "Content-Type"), response.body, "", _plain(response, "ETag"), modified)
     if response.request and response.request.meta["api"]:
         answer.retry_after = retry_after(header(response, "Retry-After"), header(response, "Date"), time.time()) or 0
     return answer
@@ -165,6 +163,6 @@ def serve(parent: Parent) -> None:
     settings.setmodule(scrapy_settings)
 
     async def crawl() -> None:
-        await AsyncCrawlerRunner(settings).crawl(PageSpider, parent, parent.receive(Setup))
+        await AsyncCrawlerRunner(settings).crawl(PageSpider, parent, parent.receive(DownloadSetup))
 
     asyncio.run(crawl())

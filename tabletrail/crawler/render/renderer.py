@@ -9,7 +9,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from tabletrail.crawler.download.failures import Refused
-from tabletrail.crawler.download.messages import Answer, Setup
+from tabletrail.crawler.download.messages import DownloadSetup, Reply
 from tabletrail.crawler.render import chromium
 from tabletrail.crawler.render.resources import Resources
 from tabletrail.crawler.render.visit import Visit
@@ -24,14 +24,14 @@ _REFUSALS_NAMED = 4
 class Renderer:
     """The browser ends with this process: Playwright's driver closes it when its pipe does."""
 
-    def __init__(self, setup: Setup, download: Callable[[Request], Awaitable[Response]]) -> None:
+    def __init__(self, setup: DownloadSetup, download: Callable[[Request], Awaitable[Response]]) -> None:
         self._setup, self._resources = setup, Resources(setup, download)
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self._launching = asyncio.Lock()
         self._places = asyncio.Semaphore(_PAGES_AT_ONCE)
 
-    async def render(self, answer: Answer) -> Answer:
+    async def render(self, answer: Reply) -> Reply:
         """The result has no validators: they are those of the page before its scripts ran."""
         if answer.trouble or answer.redirect or answer.url.endswith(".xml.gz") or is_sitemap(answer.body):
             return answer
@@ -43,14 +43,14 @@ class Renderer:
                 raise Refused(f"the browser could not show it ({_cause(error)})") from None
         target = absolute("", visit.leaves_for)
         if target and without_fragment(target) != answer.url and b"<table" not in body:
-            return Answer(answer.url, answer.status, redirect=target)
+            return Reply(answer.url, answer.status, redirect=target)
         if visit.failure:
             raise visit.failure
         if len(body) > (most := self._setup.limits.page_bytes):
             raise Refused(f"larger than {most / (1 << 20):g} MiB in the browser")
         refusals = "; ".join(f"({reason})" for reason in sorted(visit.refusals)[:_REFUSALS_NAMED])
         notice = refusals and f"the browser was not given all that a page asked for {refusals}"
-        return Answer(answer.url, answer.status, "text/html; charset=utf-8", body, notice=notice)
+        return Reply(answer.url, answer.status, "text/html; charset=utf-8", body, notice=notice)
 
     async def _html(self, visit: Visit) -> str:
         """Each page has a context of its own, so that none depends on those before it."""

@@ -11,7 +11,7 @@ from w3lib.url import safe_url_string
 
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.download.failures import Refused
-from tabletrail.crawler.download.messages import Setup
+from tabletrail.crawler.download.messages import DownloadSetup
 from tabletrail.crawler.download.politeness import header
 from tabletrail.extract.urls import absolute, origin_of
 from tabletrail.graph.links.scope import Scope, site_of
@@ -43,7 +43,7 @@ class Wish(NamedTuple):
 
 
 class Resources:
-    def __init__(self, setup: Setup, download: Callable[[Request], Awaitable[Response]]) -> None:
+    def __init__(self, setup: DownloadSetup, download: Callable[[Request], Awaitable[Response]]) -> None:
         self._setup, self._download = setup, download
         self._scope = Scope(Settings(start=setup.start, scope=setup.scope))
         self._shared: dict[tuple[str, str], asyncio.Task[Response]] = {}

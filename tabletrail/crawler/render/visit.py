@@ -9,7 +9,7 @@ from playwright.async_api import BrowserContext, Error, Page, Request, Route
 from w3lib.encoding import html_to_unicode
 
 from tabletrail.crawler.download.failures import Refused
-from tabletrail.crawler.download.messages import Answer
+from tabletrail.crawler.download.messages import Reply
 from tabletrail.crawler.download.politeness import header
 from tabletrail.crawler.render.resources import Resources, Wish
 
@@ -23,7 +23,7 @@ _BREATH_SECONDS = 0.015
 
 
 class Visit:
-    def __init__(self, answer: Answer, resources: Resources) -> None:
+    def __init__(self, answer: Reply, resources: Resources) -> None:
         self._answer, self._resources = answer, resources
         self.refusals: dict[str, None] = {}
         """Why things that the page asked for were not loaded."""
@@ -113,7 +113,7 @@ class Visit:
             )
 
 
-def _content_type(answer: Answer) -> str:
+def _content_type(answer: Reply) -> str:
     """A browser does not assume UTF-8 of a page that declares nothing, as the rest of tabletrail does."""
     if html_to_unicode(answer.content_type or None, answer.body)[0] == "utf-8":
         return "text/html; charset=utf-8"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from tabletrail.crawler.download.messages import Answer, Order
+from tabletrail.crawler.download.messages import PageRequest, Reply
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.sources import folder, warc
 from tabletrail.crawler.sources.archives import identify
@@ -32,11 +32,11 @@ class Replay:
 
     window = 32
 
-    def __init__(self, path: Path, start: Sequence[str], inbox: Inbox, answered: Callable[[Answer], None]) -> None:
+    def __init__(self, path: Path, start: Sequence[str], inbox: Inbox, answered: Callable[[Reply], None]) -> None:
         self._inbox, self._answered = inbox, answered
         self._pages = _Folder(path, start) if path.is_dir() else _Warc(path)
 
-    def order(self, orders: Sequence[Order]) -> None:
+    def order(self, orders: Sequence[PageRequest]) -> None:
         for order in orders:
             self._inbox.put(partial(self._answered, self._pages.answer(order.url)))
 
@@ -73,18 +73,18 @@ class _Warc:
             capture.body = b""
             self._kept[capture.url] = _Kept(capture, offset, size)
 
-    def answer(self, url: str) -> Answer:
+    def answer(self, url: str) -> Reply:
         if url not in self._kept:
-            return Answer(url, trouble="failed" if self._fault else "excluded", reason=self._fault or _ABSENT)
+            return Reply(url, trouble="failed" if self._fault else "excluded", reason=self._fault or _ABSENT)
         capture, offset, size = self._kept[url]
         if capture.status in _REDIRECTS and (target := absolute(url, capture.location)) and capture.location:
-            return Answer(url, capture.status, redirect=target)
+            return Reply(url, capture.status, redirect=target)
         if capture.status not in warc.PAGE_STATUSES or capture.problem:
-            return Answer(url, capture.status, trouble="failed", reason=capture.problem or f"HTTP {capture.status}")
+            return Reply(url, capture.status, trouble="failed", reason=capture.problem or f"HTTP {capture.status}")
         if not capture.is_page:
-            return Answer(url, trouble="skipped", reason="not a web page")
+            return Reply(url, trouble="skipped", reason="not a web page")
         self._spool.seek(offset)
-        return Answer(url, capture.status, capture.content_type, decompress(self._spool.read(size)))
+        return Reply(url, capture.status, capture.content_type, decompress(self._spool.read(size)))
 
     def close(self) -> None:
         self._spool.close()
@@ -106,15 +106,15 @@ class _Folder:
         self._prefix = next((address[:end] for end in ends if self._file(address[end:])), "")
         """The start of every address, without a scheme, that the folder stands for."""
 
-    def answer(self, url: str) -> Answer:
+    def answer(self, url: str) -> Reply:
         address = url.partition("://")[2]
         name = address.removeprefix(self._prefix)
         if address.startswith(self._prefix):
             if path := self._file(name):
                 return _file_answer(url, path)
             if not urlsplit(url).query and self._file(f"{name}/"):
-                return Answer(url, 301, redirect=f"{url}/")
-        return Answer(url, trouble="excluded", reason=_ABSENT)
+                return Reply(url, 301, redirect=f"{url}/")
+        return Reply(url, trouble="excluded", reason=_ABSENT)
 
     def _file(self, name: str) -> Path | None:
         path, mark, query = name.partition("?")
@@ -131,10 +131,10 @@ class _Folder:
         pass
 
 
-def _file_answer(url: str, path: Path) -> Answer:
+def _file_answer(url: str, path: Path) -> Reply:
     if not folder.is_page(path):
-        return Answer(url, trouble="skipped", reason="not a web page")
+        return Reply(url, trouble="skipped", reason="not a web page")
     try:
-        return Answer(url, 200, body=folder.content(path).body)
+        return Reply(url, 200, body=folder.content(path).body)
     except PageError as error:
-        return Answer(url, trouble="failed", reason=str(error))
+        return Reply(url, trouble="failed", reason=str(error))

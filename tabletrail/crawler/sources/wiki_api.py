@@ -13,7 +13,7 @@ from msgspec import Struct
 from tabletrail import __version__
 from tabletrail.config.settings import Credentials, Settings
 from tabletrail.crawler.download.client import LIMITS, Downloads, page_url
-from tabletrail.crawler.download.messages import Answer, Order
+from tabletrail.crawler.download.messages import PageRequest, Reply
 from tabletrail.crawler.processes import Inbox
 from tabletrail.errors import CrawlError, PageError, UsageError
 
@@ -69,7 +69,7 @@ class Api:
         request = Credentials(headers={"User-Agent": user_agent(self.url, contact)})
         settings = Settings(start=[url], delay=DELAY if delay is None else delay, request=request)
         self._tick, self._inbox = tick, Inbox()
-        self._answers: list[Answer] = []
+        self._answers: list[Reply] = []
         self._downloads = Downloads(settings, self._inbox, self._answers.append, allow_private=allow_private)
 
     def close(self) -> None:
@@ -89,9 +89,9 @@ class Api:
             self._sleep(max(answer.retry_after, _BUSY_SECONDS))
         raise CrawlError("the wiki is too busy, and asks to be left alone for now")
 
-    def _get(self, query: str) -> Answer:
+    def _get(self, query: str) -> Reply:
         for _ in range(LIMITS.redirects):
-            self._downloads.order([Order(f"{self.url}?{query}", api=True)])
+            self._downloads.order([PageRequest(f"{self.url}?{query}", api=True)])
             while not self._answers:
                 self._inbox.wait(_TICK_SECONDS)
                 self._tick()
@@ -119,7 +119,7 @@ def _host(url: str) -> str:
     return urlsplit(url).netloc.removeprefix("www.")
 
 
-def _decode(answer: Answer, reply: type[T]) -> T:
+def _decode(answer: Reply, reply: type[T]) -> T:
     try:
         return msgspec.json.decode(answer.body.removeprefix(b"\xef\xbb\xbf"), type=reply)
     except (ValueError, RecursionError):
