@@ -13,12 +13,19 @@ CASES = sorted(Path(__file__).with_name("cases").glob("*.html"))
 
 
 def holds(record, wanted):
-    """Whether each wanted value has a cell of its own. Names and the order of columns are free."""
+    """Whether each wanted value has a cell of its own, "~text" being any that holds the text.
+
+    Names and the order of columns are free.
+    """
     cells = [value.isoformat() if isinstance(value, date) else value for value in record]
     for value in wanted:
-        if value not in cells:
+        if isinstance(value, str) and value.startswith("~"):
+            matches = [cell for cell in cells if value[1:] in str(cell)]
+        else:
+            matches = [cell for cell in cells if cell == value]
+        if not matches:
             return False
-        cells.remove(value)
+        cells.remove(matches[0])
     return True
 
 
@@ -34,5 +41,7 @@ def test_case(page):
             assert any(holds(record, values) for record in table), f"{values} is not in {table}"
         for word in want.get("headers", []):
             assert word.lower() in "\n".join(table.headers).lower()
+        for word in want.get("absent_headers", []):
+            assert word.lower() not in "\n".join(table.headers).lower()
         for text in want.get("absent", []):
             assert not any(text in str(value) for record in table for value in record)

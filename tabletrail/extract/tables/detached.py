@@ -74,7 +74,7 @@ def _lone_header(grid: Grid) -> Grid | None:
         return None
     plain_labels = len(rows) == 1 and len(labels) > 2 and not any(c.flags & TH or _is_figure(c) for c in labels)
     if _is_marked(rows) or plain_labels:
-        return Grid(grid.element, rows, grid.caption)
+        return Grid(grid.element, grid.caption, rows=rows)
     return None
 
 
@@ -95,11 +95,11 @@ def _under_header(header: Grid, body: Grid) -> Grid | None:
     moved |= {id(cell): replace(cell, row=cell.row + shift) for row in body.rows for cell in row}
     return Grid(
         body.element,
-        [[moved[id(cell)] for cell in row] for row in rows],
         body.caption or header.caption,
         [r + shift for r in body.source_order or range(len(body.rows))],
         {anchor: r + shift for anchor, r in body.row_anchors.items()},
         {table: r + shift for table, r in body.row_of_table.items()},
+        rows=[[moved[id(cell)] for cell in row] for row in rows],
     )
 
 

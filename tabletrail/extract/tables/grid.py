@@ -27,25 +27,32 @@ _SCOPE_FLAGS = {"row": SCOPE_ROW, "rowgroup": SCOPE_ROW, "col": SCOPE_COLUMN, "c
 _MAX_LEVELS_IN_A_CELL = 1
 
 
-class Grid(Struct):
-    element: TableElement
-    """The table's attributes and its place in the page."""
+class CellGrid(Struct, kw_only=True):
+    """A rectangle of cells, from a page or from a file."""
+
     rows: list[list[Cell]] = []
     """All of one length, in the order shown: a <tfoot> is last wherever it is written."""
+    has_spans: bool = True
+    """False only if each slot is known to hold a cell of its own."""
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0]) if self.rows else 0
+
+
+class Grid(CellGrid):
+    """The cells of a table in a page."""
+
+    element: TableElement
+    """The table's attributes and its place in the page."""
     caption: str = ""
     source_order: list[int] = []
     """The rows in the order of the source, if that differs."""
     row_anchors: dict[str, int] = {}
     row_of_table: dict[TableElement, int] = {}
     """The row of each table whose text is part of a cell's."""
-    has_spans: bool = True
-    """False only if each slot is known to hold a cell of its own."""
     refused: str = ""
     """Why the table was not read, if it is past a limit. It then has no rows."""
-
-    @property
-    def width(self) -> int:
-        return len(self.rows[0]) if self.rows else 0
 
 
 def grids(document: Document) -> Iterator[Grid]:

@@ -1,6 +1,6 @@
 """Turns a grid whose structure is known into records: one header and one cell for each column."""
 
-from tabletrail.extract.tables.grid import Grid
+from tabletrail.extract.tables.grid import CellGrid
 from tabletrail.extract.tables.records.draft import CellColumn, TableRecords
 from tabletrail.extract.tables.records.listing import listings
 from tabletrail.extract.tables.records.matrix import long_form
@@ -11,7 +11,7 @@ from tabletrail.extract.tables.structure import Structure
 __all__ = ["CellColumn", "TableRecords", "drafts"]
 
 
-def drafts(grid: Grid, structure: Structure) -> list[TableRecords]:
+def drafts(grid: CellGrid, structure: Structure) -> list[TableRecords]:
     """One draft, or several where a table starts again under other headers."""
     if structure.layout == "vertical":
         found = [transposed(grid, structure) if structure.transposed else pairs(grid, structure)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
 from tabletrail.extract.html.cell import ALT_TEXT, BACKGROUND, BOLD, CENTRED, ITALIC, LARGE, TH, Cell
-from tabletrail.extract.tables.grid import Grid
+from tabletrail.extract.tables.grid import CellGrid
 from tabletrail.extract.tables.records.draft import BLANK, CellColumn, TableRecords, own, row_text
 from tabletrail.extract.tables.structure import Structure
 
@@ -52,7 +52,7 @@ def _opened(current: tuple[Cell, ...], run: list[Cell], has_levels: bool) -> tup
     return tuple({_rank(label): label for label in (*outer, *run)}.values())
 
 
-def title_as_group(draft: TableRecords, grid: Grid, structure: Structure, later: Cell) -> Cell | None:
+def title_as_group(draft: TableRecords, grid: CellGrid, structure: Structure, later: Cell) -> Cell | None:
     """Take the title from the draft and return it, if it looks just like a later group row and so is the first."""
     r = structure.row_labels.rfind("T", 0, structure.row_labels.find("D"))
     if r < 0 or len(cells := own(grid.rows[r], r)) != 1:

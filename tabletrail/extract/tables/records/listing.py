@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct, field
 
 from tabletrail.extract.html.cell import HIDDEN_ROW, Cell
-from tabletrail.extract.tables.grid import Grid
+from tabletrail.extract.tables.grid import CellGrid
 from tabletrail.extract.tables.records.columns import columns, drop_repeated_labels, padded, split_paragraphs
 from tabletrail.extract.tables.records.draft import BLANK, CellColumn, TableRecords, distinct, joined, own, row_text
 from tabletrail.extract.tables.records.groups import fill_down, group_columns, title_as_group
@@ -34,7 +34,7 @@ class _Section(Struct):
         self.groups.setdefault(len(self.records), []).append(label)
 
 
-def listings(grid: Grid, structure: Structure) -> list[TableRecords]:
+def listings(grid: CellGrid, structure: Structure) -> list[TableRecords]:
     row_labels, continuations = structure.row_labels, set(structure.continuations)
     sections = [section := _Section()]
     for r, (label, row) in enumerate(zip(row_labels, grid.rows, strict=True)):

@@ -7,7 +7,7 @@ from itertools import groupby
 from msgspec import Struct
 
 from tabletrail.extract.html.cell import Cell
-from tabletrail.extract.tables.grid import Grid
+from tabletrail.extract.tables.grid import CellGrid
 from tabletrail.extract.tables.records.columns import amount, columns, padded
 from tabletrail.extract.tables.records.draft import CellColumn, TableRecords, distinct, joined, own, row_text
 from tabletrail.extract.tables.records.groups import title_as_group
@@ -27,7 +27,7 @@ class _Pair(Struct):
     """The key is bulleted, as "• Total" is under "Area", and means nothing without its group."""
 
 
-def pairs(grid: Grid, structure: Structure) -> TableRecords:
+def pairs(grid: CellGrid, structure: Structure) -> TableRecords:
     """One record from keys and values, or several if the keys come round again."""
     draft = TableRecords([])
     key_slots = set(structure.header_cells)
@@ -127,7 +127,7 @@ def _within(group: Cell | None, key: str) -> str:
     return undecorated(group.text) + LEVEL + key if group and group.text else key
 
 
-def transposed(grid: Grid, structure: Structure) -> TableRecords:
+def transposed(grid: CellGrid, structure: Structure) -> TableRecords:
     """A record from each column after the keys."""
     draft = TableRecords([])
     width = max(structure.key_columns, 1)

@@ -171,7 +171,7 @@ def opens_with_figures(sheet: TraitGrid) -> bool:
 
 def has_keys(sheet: TraitGrid) -> bool:
     """Whether the table is keyed, and its values are not mostly menus, form fields or tables."""
-    if sheet.grid.element.levels > 1 or not is_keyed(sheet):
+    if (sheet.element and sheet.element.levels > 1) or not is_keyed(sheet):
         return False
     rows = [sheet.cells[r] for r in sheet.full]
     if 2 * sum(_is_menu(cells[1]) and not _is_enumeration(*cells[:2]) for cells in rows) >= len(rows):

@@ -44,10 +44,10 @@ def rejection(sheet: TraitGrid) -> str:
 
 def furniture(sheet: TraitGrid) -> str:
     """Why a table without column headers is a part of the site and not of its content."""
-    element = sheet.grid.element
+    element = sheet.element
     cells = [cell for r in sheet.sample for cell in sheet.cells[r]]
     links = [cell for cell in cells if cell.flags & LINK]
-    if links and is_named_navigation(element):
+    if links and element and is_named_navigation(element):
         return "it is marked as navigation"
     is_short = len(sheet.filled) <= _MOST_NAVIGATION_ROWS
     if links and is_short and 3 * sum(bool(words.STEP.fullmatch(cell.text)) for cell in links) > len(cells):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from tabletrail.extract.html.cell import Cell
-from tabletrail.extract.tables.grid import Grid
+from tabletrail.extract.tables.grid import CellGrid, Grid
 from tabletrail.extract.tables.structure import traits
 
 _SAMPLE_HEAD, _SAMPLE_TAIL = 14, 2
@@ -14,8 +14,10 @@ _TEXT_KEPT = 250
 
 
 class TraitGrid:
-    def __init__(self, grid: Grid, text_traits: Callable[[str], int]) -> None:
+    def __init__(self, grid: CellGrid, text_traits: Callable[[str], int]) -> None:
         self.grid = grid
+        self.element = grid.element if isinstance(grid, Grid) else None
+        """None for the rows of a file."""
         self.width = grid.width
         self.cells: list[list[Cell]] = []
         """For each row, the cells that start in it and have text."""

@@ -198,7 +198,8 @@ def _labels(rows: list[tuple[int, ...]]) -> list[float]:
 
 
 def _setting(sheet: TraitGrid) -> list[float]:
-    element = sheet.grid.element
+    if (element := sheet.element) is None:
+        return [0.0] * len(_SETTING.split())
     get = element.attributes.get
     names = screen.names(element)
     return [
@@ -207,7 +208,7 @@ def _setting(sheet: TraitGrid) -> list[float]:
         element.levels,
         element.landmark == "form",
         element.landmark not in ("", "form"),
-        bool(sheet.grid.caption),
+        bool(getattr(sheet.grid, "caption", "")),
         bool(get("summary")),
         {None: 0, "0": -1}.get(get("border"), 1),
         get("width") == "100%",
