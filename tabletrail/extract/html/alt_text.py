@@ -11,7 +11,10 @@ _ICONS = re.compile(
     r"\b(?:fa|bi|ti|mdi|icon|glyphicon)-(?:(?P<tick>check|ok|tick)|(?P<cross>times|xmark|x|remove|close|cross))"
     r"(?:-circle|-lg|-sign)?(?![\w-])"
 )
-_DOWN_ICON = re.compile(r"(?:arrow|caret|chevron|triangle|trend(?:ing)?)[-_]?(?:down|drop[-_]down)")
+_DOWN_ICON = re.compile(
+    r"(?<![a-z])(?<!drop-)(?<!count-)(?:(?:arrow|caret|trend)?down(?:ward|arrow)?|decrease)(?![a-z])"
+)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _DOWN = re.compile(r"(?:arrow[ _]|trending[ _])?down(?: arrow|ward)?|decreased?|negative(?: decrease)?|fall|loss|[▼↓]")
 
 
@@ -23,8 +26,21 @@ def icon_label(node: LexborNode, classes: str) -> str:
     return "✓" if found["tick"] else "✗"
 
 
-def is_down_icon(classes: str) -> bool:
-    return "down" in classes and _DOWN_ICON.search(classes) is not None
+def points_down(names: str) -> bool:
+    """Whether a class, or the name of a picture, is that of an arrow that points down."""
+    lower = names.lower()
+    return ("down" in lower or "decrease" in lower) and bool(_DOWN_ICON.search(_CAMEL_HUMP.sub("_", names).lower()))
+
+
+def image_points_down(node: LexborNode, attributes: Attributes) -> bool:
+    names = [
+        attributes.get("class"),
+        attributes.get("data-icon"),
+        (attributes.get("src") or "").rpartition("/")[2][:80],
+    ]
+    if (symbol := node.first_child) is not None and symbol.tag == "use":
+        names += symbol.attributes.values()
+    return points_down(" ".join(filter(None, names)))
 
 
 def says_down(labels: list[str]) -> bool:
@@ -52,9 +68,12 @@ def control_value(node: LexborNode, tag: str, attributes: Attributes) -> str:
     return "" if kind in ("password", "submit", "reset", "button", "image") else attributes.get("value") or ""
 
 
-def together(labels: list[str]) -> str:
+def together(labels: list[str], line_break: str) -> str:
     """The images of a bar each carry its figure, which is said once. Stars that repeat are a count, and stay."""
     if len(labels) == 1:
         return labels[0]
-    labels = list(filter(None, labels))
-    return labels[0] if len(set(labels)) == 1 and any(map(str.isdigit, labels[0])) else " ".join(labels)
+    labels = list(filter(None, map(str.strip, labels)))
+    if len(set(labels)) == 1 and any(map(str.isdigit, labels[0])):
+        return labels[0]
+    # A space after a number could be read as a thousands separator.
+    return "".join([label + (line_break if label[-1].isdigit() else " ") for label in labels])

@@ -1,14 +1,16 @@
 """The bytes of a page as the tree that a browser would build."""
 
 import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
 from w3lib.encoding import html_to_unicode
 
 from tabletrail.errors import PageError
+from tabletrail.extract.html import mhtml, protected_emails, stylesheet
 from tabletrail.extract.html.nesting import nests_too_much
 from tabletrail.extract.urls import absolute
 
@@ -16,6 +18,11 @@ MAX_BYTES = 32 * 2**20
 MAX_TAGS = 3_000_000
 MAX_DEPTH = 1_000
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_MAX_STYLESHEETS = 20
+_XHTML_NAMESPACE = re.compile(r"""<html[^>]*xmlns=["']http://www.w3.org/1999/xhtml""")
+_SELF_CLOSED_RAW_TEXT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*/>")
+_VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
+_SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)([^<>]*)/>")
 
 
 @dataclass
@@ -46,6 +53,34 @@ class Document:
             declared = meta.attributes.get("content")
         return (declared or "").partition(",")[0].strip()
 
+    @property
+    def stylesheet_urls(self) -> list[str]:
+        """The stylesheets for a screen that the page links on its own host, in order."""
+        host = urlsplit(self.url).hostname
+        urls = (url for href in _stylesheet_links(self.tree) if (url := self.link(href)))
+        return [url for url in dict.fromkeys(urls) if urlsplit(url).hostname == host][:_MAX_STYLESHEETS]
+
+    def apply_stylesheets(self, stylesheets: Mapping[str, str]) -> None:
+        """Puts those that the page links into it, ahead of its own <style> elements. Call it before reading text."""
+        sheets = (stylesheets.get(self.link(href) or href, "") for href in _stylesheet_links(self.tree))
+        if (
+            (css := "\n".join(filter(None, sheets)))
+            and (head := self.tree.head)
+            and (first := head.first_child or head)
+        ):
+            style = self.tree.create_node("style")
+            style.insert_child(css)
+            first.insert_before(style)
+
+
+def _stylesheet_links(tree: LexborHTMLParser) -> Iterator[str]:
+    for link in tree.tags("link"):
+        attributes = link.attributes
+        relations = (attributes.get("rel") or "").lower().split()
+        is_used = "stylesheet" in relations and "alternate" not in relations and "disabled" not in attributes
+        if is_used and stylesheet.applies_on_screen(attributes.get("media") or "") and (href := attributes.get("href")):
+            yield href
+
 
 def _with_query_in(encoding: str, href: str) -> str:
     """Browsers write a link's query, and only that, in the page's own encoding (WHATWG URL 4.4, query state)."""
@@ -55,17 +90,34 @@ def _with_query_in(encoding: str, href: str) -> str:
     return path + question_mark + query + hash_sign + fragment
 
 
-def parse(body: bytes, url: str, content_type: str = "") -> Document:
-    """Decode and parse a page. Raises PageError if it is past a limit."""
+def parse(body: bytes, url: str, content_type: str = "", stylesheets: Mapping[str, str] | None = None) -> Document:
+    """Decode and parse a page, with those of `stylesheets` that it links. Raises PageError if it is past a limit."""
     if len(body) > MAX_BYTES:
         raise PageError(f"the page is larger than the limit of {MAX_BYTES >> 20} MB")
-    encoding, html = html_to_unicode(content_type or None, body)
+    if mhtml.is_mhtml(body):
+        body, origin, content_type, saved = mhtml.unpack(body)
+        url, stylesheets = origin or url, {address: stylesheet.essentials(css) for address, css in saved.items()}
+    encoding, html = html_to_unicode(content_type or None, body, url=url or None)
+    if _is_xhtml(html, content_type):
+        html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
     tags = body.count(b"<")
     if tags > MAX_TAGS:
         raise PageError(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
     if nests_too_much(html, tags, MAX_DEPTH, MAX_TAGS):
         raise PageError(f"the page's elements nest deeper than the limit of {MAX_DEPTH:,}, or too many are left open")
     try:
-        return Document(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), url, encoding)
+        document = Document(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), url, encoding)
     except SelectolaxError as error:  # Any text is HTML to lexbor, so only an allocation can fail.
         raise PageError("there is not enough memory to parse the page") from error
+    if protected_emails.are_in(html):
+        protected_emails.restore(document.tree)
+    if stylesheets:
+        document.apply_stylesheets(stylesheets)
+    return document
+
+
+def _is_xhtml(html: str, content_type: str) -> bool:
+    """To an HTML parser, <script/> is never closed. A saved file has no media type, so its markup must tell."""
+    if content_type:
+        return "xhtml" in content_type.lower()
+    return bool(_XHTML_NAMESPACE.search(html, 0, 1024) and _SELF_CLOSED_RAW_TEXT.search(html))

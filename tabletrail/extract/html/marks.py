@@ -18,8 +18,6 @@ _INTEGER = re.compile(r"[-+−–]?\d+[-+−]?")
 _ORDINAL_LETTERS = ("a", "e", "o")
 _TIME_UNITS = ("h", "m", "s")
 _EXPONENT_LETTERS = ("k", "n", "x")
-_GROUP_OF_THREE = re.compile(r"\d{3}(?!\d)")
-_HIGHLIGHT = re.compile(r"highl|\bhl\b|match|search", re.IGNORECASE)
 _LINKED_MARK = re.compile(r"\[(?:\w{1,4}|\w{1,8}\.? \d{1,3})\]|[*†‡§¶↑↩]{1,3}")
 
 
@@ -45,6 +43,10 @@ def superscript(text: str) -> str:
     return text.translate(_RAISED)
 
 
+def subscript(text: str) -> str:
+    return text.translate(_LOWERED)
+
+
 def _is_footnote(before: str, mark: str, known: bool) -> bool:
     # Even as a power, 1 changes nothing.
     if _ONLY_EVER_A_MARK.fullmatch(mark) or (mark == "1" and before[-1].isdigit()):
@@ -66,7 +68,7 @@ def _is_footnote(before: str, mark: str, known: bool) -> bool:
 
 def lowered(before: str, text: str) -> str:
     """What stands for `text` in a <sub>. CO2 reads well as it is, but a base or a denominator would join the number."""
-    return text.translate(_LOWERED) if before[-1:].isdigit() or before.endswith(("⁄", "/")) else text
+    return subscript(text) if before[-1:].isdigit() or before.endswith(("⁄", "/")) else text
 
 
 def is_footnote_link(before: str, href: str, text: str) -> bool:
@@ -84,19 +86,6 @@ def wraps_a_footnote_link(node: LexborNode) -> bool:
     """The commonest footnote mark, which can be told without reading its text."""
     link = node.first_child
     return link is not None and link.next is None and (link.attributes.get("href") or "").startswith("#")
-
-
-def ends_a_number(node: LexborNode, neighbour: LexborNode | None, later_text: str) -> bool:
-    """Whether the digits of an element and of its neighbour, which touch, belong to different numbers.
-
-    They are one number if the later ones are a group of three, if both elements have one class, as on a counter, or
-    if the element only highlights a match.
-    """
-    if not later_text[:1].isdigit() or _GROUP_OF_THREE.match(later_text):
-        return False
-    classes = node.attributes.get("class")
-    is_alike = classes and neighbour is not None and neighbour.attributes.get("class") == classes
-    return not (is_alike or _HIGHLIGHT.search(classes or ""))
 
 
 def is_numerator(node: LexborNode) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from operator import attrgetter
 
 from msgspec import Struct
@@ -24,12 +24,13 @@ _TAG_DEFAULTS: dict[str, Declarations] = {
     **{tag: {"font-weight": "bold"} for tag in ("b", "strong", "h4", "h5", "h6")},
     **{tag: {"font-weight": "bold", "font-size": "large"} for tag in ("h1", "h2", "h3")},
     **{tag: {"font-style": "italic"} for tag in ("i", "em", "cite")},
+    **{tag: {"display": "inline-block"} for tag in ("button", "data", "ins", "kbd", "label", "output", "time")},
     "sup": {"vertical-align": "super"},
     "big": {"font-size": "large"},
     "small": {"font-size": "small"},
     "center": {"text-align": "center"},
 }
-# Linked stylesheets are not fetched, but the common frameworks agree on what these classes mean.
+# A linked stylesheet may be missing, but the common frameworks agree on what these classes mean.
 _HIDING_CLASSES = frozenset("hidden hide d-none is-hidden sortkey mw-editsection headerlink permalink".split())
 _SPOKEN_CLASSES = frozenset(
     "sr-only visually-hidden visuallyhidden screen-reader-text show-for-sr element-invisible wb-inv".split()
@@ -37,6 +38,12 @@ _SPOKEN_CLASSES = frozenset(
 # These fonts draw a word, such as "check", as a picture.
 _ICON_FONT = re.compile(r"material-(?:icons|symbols)")
 _RAISING_CLASSES = frozenset("sup superscript footnote-ref footnote-reference fnref".split())
+# Word processors, search results, counters and typesetters cut up one word or number with these.
+_JOINING_CLASS = re.compile(
+    r"^(?:mso|grame$|spelle$|apple-|hl$|gap$|nowrap$)|textrun|highl|hilite|match$|search-?(?:term|word|hit)|digit$"
+    r"|thousand|caps?$|initial$|first-?letter",
+    re.IGNORECASE,
+)
 _SHOWN_WHEN_WIDE = re.compile(r"\bd-(?:sm|md|lg|xl)-(?!none)|\b(?:sm|md|lg|xl):(?:block|inline|table|flex|grid)")
 _LENGTH = re.compile(r"(-?\d{0,6}\.?\d{1,6})\s*(px|pt|r?em|ex|%|in|cm|mm)?")
 _PIXELS = {"px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "ex": 8, "%": 0.16, "in": 96, "cm": 38, "mm": 3.8, None: 1}
@@ -44,6 +51,9 @@ _FONT_SIZES = {"1": "small", **dict.fromkeys(("4", "5", "6", "7"), "large")}
 _NO_BACKGROUND = frozenset(("", "none", "transparent", "inherit", "initial", "white", "#fff", "#ffffff", "ffffff"))
 _NO_COLOUR = frozenset(("", "inherit", "initial", "black", "#000", "#000000", "000000", "windowtext"))
 _INDENTING = ("padding-left", "margin-left", "text-indent")
+_SPACING = ("margin", "margin-left", "margin-right", "padding", "padding-left", "padding-right")
+_NEAR_BLACK = re.compile(r"#?(?:[0-3].){3}|#[0-3]{3}|rgb\((?:[0-5]?\d, ?){2}[0-5]?\d\)")
+_SIZE_WORDS = {"xx-small": 9, "x-small": 10, "small": 12, "smaller": 12, "large": 20, "larger": 20, "x-large": 24}
 _NOUGHTS = frozenset(("0", "0px", "0pt", "0em", "0%", "0.0"))
 _MAX_CONTEXTS = 200
 _STRENGTH = attrgetter("priority", "position")
@@ -59,6 +69,14 @@ class Style(Struct, frozen=True, gc=False):
     look: str = ""
     block: bool = False
     raised: bool = False
+    boxed: bool = False
+    """It may be drawn apart from the text that it touches."""
+    flex: bool = False
+    """Each of its children is a box."""
+    colour: str = ""
+    """Of its text, unless that is black or inherited."""
+    size: float = 0
+    """Of its type in pixels, unless that is inherited."""
 
 
 PLAIN = Style()
@@ -82,6 +100,10 @@ class Styles:
         self._contextual: dict[_Written, list[Rule]] = {}
         """The rules for those elements whose style also depends on their ancestors."""
         self._matches: dict[str, set[int]] = {}
+
+    @cached_property
+    def links_stylesheets(self) -> bool:
+        return self._tree.css_first('link[rel~="stylesheet" i]') is not None
 
     def of(self, node: LexborNode, tag: str, attributes: Attributes) -> Style:
         """Elements that are written alike share one result."""
@@ -114,8 +136,15 @@ class Styles:
             key = (written, *map(id, rules))
             if key in self._known:
                 return self._known[key]
-        style = self._known[key] = _cascade(written, _declared(rules) if rules else ())
+        style = _cascade(written, _declared(rules) if rules else ())
+        if (classes := written[1]) and not style.boxed and self._may_set_apart(classes):
+            style = replace(style, boxed=True)
+        self._known[key] = style
         return style
+
+    def _may_set_apart(self, classes: str) -> bool:
+        """Whether the page does not say how one of these classes looks."""
+        return any(name not in self._sheet.names for name in _unfamiliar(classes))
 
     def _candidates(self, written: _Written) -> list[Rule]:
         """The rules that may apply to such an element, weakest first."""
@@ -145,6 +174,12 @@ class Styles:
         if selector not in self._matches and len(self._matches) < _MAX_CONTEXTS:
             self._matches[selector] = {node.mem_id for node in self._tree.css(selector)}
         return bool(self._matches.get(selector))
+
+
+@lru_cache(maxsize=4096)
+def _unfamiliar(classes: str) -> list[str]:
+    names = classes.split()
+    return [] if any(map(_JOINING_CLASS.search, names)) else [f".{name}" for name in names]
 
 
 def _declared(rules: Sequence[Rule]) -> tuple[tuple[str, str], ...]:
@@ -177,6 +212,8 @@ def _is_in_force(sheet: LexborNode) -> bool:
 def _implied(tag: str, align: str | None, rarer: _Rarer | None) -> Declarations:
     """What the tag and its presentational attributes amount to in CSS."""
     declared = _TAG_DEFAULTS[tag].copy() if tag in _TAG_DEFAULTS else {}
+    if "-" in tag:  # A custom element has styles of its own.
+        declared["display"] = "inline-block"
     if align:
         declared["text-align"] = align.lower()
     if rarer:
@@ -207,12 +244,34 @@ def _implied_by_classes(written: str, classes: Sequence[str]) -> Declarations:
 def _style(items: tuple[tuple[str, str], ...]) -> Style:
     declared = dict(items)
     background = declared.get("background-color") or declared.get("background", "")
-    colour = declared.get("color", "")
-    sets = BACKGROUND * (background not in _NO_BACKGROUND) | COLOURED * (colour not in _NO_COLOUR)
-    clears = 0
-    if weight := declared.get("font-weight") or declared.get("font"):
-        sets |= BOLD * ("bold" in weight or weight in ("600", "700", "800", "900"))
-        clears |= BOLD * (weight != "inherit")
+    background = "" if background in _NO_BACKGROUND else background
+    colour = "" if declared.get("color", "") in _NO_COLOUR else declared["color"]
+    sets, clears = _flags(declared)
+    display, size = declared.get("display", "inline"), declared.get("font-size", "")
+    is_struck = "line-through" in declared.get("text-decoration-line", declared.get("text-decoration", ""))
+    style = Style(
+        sets=sets | (BACKGROUND if background else 0) | (COLOURED if colour else 0),
+        keeps=~clears,
+        visibility=_visibility(declared),
+        indent=max(0, round(sum([_pixels(declared[name]) for name in _INDENTING if name in declared]))),
+        look=f"{background} {colour}".strip(),
+        # A struck-out value stands apart from the one that replaces it.
+        block=is_struck or display in ("block", "list-item", "flex", "grid"),
+        raised=_is_raised(declared),
+        boxed=is_struck or display != "inline" or declared.get("float", "none") != "none" or _is_spaced(declared),
+        flex=display.endswith(("flex", "grid")),
+        colour="" if _NEAR_BLACK.fullmatch(colour) else colour,
+        size=_SIZE_WORDS.get(size) or _pixels(size),
+    )
+    return PLAIN if style == PLAIN else style
+
+
+def _flags(declared: Declarations) -> tuple[int, int]:
+    """The flags that the font and the alignment turn on, and the inherited ones that they turn off."""
+    sets = clears = 0
+    if (weight := declared.get("font-weight") or declared.get("font")) and weight != "inherit":
+        sets |= BOLD if "bold" in weight or weight in ("600", "700", "800", "900") else 0
+        clears |= BOLD
     if "italic" in declared.get("font-style", declared.get("font", "")):
         sets |= ITALIC
     if alignment := declared.get("text-align"):
@@ -220,12 +279,14 @@ def _style(items: tuple[tuple[str, str], ...]) -> Style:
         clears |= CENTRED | RIGHT
     if size := declared.get("font-size"):
         pixels = _pixels(size) or 16
-        sets |= LARGE * ("large" in size or pixels > 17) | SMALL * ("small" in size or pixels < 11)
-    indent = sum([_pixels(declared[name]) for name in _INDENTING if name in declared])
-    look = " ".join(filter(None, (background if sets & BACKGROUND else "", colour if sets & COLOURED else "")))
-    block = declared.get("display") in ("block", "list-item", "flex", "grid")
-    style = Style(sets, ~clears, _visibility(declared), max(0, round(indent)), look, block, _is_raised(declared))
-    return PLAIN if style == PLAIN else style
+        sets |= LARGE if "large" in size or pixels > 17 else SMALL if "small" in size or pixels < 11 else 0
+    return sets, clears
+
+
+def _is_spaced(declared: Declarations) -> bool:
+    """A gap of a quarter of an em is a thin space, with which typesetters group digits."""
+    lengths = [length for name in _SPACING if name in declared for length in declared[name].split()]
+    return any(_pixels(length) > 0 and length.lstrip("0") != ".25em" for length in lengths)
 
 
 def _is_raised(declared: Declarations) -> bool:

@@ -1,4 +1,4 @@
-"""The rules of a page's own <style> elements, as far as they bear on reading a table on a desktop screen."""
+"""The rules of a page's stylesheets, as far as they bear on reading a table on a desktop screen."""
 
 import re
 from collections.abc import Iterator
@@ -12,8 +12,11 @@ _MAX_RULES_A_NAME = 100
 _COMMENT = re.compile(r"/\*[^*]*+(?:\*++[^*/][^*]*+)*+(?:\*+/|\**\Z)")
 _DECLARATION = re.compile(
     r"(?<![\w-])(display|visibility|font(?:-weight|-style|-size)?|text-(?:align|indent)|background(?:-color)?|color"
-    r"|(?:padding|margin)-left|clip|left|top|opacity|vertical-align)\s*:([^;!]*)"
+    r"|(?:padding|margin)(?:-left|-right)?|float|text-decoration(?:-line)?|clip|left|top|opacity|vertical-align)"
+    r"\s*:([^;!]*)"
 )
+_ESSENTIAL = frozenset(("display", "visibility", "clip"))
+_FAR_LEFT = re.compile(r"-\d{3}")
 _COMPOUND = re.compile(r"([a-zA-Z][a-zA-Z0-9]*)?((?:[.#][a-zA-Z_-][\w-]*)*)")
 _COMBINATOR = re.compile(r"\s*>\s*|\s+")
 _WIDTH = re.compile(r"(min|max)-(?:device-)?width\s*:\s*(\d+(?:\.\d+)?)(r?em)?|width\s*([<>])=?\s*(\d+)(r?em)?")
@@ -64,6 +67,20 @@ class Stylesheet:
 
 parsed = lru_cache(maxsize=16)(Stylesheet)
 """The pages of one site mostly repeat their styles."""
+
+
+def essentials(css: str) -> str:
+    """A linked stylesheet, cut down to what hides or shows text. The rest would only cost time on every page."""
+    rules = []
+    for selectors, body in _blocks(_COMMENT.sub("", css)):
+        kept = [f"{name}:{value}" for name, value in declarations(body).items() if _hides_or_shows(name, value)]
+        if kept:
+            rules.append(f"{' '.join(selectors.split())}{{{';'.join(kept)}}}")
+    return "\n".join(rules)
+
+
+def _hides_or_shows(name: str, value: str) -> bool:
+    return name in _ESSENTIAL or (name in ("left", "text-indent") and _FAR_LEFT.match(value) is not None)
 
 
 def applies_on_screen(media: str) -> bool:

@@ -106,4 +106,4 @@ def _is_heading_bar(node: LexborNode) -> bool:
 def _spaced(node: LexborNode, line: str) -> str:
     """The line, with the space that the element has at either end."""
     written = node.text()
-    return " " * written[:1].isspace() + line + " " * written[-1:].isspace()
+    return (" " if written[:1].isspace() else "") + line + (" " if written[-1:].isspace() else "")

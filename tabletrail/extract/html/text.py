@@ -6,24 +6,26 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from tabletrail.extract.html import alt_text, marks, script_links
+from tabletrail.extract.html import alt_text, marks, mathml, script_links, seams
 from tabletrail.extract.html.cell import (
     ALL_LINK,
     ALT_TEXT,
+    BACKGROUND,
     BLOCK,
+    BOLD,
     CONTROL,
     FALLING,
     HEADING,
     IMAGE,
     INDENTED,
+    ITALIC,
     LINK,
     LIST,
     NESTED,
     OF_ALL_TEXT,
-    SMALL,
     Cell,
 )
-from tabletrail.extract.html.style import PLAIN, SHOWN, SPOKEN, STYLING_ATTRIBUTES, Attributes, Styles
+from tabletrail.extract.html.style import PLAIN, REMOVED, SHOWN, SPOKEN, STYLING_ATTRIBUTES, Attributes, Style, Styles
 from tabletrail.extract.tables.elements import TABLE_ROLES
 
 NestedRows = Callable[[LexborNode], Iterable[list[Cell]]]
@@ -36,7 +38,7 @@ _ZERO_WIDTH = re.compile(
 )
 _BLOCKS = {
     **dict.fromkeys("address article aside blockquote center details div fieldset figcaption figure".split(), BLOCK),
-    **dict.fromkeys("footer form header hr legend main nav p pre section summary".split(), BLOCK),
+    **dict.fromkeys("footer form header hr legend main nav p pre section summary caption td th tr".split(), BLOCK),
     **dict.fromkeys("dd dl dt li menu ol ul".split(), BLOCK | LIST),
     **dict.fromkeys("h1 h2 h3 h4 h5 h6".split(), BLOCK | HEADING),
 }
@@ -44,13 +46,18 @@ _BLOCKS = {
 _BLOCKS |= dict.fromkeys(("del", "s", "strike"), 0)
 _TEXTLESS = frozenset("-comment annotation audio br datalist iframe noscript rp rt script style template video".split())
 _CONTROLS = frozenset(("input", "select", "textarea"))
-_SPECIAL = _CONTROLS | {"img", "svg", "table"}
+_SPECIAL = _CONTROLS | {"img", "math", "svg", "table"}
 
 _INLINE = frozenset("a abbr b code em font i nobr small span strong time tt u".split())
 _NAMING_ATTRIBUTES = frozenset(("id", "name", "role"))
 _NOTABLE_ATTRIBUTES = STYLING_ATTRIBUTES | _NAMING_ATTRIBUTES
 _STARTS_OF_A_FIGURE = "0123456789$€£¥"
 _NO_CELL = Cell("", 0, "", 0, 0)
+_TYPEFACE = BOLD | ITALIC | BACKGROUND | ALL_LINK
+_PLAIN_INK = ("", 16.0)
+# Word processors vary the size of type within a line by less than this factor.
+_OTHER_SIZE = 1.22
+_LONGEST_LABEL = 40
 _SPACE_WIDTH = 4
 _LONGEST_MARK = 40
 _MAX_RECURSION = 150
@@ -72,6 +79,14 @@ def _lines(text: str) -> str:
     if (whole := " ".join(lines)).isprintable() and "  " not in whole:
         return "\n".join(lines)
     return "\n".join(filter(None, map(tidy, lines)))
+
+
+def _last_piece(parts: list[str]) -> str:
+    """The last of the parts that shows, and the white space after it."""
+    start = len(parts) - 1
+    while start and not parts[start].strip():
+        start -= 1
+    return "".join(parts[start:]) or " "
 
 
 def leading_indent(text: str) -> int:
@@ -101,6 +116,17 @@ class TextReader:
         CellReader(self, nested).fill(cell, node.first_child)
         return cell.text
 
+    def between(self, first: LexborNode, last: LexborNode) -> Cell:
+        """The text and links of the siblings from `first` to `last`. A table among them is read as lines of text."""
+        cell = Cell("", 0, "", 0, 0)
+        self._siblings.walk(cell, first, last.mem_id)
+        self._siblings.anchors.clear()
+        return cell
+
+    @cached_property
+    def _siblings(self) -> "CellReader":
+        return CellReader(self, None)
+
     @cached_property
     def explained_marks(self) -> set[str]:
         return marks.explained(self._tree)
@@ -109,24 +135,29 @@ class TextReader:
 class CellReader:
     """Reads cells one after another, each in one pass over its descendants."""
 
-    def __init__(self, reader: TextReader, nested: NestedRows) -> None:
+    def __init__(self, reader: TextReader, nested: NestedRows | None) -> None:
         self.anchors: list[str] = []
         """Those met so far."""
         self._reader, self._nested, self._styles = reader, nested, reader.styles
         self._cell = _NO_CELL
         self._parts: list[str] = []
-        self._stand_ins: list[str] = []
+        self._labels: list[str] = []
         """Alt texts and the like, which count only in a cell with no other text."""
         self._links: list[tuple[str, str]] = []
         self._link_end = -1
         self._common = -1
         """The flags that all the cell's text so far has."""
         self._pieces = 0
+        self._ink = _PLAIN_INK
+        """The colour and size of type at this place."""
+        self._last_flags, self._last_ink = 0, _PLAIN_INK
+        self._seam = seams.NONE
+        """The strongest edge passed since the last piece of text."""
 
     def fill(self, cell: Cell, first: LexborNode | None) -> None:
         """Give `cell` the content of `first` and the siblings after it."""
         if first is None or first.text_content is not None or not self._fill_at_a_glance(cell, first):
-            self._walk(cell, first)
+            self.walk(cell, first)
 
     def _fill_at_a_glance(self, cell: Cell, node: LexborNode) -> bool:
         """A short cut for text in one ordinary link or inline element. Returns False if the cell needs the walk."""
@@ -139,6 +170,8 @@ class CellReader:
         if not written or written[0].isspace() or not _NAMING_ATTRIBUTES.isdisjoint(attributes):
             return False
         style, text = self._styles.of(node, tag, attributes), tidy(written)
+        if "class" in attributes and alt_text.points_down(attributes["class"] or ""):
+            return False
         href = attributes.get("href") if tag == "a" else None
         if not text or cell.indent or style.visibility or style.indent or style.block or style.raised:
             return False
@@ -151,10 +184,11 @@ class CellReader:
         cell.text, cell.flags = text, flags
         return True
 
-    def _walk(self, cell: Cell, first: LexborNode | None) -> None:
+    def walk(self, cell: Cell, first: LexborNode | None, last: int = 0) -> None:
+        """As `fill`, but it stops after the sibling whose `mem_id` is `last`."""
         self._cell, self._common, self._pieces = cell, -1, 0
         parts = self._parts = []
-        self._children(first, cell.flags & OF_ALL_TEXT, 0)
+        self._children(first, cell.flags & OF_ALL_TEXT, 0, last)
         flags = cell.flags
         written = parts[0] if len(parts) == 1 else "".join(parts)
         if _BREAK in written:
@@ -170,32 +204,55 @@ class CellReader:
             if cell.indent:
                 flags |= INDENTED
             cell.pieces = self._pieces
-        if self._stand_ins:
+        if self._labels:
             if text:
-                flags |= FALLING if text[0] in _STARTS_OF_A_FIGURE and alt_text.says_down(self._stand_ins) else 0
-            elif text := tidy(alt_text.together(self._stand_ins)):
+                flags |= FALLING if text[0] in _STARTS_OF_A_FIGURE and alt_text.says_down(self._labels) else 0
+            elif text := _lines(alt_text.together(self._labels, _BREAK)):
                 flags |= ALT_TEXT | (ALL_LINK if self._links else 0)
-            self._stand_ins = []
+            self._labels = []
         if self._links:
             flags |= LINK
             cell.links = tuple(self._links)
             self._links = []
         cell.text, cell.flags = text, flags
 
-    def _children(self, node: LexborNode | None, flags: int, depth: int) -> None:
+    def _children(self, node: LexborNode | None, flags: int, depth: int, last: int = 0) -> None:
         """Read `node` and the siblings after it."""
         while node is not None:
             text = node.text_content
-            if text is not None:
+            if text is None:
+                if (tag := node.tag or "") not in _TEXTLESS:
+                    self._element(node, tag, flags, depth + 1)
+                elif tag == "br":
+                    self._parts.append(_BREAK)
+            elif text.isspace():
                 self._parts.append(text)
-                if not text.isspace():
-                    self._common &= flags
-                    self._pieces += 1
-            elif (tag := node.tag or "") not in _TEXTLESS:
-                self._element(node, tag, flags, depth + 1)
-            elif tag == "br":
-                self._parts.append(_BREAK)
+            elif text:
+                self._piece(text, flags)
+            if last and node.mem_id == last:
+                return
             node = node.next
+
+    def _piece(self, text: str, flags: int) -> None:
+        parts = self._parts
+        if self._pieces and parts[-1] != _BREAK:
+            seam = self._seam or self._restyled(flags)
+            is_label = flags & BOLD & ~self._last_flags and len(text) < _LONGEST_LABEL and text.rstrip()[-1] == ":"
+            if is_label or seams.are_apart(_last_piece(parts), text, seam):
+                text = _BREAK + text
+        parts.append(text)
+        self._common &= flags
+        self._pieces += 1
+        self._seam, self._last_flags, self._last_ink = seams.NONE, flags, self._ink
+
+    def _restyled(self, flags: int) -> int:
+        if (flags ^ self._last_flags) & _TYPEFACE:
+            return seams.RESTYLED
+        if self._ink is self._last_ink:
+            return seams.NONE
+        (colour, size), (last_colour, last_size) = self._ink, self._last_ink
+        is_alike = colour == last_colour and 1 / _OTHER_SIZE < size / last_size < _OTHER_SIZE
+        return seams.NONE if is_alike else seams.RESTYLED
 
     def _element(self, node: LexborNode, tag: str, flags: int, depth: int) -> None:
         attributes = node.attributes
@@ -208,59 +265,80 @@ class CellReader:
                     tag = "table"
         else:
             style = self._styles.bare.get(tag) or self._styles.of(node, tag, attributes)
-        if style.visibility != SHOWN:
-            if style.visibility == SPOKEN:
-                self._stand_ins.append(node.text())
-                self._parts.append(" ")  # It may be the "+" of a mixed number, whose parts must not run together.
+        if style.visibility != SHOWN and not mathml.holds_formula(node):
+            self._unseen(node, style)
+        elif tag in _SPECIAL and (tag != "table" or self._nested):
+            self._special(node, tag, attributes, flags)
+        elif depth > _MAX_RECURSION:
+            self._parts += (_BREAK, node.text(separator="\n").replace("\n", _BREAK), _BREAK)
+        elif "aria-hidden" in attributes and mathml.is_drawing(node):
             return
-        if tag in _SPECIAL:
-            self._special(node, tag, attributes)
-            return
-        if depth > _MAX_RECURSION:
-            self._parts.append(node.text(separator=" "))
-            return
-        if style is not PLAIN:
-            flags = flags & style.keeps | style.sets
-            if style.indent and not self._pieces:
-                self._cell.indent += style.indent
+        elif style is not PLAIN:
+            self._styled(node, tag, attributes, style, flags, depth)
+        else:
+            if tag == "span" and self._pieces and not attributes and self._is_one_of_several(node):
+                self._seam = seams.BOX_START
+            self._content(node, tag, attributes, style, flags, depth)
+
+    def _unseen(self, node: LexborNode, style: Style) -> None:
+        if style.visibility == SPOKEN:
+            self._labels.append(node.text())
+            self._parts.append(" ")  # It may be the "+" of a mixed number, whose parts must not run together.
+        if style.visibility != REMOVED:
+            self._seam = self._seam or seams.RESTYLED
+
+    def _is_one_of_several(self, span: LexborNode) -> bool:
+        """Bare spans side by side are there to be set apart, if the page has any styles that could do so."""
+        before, parent = span.prev, span.parent
+        if before is None or parent is None or before.tag != "span":
+            return False
+        return self._styles.links_stylesheets or self._styles.of(parent, parent.tag or "", parent.attributes).boxed
+
+    def _styled(self, node: LexborNode, tag: str, attributes: Attributes, style: Style, flags: int, depth: int) -> None:
+        ink, pieces = self._ink, self._pieces
+        if style.indent and not pieces:
+            self._cell.indent += style.indent
+        if style.colour or style.size > 0:
+            self._ink = (style.colour or ink[0], style.size if style.size > 0 else ink[1])
+        if style.boxed:
+            self._seam = seams.BOX_START
+        if style.look and alt_text.points_down(style.look):
+            self._cell.flags |= FALLING
+        self._content(node, tag, attributes, style, flags & style.keeps | style.sets, depth)
+        self._ink = ink
+        if style.boxed:
+            self._seam = self._seam or seams.BOX_END
+
+    def _content(
+        self, node: LexborNode, tag: str, attributes: Attributes, style: Style, flags: int, depth: int
+    ) -> None:
         child = node.first_child
         if tag == "a" and (href := attributes.get("href")):
-            if not (style.raised and "#" in href):
+            if style.raised and "#" in href:
+                self._seam = self._seam or seams.RESTYLED
+            else:
                 self._link(child, script_links.link_target(href, attributes), flags, depth)
         elif tag in _BLOCKS or style.block:
             self._cell.flags |= _BLOCKS.get(tag, 0)
             self._parts.append(_BREAK)
             start = len(self._parts)
-            self._children(child, flags, depth)
+            (self._boxes if style.flex else self._children)(child, flags, depth)
             if tag == "pre":
                 self._parts[start:] = ["".join(self._parts[start:]).replace("\n", _BREAK)]
             self._parts.append(_BREAK)
         elif tag == "sub" or (style.raised and (self._pieces or tag == "sup")):
             self._shifted(node, tag, depth)
-        elif child is None:
-            self._empty(node, attributes)
-        elif style is not PLAIN and ("class" in attributes or style.sets & SMALL & ~self._common):
-            self._distinct(node, flags, depth)
-        else:
-            self._children(child, flags, depth)
+        elif child is not None:
+            (self._boxes if style.flex else self._children)(child, flags, depth)
+        elif label := attributes.get("aria-label") or attributes.get("title") or alt_text.icon_label(node, style.look):
+            self._labels.append(label)
 
-    def _empty(self, node: LexborNode, attributes: Attributes) -> None:
-        classes = attributes.get("class") or ""
-        if label := attributes.get("aria-label") or attributes.get("title") or alt_text.icon_label(node, classes):
-            self._stand_ins.append(label)
-        if alt_text.is_down_icon(classes):
-            self._cell.flags |= FALLING
-
-    def _distinct(self, node: LexborNode, flags: int, depth: int) -> None:
-        """An element with a class, or in smaller type. Its digits may be cents, a count or a note's mark."""
-        parts = self._parts
-        start = len(parts)
-        self._children(node.first_child, flags, depth)
-        if len(parts) > start:
-            if start and parts[start - 1][-1:].isdigit() and marks.ends_a_number(node, node.prev, parts[start]):
-                parts[start] = _BREAK + parts[start]
-            if parts[-1][-1:].isdigit() and (after := node.next) is not None:
-                parts += [_BREAK] * marks.ends_a_number(node, after, after.text_content or "")
+    def _boxes(self, node: LexborNode | None, flags: int, depth: int) -> None:
+        """Read `node` and the siblings after it, each as a box of its own."""
+        while node is not None:
+            self._seam = seams.BOX_START
+            self._children(node, flags, depth, node.mem_id)
+            node = node.next
 
     def _link(self, child: LexborNode | None, href: str, flags: int, depth: int) -> None:
         parts = self._parts
@@ -275,17 +353,24 @@ class CellReader:
             is_mark = not text and marks.is_lone_mark(child)
         if is_mark:
             del parts[start:]
-            self._common, self._pieces = common, pieces
+            self._common, self._pieces, self._seam = common, pieces, seams.RESTYLED
         else:
             self._links.append((href, text))
             self._link_end = len(parts)
 
     def _shifted(self, node: LexborNode, tag: str, depth: int) -> None:
         if tag != "sub" and marks.wraps_a_footnote_link(node):
+            self._seam = self._seam or seams.RESTYLED
             return
-        start, links, pieces = len(self._parts), len(self._links), self._pieces
+        start, links, pieces, look = (
+            len(self._parts),
+            len(self._links),
+            self._pieces,
+            (self._last_flags, self._last_ink),
+        )
         self._children(node.first_child, -1, depth)
-        text = "".join(self._parts[start:])
+        self._last_flags, self._last_ink = look
+        text = "".join(self._parts[start:]).removeprefix(_BREAK)
         before = tidy("".join(self._parts[max(0, start - 4) : start]).rpartition(_BREAK)[2][-_LONGEST_MARK:])
         if tag == "sub":
             text = marks.lowered(before, text)
@@ -299,31 +384,38 @@ class CellReader:
         if not text:
             del self._links[links:]
             self._pieces = pieces
+        if not text or text[-1].isdecimal():
+            self._seam = seams.RESTYLED
 
-    def _special(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+    def _special(self, node: LexborNode, tag: str, attributes: Attributes, flags: int) -> None:
         cell = self._cell
+        self._seam = seams.BOX_START
         if tag == "table":
             self._table(node)
+        elif tag == "math":
+            if formula := mathml.formula(node):
+                self._piece(formula, flags)
+                self._seam = seams.BOX_END
         elif tag in _CONTROLS:
             if (attributes.get("type") or "").lower() != "hidden":
                 cell.flags |= CONTROL
                 cell.controls += 1
-                self._stand_ins.append(alt_text.control_value(node, tag, attributes))
+                self._labels.append(alt_text.control_value(node, tag, attributes))
         else:
-            cell.flags |= IMAGE
+            cell.flags |= IMAGE | FALLING if alt_text.image_points_down(node, attributes) else IMAGE
             cell.images += 1
             self._parts.append(" ")
-            self._stand_ins.append(alt_text.image_label(node, tag, attributes))
+            self._labels.append(alt_text.image_label(node, tag, attributes))
 
     def _table(self, node: LexborNode) -> None:
         self._cell.flags |= NESTED
         self._parts.append(_BREAK)
-        for row in self._nested(node):
+        for row in self._nested(node) if self._nested else ():
             for cell in row:
                 self._cell.flags |= cell.flags & (IMAGE | CONTROL)
                 self._links += cell.links
                 if cell.flags & ALT_TEXT:
-                    self._stand_ins.append(cell.text)
+                    self._labels.append(cell.text)
                 elif cell.text:
                     # A space between two numbers would read as a thousands separator.
                     self._parts += (cell.text.replace("\n", _BREAK), _BREAK if cell.text[-1].isdigit() else " ")

@@ -1,4 +1,4 @@
-"""A change whose sign is only a picture of an arrow."""
+"""A change whose sign is only an arrow."""
 
 import re
 
@@ -11,14 +11,22 @@ from tabletrail.extract.tables.records.draft import CellColumn
 _CHANGE = re.compile(
     r"\b(?:change|chg|diff|difference|delta|growth|trend|move|movement|swing|gain|veränderung|änderung|differenz"
     r"|variation|évolution|écart|variación|cambio|variação|variazione|verschil|zmiana|изменение)\b|\+/?[-−]|[±δ]|涨跌|増減"
+    r"|\b(?:\d+ ?[hdwmy]|ytd|yoy|mom|return|performance)\b"
 )
-_UNSIGNED = re.compile(r"[$€£¥]?\d")
+_FIGURE = re.compile(r"[-−+]?[$€£¥]?\d")
+_DOWN, _UP = "▼▽▾↓⬇🔻", "▲△▴↑⬆🔺"
 
 
 def restore_signs(column: CellColumn) -> None:
     if _CHANGE.search(column.header.lower()):
-        column.cells = list(map(_signed, column.cells))
+        # Without a down arrow in the column, ▲ may be the minus of Japanese accounts.
+        arrows = _DOWN + _UP if any(arrow in cell.text for cell in column.cells for arrow in _DOWN) else ""
+        column.cells = [_signed(cell, arrows) for cell in column.cells]
 
 
-def _signed(cell: Cell) -> Cell:
-    return replace(cell, text=f"-{cell.text}") if cell.flags & FALLING and _UNSIGNED.match(cell.text) else cell
+def _signed(cell: Cell, arrows: str) -> Cell:
+    figure = cell.text.strip(f"{arrows} \n")
+    if not _FIGURE.match(figure):
+        return cell
+    falls = cell.flags & FALLING or cell.text[0] in _DOWN or cell.text[-1] in _DOWN
+    return replace(cell, text=f"-{figure}" if falls and figure[0] not in "-−+" else figure)

@@ -1,0 +1,48 @@
+"""Whether two pieces of text that meet in the markup are one number or word to a reader.
+
+They are if they look alike and no element between them may be drawn as a box of its own. An element with a class is
+such a box unless the page shows how the class looks, since a stylesheet or a script may set it apart.
+"""
+
+import re
+
+NONE, RESTYLED, BOX_END, BOX_START = range(4)
+"""What lies between two pieces, weakest first: a change of type or colour, or the edge of a box."""
+
+_GROUP_OF_THREE = re.compile(r"\s*\d{3}(?!\d)")
+_SIGNED_FIGURE = re.compile(r"[+−$€£¥] ?\d|-\d+[.,%]")
+_TIME = re.compile(r"\d\d?:\d\d")
+_ENDS_A_DATE = re.compile(r"\d[-/. ]\d\d(?:\d\d)?$|[^\W\d] \d{4}$")
+_ENDS_AN_AMOUNT = "%€£$"
+# Thai, Lao, Khmer, Chinese and Japanese put no space between words, or between a number and its unit.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+
+
+def are_apart(before: str, after: str, seam: int) -> bool:
+    """Whether a line break must stand between two pieces, neither of which is empty."""
+    left, right = before[-1], after[0]
+    if left.isspace() or right.isspace():
+        # The space would otherwise be read as a thousands separator.
+        return bool(seam and _GROUP_OF_THREE.match(after)) and before.rstrip()[-1:].isdigit()
+    if left.isdigit() and right.isdigit():
+        return bool(seam or (_TIME.match(after) and _ENDS_A_DATE.search(before[-8:])))
+    if not seam:
+        return False
+    if not right.isalnum():
+        return seam > RESTYLED and (left.isalnum() or left in _ENDS_AN_AMOUNT) and bool(_SIGNED_FIGURE.match(after))
+    if not left.isalnum():
+        return left in _ENDS_AN_AMOUNT and before[-3:].rstrip(f" {left}")[-1:].isdigit()
+    return _are_two_words(before, after, seam)
+
+
+def _are_two_words(before: str, after: str, seam: int) -> bool:
+    left, right = before[-1], after[0]
+    if all(char.isdigit() or _UNSPACED.match(char) for char in (left, right)):
+        return False
+    if seam == RESTYLED:
+        return left.islower() and right.isupper()
+    if right.islower() and (left.isdigit() or seam == BOX_END):
+        return False  # A unit or an ending: 12kg, 3rd, apples.
+    is_initial = left.isupper() and not before[-2:-1].isalnum()
+    is_symbol = left.isdigit() and not after[1:2].isalnum()  # 1.2M
+    return not (is_initial or is_symbol)
