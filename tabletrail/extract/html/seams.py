@@ -9,7 +9,12 @@ import re
 NONE, RESTYLED, BOX_END, BOX_START = range(4)
 """What lies between two pieces, weakest first: a change of type or colour, or the edge of a box."""
 
-_GROUP_OF_THREE = re.compile(r"\s*\d{3}(?!\d)")
+# The parser never leaves a NUL in text, so it can stand for a line break until white space has been collapsed.
+BREAK = "\0"
+GAP = "\x01"
+"""Marks a space between two numbers until all the digits after it are known."""
+
+_GAP_BEFORE_THREE_DIGITS = re.compile(rf"{GAP}(?=\s*\d{{3}}(?!\d))")
 _SIGNED_FIGURE = re.compile(r"[+−$€£¥] ?\d|-\d+[.,%]")
 _TIME = re.compile(r"\d\d?:\d\d")
 _ENDS_A_DATE = re.compile(r"\d[-/. ]\d\d(?:\d\d)?$|[^\W\d] \d{4}$")
@@ -18,12 +23,20 @@ _ENDS_AN_AMOUNT = "%€£$"
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
-def are_apart(before: str, after: str, seam: int) -> bool:
-    """Whether a line break must stand between two pieces, neither of which is empty."""
+def separator(before: str, after: str, seam: int) -> str:
+    """BREAK, GAP or nothing, to stand between two pieces that are not empty."""
+    if before[-1].isspace() or after[0].isspace():
+        return GAP if seam and before.rstrip()[-1:].isdigit() and after.lstrip()[0].isdigit() else ""
+    return BREAK if _are_apart(before, after, seam) else ""
+
+
+def without_gaps(text: str) -> str:
+    """A gap becomes a line break where its space would be read as a thousands separator."""
+    return _GAP_BEFORE_THREE_DIGITS.sub(BREAK, text).replace(GAP, "")
+
+
+def _are_apart(before: str, after: str, seam: int) -> bool:
     left, right = before[-1], after[0]
-    if left.isspace() or right.isspace():
-        # The space would otherwise be read as a thousands separator.
-        return bool(seam and _GROUP_OF_THREE.match(after)) and before.rstrip()[-1:].isdigit()
     if left.isdigit() and right.isdigit():
         return bool(seam or (_TIME.match(after) and _ENDS_A_DATE.search(before[-8:])))
     if not seam:

@@ -25,14 +25,13 @@ from tabletrail.extract.html.cell import (
     OF_ALL_TEXT,
     Cell,
 )
+from tabletrail.extract.html.seams import BREAK, GAP
 from tabletrail.extract.html.style import PLAIN, REMOVED, SHOWN, SPOKEN, STYLING_ATTRIBUTES, Attributes, Style, Styles
 from tabletrail.extract.tables.elements import TABLE_ROLES
 
 NestedRows = Callable[[LexborNode], Iterable[list[Cell]]]
 """Gives the rows of a table in a cell, if they are part of the cell's text."""
 
-# The parser never leaves a NUL in text, so it can stand for a line break until white space has been collapsed.
-_BREAK = "\0"
 _ZERO_WIDTH = re.compile(
     "[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
 )
@@ -75,7 +74,7 @@ def tidy(text: str) -> str:
 
 def _lines(text: str) -> str:
     """Tidy text with a newline for each run of breaks."""
-    lines = list(filter(None, map(str.strip, text.split(_BREAK))))
+    lines = list(filter(None, map(str.strip, text.split(BREAK))))
     if (whole := " ".join(lines)).isprintable() and "  " not in whole:
         return "\n".join(lines)
     return "\n".join(filter(None, map(tidy, lines)))
@@ -191,8 +190,10 @@ class CellReader:
         self._children(first, cell.flags & OF_ALL_TEXT, 0, last)
         flags = cell.flags
         written = parts[0] if len(parts) == 1 else "".join(parts)
-        if _BREAK in written:
-            written = written.lstrip(_BREAK)
+        if GAP in written:
+            written = seams.without_gaps(written)
+        if BREAK in written:
+            written = written.lstrip(BREAK)
             text = _lines(written)
         else:
             text = tidy(written)
@@ -207,7 +208,7 @@ class CellReader:
         if self._labels:
             if text:
                 flags |= FALLING if text[0] in _STARTS_OF_A_FIGURE and alt_text.says_down(self._labels) else 0
-            elif text := _lines(alt_text.together(self._labels, _BREAK)):
+            elif text := _lines(alt_text.together(self._labels, BREAK)):
                 flags |= ALT_TEXT | (ALL_LINK if self._links else 0)
             self._labels = []
         if self._links:
@@ -224,7 +225,7 @@ class CellReader:
                 if (tag := node.tag or "") not in _TEXTLESS:
                     self._element(node, tag, flags, depth + 1)
                 elif tag == "br":
-                    self._parts.append(_BREAK)
+                    self._parts.append(BREAK)
             elif text.isspace():
                 self._parts.append(text)
             elif text:
@@ -235,11 +236,10 @@ class CellReader:
 
     def _piece(self, text: str, flags: int) -> None:
         parts = self._parts
-        if self._pieces and parts[-1] != _BREAK:
+        if self._pieces and parts[-1] != BREAK:
             seam = self._seam or self._restyled(flags)
             is_label = flags & BOLD & ~self._last_flags and len(text) < _LONGEST_LABEL and text.rstrip()[-1] == ":"
-            if is_label or seams.are_apart(_last_piece(parts), text, seam):
-                text = _BREAK + text
+            text = (BREAK if is_label else seams.separator(_last_piece(parts), text, seam)) + text
         parts.append(text)
         self._common &= flags
         self._pieces += 1
@@ -270,7 +270,7 @@ class CellReader:
         elif tag in _SPECIAL and (tag != "table" or self._nested):
             self._special(node, tag, attributes, flags)
         elif depth > _MAX_RECURSION:
-            self._parts += (_BREAK, node.text(separator="\n").replace("\n", _BREAK), _BREAK)
+            self._parts += (BREAK, node.text(separator="\n").replace("\n", BREAK), BREAK)
         elif "aria-hidden" in attributes and mathml.is_drawing(node):
             return
         elif style is not PLAIN:
@@ -320,12 +320,12 @@ class CellReader:
                 self._link(child, script_links.link_target(href, attributes), flags, depth)
         elif tag in _BLOCKS or style.block:
             self._cell.flags |= _BLOCKS.get(tag, 0)
-            self._parts.append(_BREAK)
+            self._parts.append(BREAK)
             start = len(self._parts)
             (self._boxes if style.flex else self._children)(child, flags, depth)
             if tag == "pre":
-                self._parts[start:] = ["".join(self._parts[start:]).replace("\n", _BREAK)]
-            self._parts.append(_BREAK)
+                self._parts[start:] = ["".join(self._parts[start:]).replace("\n", BREAK)]
+            self._parts.append(BREAK)
         elif tag == "sub" or (style.raised and (self._pieces or tag == "sup")):
             self._shifted(node, tag, depth)
         elif child is not None:
@@ -343,10 +343,10 @@ class CellReader:
     def _link(self, child: LexborNode | None, href: str, flags: int, depth: int) -> None:
         parts = self._parts
         if len(parts) == self._link_end and self._links and self._links[-1][0] != href:
-            parts.append(_BREAK)  # Links that touch are set apart by styles, as tags and buttons are.
+            parts.append(BREAK)  # Links that touch are set apart by styles, as tags and buttons are.
         start, pieces, common = len(parts), self._pieces, self._common
         self._children(child, flags | ALL_LINK, depth)
-        text = tidy((parts[start] if len(parts) == start + 1 else "".join(parts[start:])).replace(_BREAK, " "))
+        text = tidy((parts[start] if len(parts) == start + 1 else "".join(parts[start:])).replace(BREAK, " "))
         if "#" in href:
             is_mark = (pieces and marks.is_footnote_link(parts[start - 1], href, text)) or marks.is_lone_mark(child)
         else:
@@ -370,8 +370,8 @@ class CellReader:
         )
         self._children(node.first_child, -1, depth)
         self._last_flags, self._last_ink = look
-        text = "".join(self._parts[start:]).removeprefix(_BREAK)
-        before = tidy("".join(self._parts[max(0, start - 4) : start]).rpartition(_BREAK)[2][-_LONGEST_MARK:])
+        text = "".join(self._parts[start:]).removeprefix(BREAK)
+        before = tidy("".join(self._parts[max(0, start - 4) : start]).rpartition(BREAK)[2][-_LONGEST_MARK:])
         if tag == "sub":
             text = marks.lowered(before, text)
         elif marks.is_numerator(node):
@@ -409,7 +409,7 @@ class CellReader:
 
     def _table(self, node: LexborNode) -> None:
         self._cell.flags |= NESTED
-        self._parts.append(_BREAK)
+        self._parts.append(BREAK)
         for row in self._nested(node) if self._nested else ():
             for cell in row:
                 self._cell.flags |= cell.flags & (IMAGE | CONTROL)
@@ -418,7 +418,7 @@ class CellReader:
                     self._labels.append(cell.text)
                 elif cell.text:
                     # A space between two numbers would read as a thousands separator.
-                    self._parts += (cell.text.replace("\n", _BREAK), _BREAK if cell.text[-1].isdigit() else " ")
+                    self._parts += (cell.text.replace("\n", BREAK), BREAK if cell.text[-1].isdigit() else " ")
                     self._common &= cell.flags
                     self._pieces += 1
-            self._parts.append(_BREAK)
+            self._parts.append(BREAK)
