@@ -142,11 +142,11 @@ def _read_examples(path: Path) -> given.Typed:
     }
 
 
-def _document(page: extract.Loaded) -> Document:
+def _document(page: extract.RawPage) -> Document:
     return parse(extract.body_of(page), page.url, page.content_type)
 
 
-def _example_document(page: extract.Loaded) -> Document:
+def _example_document(page: extract.RawPage) -> Document:
     try:
         return _document(page)
     except PageError as error:

@@ -1,4 +1,4 @@
-"""Keeps the garbage collector from searching among objects that are all still in use."""
+"""All the tuning of Python's garbage collector and of the allocator."""
 
 import gc
 from collections.abc import Iterator
@@ -15,3 +15,13 @@ def without_collection() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
+
+
+def tune_for_many_pages() -> None:
+    """For a process that has done its importing, and will now read one page after another."""
+    # What was imported lives for good, and a page's objects mostly die by reference counting.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
+    # Once glibc has freed a block this large, it reuses one page's memory for the next (mallopt(3), M_MMAP_THRESHOLD).
+    bytes(16 * 2**20)

@@ -6,10 +6,8 @@ from typing import Any
 from tabletrail.corpus.opening import Opened, opened
 from tabletrail.corpus.progress import Watcher
 from tabletrail.errors import UsageError
-from tabletrail.extract.html.cell import Cell
 from tabletrail.extract.model import RecordSet
 from tabletrail.extract.names import identifier, unique
-from tabletrail.extract.tables.records import CellColumn, TableRecords
 from tabletrail.extract.typed import TypedColumn, typed_columns
 from tabletrail.extract.values import to_python
 from tabletrail.output.frames import Rows
@@ -54,7 +52,7 @@ def promote(
             raise UsageError(f"{site.name} already has {relation}. Choose another name.")
         title = table.caption or f"{place.title} {table.heading}".strip()
         relation = relation or unique(identifier(title, "relation"), taken)
-        typed = _typed(table, place.language, site.settings.locale)
+        typed = typed_columns(table, place.language, site.settings.locale)
         columns = [_column(column) for column in typed]
         note = f"Table {place.id} of {place.url}" + (f": {title}" if title else "")
         made = Relation(relation, relation, "table", columns, Identity(), note=note, rows=len(table.rows))
@@ -64,7 +62,7 @@ def promote(
 
 
 def typed_table(place: Place, table: RecordSet, locale: str) -> CorpusTable:
-    typed = _typed(table, place.language, locale)
+    typed = typed_columns(table, place.language, locale)
     metadata = {
         "id": place.id,
         "url": place.url,
@@ -92,14 +90,6 @@ def _find(source: Opened, table_id: str) -> tuple[Place, RecordSet]:
     if plain.isalnum() and (found := read_tables(source.connection, source.dataset_id, [plain])):
         return found[0]
     raise UsageError(f"{source.site.name} has no table {table_id!r}. To find a table's id: tabletrail search")
-
-
-def _typed(table: RecordSet, language: str, locale: str) -> list[TypedColumn]:
-    columns = [
-        CellColumn(header, [Cell(text, 0, "", 0, 0) for text in cells], table.made_columns.get(position, ""))
-        for position, (header, cells) in enumerate(zip(table.headers, zip(*table.rows, strict=True), strict=True))
-    ]
-    return typed_columns(TableRecords(columns), language, locale)
 
 
 def _column(typed: TypedColumn) -> Column:

@@ -10,9 +10,8 @@ from tabletrail.corpus.profile import profile
 from tabletrail.crawler.pool import serve_jobs
 from tabletrail.crawler.processes import Parent
 from tabletrail.crawler.sources.model import HTML, WIKITEXT
-from tabletrail.extract.html.document import parse
 from tabletrail.extract.model import Page
-from tabletrail.extract.page import read
+from tabletrail.extract.reader import Reader
 
 # Links resolve only against a web address. A page that has none, such as a saved file, borrows this one.
 _STAND_IN = "http://nowhere.invalid"
@@ -35,7 +34,7 @@ def _page(job: PageJob) -> Page:
         from tabletrail.crawler.sources.wikitext import to_html
 
         body, content_type = to_html(body.decode(), job.url, job.title).encode(), HTML
-    return read(parse(body, job.url, content_type), table_models(), surroundings=True)
+    return Reader(table_models(), surroundings=True).read(body, job.url, content_type).page
 
 
 def _page_without_address(job: PageJob) -> Page:

@@ -13,7 +13,7 @@ from tabletrail.crawler import verdicts
 from tabletrail.crawler.download.client import LIMITS, Fetcher, page_url
 from tabletrail.crawler.download.messages import PageRequest, Reply
 from tabletrail.crawler.processes import Inbox
-from tabletrail.crawler.readers import Job, Outcome, Readers, body_digest
+from tabletrail.crawler.readers import Outcome, Readers, ReadTask, body_digest
 from tabletrail.crawler.report import Gathered, Progress, Tally
 from tabletrail.extract.urls import without_fragment
 from tabletrail.graph.links.scope import Scope, is_file, site_of
@@ -143,7 +143,7 @@ class Crawl:
         if is_same and not self._needs_reading(known):
             self._unchanged(known, page)
         else:
-            job = Job(answer.url, answer.content_type, answer.body, self._walk.nodes[answer.url].searched)
+            job = ReadTask(answer.url, answer.content_type, answer.body, self._walk.nodes[answer.url].searched)
             self._readers.submit(job, partial(self._read, known, page))
 
     def _unchanged(self, known: Known, page: PageRecord) -> None:

@@ -10,7 +10,7 @@ from tabletrail.crawler.crawl import Crawl
 from tabletrail.crawler.download.client import Downloads, Fetcher, page_url
 from tabletrail.crawler.download.messages import Reply
 from tabletrail.crawler.processes import Inbox
-from tabletrail.crawler.readers import Job, Outcome, Readers
+from tabletrail.crawler.readers import Outcome, Readers, ReadTask
 from tabletrail.crawler.report import Gathered, Problem, Progress
 from tabletrail.store.pages import snapshots
 from tabletrail.store.pages.frontier import Frontier
@@ -100,7 +100,7 @@ def _reread(connection: Connection, site_id: int, readers: Readers, inbox: Inbox
 
     count = size = 0
     for count, stored in enumerate(snapshots.outdated(connection, site_id, readers.fingerprint), 1):
-        job = Job(stored.url, stored.content_type, stored.body, stored.searched)
+        job = ReadTask(stored.url, stored.content_type, stored.body, stored.searched)
         readers.submit(job, partial(done, stored.snapshot_id, stored.reading_digest))
         size += len(stored.body)
         if count % _REREADS_AT_ONCE == 0 or size > _REREAD_BYTES:

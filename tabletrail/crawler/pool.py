@@ -4,12 +4,14 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any, Generic, Protocol, TypeVar
 
-from tabletrail.crawler.processes import Child, Inbox, Parent
+from tabletrail.crawler.processes import Child, Inbox, Parent, forked
 from tabletrail.errors import CrawlError, PageError, TabletrailError
 
 PAGE_SECONDS = 120
@@ -55,8 +57,7 @@ class Pool(Generic[J, R]):
         self._backlog: deque[_Task] = deque()
         self._waiting = 0
         self._workers: list[_Worker] = []
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._most_workers = min(cores, _MOST_WORKERS)
+        self._most_workers = _most_workers()
 
     def __len__(self) -> int:
         return self._waiting
@@ -127,6 +128,32 @@ class Pool(Generic[J, R]):
             batch.append(self._backlog.popleft())
             size += len(batch[-1].job.body)
         return batch
+
+
+def in_order(
+    module: str, brief: object, jobs: Iterator[J], result: type[R]
+) -> Generator[tuple[J, R | str], None, None]:
+    """Each job with its outcome, from a pool of this process's forks. The process must have no other threads."""
+    inbox, waiting = Inbox(), deque[tuple[J, list[R | str]]]()
+    ahead = _most_workers() * (_BATCHES_AHEAD + 1) * _BATCH_PAGES
+    with forked(module, _most_workers()), closing(Pool[J, R](module, brief, result, inbox)) as pool:
+        while True:
+            for job in islice(jobs, ahead - len(waiting)):
+                outcome: list[R | str] = []
+                waiting.append((job, outcome))
+                pool.submit(job, outcome.append)
+            if not waiting:
+                return
+            pool.dispatch()
+            inbox.wait(1)
+            while waiting and waiting[0][1]:
+                job, [done] = waiting.popleft()
+                yield job, done
+
+
+def _most_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MOST_WORKERS)
 
 
 def serve_jobs(parent: Parent, job: type[J], work: Callable[[J], R]) -> None:

@@ -1,12 +1,13 @@
 """Child processes that exchange batches of messages with their parent over pipes.
 
-A child is a fresh interpreter, so it needs no `__main__` guard and inherits no event loop or thread. It is told
-everything by pipe, never touches the database, and exits the moment that its parent's end of the pipe closes.
+A child is a fresh interpreter, unless `forked` is used, so it needs no `__main__` guard and inherits no event loop or
+thread. It is told everything by pipe, never touches the database, and exits the moment that its parent's end closes.
 """
 
 import contextlib
 import gc
 import os
+import signal
 import struct
 import subprocess
 import sys
@@ -22,6 +23,7 @@ from typing import IO, Any, Generic, TypeVar
 
 import msgspec
 
+from tabletrail.base.memory import tune_for_many_pages
 from tabletrail.errors import CrawlError
 
 T = TypeVar("T")
@@ -47,32 +49,63 @@ class Inbox:
 
 
 class _Process:
-    """An interpreter that imports a module, and then waits for its first message."""
+    """A process that waits for its first message, once it has imported a module."""
 
-    def __init__(self, module: str) -> None:
-        path = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
+    def __init__(self, module: str, *, fork: bool = False) -> None:
+        self.module = module
+        self._status: int | None = None
+        self._popen: subprocess.Popen[bytes] | None = None
         try:
             self.errors = tempfile.TemporaryFile()  # noqa: SIM115
-            self.popen = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, module],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self.errors,
-                env=os.environ | {"PYTHONPATH": path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-                # Ctrl-C is for the parent, which saves its work and then ends its children. A session of their own
-                # would do that too, but Linux shares the CPU by session, whatever the parent's niceness.
-                process_group=0,
-            )
+            (their_input, our_output), (our_input, their_output) = os.pipe(), os.pipe()
+            self._pid = (self._fork if fork else self._spawn)(their_input, their_output)
         except OSError as error:
             raise CrawlError(f"cannot start a process: {error.strerror}") from error
-        assert self.popen.stdin and self.popen.stdout
-        self.requests, self.replies = self.popen.stdin, self.popen.stdout
+        os.close(their_input)
+        os.close(their_output)
+        self.requests, self.replies = os.fdopen(our_output, "wb"), os.fdopen(our_input, "rb")
         _widen(self.requests)
         _widen(self.replies)
 
+    def _spawn(self, stdin: int, stdout: int) -> int:
+        path = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
+        self._popen = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, self.module],
+            stdin=stdin,
+            stdout=stdout,
+            stderr=self.errors,
+            env=os.environ | {"PYTHONPATH": path, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            # Ctrl-C is for the parent, which saves its work and then ends its children. A session of their own
+            # would do that too, but Linux shares the CPU by session, whatever the parent's niceness.
+            process_group=0,
+        )
+        return self._popen.pid
+
+    def _fork(self, stdin: int, stdout: int) -> int:
+        sys.stdout.flush()
+        if pid := os.fork():
+            return pid
+        try:
+            os.setpgid(0, 0)
+            for standard, own in enumerate((stdin, stdout, self.errors.fileno())):
+                os.dup2(own, standard)
+            os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+            _serve(self.module)
+        except BaseException as error:
+            os.write(2, str(error).encode())
+        finally:
+            os._exit(1)
+
+    def wait(self) -> int:
+        """The exit status, negative for a signal."""
+        if self._status is None:
+            self._status = self._popen.wait() if self._popen else os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        return self._status
+
     def kill(self) -> None:
-        self.popen.kill()
-        self.popen.wait()
+        if self._status is None:
+            os.kill(self._pid, signal.SIGKILL)
+        self.wait()
 
     def close_files(self) -> None:
         for file in (self.requests, self.replies, self.errors):
@@ -80,19 +113,31 @@ class _Process:
                 file.close()
 
 
-_STARTED_EARLY: ContextVar[dict[str, _Process]] = ContextVar("started_early")
+_STARTED_EARLY: ContextVar[list[_Process]] = ContextVar("started_early")
+
+
+def head_start(module: str, *, needed: bool = True) -> contextlib.AbstractContextManager[None]:
+    """Starts a process now for the block's first `Child` of this module, so that both do their importing at once."""
+    return _offered([_Process(module)] if needed else [])
+
+
+def forked(module: str, count: int) -> contextlib.AbstractContextManager[None]:
+    """Forks processes for the block's first children of this module, which then need import nothing.
+
+    That is safe only on Linux, and in a process that has no other threads. Elsewhere the children start afresh.
+    """
+    gc.freeze()  # A collection in a fork would copy every page of memory that it looks at.
+    return _offered([_Process(module, fork=True) for _ in range(count if sys.platform == "linux" else 0)])
 
 
 @contextlib.contextmanager
-def head_start(module: str, *, needed: bool = True) -> Iterator[None]:
-    """Starts a process now for the block's first `Child` of this module, so that both do their importing at once."""
-    started = {module: _Process(module)} if needed else {}
+def _offered(started: list[_Process]) -> Iterator[None]:
     token = _STARTED_EARLY.set(started)
     try:
         yield
     finally:
         _STARTED_EARLY.reset(token)
-        for unused in started.values():
+        for unused in started:
             unused.kill()
             unused.close_files()
 
@@ -103,8 +148,8 @@ class Child(Generic[T]):
     def __init__(
         self, module: str, reply: type[T], inbox: Inbox, received: Callable[[T], None], ended: Callable[[], None]
     ) -> None:
-        started: dict[str, _Process] = _STARTED_EARLY.get({})
-        self._process = started.pop(module) if module in started else _Process(module)
+        started: list[_Process] = _STARTED_EARLY.get([])
+        self._process = started.pop() if started and started[-1].module == module else _Process(module)
         self._listener = threading.Thread(target=self._listen, args=(reply, inbox, received, ended), daemon=True)
         self._listener.start()
 
@@ -114,7 +159,7 @@ class Child(Generic[T]):
 
     def cause_of_death(self) -> tuple[int, str]:
         """The exit status, negative for a signal, and the same in words."""
-        status = self._process.popen.wait()
+        status = self._process.wait()
         self._process.errors.seek(0)
         last_line = self._process.errors.read().decode(errors="replace").strip().rpartition("\n")[2]
         return status, f"killed by signal {-status}" if status < 0 else last_line or f"exit status {status}"
@@ -183,10 +228,7 @@ def _serve(module: str) -> None:
     parent = Parent()
     gc.disable()
     serve = import_module(module).serve
-    # What was imported lives for good, and a page's objects mostly die by reference counting.
-    gc.freeze()
-    gc.set_threshold(20_000)
-    gc.enable()
+    tune_for_many_pages()
     serve(parent)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from tabletrail.config.models import table_models
 from tabletrail.config.settings import Credentials, Settings
 from tabletrail.crawler.pool import Pool
 from tabletrail.crawler.processes import Inbox
@@ -19,16 +20,18 @@ Outcome = Reading | str
 """A reading, or why there is none."""
 
 
-class Job(Struct, array_like=True, gc=False):
+class ReadTask(Struct, array_like=True, gc=False):
     url: str
     content_type: str
     body: bytes
     search: bool
+    reply_headers: dict[str, str] = {}
 
 
-class Brief(Struct):
+class ReaderSetup(Struct):
     settings: Settings
     fingerprint: str
+    surroundings: bool
 
 
 def body_digest(content_type: str, body: bytes) -> bytes:
@@ -39,7 +42,7 @@ def body_digest(content_type: str, body: bytes) -> bytes:
 
 def fingerprint(settings: Settings) -> str:
     """Changes whenever the same body might be read otherwise."""
-    models = Taggers(settings.taggers).encoded()
+    models = [table_models().digest, Taggers(settings.taggers).encoded()]
     relevant = msgspec.json.encode(
         [sorted(Scope(settings).sites), starts_midway(settings), settings.scope, settings.links, models]
     )
@@ -58,10 +61,12 @@ def _reader_digest() -> bytes:
     return digest.digest()
 
 
-class Readers(Pool[Job, Reading]):
-    def __init__(self, settings: Settings, inbox: Inbox) -> None:
+class Readers(Pool[ReadTask, Reading]):
+    def __init__(self, settings: Settings, inbox: Inbox, *, surroundings: bool = False) -> None:
         self.fingerprint = fingerprint(settings)
         start = [absolute("", url) or "" for url in settings.start]
         # A walk that fetches nothing has a page limit of 0, which workers would refuse to decode and never use.
         without_secrets = msgspec.structs.replace(settings, request=Credentials(), start=start, max_pages=1)
-        super().__init__("tabletrail.crawler.worker", Brief(without_secrets, self.fingerprint), Reading, inbox)
+        super().__init__(
+            "tabletrail.crawler.worker", ReaderSetup(without_secrets, self.fingerprint, surroundings), Reading, inbox
+        )

@@ -1,15 +1,13 @@
 """Reading a page: its tables, and the links to follow from it."""
 
-import zlib
-
 from tabletrail.config.models import table_models
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.taggers import Taggers
-from tabletrail.errors import PageError
-from tabletrail.extract.fields.facts import facts
-from tabletrail.extract.html.document import MAX_BYTES, parse
+from tabletrail.extract.data.packed import gunzip
+from tabletrail.extract.html.document import parse
+from tabletrail.extract.media import format_of
 from tabletrail.extract.model import RecordSet
-from tabletrail.extract.page import read
+from tabletrail.extract.reader import Reader
 from tabletrail.extract.urls import absolute, without_fragment
 from tabletrail.graph.links.follow import LinkRules
 from tabletrail.graph.links.search import is_sitemap
@@ -26,29 +24,20 @@ def read_page(
 class PageReader:
     """`read_page` for many pages, whose URLs are in normal form."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, surroundings: bool = False) -> None:
+        self._reader = Reader(table_models(), surroundings=surroundings)
         self._rules = LinkRules(settings)
         self._taggers = Taggers(settings.taggers)
 
     def read(self, body: bytes, url: str, content_type: str, *, search: bool) -> tuple[Outline, list[RecordSet]]:
-        if url.endswith(".xml.gz") and body.startswith(b"\x1f\x8b"):
-            body = _gunzip(body)
+        if url.endswith(".xml.gz") and format_of(body, url, content_type) == "gzip":
+            body = gunzip(body)
         if search and is_sitemap(body):
             return self._rules.sitemap(body, url), []
-        document = parse(body, url, content_type)
-        page = read(document, table_models())
-        page.facts, page.tags = facts(document, page), self._taggers.tags(document)
-        outline = self._rules.outline(document, page, search=search)
+        content = self._reader.read(body, url, content_type)
+        page = content.page
+        if content.document:
+            page.tags = self._taggers.tags(content.document)
+        outline = self._rules.outline(content.document or parse(b"", url), page, search=search)
         tables, page.tables = page.tables, []
         return outline, tables
-
-
-def _gunzip(body: bytes) -> bytes:
-    inflater = zlib.decompressobj(wbits=31)
-    try:
-        body = inflater.decompress(body, MAX_BYTES)
-    except zlib.error:
-        raise PageError("the sitemap is corrupt") from None
-    if not inflater.eof:
-        raise PageError(f"the sitemap is incomplete, or larger than {MAX_BYTES >> 20} MiB")
-    return body

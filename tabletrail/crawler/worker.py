@@ -6,7 +6,7 @@ import msgspec
 
 from tabletrail.crawler.pool import serve_jobs
 from tabletrail.crawler.processes import Parent
-from tabletrail.crawler.readers import Brief, Job, body_digest
+from tabletrail.crawler.readers import ReaderSetup, ReadTask, body_digest
 from tabletrail.crawler.reading import PageReader
 from tabletrail.store.pages.records import Reading, Summary, compress
 
@@ -14,12 +14,12 @@ _encode = msgspec.json.Encoder().encode
 
 
 def serve(parent: Parent) -> None:
-    brief = parent.receive(Brief)
-    reader = PageReader(brief.settings)
-    serve_jobs(parent, Job, lambda job: _snapshot(reader, job, brief.fingerprint))
+    setup = parent.receive(ReaderSetup)
+    reader = PageReader(setup.settings, surroundings=setup.surroundings)
+    serve_jobs(parent, ReadTask, lambda job: _snapshot(reader, job, setup.fingerprint))
 
 
-def _snapshot(reader: PageReader, job: Job, fingerprint: str) -> Reading:
+def _snapshot(reader: PageReader, job: ReadTask, fingerprint: str) -> Reading:
     outline, tables = reader.read(job.body, job.url, job.content_type, search=job.search)
     encoded_outline, contents = _encode(outline), [_encode(table) for table in tables]
     summary = Summary(
@@ -32,7 +32,7 @@ def _snapshot(reader: PageReader, job: Job, fingerprint: str) -> Reading:
         outline=encoded_outline,
     )
     rows = sum(len(table.rows) for table in tables)
-    return Reading(job.url, summary, job.content_type, compress(job.body), contents, rows)
+    return Reading(job.url, summary, job.content_type, compress(job.body), contents, rows, job.reply_headers)
 
 
 def _digest(data: bytes) -> bytes:

@@ -81,7 +81,17 @@ class Page(Struct, omit_defaults=True):
     """The headers of tables that have a header row and no records."""
     refused: list[str] = []
     """Why each table past a limit was not read."""
+    rejected: int = 0
+    """How many tables hold no data."""
     facts: dict[str, str] = {}
     """What the page states outside its tables: definition lists and embedded metadata."""
     tags: dict[str, dict[str, list[str]]] = {}
     """The fields that each tagger found, by the link column that the site file attaches it to."""
+
+
+def add_record_sets(record_sets: list[RecordSet], more: list[RecordSet]) -> None:
+    """Appends record sets whose `parent`s are positions among themselves."""
+    for each in more:
+        if each.parent is not None:
+            each.parent += len(record_sets)
+    record_sets += more

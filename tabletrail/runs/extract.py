@@ -5,27 +5,23 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
 
 from tabletrail.base.memory import without_collection
 from tabletrail.config.models import table_models
 from tabletrail.config.settings import Scope, Settings
 from tabletrail.errors import PageError, UsageError
-from tabletrail.extract.html.context import Context
-from tabletrail.extract.html.document import MAX_BYTES, parse
-from tabletrail.extract.model import Layout
-from tabletrail.extract.page import refusal
-from tabletrail.extract.tables.findings import TableFinding, findings
-from tabletrail.extract.tables.grid import GridReader
-from tabletrail.extract.tables.records import TableRecords
+from tabletrail.extract.html.document import MAX_BYTES
+from tabletrail.extract.model import Layout, Page, RecordSet
+from tabletrail.extract.reader import PageContent, Reader
 from tabletrail.extract.typed import TypedColumn, typed_columns
 from tabletrail.extract.values import to_python
 from tabletrail.extract.values.locales import check_locale
 from tabletrail.output.frames import Rows
 
 _URL = re.compile(r"https?://", re.IGNORECASE)
-_OTHER_FORMATS = {b"%PDF": "a PDF file", b"PK\3\4": "a ZIP or Office file", b"\x1f\x8b": "compressed with gzip"}
 
 
 @dataclass(repr=False)
@@ -47,34 +43,42 @@ class PageTable(Rows):
 
 
 def read_tables(
-    source: str | os.PathLike[str], *, locale: str = "", force_reef: bool = False, render: bool = False
+    source: str | os.PathLike[str],
+    *,
+    lists: bool = False,
+    locale: str = "",
+    force_reef: bool = False,
+    render: bool = False,
 ) -> list[PageTable]:
-    """The data tables of a saved page or a URL, in document order.
+    """The data tables of a saved page or a URL, in document order; or the records of JSON, a feed or a data file.
 
+    With `lists`, a page's cards, lists and embedded JSON follow its tables.
     `locale`, such as `de-CH`, says how numbers and dates are written where the page's language is missing or wrong.
     `render` reads a URL in a browser, for tables that scripts build.
     Raises PageError if the page cannot be read, or one of its tables is past a limit.
     """
     if locale:
         check_locale(locale)
-    [page] = load([os.fspath(source)], render=render)
+    [raw] = load([os.fspath(source)], render=render)
+    reader = Reader(table_models(), frozenset(("lists", "embedded") if lists else ()), force_reef=force_reef)
     try:
         with without_collection():
-            reading = Reading(page, locale=locale, force_reef=force_reef)
-            tables = [reading.page_table(table) for table in reading.tables]
+            page = read_raw(reader, raw).page
+            tables = [_page_table(table) for table in typed_tables(page, locale) if not table.source.secondary]
     except PageError as error:
-        raise PageError(f"{page.source}: {error}") from error
-    if reading.refused:
-        raise PageError(f"{page.source}: {reading.refused[0]}")
+        raise PageError(f"{raw.source}: {error}") from error
+    if page.refused:
+        raise PageError(f"{raw.source}: {page.refused[0]}")
     return tables
 
 
-@dataclass
-class Loaded:
-    """A page to read. A file's body is left for the process that reads it."""
+class RawPage(Struct):
+    """A page to read."""
 
     source: str
-    body: bytes | None = None
+    body: bytes = b""
+    path: bytes = b""
+    """A file's body is left for the process that reads it. Its name, being bytes, need not be valid UTF-8."""
     url: str = ""
     content_type: str = ""
     error: str = ""
@@ -87,7 +91,7 @@ def is_url(source: str) -> bool:
 
 def load(
     sources: Sequence[str], *, render: bool = False, hosts: Sequence[str] = (), allow_private: bool = True
-) -> Iterator[Loaded]:
+) -> Iterator[RawPage]:
     """In the order given. A source is a path, a URL, or - for standard input.
 
     `hosts` are those, besides its own, that a rendered page may load from.
@@ -102,26 +106,24 @@ def load(
     for source in sources:
         if is_url(source):
             yield next(fetched)
+        elif source == "-":
+            yield RawPage(source, sys.stdin.buffer.read(MAX_BYTES + 1))
         else:
-            yield Loaded(source, sys.stdin.buffer.read(MAX_BYTES + 1) if source == "-" else None)
+            yield RawPage(source.encode(errors="backslashreplace").decode(), path=os.fsencode(source))
 
 
-def _fetch(urls: list[str], settings: Settings, allow_private: bool) -> Iterator[Loaded]:
+def _fetch(urls: list[str], settings: Settings, allow_private: bool) -> Iterator[RawPage]:
     from tabletrail.crawler.fetch import fetch
 
     for url, page in zip(urls, fetch(urls, settings, allow_private=allow_private), strict=True):
-        yield Loaded(url, page.body, page.url, page.content_type, page.error, page.notice)
+        yield RawPage(url, page.body, b"", page.url, page.content_type, page.error, page.notice)
 
 
-def body_of(page: Loaded) -> bytes:
-    """Raises PageError if there is none, or it is plainly not HTML."""
+def body_of(page: RawPage) -> bytes:
+    """Raises PageError if there is none."""
     if page.error:
         raise PageError(page.error)
-    body = _read_file(page.source) if page.body is None else page.body
-    for signature, kind in _OTHER_FORMATS.items():
-        if body.startswith(signature):
-            raise PageError(f"this is {kind}, not an HTML page")
-    return body
+    return _read_file(os.fsdecode(page.path)) if page.path else page.body
 
 
 def _read_file(path: str) -> bytes:
@@ -132,66 +134,63 @@ def _read_file(path: str) -> bytes:
             return file.read(min(size, MAX_BYTES) + 1)
     except FileNotFoundError as error:
         looks_like_url = re.match(r"\w+://|www\.|[\w.-]+\.[a-z]{2,}/", path)
-        raise PageError(
-            "no such file" + "; a URL must begin with http:// or https://" * bool(looks_like_url)
-        ) from error
+        hint = "; a URL must begin with http:// or https://" if looks_like_url else ""
+        raise PageError(f"no such file{hint}") from error
     except OSError as error:
         raise PageError(f"cannot read the file: {error.strerror}") from error
 
 
 @dataclass
 class TypedTable:
-    finding: TableFinding
-    draft: TableRecords
+    """A record set with its columns typed, from its own page alone."""
+
+    source: RecordSet
     columns: list[TypedColumn]
-
-    @property
-    def caption(self) -> str:
-        return self.draft.title
-
-    @property
-    def linked(self) -> bool:
-        """Whether any record has a link to another page."""
-        cells = (cell for column in self.draft.columns for cell in column.cells if cell.links)
-        return any(not href.startswith(("#", "javascript:", "mailto:")) for cell in cells for href, _ in cell.links)
 
     def records(self, limit: int | None = None) -> list[tuple[object, ...]]:
         return list(zip(*(to_python(column.type.sql, column.values[:limit]) for column in self.columns), strict=True))
 
+    def links(self) -> list[list[tuple[str, ...]]]:
+        """The URLs in each cell. They go with the first of the columns that are made from one of the page's."""
+        first = {column.position: place for place, column in reversed(list(enumerate(self.columns)))}
+        empty: list[tuple[str, ...]] = [()] * len(self.columns)
+        links = [empty] * len(self.source.rows)
+        for link in self.source.links:
+            if links[link.row] is empty:
+                links[link.row] = empty.copy()
+            links[link.row][first[link.column]] += (link.url,)
+        return links
 
-class Reading:
-    """All that is made of one page: a finding for every table, and the data tables typed."""
 
-    def __init__(self, page: Loaded, *, locale: str = "", force_reef: bool = False) -> None:
-        self.source = page.source
-        self._document = parse(body_of(page), page.url, page.content_type)
-        self._reader = GridReader(self._document)
-        self.findings = findings(self._reader, table_models(), force_reef=force_reef)
-        self.refused = [refusal(finding) for finding in self.findings if finding.grid.refused]
-        self.tables = [
-            TypedTable(finding, draft, typed_columns(draft, self._document.language, locale))
-            for finding in self.findings
-            for draft in finding.drafts
-        ]
+def typed_tables(page: Page, locale: str) -> list[TypedTable]:
+    return [TypedTable(each, typed_columns(each, page.language, locale)) for each in page.tables]
 
-    @cached_property
-    def _context(self) -> Context:
-        return Context(self._document.tree, self._reader.text, [table.finding.grid.element for table in self.tables])
 
-    def heading(self, table: TypedTable) -> str:
-        return self._context.heading(table.finding.grid.element)
+def typed_facts(page: Page, locale: str) -> TypedTable | None:
+    """The page's facts as one record."""
+    if not page.facts:
+        return None
+    record = RecordSet(None, "vertical", list(page.facts), [list(page.facts.values())])
+    return TypedTable(record, typed_columns(record, page.language, locale))
 
-    def page_table(self, table: TypedTable) -> PageTable:
-        return PageTable(
-            columns=[column.name for column in table.columns],
-            types=[column.type.sql for column in table.columns],
-            rows=table.records(),
-            headers=[column.header for column in table.columns],
-            units=[column.type.unit for column in table.columns],
-            index=table.finding.grid.element.index,
-            layout=table.finding.structure.layout,
-            caption=table.caption,
-            heading=self.heading(table),
-            totals=table.draft.totals,
-            notes=table.draft.notes,
-        )
+
+def read_raw(reader: Reader, page: RawPage) -> PageContent:
+    """Raises PageError if there is no page, or it cannot be read."""
+    return reader.read(body_of(page), page.url, page.content_type, name=page.source)
+
+
+def _page_table(table: TypedTable) -> PageTable:
+    source = table.source
+    return PageTable(
+        columns=[column.name for column in table.columns],
+        types=[column.type.sql for column in table.columns],
+        rows=table.records(),
+        headers=[column.header for column in table.columns],
+        units=[column.type.unit for column in table.columns],
+        index=source.index,
+        layout=source.layout,
+        caption=source.caption,
+        heading=source.heading,
+        totals=source.totals,
+        notes=source.notes,
+    )

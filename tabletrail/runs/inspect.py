@@ -1,10 +1,14 @@
 """How each table of a page was understood, cell by cell, for people to check."""
 
+from collections import defaultdict
+
 from msgspec import Struct
 
+from tabletrail.config.models import table_models
 from tabletrail.extract.html.cell import ABSENT
+from tabletrail.extract.reader import Reader
 from tabletrail.extract.tables.findings import TableFinding
-from tabletrail.runs.extract import Loaded, Reading, TypedTable
+from tabletrail.runs.extract import TypedTable, typed_tables
 
 _FIRST_ROWS, _LAST_ROWS, _COLUMNS, _CHARACTERS = 30, 5, 40, 200
 
@@ -45,33 +49,66 @@ class Inspected(Struct):
 
 
 def inspect_page(url: str, body: bytes, content_type: str, *, locale: str = "") -> list[Inspected]:
-    reading = Reading(Loaded(url, body, url, content_type), locale=locale)
-    return [
-        _inspected(reading, finding, [table for table in reading.tables if table.finding is finding])
-        for finding in reading.findings
-    ]
+    content = Reader(table_models()).read(body, url, content_type)
+    by_finding: dict[int, list[TypedTable]] = defaultdict(list)
+    others: list[TypedTable] = []
+    for table in typed_tables(content.page, locale):
+        finding = content.finding_of(table.source)
+        (by_finding[id(finding)] if finding else others).append(table)
+    return [_table(finding, by_finding[id(finding)]) for finding in content.findings] + list(map(_list, others))
 
 
-def _inspected(reading: Reading, finding: TableFinding, tables: list[TypedTable]) -> Inspected:
+def _table(finding: TableFinding, tables: list[TypedTable]) -> Inspected:
     grid, structure = finding.grid, finding.structure
-    height, headers = len(grid.rows), set(structure.header_cells)
-    shown = [*range(min(height, _FIRST_ROWS)), *range(max(_FIRST_ROWS, height - _LAST_ROWS), height)]
+    headers = set(structure.header_cells)
     return Inspected(
         index=grid.element.index,
-        title=tables[0].caption or reading.heading(tables[0]) if tables else grid.caption,
+        title=tables[0].source.caption or tables[0].source.heading if tables else grid.caption,
         rejected=grid.refused or structure.rejected,
         layout=structure.layout,
         reasons=list(structure.reasons),
-        height=height,
+        height=len(grid.rows),
         width=grid.width,
-        records=sum(len(table.columns[0].values) for table in tables),
-        rows=[InspectedRow(r + 1, structure.row_labels[r : r + 1], _cells(finding, r, headers)) for r in shown],
-        columns=[
-            InspectedColumn(column.name, column.type.sql, column.type.unit, column.type.reason)
-            for table in tables
-            for column in table.columns
+        records=sum(len(table.source.rows) for table in tables),
+        rows=[
+            InspectedRow(r + 1, structure.row_labels[r : r + 1], _cells(finding, r, headers))
+            for r in _shown(len(grid.rows))
         ],
+        columns=[column for table in tables for column in _columns(table)],
     )
+
+
+def _list(table: TypedTable) -> Inspected:
+    """Records that are no HTML table are shown as they were read, under their headers."""
+    source = table.source
+    rows = [source.headers, *source.rows]
+    return Inspected(
+        index=None,
+        title=source.caption or source.heading or source.name,
+        rejected="",
+        layout=source.layout,
+        reasons=[f"its records are at {source.selector}"] if source.selector else [],
+        height=len(rows),
+        width=len(source.headers),
+        records=len(source.rows),
+        rows=[
+            InspectedRow(r + 1, "D" if r else "H", [_cell(text, not r) for text in rows[r][:_COLUMNS]])
+            for r in _shown(len(rows))
+        ],
+        columns=_columns(table),
+    )
+
+
+def _shown(height: int) -> list[int]:
+    return [*range(min(height, _FIRST_ROWS)), *range(max(_FIRST_ROWS, height - _LAST_ROWS), height)]
+
+
+def _columns(table: TypedTable) -> list[InspectedColumn]:
+    return [InspectedColumn(each.name, each.type.sql, each.type.unit, each.type.reason) for each in table.columns]
+
+
+def _cell(text: str, is_header: bool) -> InspectedCell:
+    return InspectedCell(text if len(text) <= _CHARACTERS else f"{text[:_CHARACTERS]}…", is_header, 1)
 
 
 def _cells(finding: TableFinding, r: int, headers: set[tuple[int, int]]) -> list[InspectedCell]:
@@ -81,6 +118,5 @@ def _cells(finding: TableFinding, r: int, headers: set[tuple[int, int]]) -> list
         if c and cell is row[c - 1] and not cell.flags & ABSENT:
             cells[-1].colspan += 1
         else:
-            text = cell.text if len(cell.text) <= _CHARACTERS else f"{cell.text[:_CHARACTERS]}…"
-            cells.append(InspectedCell(text, (r, c) in headers, 1))
+            cells.append(_cell(cell.text, (r, c) in headers))
     return cells

@@ -6,17 +6,16 @@ import pytest
 from tabletrail.corpus.profile import profile
 from tabletrail.corpus.scripts import characters
 from tabletrail.corpus.words import words
-from tabletrail.extract.html.document import parse
 from tabletrail.extract.model import RecordSet
-from tabletrail.extract.page import read
 from tabletrail.store.corpus.identity import identify
 from tests.corpus.support import ships
+from tests.support.reading import read
 
 T = ships()
 
 
 def around(html):
-    tables = read(parse(html.encode(), "http://site.test/"), surroundings=True).tables
+    tables = read(html.encode(), "http://site.test/", surroundings=True).tables
     return [(table.before, table.after) for table in tables]
 
 
@@ -43,7 +42,7 @@ def test_the_nearest_200_words_are_kept():
 
 
 def test_a_crawl_does_not_store_them():
-    assert b"before" not in msgspec.json.encode(read(parse(f"Words{T}".encode(), "http://site.test/")))
+    assert b"before" not in msgspec.json.encode(read(f"Words{T}".encode(), "http://site.test/"))
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,9 @@ from tabletrail.crawler.sources.archives import Archives
 from tabletrail.crawler.sources.model import WIKITEXT, Damage, Entry, wiki_identity
 from tabletrail.crawler.sources.wikitext import to_html
 from tabletrail.errors import PageError, UsageError
-from tabletrail.extract.html.document import parse
-from tabletrail.extract.page import read
 from tabletrail.store.pages.records import compress
 from tests.corpus.support import enterprise_line, page, ships, tar, warc, xml_dump, xml_page
+from tests.support.reading import read
 
 BODIES = [ships(5 + n, f"Hull{n}") for n in range(4)]
 CAPTURES = [(f"http://site.test/{n}", page(f"P{n}", body)) for n, body in enumerate(BODIES)]
@@ -163,7 +162,7 @@ Afterwards.
 
 def test_wikitext_tables_read_as_they_would_render():
     html = to_html(WIKITABLE, "https://wiki.test/wiki/A/B", "A/B")
-    [table] = read(parse(html.encode(), "https://wiki.test/wiki/A/B"), surroundings=True).tables
+    [table] = read(html.encode(), "https://wiki.test/wiki/A/B", surroundings=True).tables
     assert (table.caption, table.heading, table.headers) == ("Ships", "Fleet", ["Ship", "Port", "Length"])
     assert table.rows == [
         ["ada", "Saltby", "12"],

@@ -12,7 +12,7 @@ import pytest
 
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.processes import Inbox
-from tabletrail.crawler.readers import Job, Readers
+from tabletrail.crawler.readers import Readers, ReadTask
 from tabletrail.errors import BusyError, CrawlError, DatabaseError
 from tests.crawler.support import detail, fleet
 from tests.support.postgres import sql
@@ -128,7 +128,7 @@ def test_a_page_that_its_reader_never_survives_fails_alone(monkeypatch):
     settings = msgspec.convert({"scope": {"deny": ["(a+)+b"]}}, Settings)  # takes for ever on a run of a's
     readers = Readers(settings, inbox)
     for name, body in [("fine", detail("Fine")), ("stuck", f"<a href=/{'a' * 60}>x</a>"), ("also", detail("Also"))]:
-        job = Job(f"http://example.org/{name}", "text/html", body.encode(), search=True)
+        job = ReadTask(f"http://example.org/{name}", "text/html", body.encode(), search=True)
         readers.submit(job, lambda outcome, name=name: outcomes.update({name: outcome}))
     while len(readers):
         readers.dispatch()

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from tabletrail.extract.html.document import parse
 from tabletrail.extract.model import Link, Page
-from tabletrail.extract.page import read
 from tabletrail.extract.tables import boxes
 from tabletrail.extract.tables.elements import find_tables
+from tests.support.reading import read
 
 HEAD = "<tr><th>Ship<th>Port<th>Crew"
 ROWS = "<tr><td>Petrel<td>Saltby<td>4<tr><td>Fulmar<td>Ostley<td>12<tr><td>Gannet<td>Dunholt<td>9"
@@ -17,7 +17,7 @@ TABLE = f"<table>{HEAD}{ROWS}</table>"
 
 
 def page(html):
-    return read(parse(f"<!doctype html>{html}".encode(), "http://site.test/ships/"))
+    return read(f"<!doctype html>{html}".encode(), "http://site.test/ships/")
 
 
 def test_what_the_page_says_of_itself():
@@ -122,7 +122,7 @@ def test_a_refused_table_is_named_and_the_rest_are_read():
 def test_no_text_is_unfit_for_postgresql():
     bad = b"\0\xed\xa0\x80&#0;&#xDC00;"
     html = b"<title>@</title><h1 id='@'>@</h1>" + TABLE.replace("Petrel", "<a href='@'>@P</a><img alt='@'>").encode()
-    stored = msgspec.json.encode(read(parse(html.replace(b"@", bad), "http://site.test/")))
+    stored = msgspec.json.encode(read(html.replace(b"@", bad), "http://site.test/"))
     assert b"Fulmar" in stored
     assert b"\\u0000" not in stored
 

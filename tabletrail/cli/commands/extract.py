@@ -13,7 +13,8 @@ from tabletrail.errors import TabletrailError
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each page.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print one table as CSV.")
 @click.option("--csv-dir", type=click.Path(file_okay=False, path_type=Path), help="Write a CSV file for each table.")
-@click.option("--table", "number", type=click.IntRange(1), metavar="N", help="Only the Nth data table of each page.")
+@click.option("--table", "number", type=click.IntRange(1), metavar="N", help="Only the Nth table or list of each page.")
+@click.option("--tables-only", is_flag=True, help="Leave out a page's lists, embedded JSON and facts.")
 @click.option("--explain", is_flag=True, help="Show row labels, roles, types and the reasons, and rejected tables.")
 @click.option("--reef", "force_reef", is_flag=True, help="Find every table's headers by coral-reef clustering.")
 @click.option("--locale", default="", metavar="TAG", help="How numbers and dates are written, such as de-CH.")
@@ -25,16 +26,22 @@ def extract(
     as_csv: bool,
     csv_dir: Path | None,
     number: int | None,
+    tables_only: bool,
     explain: bool,
     force_reef: bool,
     locale: str,
     render: bool,
     hosts: tuple[str, ...],
 ) -> None:
-    """Show the data tables of saved pages or URLs. Needs no database. With - for PATH, read standard input."""
+    """Show the tables, lists and facts of saved pages, data files or URLs.
+
+    Needs no database. With - for PATH, read standard input.
+    """
     from tabletrail.base.wording import printable
-    from tabletrail.cli.render.extract import Options, outputs, write_files
+    from tabletrail.cli.render.extract import outputs, write_files
+    from tabletrail.cli.render.extract_options import ExtractOptions
     from tabletrail.extract.values.locales import check_locale
+    from tabletrail.runs.extract import load
 
     if as_json + as_csv + bool(csv_dir) > 1 or (explain and (as_csv or csv_dir)):
         raise click.UsageError("choose one of --json, --csv and --csv-dir; --explain goes only with the first")
@@ -44,10 +51,10 @@ def extract(
         check_locale(locale)
     form = "json" if as_json else "csv" if as_csv else "files" if csv_dir else "preview"
     width = shutil.get_terminal_size((160, 0)).columns
-    options = Options(form, number, explain, force_reef, locale, render, hosts, sys.stdout.isatty(), width)
+    options = ExtractOptions(form, number, tables_only, explain, force_reef, locale, render, sys.stdout.isatty(), width)
     failed = incomplete = 0
     written: set[str] = set()
-    for output in outputs(sources, options):
+    for output in outputs(load(sources, render=render, hosts=hosts), sources, options):
         sys.stdout.buffer.write(output.text.encode(errors="backslashreplace"))
         if csv_dir:
             for path in write_files(csv_dir, output, written):

@@ -1,6 +1,7 @@
 """A page's tables for a person to read, and with `--explain` how they were understood."""
 
 import io
+from collections.abc import Iterator
 
 from rich import box
 from rich.cells import cell_len
@@ -8,10 +9,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tabletrail.base.wording import printable
+from tabletrail.base.wording import counted, printable
+from tabletrail.cli.render.extract_options import ExtractOptions
+from tabletrail.extract.model import Page, RecordSet
+from tabletrail.extract.reader import PageContent
 from tabletrail.extract.tables.findings import TableFinding
 from tabletrail.output.formats import to_text
-from tabletrail.runs.extract import Reading, TypedTable
+from tabletrail.runs.extract import TypedTable
 
 _RECORDS_SHOWN = 10
 _ROWS_EXPLAINED = 30
@@ -20,41 +24,61 @@ _WIDEST_CELL = 40
 _NARROWEST_CELL = 14
 _GAP = 3
 _LABELS = {"T": "title", "H": "header", "G": "group", "D": "data", "A": "total", "N": "note"}
+_KINDS = {"table": "Table", "list": "List", "json": "JSON", "feed": "Feed", "sheet": "Sheet"}
 
 
-def preview(reading: Reading, tables: dict[int, TypedTable], explain: bool, colour: bool, width: int) -> str:
-    out = io.StringIO()
-    console = Console(file=out, width=width, force_terminal=colour, highlight=False, markup=False, emoji=False)
-    rejected = [finding for finding in reading.findings if not finding.drafts]
-    summary = _count(len(reading.tables), "data table")
-    if rejected:
-        summary += f", {len(rejected):,} rejected" + ("" if explain else " (--explain says why)")
-    console.print(Text.assemble((printable(reading.source), "bold"), f": {summary}\n"))
+def preview(
+    source: str, content: PageContent, tables: dict[int, TypedTable], facts: TypedTable | None, options: ExtractOptions
+) -> str:
+    out, explain = io.StringIO(), options.explain
+    console = Console(
+        file=out, width=options.width, force_terminal=options.on_terminal, highlight=False, markup=False, emoji=False
+    )
+    console.print(Text.assemble((printable(source), "bold"), f": {_summary(content.page, explain)}\n"))
     for number, table in tables.items():
-        _show(console, number, table, table.caption or reading.heading(table), explain)
-    for finding in rejected if explain else ():
-        console.print(Text.assemble((f"Rejected {_place(finding)}", "bold"), f": {finding.structure.rejected}"))
-        _show_grid(console, finding, _ROWS_OF_REJECTED)
+        if explain or options.number or not table.source.secondary:
+            _show(console, number, table, content.finding_of(table.source), explain)
+    if facts:
+        console.print(Text("Facts about the page", "bold"))
+        _show_fields(console, facts)
         console.print()
+    for finding in content.findings if explain else ():
+        if not finding.drafts:
+            console.print(Text.assemble((f"Rejected {_place(finding)}", "bold"), f": {finding.structure.rejected}"))
+            _show_grid(console, finding, _ROWS_OF_REJECTED)
+            console.print()
     return out.getvalue()
 
 
-def _show(console: Console, number: int, table: TypedTable, title: str, explain: bool) -> None:
-    structure, draft = table.finding.structure, table.draft
-    size = len(table.columns[0].values)
-    facts = [_count(size, "record"), structure.layout, "simple" if structure.simple else "complex"]
-    facts += ["linked"] * table.linked + [_place(table.finding)] * explain
-    console.print(Text.assemble((printable(f"Table {number}  {title}").strip(), "bold"), f"  ({', '.join(facts)})"))
-    if explain:
-        _show_grid(console, table.finding, _ROWS_EXPLAINED)
-        for reason in structure.reasons:
+def _summary(page: Page, explain: bool) -> str:
+    main = [each for each in page.tables if not each.secondary]
+    tables = sum(each.finder == "table" for each in main)
+    parts = [counted(tables, "data table")] if tables or not main else []
+    if len(main) > tables:
+        parts.append(counted(len(main) - tables, "list"))
+    if passed_over := page.rejected + len(page.tables) - len(main):
+        parts.append(f"{passed_over:,} rejected" if explain else f"{passed_over:,} rejected (--explain says why)")
+    return ", ".join(parts)
+
+
+def _show(console: Console, number: int, table: TypedTable, finding: TableFinding | None, explain: bool) -> None:
+    source, size = table.source, len(table.source.rows)
+    title = f"{_KINDS[source.finder]} {number}  {source.caption or source.heading or source.name}"
+    console.print(
+        Text.assemble((printable(title).strip(), "bold"), f"  ({', '.join(_traits(source, finding, explain))})")
+    )
+    if explain and finding:
+        _show_grid(console, finding, _ROWS_EXPLAINED)
+        for reason in finding.structure.reasons:
             console.print(printable(f"  {reason}"))
         console.print()
-    (_show_fields if size == 1 and structure.layout == "vertical" else _show_records)(console, table)
-    aside = [f"{_count(size - _RECORDS_SHOWN, 'more record')}"] * (size > _RECORDS_SHOWN)
+    elif explain and source.selector:
+        console.print(printable(f"  selector: {source.selector}"), soft_wrap=True)
+    (_show_fields if size == 1 and source.layout == "vertical" else _show_records)(console, table)
+    aside = [counted(size - _RECORDS_SHOWN, "more record")] if size > _RECORDS_SHOWN else []
     aside += [
-        f"{_count(len(rows), kind)} set aside"
-        for kind, rows in (("total", draft.totals), ("note", draft.notes))
+        f"{counted(len(rows), kind)} set aside"
+        for kind, rows in (("total", source.totals), ("note", source.notes))
         if rows
     ]
     if aside:
@@ -65,6 +89,21 @@ def _show(console: Console, number: int, table: TypedTable, title: str, explain:
     console.print()
 
 
+def _traits(source: RecordSet, finding: TableFinding | None, explain: bool) -> Iterator[str]:
+    yield counted(len(source.rows), "record")
+    if finding:
+        yield source.layout
+        yield "simple" if source.simple else "complex"
+    if source.links:
+        yield "linked"
+    if source.parent is not None:
+        yield f"inside the records of {source.parent + 1}"
+    if source.secondary:
+        yield "beside the main content"
+    if finding and explain:
+        yield _place(finding)
+
+
 def _show_records(console: Console, table: TypedTable) -> None:
     records = table.records(_RECORDS_SHOWN)
     columns = [[Text.assemble(c.name, "\n", (_kind(c.type.sql, c.type.unit), "dim not bold"))] for c in table.columns]
@@ -73,7 +112,7 @@ def _show_records(console: Console, table: TypedTable) -> None:
     numeric = [column.type.sql in ("bigint", "numeric") for column in table.columns]
     shown = _print_columns(console, columns, numeric, headed=True)
     if rest := [column.name for column in table.columns[shown:]]:
-        console.print(Text(f"  {_count(len(rest), 'more column')}: {', '.join(rest)}", "dim"))
+        console.print(Text(f"  {counted(len(rest), 'more column')}: {', '.join(rest)}", "dim"))
 
 
 def _show_fields(console: Console, table: TypedTable) -> None:
@@ -127,7 +166,3 @@ def _kind(sql: str, unit: str) -> str:
 def _place(finding: TableFinding) -> str:
     index = finding.grid.element.index
     return "ARIA table" if index is None else f"<table> {index}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

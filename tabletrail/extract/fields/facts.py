@@ -12,6 +12,7 @@ from tabletrail.extract.fields.metadata import Value
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader
 from tabletrail.extract.model import SEPARATOR, Page
+from tabletrail.extract.values.machine import unambiguous
 
 _SELECTOR = f"dl, {metadata.SELECTOR}"
 _APART = frozenset(("nav", "footer", "dd", "dialog"))
@@ -24,14 +25,12 @@ _MOST_TERMS = 100
 """A longer list is a glossary or a reference, not the description of one thing."""
 _MOST_FACTS = 200
 _MEASURES = re.compile(r"(?:\b|(?<=[a-z]))(?:[pP]rice|[vV]alue|latitude|longitude|elevation)$")
-_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
-def facts(document: Document, page: Page) -> dict[str, str]:
+def facts(document: Document, reader: TextReader, page: Page) -> dict[str, str]:
     """A page that has none costs one pass of the parser's selector engine."""
     if not (nodes := document.tree.css(_SELECTOR)):
         return {}
-    reader = TextReader(document.tree)
     found = _definitions([node for node in nodes if node.tag == "dl"], reader)
     taken = {name.casefold() for name in found}
     subject = main_items(metadata.items(document, reader, nodes), document, page.heading, page.title)
@@ -46,7 +45,7 @@ def facts(document: Document, page: Page) -> dict[str, str]:
 def _unambiguous(name: str, value: Value) -> str:
     """Metadata writes a decimal point in any language, but on a German page 1.250 would be read as 1250."""
     is_number = value.is_number or (_MEASURES.search(name) and (value.node is None or "content" in value.node.attrs))
-    return f"{value.text}0" if is_number and _LIKE_THOUSANDS.fullmatch(value.text) else value.text
+    return unambiguous([value.text])[0] if is_number else value.text
 
 
 def _definitions(lists: list[LexborNode], reader: TextReader) -> dict[str, str]:

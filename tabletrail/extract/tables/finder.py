@@ -1,52 +1,60 @@
-"""Reads a parsed page: its data tables, and what it says of itself."""
+"""The data tables of a page as record sets."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tabletrail.extract.html.cell import Cell
 from tabletrail.extract.html.context import Context
 from tabletrail.extract.html.document import Document
-from tabletrail.extract.html.surroundings import Surroundings
-from tabletrail.extract.html.text import tidy
-from tabletrail.extract.model import Link, Page, RecordSet
+from tabletrail.extract.html.text import TextReader
+from tabletrail.extract.model import Link, RecordSet
 from tabletrail.extract.tables.captions import is_position
 from tabletrail.extract.tables.findings import TableFinding, findings
 from tabletrail.extract.tables.grid import GridReader
 from tabletrail.extract.tables.records import TableRecords
 from tabletrail.extract.tables.records.columns import columns
-from tabletrail.extract.tables.structure.trained import Models, load
+from tabletrail.extract.tables.structure.trained import Models
 
 
-def read(
-    document: Document, models: Models | None = None, *, force_reef: bool = False, surroundings: bool = False
-) -> Page:
-    reader = GridReader(document)
-    found = findings(reader, models or load(), force_reef=force_reef)
-    accepted = [finding for finding in found if finding.drafts]
-    context = Context(document.tree, reader.text, [finding.grid.element for finding in accepted])
-    tables = [_table(finding, draft, context, document) for finding in accepted for draft in finding.drafts]
-    if surroundings:
-        words = Surroundings(reader.text)
-        for table, node in zip(tables, (f.grid.element.node for f in accepted for _ in f.drafts), strict=True):
-            table.before, table.after = words.before(node), words.after(node)
-    title = document.tree.css_first("title")
-    return Page(
-        url=document.url,
-        title=tidy(title.text()) if title else "",
-        heading=context.first_heading,
-        language=document.language,
-        canonical=_canonical(document),
-        tables=tables,
-        empty_tables=[h for finding in found if (h := _lone_headers(finding)) and all(h != t.headers for t in tables)],
-        refused=[refusal(finding) for finding in found if finding.grid.refused],
-    )
+class FoundTables(NamedTuple):
+    record_sets: list[RecordSet]
+    findings: list[TableFinding]
+    """One for every table, whether or not it holds data."""
+    sources: list[TableFinding]
+    """The finding behind each record set."""
+
+    @property
+    def empty(self) -> list[list[str]]:
+        """The headers of tables that have a header row and no records."""
+        lone = filter(None, map(_lone_headers, self.findings))
+        return [headers for headers in lone if all(headers != each.headers for each in self.record_sets)]
+
+    @property
+    def refused(self) -> list[str]:
+        return [_refusal(finding) for finding in self.findings if finding.grid.refused]
 
 
-def refusal(finding: TableFinding) -> str:
+def find_table_records(document: Document, reader: GridReader, models: Models, *, force_reef: bool) -> FoundTables:
+    found = findings(reader, models, force_reef=force_reef)
+    pairs = [(finding, draft) for finding in found for draft in finding.drafts]
+    return FoundTables([_table(*pair, document) for pair in pairs], found, [finding for finding, _ in pairs])
+
+
+def add_context(found: FoundTables, document: Document, text: TextReader) -> str:
+    """Gives each record set the heading above it and the fragments that select it. Returns the page's first <h1>."""
+    context = Context(document.tree, text, [finding.grid.element for finding in found.findings if finding.drafts])
+    for table, finding in zip(found.record_sets, found.sources, strict=True):
+        table.heading = context.heading(finding.grid.element)
+        table.anchors = list(dict.fromkeys(table.anchors + context.anchors(finding.grid.element)))
+    return context.first_heading
+
+
+def _refusal(finding: TableFinding) -> str:
     index = finding.grid.element.index
     return f"{'an ARIA table' if index is None else f'table {index}'} was not read: {finding.grid.refused}"
 
 
-def _table(finding: TableFinding, draft: TableRecords, context: Context, document: Document) -> RecordSet:
+def _table(finding: TableFinding, draft: TableRecords, document: Document) -> RecordSet:
     grid, structure = finding.grid, finding.structure
     own_anchors, row_anchors = [], {}
     for anchor, row in grid.row_anchors.items():
@@ -64,8 +72,7 @@ def _table(finding: TableFinding, draft: TableRecords, context: Context, documen
         header_cells=finding.header_cells,
         made_columns={position: column.role for position, column in enumerate(draft.columns) if column.role},
         caption="" if is_position(draft.title) else draft.title,
-        heading=context.heading(grid.element),
-        anchors=list(dict.fromkeys(own_anchors + context.anchors(grid.element))),
+        anchors=own_anchors,
         row_anchors=row_anchors,
         totals=draft.totals,
         notes=draft.notes,
@@ -99,11 +106,3 @@ def _lone_headers(finding: TableFinding) -> list[str]:
         return []
     head = [row for label, row in zip(labels, finding.grid.rows, strict=True) if label == "H"]
     return [column.header for column in columns(head, head[-1:]) if column.header]
-
-
-def _canonical(document: Document) -> str:
-    for link in document.tree.tags("link"):
-        attributes = link.attributes
-        if "canonical" in (attributes.get("rel") or "").lower().split() and (href := attributes.get("href")):
-            return document.link(href) or ""
-    return ""

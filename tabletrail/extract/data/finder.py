@@ -1,0 +1,112 @@
+"""Finds the records in nested data: the arrays in an envelope, or one object that is itself a record."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tabletrail.extract.data.flatten import Path, record_sets
+from tabletrail.extract.data.strings import Linker
+from tabletrail.extract.data.tree import Object, Value, as_records, is_scalar
+from tabletrail.extract.model import Finder, RecordSet, add_record_sets
+
+_ASIDE = re.compile(
+    r"_*(?:facets?\w*|aggregations|filters?|\w*menus?(?:items)?|nav(?:igation|bar|items|links)?|breadcrumbs?|links"
+    r"|footer|header|headers|columns|cols|fields|errors|warnings|meta|metadata|pagination|paging|pager|config|settings"
+    r"|i18n|messages|translations|locales|languages|routes|related\w*|suggestions|sort\w*|schema|options)",
+    re.IGNORECASE,
+)
+"""Keys under which an API describes its answer, or a page keeps its furniture."""
+_ABOUT_THE_ANSWER = re.compile(
+    r".*(?:count|total|page|offset|limit|cursor|token|next|prev|version|took|elapsed).*|pages|size|start|end|rows|draw"
+    r"|status|success|ok|error|message|code|query|type|kind|object|self|first|last|has_?more|records\w+|timestamp",
+    re.IGNORECASE,
+)
+_FEWEST_VALUES = 3
+"""An object that states this many things of its own is a record, and not only an envelope."""
+_LEAST_SHARE = 0.2
+"""An array with less than this share of the heaviest one's text is secondary."""
+_WEIGHED = 50
+
+
+class Candidate(NamedTuple):
+    path: Path
+    records: list[Object]
+    weight: float
+    """About how many characters of varying text its records hold."""
+
+
+def find_records(root: Value, finder: Finder, link: Linker) -> list[RecordSet]:
+    found = candidates(root)
+    if isinstance(root, dict) and not (found and not found[0].path):
+        path, record = _unwrapped(root)
+        if _is_a_record(record, has_arrays=bool(found)):
+            sets = record_sets([record], path, finder, link)
+            if sets and sets[0].selector == ".".join(("$", *path)):
+                sets[0].layout = "vertical"
+            return sets
+    sets = []
+    for rank, candidate in enumerate(found):
+        own = record_sets(candidate.records, candidate.path, finder, link)
+        for each in own:
+            each.secondary = rank > 0 and candidate.weight < _LEAST_SHARE * found[0].weight
+        add_record_sets(sets, own)
+    return sets
+
+
+def candidates(root: Value) -> list[Candidate]:
+    """The outermost arrays of records, the heaviest first."""
+    found = [Candidate(path, records, _weight(records)) for path, records in _arrays(root, (), None)]
+    return sorted(found, key=lambda candidate: -candidate.weight)
+
+
+def texts(value: Value) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from texts(inner)
+
+
+def _arrays(value: Value, path: Path, around: Object | None) -> Iterator[tuple[Path, list[Object]]]:
+    if records := as_records(value, around):
+        yield path, records
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            if not is_scalar(inner) and not _ASIDE.fullmatch(key):
+                yield from _arrays(inner, (*path, key), value)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _arrays(inner, path, None)
+
+
+def _weight(records: list[Object]) -> float:
+    sample = records[:_WEIGHED]
+    distinct = {text for record in sample for text in texts(record)}
+    return sum(min(len(text), 80) for text in distinct) * len(records) / len(sample)
+
+
+def _unwrapped(root: Object) -> tuple[Path, Object]:
+    """The object inside envelopes such as {"status": "ok", "data": {...}}, without what only describes the answer."""
+    path: Path = ()
+    while True:
+        content = {key: value for key, value in root.items() if not _is_envelope(key, value)}
+        if len(content) != 1 or not isinstance(inner := next(iter(content.values())), dict):
+            return path, {key: value for key, value in root.items() if is_scalar(value) or key in content}
+        path, root = (*path, *content), inner
+
+
+def _is_envelope(key: str, value: Value) -> bool:
+    if is_scalar(value):
+        return _ABOUT_THE_ANSWER.fullmatch(key) is not None
+    return key != "fields" and _ASIDE.fullmatch(key) is not None
+
+
+def _is_a_record(record: Object, *, has_arrays: bool) -> bool:
+    own = [key for key, value in record.items() if value and not _is_envelope(key, value)]
+    if has_arrays:
+        return sum(is_scalar(record[key]) for key in own) >= _FEWEST_VALUES and not _is_paged(record)
+    return bool(own)
+
+
+def _is_paged(record: Object) -> bool:
+    return any(re.search(r"^next|page(?!s$)|offset|cursor", key, re.IGNORECASE) for key in record if "home" not in key)

@@ -1,0 +1,41 @@
+"""The text and the links of a string in JSON or XML, which may be a URL or a piece of HTML."""
+
+import re
+from collections.abc import Callable
+
+from tabletrail.extract.html.cell import Cell
+from tabletrail.extract.html.document import parse
+from tabletrail.extract.html.text import CellReader, TextReader, tidy
+
+Linker = Callable[[str], str | None]
+"""Gives where a link leads, if anywhere."""
+
+_URL = re.compile(r"(?:https?://|/(?=[\w~%-]))[^\s<>\"]+(?<!\)/)")
+_HTML = re.compile(
+    r"</(?:a|b|div|em|font|h[1-6]|i|li|p|small|span|strong|sup|td|time|u)>|<(?:br|hr|p)\s*/?>|<(?:img|input)\s[^<>]*>"
+    r"|&(?:#\d+|#x[0-9a-f]+|amp|nbsp|quot|apos|[lr][sd]quo|[mn]dash|hellip);",
+    re.IGNORECASE,
+)
+
+
+def is_html(text: str) -> bool:
+    return ("<" in text or "&" in text) and _HTML.search(text) is not None
+
+
+def is_url(text: str) -> bool:
+    return _URL.fullmatch(text) is not None
+
+
+def read_string(text: str, link: Linker) -> tuple[str, list[tuple[str, str]]]:
+    """The text that a reader would see, and each link's URL and text."""
+    text = text.strip()
+    if text[:1] in "h/" and is_url(text):
+        url = link(text)
+        return text, [(url, text)] if url else []
+    if not is_html(text):
+        return "\n".join(filter(None, map(tidy, text.splitlines()))), []
+    tree = parse(f"<body>{text}".encode(errors="replace"), "", "text/html; charset=utf-8").tree
+    cell = Cell("", 0, "", 0, 0)
+    CellReader(TextReader(tree), lambda _: ()).fill(cell, tree.body.first_child if tree.body else None)
+    targets = {url: label or cell.text for href, label in cell.links if href != "#" and (url := link(href))}
+    return cell.text, list(targets.items())

@@ -1,0 +1,114 @@
+"""The one reader: the bytes of a page in any format go in, and its record sets and facts come out."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, get_args
+
+from tabletrail.errors import PageError
+from tabletrail.extract.html.document import MAX_BYTES, Document, parse
+from tabletrail.extract.html.text import TextReader, tidy
+from tabletrail.extract.media import format_of
+from tabletrail.extract.model import Page, RecordSet
+from tabletrail.extract.tables.finder import FoundTables, add_context, find_table_records
+from tabletrail.extract.tables.findings import TableFinding
+from tabletrail.extract.tables.grid import GridReader
+from tabletrail.extract.tables.structure.trained import Models
+
+if TYPE_CHECKING:
+    from tabletrail.extract.data.tree import Value
+
+OptionalFinder = Literal["lists", "embedded", "fields"]
+ALL_FINDERS: frozenset[OptionalFinder] = frozenset(get_args(OptionalFinder))
+
+
+@dataclass
+class PageContent:
+    """A page, with what was made on the way to it, for those who go on to its links or explain how it was read."""
+
+    page: Page
+    document: Document | None = None
+    """An HTML page's tree."""
+    data: "Value" = None
+    """The value of a JSON document."""
+    next_page: str = ""
+    """A feed's link to its older entries."""
+    findings: list[TableFinding] = field(default_factory=list)
+    """One for every HTML table, whether or not it holds data."""
+    sources: dict[int, TableFinding] = field(default_factory=dict)
+    """By the `id` of the record set that each gave."""
+
+    def finding_of(self, records: RecordSet) -> TableFinding | None:
+        return self.sources.get(id(records))
+
+
+@dataclass(frozen=True)
+class Reader:
+    """The finders that only some pages need are imported on first use, which keeps a command's start quick."""
+
+    models: Models
+    finders: frozenset[OptionalFinder] = ALL_FINDERS
+    """What to look for in an HTML page, besides its tables."""
+    force_reef: bool = False
+    headings: bool = True
+    """Whether to find the heading above each table, and the fragments that select it."""
+    surroundings: bool = False
+    """Whether to keep the words before and after each table."""
+
+    def read(self, body: bytes, url: str, content_type: str, *, name: str = "") -> PageContent:
+        """`name` is that of a file, which has no URL. Raises PageError if the page cannot be read."""
+        if len(body) > MAX_BYTES:
+            raise PageError(f"the page is larger than the limit of {MAX_BYTES >> 20} MB")
+        if (kind := format_of(body, url or name, content_type)) == "html":
+            return self._read_html(parse(body, url, content_type))
+        from tabletrail.extract.data.files import DataFile, read_data
+
+        found = read_data(DataFile(body, url or name, content_type), kind, url, self.models)
+        if found.html:
+            content = self._read_html(parse(found.html, url, found.html_type))
+            content.data = found.value
+            return content
+        page = Page(url, found.title, language=found.language, tables=found.record_sets)
+        return PageContent(page, data=found.value, next_page=found.next_page)
+
+    def _read_html(self, document: Document) -> PageContent:
+        grids = GridReader(document)
+        tables = find_table_records(document, grids, self.models, force_reef=self.force_reef)
+        title = document.tree.css_first("title")
+        page = Page(
+            url=document.url,
+            title=tidy(title.text()) if title else "",
+            language=document.language,
+            tables=list(tables.record_sets),
+            refused=tables.refused,
+            rejected=sum(not finding.drafts for finding in tables.findings),
+        )
+        if self.headings:
+            page.heading = add_context(tables, document, grids.text)
+            page.canonical, page.empty_tables = _canonical(document), tables.empty
+        if self.surroundings:
+            _add_surroundings(tables, grids.text)
+        if "embedded" in self.finders:
+            from tabletrail.extract.data.embedded import add_embedded_records
+
+            add_embedded_records(document, page.tables)
+        if "fields" in self.finders:
+            from tabletrail.extract.fields.facts import facts
+
+            page.facts = facts(document, grids.text, page)
+        sources = dict(zip(map(id, tables.record_sets), tables.sources, strict=True))
+        return PageContent(page, document, findings=tables.findings, sources=sources)
+
+
+def _add_surroundings(tables: FoundTables, text: TextReader) -> None:
+    from tabletrail.extract.html.surroundings import Surroundings
+
+    words = Surroundings(text)
+    for table, finding in zip(tables.record_sets, tables.sources, strict=True):
+        table.before, table.after = words.before(finding.grid.element.node), words.after(finding.grid.element.node)
+
+
+def _canonical(document: Document) -> str:
+    for link in document.tree.tags("link"):
+        attributes = link.attributes
+        if "canonical" in (attributes.get("rel") or "").lower().split() and (href := attributes.get("href")):
+            return document.link(href) or ""
+    return ""
