@@ -17,6 +17,7 @@ from tabletrail.extract.urls import absolute
 MAX_BYTES = 32 * 2**20
 MAX_TAGS = 3_000_000
 MAX_DEPTH = 1_000
+_HAS_SCHEME = re.compile(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _MAX_STYLESHEETS = 20
 _XHTML_NAMESPACE = re.compile(r"""<html[^>]*xmlns=["']http://www.w3.org/1999/xhtml""")
@@ -32,7 +33,12 @@ class Document:
     encoding: str
 
     def link(self, href: str) -> str | None:
-        """Where a link on this page leads, in normal form. None unless that is an HTTP(S) URL."""
+        """Where a link on this page leads, in normal form. None unless that is an HTTP(S) URL.
+
+        A saved page has no address to start from, so its relative links stay as they are written.
+        """
+        if not self.base and not _HAS_SCHEME.match(href):
+            return href.strip()
         if not href.isascii() and not self.encoding.startswith("utf"):
             href = _with_query_in(self.encoding, href)
         return absolute(self.base, href)
