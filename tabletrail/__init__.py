@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from tabletrail.base.system import require_unix
+
 if TYPE_CHECKING:
     from tabletrail.api import Site, crawl, crawl_async, open_site, query, sites
     from tabletrail.errors import TabletrailError
@@ -19,6 +21,7 @@ def __getattr__(name: str) -> Any:
     """Imports on first use, which keeps the command line and the worker processes quick to start."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require_unix()
     return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from tabletrail import __version__
+from tabletrail.base.system import require_unix
 from tabletrail.cli import commands
 from tabletrail.errors import TabletrailError
 
@@ -14,6 +15,7 @@ from tabletrail.errors import TabletrailError
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
+            require_unix()
             return super().invoke(ctx)
         except TabletrailError as error:
             click.echo(f"tabletrail: {error}", err=True)

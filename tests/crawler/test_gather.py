@@ -200,8 +200,3 @@ def test_it_runs_in_async_code_in_threads_and_in_a_script_without_a_guard(serve,
         f"print([page.status for page in fetch([{site.url('/ship/1')!r}], Settings(delay=0))])"
     )
     assert subprocess.run([sys.executable, script], capture_output=True, text=True).stdout == "[200]\n"
-
-
-def test_scrapy_lists_the_spider(request):
-    listed = subprocess.run([sys.executable, "-m", "scrapy", "list"], cwd=request.config.rootpath, capture_output=True)
-    assert listed.stdout == b"tabletrail\n"

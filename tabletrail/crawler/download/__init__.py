@@ -1,4 +1,4 @@
-"""Downloading with Scrapy. Only `client`, `messages` and `credentials` are imported outside the download process."""
+"""Downloading with Scrapy, in a process of its own. Its parent uses only `client`, `messages` and `credentials`."""
 
-PROCESS = f"{__name__}.spider"
+PROCESS = "tabletrail.crawler.download_process"
 """The module that the download process runs."""

@@ -5,6 +5,7 @@ import re
 from base64 import b64encode
 from urllib.parse import unquote
 
+from tabletrail import __version__
 from tabletrail.config.checks import proxy_url
 from tabletrail.config.settings import Settings
 from tabletrail.errors import UsageError
@@ -30,6 +31,14 @@ def headers_by_origin(settings: Settings) -> dict[str, dict[str, str]]:
         for origin in {f"{each}://{name}" for each in (scheme, "https") for name in (bare, f"www.{bare}")}:
             found[origin] = found.get(origin, shared) | own
     return found
+
+
+def user_agent() -> str:
+    """With the operator's contact if one is set, which sites such as Wikipedia ask for."""
+    contact = os.environ.get("TABLETRAIL_CONTACT", "").strip()
+    if not contact.isprintable():
+        raise UsageError("TABLETRAIL_CONTACT holds a line break or another control character")
+    return f"tabletrail/{__version__} ({contact or 'table crawler'})"
 
 
 def proxy(settings: Settings) -> str:

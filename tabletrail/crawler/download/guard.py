@@ -46,6 +46,7 @@ class AddressGuard:
         self._answers: dict[str, tuple[float, list[str]]] = {}
         self._private_starts: set[str] | None = None
         self._starting = asyncio.Lock()
+        self._unknown: set[str] = set()
 
     async def addresses(self, host: str) -> list[str]:
         expires, allowed = self._answers.get(host, (0, []))
@@ -60,6 +61,18 @@ class AddressGuard:
                 raise Refused(f"{host} is a private address, which this crawl may not reach", "excluded")
         self._answers[host] = time.monotonic() + _ANSWER_SECONDS, allowed
         return allowed
+
+    async def check_behind_proxy(self, host: str) -> None:
+        """Where a proxy is needed, local DNS often answers only after a long wait, so it is asked as little as can be.
+
+        The user's own start hosts are not looked up, and a host that is unknown here is left to the proxy from then on.
+        """
+        if host in self._unknown or (self._allow_private and host in self._start_hosts):
+            return
+        try:
+            await self.addresses(host)
+        except UnknownHost:
+            self._unknown.add(host)
 
     async def _find_private_starts(self) -> set[str]:
         async with self._starting:

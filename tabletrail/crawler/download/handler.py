@@ -1,38 +1,31 @@
-"""A download handler for pages.
+"""The download handler: one HTTP exchange.
 
 Scrapy's own handlers cannot be given a resolver for each crawl, which the address guard needs, and they hold a whole
-compressed body before they look at it. This one streams through aiohttp, and stops at the first sign of a file or of
+body before they look at it. This one streams through aiohttp, and stops at the first sign of an unreadable file or of
 an oversized page.
 """
 
 import errno
 import os
-import socket
 import ssl
-from functools import cache
-from typing import TYPE_CHECKING, cast
-from urllib.request import getproxies, proxy_bypass
+from typing import cast
 
 import aiohttp
-from aiohttp.abc import AbstractResolver, ResolveResult
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from yarl import URL
 
-from tabletrail.config.checks import proxy_url
+from tabletrail.crawler.download import bodies
+from tabletrail.crawler.download.connections import Connections
 from tabletrail.crawler.download.failures import Dropped, Refused, Unreachable
-from tabletrail.crawler.download.guard import LookUp, UnknownHost, system_look_up
-from tabletrail.errors import UsageError
+from tabletrail.crawler.download.responses import PAGE_STATUSES
+from tabletrail.crawler.download.spider import DownloadSpider
+from tabletrail.extract import media
 from tabletrail.extract.urls import origin_of
 
-if TYPE_CHECKING:
-    from tabletrail.crawler.download.spider import PageSpider
-
-PAGE_STATUSES = (200, 203)
-_PAGE_TYPES = {"", "text/html", "application/xhtml+xml", "application/xml", "text/xml"}
-_HEADERS_KEPT = ("Content-Type", "Location", "ETag", "Last-Modified", "Date", "Retry-After")
+_HEADERS_KEPT = ("Content-Type", "Location", "ETag", "Last-Modified", "Date", "Retry-After", "Link", "X-Total-Count")
 _ROBOTS_BYTES = 512 << 10  # RFC 9309 §2.5 asks for at least 500 KiB.
 _ERROR_PAGE_BYTES = 64 << 10
 
@@ -42,122 +35,64 @@ class PageHandler(BaseDownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        spider = cast("PageSpider", crawler.spider)
-        self._setup, self._guard, self._limits = spider.setup, spider.guard, spider.setup.limits
-        self._direct = self._session(self._guard.addresses)
-        self._proxied = self._session(system_look_up)
-        self._proxy_for = cache(self._find_proxy)
+        self._spider = cast(DownloadSpider, crawler.spider)
+        setup = self._setup = self._spider.setup
+        timeout = aiohttp.ClientTimeout(
+            total=setup.limits.page_seconds,
+            sock_connect=setup.limits.connect_seconds,
+            sock_read=setup.limits.silence_seconds,
+        )
+        self._connections = Connections(self._spider.guard, setup.proxy, timeout, allow_private=setup.allow_private)
 
     async def download_request(self, request: Request) -> Response:
-        origin = origin_of(request.url)
-        url, proxy = URL(request.url, encoded=True), self._proxy_for(origin)
-        session = self._proxied if proxy else self._direct
-        if self._setup.proxy and not self._setup.allow_private:  # Whoever chose the URL may have chosen the proxy too.
-            await self._guard.addresses(URL(self._setup.proxy).raw_host or "")
-            session = self._direct
-        try:
-            # aiohttp asks no resolver about a literal address, or about what lies beyond a proxy.
-            await self._guard.addresses(url.raw_host or "")
-        except UnknownHost:
-            if not proxy:
-                raise
-        headers = {name.decode(): values[0].decode() for name, values in request.headers.items()}
-        headers |= self._setup.headers.get(origin, {})
+        url = URL(request.url, encoded=True)
+        session, proxy = await self._connections.session_for(url)
+        cookies = request.meta.get("cookies", self._spider.cookies)
         try:
             async with session.request(
-                request.method, url, data=request.body or None, headers=headers, proxy=proxy, allow_redirects=False
+                request.method,
+                url,
+                data=request.body or None,
+                headers=self._headers(request, url, cookies),
+                proxy=proxy,
+                allow_redirects=False,
             ) as reply:
+                if set_cookies := reply.headers.getall("Set-Cookie", ()):
+                    cookies.update_cookies_from_headers(set_cookies, url)
                 body = await self._body(request, reply)
         except (aiohttp.ClientError, OSError) as error:
             raise _explain(error) from None
         found = reply.headers
-        kept = {name: found[name].encode(errors="surrogateescape") for name in _HEADERS_KEPT if name in found}
+        names = found if request.meta.get("resource") else (name for name in _HEADERS_KEPT if name in found)
+        kept = {name: [value.encode(errors="surrogateescape") for value in found.getall(name)] for name in names}
         return Response(request.url, status=reply.status, headers=kept, body=body)
 
     async def close(self) -> None:
-        await self._direct.close()
-        await self._proxied.close()
+        await self._connections.aclose()
+
+    def _headers(self, request: Request, url: URL, cookies: aiohttp.CookieJar) -> dict[str, str]:
+        headers = {"User-Agent": self._setup.user_agent, "Accept": media.ACCEPT, "Accept-Encoding": "gzip, deflate"}
+        headers |= {name.decode(): values[0].decode() for name, values in request.headers.items()}
+        headers |= self._setup.headers.get(origin_of(request.url), {})
+        if earned := cookies.filter_cookies(url):  # What the site sets replaces what the user gave.
+            given = (pair.strip() for pair in headers.get("Cookie", "").split(";"))
+            kept = [pair for pair in given if pair and pair.partition("=")[0] not in earned]
+            headers["Cookie"] = "; ".join(kept + [f"{name}={cookie.coded_value}" for name, cookie in earned.items()])
+        return headers
 
     async def _body(self, request: Request, reply: aiohttp.ClientResponse) -> bytes:
-        if request.meta.get("robots"):
-            return await _read(reply, _ROBOTS_BYTES)
+        most = self._setup.limits.page_bytes
         if request.meta.get("resource"):  # A page's script decides what to make of it.
-            return await self._within_limit(reply)
-        if reply.status not in PAGE_STATUSES:
-            await _read(reply, _ERROR_PAGE_BYTES)  # so that the connection can be used again
+            return await bodies.read_whole(reply, most)
+        if not 200 <= reply.status < 300:
+            await bodies.read_start(reply, _ERROR_PAGE_BYTES)  # so that the connection can be used again
             return b""
-        media_type = reply.headers.get("Content-Type", "").partition(";")[0].partition(",")[0].strip().lower()
-        if media_type not in _PAGE_TYPES and not (request.url.endswith(".xml.gz") or request.meta.get("api")):
-            raise Refused(f"not a web page ({ascii(media_type[:60])[1:-1]})", "skipped")
-        return await self._within_limit(reply)
-
-    async def _within_limit(self, reply: aiohttp.ClientResponse) -> bytes:
-        most = self._limits.page_bytes
-        if (reply.content_length or 0) > most or len(body := await _read(reply, most)) > most:
-            raise Refused(f"larger than {most / (1 << 20):g} MiB")
-        return body
-
-    def _session(self, look_up: LookUp) -> aiohttp.ClientSession:
-        limits = self._limits
-        return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=Resolver(look_up), limit=0),
-            cookie_jar=aiohttp.CookieJar(unsafe=True, quote_cookie=False),
-            headers={
-                "User-Agent": self.crawler.settings["USER_AGENT"],
-                "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
-            },
-            timeout=aiohttp.ClientTimeout(
-                total=limits.page_seconds, sock_connect=limits.connect_seconds, sock_read=limits.silence_seconds
-            ),
-            max_field_size=64 << 10,  # A Content-Security-Policy can be longer than the default 8 KiB.
-        )
-
-    def _find_proxy(self, origin: str) -> str | None:
-        if self._setup.proxy:
-            return self._setup.proxy
-        url, proxies = URL(origin), getproxies()
-        host = url.raw_host or ""
-        given = proxies.get(url.scheme) or proxies.get("all")
-        if not given or host in ("localhost", "::1") or host.startswith("127.") or proxy_bypass(url.raw_authority):
-            return None
-        try:
-            return proxy_url(given)
-        except UsageError as error:
-            raise Refused(str(error)) from None
-
-
-class Resolver(AbstractResolver):
-    def __init__(self, look_up: LookUp) -> None:
-        self._look_up = look_up
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        if not (addresses := await self._look_up(host)):
-            raise UnknownHost(f"the host {host} was not found")
-        return [
-            ResolveResult(
-                hostname=host,
-                host=address,
-                port=port,
-                family=socket.AF_INET6 if ":" in address else socket.AF_INET,
-                proto=0,
-                flags=socket.AI_NUMERICHOST,
-            )
-            for address in addresses
-        ]
-
-    async def close(self) -> None:
-        pass
-
-
-async def _read(reply: aiohttp.ClientResponse, most: int) -> bytes:
-    """The body, or its beginning if that is already more than `most` bytes. aiohttp inflates it piece by piece."""
-    chunks, size = [], 0
-    while size <= most and (chunk := await reply.content.readany()):
-        chunks.append(chunk)
-        size += len(chunk)
-    return b"".join(chunks)
+        if request.meta.get("robots"):
+            return await bodies.read_start(reply, _ROBOTS_BYTES)
+        content_type = reply.headers.get("Content-Type", "").partition(",")[0]
+        if reply.status in PAGE_STATUSES and not (media.may_be_readable(content_type) or request.meta.get("api")):
+            raise Refused(f"not a web page ({ascii(content_type.partition(';')[0].strip()[:60])[1:-1]})", "skipped")
+        return await bodies.read_whole(reply, most)
 
 
 def _explain(error: Exception) -> Refused:
@@ -172,8 +107,8 @@ def _explain(error: Exception) -> Refused:
         case aiohttp.ClientProxyConnectionError():
             return Unreachable("cannot connect to the proxy")
         case aiohttp.ClientConnectorError():
-            cause_ = os.strerror(error.errno or errno.ECONNREFUSED).lower()
-            return Unreachable(f"cannot connect to {error.host}:{error.port} ({cause_})")
+            why = os.strerror(error.errno or errno.ECONNREFUSED).lower()
+            return Unreachable(f"cannot connect to {error.host}:{error.port} ({why})")
         case TimeoutError():
             return Unreachable("timed out")
         case aiohttp.InvalidURL():
@@ -181,6 +116,6 @@ def _explain(error: Exception) -> Refused:
         case aiohttp.ClientResponseError():
             return Refused("the answer was not valid HTTP")
         case aiohttp.ClientPayloadError():
-            return Dropped("the page came incomplete or corrupt")
+            return Dropped(bodies.INCOMPLETE)
         case _:
             return Dropped("the connection was lost")

@@ -7,8 +7,8 @@ from msgspec import Struct, field
 from tabletrail.config.settings import Scope
 
 Trouble = Literal["", "excluded", "skipped", "failed", "postponed"]
-"""`excluded`: not asked for, by robots.txt or the address guard. `skipped`: not a web page. `postponed`: failed because
-the host asked to be left alone."""
+"""`excluded`: not asked for, by robots.txt or the address guard. `skipped`: in no format that can be read. `postponed`:
+failed because the host asked to be left alone."""
 
 
 class DownloadLimits(Struct, frozen=True):
@@ -28,6 +28,7 @@ class DownloadLimits(Struct, frozen=True):
 
 class DownloadSetup(Struct):
     start: list[str]
+    user_agent: str
     delay: float | None = None
     allow_private: bool = True
     headers: dict[str, dict[str, str]] = {}

@@ -2,18 +2,16 @@
 
 import asyncio
 import time
-from typing import TYPE_CHECKING, NamedTuple, Self, cast
+from typing import NamedTuple, Self, cast
 
 from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
 
 from tabletrail.crawler.download.failures import Refused
-from tabletrail.crawler.download.politeness import header
+from tabletrail.crawler.download.responses import location
+from tabletrail.crawler.download.spider import DownloadSpider
 from tabletrail.extract.urls import absolute, origin_of, without_fragment
-
-if TYPE_CHECKING:
-    from tabletrail.crawler.download.spider import PageSpider
 
 _AGENT = "tabletrail"
 _REDIRECTS = 5  # §2.3.1.2
@@ -28,13 +26,13 @@ class _Robots(NamedTuple):
 
 
 class RobotsMiddleware:
-    def __init__(self, spider: "PageSpider") -> None:
+    def __init__(self, spider: DownloadSpider) -> None:
         self._spider = spider
         self._robots: dict[str, asyncio.Task[_Robots]] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(cast("PageSpider", crawler.spider))
+        return cls(cast(DownloadSpider, crawler.spider))
 
     async def process_request(self, request: Request) -> None:
         if request.meta.get("robots"):
@@ -61,13 +59,12 @@ class RobotsMiddleware:
 
     async def _download(self, url: str) -> Protego | None:
         for _ in range(_REDIRECTS + 1):
-            response = await self._spider.download(url, robots=True)
+            response = await self._spider.download(Request(url, meta={"robots": True, "verbatim_url": True}))
             if response.status >= 500 or response.status == 429:
                 raise Refused(f"robots.txt answers HTTP {response.status}, which forbids crawling for now")
             if 200 <= response.status < 300:
                 return Protego.parse(response.body.decode("utf-8-sig", errors="replace"))
-            location = header(response, "Location") if 300 <= response.status < 400 else ""
-            if not (target := location and absolute(url, location)):
+            if not (target := location(response) and absolute(url, location(response))):
                 break
             url = without_fragment(target)
         return None  # §2.3.1.3: if there is none, everything is allowed.

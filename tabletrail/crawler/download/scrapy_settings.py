@@ -1,12 +1,7 @@
-"""Scrapy's settings. Its stock components are all off: each would cost time on every request, or is replaced here."""
-
-from tabletrail import __version__
+"""Scrapy's settings in the download process. Each stock component would cost time, or is replaced here."""
 
 _HERE = "tabletrail.crawler.download"
 
-BOT_NAME = "tabletrail"
-USER_AGENT = f"tabletrail/{__version__} (table crawler)"
-SPIDER_MODULES = [f"{_HERE}.spider"]
 TWISTED_REACTOR_ENABLED = False
 LOG_ENABLED = False
 

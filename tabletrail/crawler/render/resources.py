@@ -12,7 +12,7 @@ from w3lib.url import safe_url_string
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.messages import DownloadSetup
-from tabletrail.crawler.download.politeness import header
+from tabletrail.crawler.download.responses import header
 from tabletrail.extract.urls import absolute, origin_of
 from tabletrail.graph.links.scope import Scope, site_of
 

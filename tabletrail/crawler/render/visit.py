@@ -10,7 +10,7 @@ from w3lib.encoding import html_to_unicode
 
 from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.messages import Reply
-from tabletrail.crawler.download.politeness import header
+from tabletrail.crawler.download.responses import header
 from tabletrail.crawler.render.resources import Resources, Wish
 
 _SNAPSHOT = files(__package__).joinpath("snapshot.js").read_text(encoding="utf-8")

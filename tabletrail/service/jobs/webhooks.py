@@ -1,6 +1,7 @@
 """Telling a site's webhook that a run changed something, or failed."""
 
 import asyncio
+from contextlib import aclosing
 from typing import Any
 
 import aiohttp
@@ -8,6 +9,7 @@ from msgspec import to_builtins
 from yarl import URL
 
 from tabletrail import __version__
+from tabletrail.config.settings import Settings
 from tabletrail.errors import TabletrailError, UsageError
 from tabletrail.extract.urls import absolute
 from tabletrail.runs.report import Report
@@ -62,23 +64,21 @@ def run_webhook(turn: Turn, request: Webhook) -> None:
 
 
 async def _post(address: str, message: dict[str, Any], allow_private: bool) -> None:
+    from tabletrail.crawler.download import credentials
+    from tabletrail.crawler.download.connections import Connections
     from tabletrail.crawler.download.failures import Refused
     from tabletrail.crawler.download.guard import AddressGuard, UnknownHost
-    from tabletrail.crawler.download.handler import Resolver
 
     try:
-        host = URL(address).raw_host or ""
-        guard = AddressGuard([host], allow_private=allow_private)
-        await guard.addresses(host)  # aiohttp asks no resolver about a literal address.
-        async with (
-            aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(resolver=Resolver(guard.addresses)),
-                timeout=aiohttp.ClientTimeout(total=_SECONDS),
-                headers={"User-Agent": f"tabletrail/{__version__}"},
-            ) as session,
-            session.post(address, json=message, allow_redirects=False) as reply,
-        ):
-            status = reply.status
+        url = URL(address)
+        guard = AddressGuard([url.raw_host or ""], allow_private=allow_private)
+        timeout = aiohttp.ClientTimeout(total=_SECONDS)
+        connections = Connections(guard, credentials.proxy(Settings()), timeout, allow_private=allow_private)
+        async with aclosing(connections):
+            session, proxy = await connections.session_for(url)
+            headers = {"User-Agent": f"tabletrail/{__version__}"}
+            async with session.post(url, json=message, headers=headers, proxy=proxy, allow_redirects=False) as reply:
+                status = reply.status
     except UnknownHost as error:
         raise TabletrailError(f"The webhook was not called: {error.reason}.") from None
     except Refused:

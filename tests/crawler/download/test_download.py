@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tabletrail.config.settings import Credentials, Scope, Settings
 from tabletrail.crawler.download.credentials import headers_by_origin, proxy
@@ -140,9 +140,10 @@ def test_oversized_endless_slow_and_broken_answers_are_cut_off(serve, limits):
     ]
 
 
-def test_certificates_are_verified(tmp_path, monkeypatch):
+@pytest.mark.parametrize("cipher", ["DEFAULT", "AES128-GCM-SHA256", "ECDHE-RSA-AES128-SHA"])
+def test_certificates_are_verified_with_old_ciphers_too(tmp_path, monkeypatch, cipher):
     key, name, now = (
-        ec.generate_private_key(ec.SECP256R1()),
+        rsa.generate_private_key(65537, 2048),
         x509.Name.from_rfc4514_string("CN=localhost"),
         datetime.now(UTC),
     )
@@ -160,6 +161,8 @@ def test_certificates_are_verified(tmp_path, monkeypatch):
 
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(pem)
+    context.maximum_version = ssl.TLSVersion.TLSv1_2
+    context.set_ciphers(cipher)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -233,3 +236,16 @@ def test_malformed_credentials_are_refused_unquoted(given):
         headers_by_origin(Settings(request=given))
         proxy(Settings(request=given))
     assert "hunter2" not in str(error.value).lower()
+
+
+def test_the_contact_is_in_the_user_agent(serve, monkeypatch):
+    monkeypatch.setenv("TABLETRAIL_CONTACT", "me@example.org")
+    site = serve({"/": "x"})
+    assert errors([site.url()]) == [""]
+    assert all("(me@example.org)" in request.headers["User-Agent"] for request in site.requests)
+
+
+def test_only_formats_that_cannot_be_read_are_refused(serve):
+    kinds = ["application/json", "application/rss+xml", "text/csv", "application/zip", "application/pdf"]
+    site = serve({f"/{n}": Response(b"x", headers={"Content-Type": kind}) for n, kind in enumerate(kinds)})
+    assert errors(list(map(site.url, site.pages))) == ["", "", "", "", "not a web page (application/pdf)"]

@@ -7,7 +7,7 @@ import pytest
 from tabletrail.crawler.download import guard
 from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.guard import AddressGuard, is_public
-from tabletrail.crawler.download.politeness import Pace, retry_after
+from tabletrail.crawler.download.pace import Pace, retry_after
 
 PUBLIC = "93.184.216.34"
 DNS = {"site": [PUBLIC], "intranet": ["10.0.0.5"], "local": ["127.0.0.1"], "both": ["192.168.0.1", PUBLIC]}
@@ -79,7 +79,7 @@ def test_retry_after(value, date, seconds):
 
 
 def test_the_gap_follows_a_slow_host_and_one_that_complains(monkeypatch):
-    monkeypatch.setattr("tabletrail.crawler.download.politeness.time.monotonic", lambda: 100)
+    monkeypatch.setattr("tabletrail.crawler.download.pace.time.monotonic", lambda: 100)
     adaptive, lifted = Pace(None), Pace(0)
     for pace in (adaptive, lifted):
         for _ in range(20):
@@ -90,3 +90,23 @@ def test_the_gap_follows_a_slow_host_and_one_that_complains(monkeypatch):
     for _ in range(100):
         lifted.succeeded()
     assert lifted.gap == 0
+
+
+def test_behind_a_proxy_no_request_waits_for_local_dns_twice():
+    asked = []
+
+    async def look_up(host):
+        asked.append(host)
+        return DNS.get(host, [])
+
+    async def ask():
+        guarded = AddressGuard(["site"], allow_private=True, look_up=look_up)
+        await guarded.check_behind_proxy("site")
+        assert not asked
+        for _ in range(3):
+            await guarded.check_behind_proxy("none")
+        with pytest.raises(Refused, match="private address"):
+            await guarded.check_behind_proxy("intranet")
+
+    asyncio.run(ask())
+    assert asked.count("none") == 1
