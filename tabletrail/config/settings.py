@@ -39,6 +39,22 @@ class Links(Section):
     """Links that continue a list."""
 
 
+class FormChoice(Section):
+    """How to fill in the search form on a start page."""
+
+    values: dict[str, list[str]] = {}
+    """By each field's name or label. A field with several values is sent once with each."""
+    button: str = ""
+    """The name or label of the button to press, where that is not plain."""
+
+
+class Login(Section):
+    url: str
+    """The page that shows the login form."""
+    values: dict[str, str]
+    """By each field's name or label."""
+
+
 class Credentials(Section):
     """The `[request]` table of a site file. Its values go only to the site, and are never stored or logged."""
 
@@ -47,6 +63,7 @@ class Credentials(Section):
     username: str = ""
     password: str = ""
     proxy: str = ""
+    login: Login | None = None
 
 
 class ColumnChoice(Section):
@@ -83,6 +100,7 @@ class Settings(Section):
     render: bool = False
     scope: Scope = field(default_factory=Scope)
     links: Links = field(default_factory=Links)
+    form: FormChoice = field(default_factory=FormChoice)
     request: Credentials = field(default_factory=Credentials)
     relations: dict[str, RelationChoice] = {}
     """By the name that tabletrail itself gives the relation."""

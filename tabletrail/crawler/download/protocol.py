@@ -19,7 +19,7 @@ _LONGEST_HEAD = 256 << 10  # as in Chromium
 class LenientConnector(aiohttp.TCPConnector):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self._factory = partial(_LenientProtocol, loop=self._loop)
+        self._factory = partial(_LenientProtocol, loop=self._loop)  # type: ignore[assignment]
 
 
 class _LenientProtocol(ResponseHandler):
