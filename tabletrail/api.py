@@ -2,16 +2,18 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tabletrail.config.corrections import Document
+from tabletrail.config.sitefile import SiteFile
 from tabletrail.crawler import download, processes
 from tabletrail.crawler.report import Progress
 from tabletrail.output.frames import Rows
-from tabletrail.runs import history
+from tabletrail.runs import corrections, history
 from tabletrail.runs.report import Report
 from tabletrail.schema.plan.model import Plan
 from tabletrail.schema.sql import ddl, diagram
@@ -63,7 +65,17 @@ class Site:
         """Forgets the row versions and stored pages that were replaced before a moment or age, and counts each."""
         return history.prune(self.db, self.name, before)
 
-    def build(self, *, site_file: str | Path | None = None, accept_removals: bool = False) -> "Site":
+    def corrections(self) -> Document:
+        """What has been said of the site, in the structure of a site file."""
+        with connect(resolve(self.db)) as connection:
+            return corrections.read(connection, stored.find_site(connection, self.name))
+
+    def correct(self, changes: Mapping[str, Any]) -> None:
+        """Changes some corrections for the next `build` or `crawl`, and leaves the others. None removes one."""
+        with connect(resolve(self.db)) as connection:
+            corrections.change(connection, stored.find_site(connection, self.name), changes)
+
+    def build(self, *, site_file: SiteFile | None = None, accept_removals: bool = False) -> "Site":
         """Builds again from the stored pages, with no network."""
         from tabletrail.runs import crawl as crawling
         from tabletrail.runs.options import RunOptions
@@ -92,7 +104,7 @@ def crawl(
     *,
     name: str | None = None,
     db: str | None = None,
-    site_file: str | Path | None = None,
+    site_file: SiteFile | None = None,
     depth: int | None = None,
     max_pages: int | None = None,
     delay: float | None = None,

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from tabletrail import __version__
 from tabletrail.base.memory import without_collection
 from tabletrail.base.wording import counted
+from tabletrail.config.corrections import Corrections
 from tabletrail.config.settings import Credentials, Settings
 from tabletrail.crawler.gather import gather, reread
 from tabletrail.crawler.report import Gathered, Progress
@@ -19,6 +20,7 @@ from tabletrail.errors import CrawlError, UsageError
 from tabletrail.runs.build import build_site, summarise
 from tabletrail.runs.options import RunOptions, public, settle
 from tabletrail.runs.report import Report
+from tabletrail.store.corrections import save_corrections
 from tabletrail.store.publish.existing import existing
 from tabletrail.store.runs import Status, finish_run, list_runs, start_run
 from tabletrail.store.server.connection import Connection, connect, resolve
@@ -34,6 +36,7 @@ class Run:
     connection: Connection
     site: Site
     settings: Settings
+    corrections: Corrections
     site_file: str | None
     report: Report
 
@@ -84,14 +87,15 @@ def _running(options: RunOptions, db: str | None, *, must_exist: bool = False) -
     options.check()
     url = resolve(db)
     with connect(url) as connection:
-        settings, site_file = settle(connection, options)
+        settings, corrections, site_file = settle(connection, options)
         if must_exist:
             find_site(connection, settings.name)
         with locked(connection, settings.name):
             site = claim_site(connection, public(settings), site_file)
-            run = Run(
-                url, connection, site, settings, site_file, Report(site.name, start_run(connection, site), [], "")
-            )
+            if site.plan is None:  # An interrupted first crawl can then be resumed by its name alone.
+                save_corrections(connection, site, corrections)
+            report = Report(site.name, start_run(connection, site), [], "")
+            run = Run(url, connection, site, settings, corrections, site_file, report)
             try:
                 yield run
             except BaseException as error:
@@ -141,6 +145,6 @@ def _finish(run: Run, accept_removals: bool, *, needed: bool) -> None:
             published = build_site(connection, site, settings, report, accept_removals=accept_removals)
         else:
             summarise(report, site.plan)
-        if published or not needed:
-            save_settings(connection, site, settings, run.site_file)
+        save_corrections(connection, site, run.corrections)
+        save_settings(connection, site, settings if published or not needed else site.settings, run.site_file)
         finish_run(connection, report.run, "complete" if report.complete else "incomplete", report, published)

@@ -1,28 +1,33 @@
-"""Works out a run's settings from what the user gave, the site file, and what the site's last run used."""
+"""Works out a run's settings from its options, the site file, and the corrections that the site keeps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
 from tabletrail.config import sitefile
 from tabletrail.config.checks import check_name
+from tabletrail.config.corrections import Corrections, Document, merged, to_settings
 from tabletrail.config.settings import Settings
+from tabletrail.config.sitefile import SiteFile
 from tabletrail.crawler.download.client import page_url
 from tabletrail.crawler.taggers import Taggers
 from tabletrail.errors import UsageError
 from tabletrail.extract.names import identifier, unique
 from tabletrail.graph import url_patterns
+from tabletrail.store.corrections import load_corrections
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import Site, all_sites, find_site, schema_names
 
 _KINDS: dict[str, tuple[type | tuple[type, ...], str]] = {
     **dict.fromkeys(("depth", "max_pages"), (int, "a whole number")),
     **dict.fromkeys(("name", "locale"), (str, "text")),
-    **dict.fromkeys(("site_file", "archive"), ((str, PathLike), "a path")),
+    "site_file": ((str, PathLike, Mapping), "a path or a dict"),
+    "archive": ((str, PathLike), "a path"),
     "delay": ((int, float), "a number"),
     "render": (bool, "True or False"),
 }
@@ -34,7 +39,7 @@ class RunOptions:
 
     start: Sequence[str] = ()
     name: str | None = None
-    site_file: str | Path | None = None
+    site_file: SiteFile | None = None
     depth: int | None = None
     max_pages: int | None = None
     delay: float | None = None
@@ -67,50 +72,45 @@ class RunOptions:
                 raise UsageError("pages from an archive cannot be rendered, since their scripts would need the site.")
         Taggers(public(self.settings()).taggers)
 
-    def settings(self, base: Settings | None = None) -> Settings:
-        """These choices laid over the site file's, or over `base` if there is no site file."""
-        base = sitefile.load(self.site_file) if self.site_file else base or Settings()
+    def settings(self) -> Settings:
+        """These options laid over the site file, for work that needs no database."""
+        return to_settings(merged({} if self.site_file is None else sitefile.read(self.site_file), self.document()))
+
+    def document(self) -> Document:
         given = {key: getattr(self, key) for key in ("name", "depth", "max_pages", "delay", "locale", "render")}
-        chosen = {key: value for key, value in given.items() if value is not None}
-        return replace(base, start=list(self.start) or base.start, **chosen)
+        return merged({}, {**given, "start": list(self.start) or None})
 
 
-def settle(connection: Connection, options: RunOptions) -> tuple[Settings, str | None]:
-    """A run's settings and site file. A site keeps its file, locale and rendering until told otherwise."""
-    settings = options.settings()
-    if options.site_file:
-        path = str(Path(options.site_file).absolute())
-        if not settings.start:
-            site = find_site(connection, settings.name or None)
-            settings = replace(settings, name=site.name, start=site.settings.start)
-        return replace(settings, name=settings.name or _name_for(connection, settings)), path
-    if not settings.start:
-        site = find_site(connection, options.name)
-        return replace(options.settings(_remembered(site)), name=site.name), site.site_file
-    name = settings.name or _name_for(connection, settings)
-    known = next((site for site in all_sites(connection) if site.name == name), None)
-    if known is None:
-        return replace(settings, name=name), None
-    base = (
-        _remembered(known) if known.site_file else Settings(locale=known.settings.locale, render=known.settings.render)
-    )
-    return replace(options.settings(base), name=name), known.site_file
+class Settled(NamedTuple):
+    settings: Settings
+    corrections: Corrections
+    """What the site is to keep after the run."""
+    path: str | None
+    """Of the site file that later runs are to read."""
 
 
-def _remembered(site: Site) -> Settings:
-    """The site file as it now is, where this machine has it. A page limit given for one run is not kept."""
-    stored = site.settings
-    if not site.site_file:
-        return replace(stored, max_pages=Settings().max_pages)
-    if not Path(site.site_file).exists():
-        return stored
-    settings = sitefile.load(site.site_file)
-    unset = [
-        key
-        for key in ("start", "depth", "delay", "locale", "render")
-        if getattr(settings, key) == getattr(Settings(), key)
-    ]
-    return replace(settings, **{key: getattr(stored, key) for key in unset})
+def settle(connection: Connection, options: RunOptions) -> Settled:
+    """Options outrank the site file, and that outranks what the site keeps. All but a page limit are kept in turn."""
+    given = options.settings()
+    if given.start:
+        name = given.name or _name_for(connection, given)
+        site = next((site for site in all_sites(connection) if site.name == name), None)
+    else:
+        site = find_site(connection, given.name or None).as_kind("crawl")
+        name = site.name
+    old = load_corrections(connection, site) if site else Corrections()
+    site_file, path = _site_file(options.site_file, site, old)
+    settings = to_settings(merged(merged(old.kept, site_file), options.document()) | {"name": name})
+    lasting = merged(options.document(), {"max_pages": None, "start": settings.start})
+    return Settled(settings, Corrections(merged(old.kept, lasting), site_file), path)
+
+
+def _site_file(given: SiteFile | None, site: Site | None, old: Corrections) -> tuple[Document, str | None]:
+    """What it says, and its path. A site's own is read again where this machine has it."""
+    if given is not None:
+        return sitefile.read(given), None if isinstance(given, Mapping) else str(Path(given).absolute())
+    path = site.site_file if site else None
+    return sitefile.read(path) if path and Path(path).exists() else old.site_file, path
 
 
 def public(settings: Settings) -> Settings:

@@ -27,6 +27,7 @@ class Site:
     name: str
     kind: Kind
     settings: Settings
+    """Those with which it was last published. Its next run starts from its corrections instead."""
     site_file: str | None
     plan: Plan | None
     """As last published; None until the first build."""

@@ -6,6 +6,7 @@ import msgspec
 import pytest
 
 from tabletrail.config import sitefile
+from tabletrail.config.corrections import to_settings
 from tabletrail.config.settings import (
     ColumnChoice,
     Credentials,
@@ -26,7 +27,7 @@ def load(tmp_path):
     def run(content):
         file = tmp_path / "site.toml"
         file.write_bytes(content.encode() if isinstance(content, str) else content)
-        return sitefile.load(file)
+        return to_settings(sitefile.read(file))
 
     return run
 
@@ -47,7 +48,6 @@ def test_what_is_dumped_loads_again_without_credentials(load, tmp_path):
         links=Links(skip=LinkChoice(columns=["Größe"], css=["a.edit::attr(href)"], xpath=["//a"])),
         relations={
             "порты": RelationChoice(keep=False, columns={"a.b": ColumnChoice(type="text")}),
-            "b": RelationChoice(),
         },
         taggers=[TaggerChoice(column="Ship", model=str(tmp_path / "model.json"))],
     )
@@ -152,7 +152,7 @@ def test_files_that_cannot_be_read(load, content, hint):
 
 def test_a_missing_file(tmp_path):
     with pytest.raises(UsageError, match="No such file"):
-        sitefile.load(tmp_path / "absent.toml")
+        sitefile.read(tmp_path / "absent.toml")
 
 
 @pytest.mark.parametrize(

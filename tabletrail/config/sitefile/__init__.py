@@ -4,6 +4,7 @@ import io
 import os
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,14 @@ import msgspec
 from w3lib.encoding import read_bom
 
 from tabletrail.base.wording import printable
-from tabletrail.config.settings import Credentials, Settings
+from tabletrail.config.corrections import Document, difference, merged, to_settings, without_credentials
+from tabletrail.config.settings import Settings
 from tabletrail.config.sitefile.meaning import VARIABLE, check_meaning
 from tabletrail.config.sitefile.shape import Mistakes, check_shape, key_of
 from tabletrail.errors import UsageError
+
+SiteFile = str | os.PathLike[str] | Mapping[str, Any]
+"""The path of one, or what one would hold."""
 
 VERSION = 1
 _LARGEST_BYTES = 1 << 20
@@ -32,58 +37,70 @@ _SYNTAX_HINTS = (
 )
 
 
-def load(path: str | os.PathLike[str]) -> Settings:
-    """Read a site file. One `UsageError` lists all of its mistakes."""
-    file = Path(path)
-    document = _parse(file)
-    if not document:  # Taking it for "all defaults" would undo a site's corrections.
-        raise UsageError(f"the site file {file} is empty.")
-    _check_version(file, document.pop("version", VERSION))
-    mistakes: Mistakes = []
-    document = check_shape(document, Settings, mistakes)
-    if "request" in document:
-        document["request"] = _fill_variables(document["request"], "request", mistakes)
-    settings = msgspec.convert(document, Settings)
-    for tagger in settings.taggers:
-        tagger.model = os.path.normpath(file.absolute().parent / _native(tagger.model))
-    mistakes += check_meaning(settings)
-    if mistakes:
-        count = "a mistake" if len(mistakes) == 1 else f"{len(mistakes)} mistakes"
-        lines = [f"{file} has {count}:", *(f"  {key}: {problem}" for key, problem in mistakes)]
-        raise UsageError("\n".join(map(printable, lines)))
-    return settings
-
-
-def dump(settings: Settings) -> str:
-    """The site file for these settings, without defaults and without credentials."""
-    import tomlkit
-
-    start = [re.sub(r"^([^/?#]*//)?[^/?#]*@", r"\1", url) for url in settings.start]
-    public = msgspec.to_builtins(msgspec.structs.replace(settings, start=start, request=Credentials()))
-    # Sections that are all defaults come out as empty tables.
-    public["links"] = {name: choice for name, choice in public.get("links", {}).items() if choice}
-    return tomlkit.dumps({"version": VERSION} | {key: value for key, value in public.items() if value != {}})
-
-
-def _parse(file: Path) -> dict[str, Any]:
+def read(site_file: SiteFile) -> Document:
+    """What a site file says. One `UsageError` lists all of its mistakes."""
+    if isinstance(site_file, Mapping):
+        return check(site_file, "site_file")
+    file = Path(site_file)
     try:
         with file.open("rb") as opened:
             content = opened.read(_LARGEST_BYTES + 1)
     except OSError as error:
         raise UsageError(f"cannot read the site file {file}: {error.strerror}.") from None
+    return check(parse(content, str(file)), str(file), file.parent)
+
+
+def parse(content: bytes, name: str) -> Document:
+    """The TOML of a site file, not yet checked. Messages call it `name`."""
     if len(content) > _LARGEST_BYTES:
-        raise UsageError(f"{file} is over 1 MiB, too large for a site file.")
+        raise UsageError(f"{name} is over 1 MiB, too large for a site file.")
     encoding, mark = read_bom(content)
     try:
         text = io.TextIOWrapper(io.BytesIO(content.removeprefix(mark or b"")), encoding or "utf-8").read()
-        return tomllib.loads(text)
+        document = tomllib.loads(text)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{file} is not UTF-8 (line {line}). Save it as UTF-8.") from None
+        raise UsageError(f"{name} is not UTF-8 (line {line}). Save it as UTF-8.") from None
     except ValueError as error:
-        raise UsageError(printable(f"{file} is not valid TOML: {error}. {_syntax_hint(text, error)}".strip())) from None
+        raise UsageError(printable(f"{name} is not valid TOML: {error}. {_syntax_hint(text, error)}".strip())) from None
     except RecursionError:
-        raise UsageError(f"{file} is nested too deeply for a site file.") from None
+        raise UsageError(f"{name} is nested too deeply for a site file.") from None
+    if not document:  # Taking it for "all defaults" would undo a site's corrections.
+        raise UsageError(f"{name} is empty.")
+    return document
+
+
+def check(given: Mapping[str, Any], name: str, folder: Path = Path()) -> Document:
+    """The document in its plain form, with variables filled in and with models' paths taken from `folder`."""
+    document = merged({}, given)
+    _check_version(name, document.pop("version", VERSION))
+    mistakes: Mistakes = []
+    document = check_shape(document, Settings, mistakes)
+    if "request" in document:
+        document["request"] = _fill_variables(document["request"], "request", mistakes)
+    for tagger in document.get("taggers", []):
+        tagger["model"] = os.path.normpath(folder.absolute() / _native(tagger["model"]))
+    mistakes += check_meaning(to_settings(document))
+    if mistakes:
+        count = "a mistake" if len(mistakes) == 1 else f"{len(mistakes)} mistakes"
+        lines = [f"{name} has {count}:", *(f"  {key}: {problem}" for key, problem in mistakes)]
+        raise UsageError("\n".join(map(printable, lines)))
+    return document
+
+
+def dump(settings: Settings) -> str:
+    """The site file for these settings, without defaults."""
+    return to_toml(msgspec.to_builtins(settings))
+
+
+def to_toml(document: Document) -> str:
+    """Without credentials, and without sections that say nothing."""
+    import tomlkit
+
+    public = difference(without_credentials(document), {})
+    return tomlkit.dumps(
+        {"version": VERSION} | {key: public[key] for key in Settings.__struct_fields__ if key in public}
+    )
 
 
 def _syntax_hint(text: str, error: ValueError) -> str:
@@ -94,12 +111,12 @@ def _syntax_hint(text: str, error: ValueError) -> str:
     return next((hint for pattern, hint in _SYNTAX_HINTS if re.search(pattern, line[:500])), "")
 
 
-def _check_version(file: Path, version: object) -> None:
+def _check_version(name: str, version: object) -> None:
     if type(version) is not int or version < 1:
-        raise UsageError(f"{file} has a mistake:\n  version: write version = {VERSION}, or leave it out.")
+        raise UsageError(f"{name} has a mistake:\n  version: write version = {VERSION}, or leave it out.")
     if version > VERSION:
         raise UsageError(
-            f"{file} is a site file of version {version}, and this program reads version {VERSION}. Upgrade tabletrail."
+            f"{name} is a site file of version {version}, and this program reads version {VERSION}. Upgrade tabletrail."
         )
 
 

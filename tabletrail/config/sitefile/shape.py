@@ -1,6 +1,7 @@
 """Compares a TOML document with the structure of the settings. msgspec alone would stop at the first mistake."""
 
 import difflib
+import os
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -38,7 +39,7 @@ def check_shape(document: dict[str, Any], structure: type, mistakes: Mistakes) -
     """The document without the parts that do not fit, each of which is added to `mistakes`."""
     root = inspect.type_info(structure)
     fitting: dict[str, Any] = _Checker(root, mistakes).check(document, root, "")
-    return fitting
+    return {} if fitting is _LEFT_OUT else fitting
 
 
 def key_of(parent: str, name: str) -> str:
@@ -55,15 +56,19 @@ class _Checker:
         match wanted:
             case inspect.UnionType():  # Always "or None", which TOML says by leaving the key out.
                 return self.check(value, wanted.types[0], key)
-            case inspect.StructType() if isinstance(value, dict):
+            case inspect.StructType() if isinstance(value, dict) and all(isinstance(name, str) for name in value):
                 return self._section(value, wanted, key)
-            case inspect.DictType() if isinstance(value, dict):
+            case inspect.DictType() if isinstance(value, dict) and all(isinstance(name, str) for name in value):
                 found = {name: self.check(item, wanted.value_type, key_of(key, name)) for name, item in value.items()}
                 return {name: item for name, item in found.items() if item is not _LEFT_OUT}
             case inspect.ListType():  # One item needs no brackets.
-                items = value if isinstance(value, list) else [value]
+                items = value if isinstance(value, list | tuple) else [value]
                 checked = [self.check(item, wanted.item_type, key) for item in items]
                 return [item for item in checked if item is not _LEFT_OUT]
+            case inspect.LiteralType() if isinstance(value, str):
+                value = value.strip().lower()
+            case inspect.StrType() if isinstance(value, os.PathLike):
+                value = os.fspath(value)
         if problem := _problem(value, wanted):
             self.mistakes.append((key, problem))
             return _LEFT_OUT

@@ -28,7 +28,7 @@ def submit_crawl(connection: Connection, request: Crawl) -> Job:
         raise UsageError("Give the start URLs of a new site, or the name of one to recrawl.")
     request = replace(request, start=checked_urls(request.start))
     request.run_options().check()
-    request = replace(request, name=settle(connection, request.run_options())[0].name)
+    request = replace(request, name=settle(connection, request.run_options()).settings.name)
     check_start(connection, request)
     return submit(connection, request, "runs", site=request.name)
 

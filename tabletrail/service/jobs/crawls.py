@@ -128,7 +128,7 @@ def _add(ours: Progress, theirs: Progress, keys: tuple[str, ...]) -> Progress:
 
 def run_share(turn: Turn, request: Share) -> dict[str, list[str]]:
     # Credentials are not stored, so each worker takes them from its own copy of the site file.
-    settings, _ = settle(turn.connection, request.crawl.run_options())
+    settings = settle(turn.connection, request.crawl.run_options()).settings
     site, earlier = find_site(turn.connection, settings.name), _progress(turn.job)
     turn.sleep(settings.delay or 0)  # The host's lock may have been freed only just now.
     if list_runs(turn.connection, site, limit=1)[0].id != request.run:

@@ -1,0 +1,64 @@
+"""Reads and changes a site's corrections. A change takes effect in the next crawl or build."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from tabletrail.config import sitefile
+from tabletrail.config.corrections import Corrections, Document, difference, merged, without_credentials
+from tabletrail.errors import UsageError
+from tabletrail.store.corrections import load_corrections, save_corrections
+from tabletrail.store.server.connection import Connection
+from tabletrail.store.sites import Site, locked
+
+
+def read(connection: Connection, site: Site) -> Document:
+    """The corrections, in the structure of a site file."""
+    return {"name": site.name} | difference(load_corrections(connection, site).document, {})
+
+
+def change(connection: Connection, site: Site, changes: Mapping[str, Any]) -> None:
+    """Sets the given keys and leaves the others. None removes a key."""
+    if "request" in changes:
+        raise UsageError("Credentials are never stored. Give [request] in a site file, or use the environment.")
+    _save(connection, site, lambda old: sitefile.check(merged(old, changes), "the change"))
+
+
+def download(connection: Connection, site: Site) -> str:
+    return sitefile.to_toml(read(connection, site))
+
+
+def upload(connection: Connection, site: Site, content: bytes) -> None:
+    """Replaces the corrections with those of a site file, which may not make this machine read a secret or a file."""
+    uploaded = sitefile.parse(content, "the uploaded file")
+    if "request" in uploaded:
+        raise UsageError("Credentials are never stored. Remove [request] from the file.")
+
+    def checked(old: Document) -> Document:
+        if uploaded.get("taggers", []) not in ([], old.get("taggers")):
+            raise UsageError("An uploaded file cannot attach other taggers, since their models are files elsewhere.")
+        return sitefile.check(uploaded, "the uploaded file")
+
+    _save(connection, site, checked)
+
+
+def _save(connection: Connection, site: Site, revise: Callable[[Document], Document]) -> None:
+    with locked(connection, site.as_kind("crawl").name):
+        old = load_corrections(connection, site)
+        new = without_credentials(revise(old.document))
+        if new.pop("name", site.name) != site.name:
+            raise UsageError(f'A site cannot be renamed. Write name = "{site.name}", or leave the name out.')
+        new["start"] = new.get("start") or old.document.get("start", [])
+        overruled = difference(old.site_file, new)
+        if overruled and site.site_file and Path(site.site_file).exists():
+            raise UsageError(f"The site file {site.site_file} sets {', '.join(_keys(overruled))}. Change it there.")
+        site_file = difference(old.site_file, overruled)
+        save_corrections(connection, site, Corrections(difference(new, site_file) | {"start": new["start"]}, site_file))
+
+
+def _keys(document: Document) -> list[str]:
+    """Dotted, as in `relations.ships.name`."""
+    keys = []
+    for key, value in document.items():
+        keys += [f"{key}.{inner}" for inner in _keys(value)] if isinstance(value, dict) else [key]
+    return keys
