@@ -1,0 +1,95 @@
+import gzip
+import io
+import zipfile
+from datetime import date
+from decimal import Decimal
+
+import openpyxl
+import pytest
+
+from tabletrail import read_tables
+from tabletrail.errors import PageError
+from tabletrail.extract.data import packed
+
+CSV = "Port,Opened,Dues\nSaltby,1904-05-05,1.5\nÆbelø,1911-06-01,2.25\nOstley,1890-07-09,3\n"
+ROWS = [("Saltby", date(1904, 5, 5), Decimal("1.5")), ("Æbelø", date(1911, 6, 1), Decimal("2.25")), ("Ostley", date(1890, 7, 9), 3)]
+
+
+def zipped(files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+def workbook(rows, change=lambda book: None):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    change(book)
+    book.save(out)
+    return out.getvalue()
+
+
+def titled(book):
+    book.active.merge_cells("A1:C1")
+    book.create_sheet("Scratch").append(["a", "b"])
+    book["Scratch"].sheet_state = "hidden"
+
+
+XLSX = workbook([["Ports and their dues"], [], ["Port", "Opened", "Dues"], *ROWS, ["Total", None, 6.75]], titled)
+FILES = {
+    "plain.csv": CSV.encode(),
+    "excel.csv": ("\ufeff" + CSV.replace(",", ";").replace(".", ",").replace("\n", "\r\n")).encode(),
+    "declared.csv": ("sep=|\n" + CSV.replace(",", "|")).encode(),
+    "titled.csv": f"Ports, and their dues\n\n{CSV}Total,,6.75\n".encode(),
+    "unicode.tsv": CSV.replace(",", "\t").encode("utf-16"),
+    "packed.csv.gz": gzip.compress(CSV.encode()),
+    "packed.zip": zipped({"readme.txt": "Ports", "ports.csv": CSV, "__MACOSX/._ports.csv": "x"}),
+    "ports.xlsx": XLSX,
+    "download": XLSX,
+    "workbook.zip": zipped({"ports.xlsx": XLSX}),
+}
+
+
+@pytest.fixture
+def tables(tmp_path):
+    def tables(name, content):
+        (tmp_path / name).write_bytes(content)
+        return read_tables(tmp_path / name)
+
+    return tables
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_each_file_gives_the_same_records(tables, name):
+    [table] = tables(name, FILES[name])
+    assert (table.columns, table.rows) == (["port", "opened", "dues"], ROWS)
+
+
+def test_a_workbook_gives_the_digits_that_it_shows(tables):
+    [table] = tables("a.xlsx", workbook([["Port", "Share"], ["Saltby", 0.1 + 0.2], ["Ostley", 1.125]]))
+    assert [row[1] for row in table.rows] == [Decimal("0.3"), Decimal("1.125")]
+
+
+def test_each_file_of_an_archive_is_labelled_with_its_name(tables):
+    assert [table.heading for table in tables("a.zip", zipped({"north.csv": CSV, "south.csv": CSV}))] == ["north", "south"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("cut.xlsx", XLSX[:-200], "ZIP file cannot be read"),
+        ("cut.csv.gz", gzip.compress(CSV.encode())[:-9], "incomplete"),
+        ("big.zip", zipped({"a.csv": "a,b\n" * 100_000}), "unpacks to more than"),
+        ("big.csv.gz", gzip.compress(b"a,b\n" * 100_000), "unpacks to more than"),
+        ("far.xlsx", workbook([["a"]], lambda book: book.active.cell(1_000_000, 16_000, "x")), "3,000,000 cells"),
+        ("twice.gz", gzip.compress(gzip.compress(b"a")), "archive inside an archive"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_files_are_refused(tables, monkeypatch, name, content, cause):
+    monkeypatch.setattr(packed, "MAX_UNPACKED", 100_000)
+    with pytest.raises(PageError, match=cause):
+        tables(name, content)
