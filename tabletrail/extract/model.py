@@ -66,6 +66,24 @@ class RecordSet(Struct, omit_defaults=True):
     """Whether it stands beside the page's main content, so that it may be a menu or a "related" box."""
 
 
+class Line(Struct, array_like=True, gc=False):
+    """A run of text outside a page's record sets. Which lines are labels and which are values shows across pages."""
+
+    path: str
+    """The tags and classes of the innermost elements around it."""
+    text: str
+    depth: int
+    """How many elements are around it."""
+    shared: int
+    """How many of those are around the line before it too."""
+    lead: int = 0
+    """How many of its first characters are set apart, as a label in bold is."""
+    link: str = ""
+    """Where it leads, if all of it is a link."""
+    parts: list[tuple[str, str]] = []
+    """The name and text of each element in it that its markup names."""
+
+
 class Page(Struct, omit_defaults=True):
     """A page's data tables, in document order, and what it says of itself."""
 
@@ -85,6 +103,8 @@ class Page(Struct, omit_defaults=True):
     """How many tables hold no data."""
     facts: dict[str, str] = {}
     """What the page states outside its tables: definition lists and embedded metadata."""
+    lines: list[Line] = []
+    """Its text outside its record sets and its chrome, in which a build looks for fields."""
     tags: dict[str, dict[str, list[str]]] = {}
     """The fields that each tagger found, by the link column that the site file attaches it to."""
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
-from itertools import islice, zip_longest
+from itertools import islice, takewhile, zip_longest
 from typing import NamedTuple
 
 from tabletrail.errors import PageError
@@ -18,6 +18,8 @@ _DELIMITERS = ",;\t|"
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
 _SAMPLE_ROWS = 60
 _EXCEL_DIGITS = 15
+_NO_DATE = time(0)
+"""What calamine gives for a date before the first that Excel can show."""
 
 
 class Worksheet(NamedTuple):
@@ -39,6 +41,10 @@ def csv_sheet(text: str) -> Worksheet:
     except csv.Error as error:
         raise PageError(f"the CSV file is not valid at line {reader.line_num}: {error}") from None
     width = max(map(len, rows), default=0)
+    # Short lines above a blank one are a title, whose commas part no cells.
+    above = list(takewhile(lambda row: 0 < len(row) < width, rows))
+    if rows[len(above) : len(above) + 1] == [[]]:
+        rows[: len(above)] = [[f"{delimiter} ".join(filter(None, row))] for row in above]
     _check_size(len(rows) * width)
     return Worksheet("", [row + [""] * (width - len(row)) for row in rows], [])
 
@@ -85,6 +91,8 @@ def workbook_sheets(body: bytes) -> Iterator[Worksheet]:
 
 def _column(values: tuple[object, ...]) -> list[str]:
     texts = list(map(_text, values))
+    if _NO_DATE in values and any(isinstance(value, date) for value in values):
+        texts = ["before 1900" if value == _NO_DATE else text for value, text in zip(values, texts, strict=True)]
     return unambiguous(texts) if any(isinstance(value, float) for value in values) else texts
 
 

@@ -6,12 +6,16 @@ from tests.support.reading import read
 RSS = """
 <?xml version="1.0"?><rss version="2.0" xmlns:dc="http://purl.org/dc/elements/1.1/"><channel><title>Notices</title>
 <language>en</language>
-<item><title>Tar &amp; rope&nbsp;sale & more</title><link>http://site.test/n/1?a=1&b=2</link><dc:creator>Harbour office</dc:creator>
-<category>stores</category><category>sales</category><description><![CDATA[<p>Half <b>price</b> & less</p>]]></description></item>
+<item><title>Tar &amp; rope&nbsp;sale & more</title><link>http://site.test/n/1?a=1&b=2</link>
+<dc:creator>Harbour office</dc:creator>
+<category>stores</category><category>sales</category>
+<description><![CDATA[<p>Half <b>price</b> & less</p>]]></description></item>
 <item><title>Fog</title><link>http://site.test/n/2</link><guid isPermaLink="false">n2</guid>
 <enclosure url="http://site.test/fog.mp3" length="12"/></item></channel></rss>"""
-ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Notices</title><entry><title type="html">A &lt;b&gt;gale&lt;/b&gt;</title>
-<link href="/n/1"/><link rel="enclosure" href="/gale.mp3"/><author><name>Harbour office</name></author><category term="weather"/>
+ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Notices</title>
+<entry><title type="html">A &lt;b&gt;gale&lt;/b&gt;</title>
+<link href="/n/1"/><link rel="enclosure" href="/gale.mp3"/>
+<author><name>Harbour office</name></author><category term="weather"/>
 <content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml"><p>Force <b>9</b></p></div></content></entry></feed>"""
 
 
@@ -30,13 +34,26 @@ def test_rss(content_type):
             "category": "stores; sales",
             "description": "Half price & less",
         },
-        {"title": "Fog", "link": "http://site.test/n/2", "guid": "n2", "enclosure url": "http://site.test/fog.mp3", "enclosure length": "12"},
+        {
+            "title": "Fog",
+            "link": "http://site.test/n/2",
+            "guid": "n2",
+            "enclosure url": "http://site.test/fog.mp3",
+            "enclosure length": "12",
+        },
     ]
 
 
 def test_atom():
     assert records(ATOM, "application/atom+xml") == [
-        {"title": "A gale", "link": "/n/1", "enclosure link": "/gale.mp3", "author name": "Harbour office", "category": "weather", "content": "Force 9"}
+        {
+            "title": "A gale",
+            "link": "/n/1",
+            "enclosure link": "/gale.mp3",
+            "author name": "Harbour office",
+            "category": "weather",
+            "content": "Force 9",
+        }
     ]
     assert read(ATOM).tables[0].links[0].url == "http://site.test/n/1"
 

@@ -11,8 +11,12 @@ from tabletrail import read_tables
 from tabletrail.errors import PageError
 from tabletrail.extract.data import packed
 
-CSV = "Port,Opened,Dues\nSaltby,1904-05-05,1.5\nÆbelø,1911-06-01,2.25\nOstley,1890-07-09,3\n"
-ROWS = [("Saltby", date(1904, 5, 5), Decimal("1.5")), ("Æbelø", date(1911, 6, 1), Decimal("2.25")), ("Ostley", date(1890, 7, 9), 3)]
+CSV = "Port,Opened,Dues\nSaltby,1904-05-05,1.5\nÆbelø,1911-06-01,2.25\nOstley,1990-07-09,3\n"
+ROWS = [
+    ("Saltby", date(1904, 5, 5), Decimal("1.5")),
+    ("Æbelø", date(1911, 6, 1), Decimal("2.25")),
+    ("Ostley", date(1990, 7, 9), 3),
+]
 
 
 def zipped(files):
@@ -73,8 +77,16 @@ def test_a_workbook_gives_the_digits_that_it_shows(tables):
     assert [row[1] for row in table.rows] == [Decimal("0.3"), Decimal("1.125")]
 
 
+def test_a_date_that_excel_cannot_show_is_no_time_of_day(tables):
+    [table] = tables("a.xlsx", workbook([["Port", "Opened"], *(row[:2] for row in ROWS), ["Old", date(1890, 7, 9)]]))
+    assert table.rows[-1][-1] == "before 1900"
+
+
 def test_each_file_of_an_archive_is_labelled_with_its_name(tables):
-    assert [table.heading for table in tables("a.zip", zipped({"north.csv": CSV, "south.csv": CSV}))] == ["north", "south"]
+    assert [table.heading for table in tables("a.zip", zipped({"north.csv": CSV, "south.csv": CSV}))] == [
+        "north",
+        "south",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -30,19 +30,32 @@ def test_objects_become_columns_and_arrays_children():
     )
     assert invoices.headers == ["id", "to city", "paid", "note"]
     assert invoices.rows == [["1", "Oslo", "true", ""], ["2", "", "", "late"]]
-    assert (lines.name, lines.parent, lines.parent_rows, lines.rows) == ("lines", 0, [0, 0, 1], [["rope"], ["tar"], ["oar"]])
+    assert (lines.name, lines.parent, lines.parent_rows, lines.rows) == (
+        "lines",
+        0,
+        [0, 0, 1],
+        [["rope"], ["tar"], ["oar"]],
+    )
     assert (tags.parent_rows, tags.rows) == ([1, 1], [["a"], ["b"]])
 
 
 def test_numbers_keep_every_digit_and_their_decimal_point(cli, tmp_path):
-    (file := tmp_path / "n.json").write_text('[{"a": 0.12345678901234567890123, "b": 1.250, "c": 1e3}, {"a": 2, "b": 3.500, "c": 5}]')
-    assert '[[0.12345678901234567890123,1.2500,1000],[2,3.5000,5]]' in cli("extract", file, "--json", "--locale", "de").stdout
+    (file := tmp_path / "n.json").write_text(
+        '[{"a": 0.12345678901234567890123, "b": 1.250, "c": 1e3}, {"a": 2, "b": 3.500, "c": 5}]'
+    )
+    assert (
+        "[[0.12345678901234567890123,1.2500,1000],[2,3.5000,5]]"
+        in cli("extract", file, "--json", "--locale", "de").stdout
+    )
 
 
 def test_urls_are_links_and_html_is_read_as_text():
     [found] = sets([{"url": "/ships/1", "name": "<a href='/s/1'>Tern &amp; Co</a>"}, {"url": "x/y", "name": "a < b"}])
     assert found.rows == [["/ships/1", "Tern & Co"], ["x/y", "a < b"]]
-    assert [(link.column, link.url) for link in found.links] == [(0, "http://site.test/ships/1"), (1, "http://site.test/s/1")]
+    assert [(link.column, link.url) for link in found.links] == [
+        (0, "http://site.test/ships/1"),
+        (1, "http://site.test/s/1"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +68,10 @@ def test_urls_are_links_and_html_is_read_as_text():
         {"data": {"ships": {"edges": [{"node": {"name": "Tern", "crew": 3}}, {"node": {"name": "Skua", "crew": 4}}]}}},
         {"d": '[{"name": "Tern", "crew": 3}, {"name": "Skua", "crew": 4}]'},
         [{"Cells": [{"Key": "name", "Value": n}, {"Key": "crew", "Value": c}]} for n, c in (("Tern", 3), ("Skua", 4))],
-        {"facets": [{"term": f"a long term {n}"} for n in range(9)], "hits": [{"name": "Tern", "crew": 3}, {"name": "Skua", "crew": 4}]},
+        {
+            "facets": [{"term": f"a long term {n}"} for n in range(9)],
+            "hits": [{"name": "Tern", "crew": 3}, {"name": "Skua", "crew": 4}],
+        },
         '{"name": "Tern", "crew": 3}\r\n{"name": "Skua", "crew": 4}\r\n',
         '\ufeff[{"name": "Tern", "crew": 3}, {"name": "Skua", "crew": 4}]',
         '[{"name": "Tern", "crew": 3}, {"name": "Skua", "crew": 4}]'.encode("utf-16"),
@@ -109,4 +125,6 @@ def test_json_in_a_page_adds_no_copy_and_completes_a_partial_table():
 
 def test_json_in_an_article_is_not_its_data():
     prose = "<p>The harbour was dredged in the spring, and the work went on until the autumn.</p>" * 8
-    assert not read(page("Dredging", f"<article>{prose}</article><script>ads = {json.dumps(SHIPS)}</script>"), finders={"embedded"}).tables
+    assert not read(
+        page("Dredging", f"<article>{prose}</article><script>ads = {json.dumps(SHIPS)}</script>"), finders={"embedded"}
+    ).tables
