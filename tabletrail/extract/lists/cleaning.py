@@ -1,0 +1,142 @@
+"""Makes a list's aligned columns fit to publish: no buttons, no copies, and one column for each field."""
+
+import re
+
+from tabletrail.extract.lists.columns import ListColumn
+from tabletrail.extract.lists.kinds import kind_of
+from tabletrail.extract.lists.naming import name_columns
+from tabletrail.extract.lists.words import class_words
+
+_NUMBERS = re.compile(r"\d+")
+_ACTIONS = frozenset(
+    "abuse basket bookmark cart compare expand expander fav favorite favourite flag follow like print reply share "
+    "sharing social toggle vote wishlist".split()
+)
+_ACTION_URL = re.compile(
+    r"[/?&=#](?:add[-_]?to\w*|basket|buy_?now|cart|compare|log[-_]?in|reply|respond|sharer?|sign[-_]?in|wishlist)(?![\w-])"
+    r"|[?&]\w+=[^&]*https?(?::|%3A)",
+    re.IGNORECASE,
+)
+_LEADING_MARKS = re.compile(r"^(?:[-–—|,;:·•»›~]\s+|：)+")
+_TRAILING_MARKS = re.compile(r"(?:\s+[-–—|·•(]|\s*[,;])+$")
+
+
+def cleaned(columns: list[ListColumn], rows: int) -> list[ListColumn]:
+    """The columns that are worth keeping, each with its header."""
+    for column in columns:
+        if not column.kind:
+            column.texts = {row: bare for row, text in column.texts.items() if (bare := _unpunctuated(text))}
+    columns = [column for column in _with_dates_once(columns) if column.texts or any(column.links.values())]
+    columns = _without_copies([column for column in columns if not _is_button(column)])
+    if not columns:
+        return []
+    name_columns(columns, rows)
+    columns = _merged(columns)
+    _move_bare_links(columns)
+    columns = [column for column in columns if column.texts]
+    _number_namesakes(columns)
+    return columns
+
+
+def _unpunctuated(text: str) -> str:
+    """Without the marks that only set it apart from the fields beside it."""
+    if not text[0].isalnum():
+        text = _LEADING_MARKS.sub("", text)
+    if text.endswith(")") and "(" not in text:
+        text = text[:-1].rstrip()
+    return text if text[-1:].isalnum() else text[:-12] + _TRAILING_MARKS.sub("", text[-12:])
+
+
+def _with_dates_once(columns: list[ListColumn]) -> list[ListColumn]:
+    """A `datetime` attribute replaces the text that it stands for, unless that says something else: "3 days ago"."""
+    kept: list[ListColumn] = []
+    for column in columns:
+        dates = kept[-1] if kept else None
+        if dates and dates.kind == "date" and not column.kind and column.path[: len(dates.path)] == dates.path:
+            if all(_states_the_same(text, dates.texts.get(row, "")) for row, text in column.texts.items()):
+                dates.links = column.links
+                continue
+            column.kind = "date text"
+        kept.append(column)
+    return kept
+
+
+def _states_the_same(text: str, date: str) -> bool:
+    stated = {int(digits[:9]) for digits in _NUMBERS.findall(date)}
+    stated |= {number % 12 or 12 for number in stated if number < 24}
+    return kind_of(text) == "date" and all(int(digits[:9]) in stated for digits in _NUMBERS.findall(text))
+
+
+def _is_button(column: ListColumn) -> bool:
+    """Whether it has the same words in every record, and does something rather than lead to a page about it."""
+    if len(set(column.texts.values())) > 1 or column.label or column.kind not in ("", "link"):
+        return False
+    urls = [url for links in column.links.values() for url in links]
+    if not urls and any(block.tag in ("a", "button") for block in column.path[-2:]):
+        return True
+    names = " ".join(block.classes for block in column.path[1:][-3:])
+    is_action = not _ACTIONS.isdisjoint(class_words(names)) or any(map(_ACTION_URL.search, urls[:1]))
+    is_fixed = len(set(urls)) == 1 < len(urls) and not column.texts
+    return is_fixed or (is_action and (len(column.texts) > 1 or not column.texts))
+
+
+def _is_constant(column: ListColumn) -> bool:
+    return len(column.texts) > 1 and len(set(column.texts.values())) == 1
+
+
+def _without_copies(columns: list[ListColumn]) -> list[ListColumn]:
+    """Drops a field that a record shows twice, and a "Read more" that leads where another field does."""
+    plain = [column for column in columns if column.texts and not _is_constant(column)]
+    known = {(row, url.partition("#")[0]) for column in plain for row, links in column.links.items() for url in links}
+    kept: list[ListColumn] = []
+    by_texts: dict[tuple[tuple[int, str], ...], ListColumn] = {}
+    for column in columns:
+        targets = {(row, url.partition("#")[0]) for row, links in column.links.items() for url in links}
+        if targets and targets <= known and (not column.texts or _is_constant(column)):
+            continue
+        twin = by_texts.setdefault(tuple(column.texts.items()), column) if column.texts else column
+        is_copy = twin is not column and not column.label and any(len(text) > 8 for text in column.texts.values())
+        if is_copy and (not twin.links or not column.links or twin.links == column.links):
+            twin.links = twin.links or column.links
+        else:
+            known |= targets
+            kept.append(column)
+    return kept
+
+
+def _merged(columns: list[ListColumn]) -> list[ListColumn]:
+    """Columns of one name that no record has both of are one field, whose markup varies."""
+    kept: list[ListColumn] = []
+    by_header: dict[str, list[ListColumn]] = {}
+    for column in columns:
+        namesakes = by_header.setdefault(column.header, [])
+        rows = column.texts.keys() | column.links.keys()
+        twin = next((c for c in namesakes[:8] if rows.isdisjoint(c.texts) and rows.isdisjoint(c.links)), None)
+        if twin:
+            twin.texts |= column.texts
+            twin.links |= column.links
+        else:
+            namesakes.append(column)
+            kept.append(column)
+    return kept
+
+
+def _move_bare_links(columns: list[ListColumn]) -> None:
+    """A link around a whole card or its picture goes to the title if that has none, and else shows its address."""
+    title = next((column for column in columns if column.header in ("title", "name")), None)
+    for column in columns:
+        if not column.texts:
+            if title and not any(title.links.get(row) for row in column.links):
+                for row, links in column.links.items():
+                    title.links[row] = dict.fromkeys(links, title.texts.get(row, ""))
+            else:
+                column.texts = {row: next(iter(links)) for row, links in column.links.items() if links}
+
+
+def _number_namesakes(columns: list[ListColumn]) -> None:
+    """The fullest column of each name keeps it, so that an optional field does not rename the others."""
+    uses: dict[str, int] = {}
+    for column in sorted(columns, key=lambda column: -len(column.texts)):
+        use = uses[column.header] = uses.get(column.header, 0) + 1
+        if use > 1:
+            column.header = f"{column.header} {use}"

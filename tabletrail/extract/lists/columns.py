@@ -1,0 +1,160 @@
+"""Aligns the fields of a list's records into columns."""
+
+from msgspec import Struct
+
+from tabletrail.extract.html.document import Document
+from tabletrail.extract.html.text import TextReader, tidy
+from tabletrail.extract.lists.kinds import kind_of
+from tabletrail.extract.lists.labels import Labels, prefix
+from tabletrail.extract.lists.outline import HEADINGS, INLINE, RUN, TEXT, Block, Outline, run_of
+from tabletrail.extract.lists.parts import Part, Slot, parts
+from tabletrail.extract.lists.words import class_words
+from tabletrail.extract.model import SEPARATOR
+
+_IMAGE_SOURCES = ("data-src", "data-original", "data-lazy-src", "src")
+_COUNTING_WORDS = frozenset("zero one two three four five".split())
+_SAMPLE = 5
+_LONGEST_FIGURE = 20
+
+
+class ListColumn(Struct, eq=False):
+    texts: dict[int, str]
+    """By the number of the record. One that lacks the field has no entry."""
+    links: dict[int, dict[str, str]]
+    """Each record's URLs, with their texts."""
+    path: tuple[Block, ...]
+    """The elements around one of its values, from the record inwards."""
+    label: str = ""
+    kind: str = ""
+    """`image`, `link`, `date` or `full` for a column that is read from attributes; `date text` beside a `date`."""
+    header: str = ""
+
+
+class Aligned(Struct):
+    columns: list[ListColumn]
+    children: list[Part]
+    """The repeated parts that are records themselves."""
+
+
+class Aligner:
+    """Reads the lists of one page."""
+
+    def __init__(self, document: Document, reader: TextReader, outline: Outline) -> None:
+        self._document, self._reader, self._outline = document, reader, outline
+
+    def align(self, records: list[Block]) -> Aligned:
+        aligned = Aligned([], [])
+        self._read(Part(list(enumerate(records))), (), Labels(self._outline), aligned)
+        return aligned
+
+    def _read(self, part: Part, path: tuple[Block, ...], labels: Labels, aligned: Aligned) -> None:
+        slot, columns = part.slot, aligned.columns
+        first = len(columns)
+        if part.repeats and _are_records(slot):
+            aligned.children.append(part)
+            return
+        if slot[0][1].tag not in (TEXT, RUN) and not part.is_text:
+            path = (*path, slot[0][1])
+        if not any(block.length or block.children or block.href for _, block in slot):
+            columns += self._wordless(slot, path)
+        elif part.is_text or part.repeats or all(_is_one_value(block) for _, block in slot):
+            columns += self._texts(part, path)
+        elif path[1:] and self._is_one_figure(slot):
+            texts = {row: self.text(block).replace("\n", " ") for row, block in slot}
+            columns.append(ListColumn(texts, {row: self._links(block) for row, block in slot if block.linked}, path))
+        else:
+            for each in parts([(row, run_of([b]) if b.tag == TEXT else b) for row, b in slot], labels):
+                self._read(each, path, labels, aligned)
+            self._link_around(slot, columns, first, path)
+        if dates := {row: date.strip() for row, block in slot if (date := block.attributes.get("datetime"))}:
+            columns.insert(first, ListColumn(dates, {}, path, kind="date"))
+        if part.label and (named := next((c for c in columns[first:] if c.kind not in ("image", "link")), None)):
+            named.label = named.label or part.label
+
+    def _texts(self, part: Part, path: tuple[Block, ...]) -> list[ListColumn]:
+        """The column of a field's text, and one for its tooltips where those complete a text that is cut short."""
+        values: dict[int, list[str]] = {}
+        links: dict[int, dict[str, str]] = {}
+        tooltips = {}
+        is_prose = 2 * sum(block.prose for _, block in part.slot) > sum(block.length for _, block in part.slot)
+        for row, block in part.slot:
+            text = self.text(block) if block.length else ""
+            if part.label and (split := prefix(text))[0] == part.label:
+                text = split[1]
+            if text:
+                values.setdefault(row, []).append(text)
+            if (block.linked or block.href) and not is_prose:
+                links.setdefault(row, {}).update(self._links(block))
+            if text.endswith(("...", "…")) and (whole := tidy(block.attributes.get("title") or "")):
+                tooltips[row] = whole if whole.startswith(text.rstrip(".… ")[:-1]) else text
+        separator = "\n" if part.is_text or is_prose or part.slot[0][1].tag == "p" else SEPARATOR
+        column = ListColumn({row: separator.join(texts) for row, texts in values.items()}, links, path)
+        return [column, ListColumn(column.texts | tooltips, {}, path, kind="full")] if tooltips else [column]
+
+    def _is_one_figure(self, slot: Slot) -> bool:
+        """Whether each is a date or a price that is set in several pieces, such as a day above its month."""
+        sample = [block for _, block in slot[:_SAMPLE]]
+        if not all(1 < len(block.children) <= 7 and block.length <= _LONGEST_FIGURE for block in sample):
+            return False
+        pieces = [each.text for block in sample for each in self._outline.blocks[block.start : block.end]]
+        if any(kind_of(piece) in ("date", "price", "time") or piece.endswith(":") for piece in pieces):
+            return False
+        kinds = {kind_of(self.text(block).replace("\n", " ")) for block in sample}
+        return kinds in ({"date"}, {"price"}) or "date" in class_words(sample[0].classes)
+
+    def text(self, block: Block) -> str:
+        if block.tag == TEXT:
+            return tidy(block.text)
+        last = block.children[-1] if block.tag == RUN else block
+        while last.tag == RUN:
+            last = last.children[-1]
+        return self._reader.between(block.node, last.node).text
+
+    def _links(self, block: Block) -> dict[str, str]:
+        inside = self._outline.blocks[block.start : block.end]
+        return {url: tidy(each.text) for each in inside if each.href and (url := self._url(each.href))}
+
+    def _url(self, href: str) -> str | None:
+        # A bare "#" is a handle for a script.
+        return self._document.link(href) if href != "#" else None
+
+    def _link_around(self, slot: Slot, columns: list[ListColumn], first: int, path: tuple[Block, ...]) -> None:
+        """A link around one text belongs to that text. One around a picture or several fields is a column."""
+        urls = {row: url for row, block in slot if block.href and (url := self._url(block.href))}
+        texts = [column for column in columns[first:] if not column.kind]
+        if urls and len(texts) == 1:
+            for row, url in urls.items():
+                texts[0].links[row] = {url: texts[0].texts.get(row, "")}
+        elif urls:
+            columns.insert(first, ListColumn({}, {row: {url: ""} for row, url in urls.items()}, path, kind="link"))
+
+    def _wordless(self, slot: Slot, path: tuple[Block, ...]) -> list[ListColumn]:
+        """Pictures give their addresses. Icons, which recur, give the words that they stand for if those vary."""
+        sources = {row: next(filter(None, map(block.attributes.get, _IMAGE_SOURCES)), "") for row, block in slot}
+        if 2 * len(set(sources.values())) > len(sources) > 1 and len(set(sources.values())) > 1:
+            urls = {row: url for row, source in sources.items() if source and (url := self._document.link(source))}
+            return [ListColumn(urls, {}, path, kind="image")]
+        words = {row: text for row, block in slot if (text := _stated(block))}
+        is_data = len(set(words.values())) > 1 or "content" in slot[0][1].attributes
+        return [ListColumn(words, {}, path)] if is_data else []
+
+
+def _stated(block: Block) -> str:
+    """The value of an element that has no text."""
+    get = block.attributes.get
+    text = get("content") or get("alt") or get("aria-label") or get("title") or get("data-rating")
+    if not text and "rating" in block.classes:
+        return " ".join(word for word in class_words(block.classes) if word.isdigit() or word in _COUNTING_WORDS)
+    return tidy(text or "")
+
+
+def _is_one_value(block: Block) -> bool:
+    """Whether it is only text, with at most a superscript, or a heading or link that is broken into lines."""
+    allowed = (TEXT, "sup", "sub", "br") if block.tag in HEADINGS or block.tag == "a" else (TEXT, "sup", "sub")
+    return all(child.tag in allowed for child in block.children) and (block.tag == TEXT or not prefix(block.text)[0])
+
+
+def _are_records(slot: Slot) -> bool:
+    """Whether the blocks that a record repeats have fields of their own."""
+    rich = sum(b.pieces > 1 and not b.own_prose and (b.tag not in INLINE or b.href != "") for _, b in slot)
+    return rich > 0.8 * len(slot)

@@ -1,0 +1,118 @@
+"""Names a list and its columns: by label, then by `itemprop`, by class, and by the kind of value."""
+
+from collections import Counter
+from itertools import islice
+
+from tabletrail.extract.lists.columns import ListColumn
+from tabletrail.extract.lists.kinds import kind_of
+from tabletrail.extract.lists.outline import HEADINGS, Block
+from tabletrail.extract.lists.words import FIELD_WORDS, QUALIFIERS, RECORD_WORDS, class_words, meanings
+
+_BY_TAG = {"address": "address", "blockquote": "quote", "cite": "source", "del": "old price", "dt": "term"}
+_PLAINER = {
+    **dict.fromkeys(("by", "von", "par", "por", "door", "posted by", "written by"), "author"),
+    **dict.fromkeys(("on", "at", "in", "and", "text", "url"), ""),
+    "code": "number",
+    "desc": "description",
+    "headline": "title",
+}
+"""Better names for some labels, properties and classes; nothing for those that name nothing."""
+_SAMPLE = 20
+_DESCRIPTION_LENGTH = 80
+
+
+def record_name(record: Block, around: list[Block]) -> str:
+    """What the markup calls a list's records, such as "product"."""
+    kind = (record.attributes.get("itemtype") or "").rpartition("/")[2]
+    for block in (record, *around[:2]):
+        words = class_words(f"{kind} {block.classes} {block.attributes.get('id') or ''}")
+        if noun := next((word for word in words if word.removesuffix("s") in RECORD_WORDS or word == "news"), ""):
+            return noun
+    first = meanings(record.classes.partition(" ")[0])
+    return first[0][0] if first and len(first[0]) == 1 else ""
+
+
+def name_columns(columns: list[ListColumn], rows: int) -> None:
+    fields = [column for column in columns if column.kind not in ("link", "image", "date text", "full")]
+    holders = Counter(block for column in fields for block in column.path)
+    # An element around other fields too says little about this one.
+    own = {column: [block for block in reversed(column.path) if holders[block] < 2] for column in columns}
+    for column in columns:
+        column.header = _certain_name(column, own[column] if len(fields) > 1 else own[column][:-1])
+    if title := _title(fields, own, rows):
+        title.header = "title"
+    for before, column in zip([columns[0], *columns], columns, strict=False):
+        if column.kind == "date text":
+            column.header = f"{before.header} text"
+        elif column.kind == "full":
+            column.header = f"full {before.header}"
+        elif not column.header:
+            column.header = _class_name(own[column]) or _kind(column) or _plain_name(column)
+
+
+def _certain_name(column: ListColumn, own: list[Block]) -> str:
+    """`own` are the elements that hold only this field, innermost first."""
+    if column.kind in ("image", "link"):
+        return column.kind
+    stated = [block.attributes.get("itemprop") or block.attributes.get("data-label") or "" for block in own]
+    known = [_field(words) for block in own for words in meanings(block.classes)[:1]]
+    names = [name for name in map(_plainer, (column.label, *stated, *known)) if name]
+    # The name of an author is the author.
+    name = next((name for name in names if name != "name"), "name" if names else "")
+    return name or (kind if (kind := _kind(column)) in ("date", "time", "price", "email", "phone") else "")
+
+
+def _field(words: tuple[str, ...]) -> str:
+    """The part of a class that names a known field: "old price" of `shop-product-old-price`."""
+    kept = [word for word in words if word in FIELD_WORDS or word in QUALIFIERS]
+    if FIELD_WORDS.isdisjoint(kept):
+        return ""
+    return " ".join(words[-2:] if kept == ["number"] else kept[-3:])
+
+
+def _plainer(name: str) -> str:
+    return _PLAINER.get(name.lower(), name)
+
+
+def _kind(column: ListColumn) -> str:
+    if column.kind.startswith("date"):
+        return "date"
+    kinds = Counter(map(kind_of, islice(column.texts.values(), _SAMPLE)))
+    return _plainer(next((kind for kind, count in kinds.items() if count > 0.7 * kinds.total()), ""))
+
+
+def _title(columns: list[ListColumn], own: dict[ListColumn, list[Block]], rows: int) -> ListColumn | None:
+    """Of the unnamed columns that most records have: a heading, else a link, else the first short text."""
+    if any(column.header == "title" or (column.header == "name" and column.links) for column in columns):
+        return None
+    unnamed = [c for c in columns if not c.header and 2 * len(c.texts) > rows and len(set(c.texts.values())) > 1]
+    found = [column for column in unnamed if any(block.tag in HEADINGS for block in column.path)]
+    if not found and not any(column.header == "name" for column in columns):
+        plain = [column for column in unnamed if not _class_name(own[column]) and not _kind(column)]
+        found = [c for c in plain if c.links] or [c for c in plain if not _is_long(c) or len(columns) == 1]
+    return found[0] if found else None
+
+
+def _class_name(own: list[Block]) -> str:
+    for block in own:
+        if words := meanings(block.classes):
+            return _plainer(" ".join(words[0][-2:]))
+    return next((_BY_TAG[block.tag] for block in own if block.tag in _BY_TAG), "")
+
+
+def _plain_name(column: ListColumn) -> str:
+    texts = set(column.texts.values())
+    if _is_long(column):
+        return "description"
+    if any(column.links.values()) and len(texts) == 1 < len(column.texts):
+        return texts.pop()
+    around = (_field(words) for block in reversed(column.path[1:][-3:]) for words in meanings(block.classes)[:1])
+    if name := next(filter(None, around), ""):
+        return name
+    if any(block.tag in HEADINGS for block in column.path):
+        return "subtitle"
+    return "link" if 2 * len(column.links) > len(column.texts) else "details"
+
+
+def _is_long(column: ListColumn) -> bool:
+    return sum(map(len, column.texts.values())) > _DESCRIPTION_LENGTH * len(column.texts)

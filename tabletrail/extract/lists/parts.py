@@ -1,0 +1,172 @@
+"""Splits like blocks into their parts, and says which parts are the same field.
+
+A label outranks a class, and a class outranks a position, since optional fields shift positions.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+
+from msgspec import Struct
+
+from tabletrail.extract.lists.families import alike
+from tabletrail.extract.lists.kinds import kind_of
+from tabletrail.extract.lists.labels import Labels
+from tabletrail.extract.lists.outline import BREAKS, INLINE, TEXT, Block, run_of
+
+Slot = list[tuple[int, Block]]
+"""The blocks that stand at one place in a template, each with the number of its record."""
+
+_WORDING = frozenset("a abbr b big code em font i mark nobr q s small span strong sub sup tt u".split())
+_DIGITS = re.compile(r"\d+")
+_USUAL = 0.6
+_MOST_POSITIONS = 12
+
+
+class Part(Struct):
+    """One field of like blocks, or a group of fields."""
+
+    slot: Slot
+    label: str = ""
+    repeats: bool = False
+    """Whether a record has any number of it."""
+    is_text: bool = False
+    """Whether it is text that is not to be split further."""
+
+
+def parts(slot: Slot, labels: Labels) -> list[Part]:
+    """In the order in which the records show them."""
+    keys = _keys(slot)
+    is_free = _is_free_text(slot, keys)
+    keys = _without_wording(keys, slot, is_free=is_free)
+    rows = [_segments(block, keys) for _, block in slot]
+    found: dict[tuple[str, str], Slot] = defaultdict(list)
+    for at, fields in enumerate(labels.attach(rows)):
+        previous = ""
+        for label, block in fields:
+            # Text has no class, so it is known by the field before it.
+            found[label, "" if label else keys.get(block) or f"after {previous}"].append((at, block))
+            previous = label or keys.get(block) or previous
+    result = []
+    for (label, key), members in found.items():
+        if label:
+            result.append(Part(members, label))
+        elif key.startswith("after "):
+            split = [Part(members)] if is_free else _told_apart(members, labels)
+            result += [Part(part.slot, is_text=True) for part in split]
+        else:
+            result += _told_apart(members, labels)
+    result = _in_order(result)
+    for part in result:
+        part.slot = [(slot[at][0], block) for at, block in part.slot]
+    return result
+
+
+def _keys(slot: Slot) -> dict[Block, str]:
+    """Each child element's tag, with those of its classes that most records have there, or else its first."""
+    uses: Counter[tuple[str, str]] = Counter()
+    for _, block in slot:
+        uses.update({(child.tag, name) for child in block.children for name in child.classes.split()})
+    names: dict[tuple[str, str], str] = {}
+    keys = {}
+    for _, block in slot:
+        for child in block.children:
+            if child.tag != TEXT and child.tag not in BREAKS:
+                written = child.tag, child.attributes.get("itemprop") or child.classes
+                if written not in names:
+                    usual = [name for name in written[1].split() if uses[child.tag, name] >= _USUAL * len(slot)]
+                    own = usual or _DIGITS.sub("", written[1]).split()[:1]
+                    names[written] = ".".join([child.tag, *own])
+                keys[child] = names[written]
+    return keys
+
+
+def _is_free_text(slot: Slot, keys: dict[Block, str]) -> bool:
+    """Whether an author wrote what these blocks hold: it is mostly prose, or text whose markup keeps changing."""
+    if 2 * sum(block.own_prose for _, block in slot) > sum(block.length for _, block in slot):
+        return True
+    forms = {tuple(keys.get(child, child.tag) for child in block.children) for _, block in slot}
+    has_lines = sum(any(child.kind in ("br", "p") for child in block.children) for _, block in slot)
+    has_text = sum(any(child.kind in (TEXT, "p") for child in block.children) for _, block in slot)
+    return len(forms) > max(3, 0.3 * len(slot)) and has_text > 0.8 * len(slot) and has_lines > 0.2 * len(slot)
+
+
+def _without_wording(keys: dict[Block, str], slot: Slot, *, is_free: bool) -> dict[Block, str]:
+    """Keeps the elements that are fields, and not those that come and go with the wording of a text."""
+    counts = [Counter(keys[child] for child in block.children if child in keys) for _, block in slot]
+    holders = Counter(key for count in counts for key in count)
+    wording = {key for key, count in holders.items() if count < _USUAL * len(slot)}
+    if is_free:
+        several = Counter(key for count in counts for key, times in count.items() if times > 1)
+        wording |= {"p"} | {key for key in _WORDING & several.keys() if several[key] > 0.2 * len(slot)}
+    else:
+        wording &= _WORDING
+    return {child: key for child, key in keys.items() if key not in wording}
+
+
+def _segments(block: Block, keys: dict[Block, str]) -> list[Block]:
+    """Its children, with the wording of each line as one block."""
+    found: list[Block] = []
+    wording: list[Block] = []
+    for child in (*block.children, None):
+        if child and child.tag in INLINE and child not in keys and not child.text.endswith(":"):
+            wording.append(child)
+            continue
+        if any(each.pieces or each.tag != TEXT for each in wording):
+            found.append(wording[0] if len(wording) == 1 else run_of(wording))
+        wording = []
+        if child and child.tag not in BREAKS:
+            found.append(child)
+    return found
+
+
+def _told_apart(members: Slot, labels: Labels, step: int = 0) -> list[Part]:
+    """Blocks of one key that a parent has several of are told apart by label, shape, kind of value, then position."""
+    counts = Counter(at for at, _ in members)
+    if len(counts) == len(members):
+        return [Part(members)]
+    blocks = [block for _, block in members]
+    marks: list[Hashable]
+    if step == 0:
+        marks = list(labels.leading(members))
+    elif step == 1:
+        numbers = {block: number for number, group in enumerate(alike(blocks)) for block in group}
+        marks = [0 if block.prose else numbers[block] + 1 for block in blocks]
+        marks = marks if any(block.shape for block in blocks) and not any(b.own_prose for b in blocks) else []
+    elif step == 2:
+        marks = [kind_of(block.text) if block.pieces == 1 else "" for block in blocks]
+        marks = [mark if mark not in ("number", "year", "code") else "" for mark in marks]
+    else:
+        return _by_position(members, counts)
+    groups: dict[Hashable, Slot] = defaultdict(list)
+    for mark, member in zip(marks or [0] * len(members), members, strict=True):
+        groups[mark].append(member)
+    return [part for group in groups.values() for part in _told_apart(group, labels, step + 1)]
+
+
+def _by_position(members: Slot, counts: Counter[int]) -> list[Part]:
+    usual, times = Counter(counts.values()).most_common(1)[0]
+    if times < 0.8 * len(counts) or not 1 < usual <= _MOST_POSITIONS or all(block.prose for _, block in members):
+        return [Part(members, repeats=True)]
+    found = [Part([]) for _ in range(usual)]
+    seen: Counter[int] = Counter()
+    for at, block in members:
+        found[min(seen[at], usual - 1)].slot.append((at, block))
+        seen[at] += 1
+    return found
+
+
+def _in_order(found: list[Part]) -> list[Part]:
+    """A part that the first record lacks goes after the part that it follows where it first appears."""
+    starts: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    firsts = {part.slot[0][0] for part in found}
+    for number, part in enumerate(found):
+        for at, block in part.slot:
+            if at in firsts:
+                starts[at].append((block.start, number))
+    ranks: dict[int, tuple[int, ...]] = {}
+    for at in sorted(starts):
+        rank: tuple[int, ...] = ()
+        for place, (_, number) in enumerate(sorted(starts[at])):
+            rank = ranks.setdefault(number, (*rank[:1], at, place) if at else (place,))
+    return [found[number] for number in sorted(ranks, key=ranks.__getitem__)]

@@ -1,0 +1,76 @@
+"""The headings above a list, and between its records."""
+
+from bisect import bisect_left
+from collections import Counter
+from itertools import pairwise
+
+from tabletrail.extract.lists.kinds import date_in
+from tabletrail.extract.lists.outline import HEADINGS, INLINE, Block, Outline
+
+_LONGEST = 120
+_MOST_BLOCKS_BEFORE = 40
+_MOST_HEADINGS_BEFORE = 30
+
+
+class Sections:
+    """The headings of one page."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._headings = [block for block in outline.blocks if block.tag in HEADINGS and block.pieces]
+
+    def heading(self, record: Block) -> Block | None:
+        """The nearest one above it that is not the heading of some other box."""
+        at = bisect_left(self._headings, record.start, key=lambda heading: heading.start)
+        for heading in reversed(self._headings[max(0, at - _MOST_HEADINGS_BEFORE) : at]):
+            boxes = (box for box in self._outline.ancestors(heading) if box.length > heading.length + _LONGEST)
+            if next(boxes, self._outline.root).end > record.start:
+                return heading
+        return None
+
+    def dividers(self, records: list[Block]) -> list[list[Block | None]]:
+        """For each level of heading that divides the records, widest first, the heading that each record is under."""
+        gaps = [self._lines(one.end, other.start) for one, other in pairwise(records)]
+        if not any(gaps):
+            return []
+        first = self._lines(max(0, records[0].start - _MOST_BLOCKS_BEFORE), records[0].start)
+        tags = sorted({line.tag for gap in gaps for line in gap if line.tag in HEADINGS})
+        levels = [self._under_headings(records, gaps, tag) for tag in tags[-2:]]
+        lasts = Counter(gap[-1].kind for gap in [first, *gaps] if gap and gap[-1].tag not in HEADINGS)
+        for kind, count in lasts.most_common(1):
+            if count > 1 and 2 * count > sum(map(bool, gaps)):
+                levels.append(_carried([gap[-1:] for gap in [first, *gaps]], kind))
+        return levels
+
+    def _under_headings(self, records: list[Block], gaps: list[list[Block]], tag: str) -> list[Block | None]:
+        at = bisect_left(self._headings, records[0].start, key=lambda heading: heading.start)
+        above = next((heading for heading in reversed(self._headings[max(0, at - _MOST_HEADINGS_BEFORE) : at]) if heading.tag <= tag), None)
+        found = []
+        for gap in [[], *gaps]:
+            above = next((line for line in reversed(gap) if line.tag in HEADINGS and line.tag <= tag), above)
+            found.append(above if above and above.tag == tag else None)
+        return found
+
+    def _lines(self, start: int, end: int) -> list[Block]:
+        """The short texts in this stretch of the page, each as the widest element that holds only its line."""
+        blocks, found = self._outline.blocks, []
+        while start < end:
+            block = blocks[start]
+            is_line = block.tag in HEADINGS or block.pieces == 1 or all(c.tag in INLINE for c in block.children)
+            if block.end <= end and is_line:
+                if block.pieces and block.length <= _LONGEST:
+                    found.append(block)
+                start = block.end
+            else:
+                start += 1
+        return found
+
+
+def _carried(gaps: list[list[Block]], kind: str) -> list[Block | None]:
+    found: list[Block | None] = []
+    above = None
+    for gap in gaps:
+        if gap:
+            above = gap[0] if gap[0].kind == kind or date_in(gap[0].text) else None
+        found.append(above)
+    return found

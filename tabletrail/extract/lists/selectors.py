@@ -1,0 +1,43 @@
+"""A CSS selector for a list's records that holds on every page of its template."""
+
+import re
+
+from tabletrail.extract.lists.outline import RUN, Block, Outline
+from tabletrail.extract.lists.words import RECORD_WORDS
+
+# A name with a long number in it belongs to one page or one record.
+_STEADY = re.compile(r"(?!.*\d\d\d)[A-Za-z_][\w-]*", re.ASCII)
+_STEADY_ID = re.compile(r"[A-Za-z][A-Za-z_-]*")
+_PASSING = frozenset("active current even first last odd open selected show".split())
+_MOST_STEPS = 4
+
+
+def selector(records: list[Block], outline: Outline) -> str:
+    """For runs of siblings, it selects the first element of each."""
+    level = [_opener(record) for record in records]
+    steps = [_step(level)]
+    while len(steps) < _MOST_STEPS and all(block.parent >= 0 for block in level):
+        level = [outline.blocks[at] for at in dict.fromkeys(block.parent for block in level)]
+        steps.append(_step(level))
+        if "." in steps[-1] or "#" in steps[-1]:
+            break
+    return " > ".join(reversed(steps))
+
+
+def _opener(record: Block) -> Block:
+    while record.tag == RUN:
+        record = next((child for child in record.children if child.tag != "#text"), record.children[0])
+    return record
+
+
+def _step(blocks: list[Block]) -> str:
+    """The tag and the first class that they all have, or the id of a lone block with no class."""
+    first = blocks[0]
+    tag = first.tag if all(block.tag == first.tag for block in blocks) and _STEADY.fullmatch(first.tag) else "*"
+    others = [classes.split() for classes in {block.classes for block in blocks}]
+    common = [name for name in first.classes.split() if all(name in names for names in others)]
+    common = [name for name in common if _STEADY.fullmatch(name) and name not in _PASSING]
+    if name := next((name for name in common if name.lower() in RECORD_WORDS or name == "item"), "".join(common[:1])):
+        return f"{tag}.{name}"
+    identifier = first.attributes.get("id") or ""
+    return f"{tag}#{identifier}" if len(blocks) == 1 and _STEADY_ID.fullmatch(identifier) else tag
