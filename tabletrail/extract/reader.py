@@ -7,7 +7,7 @@ from tabletrail.errors import PageError
 from tabletrail.extract.html.document import MAX_BYTES, Document, parse
 from tabletrail.extract.html.text import TextReader, tidy
 from tabletrail.extract.media import format_of
-from tabletrail.extract.model import Page, RecordSet
+from tabletrail.extract.model import Page, RecordSet, add_record_sets
 from tabletrail.extract.tables.finder import FoundTables, add_context, find_table_records
 from tabletrail.extract.tables.findings import TableFinding
 from tabletrail.extract.tables.grid import GridReader
@@ -15,6 +15,7 @@ from tabletrail.extract.tables.structure.trained import Models
 
 if TYPE_CHECKING:
     from tabletrail.extract.data.tree import Value
+    from tabletrail.extract.lists.finder import FoundLists
 
 OptionalFinder = Literal["lists", "embedded", "fields"]
 ALL_FINDERS: frozenset[OptionalFinder] = frozenset(get_args(OptionalFinder))
@@ -35,6 +36,7 @@ class PageContent:
     """One for every HTML table, whether or not it holds data."""
     sources: dict[int, TableFinding] = field(default_factory=dict)
     """By the `id` of the record set that each gave."""
+    lists: "FoundLists | None" = None
 
     def finding_of(self, records: RecordSet) -> TableFinding | None:
         return self.sources.get(id(records))
@@ -86,6 +88,14 @@ class Reader:
             page.canonical, page.empty_tables = _canonical(document), tables.empty
         if self.surroundings:
             _add_surroundings(tables, grids.text)
+        lists = None
+        if "lists" in self.finders:
+            from tabletrail.extract.lists.finder import find_lists
+
+            lists = find_lists(
+                document, grids.text, [each.grid.element.node for each in tables.findings if each.drafts]
+            )
+            add_record_sets(page.tables, lists.record_sets)
         if "embedded" in self.finders:
             from tabletrail.extract.data.embedded import add_embedded_records
 
@@ -95,7 +105,7 @@ class Reader:
 
             page.facts = facts(document, grids.text, page)
         sources = dict(zip(map(id, tables.record_sets), tables.sources, strict=True))
-        return PageContent(page, document, findings=tables.findings, sources=sources)
+        return PageContent(page, document, findings=tables.findings, sources=sources, lists=lists)
 
 
 def _add_surroundings(tables: FoundTables, text: TextReader) -> None:

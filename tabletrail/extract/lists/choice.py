@@ -1,8 +1,10 @@
 """Which families of like blocks are lists of records, and which of those are the page's main content."""
 
+from collections.abc import Collection
 from statistics import median_low
 
 from msgspec import Struct
+from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.lists.families import Family, similarity
 from tabletrail.extract.lists.outline import RUN, Block, Outline
@@ -36,11 +38,16 @@ class Listing(Struct, eq=False):
     secondary: str = ""
     """Why it is not the page's main content, if it is not."""
 
+    @property
+    def is_main(self) -> bool:
+        return not (self.passed_over or self.secondary)
 
-def listings(outline: Outline, families: list[Family], table_length: int) -> list[Listing]:
-    """In document order. `table_length` is how much text the page's data tables hold."""
+
+def listings(outline: Outline, families: list[Family], tables: Collection[LexborNode]) -> list[Listing]:
+    """In document order. `tables` are the page's data tables."""
     found = _merged([listing for family in families for listing in _best(family, outline)])
     content = [listing for listing in found if not listing.passed_over]
+    table_length = sum(len(table.text(strip=True)) for table in tables) if content else 0
     heaviest = max((listing.weight for listing in content), default=0)
     in_lists = [record for listing in content if listing.fields > 1 for record in listing.records]
     for listing in content:
@@ -144,8 +151,17 @@ def _is_varied(listing: Listing) -> bool:
     firsts = len({record.text for record in records})
     if listing.fields < 2:
         return all(record.linked for record in records[:3]) and firsts > 0.7 * len(records)
+    if _are_halves(records):
+        return False
     is_once_in_each = len({(record.parent, record.text) for record in records}) > 0.9 * len(records)
     return listing.fields > 2 or firsts > 0.5 * len(records) or not is_once_in_each
+
+
+def _are_halves(blocks: list[Block]) -> bool:
+    """Whether the first of them in each parent is unlike the rest, as the left side of a card is unlike its right."""
+    firsts = {block.parent: block for block in reversed(blocks)}
+    shapes = {block.shape for block in firsts.values()}
+    return len(firsts) > 2 and all(block.shape not in shapes for block in blocks if firsts[block.parent] is not block)
 
 
 def _names_around(record: Block, outline: Outline) -> set[str]:

@@ -6,7 +6,7 @@ from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.labels import Labels, prefix
-from tabletrail.extract.lists.outline import HEADINGS, INLINE, RUN, TEXT, Block, Outline, run_of
+from tabletrail.extract.lists.outline import HEADINGS, INLINE, RUN, TEXT, Block, Outline, run_of, siblings_of
 from tabletrail.extract.lists.parts import Part, Slot, parts
 from tabletrail.extract.lists.words import class_words
 from tabletrail.extract.model import SEPARATOR
@@ -105,10 +105,7 @@ class Aligner:
     def text(self, block: Block) -> str:
         if block.tag == TEXT:
             return tidy(block.text)
-        last = block.children[-1] if block.tag == RUN else block
-        while last.tag == RUN:
-            last = last.children[-1]
-        return self._reader.between(block.node, last.node).text
+        return self._reader.between(block.node, siblings_of(block)[-1].node).text
 
     def _links(self, block: Block) -> dict[str, str]:
         inside = self._outline.blocks[block.start : block.end]

@@ -1,18 +1,20 @@
 """A page's lists as record sets."""
 
 from collections.abc import Collection
+from dataclasses import dataclass, field
 
+from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.document import Document
-from tabletrail.extract.html.text import TextReader
-from tabletrail.extract.lists.choice import listings
+from tabletrail.extract.html.text import TextReader, tidy
+from tabletrail.extract.lists.choice import Listing, listings
 from tabletrail.extract.lists.cleaning import cleaned
 from tabletrail.extract.lists.columns import Aligner, ListColumn
 from tabletrail.extract.lists.families import families
 from tabletrail.extract.lists.kinds import date_in
 from tabletrail.extract.lists.naming import record_name
-from tabletrail.extract.lists.outline import Block, Outline
+from tabletrail.extract.lists.outline import Block, Outline, siblings_of
 from tabletrail.extract.lists.sections import Sections
 from tabletrail.extract.lists.selectors import selector
 from tabletrail.extract.model import Link, RecordSet
@@ -20,19 +22,56 @@ from tabletrail.extract.model import Link, RecordSet
 _WEEKDAY = len("Wednesday, :")
 
 
-def find_lists(document: Document, reader: TextReader, taken: Collection[LexborNode]) -> list[RecordSet]:
-    """In document order, each child set after its parent. `taken` are the page's data tables."""
+class ListFinding(Struct):
+    """What was made of one group of like elements."""
+
+    selector: str
+    records: int
+    example: str
+    """The first text of its first record."""
+    passed_over: str
+    """Why it gave no records, if it did not."""
+    secondary: str
+    """Why it is not the page's main content, if it is not."""
+
+
+@dataclass
+class FoundLists:
+    record_sets: list[RecordSet] = field(default_factory=list)
+    """In document order, each child set after its parent."""
+    listings: list[Listing] = field(default_factory=list)
+    outline: Outline | None = None
+
+    def main_nodes(self) -> set[int]:
+        """The `mem_id` of each node that is a record of a main list, or one of the siblings that make up a record."""
+        records = (record for each in self.listings if each.is_main for record in each.records)
+        return {block.node.mem_id for record in records for block in siblings_of(record)}
+
+    def findings(self) -> list[ListFinding]:
+        return [
+            ListFinding(
+                selector(each.records, self.outline),
+                len(each.records),
+                tidy(each.records[0].text),
+                each.passed_over,
+                each.secondary,
+            )
+            for each in self.listings
+            if self.outline
+        ]
+
+
+def find_lists(document: Document, reader: TextReader, taken: Collection[LexborNode]) -> FoundLists:
+    """`taken` are the page's data tables."""
     if document.tree.body is None:
-        return []
+        return FoundLists()
     outline = Outline(document.tree.body, reader, {node.mem_id for node in taken})
-    if not (found := families([outline.root])):
-        return []
-    table_length = sum(len(node.text(strip=True)) for node in taken)
+    found = listings(outline, families([outline.root]), taken)
     lists = _ListReader(document, reader, outline)
-    for listing in listings(outline, found, table_length):
+    for listing in found:
         if not listing.passed_over:
             lists.add(listing.records, secondary=bool(listing.secondary))
-    return lists.record_sets
+    return FoundLists(lists.record_sets, found, outline)
 
 
 class _ListReader:

@@ -89,7 +89,7 @@ class Outline:
     def _fill(self, block: Block, depth: int) -> None:
         blocks = self.blocks
         blocks.append(block)
-        children = []
+        children: list[Block] = []
         node = block.node.first_child if depth < _MAX_DEPTH else None
         while node is not None:
             text = node.text_content
@@ -149,6 +149,11 @@ def run_of(siblings: list[Block]) -> Block:
     run = Block(RUN, first.node, first.start, siblings[-1].end, first.parent, _NO_ATTRIBUTES, RUN)
     _measure(run, siblings)
     return run
+
+
+def siblings_of(block: Block) -> list[Block]:
+    """The elements and texts that a run stands for; any other block alone."""
+    return [each for child in block.children for each in siblings_of(child)] if block.tag == RUN else [block]
 
 
 def _measure(block: Block, children: list[Block]) -> None:

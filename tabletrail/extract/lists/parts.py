@@ -52,7 +52,7 @@ def parts(slot: Slot, labels: Labels) -> list[Part]:
         if label:
             result.append(Part(members, label))
         elif key.startswith("after "):
-            split = [Part(members)] if is_free else _told_apart(members, labels)
+            split = _dates_apart(members) if is_free else _told_apart(members, labels)
             result += [Part(part.slot, is_text=True) for part in split]
         else:
             result += _told_apart(members, labels)
@@ -142,6 +142,16 @@ def _told_apart(members: Slot, labels: Labels, step: int = 0) -> list[Part]:
     for mark, member in zip(marks or [0] * len(members), members, strict=True):
         groups[mark].append(member)
     return [part for group in groups.values() for part in _told_apart(group, labels, step + 1)]
+
+
+def _dates_apart(lines: Slot) -> list[Part]:
+    """Free text stays together, but for a date that most records open it with."""
+    firsts = dict(reversed(lines))
+    dates = {block for block in firsts.values() if kind_of(block.text) == "date"}
+    if len(dates) < _USUAL * len(firsts):
+        return [Part(lines)]
+    slots = [line for line in lines if line[1] in dates], [line for line in lines if line[1] not in dates]
+    return [Part(slot) for slot in slots if slot]
 
 
 def _by_position(members: Slot, counts: Counter[int]) -> list[Part]:

@@ -44,7 +44,14 @@ class Sections:
 
     def _under_headings(self, records: list[Block], gaps: list[list[Block]], tag: str) -> list[Block | None]:
         at = bisect_left(self._headings, records[0].start, key=lambda heading: heading.start)
-        above = next((heading for heading in reversed(self._headings[max(0, at - _MOST_HEADINGS_BEFORE) : at]) if heading.tag <= tag), None)
+        above = next(
+            (
+                heading
+                for heading in reversed(self._headings[max(0, at - _MOST_HEADINGS_BEFORE) : at])
+                if heading.tag <= tag
+            ),
+            None,
+        )
         found = []
         for gap in [[], *gaps]:
             above = next((line for line in reversed(gap) if line.tag in HEADINGS and line.tag <= tag), above)

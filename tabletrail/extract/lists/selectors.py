@@ -2,7 +2,7 @@
 
 import re
 
-from tabletrail.extract.lists.outline import RUN, Block, Outline
+from tabletrail.extract.lists.outline import TEXT, Block, Outline, siblings_of
 from tabletrail.extract.lists.words import RECORD_WORDS
 
 # A name with a long number in it belongs to one page or one record.
@@ -25,9 +25,8 @@ def selector(records: list[Block], outline: Outline) -> str:
 
 
 def _opener(record: Block) -> Block:
-    while record.tag == RUN:
-        record = next((child for child in record.children if child.tag != "#text"), record.children[0])
-    return record
+    siblings = siblings_of(record)
+    return next((block for block in siblings if block.tag != TEXT), siblings[0])
 
 
 def _step(blocks: list[Block]) -> str:
