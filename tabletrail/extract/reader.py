@@ -92,9 +92,8 @@ class Reader:
         if "lists" in self.finders:
             from tabletrail.extract.lists.finder import find_lists
 
-            lists = find_lists(
-                document, grids.text, [each.grid.element.node for each in tables.findings if each.drafts]
-            )
+            taken = [each.grid.element.node for each in tables.findings if each.drafts or each.grid.refused]
+            lists = find_lists(document, grids.text, taken)
             add_record_sets(page.tables, lists.record_sets)
         if "embedded" in self.finders:
             from tabletrail.extract.data.embedded import add_embedded_records

@@ -7,7 +7,7 @@ from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.lists.families import Family, similarity
-from tabletrail.extract.lists.outline import RUN, Block, Outline
+from tabletrail.extract.lists.outline import INLINE, RUN, Block, Outline
 from tabletrail.extract.lists.words import class_words
 
 _CHROME = frozenset(
@@ -80,7 +80,9 @@ def _listing(members: list[Block], outline: Outline) -> Listing | None:
     if fields > 2 or (fields == 2 and linked > 0.8 and records[0].kind in ("p", RUN)):
         # A lone text among such records is a heading or a note.
         records = [record for record in records if record.pieces > 1 or record.linked]
-    if len(records) < 2 or (fields < 2 and (len(records) < 3 or (linked < 0.8 and records[0].tag != "li"))):
+    if len(records) < (2 if fields > 1 else 5 if records[0].tag in INLINE else 3):
+        return None
+    if fields < 2 and linked < 0.8 and records[0].tag != "li":
         return None
     listing = Listing(records, _weight(records, fields, linked), fields)
     length, prose = sum(record.length for record in records), sum(record.prose for record in records)
@@ -89,8 +91,10 @@ def _listing(members: list[Block], outline: Outline) -> Listing | None:
         listing.passed_over = f'it is in a part of the page that is marked "{min(chrome)}"'
     elif prose > 0.6 * length and median_low([_short_pieces(record, outline) for record in records]) < 2:
         listing.passed_over = "it is running prose"
-    elif length < 3 * len(records):
+    elif median_low([record.length for record in records]) < 3:
         listing.passed_over = "its items are only numbers or letters"
+    elif fields < 2 and 2 * len({record.text for record in records}) < len(records):
+        listing.passed_over = "its items all say the same"
     elif len(records) < 5 and not _are_even(records):
         listing.passed_over = "its few items are too unlike each other"
     elif names & _SHOWCASES:
