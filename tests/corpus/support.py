@@ -44,7 +44,7 @@ def stored(db, columns="title, rows", name="c"):
 
 
 def warc(*captures, gzip=False):
-    """Each capture is a URL, a body and, optionally, a dict with a `status`, a `date`, `http` or `warc` headers."""
+    """Each capture is a URL, a body and perhaps a dict with a `type`, `status`, `date`, `http` or `warc` headers."""
     out = io.BytesIO()
     writer = WARCWriter(out, gzip=gzip)
     for url, body, *rest in captures:
@@ -54,7 +54,12 @@ def warc(*captures, gzip=False):
         own = {"WARC-Date": options.get("date", "2024-01-01T00:00:00Z"), **options.get("warc", {})}
         writer.write_record(
             writer.create_warc_record(
-                url, "response", io.BytesIO(body), len(body), warc_headers_dict=own, http_headers=http
+                url,
+                options.get("type", "response"),
+                io.BytesIO(body),
+                len(body),
+                warc_headers_dict=own,
+                http_headers=http,
             )
         )
     return out.getvalue()
@@ -106,6 +111,7 @@ class Article:
     """HTML by date, oldest first."""
     category: str = ""
     redirect: bool = False
+    namespace: int = 0
 
 
 @dataclass
@@ -131,7 +137,8 @@ class MockWiki:
 
     def _query(self, asked, host):
         if asked.get("meta") == "siteinfo":
-            return {"query": {"statistics": {"articles": len(self.articles)}}}
+            spaces = {n: {"id": n, "content": n != 2} for n in (0, 2, 3000)}
+            return {"query": {"statistics": {"articles": len(self.articles)}, "namespaces": spaces}}
         if asked["prop"] == "categoryinfo":
             size = sum(f"Category:{each.category}" == asked["titles"] for each in self.articles.values())
             return {"query": {"pages": [{"title": asked["titles"], "categoryinfo": {"pages": size}}]}}
@@ -145,6 +152,8 @@ class MockWiki:
             return {
                 "query": {"pages": [known.get(t, {"title": t, "missing": True}) for t in asked["titles"].split("|")]}
             }
+        spaces = (asked.get("gapnamespace") or asked["gcmnamespace"]).split("|")
+        pages = [each for each in pages if str(self.articles[each["pageid"]].namespace) in spaces]
         if asked.get("gapfilterredir") == "nonredirects":
             pages = [each for each in pages if not each["redirect"]]
         if "gcmtitle" in asked:

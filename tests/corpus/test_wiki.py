@@ -41,6 +41,15 @@ def test_every_article_is_read_once_with_etiquette(wiki, db, cli):
     assert (stats["pages"], stats["tables"], stats["records"]) == (8, 7, 53)
 
 
+def test_articles_are_those_of_every_content_namespace(wiki, db):
+    wiki.articles[10] = Article("Lore:Navy", {"2020-01-01": ships()}, "Lore", namespace=3000)
+    wiki.articles[11] = Article("User:Ada", {"2020-01-01": ships()}, "People", namespace=2)
+    assert load(wiki, db, category="Lore").tables == 1
+    assert "none of them is an article" in load(wiki, db, category="People").incomplete[0]
+    load(wiki, db)
+    assert sorted(wiki.rendered) == [*range(1, 9), 10]
+
+
 def test_a_date_gives_the_revisions_and_pages_of_that_day(wiki, db):
     load(wiki, db)
     load(wiki, db, as_of=datetime(2021, 1, 1))

@@ -10,20 +10,29 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from tabletrail.crawler.sources import enterprise, folder, warc, xml_dump
+from tabletrail.crawler.sources import enterprise, folder, xml_dump
 from tabletrail.crawler.sources.model import Content, Damage, Entry
-from tabletrail.crawler.sources.streams import BLOCK_BYTES, Broken, Stream, Truncated, open_stream
+from tabletrail.crawler.sources.streams import (
+    BLOCK_BYTES,
+    Broken,
+    Stream,
+    Truncated,
+    open_stream,
+    open_streams,
+    zipped_warcs,
+)
+from tabletrail.crawler.sources.warc import WarcReader
 from tabletrail.errors import UsageError
 from tabletrail.extract.html.document import MAX_BYTES
 from tabletrail.extract.urls import absolute
 
-Kind = Literal["folder", "warc", "tar", "ndjson", "xml", "html"]
+ArchiveFormat = Literal["folder", "warc", "tar", "ndjson", "xml", "html"]
 
 
 @dataclass(frozen=True)
 class Archive:
     path: Path
-    kind: Kind
+    kind: ArchiveFormat
     size: int
 
 
@@ -34,6 +43,8 @@ def identify(path: Path) -> Archive:
             return Archive(path, "folder", 1)
         if not path.is_file():
             raise Broken("is not an ordinary file" if path.exists() else "does not exist")
+        if zipped_warcs(path):
+            return Archive(path, "warc", path.stat().st_size)
         with open_stream(path) as stream:
             return Archive(path, _kind(path, stream.head(folder.HEAD_BYTES)), path.stat().st_size)
     except Broken as error:
@@ -42,7 +53,7 @@ def identify(path: Path) -> Archive:
         raise UsageError(f"{path} cannot be opened ({error.strerror}).") from None
 
 
-def _kind(path: Path, head: bytes) -> Kind:
+def _kind(path: Path, head: bytes) -> ArchiveFormat:
     start = head.removeprefix(b"\xef\xbb\xbf").lstrip()
     if start.startswith(b"WARC/"):
         return "warc"
@@ -55,8 +66,8 @@ def _kind(path: Path, head: bytes) -> Kind:
     if folder.is_html(path.name.removesuffix(".gz"), head):
         return "html"
     if head.startswith((b"PK\3\4", b"7z\xbc\xaf")):
-        raise Broken("is a ZIP or 7z file. Unpack it first")
-    kinds = "a WARC file, a Wikimedia Enterprise dump, a MediaWiki XML dump or an HTML page"
+        raise Broken("is a 7z file, or a ZIP file with no WARC file in it. Unpack it first")
+    kinds = "a WARC or WACZ file, a Wikimedia Enterprise dump, a MediaWiki XML dump or an HTML page"
     raise Broken(f"is not {kinds}" if head else "is empty")
 
 
@@ -66,6 +77,7 @@ class Archives:
     def __init__(self, paths: Sequence[Path], as_of: datetime | None = None, base_url: str = "") -> None:
         self._archives = [identify(path) for path in paths]
         self._as_of, self._base_url = as_of, _checked(base_url)
+        self._warcs = WarcReader()
         if bare := next((path for path in paths if path.is_dir() and not folder.has_pages(path)), None):
             raise UsageError(f"{bare} holds no HTML pages. To load the archives in a folder, name them: {bare}/*")
         if as_of and (other := next((each for each in self._archives if each.kind != "xml"), None)):
@@ -80,15 +92,18 @@ class Archives:
                     found.share = (done + found.share * archive.size) / total
                 yield found
             done += archive.size
+        revisits = self._warcs.revisits(each.path for each in self._archives if each.kind == "warc")
+        yield from (capture.entry() for capture in revisits if capture.is_page)
 
     def _file(self, archive: Archive) -> Iterator[Entry | Damage]:
         last, consumed = "before its first page", 0
         try:
-            with open_stream(archive.path) as stream:
+            for stream in open_streams(archive.path):
                 try:
                     for found in self._entries(archive, stream):
                         if isinstance(found, Entry):
-                            found.share, last = stream.consumed / archive.size, f"after the page {found.url}"
+                            found.share = min(stream.consumed / archive.size, 1)
+                            last = f"after the page {found.url}"
                         yield found
                     stream.drain()
                 finally:
@@ -98,7 +113,7 @@ class Archives:
 
     def _entries(self, archive: Archive, stream: Stream) -> Iterator[Entry | Damage]:
         if archive.kind == "warc":
-            yield from warc.entries(stream)
+            yield from (capture.entry() for capture in self._warcs.responses(stream) if capture.is_page)
         elif archive.kind == "xml":
             yield from xml_dump.entries(stream, self._as_of, self._base_url)
         elif archive.kind == "ndjson":

@@ -12,7 +12,7 @@ from tabletrail.crawler.download.messages import PageRequest, Reply
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.sources import folder, warc
 from tabletrail.crawler.sources.archives import identify
-from tabletrail.crawler.sources.streams import Broken, open_stream
+from tabletrail.crawler.sources.streams import Broken, open_streams
 from tabletrail.errors import PageError, UsageError
 from tabletrail.extract.urls import absolute, without_fragment
 from tabletrail.store.pages.records import compress, decompress
@@ -24,7 +24,9 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 
 def check_replayable(path: Path) -> None:
     if identify(path).kind not in ("warc", "folder"):
-        raise UsageError(f"a crawl can run over a WARC file or a folder, and {path} is neither. Try: tabletrail load")
+        raise UsageError(
+            f"a crawl can run over a WARC or WACZ file or a folder, and {path} is neither. Try: tabletrail load"
+        )
 
 
 class Replay:
@@ -57,12 +59,15 @@ class _Warc:
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115
         self._kept: dict[str, _Kept] = {}
         self._fault = ""
+        reader = warc.WarcReader()
         try:
-            with open_stream(path) as stream:
-                for capture in warc.captures(stream):
+            for stream in open_streams(path):
+                for capture in reader.responses(stream):
                     self._keep(capture)
         except Broken as error:
             self._fault = f"{_ABSENT}, which {error} after {len(self._kept):,} addresses"
+        for capture in reader.revisits([path]):
+            self._keep(capture)
 
     def _keep(self, capture: warc.Capture) -> None:
         if capture.location and without_fragment(absolute(capture.url, capture.location) or "") == capture.url:

@@ -1,35 +1,42 @@
 """WARC files (ISO 28500)."""
 
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from warcio.archiveiterator import WARCIterator
-from warcio.bufferedreaders import BufferedReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from tabletrail.crawler.sources.model import Content, Entry
-from tabletrail.crawler.sources.streams import BLOCK_BYTES, Altered, Broken, Stream, Truncated
+from tabletrail.crawler.sources.payload import CUT_SHORT, payload
+from tabletrail.crawler.sources.streams import BLOCK_BYTES, Altered, Broken, Stream, Truncated, open_streams
 from tabletrail.errors import PageError
 from tabletrail.extract.html.document import MAX_BYTES
 from tabletrail.extract.urls import absolute, without_fragment
 
 PAGE_STATUSES = (200, 203)
+_NOT_MODIFIED = 304
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 
 @dataclass(slots=True)
 class Capture:
-    """One HTTP answer."""
+    """One HTTP response."""
 
     url: str
     at: datetime | None
     status: int
     content_type: str
     location: str
+    names: list[str]
+    """What a revisit record can call it by. A revisit has those of the response that it repeats."""
+    is_revisit: bool = False
     body: bytes = b""
     problem: str = ""
     """Why the body cannot be used."""
@@ -43,16 +50,56 @@ class Capture:
             raise PageError(self.problem)
         return Content(self.body, self.content_type)
 
-
-def entries(stream: Stream) -> Iterator[Entry]:
-    for each in captures(stream):
-        if each.is_page:
-            version = f"{each.at} {zlib.crc32(each.body):x}"
-            yield Entry(each.url, each.url, version, each.content, captured_at=each.at, held_bytes=len(each.body))
+    def entry(self) -> Entry:
+        version = f"{self.at} {zlib.crc32(self.body):x}"
+        return Entry(self.url, self.url, version, self.content, captured_at=self.at, held_bytes=len(self.body))
 
 
-def captures(stream: Stream) -> Iterator[Capture]:
-    """Every answer, with the bodies of those that are pages. Raises Broken."""
+class WarcReader:
+    """Reads a set of WARC files. A revisit record has no body, and repeats that of a response in any of them.
+
+    Revisits are set aside, and `revisits` finds their bodies in a second pass. Memory then never holds many bodies.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: dict[int, Capture] = {}
+        self._waiting_for: dict[str, list[int]] = defaultdict(list)
+
+    def responses(self, stream: Stream) -> Iterator[Capture]:
+        """Raises Broken."""
+        for capture in _captures(stream):
+            if capture.is_revisit and (capture.is_page or capture.status == _NOT_MODIFIED):
+                number = len(self._waiting)
+                self._waiting[number] = capture
+                for name in capture.names:
+                    self._waiting_for[name].append(number)
+            else:
+                yield capture
+
+    def revisits(self, paths: Iterable[Path]) -> Iterator[Capture]:
+        """Call this once `responses` has read all the files."""
+        for path in paths if self._waiting else ():
+            with suppress(Broken):  # The first pass has reported it.
+                yield from self._revisits_of(path)
+        problem = "it repeats a response that is in another WARC file. Load the two together"
+        for revisit in self._waiting.values():
+            yield replace(revisit, status=200, content_type="text/html", problem=problem)
+
+    def _revisits_of(self, path: Path) -> Iterator[Capture]:
+        for stream in open_streams(path):
+            for original in _captures(stream):
+                if not self._waiting:
+                    return
+                if original.is_revisit or original.status not in PAGE_STATUSES or original.problem:
+                    continue
+                for name in original.names:
+                    for number in self._waiting_for.pop(name, ()):
+                        if revisit := self._waiting.pop(number, None):
+                            yield replace(original, url=revisit.url, at=revisit.at)
+
+
+def _captures(stream: Stream) -> Iterator[Capture]:
+    """Every response and revisit, with the bodies of the responses that are pages."""
     records = WARCIterator(stream, block_size=BLOCK_BYTES)
     try:
         for record in records:
@@ -80,26 +127,42 @@ def captures(stream: Stream) -> Iterator[Capture]:
 
 def _capture(record: Any) -> Capture | None:
     warc, http = record.rec_headers.get_header, record.http_headers
-    if record.rec_type not in ("response", "resource") or not (url := absolute("", warc("WARC-Target-URI") or "")):
+    url = absolute("", warc("WARC-Target-URI") or "")
+    if not url or record.rec_type not in ("response", "resource", "revisit"):
         return None
-    status, header = (http.get_statuscode(), http.get_header) if http else ("200", warc)
+    is_revisit = record.rec_type == "revisit"
+    if http:
+        status, header = int(code) if (code := http.get_statuscode()).isdecimal() else 0, http.get_header
+    else:
+        status, header = _NOT_MODIFIED if is_revisit else 200, warc
     capture = Capture(
         without_fragment(url),
         _moment(warc("WARC-Date") or ""),
-        int(status) if status.isdecimal() else 0,
+        status,
         header("Content-Type") or "",
         header("Location") or "",
+        _names(warc, is_revisit),
+        is_revisit,
     )
-    if not capture.is_page:
+    if is_revisit or not capture.is_page:
         return capture
-    encoding = (header("Content-Encoding") or "").lower().removeprefix("x-")
-    if warc("WARC-Truncated"):
-        capture.problem = "the archive holds only the start of it"
-    elif encoding in ("br", "zstd") and encoding not in BufferedReader.get_supported_decompressors():
-        capture.problem = f"it is encoded as {encoding}, which cannot be read from a WARC file"
-    else:
-        capture.body = record.content_stream().read(MAX_BYTES + 1)
+    try:
+        if warc("WARC-Truncated"):
+            raise PageError(CUT_SHORT)
+        capture.body = payload(record.raw_stream.read(MAX_BYTES + 1), header)
+    except PageError as error:
+        capture.problem = str(error)
     return capture
+
+
+def _names(warc: Any, is_revisit: bool) -> list[str]:
+    """A revisit points to a response by its payload's digest, its record id, or its address and date."""
+    if is_revisit:
+        url = warc("WARC-Refers-To-Target-URI") or warc("WARC-Target-URI")
+        record_id, date = warc("WARC-Refers-To"), warc("WARC-Refers-To-Date")
+    else:
+        url, record_id, date = warc("WARC-Target-URI"), warc("WARC-Record-ID"), warc("WARC-Date")
+    return list(filter(None, [warc("WARC-Payload-Digest"), record_id, date and f"{url} {date}"]))
 
 
 def _moment(text: str) -> datetime | None:

@@ -71,8 +71,15 @@ class _Statistics(Struct):
     articles: int = 0
 
 
+class _Namespace(Struct):
+    id: int
+    content: bool = False
+    """Whether the wiki counts its pages as articles."""
+
+
 class _Query(Struct):
     pages: list[_Page] = []
+    namespaces: dict[str, _Namespace] = {}
     statistics: _Statistics | None = None
 
 
@@ -96,6 +103,7 @@ class Articles:
         self._api, self._wiki = api, wiki
         self._as_of = wiki_timestamp(as_of)
         self._category = ""
+        self._namespaces = [0]
         self.listed = self._failures = 0
         try:
             self._expected = self._count()
@@ -114,14 +122,17 @@ class Articles:
                     yield Damage(f"The wiki has no page named {page.title}.")
                 elif not page.redirect:
                     yield self._entry(page, self.listed / total if is_known else 0)
+        if self._category and not self.listed:
+            yield Damage(f"{self._category} has pages, but none of them is an article. Name them with --titles.")
 
     def _count(self) -> int:
         wiki = self._wiki
-        statistics = self._query({"meta": "siteinfo", "siprop": "statistics"}).query.statistics
-        if statistics is None:
+        about = self._query({"meta": "siteinfo", "siprop": "statistics|namespaces"}).query
+        if about.statistics is None:
             raise PageError("the answer is not that of a MediaWiki API")
+        self._namespaces = sorted({0, *(each.id for each in about.namespaces.values() if each.content)})
         if not wiki.category:
-            return len(wiki.titles) or statistics.articles
+            return len(wiki.titles) or about.statistics.articles
         # The user may have typed the wiki's own word for Category, or none.
         for title in (wiki.category, f"Category:{wiki.category}"):
             for page in self._query({"prop": "categoryinfo", "titles": title}).query.pages:
@@ -151,8 +162,10 @@ class Articles:
             starts = range(0, len(titles), _TITLES_AT_ONCE)
             return [{"titles": "|".join(titles[at : at + _TITLES_AT_ONCE]), "redirects": 1} for at in starts]
         if self._category:
-            return [{"generator": "categorymembers", "gcmtitle": self._category, "gcmnamespace": 0, "gcmlimit": 500}]
-        return [{"generator": "allpages", "gapfilterredir": "nonredirects", "gaplimit": 500}]
+            members: Parameters = {"generator": "categorymembers", "gcmtitle": self._category, "gcmlimit": 500}
+            return [members | {"gcmnamespace": "|".join(map(str, self._namespaces))}]
+        everything: Parameters = {"generator": "allpages", "gapfilterredir": "nonredirects", "gaplimit": 500}
+        return [everything | {"gapnamespace": namespace} for namespace in self._namespaces]
 
     def _entry(self, page: _Page, share: float) -> Entry:
         return Entry(

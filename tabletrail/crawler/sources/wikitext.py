@@ -7,7 +7,7 @@ import re
 from html import escape
 
 import mwparserfromhell
-from mwparserfromhell.nodes import Comment, ExternalLink, Heading, Node, Tag, Template, Text, Wikilink
+from mwparserfromhell.nodes import ExternalLink, Heading, Node, Tag, Template, Text, Wikilink
 from mwparserfromhell.wikicode import Wikicode
 
 from tabletrail.crawler.sources.xml_dump import spelt
@@ -27,14 +27,47 @@ _PREFIXED = re.compile(r"[^:\s]+:\S")  # A category or another language's articl
 _TABLE_TAG = re.compile(r"<(/?)table\b", re.IGNORECASE)
 _SWITCH = re.compile(r"__[A-Z]+__")
 _STYLES = ((re.compile(r"'''(.+?)(?:'''|$)", re.MULTILINE), "b"), (re.compile(r"''(.+?)(?:''|$)", re.MULTILINE), "i"))
+_COMMENT = re.compile(r"(<(nowiki|pre)\b[^<>/]*>.*?(?:</\2>|\Z))|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE)
+# What MediaWiki lets stand before a table on its line: an indent, and markup that leaves no text.
+_TABLE_START = re.compile(r"(?:[:\s]|__[A-Z]+__|</?(?:no|only)include>|\{\{[^{}]*\}\})*+(?=\{\|)")
+_TABLE_END = re.compile(r"\s*\|\}(?!\})")
 
 
 def to_html(wikitext: str, url: str, title: str) -> str:
     if not _HAS_TABLE.search(wikitext):
         return ""
     # One unclosed pair of apostrophes would make the parser give up on a whole table.
-    code = mwparserfromhell.parse(wikitext, skip_style_tags=True)
+    code = mwparserfromhell.parse(_with_plain_tables(wikitext), skip_style_tags=True)
     return _Renderer(url.removesuffix(spelt(title))).render(code)
+
+
+def _with_plain_tables(wikitext: str) -> str:
+    """MediaWiki accepts tables that are indented, follow a comment or never end. The parser takes those for text."""
+    lines = _COMMENT.sub(lambda found: found[1] or "", wikitext).split("\n")
+    unclosed = []
+    for number, line in enumerate(lines):
+        if start := _TABLE_START.match(line):
+            lines[number] = start[0].strip(": \t") + "\n" + line[start.end() :]
+            unclosed.append(number)
+        elif unclosed and _TABLE_END.match(line):
+            unclosed.pop()
+    for number in unclosed:
+        lines[_last_line(lines, number)] += "\n|}"
+    return "\n".join(lines)
+
+
+def _last_line(lines: list[str], start: int) -> int:
+    """Of a table with no end mark, which a template may supply: its last line of cells before a heading or a table."""
+    last = start
+    for number in range(start + 1, len(lines)):
+        line = lines[number].lstrip()
+        if line.startswith("=") or "{|" in line:
+            break
+        if line.startswith(("|", "!")):
+            last = number
+        elif line.startswith("{{") and "}}" not in line:  # The lines that follow are its parameters.
+            break
+    return last
 
 
 class _Renderer:
@@ -65,7 +98,7 @@ class _Renderer:
             return f"<h{node.level}>{self.render(node.title)}</h{node.level}>"
         if isinstance(node, Template):
             return escape(" ".join(str(node).split())) if self._tables else ""
-        return "" if isinstance(node, Comment) else str(node)
+        return str(node)
 
     def _link(self, link: Wikilink) -> str:
         target = str(link.title).strip()

@@ -20,6 +20,10 @@ _EARLY_ENDS = {
     errors.codes[message]
     for message in (errors.XML_ERROR_NO_ELEMENTS, errors.XML_ERROR_UNCLOSED_TOKEN, errors.XML_ERROR_PARTIAL_CHAR)
 }
+# A dump does not say which namespaces hold articles. A wiki's own have even numbers from 100 up, and so have those
+# of these extensions: Widgets, TimedMediaHandler, Scribunto, Translate, Gadgets (two) and StructuredDiscussions.
+_FIRST_OWN_NAMESPACE = 100
+_EXTENSION_NAMESPACES = (274, 710, 828, 1198, 2300, 2302, 2600)
 # Every wiki knows these names. They matter only in a file without <ns> elements.
 _NAMESPACES = "Media Special Talk User Project File Image MediaWiki Template Help Category Module".split()
 _REDIRECT = re.compile(r"\s*#[^\s\[]+\s*:?\s*\[\[[^\]]+\]\]")
@@ -49,7 +53,7 @@ class _Dump:
     def __init__(self, as_of: datetime | None, base_url: str) -> None:
         self._until = wiki_timestamp(as_of)
         self._prefix = base_url
-        self._namespaces = {*_NAMESPACES, *(f"{name} talk" for name in _NAMESPACES)}
+        self._other_prefixes = {*_NAMESPACES, *(f"{name} talk" for name in _NAMESPACES)}
 
     def entries(self, stream: Stream) -> Iterator[Entry]:
         events = iterparse(stream, ("start", "end"))
@@ -67,8 +71,8 @@ class _Dump:
                 if self._is_article(element):
                     yield self._entry(element, chosen, root.get(_LANGUAGE, ""))
                 del root[:]
-            elif tag == "namespace" and element.text:
-                self._namespaces.add(element.text)
+            elif tag == "namespace" and element.text and not _holds_articles(element.get("key", "")):
+                self._other_prefixes.add(element.text)
             elif tag == "base" and not self._prefix:
                 self._prefix = re.sub(r"[^/=]*$", "", element.text or "")
 
@@ -83,9 +87,9 @@ class _Dump:
 
     def _is_article(self, page: Element) -> bool:
         if (namespace := page.findtext("{*}ns")) is not None:
-            return namespace.strip() == "0"
+            return _holds_articles(namespace.strip())
         prefix, colon, _ = page.findtext("{*}title", "").partition(":")
-        return not (colon and prefix in self._namespaces)
+        return not (colon and prefix in self._other_prefixes)
 
     def _entry(self, page: Element, revision: _Revision | None, language: str) -> Entry:
         title, number = page.findtext("{*}title", ""), page.findtext("{*}id", "").strip()
@@ -107,6 +111,13 @@ class _Dump:
             language=language,
             held_bytes=len(body or b""),
         )
+
+
+def _holds_articles(namespace: str) -> bool:
+    if not namespace.isdecimal():
+        return False
+    number = int(namespace)
+    return number == 0 or (number >= _FIRST_OWN_NAMESPACE and number % 2 == 0 and number not in _EXTENSION_NAMESPACES)
 
 
 def _is_redirect(text: str) -> bool:

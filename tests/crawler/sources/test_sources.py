@@ -1,14 +1,19 @@
 import bz2
 import gzip
+import io
 import lzma
+import zipfile
+import zlib
 from datetime import UTC, datetime
 
+import brotli
 import pytest
 
 from tabletrail.corpus.jobs import PageJob
 from tabletrail.corpus.worker import read_job
 from tabletrail.crawler.sources.archives import Archives
 from tabletrail.crawler.sources.model import WIKITEXT, Damage, Entry, wiki_identity
+from tabletrail.crawler.sources.streams import zstd
 from tabletrail.crawler.sources.wikitext import to_html
 from tabletrail.errors import PageError, UsageError
 from tabletrail.store.pages.records import compress
@@ -90,6 +95,85 @@ def test_a_warc_gives_pages_only_and_decodes_them(tmp_path):
         partial.read()
 
 
+def chunked(data):
+    return b"%x\r\n%b\r\n%x;note\r\n%b\r\n0\r\n\r\n" % (9, data[:9], len(data) - 9, data[9:])
+
+
+@pytest.mark.parametrize(
+    ("pack", "headers"),
+    [
+        (bytes, {"Content-Length": str(len(BODIES[0]))}),
+        (chunked, {"Transfer-Encoding": "chunked"}),
+        (gzip.compress, {"Content-Encoding": "x-gzip"}),
+        (zlib.compress, {"Content-Encoding": "deflate"}),
+        (lambda data: zlib.compress(data, wbits=-15), {"Content-Encoding": "deflate"}),
+        (brotli.compress, {"Content-Encoding": "br"}),
+        (lambda data: compress(data[:50]) + compress(data[50:]), {"Content-Encoding": "zstd"}),
+    ],
+)
+def test_a_response_is_read_whole_or_not_at_all(tmp_path, pack, headers):
+    plain = BODIES[0].encode()
+    bodies = [pack(plain), plain, pack(plain)[:-12]]
+    data = warc(*((f"http://site.test/{n}", body, {"http": headers}) for n, body in enumerate(bodies)))
+    [whole, stored_decoded, cut], _ = listed(tmp_path, data)
+    assert whole.read().body == stored_decoded.read().body == plain
+    with pytest.raises(PageError, match="only the start"):
+        cut.read()
+
+
+@pytest.mark.parametrize("pack", [bytes, compress])
+def test_a_warc_may_be_compressed_with_a_dictionary(tmp_path, pack):
+    records = [warc(capture) for capture in CAPTURES]
+    dictionary = zstd.train_dict(records * 20, 2000)
+    stored = pack(dictionary.dict_content)
+    frames = [zstd.compress(record, zstd_dict=dictionary) for record in records]
+    entries, faults = listed(
+        tmp_path, b"".join([b"\x5d\x2a\x4d\x18", len(stored).to_bytes(4, "little"), stored, *frames])
+    )
+    assert (len(entries), faults) == (4, [])
+    assert_whole(entries)
+
+
+def test_a_wacz_gives_the_pages_of_all_its_warcs(tmp_path):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as wacz:
+        wacz.writestr("datapackage.json", "{}")
+        wacz.writestr("archive/a.warc.gz", warc(*CAPTURES[:3], gzip=True))
+        wacz.writestr("archive/b.warc", warc(CAPTURES[3]), zipfile.ZIP_DEFLATED)
+    entries, faults = listed(tmp_path, data.getvalue())
+    assert (len(entries), faults) == (4, [])
+    assert_whole(entries)
+
+
+@pytest.mark.parametrize(
+    ("status", "pointer"),
+    [
+        ("200 OK", {"WARC-Payload-Digest": "sha1:A"}),
+        ("200 OK", {"WARC-Refers-To": "<urn:a>"}),
+        (
+            "304 Same",
+            {"WARC-Refers-To-Target-URI": "http://site.test/a", "WARC-Refers-To-Date": "2024-01-01T00:00:00Z"},
+        ),
+    ],
+)
+def test_a_revisit_has_the_body_of_the_response_that_it_repeats_in_any_file(tmp_path, status, pointer):
+    names = {"WARC-Payload-Digest": "sha1:A", "WARC-Record-ID": "<urn:a>"}
+    revisit = {"type": "revisit", "status": status, "warc": pointer, "date": "2025-01-01T00:00:00Z"}
+    (old := tmp_path / "old.warc").write_bytes(warc(("http://site.test/a", BODIES[0], {"warc": names})))
+    (new := tmp_path / "new.warc").write_bytes(warc(("http://site.test/b", "", revisit)))
+    _, repeated = Archives([new, old])
+    assert (repeated.url, repeated.captured_at.year) == ("http://site.test/b", 2025)
+    assert repeated.read().body == BODIES[0].encode()
+    [alone] = Archives([new])
+    with pytest.raises(PageError, match="in another WARC file"):
+        alone.read()
+
+
+def test_a_dump_gives_the_articles_of_a_wikis_own_namespaces(tmp_path):
+    spaces = (0, 1, 2, 14, 102, 103, 828, 3000)
+    dump = xml_dump(*(xml_page(n, f"P{n}", ("2020-01-01", "text"), namespace=n) for n in spaces))
+    assert [entry.title for entry in listed(tmp_path, dump.encode())[0]] == ["P0", "P102", "P3000"]
+
+
 def test_a_bad_line_costs_only_itself(tmp_path):
     entries, [fault] = listed(tmp_path, (LINES + '{"name": \n' + enterprise_line(9, "Last", "")).encode())
     assert (len(entries), fault[:6]) == (5, "Line 5")
@@ -126,7 +210,7 @@ def test_a_folder_gives_its_pages_whatever_they_are_named(tmp_path):
 
 @pytest.mark.parametrize(
     ("data", "message"),
-    [(b"", "is empty"), (b"a,b\n", "is not a WARC"), (b"PK\3\4", "Unpack"), (None, "does not exist")],
+    [(b"", "is empty"), (b"a,b\n", "is not a WARC"), (b"PK\3\4", "cut short"), (None, "does not exist")],
 )
 def test_other_files_are_refused_by_name(tmp_path, data, message):
     if data is not None:
@@ -171,6 +255,24 @@ def test_wikitext_tables_read_as_they_would_render():
     ]
     assert [link.url for link in table.links] == ["https://wiki.test/wiki/Ada", "https://site.test/d"]
     assert (table.before, table.after) == ("The fleet of the port.", "Afterwards.")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (":: ", "|}"),
+        ("<!-- a\nnote -->", "|}"),
+        ("<onlyinclude>", "|}</onlyinclude>"),
+        ("{{sticky}}", "|}"),
+        ("", ""),
+        ("", "{{end}}\nProse.\n{{navbox\n| a = b\n}}"),
+    ],
+)
+def test_a_wikitext_table_is_found_however_it_begins_and_ends(before, after):
+    cells = "{|\n! Ship !! Built\n|-\n| Ada || 1901\n|-\n| Bea || 1902\n"
+    html = to_html(f"Intro\n{before}{cells}{after}\n== Next ==\n{cells}|}}", "https://wiki.test/wiki/A", "A")
+    tables = read(parse(html.encode(), "https://wiki.test/wiki/A")).tables
+    assert [table.rows for table in tables] == [[["Ada", "1901"], ["Bea", "1902"]]] * 2
 
 
 def test_a_template_stays_in_a_cell_of_an_unclosed_html_table():
