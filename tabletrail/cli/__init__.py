@@ -1,6 +1,8 @@
 """The command line."""
 
+import io
 import pkgutil
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -31,6 +33,8 @@ class Commands(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Turn a site's linked HTML tables into a typed, joinable PostgreSQL database."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack a character that a page has.
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 for module in pkgutil.iter_modules(commands.__path__):

@@ -76,13 +76,12 @@ def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _from_csv(text: str) -> Typed:
     """A column for the page and one for each field. More values go in more rows, or more columns of the same name."""
-    header_line = text.lstrip().partition("\n")[0]
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=max(",;\t", key=header_line.count), skipinitialspace=True
-    )
-    rows = [(reader.line_num, cells) for row in reader if any(cells := [cell.strip() for cell in row])]
-    if len(rows) < 2 or len(header := rows[0][1]) < 2:
+    # The right delimiter gives a header that names the page's column, or else the widest one.
+    readings = [_from_header(text, delimiter) for delimiter in ",;\t|"]
+    rows = max(readings, key=lambda rows: (_names_pages(rows[0][1]), len(rows[0][1])) if rows else (False, 0))
+    if len(rows) < 2:
         raise UsageError("a CSV file needs a header such as page,title,price and then a row for each page")
+    header = rows[0][1]
     folded = [name.casefold() for name in header]
     where = 0 if folded[0] in _PAGE_HEADERS else next((folded.index(n) for n in _PAGE_HEADERS if n in folded), 0)
     names = {column: name for column, name in enumerate(header) if name and column != where}
@@ -97,6 +96,19 @@ def _from_csv(text: str) -> Typed:
         for column, name in names.items():
             fields[name] += cells[column : column + 1]
     return checked(examples)
+
+
+def _from_header(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+    """The header and the rows below it, each with its line number. Titles and Excel's `sep=` line are left out."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows = [(reader.line_num, cells) for row in reader if any(cells := [cell.strip() for cell in row])]
+    wide = [at for at, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1]
+    named = [at for at in wide if _names_pages(rows[at][1])]
+    return rows[(named or wide)[0] :] if wide else []
+
+
+def _names_pages(header: list[str]) -> bool:
+    return any(name.casefold() in _PAGE_HEADERS for name in header)
 
 
 def selected(document: Document, css: Mapping[str, str], xpath: Mapping[str, str]) -> dict[str, list[Example]]:

@@ -271,7 +271,7 @@ def test_wikitext_tables_read_as_they_would_render():
 def test_a_wikitext_table_is_found_however_it_begins_and_ends(before, after):
     cells = "{|\n! Ship !! Built\n|-\n| Ada || 1901\n|-\n| Bea || 1902\n"
     html = to_html(f"Intro\n{before}{cells}{after}\n== Next ==\n{cells}|}}", "https://wiki.test/wiki/A", "A")
-    tables = read(parse(html.encode(), "https://wiki.test/wiki/A")).tables
+    tables = read(html).tables
     assert [table.rows for table in tables] == [[["Ada", "1901"], ["Bea", "1902"]]] * 2
 
 

@@ -31,6 +31,25 @@ def test_learn_then_apply(cli, saved, tmp_path, serve):
     ]
 
 
+def test_a_terminal_without_a_character_shows_its_escape(cli, saved, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    learnt = cli("tag", "learn", *saved[:2], "--css", "цена=.buy span", "--out", tmp_path / "m")
+    assert (learnt.status, "\\u0446" in learnt.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("date", "price"),
+    [("2024/03/0{}", "120{},5"), ("3/{}/2024", "1.20{},50"), ("0{}.03.2024", "1,20{}.5"), ("{}-Mar-24", "1 20{},5")],
+)
+def test_dates_and_numbers_that_a_spreadsheet_respelt_are_found(tmp_path, date, price):
+    paths = [tmp_path / f"{n}.html" for n in range(6)]
+    for n, path in enumerate(paths):
+        path.write_text(f"<h1>Lot {n}</h1><p>Sold on {n} March 2024.<p><b>$1,20{n}.50</b><p><i>3 January 2024</i>")
+    learnt = tagging.learn({str(paths[n]): {"sold": date.format(n), "price": price.format(n)} for n in range(1, 5)})
+    [page] = tagging.apply(learnt.tagger, paths[5])
+    assert (learnt.missing, page.fields) == ([], {"sold": ["5 March 2024"], "price": ["1,205.50"]})
+
+
 def test_selectors_pick_the_examples(cli, saved, tmp_path):
     selectors = ["--css", "title=h1", "--css", "author=.by a::text", "--xpath", "price=//div[@class='buy']/span"]
     report = cli("tag", "learn", *saved[:4], *selectors, "--out", tmp_path / "m", "--json").json()
@@ -76,6 +95,9 @@ def test_applying_needs_neither_scikit_learn_nor_numpy(model, saved):
         '\ufeffTitle ,URL,tag,tag,price,note,\n"Crème, Again", a.html,x,y,7.50,,\n'.replace("Title", "title").encode(),
         "page\ttitle\ttag\tprice\tnote\na.html\tCrème, Again\tx\t7.50\t\n\t\ty\t\t\n".encode("utf-16"),
         "file;title;tag;price;note\na.html;Crème, Again;x;7.50;\n;;y;;\n".encode("cp1252"),
+        "sep=;\r\npage;title;tag;tag;price;note\r\na.html;Crème, Again;x;y;7.50;\r\n".encode(),
+        "Books, new and old;;\nMade;today\n\npage;title;tag;tag;price;note\na.html;Crème, Again;x;y;7.50;\n".encode(),
+        'My books,,,\nwhere,title,tag,tag,price,note\na.html,"Crème, Again",x,y,7.50,\n'.encode(),
     ],
 )
 def test_examples_as_people_save_them(data):

@@ -27,10 +27,6 @@ class Sample:
     features: Features
     occurrences: list[Occurrence]
 
-    @property
-    def values(self) -> set[str]:
-        return {each.value for each in self.occurrences}
-
 
 Alignment = dict[Sample, list[Occurrence]]
 
@@ -48,9 +44,9 @@ def _align(name: str, samples: list[Sample], is_preferred: Callable[[Occurrence]
     places: dict[Hashable, list[tuple[Sample, Occurrence, float]]] = defaultdict(list)
     holders: dict[Hashable, set[Node]] = defaultdict(set)
     for sample in samples:
-        preferred = {each.value for each in sample.occurrences if is_preferred(each)}
+        preferred = {each.example for each in sample.occurrences if is_preferred(each)}
         for each in sample.occurrences:
-            if is_preferred(each) or each.value not in preferred:
+            if is_preferred(each) or each.example not in preferred:
                 merit = _merit(name, sample.features, each)
                 for place, worth in _places(sample.features, each.node):
                     places[place].append((sample, each, merit * worth))
@@ -63,17 +59,17 @@ def _align(name: str, samples: list[Sample], is_preferred: Callable[[Occurrence]
 
     def gain(place: Hashable) -> float:
         merits = {
-            (sample, each.value): merit + 0.2 * (each.node.path in paths) for sample, each, merit in places[place]
+            (sample, each.example): merit + 0.2 * (each.node.path in paths) for sample, each, merit in places[place]
         }
         return sum(merits.values()) * precision[place] ** 2
 
     while places:
         for sample, each, _ in places[max(places, key=gain)]:
-            if (sample, each.value) not in covered:
-                covered.add((sample, each.value))
+            if (sample, each.example) not in covered:
+                covered.add((sample, each.example))
                 chosen[sample].append(each)
                 paths.add(each.node.path)
-        left = {place: [e for e in found if (e[0], e[1].value) not in covered] for place, found in places.items()}
+        left = {place: [e for e in found if (e[0], e[1].example) not in covered] for place, found in places.items()}
         places = {place: found for place, found in left.items() if found}
     return chosen
 

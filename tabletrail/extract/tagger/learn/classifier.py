@@ -85,6 +85,7 @@ class _Trainer:
     """Holds a row for each candidate of each page, and for the counter-examples made from it."""
 
     def __init__(self, name: str, alignment: Alignment) -> None:
+        self._alignment = alignment
         self._samples = list(alignment)
         meant = [{each.node for each in alignment[sample]} for sample in self._samples]
         self._cues = [
@@ -142,8 +143,9 @@ class _Trainer:
                 known = set(sample.features.candidates(cues, self._untrained.label))
                 scored = {node: odds[row] for row in rows if (node := self._rows[row].node) in known}
                 got = {folded(hit.value) for hit in hits(self._untrained, sample.features.nodes, scored)}
-                right += 2 * len(got & sample.values)
-                total += len(got) + len(sample.values)
+                wanted = {each.value for each in self._alignment[sample]}
+                right += 2 * len(got & wanted)
+                total += len(got) + len(wanted)
                 losses.append(self._loss(odds, rows))
         return Score(right / total, float(np.mean(losses)))
 

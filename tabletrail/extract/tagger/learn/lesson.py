@@ -9,7 +9,7 @@ from tabletrail.extract.html.document import Document
 from tabletrail.extract.tagger.features import Features, plain
 from tabletrail.extract.tagger.learn.alignment import Alignment, Sample, alignments
 from tabletrail.extract.tagger.learn.classifier import train
-from tabletrail.extract.tagger.learn.matching import Finder
+from tabletrail.extract.tagger.learn.matching import ExampleFinder
 from tabletrail.extract.tagger.model import Field, Tagger
 from tabletrail.extract.tagger.nodes import VALUE_ATTRIBUTES, Nodes
 from tabletrail.extract.tagger.report import Example, FieldReport, Learnt, Missing
@@ -32,7 +32,8 @@ def learn_from(pages: Sequence[ExamplePage]) -> Learnt:
     missing = []
     for page, page_nodes in zip(pages, nodes, strict=True):
         features = Features(page_nodes, template)
-        finder = Finder(page_nodes, max((len(e.text) for each in page.fields.values() for e in each), default=0))
+        longest = max((len(example.text) for each in page.fields.values() for example in each), default=0)
+        finder = ExampleFinder(page_nodes, longest, page.document.language)
         for name, examples in page.fields.items():
             found = {example: finder.find(example) for example in examples}
             missing += [Missing(page.source, name, example.text) for example in examples if not found[example]]

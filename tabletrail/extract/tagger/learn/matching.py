@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from tabletrail.extract.tagger.cuts import Span
 from tabletrail.extract.tagger.finding import node_text
+from tabletrail.extract.tagger.learn.respelling import meanings, span_of
 from tabletrail.extract.tagger.nodes import Node, Nodes
 from tabletrail.extract.tagger.report import Example
 
@@ -22,12 +23,17 @@ _FIRST_UNSPACED_SCRIPT = "\u0e00"
 
 class Occurrence(NamedTuple):
     node: Node
-    value: str
+    example: str
     """In `folded` form."""
     text: str
     """The node's."""
     span: Span
     is_in_wrapper: bool = False
+
+    @property
+    def value(self) -> str:
+        """As the page spells it, in `folded` form."""
+        return folded(self.text[slice(*self.span)])
 
     @property
     def is_whole(self) -> bool:
@@ -38,8 +44,9 @@ def folded(text: str) -> str:
     return "".join(map(_fold, _GROUPING.sub("", text)))
 
 
-class Finder:
-    def __init__(self, nodes: Nodes, longest: int) -> None:
+class ExampleFinder:
+    def __init__(self, nodes: Nodes, longest: int, language: str) -> None:
+        self._language = language
         lengths = [0, *accumulate(len(text.text) for text in nodes.texts)]
         short = (n for n in nodes.all if not n.is_element or lengths[n.end] - lengths[n.start] <= longest + _CONTEXT)
         texts = ((node, node_text(nodes, node)) for node in short if node.text or node.start < node.end)
@@ -52,10 +59,20 @@ class Finder:
         if re.fullmatch(r"\d+(\.\d)?", example.text):
             spellings.append(f"{example.text}0" if "." in example.text else f"{example.text}.00")
         found = [each for value in dict.fromkeys(map(folded, spellings)) if value for each in self._occurrences(value)]
+        found = found or self._respelt(example.text)
         if example.within:
             inside = [each for each in found if any(n.dom.mem_id == example.within for n in each.node.lineage())]
             found = inside or found
         return [each._replace(is_in_wrapper=each.node.element.dom.mem_id == example.wrapper) for each in found]
+
+    def _respelt(self, example: str) -> list[Occurrence]:
+        if not (wanted := meanings(example, self._language)):
+            return []
+        return [
+            Occurrence(node, folded(example), text, span)
+            for node, text, _ in self._texts
+            if node.tag[0] != "@" and (span := span_of(wanted, text, self._language))
+        ]
 
     def _occurrences(self, value: str) -> Iterator[Occurrence]:
         for node, text, whole in self._texts:
