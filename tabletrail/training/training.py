@@ -140,7 +140,7 @@ def fit_rows(cases: Sequence[Case]) -> Crf:
     for example, sheet in cases:
         if example.rows and example.layout != "vertical":
             marked = markup.header_rows(sheet)
-            evidence = row_evidence.RowEvidence(sheet, marked, continuations.find(sheet, marked))
+            evidence = row_evidence.RowEvidence(sheet, marked, continuations.details(sheet, marked))
             places = row_features.shown(sheet, evidence)
             rows = [sheet.filled[at] for at in places]
             # The CRF's job is to choose among the labels that are open, so settled rows get their settled label.

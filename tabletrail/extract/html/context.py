@@ -6,11 +6,12 @@ from functools import cached_property
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tabletrail.extract.html.text import TextReader
-from tabletrail.extract.tables.elements import TableElement
+from tabletrail.extract.tables.elements import TableElement, ancestors
 from tabletrail.extract.tables.records.headers import undecorated
 
 _RANKS = {f"h{rank}": rank for rank in range(1, 7)}
 _APART = frozenset(("nav", "aside", "dialog"))
+_PANELS = frozenset(("section", "article", "details", "fieldset", "figure", "li", "td"))
 _MAX_ANCHORS_BEFORE = 8
 
 
@@ -21,6 +22,15 @@ class _Heading:
     outer: "_Heading | None"
     """The heading of higher rank whose section it is in."""
     reader: TextReader
+    first_table: LexborNode | None = None
+
+    def has_ended_before(self, table: LexborNode) -> bool:
+        """Whether it heads a panel of its own with an earlier table, and this table is outside that panel."""
+        if self.first_table is None:
+            return False
+        panel = next(node for node in ancestors(self.first_table) if node.mem_id in self.ancestors)
+        is_closed = panel.tag in _PANELS or panel.attributes.get("role") == "tabpanel"
+        return is_closed and all(node.mem_id != panel.mem_id for node in ancestors(table))
 
     @cached_property
     def text(self) -> str:
@@ -29,7 +39,7 @@ class _Heading:
 
     @cached_property
     def ancestors(self) -> set[int]:
-        return {node.mem_id for node in _ancestors(self.node)}
+        return {node.mem_id for node in ancestors(self.node)}
 
     @cached_property
     def anchors(self) -> list[str]:
@@ -51,12 +61,16 @@ class Context:
         data = {table.node.mem_id for table in tables}
         selector = ", ".join([*_RANKS, "table"]) if tables else "h1"
         if any(table.index is None for table in tables):
-            selector += ", [role]"
+            selector += ", [role], pre, iframe"
         current: _Heading | None = None
         apart: dict[int, bool] = dict.fromkeys(data, True)
         for node in tree.css(selector):
             if node.mem_id in data:
+                while current and current.outer and current.has_ended_before(node):
+                    current = current.outer
                 self._above[node.mem_id] = current
+                if current and current.first_table is None:
+                    current.first_table = node
             elif rank := _RANKS.get(node.tag or ""):
                 heading = _Heading(node, rank, current, reader)
                 if rank == 1 and not (self._first and self._first.text):
@@ -81,20 +95,13 @@ class Context:
         """Narrowest first: a section is narrower than an element around both its heading and the table."""
         found = [*filter(None, [_anchor(table.node)]), *_anchors_before(table.node)]
         heading = self._above[table.node.mem_id]
-        for ancestor in _ancestors(table.node):
+        for ancestor in ancestors(table.node):
             while heading and ancestor.mem_id in heading.ancestors:
                 found += heading.anchors
                 heading = heading.outer
             if anchor := _anchor(ancestor):
                 found.append(anchor)
         return found
-
-
-def _ancestors(node: LexborNode) -> list[LexborNode]:
-    found = []
-    while (parent := node.parent) is not None:
-        found.append(node := parent)
-    return found
 
 
 def _is_apart(node: LexborNode, known: dict[int, bool]) -> bool:

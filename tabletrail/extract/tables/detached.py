@@ -2,17 +2,13 @@
 
 from itertools import islice
 
-from msgspec.structs import replace
-from selectolax.lexbor import LexborNode
-
 from tabletrail.extract.html.cell import BOLD, NESTED, TH, THEAD, Cell
 from tabletrail.extract.tables import boxes
-from tabletrail.extract.tables.elements import TableElement
-from tabletrail.extract.tables.grid import Grid, GridReader
+from tabletrail.extract.tables.elements import TableElement, adjoins
+from tabletrail.extract.tables.grid import Grid, GridReader, renumbered
 
 _MAX_HEADER_ROWS = 3
 _SAMPLE_ROWS = 5
-_MAX_NODES_BETWEEN = 40
 
 
 class DetachedHeaders:
@@ -59,7 +55,7 @@ def _lacks_a_header(grid: Grid) -> bool:
 
 
 def _follows(previous: TableElement, element: TableElement) -> bool:
-    return (element.parent is previous and previous.tables == 1) or _adjoins(previous.node, element.node)
+    return (element.parent is previous and previous.tables == 1) or adjoins(previous.node, element.node)
 
 
 def _lone_header(grid: Grid) -> Grid | None:
@@ -90,21 +86,20 @@ def _under_header(header: Grid, body: Grid) -> Grid | None:
     if not (has_figures or _is_marked(header.rows)):
         return None
     shift = len(header.rows)
-    rows = [row[: body.width] for row in header.rows] + body.rows
-    moved = {id(cell): _as_header(cell, body.width) for row in header.rows for cell in row}
-    moved |= {id(cell): replace(cell, row=cell.row + shift) for row in body.rows for cell in row}
+    rows = renumbered([row[: body.width] for row in header.rows] + body.rows)
+    for row in rows[:shift]:
+        for cell in row:
+            cell.flags |= TH
     return Grid(
         body.element,
         body.caption or header.caption,
         [r + shift for r in body.source_order or range(len(body.rows))],
         {anchor: r + shift for anchor, r in body.row_anchors.items()},
         {table: r + shift for table, r in body.row_of_table.items()},
-        rows=[[moved[id(cell)] for cell in row] for row in rows],
+        body.columns_dropped,
+        body.notes,
+        rows=rows,
     )
-
-
-def _as_header(cell: Cell, width: int) -> Cell:
-    return replace(cell, flags=cell.flags | TH, colspan=min(cell.colspan, width - cell.column))
 
 
 def _is_marked(rows: list[list[Cell]]) -> bool:
@@ -114,21 +109,3 @@ def _is_marked(rows: list[list[Cell]]) -> bool:
 
 def _is_figure(cell: Cell) -> bool:
     return 2 * sum(map(str.isdigit, cell.text)) > len(cell.text)
-
-
-def _adjoins(first: LexborNode, second: LexborNode) -> bool:
-    """Whether no text stands between the end of one element and the start of the other."""
-    node: LexborNode | None = first
-    entered = True
-    for _ in range(_MAX_NODES_BETWEEN):
-        if node is None or (node.text_content or "").strip():
-            return False
-        if node.mem_id == second.mem_id:
-            return True
-        if not entered and node.first_child is not None and node.tag not in ("script", "style"):
-            node = node.first_child
-        elif node.next is not None:
-            node, entered = node.next, False
-        else:
-            node, entered = node.parent, True
-    return False

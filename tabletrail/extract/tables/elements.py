@@ -7,6 +7,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 TABLE_ROLES = ("table", "grid", "treegrid")
 _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
+_MAX_NODES_BETWEEN = 60
+_SPANS = frozenset(("aria-colspan", "aria-rowspan"))
 _LANDMARKS = frozenset(("nav", "header", "footer", "aside", "form"))
 
 
@@ -25,6 +27,8 @@ class TableElement(Struct, eq=False):
     """How many tables are directly in it."""
     levels: int = 0
     """How many levels of tables are in it."""
+    embeds: bool = False
+    """Whether it is a <pre> or an <iframe srcdoc>, whose text may hold any number of tables."""
 
 
 class RowGroup(Struct):
@@ -32,6 +36,8 @@ class RowGroup(Struct):
     """None in an ARIA table."""
     tag: str
     rows: list[LexborNode]
+    cells: list[list[LexborNode | None]] = []
+    """In an ARIA table, those of each row. None stands for a column that the row leaves out."""
 
 
 def find_tables(tree: LexborHTMLParser) -> list[TableElement]:
@@ -41,9 +47,14 @@ def find_tables(tree: LexborHTMLParser) -> list[TableElement]:
     surroundings: dict[int, tuple[TableElement | None, str]] = {}
     index = 0
     # Each selector in a list is tried on every element, so one for each role would be twice as slow.
-    for node in tree.css("table, [role]"):
-        is_html, attributes = node.tag == "table", node.attributes
-        if not (is_html or attributes.get("role") in TABLE_ROLES) or node.mem_id in surroundings:  # It may match twice.
+    for node in tree.css("table, [role], pre, iframe"):
+        tag, attributes = node.tag, node.attributes
+        is_html = tag == "table"
+        if found and found[-1].node.mem_id == node.mem_id:  # It may match twice.
+            continue
+        if not is_html and attributes.get("role") not in TABLE_ROLES:
+            if tag == "pre" or attributes.get("srcdoc"):
+                found.append(TableElement(node, None, attributes, *_surroundings(node, surroundings), embeds=True))
             continue
         parent, landmark = _surroundings(node, surroundings)
         element = TableElement(node, index if is_html else None, attributes, parent, landmark)
@@ -54,7 +65,7 @@ def find_tables(tree: LexborHTMLParser) -> list[TableElement]:
         surroundings[node.mem_id] = element, landmark
         found.append(element)
     for element in reversed(found):
-        if element.parent:
+        if element.parent and not element.embeds:
             element.parent.levels = max(element.parent.levels, element.levels + 1)
     return found
 
@@ -78,7 +89,7 @@ def _surroundings(
 def row_groups(table: TableElement) -> tuple[LexborNode | None, list[RowGroup]]:
     """The caption, and the table's own rows in source order."""
     if table.index is None:
-        return None, [RowGroup(None, "tbody", list(_with_role(table.node, ("row",))))]
+        return None, [_aria_rows(table.node)]
     caption, groups = None, []
     for child in table.node.iter():
         tag = child.tag
@@ -89,8 +100,40 @@ def row_groups(table: TableElement) -> tuple[LexborNode | None, list[RowGroup]]:
     return caption, groups
 
 
-def aria_cells(row: LexborNode) -> Iterator[LexborNode]:
-    return _with_role(row, _CELL_ROLES)
+def _aria_rows(table: LexborNode) -> RowGroup:
+    """A grid with pinned columns writes each row in parts, which share an `aria-rowindex`."""
+    rows = list(_with_role(table, ("row",)))
+    numbers = [_number(row, "aria-rowindex") for row in rows]
+    parts: dict[int, list[LexborNode]] = {}
+    for position, (row, number) in enumerate(zip(rows, numbers, strict=True)):
+        parts.setdefault(number or -position, []).append(row)
+    # Rows that a script places on the screen are written in any order.
+    ordered = [parts[number] for number in (sorted(parts) if all(numbers) else parts)]
+    cells = [[cell for part in row for cell in _with_role(part, _CELL_ROLES)] for row in ordered]
+    return RowGroup(None, "tbody", [row[0] for row in ordered], _in_columns(cells))
+
+
+def _in_columns(rows: list[list[LexborNode]]) -> list[list[LexborNode | None]]:
+    """The cells in the order of their `aria-colindex`, where they all have their own."""
+    placed = [{_number(cell, "aria-colindex"): cell for cell in row} for row in rows]
+    columns = sorted({column for row in placed for column in row})
+    cells = [cell for row in rows for cell in row]
+    # Gaps are kept only in a grid that is mostly full, and in which no span explains them.
+    has_gaps = len(columns) * len(rows) <= 2 * len(cells) and _SPANS.isdisjoint(
+        name for cell in cells for name in cell.attributes
+    )
+    return [
+        [*row]
+        if 0 in by_column or len(by_column) < len(row)
+        else [by_column.get(column) for column in (columns if has_gaps and row and columns[0] else sorted(by_column))]
+        for row, by_column in zip(rows, placed, strict=True)
+    ]
+
+
+def _number(node: LexborNode, attribute: str) -> int:
+    """Zero if there is none."""
+    value = (node.attributes.get(attribute) or "").strip()
+    return int(value) if value.isdecimal() and len(value) < 10 else 0
 
 
 def _with_role(root: LexborNode, roles: tuple[str, ...]) -> Iterator[LexborNode]:
@@ -104,3 +147,27 @@ def _with_role(root: LexborNode, roles: tuple[str, ...]) -> Iterator[LexborNode]
             yield node
         elif role not in TABLE_ROLES and node.tag != "table":
             pending.append(node.iter())
+
+
+def adjoins(first: LexborNode, second: LexborNode) -> bool:
+    """Whether no text but that of other tables stands between the end of one element and the start of the other."""
+    node: LexborNode | None = first
+    entered = True
+    for _ in range(_MAX_NODES_BETWEEN):
+        if node is None or (node.text_content or "").strip():
+            return False
+        if node.mem_id == second.mem_id:
+            return True
+        if not entered and node.first_child is not None and node.tag not in ("script", "style", "table"):
+            node = node.first_child
+        elif node.next is not None:
+            node, entered = node.next, False
+        else:
+            node, entered = node.parent, True
+    return False
+
+
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    """Nearest first."""
+    while (parent := node.parent) is not None and parent.is_element_node:
+        yield (node := parent)

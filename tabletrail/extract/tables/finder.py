@@ -37,7 +37,12 @@ class FoundTables(NamedTuple):
 def find_table_records(document: Document, reader: GridReader, models: Models, *, force_reef: bool) -> FoundTables:
     found = findings(reader, models, force_reef=force_reef)
     pairs = [(finding, draft) for finding in found for draft in finding.drafts]
-    return FoundTables([_table(*pair, document) for pair in pairs], found, [finding for finding, _ in pairs])
+    record_sets = [_table(*pair, document) for pair in pairs]
+    positions = {id(draft): position for position, (_, draft) in enumerate(pairs)}
+    for records, (_, draft) in zip(record_sets, pairs, strict=True):
+        if draft.parent:
+            records.parent, records.parent_rows = positions[id(draft.parent)], [draft.parent_row] * len(records.rows)
+    return FoundTables(record_sets, found, [finding for finding, _ in pairs])
 
 
 def add_context(found: FoundTables, document: Document, text: TextReader) -> str:
@@ -51,7 +56,7 @@ def add_context(found: FoundTables, document: Document, text: TextReader) -> str
 
 def _refusal(finding: TableFinding) -> str:
     index = finding.grid.element.index
-    return f"{'an ARIA table' if index is None else f'table {index}'} was not read: {finding.grid.refused}"
+    return f"{'a table' if index is None else f'table {index}'} was not read: {finding.grid.refused}"
 
 
 def _table(finding: TableFinding, draft: TableRecords, document: Document) -> RecordSet:

@@ -1,20 +1,21 @@
 """Each <table> and ARIA table of a page as a rectangle of cells."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 from selectolax.lexbor import LexborNode
 
 from tabletrail.errors import PageError
 from tabletrail.extract.html import script_links
-from tabletrail.extract.html.cell import HIDDEN_ROW, INDENTED, SCOPE_COLUMN, SCOPE_ROW, TFOOT, TH, THEAD, Cell
+from tabletrail.extract.html.cell import ABSENT, HIDDEN_ROW, INDENTED, SCOPE_COLUMN, SCOPE_ROW, TFOOT, TH, THEAD, Cell
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.style import INVISIBLE, PLAIN, REMOVED, SPOKEN, Attributes
 from tabletrail.extract.html.text import CellReader, NestedRows, TextReader, leading_indent, tidy
 from tabletrail.extract.tables import spans
-from tabletrail.extract.tables.elements import RowGroup, TableElement, aria_cells, find_tables, row_groups
+from tabletrail.extract.tables.elements import RowGroup, TableElement, find_tables, row_groups
 
 MAX_CELLS = 3_000_000
 """In all the tables of a page, with spans expanded."""
@@ -34,6 +35,8 @@ class CellGrid(Struct, kw_only=True):
     """All of one length, in the order shown: a <tfoot> is last wherever it is written."""
     has_spans: bool = True
     """False only if each slot is known to hold a cell of its own."""
+    isolated_rows: set[int] = set()
+    """The rows that have a <tbody> to themselves."""
 
     @property
     def width(self) -> int:
@@ -51,6 +54,10 @@ class Grid(CellGrid):
     row_anchors: dict[str, int] = {}
     row_of_table: dict[TableElement, int] = {}
     """The row of each table whose text is part of a cell's."""
+    columns_dropped: int = 0
+    """How many of the table's first columns are not among the rows' cells."""
+    notes: list[str] = []
+    """The text of cells that were taken out of the rows."""
     refused: str = ""
     """Why the table was not read, if it is past a limit. It then has no rows."""
 
@@ -61,15 +68,30 @@ def grids(document: Document) -> Iterator[Grid]:
     return map(reader.grid, reader.elements)
 
 
+def renumbered(rows: list[list[Cell]]) -> list[list[Cell]]:
+    """Copies of rearranged cells, each with the place and the spans of the slots that it now fills."""
+    copies: dict[int, Cell] = {}
+    result: list[list[Cell]] = []
+    for r, row in enumerate(rows):
+        result.append([])
+        for c, cell in enumerate(row):
+            if (copy := copies.get(id(cell))) is None:
+                copy = copies[id(cell)] = replace(cell, row=r, column=c, rowspan=1, colspan=1)
+            copy.rowspan, copy.colspan = r - copy.row + 1, max(copy.colspan, c - copy.column + 1)
+            result[r].append(copy)
+    return result
+
+
 class GridReader:
     """Reads the tables of one page on demand, each once."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, budget: int = MAX_CELLS) -> None:
         self.elements = find_tables(document.tree)
         self.text = TextReader(document.tree)
         self._by_node = {element.node.mem_id: element for element in self.elements if element.parent}
         self._grids: dict[TableElement, Grid] = {}
-        self._budget = MAX_CELLS
+        self.budget = budget
+        """How many more cells may be read."""
 
     def grid(self, element: TableElement) -> Grid:
         if element not in self._grids:
@@ -77,9 +99,13 @@ class GridReader:
                 grid = self._read(element)
             except PageError as error:
                 grid = Grid(element, refused=f"{error} ({MAX_CELLS:,})")
-            self._budget -= len(grid.rows) * grid.width
+            self.budget -= len(grid.rows) * grid.width
             self._grids[element] = grid
         return self._grids[element]
+
+    def substitute(self, grid: Grid) -> None:
+        """From now on, give this grid for its element."""
+        self._grids[grid.element] = grid
 
     def _nested_rows(self, around: Grid, node: LexborNode) -> Iterator[list[Cell]]:
         element = self._by_node.get(node.mem_id)
@@ -103,8 +129,8 @@ class GridReader:
             grid.rows = _without(rows.removed, grid.rows)
         grid.has_spans = rows.spanned
         if rows.spanned or rows.removed or len(set(map(len, grid.rows))) > 1:
-            grid.rows = spans.expand(grid.rows, self._budget)
-        spans.check(len(grid.rows) * grid.width, self._budget)
+            grid.rows = spans.expand(grid.rows, self.budget)
+        spans.check(len(grid.rows) * grid.width, self.budget)
         return grid
 
 
@@ -124,7 +150,9 @@ class _RowReader:
         shared = self._style_of(group.node, group.tag, group.node.attributes) if group.node else PLAIN
         section = _SECTION_FLAGS.get(group.tag, 0) | shared.sets
         self._group_end = len(grid.rows) + len(group.rows)
-        for row in group.rows:
+        if len(group.rows) == 1:
+            grid.isolated_rows.add(len(grid.rows))
+        for position, row in enumerate(group.rows):
             attributes = row.attributes
             style = (not attributes and self._bare.get("tr")) or self._style_of(row, "tr", attributes)
             if attributes and (anchor := attributes.get("id")):
@@ -132,16 +160,19 @@ class _RowReader:
             flags = section & style.keeps | style.sets
             if style.visibility > SPOKEN or shared.visibility > SPOKEN:
                 flags |= HIDDEN_ROW
-            grid.rows.append(self._read_row(row.iter() if group.node else aria_cells(row), flags, style.look))
+            grid.rows.append(self._read_row(row.iter() if group.node else group.cells[position], flags, style.look))
             if attributes and (href := script_links.row_target(attributes)):
                 _link_row(grid.rows[-1], href)
 
-    def _read_row(self, nodes: Iterator[LexborNode], flags: int, look: str) -> list[Cell]:
+    def _read_row(self, nodes: Iterable[LexborNode | None], flags: int, look: str) -> list[Cell]:
         """The innermost loop of reading a page, hence the short cuts for bare cells and for plain text."""
         r = len(self._grid.rows)
         cells: list[Cell] = []
         style_of, bare, content = self._style_of, self._bare, self._content
         for node in nodes:
+            if node is None:
+                cells.append(Cell("", ABSENT, "", r, len(cells)))
+                continue
             tag = node.tag or ""
             attributes = node.attributes
             if tag != "td" and tag != "th" and attributes.get("role") not in _ROLE_FLAGS:

@@ -29,6 +29,10 @@ class TableRecords(Struct):
     title: str = ""
     totals: list[list[str]] = []
     notes: list[str] = []
+    parent: "TableRecords | None" = None
+    """The records of the table that this one is in."""
+    parent_row: int = 0
+    """With `parent`, the record there that these belong to."""
 
 
 def distinct(cells: Iterable[Cell]) -> list[Cell]:

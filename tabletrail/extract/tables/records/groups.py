@@ -6,10 +6,11 @@ from itertools import pairwise, zip_longest
 
 from tabletrail.extract.html.cell import ALT_TEXT, BACKGROUND, BOLD, CENTRED, ITALIC, LARGE, TH, Cell
 from tabletrail.extract.tables.grid import CellGrid
-from tabletrail.extract.tables.records.draft import BLANK, CellColumn, TableRecords, own, row_text
+from tabletrail.extract.tables.records.draft import BLANK, CellColumn, TableRecords, distinct, joined, own, row_text
 from tabletrail.extract.tables.structure import Structure
 
 _MAX_LEVELS = 3
+_MOST_ROWS_A_NAME = 3
 _RANK = TH | BOLD | ITALIC | LARGE | CENTRED | BACKGROUND
 _DITTO = frozenset(('"', "〃", "”", "''", "ditto", "Ditto", "do.", "Do.", "同上", '-"-', "-//-"))
 # Under a single character or a unit, a quotation mark is itself.
@@ -73,6 +74,8 @@ def fill_down(columns: list[CellColumn]) -> None:
     for column in columns:
         if not _DITTO.isdisjoint([cell.text for cell in column.cells]):
             column.cells = _filled(column.cells, _DITTO, _SHORTEST_DITTOED)
+    if columns and any(cell.text[-1:] == "," for cell in columns[0].cells[:2]):
+        columns[0].cells = _with_names_joined(columns[0].cells)
     starts = {0}
     for position, column in enumerate(columns[:-1]):
         if column.role != "group":
@@ -81,6 +84,22 @@ def fill_down(columns: list[CellColumn]) -> None:
                 return
             column.cells = _filled(column.cells, frozenset(("",)), 1)
         starts.update(r for r, (above, cell) in enumerate(pairwise(column.cells), 1) if cell is not above)
+
+
+def _with_names_joined(cells: Sequence[Cell]) -> Sequence[Cell]:
+    """A name and its second line may stand beside several records, as "Ari Moss," and "Director" beside two years."""
+    starts = [r for r, (cell, below) in enumerate(pairwise(cells)) if cell.text[-1:] == "," and below.text]
+    starts = [r for r in starts if cells[r] is not cells[r + 1] and (not r or cells[r - 1].text[-1:] != ",")]
+    if (
+        len(starts) < 2
+        or starts[0]
+        or any(stop - start > _MOST_ROWS_A_NAME for start, stop in pairwise([*starts, len(cells)]))
+    ):
+        return cells
+    runs = [cells[start:stop] for start, stop in pairwise([*starts, len(cells)])]
+    if len(set(map(len, runs))) > 1 and any(sum(bool(cell.text) for cell in run) > 2 for run in runs):
+        return cells
+    return [name for run in runs for name in [joined(distinct(run), "\n")] * len(run)]
 
 
 def _filled(cells: Sequence[Cell], marks: frozenset[str], shortest: int) -> list[Cell]:

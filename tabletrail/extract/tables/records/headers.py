@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from tabletrail.extract.html.cell import ALT_TEXT, CONTROL, Cell
 
 LEVEL = " / "
@@ -15,13 +17,15 @@ _TRAILING = re.compile(
     rf"(?:[{_ARROWS}¶🔗:： ]|(?<=[\w) ]{{2}})[*†‡]{{1,3}}|\[ ?(?:edit|hide|show)[^\[\]]{{0,20}}\]| v t e|\.{{4,}})$",
     re.IGNORECASE,
 )
+_STACKED = re.compile(r"(?:[^\W\d]\.?\n)+\w\.?")
 _MAX_DECORATIONS = 12
 
 
 @lru_cache(maxsize=4096)
 def undecorated(text: str) -> str:
     """A header or a heading on one line, without the marks that belong to the page's controls."""
-    line = text.replace("\n", " ")
+    # A narrow column's header may be written downwards, a letter to a line.
+    line = text.replace("\n", "" if _STACKED.fullmatch(text) else " ")
     bare = _LEADING.sub("", line)
     for _ in range(_MAX_DECORATIONS):
         if not (mark := _TRAILING.search(bare, max(0, len(bare) - 30))):
@@ -32,6 +36,9 @@ def undecorated(text: str) -> str:
 
 def labels(cells: Sequence[Cell]) -> list[Cell]:
     """The cells of a stack of headers that say something new. A filter box says nothing."""
+    written = list({id(cell): cell for cell in cells if cell.text}.values()) if len(cells) > 2 else []
+    if len(written) > 2 and all(len(cell.text) == 1 for cell in written):
+        return [replace(written[-1], text="".join(cell.text for cell in written))]
     said: dict[str, Cell] = {}
     for cell in cells:
         if cell.text and cell.flags & (CONTROL | ALT_TEXT) != CONTROL | ALT_TEXT:

@@ -43,8 +43,8 @@ def analyse(grid: Grid, models: Models, *, force_reef: bool = False) -> Structur
 def by_markup(sheet: TraitGrid, headers: list[int], models: Models) -> Structure | None:
     """The verdict, if the markup or the values settle it. `headers` are the rows that it marks as column headers."""
     if headers and markup.heads_pairs(sheet, headers) and sheet.full[-1] > headers[-1]:
-        openers = (sheet.cells[r][0] for r in sheet.filled if r > headers[-1])
-        keys = [cell for cell in openers if cell.column == 0 and cell.colspan == 1]
+        cells = (cell for r in sheet.filled if r > headers[-1] for cell in sheet.cells[r])
+        keys = [cell for cell in cells if cell.column % 2 == 0 and cell.colspan == 1]
         return _because(layouts.vertical(sheet, keys, headers), "its headers say that it holds keys and values")
     if markup.heads_records(sheet, headers):
         if markup.titles_pairs(sheet, headers):
@@ -62,6 +62,8 @@ def by_markup(sheet: TraitGrid, headers: list[int], models: Models) -> Structure
         return _because(layouts.listing(sheet, headers, models.rows), "its markup gives its one column a header")
     if not headers and markup.has_keys(sheet):
         return _because(layouts.vertical(sheet, roles.marked_keys(sheet)), "its markup gives each row a key")
+    if not headers and (keys := markup.alternating_keys(sheet)):
+        return _because(layouts.vertical(sheet, keys), "keys and values take turns along its rows")
     if not headers and (keys := markup.keys_after_remarks(sheet)):
         return _because(layouts.vertical(sheet, keys), "its markup gives each row a key, after a remark")
     if not headers and contents.is_register(sheet):
@@ -80,7 +82,7 @@ def _by_classifiers(sheet: TraitGrid, headers: list[int], models: Models) -> Str
         return Structure(f"it looks like layout or navigation (the classifier gives data {data:.0%})")
     vertical = models.vertical.probability(features, _PAST_SURE) if sheet.full else 0.0
     is_vertical = markup.is_keyed(sheet) or (
-        vertical > 0.5 and not markup.opens_with_figures(sheet) and not continuations.find(sheet, headers)
+        vertical > 0.5 and not markup.opens_with_figures(sheet) and not continuations.details(sheet, headers)
     )
     keys = roles.likely_keys(sheet, models.cells) if is_vertical else []
     found = layouts.vertical(sheet, keys) if keys else None

@@ -16,12 +16,15 @@ _MOST_SUMS_EXPLAINED = 20
 
 def listing(sheet: TraitGrid, marked: list[int], crf: Crf, cell_model: Trees | None = None) -> Structure:
     """A table with headers on top, or none. `marked` are the rows already known to be headers."""
-    continued = continuations.find(sheet, marked)
+    continued = continuations.details(sheet, marked)
     evidence = row_evidence.RowEvidence(sheet, marked, continued)
     labels = rows.of_listing(sheet, evidence, crf)
     if labels is None:
         labels = "".join("H" if r in marked else "N" for r in range(len(sheet.cells)))
         return Structure("it has no records", row_labels=labels)
+    starts, rests = continuations.wrapped(sheet, labels)
+    continued |= continuations.further_lines(sheet, labels) or rests
+    labels = rows.without_toggle(sheet, rows.relabelled(labels, continued | starts, "D"))
     body = [r for r in sheet.filled if labels[r] in "GDA"]
     if cell_model and not marked and roles.is_irregular(sheet, body):
         keys = roles.likely(sheet, [r for r in range(labels.index("D")) if labels[r] == "H"], body, cell_model)
@@ -30,7 +33,7 @@ def listing(sheet: TraitGrid, marked: list[int], crf: Crf, cell_model: Trees | N
     sums = sorted((r, found.parts) for r, found in evidence.sums.items() if labels[r] == "A")
     reasons = [f"row {r + 1} follows by arithmetic from {parts} rows" for r, parts in sums[:_MOST_SUMS_EXPLAINED]]
     if continued:
-        reasons.append("its records run over two rows")
+        reasons.append("some of its records run over several rows")
     as_matrix = "" if continued else matrix.reason(sheet, labels)
     if as_matrix:
         reasons.append(as_matrix)

@@ -1,11 +1,17 @@
 """What a table's markup settles without a model, so that every page of a template is read alike."""
 
+import re
 from itertools import islice
 
 from tabletrail.extract.html.cell import ALL_LINK, BACKGROUND, BOLD, CONTROL, LINK, NESTED, SCOPE_ROW, TH, THEAD, Cell
 from tabletrail.extract.tables.structure import traits, words
 from tabletrail.extract.tables.structure.sheet import TraitGrid
 
+_DIGIT = re.compile(r"\d")
+_FIGURE = re.compile(r"[-+−]?\d(?:[\d.,' ]*\d)?")
+_LETTER = re.compile(r"[^\W\d]")
+_KEY_STYLES = TH | BOLD | BACKGROUND
+_MOST_CELLS = 12
 _MOST_TITLE_ROWS = 4
 _LONGEST_HEADER = 200
 _LONGEST_KEY = 60
@@ -22,7 +28,43 @@ def is_header_row(cells: list[Cell]) -> bool:
 
 def header_rows(sheet: TraitGrid) -> list[int]:
     """The rows that tags or styles mark as column headers."""
-    return _tagged_headers(sheet) or _styled_header(sheet)
+    rows = _tagged_headers(sheet) or _styled_header(sheet)
+    return [] if rows and is_record(sheet, rows[0]) else rows
+
+
+def is_record(sheet: TraitGrid, r: int) -> bool:
+    """Whether a row at the top, however it is marked, has dates, amounts or codes just where the rows below have them.
+
+    The headers of a matrix are figures too, but are all of one form, and have words or nothing in their corner.
+    """
+    cells = sheet.cells[r][:_MOST_CELLS]
+    if len(cells) < 2 or cells[0].column or not any(_DIGIT.search(cell.text) for cell in cells):
+        return False
+    below = list(islice((sheet.grid.rows[other] for other in sheet.full if other > r), _MOST_TITLE_ROWS))
+    forms = []
+    for cell in cells:
+        usual = [_form(row[cell.column].text) for row in below if row[cell.column].text]
+        form = _form(cell.text)
+        if (
+            cell.colspan > 1
+            or cell.rowspan > 1
+            or (usual and 2 * usual.count(form) <= len(usual) and (form or all(usual)))
+        ):
+            return False
+        forms.append(form if usual else "")
+    if len(set(forms[1:])) == 1 and len(forms) > 2 and not forms[0]:
+        return False
+    return any(form and form not in ("0", "year") for form in forms) or (
+        "0" in forms and len(forms) - forms.count("") < 3
+    )
+
+
+def _form(text: str) -> str:
+    """How a value with figures in it is written. Empty for words."""
+    kind = traits.kind(text)
+    if kind & (traits.YEAR | traits.DATE):
+        return "year" if kind & traits.YEAR else "date"
+    return _FIGURE.sub("0", text) if kind & (traits.NUMERIC | traits.CODE) and _DIGIT.search(text) else ""
 
 
 def _tagged_headers(sheet: TraitGrid) -> list[int]:
@@ -102,9 +144,35 @@ def heads_records(sheet: TraitGrid, headers: list[int]) -> bool:
 
 def heads_pairs(sheet: TraitGrid, headers: list[int]) -> bool:
     """Whether the headers only say, as "Property" and "Value" do, that keys and values follow."""
-    return sheet.width == 2 and bool(
-        words.KEY_AND_VALUE.fullmatch("\t".join(cell.text for cell in sheet.cells[headers[-1]]))
+    texts = [cell.text for cell in sheet.cells[headers[-1]]]
+    is_repeated = len(texts) == sheet.width and texts == texts[:2] * (len(texts) // 2)
+    return is_repeated and bool(words.KEY_AND_VALUE.fullmatch("\t".join(texts[:2])))
+
+
+def alternating_keys(sheet: TraitGrid) -> list[Cell]:
+    """The keys, if each row has several, each before its value.
+
+    Two of three things must show it: the keys' style, their wording, and values that differ in form down a column.
+    """
+    rows = [r for r in sheet.sample if len(sheet.cells[r]) > 1]
+    if sheet.width < 4 or not rows or len(sheet.cells[rows[0]]) < 4:
+        return []
+    columns = sorted({cell.column for r in rows for cell in sheet.cells[r]})
+    keys, values = (
+        [cell for r in rows for cell in sheet.cells[r] if cell.column in side] for side in (columns[::2], columns[1::2])
     )
+    if len(columns) % 2 or len({cell.text for cell in keys}) < len(keys) or len(values) > len(keys):
+        return []
+    if any(cell.flags & LINK or len(cell.text) > _LONGEST_KEY or not _LETTER.search(cell.text) for cell in keys):
+        return []
+    key_looks, value_looks = ({(cell.flags & _KEY_STYLES, cell.look) for cell in side} for side in (keys, values))
+    is_styled = len({flags for flags, _ in key_looks}) == 1 and key_looks.isdisjoint(value_looks)
+    is_worded = sum(traits.label_level(sheet.traits_of(cell)) for cell in keys) >= 2.5 * len(keys)
+    forms = {(cell.column, _form(cell.text)) for cell in values}
+    is_mixed = len(forms) >= 1.5 * len(columns[1::2]) and any(_form(cell.text) for cell in sheet.cells[rows[0]][1::2])
+    if is_styled + is_worded + is_mixed < 2:
+        return []
+    return [cell for r in sheet.full for cell in sheet.cells[r] if cell.column in columns[::2]]
 
 
 def titles_pairs(sheet: TraitGrid, headers: list[int]) -> bool:

@@ -12,6 +12,7 @@ from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.sums import Sum
 
 _MARKS_OF_NO_RECORD = ALL_LINK | TH | TFOOT
+_RULE_CHARACTERS = "-=_.·*~–—―─═ "
 _MOST_HEADER_ROWS = 8
 _LABEL_LEVEL_OF_A_HEADER = 2
 
@@ -41,6 +42,9 @@ class RowEvidence:
     def _choices(self, r: int) -> str:
         cells = self._sheet.cells[r]
         last = cells[-1]
+        if last.text[-1] in _RULE_CHARACTERS and not any(cell.text.strip(_RULE_CHARACTERS) for cell in cells):
+            # Dashes beside a cell from above are that record's missing values.
+            return "D" if self._sheet.is_tied(r) or any(cell.links for cell in self._sheet.grid.rows[r]) else "N"
         # Nearly every row of a marked table is settled here.
         is_plain = len(cells) > 1 and not (last.flags & _MARKS_OF_NO_RECORD or cells[0].column)
         if is_plain and r > self._last_header and last.text not in self._head_ends:
@@ -80,6 +84,8 @@ class RowEvidence:
         cell = sheet.cells[r][0]
         if sheet.grid.rows[r][0].row < r:
             return "D" if self._headers else "HD"
+        if (cell.colspan > 1 or cell.flags & ALL_LINK) and words.is_toggle(cell.text):
+            return "N"
         if sheet.is_banner(r):
             is_note = cell.flags & (TFOOT | CONTROL | NESTED) or words.NOTE.match(cell.text)
             return "N" if is_note and not cell.flags & traits.EMPHASIS else "TGN"
@@ -110,7 +116,11 @@ class RowEvidence:
         if last.flags & ALL_LINK and self._is_pager(r):
             return "N"
         if last.flags & TH and markup.is_header_row(cells):
-            return "D" if self._has_figures(r) or sheet.usual.get(last.column, 0) & TH else "HGD"
+            return (
+                "D"
+                if self._has_figures(r) or markup.is_record(sheet, r) or sheet.usual.get(last.column, 0) & TH
+                else "HGD"
+            )
         if last.flags & TFOOT and len(cells) < len(sheet.usual):
             return "ND"
         if self._headers:
@@ -118,8 +128,7 @@ class RowEvidence:
         values = map(sheet.traits_of, reversed(cells[1:]))
         if self._statistical and not any(found & (traits.FIGURES | traits.MARK) for found in values):
             return "THGND"
-        is_rule = not cells[0].text[0].isalnum() and all(found & traits.MARK for found in sheet.traits(r))
-        return "ND" if is_rule or words.NOTE.match(cells[0].text) else "D"
+        return "ND" if words.NOTE.match(cells[0].text) else "D"
 
     def _gives_units(self, r: int) -> bool:
         """Whether the row, just under the header, has only such cells as "(m)" over figures."""
@@ -149,6 +158,8 @@ class RowEvidence:
     def _differs(self, r: int) -> bool:
         """Whether the row's style, spans, words or kinds of value set it apart from its columns."""
         sheet = self._sheet
+        if markup.is_record(sheet, r):
+            return False
         cells, row = sheet.cells[r], sheet.traits(r)
         pairs = [(found, sheet.usual.get(cell.column, 0)) for cell, found in zip(cells, row, strict=True)]
         if row[0] & THEAD or any(found & ~usual & (traits.EMPHASIS | BACKGROUND) for found, usual in pairs):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from tabletrail.extract.html.cell import ALT_TEXT, BACKGROUND, CONTROL, NESTED
+from tabletrail.extract.html.cell import ALL_LINK, ALT_TEXT, BACKGROUND, CONTROL, NESTED, Cell
 from tabletrail.extract.tables.structure import automaton, row_features, words
 from tabletrail.extract.tables.structure.crf import Crf
 from tabletrail.extract.tables.structure.row_evidence import RowEvidence
@@ -40,6 +40,25 @@ def of_listing(sheet: TraitGrid, evidence: RowEvidence, crf: Crf) -> str | None:
         for at in late:
             del marginals[at]["H"]
     return None
+
+
+def relabelled(labels: str, rows: Collection[int], label: str) -> str:
+    return "".join(label if r in rows else old for r, old in enumerate(labels)) if rows else labels
+
+
+def without_toggle(sheet: TraitGrid, labels: str) -> str:
+    """The only group row of a table is none if it opens other rows: it is a script's link, or plain and set apart."""
+    if labels.count("G") != 1:
+        return labels
+    r = labels.index("G")
+    cell = sheet.cells[r][0]
+    is_scripted = _runs_a_script(cell) and not _runs_a_script(sheet.cells[labels.rindex("D")][0])
+    is_apart = r in sheet.grid.isolated_rows and not cell.flags & EMPHASIS
+    return labels.replace("G", "N") if is_scripted or is_apart else labels
+
+
+def _runs_a_script(cell: Cell) -> bool:
+    return bool(cell.flags & ALL_LINK) and all(href.startswith(("#", "javascript:")) for href, _ in cell.links)
 
 
 def of_keyed(sheet: TraitGrid, keyed: Collection[int], headers: Collection[int]) -> str:

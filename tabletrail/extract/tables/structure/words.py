@@ -58,6 +58,10 @@ NOTE = re.compile(
     re.IGNORECASE,
 )
 """To match at the start."""
+REMARK = re.compile(
+    rf"(?:{_NOTE}) ?[:：]|[*†‡]|(?:all (?:times|figures|prices|amounts)|click|last updated)\b", re.IGNORECASE
+)
+"""To match at the start of a text among the headers."""
 UNIT = re.compile(r"[(\[（]\D.{0,18}[)\]）]|[%$£€]|°[CF]|k[mg]|[cm]m|mg|ml")
 """To match in full."""
 TITLE = re.compile(r"(?:table|tableau|tabelle|tabla|tabela|tabella|tabel+|таблица|表) ?[A-Z]?-?\d", re.IGNORECASE)
@@ -83,6 +87,19 @@ BEFORE = re.compile(rf"\W*(?:{_BEFORE})\b", re.IGNORECASE)
 AFTER = re.compile(rf"\W*(?:{_AFTER})\b", re.IGNORECASE)
 STEP = re.compile(rf"\W*(?:{_STEPS})(?: page)?\W*|[<>«»‹›←→ ]+", re.IGNORECASE)
 """To match in full: the text of a link that turns the page."""
+
+_TOGGLE_VERB = _any_of("show hide expand collapse toggle load click view see mostrar ocultar afficher masquer")
+_TOGGLE = re.compile(
+    rf"\W*(?:(?:{_TOGGLE_VERB})[ /](?:all|more|less|fewer|hide|here|to|older|earlier|previous|past|upcoming|details|\d)"
+    r"|(?:expand|collapse|toggle)\b|(?:mehr|alle|weniger)\b.* (?:anzeigen|laden)$|(?:ver más|voir plus)\b)",
+    re.IGNORECASE,
+)
+
+
+def is_toggle(text: str) -> bool:
+    """Whether the text reads as "Show more" does."""
+    return len(text) < 60 and bool(_TOGGLE.match(text))
+
 
 _PROPERTY = _any_of("""
     propert(?:y|ies) attributes? fields? features? specifications? specs? characteristics? eigenschaft(?:en)? merkmale?
