@@ -27,13 +27,13 @@ _MORNING = ("am", "上午", "午前", "오전")
 _TIME = r"""(?x)
     (?:(?P<early>上午|下午|午前|午後|오전|오후)\ ?)?
     (?<![9:])(?P<hour>99?)
-    (?:(?::|\ ?h\ ?|[時时시]\ ?)(?P<minute>99)[分분]?
+    (?:(?::|\ ?h\ ?|[時时시]\ ?|\.(?=99\ ?(?:[AaPp]\.?[Mm]\b|Uhr|uur)))(?P<minute>99)[分분]?
        (?:(?::|(?<=[分분])\ ?)(?P<second>99)(?:[.,](?P<fraction>9{1,9}))?[秒초]?)?
       |(?=\ ?[AaPp]\.?[Mm]\b))
     (?![9:])
     (?:\ ?(?P<half>[AaPp]\.?\ ?[Mm]\b\.?)|\ ?(?:Uhr|uur|hrs|hs|h)\b\.?)?
 """
-_AFTER_AN_HOUR = re.compile(r"9(?:[:時时시]| ?(?:h|[AaPp]\.?[Mm]))")
+_AFTER_AN_HOUR = re.compile(r"9(?:[:時时시]| ?(?:h|[AaPp]\.?[Mm]|Uhr|uur))")
 """Every time has this, which is far quicker to look for."""
 _ZONE = rf"""(?x)
     (?:\ ?\(?(?P<name>{"|".join(_ZONES)})(?![A-Za-z]))?

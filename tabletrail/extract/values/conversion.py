@@ -1,13 +1,14 @@
 """Converts a batch of cells to a column's type."""
 
 from collections.abc import Callable, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
 from functools import lru_cache, partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from tabletrail.extract.values import dates
+from tabletrail.extract.values import centuries, dates, dotted, times
 from tabletrail.extract.values.forms import FORMS, NUMBERS, READINGS
 from tabletrail.extract.values.model import ColumnType, SqlType
 from tabletrail.extract.values.shapes import Memo, lines, mask
@@ -21,6 +22,8 @@ _READERS: dict[SqlType, Callable[[str], object]] = {
     "date": date.fromisoformat,
     "timestamp": datetime.fromisoformat,
     "timestamptz": datetime.fromisoformat,
+    "time": time.fromisoformat,
+    "interval": times.Duration.parse,
 }
 _COMMA_TO_POINT = bytes.maketrans(b",", b".")
 _CLUTTER = {sign: bytes(set(range(256)) - set(f"0123456789-\n{sign}".encode())) for sign in ".,"}
@@ -53,12 +56,12 @@ def convert(column_type: ColumnType, cells: Sequence[str]) -> Converted:
     elif column_type.sql == "boolean":
         values = [_boolean(shape) for shape in shapes]
     else:
-        values = list(map(_dates(column_type.sql, column_type.conventions).__getitem__, text.split("\n")))
+        values = list(map(_dates_and_times(column_type).__getitem__, text.split("\n")))
     return Converted(values, _units(column_type, shapes, values), _misfits(column_type, cells, shapes, values))
 
 
 def to_python(sql: SqlType, values: Sequence[str | None]) -> list[object]:
-    """Converted values as str, int, Decimal, bool, date or datetime."""
+    """Converted values as str, int, Decimal, bool, date, datetime, time or timedelta."""
     if sql == "text":
         return list(values)
     read = _READERS[sql]
@@ -105,9 +108,14 @@ def _boolean(shape: str) -> str | None:
     return None if form.kind != "boolean" else "true" if "true" in form.traits else "false"
 
 
+def _dates_and_times(column: ColumnType) -> Memo[str | None]:
+    """Columns that are read alike share what has been converted."""
+    return _memo(replace(column, reason="", misfits=0))
+
+
 @lru_cache(maxsize=8)
-def _dates(sql: SqlType, conventions: tuple[str, ...]) -> Memo[str | None]:
-    return Memo(partial(_date, ColumnType(sql, conventions=conventions)), None)
+def _memo(column: ColumnType) -> Memo[str | None]:
+    return Memo(partial(_time if column.sql in ("time", "interval") else _date, column), None)
 
 
 def _date(column: ColumnType, cell: str) -> str | None:
@@ -115,7 +123,17 @@ def _date(column: ColumnType, cell: str) -> str | None:
     convention = column.convention(reading.form)
     if convention is None:
         return None
-    return reading.values[convention] + ("" if reading.form.kind == column.sql else " 00:00:00")
+    value = reading.values[convention]
+    if reading.form.short_date:
+        value = f"{centuries.in_full(reading.form.short_date[1], column.last_year)}{value[4:]}"
+    return value if reading.form.kind == column.sql else f"{value} 00:00:00"
+
+
+def _time(column: ColumnType, cell: str) -> str | None:
+    if "." in column.conventions and dotted.CELL.match(cell):
+        cell = cell.replace(".", ":")
+    convention = column.convention(READINGS[cell].form)
+    return None if convention is None else times.read(cell).values[convention]
 
 
 def _units(column: ColumnType, shapes: list[str], values: list[str | None]) -> list[str | None] | None:

@@ -1,11 +1,14 @@
 """Types a column of dates: whether they have times and zones, and whether the day or the month comes first."""
 
-from tabletrail.extract.values import headers, locales
+from msgspec.structs import replace
+
+from tabletrail.extract.values import centuries, headers, locales
 from tabletrail.extract.values.model import ANY, ColumnType, Context, Forms, SqlType, having, only_under
 
 _ORDERS = {"dmy": "day first", "mdy": "month first"}
 # Three days in five show the order. So few as one in twenty may be slips.
 _SLIPS = 19
+_YEAR_FIRST = ("ja", "zh", "ko", "hu", "lt", "sv", "mn", "fa")
 _SETTLE = "set a locale, such as en-GB or en-US, to settle it"
 
 
@@ -17,7 +20,14 @@ def propose(dates: Forms, context: Context) -> ColumnType:
     if any(language not in languages for languages in named):
         order, reason = None, "a month's name differs in meaning between languages; set a locale to settle it"
     conventions = (ANY, *([order] if order else []), *([language] if named and language not in _ORDERS else []))
-    return ColumnType(_sql(dates), reason=reason, ambiguous=order is None, conventions=conventions)
+    column = ColumnType(_sql(dates), reason=reason, ambiguous=order is None, conventions=conventions)
+    if not having(dates, "short year"):
+        return column
+    is_doubtful = language in _YEAR_FIRST or (having(dates, "dashed") and not headers.names_date(context.header))
+    if is_doubtful or not (end := centuries.last_year(dates, context)):
+        return replace(column, refused=("short year",))
+    century = f"two-digit years are from {end - 99} to {end}, as the page shows"
+    return replace(column, last_year=end, reason="; ".join(filter(None, (reason, century))))
 
 
 def _sql(dates: Forms) -> SqlType:

@@ -5,17 +5,17 @@ listopad is November in Polish and October in Croatian.
 """
 
 import re
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta, timezone
 from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from tabletrail.extract.values import clock, locales
-from tabletrail.extract.values.model import ANY, Form, Kind
+from tabletrail.extract.values.model import ANY, Form, Kind, Reading
 
 # Patterns that most pages never need are left for `re` to compile on first use.
-_TOKEN = r"9+|\bd(?=')|[^9\s.,/()'|@·-]+(?:-feira\b|\.[\u0e00-\u0e7f]\b|'[а-я]+)?"
+_TOKEN = r"9+|\bd(?=')|[^9\s.,/()\[\]'|@·•—-]+(?:-feira\b|\.[\u0e00-\u0e7f]\b|'[а-я]+)?"
 # Languages that number their months, and mark each field.
 _MARKED_CJK = r"(?P<year>9999) ?[年년] ?(?P<month>99?) ?[月월] ?(?P<day>99?) ?[日일]"
 _MARKED_VIETNAMESE = (
@@ -33,17 +33,15 @@ _TIME_JOINERS = _JOINERS.union("t at a à às las la les um om kl klo alle ore o
 _NUMERIC = re.compile(r"(9{1,4})([-/]|\. ?| / )(99?)\2(9{1,4})(?![-/9]|\.9)")
 _NUMBER = re.compile("9+")
 _ISO = re.compile(r"\n*(\d{4}-\d\d-\d\d(?P<time>[ T]\d\d:\d\d:\d\d(?P<zone>Z)?)?)")
+# As ASP.NET writes JSON: milliseconds since 1970, and perhaps the writer's zone.
+_EPOCH = r"/Date\((-?\d{1,13})(?:([-+](?:0\d|1[0-4]))([0-5]\d))?\)/"
+_ZONE_IN_WORDS = r"(?<=[-+]9999) \([A-Za-z ]+ Time\)$"
+_DAYS = r"9 ?[-/,] ?99?\W*[^\W\d]|9 ?[-/] ?9"  # 5-12 March, March 5-12
 _FIRST_YEAR, _END_YEAR = "1500", "2400"
 _ALL_NINES = bytes.maketrans(b"012345678", b"999999999")
 
 _Fields = tuple[slice, slice | int, slice]
 """Where the year, month and day are. A month that was named is given by its number."""
-
-
-class Reading(Struct, frozen=True, gc=False):
-    form: Form
-    values: dict[str, str] = {}
-    """The cell in ISO 8601, under each convention that makes it a real date."""
 
 
 class Date(Struct, frozen=True, gc=False):
@@ -53,12 +51,20 @@ class Date(Struct, frozen=True, gc=False):
     fields: dict[str, _Fields] = {}
     time: clock.Clock | None = None
     dotted: bool = False
+    dashed: bool = False
     weekday: str = ""
     """Its name, if it is given. A reading that falls on another day is no reading."""
 
     def read(self, cell: str) -> Reading:
+        """A two-digit year is given as one of this century, for conversion to correct."""
         values = self._values(cell)
-        return Reading(_form(self.kind, tuple(values), self.dotted), values)
+        form = _form(self.kind, tuple(values), self.dotted)
+        year, *others = next(iter(self.fields.values()))
+        if values and year.stop - year.start == 2:
+            first = min((field for field in others if isinstance(field, slice)), key=lambda field: field.start)
+            traits = form.traits | ({"short year", "dashed"} if self.dashed else {"short year"})
+            form = replace(form, traits=traits, short_date=(int(cell[first]), int(cell[year])))
+        return Reading(form, values)
 
     def _values(self, cell: str) -> dict[str, str]:
         time = self.time.write(cell) if self.time else ""
@@ -68,7 +74,9 @@ class Date(Struct, frozen=True, gc=False):
         for convention, (year, month, day) in self.fields.items():
             month_text = f"{month:02}" if isinstance(month, int) else cell[month].zfill(2)
             text = f"{cell[year]}-{month_text}-{cell[day].zfill(2)}"
-            if _exists(text, self.weekday) and _is_gregorian(text, named=isinstance(month, int)):
+            if year.stop - year.start == 2:
+                text = f"20{text}" if _exists(f"20{text}", self.weekday) or not self.weekday else f"19{text}"
+            if _exists(text, self.weekday) and _is_gregorian(text, named=isinstance(month, int), kind=self.kind):
                 values[convention] = f"{text} {time}" if time else text
         if len(values) > 1 and len(set(values.values())) == 1:
             return {ANY: values.popitem()[1]}
@@ -90,9 +98,24 @@ def _exists(text: str, weekday: str) -> bool:
     return not weekday or locales.is_weekday(weekday, [day.weekday()])
 
 
-def _is_gregorian(text: str, *, named: bool) -> bool:
+def _is_gregorian(text: str, *, named: bool, kind: Kind) -> bool:
     """Whether the year is believable. 1403 and 2567 are this age in the Hijri and Buddhist calendars."""
-    return ("1000" if named else _FIRST_YEAR) <= text < _END_YEAR or text in ("0001-01-01", "9999-12-31")
+    if text in ("0001-01-01", "9999-12-31"):
+        return kind != "timestamptz"  # In another zone, it falls in a year that Python does not have.
+    return ("1000" if named else _FIRST_YEAR) <= text < _END_YEAR
+
+
+def is_epoch(text: str) -> bool:
+    return text.startswith("/Date(")
+
+
+def read_epoch(cell: str) -> Reading:
+    if not (match := re.fullmatch(_EPOCH, cell)):
+        return Reading(Form("text"))
+    milliseconds, hours, minutes = match.groups("+0")
+    zone = timezone(timedelta(hours=int(hours), minutes=-int(minutes) if hours[0] == "-" else int(minutes)))
+    moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=int(milliseconds))
+    return Reading(_form("timestamptz", (ANY,), False), {ANY: moment.astimezone(zone).isoformat(" ")})
 
 
 def read_iso(text: str) -> tuple[Form, list[str]] | None:
@@ -118,6 +141,8 @@ def read_iso(text: str) -> tuple[Form, list[str]] | None:
 def parse(shape: str) -> Date | None:
     """`shape` has 9 for every digit, as a date's zeros say nothing."""
     shape = shape.replace("\t", " ")
+    if shape.endswith("Time)"):
+        shape = re.sub(_ZONE_IN_WORDS, "", shape)
     if _MONTH_ONLY.fullmatch(shape):
         return Date("month")
     if shape[0] == "-" or shape[-1] == "-":
@@ -176,12 +201,11 @@ def _numeric(match: re.Match[str], blank: Date) -> Date | None:
     lengths = len(match[1]), len(match[4])
     if lengths[0] == 4 and lengths[1] <= 2:
         return replace(blank, fields={ANY: (first, second, third)})
-    if lengths[0] <= 2 and lengths[1] == 4:
-        fields: dict[str, _Fields] = {"dmy": (third, second, first), "mdy": (third, first, second)}
-        return replace(blank, fields=fields, dotted=match[2].startswith("."))
     # 1.2.10 is a version, and 10-2-11 a record of wins, draws and losses.
-    if lengths[0] <= 2 and lengths[1] == 2 and (match[2] == "/" or match[0] == "99.99.99"):
-        return Date("short_year")
+    is_short = lengths[1] == 2 and (match[2] == "/" or match[0] in ("99.99.99", "99-99-99"))
+    if lengths[0] <= 2 and (lengths[1] == 4 or is_short):
+        fields: dict[str, _Fields] = {"dmy": (third, second, first), "mdy": (third, first, second)}
+        return replace(blank, fields=fields, dotted=match[2].startswith("."), dashed=match[2] == "-")
     return None
 
 
@@ -192,9 +216,13 @@ def _named(shape: str, blank: Date) -> Date | None:
     numbers.sort(key=lambda number: number.stop - number.start)
     lengths = [number.stop - number.start for number in numbers]
     if lengths not in ([1, 4], [2, 4]):
-        # These stay text either way, so they are not worth loading other languages for.
-        partial: Kind | None = "month" if lengths == [4] else "short_year" if lengths in ([1, 2], [2, 2]) else None
-        return Date(partial) if partial and len(words) == 1 and locales.is_english_month(words[0]) else None
+        # These are not worth loading other languages for.
+        if not any(map(locales.is_english_month, words)):
+            return None
+        if lengths == [4] and len(words) == 1:
+            return Date("month")
+        if lengths not in ([1, 2], [2, 2]) or numbers[1].start < numbers[0].start or re.search(_DAYS, shape):
+            return None
     if len(words) not in (1, 2) or not all(word[0].isalpha() for word in words):
         return None
     if " " not in shape and min(map(len, words)) < 3:

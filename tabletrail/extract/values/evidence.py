@@ -1,11 +1,11 @@
 """A column's cells, summed up."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 
-from tabletrail.extract.values import dates
-from tabletrail.extract.values.forms import DATE_LIKE, FORMS, READINGS, TEXT
+from tabletrail.extract.values import dates, dotted
+from tabletrail.extract.values.forms import FORMS, READINGS, TEXT, UNTOLD
 from tabletrail.extract.values.model import Form
 from tabletrail.extract.values.shapes import lines, mask
 from tabletrail.extract.values.words import WORDS
@@ -14,12 +14,12 @@ from tabletrail.extract.values.words import WORDS
 class Evidence:
     """Counts a column's cells by form. Counts add up, so neither order nor batching can change the outcome."""
 
-    __slots__ = ("forms", "tenth_versions")
+    __slots__ = ("dotted", "forms")
 
     def __init__(self) -> None:
         self.forms: Counter[Form] = Counter()
-        self.tenth_versions = 0
-        """Cells that end in `.10`, which their shape does not show. Beside 3.9, such a cell is no decimal."""
+        self.dotted: Counter[str] | None = Counter()
+        """The cells such as 8.30, whose digits tell whether they are decimals. None once there are too many."""
 
     @classmethod
     def enough_of(cls, cells: Sequence[str]) -> "Evidence":
@@ -49,12 +49,18 @@ class Evidence:
             self.forms.update(map(WORDS.get, shapes, repeat(TEXT)))
             return
         self.forms.update(map(FORMS.__getitem__, shapes))
-        if "." in text:
-            self.tenth_versions += text.count(".10\n") + text.endswith(".10")
-        if self.forms.pop(DATE_LIKE, 0):
+        if "." in text and self.dotted is not None:
+            self._add_dotted(dotted.CELL.findall(text))
+        if self.forms.pop(UNTOLD, 0):
             pairs = zip(text.split("\n"), shapes, strict=True)
-            self.forms.update([READINGS[cell].form for cell, shape in pairs if FORMS[shape] is DATE_LIKE])
+            self.forms.update([READINGS[cell].form for cell, shape in pairs if FORMS[shape] is UNTOLD])
 
     def merge(self, other: "Evidence") -> None:
         self.forms.update(other.forms)
-        self.tenth_versions += other.tenth_versions
+        self._add_dotted(other.dotted)
+
+    def _add_dotted(self, cells: Iterable[str] | None) -> None:
+        if self.dotted is not None:
+            self.dotted.update(cells)
+            if cells is None or len(self.dotted) > dotted.MOST_CELLS:
+                self.dotted = None

@@ -3,28 +3,36 @@
 import re
 from functools import cache
 
-from tabletrail.extract.values import dates, numbers
-from tabletrail.extract.values.model import Form
+from msgspec.structs import replace
+
+from tabletrail.extract.values import dates, numbers, times
+from tabletrail.extract.values.model import Form, Reading
 from tabletrail.extract.values.shapes import Memo, mask
 from tabletrail.extract.values.words import WORDS
 
 TEXT = Form("text")
-DATE_LIKE = Form("date", frozenset())
+UNTOLD = Form("date", frozenset())
 """Stands for a form that only the digits can tell: 13/01/2024 and 01/13/2024 have one shape."""
 
 _LETTER_CODE = re.compile(r"(?=.*[A-Z])[A-Z09][A-Z09 -]{1,11}")
 _VERSION = re.compile(r"[vV]?[09]+(?:\.[09]+){2,3}(?:-?[a-z]+[09]*)?|[vV][09]+(?:\.[09]+)?|[09]+\.(?:[09]+\.)?x")
+_NUMBER_LIST = re.compile(r"[09]{1,4}[A-Z]?(?:, ?[09]{1,4}[A-Z]?)+")
 
 
 def _form(shape: str) -> Form:
     if "9" not in shape and "0" not in shape:
         return WORDS.get(shape, TEXT)
     if number := NUMBERS[shape]:
-        return _shared(number.form)
+        is_duration = number.form.unit and times.is_worded(shape)
+        return _shared(replace(number.form, traits=number.form.traits | {"duration"}) if is_duration else number.form)
     if numbers.is_digit_code(shape):
         return _shared(Form("digit_code"))
+    if times.may_be(shape) or dates.is_epoch(shape):
+        return UNTOLD
     if date := _DATES[shape]:
-        return DATE_LIKE if date.fields else _shared(Form(date.kind))
+        return UNTOLD if date.fields else _shared(Form(date.kind))
+    if _NUMBER_LIST.fullmatch(shape):
+        return _shared(Form("number_list"))
     if _VERSION.fullmatch(shape):
         return _shared(Form("version"))
     return _shared(Form("letter_code")) if _LETTER_CODE.fullmatch(shape) else TEXT
@@ -42,15 +50,17 @@ def _date(shape: str) -> dates.Date | None:
     return dates.parse(shape) if shape.count("9") >= 3 else None
 
 
-def _reading(cell: str) -> dates.Reading:
+def _reading(cell: str) -> Reading:
     shape = mask(cell)
-    form = FORMS[shape]
-    date = _DATES[shape] if form is DATE_LIKE else None
-    return date.read(cell) if date else dates.Reading(form)
+    if (form := FORMS[shape]) is not UNTOLD:
+        return Reading(form)
+    if date := _DATES[shape]:
+        return date.read(cell)
+    return dates.read_epoch(cell) if dates.is_epoch(cell) else times.read(cell)
 
 
 NUMBERS = Memo(numbers.parse, None)
 _DATES = Memo(_date, None)
 FORMS = Memo(_form, TEXT)
-READINGS = Memo(_reading, dates.Reading(TEXT))
+READINGS = Memo(_reading, Reading(TEXT))
 """By cell, not by shape. A column of any length has only so many different days."""

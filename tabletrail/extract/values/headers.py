@@ -31,7 +31,31 @@ _NUMBER_WORDS = _words("number no nr num numbers")
 _MEASURES = _words("of per by with without in total")
 _VERSIONS = _words("version versions ver versión versione versão versie wersja версия バージョン 版本 firmware")
 _DOTTED_LABELS = _words("release section chapter clause paragraph since")
-_DATE_WORDS = _words("date datum fecha data дата released")
+_DATE_WORDS = _words("date datum fecha data дата released dated filed issued decided published posted updated")
+_PERIODS = _DATE_WORDS | _words(
+    "month period monat zeitraum mois période mes mês mese periodo maand miesiąc месяц 年月"
+)
+_BIRTHS = _words("born birth birthday birthdate dob died death geboren geburtsdatum né naissance nacimiento nascita")
+_TIMES = _words("time times zeit temps tiempo tempo tijd czas čas tid aika время 時間 时间")
+_TIMES_OF_DAY = _words("""
+    depart departs departure departures dep arrive arrives arrival arrivals arr leaves start starts begins end ends
+    opens closes opening closing kickoff kick ko sunrise sunset doors eta etd scheduled local utc gmt uhrzeit uhr
+    abfahrt ankunft beginn ende anstoß heure horaire départ arrivée début hora horario salida llegada inicio ora orario
+    partenza arrivo partida chegada vertrek aankomst aanvang godzina odjazd przyjazd klo отправление прибытие начало 時刻
+""")
+_DURATIONS = _words("""
+    duration length runtime elapsed lap pace gap split behind toi dauer laufzeit länge durée duración durata duração duur
+    длительность продолжительность
+""")
+_DURATION_PHRASES = (
+    r"(?:running|run|finish|chip|gun|net|total|travel|journey|flight|best|race)_time|time_(?:taken|spent)"
+)
+_LISTS = _words("routes route buses bus linien lignes líneas linee platforms")
+_RATINGS = _words(
+    "rating ratings score stars grade mark imdb note bewertung wertung nota voto puntuación оценка рейтинг"
+)
+_QUESTIONS = _words("is has can was true false active enabled valid flag answer correct required available nullable")
+_PRICES = _words("price cost fee value weight height size score rating preis prix precio")
 _COUNTS = _words("""
     population pop inhabitants residents households votes voters electorate count number attendance capacity
     employees staff students visitors passengers views posts replies topics downloads hits members cases deaths
@@ -130,6 +154,59 @@ def date_order(header: str) -> str:
     """The order that a header such as "Date (dd/mm/yyyy)" spells out."""
     name = "_".join(_split(header))
     return "dmy" if re.search(_DAY_FIRST, name) else "mdy" if re.search(_MONTH_FIRST, name) else ""
+
+
+def names_period(header: str) -> bool:
+    return _subject(header)[-1] in _PERIODS
+
+
+def names_birth(header: str) -> bool:
+    """Whether the column's dates may lie a lifetime before its page."""
+    return not _BIRTHS.isdisjoint(_split(header))
+
+
+def names_time(header: str) -> bool:
+    """Whether it has a word that may mean a time of day or a duration."""
+    return not _TIMES.isdisjoint(_split(header))
+
+
+def names_time_of_day(header: str) -> bool:
+    """Only the subject counts, so that "Start price" does not."""
+    words = [word for word in _subject(header) if word not in _TIMES and word not in ("at", "off")]
+    return bool(words) and (words[-1] in _TIMES_OF_DAY or (words[0] in _TIMES_OF_DAY and words[1] in ("de", "di")))
+
+
+def names_duration(header: str) -> bool:
+    words = _split(header)
+    return not _DURATIONS.isdisjoint(words) or bool(re.search(_DURATION_PHRASES, "_".join(words)))
+
+
+def names_length(header: str) -> bool:
+    return _subject(header)[-1] in ("length", "länge")
+
+
+def duration_units(header: str) -> str:
+    """`h:mm` or `m:ss`, if the header says what the two fields of a duration are."""
+    words = set(_split(header))
+    if words & {"h", "hh", "hours", "hrs", "std", "flight", "journey", "travel"}:
+        return "h:mm"
+    return "m:ss" if words & {"ss", "min", "mins", "minutes", "lap", "pace", "toi"} else ""
+
+
+def names_list(header: str) -> bool:
+    return _subject(header)[-1] in _LISTS
+
+
+def names_rating(header: str) -> bool:
+    return not _RATINGS.isdisjoint(_split(header))
+
+
+def names_amount(header: str) -> bool:
+    return names_fraction(header) or names_account(header) or not _PRICES.isdisjoint(_split(header))
+
+
+def asks(header: str) -> bool:
+    return "?" in header or not _QUESTIONS.isdisjoint(_split(header)) or _split(header)[-2:] == ["t", "f"]
 
 
 def names_date(header: str) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-SqlType = Literal["text", "bigint", "numeric", "boolean", "date", "timestamp", "timestamptz"]
+SqlType = Literal["text", "bigint", "numeric", "boolean", "date", "timestamp", "timestamptz", "time", "interval"]
 
 Kind = Literal[
     "blank",
@@ -17,10 +17,11 @@ Kind = Literal[
     "digit_code",  # 007, +4930123456, a twenty-digit id
     "letter_code",  # 12B, PA-504
     "version",  # 1.2.3
+    "number_list",  # 3,9,41
     "date",
     "timestamp",
     "timestamptz",
-    "short_year",  # 01/02/24
+    "time",  # 14:30, 1h 30m
     "month",  # March 2024
 ]
 
@@ -38,6 +39,16 @@ class Form(Struct, frozen=True, cache_hash=True, gc=False):
     unit: str = ""
     fractional: frozenset[str] = frozenset()
     """The conventions under which a number is no bigint."""
+    short_date: tuple[int, int] | None = None
+    """The first and last numbers of a date with a two-digit year."""
+
+
+class Reading(Struct, frozen=True, gc=False):
+    """A cell whose form only its digits can tell."""
+
+    form: Form
+    values: dict[str, str] = {}
+    """As PostgreSQL reads it, under each convention that makes it a real date or time."""
 
 
 Forms = Mapping[Form, int]
@@ -51,6 +62,8 @@ class Context(Struct, frozen=True, gc=False):
     language: str
     locale: str
     habits: tuple[str, ...]
+    years: frozenset[int]
+    """Those that its pages show in full."""
 
     def habit(self, choices: Container[str]) -> str:
         """The convention among `choices` by which the column was read before, or ANY."""
@@ -72,9 +85,13 @@ class ColumnType(Struct, frozen=True, cache_hash=True, omit_defaults=True, gc=Fa
     """How to read a cell: the first of these that it allows."""
     refused: tuple[str, ...] = ()
     """Traits that make a cell a misfit in this column."""
+    last_year: int = 0
+    """The end of the hundred years that two-digit years lie in."""
 
     def convention(self, form: Form) -> str | None:
         """The convention by which a cell of this form is converted, or None if it does not fit."""
+        if self.sql == "interval" and "duration" in form.traits:
+            return ANY
         if form.kind not in _KINDS[self.sql] or not form.traits.isdisjoint(self.refused):
             return None
         for convention in self.conventions:
@@ -91,6 +108,8 @@ _KINDS: dict[SqlType, tuple[Kind, ...]] = {
     "date": ("date",),
     "timestamp": ("date", "timestamp"),
     "timestamptz": ("timestamptz",),
+    "time": ("time",),
+    "interval": ("time",),
 }
 
 

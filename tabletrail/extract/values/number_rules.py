@@ -5,11 +5,11 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from tabletrail.extract.values import headers, locales, separators
-from tabletrail.extract.values.model import ANY, ColumnType, Context, Form, Forms, having
+from tabletrail.extract.values.model import ANY, ColumnType, Context, Form, Forms, having, only_under
 
 
-def why_codes(forms: Forms, numbers: Forms, tenth_versions: int, header: str) -> str:
-    """Why a column that reads as numbers holds codes, if it does."""
+def why_codes(forms: Forms, numbers: Forms, no_decimals: str, header: str) -> str:
+    """Why a column that reads as numbers holds codes, if it does. `no_decimals` is what `dotted` says."""
     if any(form.unit for form in numbers):
         return ""
     total = sum(numbers.values())
@@ -25,18 +25,13 @@ def why_codes(forms: Forms, numbers: Forms, tenth_versions: int, header: str) ->
         return "codes: some have letters"
     if headers.names_version(header) and plain < total:
         return "the header names a version"
-    if dotted and plain + dotted == total:
-        if 50 * kinds.get("version", 0) >= total or headers.names_dotted_label(header):
-            return "versions or section numbers"
-        if _counts_past_nine(numbers, tenth_versions):
-            return "versions: 3.10 beside 3.9 is no decimal"
-    return ""
-
-
-def _counts_past_nine(numbers: Forms, tenth_versions: int) -> bool:
-    """Whether the only cells padded with a zero end in .10, in a column that does not pad the others."""
-    two_places = {form: count for form, count in numbers.items() if "one place" not in form.traits}
-    return 0 < tenth_versions == having(two_places, "ends in zero") and having(numbers, "one place") > 0
+    is_labelled = 50 * kinds.get("version", 0) >= total or headers.names_dotted_label(header)
+    if dotted and plain + dotted == total and is_labelled:
+        return "versions or section numbers"
+    has_commas = having(numbers, "separator ,") or only_under(numbers, ",") or having(numbers, "grouped")
+    if has_commas and (50 * kinds.get("number_list", 0) >= total or headers.names_list(header)):
+        return "lists of numbers, such as 3,9,41"
+    return no_decimals if plain + having(numbers, "dotted") == total else ""
 
 
 def propose(numbers: Forms, context: Context) -> ColumnType:
@@ -71,12 +66,20 @@ def _refused(numbers: Forms, context: Context) -> tuple[str, ...]:
         "two triples": lambda: not _spaces_group(numbers, context),
         "billion": lambda: language not in ("", "en"),  # A million millions in French and German.
         "m for million": lambda: bool(bare),
+        "out of": lambda: not _are_scores(numbers, context.header),
+        "decade": lambda: having(numbers, "decade") == sum(n for form, n in numbers.items() if form.unit == "s"),
         "scaled": lambda: _scale_may_carry_over(numbers, bare),
         "△": lambda: _is_arrow("△", numbers) or not (language in ("ja", "ko") or headers.is_cjk(context.header)),
         "▲": lambda: _is_arrow("▲", numbers) or language != "ja",
     }
     present = frozenset().union(*(form.traits for form in numbers))
     return tuple(trait for trait, doubtful in doubts.items() if trait in present and doubtful())
+
+
+def _are_scores(numbers: Forms, header: str) -> bool:
+    """7/10 is a score where all cells are out of ten, and one has decimals or the header says so."""
+    is_shown = any(form.fractional for form in numbers) or headers.names_rating(header)
+    return is_shown and len({form.unit for form in numbers}) == 1
 
 
 def _scale_may_carry_over(numbers: Forms, bare: list[Form]) -> bool:

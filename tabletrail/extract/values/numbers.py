@@ -24,6 +24,9 @@ _SCALE = re.compile(r" ?([万萬億亿]|[^\W\d]+\.?)(.*)")
 # In threes, or in the Indian way: twos and a last three.
 _WHOLE = re.compile(r"[09]*|9[09]{0,2}([.,' ])[09]{3}(?:\1[09]{3})*|9[09]?(?:,[09]{2})+,[09]{3}")
 _LIKE_MONEY = re.compile(r"[., ][09]{2,3}$")
+_TRAILING_MINUS = re.compile(r" ?-( ?[^-]+)?|( ?[^-]+)-")
+_DECADE = re.compile(r"[09]{1,3}0")
+_DOTTED = re.compile(r"[09]{1,4}\.[09]{1,4}")
 _NOT_DIGITS = re.compile(r"\D")
 _DIGIT_CODE = re.compile(r"-?0[09]+(?:[.,][09]+)?|[09]{16,}|\+[09]{8,}|\+[09]{1,3}(?: [09]{3}){3}")
 # Eighteen digits always fit a bigint.
@@ -110,15 +113,19 @@ def _points(digits: str) -> dict[str, int]:
 
 def _affixes(head: str, digits: str, tail: str) -> _Affixes | None:
     """What stands before and after the digits, if it is all understood."""
-    match = _HEAD.fullmatch(head.replace(" $", "$"))  # US $5
+    match = _HEAD.fullmatch(head.replace("\t", " ").replace(" $", "$"))  # US $5
     if not match:
         return None
     opened, sign, before = match[1] + match[4], match[2] + match[5], match[3]
+    # Ledgers put the minus last. After a whole number, a dash opens a range.
+    if (trailing := _TRAILING_MINUS.fullmatch(tail)) and _LIKE_MONEY.search(digits):
+        sign, tail = f"{sign}-", trailing[1] or trailing[2] or ""
     if len(opened + sign) > 1 or len(opened) != tail.count(")"):
         return None
     if before.isalpha() and before.isupper() and " " not in head and digits.isdigit():
         return None  # CAD101 is a course.
-    scale, tail = _scale(tail.replace(")", "").rstrip(), money=_is_currency(before, digits + ".00"))
+    tail, per = units.without_rate(tail.replace(")", "").rstrip())
+    scale, tail = _scale(tail, money=_is_currency(before, digits + ".00"))
     after = tail.strip()
     # A scale word makes any amount look like money: R 5 million.
     amount = digits + ".00" if scale else digits
@@ -130,7 +137,9 @@ def _affixes(head: str, digits: str, tail: str) -> _Affixes | None:
         unit = after if _is_currency(after, amount) else units.unit_after(after, spaced=tail[0] == " ")
     else:
         unit = ""
-    return None if unit is None else _Affixes(sign, bool(opened), unit, _is_currency(unit, amount), scale)
+    if unit is None or (unit == "s" and tail[0] != " " and _DECADE.fullmatch(digits) and len(digits) == 4):
+        return None
+    return _Affixes(sign, bool(opened), (unit + per).strip(), _is_currency(unit, amount), scale)
 
 
 def _scale(tail: str, *, money: bool) -> tuple[int, str]:
@@ -169,7 +178,9 @@ def _traits(shape: str, digits: str, points: dict[str, int], affixes: _Affixes) 
         # 16,3 may be a pair or a list; 0,3 and 16,05 and -16,3 and 16,3 % may not.
         "like a pair": shape == digits and bool(fraction) and not grouped and whole != "0" and not _padded(fraction),
         "like a version": shape == digits and 0 < len(whole) <= 2 and 0 < len(fraction) <= 2,
-        "one place": len(fraction) == 1,
+        "dotted": bool(_DOTTED.fullmatch(shape)),
+        "decade": shape == f"{digits}s" and bool(_DECADE.fullmatch(digits)),
+        "out of": affixes.unit in units.OUT_OF.values(),
         "three places": len(fraction) == 3,
         "large price": affixes.money and len(whole) > 1 and affixes.unit not in units.THREE_PLACE_CURRENCIES,
         "ends in zero": fraction.endswith("0"),

@@ -25,6 +25,8 @@ _PLAIN = {
 }
 _UNUSUAL = re.compile(f"[{''.join(_PLAIN)}\\d]")
 _ASCII = bytes(range(128))
+_SCORE = re.compile(r"(?m)^(\d{1,3}(?:[.,]\d\d?)?)(?:[ \t]?/[ \t]?| (?:out of|von|sur) )(5|6|10|20|100)(?: stars)?$")
+_LOWERED = str.maketrans("01256", "₀₁₂₅₆")
 _POWER_OF_TEN = r"(?<=[0-9]) ?(?:[×x] ?10\^([-+]?[0-9]{1,3})|× ?10(⁻?[⁰¹²³⁴-⁹]{1,3}))"
 
 
@@ -42,9 +44,11 @@ def lines(cells: Sequence[str]) -> str:
             text = text.replace(char, _PLAIN[char] if char in _PLAIN else str(unicodedata.decimal(char)))
     if "\t" in text or (" " in text and (text[0] == " " or text[-1] == " " or " \n" in text or "\n " in text)):
         text = "\n".join([line.strip(" \t") for line in text.split("\n")])
-    # The mask would lose the digits of a power of ten, and of a unit.
+    # The mask would lose the digits of a power of ten, of a unit, and of the most that a score can be.
     if "×" in text or "^" in text:
         text = re.sub(_POWER_OF_TEN, _exponent, text)
+    if "/" in text or " out of " in text or " von " in text or " sur " in text:
+        text = _SCORE.sub(lambda score: f"{score[1]}/{score[2].translate(_LOWERED)}", text)
     if "m" in text:
         text = (text + "\n").replace("m2\n", "m²\n").replace("m3\n", "m³\n")[:-1]
     return text

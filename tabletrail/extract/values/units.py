@@ -3,6 +3,8 @@
 The lists are closed, since any word can follow a number: `12 Monkeys` and `221 Baker Street` are not quantities.
 """
 
+import re
+
 _SIGNS = """
     $ € £ ¥ ₹ ₽ ₩ ₺ ₪ ₫ ₴ ₦ ₱ ฿ ₡ ₲ ₵ ₸ ₼ ₾ ₿ ৳ ¢ US$ U$S $US A$ AU$ C$ CA$ Can$ NZ$ HK$ S$ NT$ R$ MX$ RD$ CN¥ JP¥
     E£ Rs Rs. Rp Rp. kr kr. Kr Kr. zł Kč Ft lei Fr. SFr. TL руб руб. р. грн грн. лв лв. дин. đ ر.س ر.س. د.إ د.إ.
@@ -24,15 +26,15 @@ FAINT_CURRENCIES = frozenset({"R", "RM", "DM", "S/", "S/.", "MAD", "PEN", "PHP",
 
 _SYMBOLS = """
     % ‰ ° °C °F ℃ ℉ pp ppm ppb bp bps nm µm μm mm cm dm m km ft yd mi nmi mm² cm² m² km² ft² mi² ha cm³ m³ km³ cc ml
-    mL cl dl hl gal µg μg mg g kg Kg KG kt oz lb ns µs μs ms sec min hr km/h kph mph m/s kn rpm Hz kHz MHz GHz mW kW
+    mL cl dl hl gal µg μg mg g kg Kg KG kt oz lb ns µs μs ms s sec min hr km/h kph mph m/s kn rpm Hz kHz MHz GHz mW kW
     MW GW Wh kWh MWh GWh TWh mAh Ah mA mV kV kJ MJ kcal cal hp bhp PS Nm kN Pa hPa kPa MPa bar mbar psi mmHg dB kB
     KB Kb kb MB Mb mb GB Gb TB PB KiB MiB GiB TiB kbps Kbps Mbps Gbps kbit/s Mbit/s Gbit/s px dpi fps mpg mg/L mg/l
     mg/dL mmol/L g/km g/mol g/cm³ kg/m³ µg/m³ μg/m³ /km² pcs мм см м км м² км² га мг кг мл км/ч кВт мин шт шт. чел.
     Кб КБ Мб МБ Гб ГБ Ko Mo
 """
 _CJK = "人 名 件 个 個 台 株 歳 岁 米 公里 公斤 명 개 ㎡ ㎞ ㎏"
-# Against a number these make names (1990s, 12V, 3t), so they count only after a space.
-_SPACED = "t s h l L W V J Ω in т л"
+# Against a number these make names (24h, 12V, 3t), so they count only after a space.
+_SPACED = "t h l L W V J Ω in т л"
 # Each group's spellings are one unit, under the first.
 _WORDS = """
     years,year,yrs,yr months,month weeks,week days,day hours,hour minutes,minute seconds,second min,mins hr,hrs
@@ -52,6 +54,16 @@ _SPACED_UNITS = {
     "° F": "°F",
 }
 _UNITS = {unit: unit for unit in f"{_SYMBOLS} {_CJK}".split()} | {"lbs": "lb", "mins": "min", "hrs": "hr", "ºC": "°C"}
+OUT_OF = {"/₅": "/5", "/₆": "/6", "/₁₀": "/10", "/₂₀": "/20", "/₁₀₀": "/100"}
+"""`shapes` lowers the digits of a score's maximum, so that they survive in its shape."""
+_UNITS |= OUT_OF | {"secs": "sec", "Min": "min", "Std": "h", "Sek": "s"}
+_PER = re.compile(r" ?(?:/ ?|\b(?:per|pro|par|por|al|an?) )([^\W\d]{1,10}(?: ft)?)\.?$| (p\.a\.|pa|pcm|pw|each)$")
+_PERIODS = """
+    h hr hour d day night wk week mo mth month yr year annum person head unit item piece share Std Stunde Tag Nacht
+    Woche Monat Jahr Stk Stück Person heure jour nuit semaine mois an hora día noche semana mes año mês ano ora giorno
+    mese anno uur dag maand jaar час сутки мес месяц год шт 月 年 日 時間 s t l L sqft sqm
+"""
+_DIVISORS = frozenset([*_PERIODS.split(), *_UNITS, *_SPACED_UNITS])
 
 _SCALE_WORDS = {
     3: "thousand Thousand Tsd. тыс.",
@@ -71,4 +83,15 @@ MONEY_SCALES = {"k": 3, "K": 3, "m": 6, "M": 6, "mn": 6, "B": 9}
 
 def unit_after(text: str, *, spaced: bool) -> str | None:
     """The unit that `text` names when it follows a number."""
-    return _UNITS.get(text) or (_SPACED_UNITS.get(text) if spaced else None)
+    for spelling in (text, text.removesuffix(".")):
+        if unit := _UNITS.get(spelling) or (_SPACED_UNITS.get(spelling) if spaced else None):
+            return unit
+    return None
+
+
+def without_rate(text: str) -> tuple[str, str]:
+    """What follows a number, cut before a rate's divisor: " €/año" gives " €" and "/año"."""
+    match = None if text.strip() in _UNITS else _PER.search(text)
+    if not match or (match[1] and match[1] not in _DIVISORS):
+        return text, ""
+    return text[: match.start()], f"/{match[1]}" if match[1] else f" {match[2]}"

@@ -1,6 +1,7 @@
 """The cells without digits that mean something: marks for a missing value, and words for yes and no."""
 
 from tabletrail.extract.values.model import Form
+from tabletrail.extract.values.units import CURRENCIES
 
 _MISSING = (
     "-|--|---|----|—|——|―|─|ー|_|.|..|...|....|…|……|. .|. . .|·|:|?|??|???|(-)|(—)|n/a|n.a.|n.a|n. a.|na|(na)|(n/a)|"
@@ -11,8 +12,16 @@ _MISSING = (
 # "None" and "nil" may mean zero, and agencies' letters tell why a figure is withheld, so their text is kept.
 _PLACEHOLDERS = (
     "none|nil|tba|tbd|tbc|pending|present|current|incumbent|ongoing|never|nr|n/r|ns|n.s.|nm|withheld|suppressed|"
-    "$-|$ -|$—|$ —|confidential|nc|np|n.p.|so|s.o.|x|*|**|***|†|‡|#|///|(ns)|(*)|(†)|(‡)|(#)|[†]"
+    "confidential|nc|np|n.p.|so|s.o.|x|*|**|***|†|‡|#|///|(ns)|(*)|(†)|(‡)|(#)|[†]"
 )
+# Excel's accounting format writes zero as a dash beside the currency.
+_DASHED_AMOUNTS = [
+    gap.join(pair)
+    for currency in CURRENCIES
+    for dash in ("-", "—", "-,-", "-,--", "-.--")
+    for pair in ((currency, dash), (dash, currency))
+    for gap in ("", " ")
+]
 _AGENCY_LETTERS = "|".join(f"({letter})|[{letter}]" for letter in "abcdefghijklmnopqrstuvwxyz")
 _TRUE = (
     "yes|true|oui|vrai|ja|wahr|sí|sì|sim|verdadero|vero|kyllä|igen|evet|да|так|ναι|نعم|כן|是|はい|예|"
@@ -40,10 +49,13 @@ WORDS: dict[str, Form] = {
     **_spellings(_MISSING, Form("missing")),
     **dict.fromkeys(["NaN", "NaT", "k.A.", "k. A.", "N/a"], Form("missing")),
     **_spellings(f"{_PLACEHOLDERS}|{_AGENCY_LETTERS}", Form("placeholder")),
+    **dict.fromkeys(_DASHED_AMOUNTS, Form("placeholder")),
     **_spellings(_TRUE, _boolean("true")),
     **_spellings(_FALSE, _boolean("false")),
     **_spellings(_FAINT_TRUE, _boolean("true", "faint")),
     **_spellings(_FAINT_FALSE, _boolean("false", "faint")),
+    "T": _boolean("true", "faint", "initial"),
+    "F": _boolean("false", "faint", "initial"),
     "NO": _boolean("false", "faint"),
     "SIM": _boolean("true", "faint"),
     "ja": _boolean("true", "faint"),

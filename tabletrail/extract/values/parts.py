@@ -1,0 +1,105 @@
+"""Finds the inner structure that the cells of a text column share, so that each part can be a typed column.
+
+A part's key is stable from page to page. It is a label with its colon (`Date:`), a place among a number of unlabelled
+pieces (`2/3`), or DATE for the one date within other words.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from tabletrail.extract.names import identifier, suffixed
+from tabletrail.extract.values.decision import decide
+from tabletrail.extract.values.evidence import Evidence
+
+DATE = "date"
+SAMPLE = 60
+"""So many of a column's first cells show its structure."""
+
+_LONGEST_CELL = 600
+_MOST_PIECES = 4
+_MOST_LABELS = 20
+_LABEL = re.compile(r"([^\W\d_](?:[^\W\d_]|[ .'/#-]){0,30}?) ?(?::(?!//)|：)\s*(.*)")
+# A label that begins a new piece within a line follows a number or a separator, so that it is clear where it starts.
+_BETWEEN_PIECES = re.compile(r"\n| [|·•] |(?:[,;]|(?<=\d)) (?=[A-Z][a-z]+(?: [A-Za-z]+){0,2}: )")
+_BRACKETED = re.compile(r"([^()]*\d[^()]*?) ?\(([^()]*\d[^()]*)\)")
+_DAY, _MONTH = r"\d\d?(?:st|nd|rd|th|er|\.)?", r"[^\W\d_]{3,10}\.?"
+_DATE = re.compile(
+    rf"(?<![\w/.-])(?:\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d{{4}}[-/]\d\d?[-/]\d\d?|{_MONTH} {_DAY},? \d{{4}}"
+    rf"|{_DAY} (?:de |of )?{_MONTH},? (?:de )?\d{{4}})(?![\d/]|-\d)"
+)
+_HAS_STRUCTURE = re.compile(r"[\n:：|·•]|\d\D{0,8}\)|\d{4}")
+_RANGE_BEFORE = re.compile(r"(?:\d(?:st|nd|rd|th|\.)? ?(?:[-–&]|to|and|bis)|before|after|until|circa|c\.) ?$")
+
+
+def shared_parts(cells: Iterable[str], language: str = "") -> list[str]:
+    """The keys of the parts that deserve a column, in the order in which cells have them."""
+    sample = list(islice(filter(None, cells), SAMPLE))
+    structured = list(filter(_HAS_STRUCTURE.search, sample))
+    if len(sample) < 2 or 2 * len(structured) <= len(sample):
+        return []
+    pieces = [_pieces(cell) for cell in structured]
+    counts = Counter(key for each in pieces for key in each)
+    labels = [key for key, count in counts.items() if key[-1] == ":" and count > 1 and 2 * count >= len(sample)]
+    places = [key for key, count in counts.items() if key[-1] != ":" and 5 * count >= 4 * len(sample)]
+    types = {key: _type([each.get(key, "") for each in pieces], key, language) for key in labels + places}
+    # Lines of plain text, such as those of an address, and one label that says nothing new, are best left together.
+    if all(types[key] == "text" for key in places):
+        places = []
+    if len(labels) == 1 and not places and types[labels[0]] == "text":
+        labels = []
+    keys = [key for key in counts if key in labels[:_MOST_LABELS] or key in places]
+    if not any(types[key].startswith(("date", "timestamp")) for key in keys):
+        dates = list(filter(None, map(_only_date, structured)))
+        if 5 * len(dates) >= 4 * len(sample) and dates != structured and _type(dates, "", language) == "date":
+            keys.append(DATE)
+    return keys
+
+
+def part_cells(key: str, cells: Sequence[str]) -> list[str]:
+    """One part of each cell; empty where a cell lacks it."""
+    return list(map(_only_date, cells)) if key == DATE else [_pieces(cell).get(key, "") for cell in cells]
+
+
+def part_name(column: str, key: str) -> str:
+    return suffixed(column, identifier(key, "part") if key[-1] == ":" else key.partition("/")[0])
+
+
+def part_header(header: str, key: str) -> str:
+    """What a part's type is judged by. The column's own header speaks only of its first piece."""
+    return key[:-1] if key[-1] == ":" else header if key.startswith("1/") or key == DATE else ""
+
+
+def _pieces(cell: str) -> dict[str, str]:
+    if len(cell) > _LONGEST_CELL:
+        return {}
+    labelled: dict[str, str] = {}
+    plain: list[str] = []
+    waiting = ""
+    for piece in _BETWEEN_PIECES.split(cell):
+        if match := _LABEL.fullmatch(piece):
+            key = f"{match[1]}:"
+            labelled[key] = f"{labelled[key]}\n{match[2]}" if key in labelled else match[2]
+            waiting = "" if match[2] else key
+        elif waiting:
+            labelled[waiting], waiting = labelled[waiting] + piece, ""
+        else:
+            plain += match.groups() if (match := _BRACKETED.fullmatch(piece)) else [piece]
+    if len(plain) > _MOST_PIECES or len(plain) + len(labelled) == 1:
+        return labelled
+    return {f"{place}/{len(plain)}": piece for place, piece in enumerate(plain, 1)} | labelled
+
+
+def _only_date(cell: str) -> str:
+    """Nothing if there are several, or if the date only ends a range or bounds one."""
+    found = list(_DATE.finditer(cell)) if len(cell) <= _LONGEST_CELL else []
+    return found[0][0] if len(found) == 1 and not _RANGE_BEFORE.search(cell, 0, found[0].start()) else ""
+
+
+def _type(cells: list[str], key: str, language: str) -> str:
+    """Cells that only wait for a locale or a century count as dates or numbers, so that all pages agree."""
+    kind = decide(Evidence.enough_of(cells), header=part_header("", key) if key else "", language=language)
+    if kind.ambiguous:
+        return "date" if any(map(_DATE.match, cells)) else "numeric"
+    return kind.sql
