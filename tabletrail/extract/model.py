@@ -93,6 +93,8 @@ class Page(Struct, omit_defaults=True):
     """Its first <h1>."""
     language: str = ""
     """A BCP 47 tag, as declared."""
+    years: list[int] = []
+    """Those that it shows in full. They are read only if it has dates with two-digit years."""
     canonical: str = ""
     tables: list[RecordSet] = []
     empty_tables: list[list[str]] = []

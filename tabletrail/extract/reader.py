@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, get_args
+from urllib.parse import urlsplit
 
 from tabletrail.errors import PageError
 from tabletrail.extract.html.document import MAX_BYTES, Document, parse
@@ -12,6 +13,7 @@ from tabletrail.extract.tables.finder import FoundTables, add_context, find_tabl
 from tabletrail.extract.tables.findings import TableFinding
 from tabletrail.extract.tables.grid import GridReader
 from tabletrail.extract.tables.structure.trained import Models
+from tabletrail.extract.values import centuries
 
 if TYPE_CHECKING:
     from tabletrail.extract.data.tree import Value
@@ -103,6 +105,7 @@ class Reader:
             from tabletrail.extract.fields.facts import facts
 
             page.facts = facts(document, grids.text, page)
+        page.years = _years(document, page)
         sources = dict(zip(map(id, tables.record_sets), tables.sources, strict=True))
         return PageContent(page, document, findings=tables.findings, sources=sources, lists=lists)
 
@@ -113,6 +116,16 @@ def _add_surroundings(tables: FoundTables, text: TextReader) -> None:
     words = Surroundings(text)
     for table, finding in zip(tables.record_sets, tables.sources, strict=True):
         table.before, table.after = words.before(finding.grid.element.node), words.after(finding.grid.element.node)
+
+
+def _years(document: Document, page: Page) -> list[int]:
+    cells = [cell for table in page.tables for row in (*table.rows[:2], *table.rows[-1:]) for cell in row]
+    if not centuries.has_short_date([*cells, *page.facts.values()]) or (body := document.tree.body) is None:
+        return []
+    shown = body.clone()
+    shown.strip_tags(["script", "style"])
+    address = urlsplit(document.url)
+    return centuries.years_in(f"{page.title} {address.path} {address.query} {shown.text(separator=' ')}")
 
 
 def _canonical(document: Document) -> str:

@@ -1,12 +1,13 @@
 """One table's records as named, typed columns, from that table alone. A crawl types a column from all its pages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from tabletrail.extract.model import RecordSet
 from tabletrail.extract.names import identifier, suffixed, unique
-from tabletrail.extract.values import ColumnType, Evidence, convert, decide
+from tabletrail.extract.values import ColumnType, Evidence, convert, decide, parts
 
 
 class TypedColumn(Struct, gc=False):
@@ -19,8 +20,14 @@ class TypedColumn(Struct, gc=False):
     """The column of the record set that it is made from."""
 
 
-def typed_columns(records: RecordSet, language: str, locale: str) -> list[TypedColumn]:
-    """A column with mixed units, or with cells that do not fit its type, is followed by a column of those."""
+class _Hints(NamedTuple):
+    language: str
+    locale: str
+    years: Collection[int]
+
+
+def typed_columns(records: RecordSet, language: str, locale: str, years: Collection[int] = ()) -> list[TypedColumn]:
+    """A column is followed by columns of its mixed units, its misfits, or the parts that its cells share."""
     names: set[str] = set()
     uses: dict[str, int] = {}
     columns = []
@@ -28,7 +35,7 @@ def typed_columns(records: RecordSet, language: str, locale: str) -> list[TypedC
         name = identifier(header or records.made_columns.get(position, ""), f"column_{position + 1}")
         use = uses[name] = uses.get(name, 0) + 1
         name = unique(suffixed(name, str(use)) if use > 1 else name, names)
-        for typed in _typed(header, cells, name, language, locale):
+        for typed in _with_parts(header, cells, name, _Hints(language, locale, years)):
             typed.name = unique(typed.name, names)
             typed.position = position
             names.add(typed.name)
@@ -36,8 +43,18 @@ def typed_columns(records: RecordSet, language: str, locale: str) -> list[TypedC
     return columns
 
 
-def _typed(header: str, cells: Sequence[str], name: str, language: str, locale: str) -> Iterator[TypedColumn]:
-    kind = decide(Evidence.enough_of(cells), header=header, language=language, locale=locale)
+def _with_parts(header: str, cells: Sequence[str], name: str, hints: _Hints) -> Iterator[TypedColumn]:
+    yield from (whole := list(_typed(header, cells, name, hints)))
+    for key in parts.shared_parts(cells) if whole[0].type.sql == "text" else ():
+        yield from _typed(
+            parts.part_header(header, key), parts.part_cells(key, cells), parts.part_name(name, key), hints
+        )
+
+
+def _typed(header: str, cells: Sequence[str], name: str, hints: _Hints) -> Iterator[TypedColumn]:
+    kind = decide(
+        Evidence.enough_of(cells), header=header, language=hints.language, locale=hints.locale, years=hints.years
+    )
     converted = convert(kind, cells)
     yield TypedColumn(name, header, kind, converted.values)
     if converted.units is not None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
+from tabletrail.extract.values.model import SqlType
 from tabletrail.output.formats import Row
 
-SQL_TYPES = {"text", "bigint", "numeric", "boolean", "date", "timestamp", "timestamptz", "text[]", "jsonb"}
+SQL_TYPES = {*get_args(SqlType), "text[]", "jsonb"}
 
 
 class Digits(NamedTuple):

@@ -163,7 +163,7 @@ class TypedTable:
 
 
 def typed_tables(page: Page, locale: str) -> list[TypedTable]:
-    return [TypedTable(each, typed_columns(each, page.language, locale)) for each in page.tables]
+    return [TypedTable(each, typed_columns(each, page.language, locale, page.years)) for each in page.tables]
 
 
 def typed_facts(page: Page, locale: str) -> TypedTable | None:
@@ -171,7 +171,7 @@ def typed_facts(page: Page, locale: str) -> TypedTable | None:
     if not page.facts:
         return None
     record = RecordSet(None, "vertical", list(page.facts), [list(page.facts.values())])
-    return TypedTable(record, typed_columns(record, page.language, locale))
+    return TypedTable(record, typed_columns(record, page.language, locale, page.years))
 
 
 def read_raw(reader: Reader, page: RawPage) -> PageContent:

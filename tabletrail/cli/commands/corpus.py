@@ -11,7 +11,7 @@ from tabletrail.cli.render.rows import format_option, print_rows
 if TYPE_CHECKING:
     from tabletrail.corpus.progress import Watcher
 
-_TYPES = ["text", "bigint", "numeric", "boolean", "date", "timestamp", "timestamptz"]
+_TYPES = ["text", "bigint", "numeric", "boolean", "date", "timestamp", "timestamptz", "time", "interval"]
 dataset_option = click.option("--dataset", metavar="NAME", default="", help="One of the site's datasets.")
 
 

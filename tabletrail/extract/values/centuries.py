@@ -1,7 +1,7 @@
 """Finds the century of two-digit years from the full years that their page shows."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from tabletrail.extract.values import headers
 from tabletrail.extract.values.model import Context, Forms
@@ -14,8 +14,8 @@ _SHORT_DATE = re.compile(r"\d(?:[-/.]\d\d?[-/.]|[- ][A-Za-z]{3,9}[- ]|, )\d\d(?!
 _YEARS_BEFORE, _YEARS_AFTER = 30, 10
 
 
-def has_short_date(text: str) -> bool:
-    return _SHORT_DATE.search(text) is not None
+def has_short_date(cells: Iterable[str]) -> bool:
+    return _SHORT_DATE.search("\n".join(cells)) is not None
 
 
 def years_in(text: str) -> list[int]:

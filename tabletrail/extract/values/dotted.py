@@ -17,12 +17,11 @@ _DAY_AND_MONTH = re.compile(r"(?:[012]?\d|3[01])\.(?:[012]?\d|3[01])")
 
 
 def are_times(cells: Collection[str], header: str) -> bool:
-    """Under a plain "Time", 10.45 may be a sprinter's seconds, so the minutes must be round as well."""
-    if not (headers.names_time_of_day(header) or headers.names_time(header)) or not all(map(_TIME.fullmatch, cells)):
+    """10.45 may be seconds under "Time" and a price under "Closing", so there the minutes must be round as well."""
+    is_named = headers.names_time_of_day(header) or headers.names_time(header)
+    if not is_named or headers.names_duration(header) or not all(map(_TIME.fullmatch, cells)):
         return False
-    if headers.names_duration(header):
-        return False
-    return headers.names_time_of_day(header) or (len(cells) > 2 and all(cell[-1] in "05" for cell in cells))
+    return headers.names_only_time_of_day(header) or (len(cells) > 2 and all(cell[-1] in "05" for cell in cells))
 
 
 def why_no_decimals(cells: Counter[str], header: str, *, alone: bool) -> str:

@@ -38,14 +38,16 @@ _PERIODS = _DATE_WORDS | _words(
 _BIRTHS = _words("born birth birthday birthdate dob died death geboren geburtsdatum né naissance nacimiento nascita")
 _TIMES = _words("time times zeit temps tiempo tempo tijd czas čas tid aika время 時間 时间")
 _TIMES_OF_DAY = _words("""
-    depart departs departure departures dep arrive arrives arrival arrivals arr leaves start starts begins end ends
-    opens closes opening closing kickoff kick ko sunrise sunset doors eta etd scheduled local utc gmt uhrzeit uhr
-    abfahrt ankunft beginn ende anstoß heure horaire départ arrivée début hora horario salida llegada inicio ora orario
-    partenza arrivo partida chegada vertrek aankomst aanvang godzina odjazd przyjazd klo отправление прибытие начало 時刻
+    depart departs departure departures dep arrive arrives arrival arrivals arr leaves start starts begins end
+    ends opens closes opening closing kickoff kick ko sunrise sunset doors eta etd scheduled local utc gmt
+    uhrzeit uhr abfahrt ankunft beginn ende anstoß heure horaire départ arrivée début hora horario salida
+    llegada inicio ora orario partenza arrivo partida chegada vertrek aankomst aanvang godzina odjazd przyjazd
+    klo отправление прибытие начало 時刻
 """)
+_BOUNDS = _words("start starts end ends ende opening closing local scheduled ko kick inicio début начало")
 _DURATIONS = _words("""
-    duration length runtime elapsed lap pace gap split behind toi dauer laufzeit länge durée duración durata duração duur
-    длительность продолжительность
+    duration length runtime elapsed lap pace gap split behind toi dauer laufzeit länge durée duración durata
+    duração duur длительность продолжительность
 """)
 _DURATION_PHRASES = (
     r"(?:running|run|finish|chip|gun|net|total|travel|journey|flight|best|race)_time|time_(?:taken|spent)"
@@ -174,6 +176,10 @@ def names_time_of_day(header: str) -> bool:
     """Only the subject counts, so that "Start price" does not."""
     words = [word for word in _subject(header) if word not in _TIMES and word not in ("at", "off")]
     return bool(words) and (words[-1] in _TIMES_OF_DAY or (words[0] in _TIMES_OF_DAY and words[1] in ("de", "di")))
+
+
+def names_only_time_of_day(header: str) -> bool:
+    return names_time_of_day(header) and (names_time(header) or _BOUNDS.isdisjoint(_split(header)))
 
 
 def names_duration(header: str) -> bool:

@@ -75,7 +75,7 @@ def parse(shape: str) -> Number | None:
         return None
     digits, exponent = match["digits"], match["exponent"]
     points = _points(digits)
-    affixes = _affixes(match["head"], digits, match["tail"].replace("\t", " "))
+    affixes = _affixes(match["head"].replace("\t", " "), digits, match["tail"].replace("\t", " "))
     if not points or not affixes:
         return None
     if exponent and digits.isdigit() and (exponent.isdigit() or len(digits) > 1):
@@ -113,7 +113,7 @@ def _points(digits: str) -> dict[str, int]:
 
 def _affixes(head: str, digits: str, tail: str) -> _Affixes | None:
     """What stands before and after the digits, if it is all understood."""
-    match = _HEAD.fullmatch(head.replace("\t", " ").replace(" $", "$"))  # US $5
+    match = _HEAD.fullmatch(head.replace(" $", "$"))  # US $5
     if not match:
         return None
     opened, sign, before = match[1] + match[4], match[2] + match[5], match[3]

@@ -14,9 +14,10 @@ from tabletrail.extract.values.decision import decide
 from tabletrail.extract.values.evidence import Evidence
 
 DATE = "date"
-SAMPLE = 60
+_SAMPLE = 60
 """So many of a column's first cells show its structure."""
 
+_GLANCE = 5
 _LONGEST_CELL = 600
 _MOST_PIECES = 4
 _MOST_LABELS = 20
@@ -26,24 +27,27 @@ _BETWEEN_PIECES = re.compile(r"\n| [|·•] |(?:[,;]|(?<=\d)) (?=[A-Z][a-z]+(?: 
 _BRACKETED = re.compile(r"([^()]*\d[^()]*?) ?\(([^()]*\d[^()]*)\)")
 _DAY, _MONTH = r"\d\d?(?:st|nd|rd|th|er|\.)?", r"[^\W\d_]{3,10}\.?"
 _DATE = re.compile(
-    rf"(?<![\w/.-])(?:\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d{{4}}[-/]\d\d?[-/]\d\d?|{_MONTH} {_DAY},? \d{{4}}"
+    rf"(?<![\w/.-])(?:\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d|\d{{4}}[-/]\d\d?[-/]\d\d?"
+    rf"|{_MONTH} {_DAY},? \d{{4}}"
     rf"|{_DAY} (?:de |of )?{_MONTH},? (?:de )?\d{{4}})(?![\d/]|-\d)"
 )
-_HAS_STRUCTURE = re.compile(r"[\n:：|·•]|\d\D{0,8}\)|\d{4}")
+_HAS_STRUCTURE = re.compile(r"[\n:：|·•]|\d\D{0,8}\)|\d{4}|\d/\d\d?/")
 _RANGE_BEFORE = re.compile(r"(?:\d(?:st|nd|rd|th|\.)? ?(?:[-–&]|to|and|bis)|before|after|until|circa|c\.) ?$")
 
 
-def shared_parts(cells: Iterable[str], language: str = "") -> list[str]:
+def shared_parts(cells: Iterable[str]) -> list[str]:
     """The keys of the parts that deserve a column, in the order in which cells have them."""
-    sample = list(islice(filter(None, cells), SAMPLE))
+    sample = list(islice(filter(None, cells), _SAMPLE))
+    if len(sample) < 2 or not any(map(_HAS_STRUCTURE.search, sample[:_GLANCE])):
+        return []
     structured = list(filter(_HAS_STRUCTURE.search, sample))
-    if len(sample) < 2 or 2 * len(structured) <= len(sample):
+    if 2 * len(structured) <= len(sample) or _type(sample) != "text":
         return []
     pieces = [_pieces(cell) for cell in structured]
     counts = Counter(key for each in pieces for key in each)
     labels = [key for key, count in counts.items() if key[-1] == ":" and count > 1 and 2 * count >= len(sample)]
     places = [key for key, count in counts.items() if key[-1] != ":" and 5 * count >= 4 * len(sample)]
-    types = {key: _type([each.get(key, "") for each in pieces], key, language) for key in labels + places}
+    types = {key: _type([each.get(key, "") for each in pieces]) for key in labels + places}
     # Lines of plain text, such as those of an address, and one label that says nothing new, are best left together.
     if all(types[key] == "text" for key in places):
         places = []
@@ -52,7 +56,7 @@ def shared_parts(cells: Iterable[str], language: str = "") -> list[str]:
     keys = [key for key in counts if key in labels[:_MOST_LABELS] or key in places]
     if not any(types[key].startswith(("date", "timestamp")) for key in keys):
         dates = list(filter(None, map(_only_date, structured)))
-        if 5 * len(dates) >= 4 * len(sample) and dates != structured and _type(dates, "", language) == "date":
+        if 5 * len(dates) >= 4 * len(sample) and dates != structured and _type(dates) == "date":
             keys.append(DATE)
     return keys
 
@@ -63,7 +67,8 @@ def part_cells(key: str, cells: Sequence[str]) -> list[str]:
 
 
 def part_name(column: str, key: str) -> str:
-    return suffixed(column, identifier(key, "part") if key[-1] == ":" else key.partition("/")[0])
+    suffix = identifier(key, "part") if key[-1] == ":" else key.partition("/")[0]
+    return suffixed(column, "value" if suffix == column else suffix)
 
 
 def part_header(header: str, key: str) -> str:
@@ -97,9 +102,9 @@ def _only_date(cell: str) -> str:
     return found[0][0] if len(found) == 1 and not _RANGE_BEFORE.search(cell, 0, found[0].start()) else ""
 
 
-def _type(cells: list[str], key: str, language: str) -> str:
-    """Cells that only wait for a locale or a century count as dates or numbers, so that all pages agree."""
-    kind = decide(Evidence.enough_of(cells), header=part_header("", key) if key else "", language=language)
+def _type(cells: list[str]) -> str:
+    """Cells that only wait for a locale or a century count as dates or numbers, whatever their page says."""
+    kind = decide(Evidence.enough_of(cells))
     if kind.ambiguous:
         return "date" if any(map(_DATE.match, cells)) else "numeric"
     return kind.sql

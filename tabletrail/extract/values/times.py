@@ -18,7 +18,8 @@ _FIELDS = r"([-+]?)(\d{1,4})(:| ?h ?)(\d\d)(?::(\d\d))?(?:[.,](\d{1,6}))?(?: ?(h
 _AND = r"\.?,? ?(?:and )?"
 _WORDED = (
     rf"(?i)\+?(?=\d)(?:(\d{{1,5}}) ?(?:d|days?|tage?){_AND})?(?:(\d{{1,5}}) ?(?:h|hrs?|hours?|std|stunden?){_AND})?"
-    rf"(?:(\d{{1,5}}) ?(?:(?-i:m)|mn|mins?|minute[ns]?){_AND})?(?:(\d{{1,5}}(?:\.\d{{1,6}})?) ?(?:s|secs?|seconds?|sek)\.?)?"
+    rf"(?:(\d{{1,5}}) ?(?:(?-i:m)|mn|mins?|minute[ns]?){_AND})?"
+    rf"(?:(\d{{1,5}}(?:\.\d{{1,6}})?) ?(?:s|secs?|seconds?|sek)\.?)?"
 )
 _ISO = r"P(?:(\d{1,5})D)?T(?=\d)(?:(\d{1,5})H)?(?:(\d{1,5})M)?(?:(\d{1,5}(?:\.\d{1,6})?)S)?"
 _SECONDS = (86400, 3600, 60, 1)
@@ -76,7 +77,7 @@ def _fields(sign: str, first: str, mark: str, second: str, third: str, fraction:
         return _NOT_A_TIME
     in_hours = minus + _written(Decimal(f"{lead * 3600 + int(second) * 60 + int(third or 0)}{tail}"))
     in_minutes = minus + _written(Decimal(f"{lead * 60 + int(second)}{tail}"))
-    if not third and (fraction or unit == "min"):
+    if not third and (fraction or (unit == "min" and mark == ":")):
         return _reading({ANY: in_minutes}, {"span", "seconds"})
     values = {ANY: in_hours} if third or unit or mark != ":" else {HOURS: in_hours, MINUTES: in_minutes}
     if not sign and len(first) <= 2:

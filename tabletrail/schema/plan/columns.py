@@ -1,6 +1,7 @@
 """Types and names a relation's columns, keeping faith with what is already published."""
 
 from dataclasses import dataclass, field
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -13,9 +14,7 @@ from tabletrail.schema.plan.model import Column
 from tabletrail.schema.plan.sources import ColumnSource
 
 NARROWER: dict[str, set[str]] = {"numeric": {"bigint"}, "timestamp": {"date"}}
-TYPES: dict[str, SqlType] = {
-    sql: sql for sql in ("text", "bigint", "numeric", "boolean", "date", "timestamp", "timestamptz")
-}
+TYPES: dict[str, SqlType] = {sql: sql for sql in get_args(SqlType)}
 COMPANIONS = {
     "unit": "The unit of each value of {}.",
     "text": "The text of each cell that does not fit the type of {}.",
@@ -32,6 +31,8 @@ class ColumnPlanner:
     locale: str
     pinned: set[ColumnSource]
     """The sources of columns whose type may not change."""
+    years: set[int] = field(default_factory=set)
+    """Those that the relation's pages show in full."""
     types: dict[ColumnSource, ColumnType] = field(default_factory=dict)
     blocked: list[tuple[str, str, str]] = field(default_factory=list)
     """Each pinned column that would have changed: its name, its type, and the type that it would have."""
@@ -90,6 +91,7 @@ class ColumnPlanner:
                 locale=choice.locale or self.locale,
                 wanted=wanted,
                 habits=old.habits if old else (),
+                years=self.years,
             )
 
         best = decided(choice.type)

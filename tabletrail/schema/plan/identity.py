@@ -105,7 +105,7 @@ class KeyFinder:
         """A measure may be unique today, but it changes while the thing stays the same."""
         if sql == "bigint":
             return (self._is_id(source) or source in (*CONTEXT, *self._cells[:1])) and not self._is_rank(source)
-        return sql not in ("numeric", "boolean") and not self._is_rank(source)
+        return sql not in ("numeric", "boolean", "interval") and not self._is_rank(source)
 
 
 def _counts_up(cells: Sequence[str]) -> bool:

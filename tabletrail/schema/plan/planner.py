@@ -13,6 +13,7 @@ from tabletrail.graph.source import Source
 from tabletrail.schema.discover.layout import Draft, Layout, lay_out
 from tabletrail.schema.discover.redundant import IdleFinder
 from tabletrail.schema.plan.batches import batches
+from tabletrail.schema.plan.cell_parts import PartFinder
 from tabletrail.schema.plan.choices import check_choices, key_sources, unknown_link_columns, without_unwanted
 from tabletrail.schema.plan.columns import ColumnPlanner
 from tabletrail.schema.plan.identity import KeyFinder
@@ -57,7 +58,7 @@ def plan_site(source: Source, settings: Settings, existing: Existing) -> Planned
     for shape in (draft.shape for draft in layout.drafts):
         name = shape.published.name if shape.published else unique(shape.given, taken)
         shape.name = settings.relations.get(shape.given, RelationChoice()).name or name
-    evidence, finders = _read(layout)
+    evidence, finders = _read(layout, frozen=settings.freeze)
     for draft in layout.drafts:
         _plan_relation(planned, draft, evidence[draft], finders.get(draft), settings, existing)
 
@@ -93,8 +94,8 @@ def _leave_out(layout: Layout, names: set[str]) -> None:
     layout.drafts = drafts
 
 
-def _read(layout: Layout) -> tuple[dict[Draft, dict[ColumnSource, Evidence]], dict[Draft, KeyFinder]]:
-    """One pass over every cell, for the evidence on types and keys. Idle fields are dropped."""
+def _read(layout: Layout, *, frozen: bool) -> tuple[dict[Draft, dict[ColumnSource, Evidence]], dict[Draft, KeyFinder]]:
+    """One pass over every cell, for the evidence on types and keys. Idle fields are dropped, and parts added."""
     wanted = {
         draft: [field for field in draft.fields if not field.sql]
         for draft in layout.drafts
@@ -103,14 +104,17 @@ def _read(layout: Layout) -> tuple[dict[Draft, dict[ColumnSource, Evidence]], di
     evidence: dict[Draft, dict[ColumnSource, Evidence]] = defaultdict(lambda: defaultdict(Evidence))
     finders = {draft: KeyFinder(draft) for draft in wanted}
     idlers = {draft: IdleFinder(draft) for draft in wanted}
+    parts = {draft: PartFinder(wanted[draft], draft.shape.published, frozen=frozen) for draft in wanted}
     for batch in batches(layout, wanted):
         idlers[batch.draft].add(batch)
         finders[batch.draft].add(batch)
         for source, cells in batch.columns.items():
             evidence[batch.draft][source].add(cells)
+            for part, pieces in parts[batch.draft].split(source, cells):
+                evidence[batch.draft][part].add(pieces)
     for draft in wanted:
         idle = idlers[draft].idle()
-        draft.fields = [kept for kept in draft.fields if kept.source not in idle]
+        draft.fields = parts[draft].with_parts([kept for kept in draft.fields if kept.source not in idle])
         finders[draft].forget(idle)
     return evidence, finders
 
@@ -130,7 +134,8 @@ def _plan_relation(
     # Pages in several languages leave it to the cells themselves to show how they are written.
     languages = {part.stop.page.language for part in shape.parts} - {""}
     language = languages.pop() if len(languages) == 1 else ""
-    planner = ColumnPlanner(published, choice.columns, language, settings.locale, pinned)
+    years = {year for part in shape.parts for year in part.stop.page.years}
+    planner = ColumnPlanner(published, choice.columns, language, settings.locale, pinned, years)
     for wanted in draft.fields:
         planner.add(wanted, evidence.get(wanted.source))
     columns = planner.columns()

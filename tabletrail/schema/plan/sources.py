@@ -23,6 +23,7 @@ Role = Literal[
     "any",
     "shape",
     "cells",
+    "part",  # One of the parts that the cells of another column share.
     "unit",  # The unit of each value of another column.
     "text",  # The cells that do not fit another column's type.
 ]
@@ -33,13 +34,13 @@ SITE_TEXT: tuple[Role, ...] = ("cell", "title", "fact", "tag")
 class ColumnSource(Struct, frozen=True, omit_defaults=True, cache_hash=True):
     role: Role
     key: str = ""
-    """Which one of its role: a cell's header in lower case, or the name of a fact or tag."""
+    """Which one of its role: a cell's header in lower case, the name of a fact or tag, or a part's key."""
     via: str = ""
     """The link column that leads to the page with this title, fact or tag. Empty for the row's own page."""
     to: str = ""
     """The given name of the relation that a `link` or `parent` refers to."""
     of: "ColumnSource | None" = None
-    """The column that a `unit` or `text` accompanies."""
+    """The column that a `part`, `unit` or `text` accompanies."""
 
 
 def cell(key: str) -> ColumnSource:

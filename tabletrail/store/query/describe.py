@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from psycopg import errors, sql
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
 
 from tabletrail.errors import BusyError, TabletrailError, UsageError
+from tabletrail.extract.values.times import Duration
 from tabletrail.output.datasets import SQL_TYPES, Column, Dataset, Digits, ForeignKey, View
 from tabletrail.output.formats import Row
 from tabletrail.schema.plan.model import OTHER_ROWS
@@ -19,6 +22,8 @@ from tabletrail.store.sites import find_site
 _WAIT_SECONDS = 60
 # A user may add columns of any type. These lose nothing in one of ours, and all others become text.
 _WIDENED = {"smallint": "bigint", "integer": "bigint", "json": "jsonb"}
+# Python has no time 24:00 and no duration of a month. A column that holds one is exported as text.
+_BEYOND_PYTHON = {"time": "^24", "interval": "^(?!-?[0-9]+:[0-9]{2}:)"}
 
 _TABLES = """
 SELECT c.relname, c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -111,6 +116,8 @@ def _dataset(connection: Connection, site: str, oid: int, tables: dict[int, str]
     for number, name, type_oid, required, comment in connection.execute(_COLUMNS, [oid]):
         kind = type_name(connection, type_oid)
         kind = kind if kind in SQL_TYPES else _WIDENED.get(kind, "text")
+        if kind in _BEYOND_PYTHON and _any_matches(connection, table, name, _BEYOND_PYTHON[kind]):
+            kind = "text"
         digits = _digits(connection, table, name) if kind == "numeric" else None
         columns[number] = Column(name, kind, required, comment, digits)
 
@@ -140,6 +147,16 @@ def _digits(connection: Connection, table: sql.Identifier, column: str) -> Digit
     return None if endless else Digits(*(count or 0 for count in counts))
 
 
+def _any_matches(connection: Connection, table: sql.Identifier, column: str, pattern: str) -> bool:
+    select = sql.SQL("SELECT FROM {} WHERE {}::text ~ {} LIMIT 1").format(table, sql.Identifier(column), pattern)
+    return connection.execute(select).fetchone() is not None
+
+
+class _DurationLoader(Loader):
+    def load(self, data: Buffer) -> Duration:
+        return Duration.parse(bytes(data).decode())
+
+
 def _rows(connection: Connection, table: sql.Identifier, columns: list[Column], order: list[str]) -> Iterator[Row]:
     values = (sql.SQL("t.{}::{}").format(sql.Identifier(column.name), sql.SQL(column.type)) for column in columns)
     select = sql.SQL("SELECT {} FROM {} t").format(sql.SQL(", ").join(values), table)
@@ -147,4 +164,5 @@ def _rows(connection: Connection, table: sql.Identifier, columns: list[Column], 
         select += sql.SQL(" ORDER BY ") + sql.SQL(", ").join(sql.Identifier("t", name) for name in order)
     with connection.cursor("rows") as portal:
         portal.itersize = BATCH_ROWS
+        portal.adapters.register_loader("interval", _DurationLoader)
         yield from portal.execute(select)

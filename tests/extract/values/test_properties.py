@@ -29,7 +29,8 @@ SAMPLES = """
     ١٢|2024-02-29|2023-02-29|
     1402-01-01|0001-01-01|
     01/02/2024|27/02/2024|02/27/2024|5 March 2024|5 listopada 2024|2024-03-05 14:30:00|2024-03-05T14:30:00Z|
-    2024-03-05 14:30 +14:00|March 2024|01/02/24|Yes|N|NaN|Infinity|n/a|-||none|Saltby
+    2024-03-05 14:30 +14:00|March 2024|01/02/24|14:30|8.30|2:30 PM|1:02:03|-0:59.5|1h 30m|45 min|PT5M|7.8/10|12.40-|
+    /Date(1700000000000)/|29/02/00|Yes|N|NaN|Infinity|n/a|-||none|Saltby
 """
 CELLS = [cell.strip() for cell in SAMPLES.split("|")]
 
@@ -91,6 +92,7 @@ def columns(count):
             damaged(rng, cell) if rng.random() < 0.2 else cell for cell in rng.choices(kinds, k=rng.randint(1, 20))
         ]
         context = {"language": rng.choice(["", "en", "de", "pl"]), "wanted": rng.choice([None, *get_args(SqlType)])}
+        context |= {"header": rng.choice(["", "", "Departs", "Length"]), "years": rng.choice([[], [2001], [2024]])}
         yield rng, cells, context | rng.choice([{}, {"wanted": None}])
 
 

@@ -1,0 +1,48 @@
+import pytest
+
+from tabletrail.extract.model import RecordSet
+from tabletrail.extract.typed import typed_columns
+
+
+def parts(*cells):
+    whole, *others = typed_columns(RecordSet(0, "horizontal", ["C"], [[cell] for cell in cells]), "en", "")
+    assert list(whole.values) == list(cells)
+    return {column.name: (column.type.sql, *column.values) for column in others}
+
+
+@pytest.mark.parametrize("form", ["{}\n{}", "{} ({})", "{} | {}"])
+def test_pieces_are_columns(form):
+    assert parts(form.format("4,008", "45.56%"), form.format("912", "10.1%")) == {
+        "c_1": ("bigint", "4008", "912"),
+        "c_2": ("numeric", "45.56", "10.1"),
+    }
+
+
+@pytest.mark.parametrize(
+    "first", ["Date: 5 May 2023\nType: Civil", "Type:\nCivil\nDate:\n5 May 2023", "Date: 5 May 2023 Type: Civil"]
+)
+def test_labels_name_their_parts_in_any_order(first):
+    assert parts(first, "Type: Tax; Date: 6 May 2023", "Date: 7 May 2023") == {
+        "c_date": ("date", "2023-05-05", "2023-05-06", "2023-05-07"),
+        "c_type": ("text", "Civil", "Tax", None),
+    }
+
+
+def test_the_one_date_among_other_words_is_a_column():
+    found = parts("Decided on March 5, 2024 by the court", "Tuesday, April 2, 2024 9:00 AM - 11:00 AM ET")
+    assert found == {"c_date": ("date", "2024-03-05", "2024-04-02")}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("12 Mill Lane\nSaltby", "3 Quay\nCork"),
+        ("Alien: Covenant", "Dune: Part Two"),
+        ("649\n599", "39", "25"),
+        ("5–7 March 2024", "before 9 March 2024"),
+        ("5 May 2023 to 6 May 2023", "7 May 2023 to 9 May 2023"),
+        ("https://a.test/1", "https://a.test/2"),
+    ],
+)
+def test_other_cells_stay_whole(cells):
+    assert parts(*cells) == {}

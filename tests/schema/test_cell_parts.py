@@ -1,0 +1,18 @@
+from tests.support.html import link, listing, page
+
+
+def results(*rows):
+    return listing(["Party", "Votes", "Declared"], list(rows))
+
+
+def test_all_pages_of_a_list_are_split_alike_and_share_the_century(build):
+    first = results(
+        ["Oak", "4,008<br>45.5%", "6/30/23"], ["Elm", "912<br>10.1%", "6/29/23"], ["Fir", "7<br>1%", "6/1/23"]
+    )
+    second = results(["Ash", "15<br>0.2%", "5/11/23"], ["Yew", "3<br>0.1%", "5/12/23"])
+    site = build({"/": page("Results of 2023", first, link("/?page=2", "Next")), "/?page=2": page("Results", second)})
+    [name] = site
+    types = {column.name: column.sql for column in site.plan.relation(name).columns}
+    assert types == {"party": "text", "votes": "text", "votes_1": "bigint", "votes_2": "numeric", "declared": "date"}
+    assert list(map(str, site.column(name, "votes_1"))) == ["4008", "912", "7", "15", "3"]
+    assert str(site.column(name, "declared")[-1]) == "2023-05-12"
