@@ -10,7 +10,8 @@ def test_times_and_durations_are_exported_exactly(db, tmp_path):
     register_site(db, "race")
     sql(
         db,
-        """CREATE SCHEMA race; CREATE TABLE race.legs (_id bigint PRIMARY KEY, start time, took interval, mine interval);
+        """CREATE SCHEMA race;
+        CREATE TABLE race.legs (_id bigint PRIMARY KEY, start time, took interval, mine interval);
         INSERT INTO race.legs VALUES (1, '14:30', '26:03:45.5', '1 month')""",
     )
     for kind in ("parquet", "csv"):
