@@ -1,6 +1,7 @@
 """The words that stand for an image or a form control."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -26,6 +27,7 @@ def icon_label(node: LexborNode, classes: str) -> str:
     return "✓" if found["tick"] else "✗"
 
 
+@lru_cache(maxsize=4096)
 def points_down(names: str) -> bool:
     """Whether a class, or the name of a picture, is that of an arrow that points down."""
     lower = names.lower()

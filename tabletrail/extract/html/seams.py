@@ -6,6 +6,8 @@ such a box unless the page shows how the class looks, since a stylesheet or a sc
 
 import re
 
+from tabletrail.extract.html.cell import ALL_LINK, BACKGROUND, BOLD, ITALIC
+
 NONE, RESTYLED, BOX_END, BOX_START = range(4)
 """What lies between two pieces, weakest first: a change of type or colour, or the edge of a box."""
 
@@ -14,6 +16,13 @@ BREAK = "\0"
 GAP = "\x01"
 """Marks a space between two numbers until all the digits after it are known."""
 
+Ink = tuple[str, float]
+"""The colour of type, and its size in pixels."""
+PLAIN_INK: Ink = ("", 16)
+
+_TYPEFACE = BOLD | ITALIC | BACKGROUND | ALL_LINK
+# Word processors vary the size of type within a line by less than this factor.
+_OTHER_SIZE = 1.22
 _GAP_BEFORE_THREE_DIGITS = re.compile(rf"{GAP}(?=\s*\d{{3}}(?!\d))")
 _SIGNED_FIGURE = re.compile(r"[+−$€£¥] ?\d|-\d+[.,%]")
 _TIME = re.compile(r"\d\d?:\d\d")
@@ -23,8 +32,18 @@ _ENDS_AN_AMOUNT = "%€£$"
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
-def separator(before: str, after: str, seam: int) -> str:
-    """BREAK, GAP or nothing, to stand between two pieces that are not empty."""
+def between_looks(changed_flags: int, one: Ink, other: Ink) -> int:
+    """The seam between two pieces with no box between them."""
+    is_alike = one is other or (one[0] == other[0] and 1 / _OTHER_SIZE < one[1] / other[1] < _OTHER_SIZE)
+    return NONE if is_alike and not changed_flags & _TYPEFACE else RESTYLED
+
+
+def separator(parts: list[str], after: str, seam: int) -> str:
+    """BREAK, GAP or nothing, to stand between the text so far and the next piece."""
+    start = len(parts) - 1
+    while start and not parts[start].strip():
+        start -= 1
+    before = "".join(parts[start:]) or " "
     if before[-1].isspace() or after[0].isspace():
         return GAP if seam and before.rstrip()[-1:].isdigit() and after.lstrip()[0].isdigit() else ""
     return BREAK if _are_apart(before, after, seam) else ""

@@ -10,7 +10,6 @@ from tabletrail.extract.html import alt_text, marks, mathml, script_links, seams
 from tabletrail.extract.html.cell import (
     ALL_LINK,
     ALT_TEXT,
-    BACKGROUND,
     BLOCK,
     BOLD,
     CONTROL,
@@ -18,14 +17,13 @@ from tabletrail.extract.html.cell import (
     HEADING,
     IMAGE,
     INDENTED,
-    ITALIC,
     LINK,
     LIST,
     NESTED,
     OF_ALL_TEXT,
     Cell,
 )
-from tabletrail.extract.html.seams import BREAK, GAP
+from tabletrail.extract.html.seams import BREAK, GAP, PLAIN_INK
 from tabletrail.extract.html.style import PLAIN, REMOVED, SHOWN, SPOKEN, STYLING_ATTRIBUTES, Attributes, Style, Styles
 from tabletrail.extract.tables.elements import TABLE_ROLES
 
@@ -52,14 +50,11 @@ _NAMING_ATTRIBUTES = frozenset(("id", "name", "role"))
 _NOTABLE_ATTRIBUTES = STYLING_ATTRIBUTES | _NAMING_ATTRIBUTES
 _STARTS_OF_A_FIGURE = "0123456789$€£¥"
 _NO_CELL = Cell("", 0, "", 0, 0)
-_TYPEFACE = BOLD | ITALIC | BACKGROUND | ALL_LINK
-_PLAIN_INK = ("", 16.0)
-# Word processors vary the size of type within a line by less than this factor.
-_OTHER_SIZE = 1.22
 _LONGEST_LABEL = 40
 _SPACE_WIDTH = 4
 _LONGEST_MARK = 40
-_MAX_RECURSION = 150
+# An element takes up to five Python frames, and a table in a cell as many again.
+_MAX_RECURSION = 70
 
 
 def tidy(text: str) -> str:
@@ -78,14 +73,6 @@ def _lines(text: str) -> str:
     if (whole := " ".join(lines)).isprintable() and "  " not in whole:
         return "\n".join(lines)
     return "\n".join(filter(None, map(tidy, lines)))
-
-
-def _last_piece(parts: list[str]) -> str:
-    """The last of the parts that shows, and the white space after it."""
-    start = len(parts) - 1
-    while start and not parts[start].strip():
-        start -= 1
-    return "".join(parts[start:]) or " "
 
 
 def leading_indent(text: str) -> int:
@@ -147,9 +134,8 @@ class CellReader:
         self._common = -1
         """The flags that all the cell's text so far has."""
         self._pieces = 0
-        self._ink = _PLAIN_INK
-        """The colour and size of type at this place."""
-        self._last_flags, self._last_ink = 0, _PLAIN_INK
+        self._ink = PLAIN_INK
+        self._last_flags, self._last_ink = 0, PLAIN_INK
         self._seam = seams.NONE
         """The strongest edge passed since the last piece of text."""
 
@@ -237,22 +223,15 @@ class CellReader:
     def _piece(self, text: str, flags: int) -> None:
         parts = self._parts
         if self._pieces and parts[-1] != BREAK:
-            seam = self._seam or self._restyled(flags)
-            is_label = flags & BOLD & ~self._last_flags and len(text) < _LONGEST_LABEL and text.rstrip()[-1] == ":"
-            text = (BREAK if is_label else seams.separator(_last_piece(parts), text, seam)) + text
+            if flags & BOLD & ~self._last_flags and len(text) < _LONGEST_LABEL and text.rstrip()[-1] == ":":
+                text = BREAK + text  # A bold label starts a line of its own.
+            elif text.lstrip()[0].isdigit() or not (text[0].isspace() or parts[-1][-1:].isspace()):
+                seam = self._seam or seams.between_looks(self._last_flags ^ flags, self._last_ink, self._ink)
+                text = seams.separator(parts, text, seam) + text
         parts.append(text)
         self._common &= flags
         self._pieces += 1
         self._seam, self._last_flags, self._last_ink = seams.NONE, flags, self._ink
-
-    def _restyled(self, flags: int) -> int:
-        if (flags ^ self._last_flags) & _TYPEFACE:
-            return seams.RESTYLED
-        if self._ink is self._last_ink:
-            return seams.NONE
-        (colour, size), (last_colour, last_size) = self._ink, self._last_ink
-        is_alike = colour == last_colour and 1 / _OTHER_SIZE < size / last_size < _OTHER_SIZE
-        return seams.NONE if is_alike else seams.RESTYLED
 
     def _element(self, node: LexborNode, tag: str, flags: int, depth: int) -> None:
         attributes = node.attributes
@@ -295,8 +274,8 @@ class CellReader:
         return self._styles.links_stylesheets or self._styles.of(parent, parent.tag or "", parent.attributes).boxed
 
     def _styled(self, node: LexborNode, tag: str, attributes: Attributes, style: Style, flags: int, depth: int) -> None:
-        ink, pieces = self._ink, self._pieces
-        if style.indent and not pieces:
+        ink = self._ink
+        if style.indent and not self._pieces:
             self._cell.indent += style.indent
         if style.colour or style.size > 0:
             self._ink = (style.colour or ink[0], style.size if style.size > 0 else ink[1])

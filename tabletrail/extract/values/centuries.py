@@ -6,11 +6,13 @@ from collections.abc import Collection, Iterable
 from tabletrail.extract.values import headers
 from tabletrail.extract.values.model import Context, Forms
 
+# Four digits that are no part of a longer number, an amount or a code such as 22-1923.
 _YEAR = re.compile(
-    r"(?<![\w,$#-])(?<!\d\.)(?:1[6-9]|20)\d\d(?![\d%]|[.,]\d\d\d|-\d{3}(?!\d))|(?<=\.\d\d\.)(?:19|20)\d\d"
+    r"[12](?<![\w,$#-].)(?:(?<!\d\..)|(?<=\.\d\d\..))"
+    r"(?:(?<=1)[6-9]|(?<=2)0)\d\d(?![\d%]|[.,-]\d{3}(?!\d))"
 )
-_COPYRIGHT = re.compile(r"(?:©|\([cC]\)|[Cc]opyright)\D{0,40}\d{4}(?: ?[-–] ?\d{4})?")
-_SHORT_DATE = re.compile(r"\d(?:[-/.]\d\d?[-/.]|[- ][A-Za-z]{3,9}[- ]|, )\d\d(?!\d)")
+_COPYRIGHT = re.compile(r"(?:©|\([cC]\)|Copyright|copyright)\D{0,40}\d{4}(?: ?[-–] ?\d{4})?")
+_SHORT_DATE = re.compile(r"\d(?:[-/.]\d\d?[-/.]|[- ][A-Za-z]{3,9}[- ]|(?:(?<=[a-z.] .)|(?<=[a-z.] ..)), )\d\d(?!\d)")
 _YEARS_BEFORE, _YEARS_AFTER = 30, 10
 
 

@@ -31,7 +31,8 @@ _DATE = re.compile(
     rf"|{_MONTH} {_DAY},? \d{{4}}"
     rf"|{_DAY} (?:de |of )?{_MONTH},? (?:de )?\d{{4}})(?![\d/]|-\d)"
 )
-_HAS_STRUCTURE = re.compile(r"[\n:：|·•]|\d\D{0,8}\)|\d{4}|\d/\d\d?/")
+_YEAR = re.compile(r"\d(?:\d{3}|/\d\d)")
+_HAS_STRUCTURE = re.compile(r"[\n:：|·•]|\d(?:\D{0,8}\)|\d{3}|/\d\d?/)")
 _RANGE_BEFORE = re.compile(r"(?:\d(?:st|nd|rd|th|\.)? ?(?:[-–&]|to|and|bis)|before|after|until|circa|c\.) ?$")
 
 
@@ -98,7 +99,7 @@ def _pieces(cell: str) -> dict[str, str]:
 
 def _only_date(cell: str) -> str:
     """Nothing if there are several, or if the date only ends a range or bounds one."""
-    found = list(_DATE.finditer(cell)) if len(cell) <= _LONGEST_CELL else []
+    found = list(_DATE.finditer(cell)) if len(cell) <= _LONGEST_CELL and _YEAR.search(cell) else []
     return found[0][0] if len(found) == 1 and not _RANGE_BEFORE.search(cell, 0, found[0].start()) else ""
 
 

@@ -49,6 +49,7 @@ def cell(content, css="", attributes=""):
         ("<ruby>東京<rp>(</rp><rt>とうきょう</rt><rp>)</rp></ruby>", "東京"),
         ("<table><tr><td>Mon<td>9<td>17<tr><td>Tue<td>shut</table>", "Mon 9\n17\nTue shut"),
         ("<span>" * 3000 + "deep", "deep"),
+        ("<i style=display:flex>" * 60 + "<table><tr><td>" + "<i style=display:flex>" * 300 + "deep</table>", "deep"),
     ],
 )
 def test_visible_text(content, text):
