@@ -39,6 +39,8 @@ class Document:
         """
         if not self.base and not _HAS_SCHEME.match(href):
             return href.strip()
+        if protected_emails.PATH in href:
+            return None
         if not href.isascii() and not self.encoding.startswith("utf"):
             href = _with_query_in(self.encoding, href)
         return absolute(self.base, href)
@@ -115,7 +117,7 @@ def parse(body: bytes, url: str, content_type: str = "", stylesheets: Mapping[st
         document = Document(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), url, encoding)
     except SelectolaxError as error:  # Any text is HTML to lexbor, so only an allocation can fail.
         raise PageError("there is not enough memory to parse the page") from error
-    if protected_emails.are_in(html):
+    if protected_emails.ATTRIBUTE in html:
         protected_emails.restore(document.tree)
     if stylesheets:
         document.apply_stylesheets(stylesheets)

@@ -2,20 +2,15 @@
 
 from selectolax.lexbor import LexborHTMLParser
 
-_PATH = "/cdn-cgi/l/email-protection#"
-
-
-def are_in(html: str) -> bool:
-    return "data-cfemail" in html or _PATH in html
+PATH = "/cdn-cgi/l/email-protection"
+"""Where the link of a scrambled address leads, in place of mailto:."""
+ATTRIBUTE = "data-cfemail"
 
 
 def restore(tree: LexborHTMLParser) -> None:
-    for link in tree.css(f'a[href*="{_PATH}"]'):
-        if address := _unscrambled((link.attributes["href"] or "").partition("#")[2]):
-            link.attrs["href"] = f"mailto:{address}"
     # Innermost first, as replacing an element destroys those within it.
-    for element in reversed(tree.css("[data-cfemail]")):
-        element.replace_with(_unscrambled(element.attributes["data-cfemail"] or ""))
+    for element in reversed(tree.css(f"[{ATTRIBUTE}]")):
+        element.replace_with(_unscrambled(element.attributes[ATTRIBUTE] or ""))
 
 
 def _unscrambled(digits: str) -> str:

@@ -45,7 +45,8 @@ _TEXTLESS = frozenset("-comment annotation audio br datalist iframe noscript rp 
 _CONTROLS = frozenset(("input", "select", "textarea"))
 _SPECIAL = _CONTROLS | {"img", "math", "svg", "table"}
 
-_INLINE = frozenset("a abbr b code em font i nobr small span strong time tt u".split())
+_ORDINARY = dict.fromkeys("a abbr b code em font i nobr small span strong time tt u".split(), 0)
+_ORDINARY |= {"div": BLOCK, "p": BLOCK}
 _NAMING_ATTRIBUTES = frozenset(("id", "name", "role"))
 _NOTABLE_ATTRIBUTES = STYLING_ATTRIBUTES | _NAMING_ATTRIBUTES
 _STARTS_OF_A_FIGURE = "0123456789$€£¥"
@@ -141,32 +142,41 @@ class CellReader:
 
     def fill(self, cell: Cell, first: LexborNode | None) -> None:
         """Give `cell` the content of `first` and the siblings after it."""
-        if first is None or first.text_content is not None or not self._fill_at_a_glance(cell, first):
+        if first is None or cell.indent or not self._fill_at_a_glance(cell, first):
             self.walk(cell, first)
 
-    def _fill_at_a_glance(self, cell: Cell, node: LexborNode) -> bool:
-        """A short cut for text in one ordinary link or inline element. Returns False if the cell needs the walk."""
-        tag, child, after = node.tag or "", node.first_child, node.next
-        if tag not in _INLINE or child is None or child.next is not None:
-            return False
-        if after is not None and not (after.next is None and after.is_empty_text_node):
-            return False
-        written, attributes = child.text_content, node.attributes
-        if not written or written[0].isspace() or not _NAMING_ATTRIBUTES.isdisjoint(attributes):
-            return False
-        style, text = self._styles.of(node, tag, attributes), tidy(written)
-        if "class" in attributes and alt_text.points_down(attributes["class"] or ""):
-            return False
-        href = attributes.get("href") if tag == "a" else None
-        if not text or cell.indent or style.visibility or style.indent or style.block or style.raised:
-            return False
-        flags = cell.flags & style.keeps | style.sets
-        if href:
-            if "#" in href or script_links.link_target(href, attributes) is not href:
+    def _fill_at_a_glance(self, cell: Cell, first: LexborNode) -> bool:
+        """A short cut for one piece of text in ordinary elements. Returns False if the cell needs the walk."""
+        flags, href, node = cell.flags, "", first
+        while (written := node.text_content) is None or node.next is not None:
+            # White space that lays out the source may stand on either side of the element.
+            if written is not None:
+                if not (written[:1] == "\n" and written.isspace() and written.isascii() and (after := node.next)):
+                    return False
+                node = after
+            after, tag, child = node.next, node.tag or "", node.first_child
+            if after is not None and not (after.next is None and after.is_empty_text_node):
                 return False
-            flags |= LINK | ALL_LINK
-            cell.links = ((href, text),)
-        cell.text, cell.flags = text, flags
+            if tag not in _ORDINARY or child is None:
+                return False
+            attributes = node.attributes
+            style = (not attributes and self._styles.bare.get(tag)) or self._styles.of(node, tag, attributes)
+            if style is not PLAIN:
+                if style.visibility or style.indent or style.raised or alt_text.points_down(style.look):
+                    return False
+                flags = flags & style.keeps | style.sets
+            if attributes:
+                if not _NAMING_ATTRIBUTES.isdisjoint(attributes):
+                    return False
+                if tag == "a" and (href := attributes.get("href") or ""):
+                    if "#" in href or script_links.link_target(href, attributes) is not href:
+                        return False
+                    flags |= LINK | ALL_LINK
+            flags |= _ORDINARY[tag]
+            node = child
+        if not (text := tidy(written)) or (written[0].isspace() and leading_indent(written)):
+            return False
+        cell.text, cell.flags, cell.links = text, flags, ((href, text),) if href else ()
         return True
 
     def walk(self, cell: Cell, first: LexborNode | None, last: int = 0) -> None:

@@ -27,9 +27,9 @@ def test_xhtml_may_close_any_tag_at_once(content_type):
 def test_protected_addresses_are_restored():
     digits = bytes([7, *(byte ^ 7 for byte in b"ann@example.org")]).hex()
     body = f'<a href="/cdn-cgi/l/email-protection#{digits}"><span data-cfemail="{digits}">[email protected]</span></a>'
-    document = parse(f'{body}<p data-cfemail="zz">[email protected]'.encode(), "")
+    document = parse(f'{body}<p data-cfemail="zz">[email protected]'.encode(), "http://site.test/")
     assert shown(document) == "ann@example.org"
-    assert document.tree.css_first("a").attributes["href"] == "mailto:ann@example.org"
+    assert document.link(document.tree.css_first("a").attributes["href"]) is None
 
 
 def mhtml(*parts):

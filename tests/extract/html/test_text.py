@@ -178,14 +178,21 @@ ATTRIBUTES = """
 """.split()
 
 
-@settings(max_examples=400, derandomize=True, deadline=None)
+ELEMENTS = st.tuples(
+    st.sampled_from(["", "\n ", " ", "\n&nbsp;"]),
+    st.sampled_from(["a", "b", "span", "small", "font", "p", "div"]),
+    st.sets(st.sampled_from(ATTRIBUTES), max_size=2).map(sorted),
+    st.sampled_from(["", "", "\n", "3"]),
+)
+
+
+@settings(max_examples=600, derandomize=True, deadline=None)
 @given(
-    tag=st.sampled_from(["a", "b", "span", "small", "font"]),
-    attributes=st.sets(st.sampled_from(ATTRIBUTES), max_size=3).map(sorted),
-    text=st.sampled_from(["", "a", "12", " a", "a  b ", "\u200b", "[1]", "&nbsp;a"]),
-    after=st.sampled_from(["", "\n", "3"]),
+    elements=st.lists(ELEMENTS, min_size=1, max_size=3),
+    content=st.sampled_from(["", "a", "12", " a", "  a", "a  b ", "\u200b", "[1]", "&nbsp;a"]),
     around=st.sampled_from(["", "style=font-weight:bold", "style=padding-left:9px", "align=center"]),
 )
-def test_the_short_cut_for_one_element_gives_what_the_walk_does(tag, attributes, text, after, around):
-    content = f"<{tag} {' '.join(attributes)} >{text}</{tag}>{after}"
+def test_the_short_cut_for_one_piece_of_text_gives_what_the_walk_does(elements, content, around):
+    for before, tag, attributes, after in elements:
+        content = f"{before}<{tag} {' '.join(attributes)} >{content}</{tag}>{after}"
     assert cell(content, attributes=around) == cell(f"<!-- -->{content}", attributes=around)
