@@ -1,0 +1,137 @@
+"""The text of a page outside its record sets and its chrome, line by line, each with its place in the page."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+from itertools import pairwise
+
+from tabletrail.extract.html.document import Document
+from tabletrail.extract.html.text import TextReader, tidy
+from tabletrail.extract.lists.kinds import kind_of
+from tabletrail.extract.lists.outline import HEADINGS, INLINE, TEXT, Block, Outline, lines
+from tabletrail.extract.lists.words import class_words, meanings
+from tabletrail.extract.model import Line
+
+_MOST_LINES = 600
+_PATH_STEPS = 4
+_LONGEST_LABEL = 50
+_LONGEST_WITH_PARTS = 200
+_CHROME_TAGS = frozenset(("footer", "button", "figcaption"))
+_CHROME_WORDS = frozenset(
+    "ads advert advertisement also breadcrumb breadcrumbs comments cookie cookies disqus footer menu modal nav navbar "
+    "navbox navigation newsletter pager pagination popular recent recommendations recommended related reviews share "
+    "sharing similar social toc trending".split()
+)
+_DIVIDER = re.compile(r"\s*(?:^|\s)[|•·](?:\s|$)\s*")
+_NUMBERED = re.compile(r"\d")
+
+
+def page_lines(document: Document, text: TextReader, outline: Outline, taken: Collection[int]) -> list[Line]:
+    """`taken` has the `mem_id` of each element whose text is stored already."""
+    collector = _LineCollector(document, text, outline, taken)
+    collector.visit(outline.root, (), 0, "")
+    return collector.lines
+
+
+class _LineCollector:
+    def __init__(self, document: Document, text: TextReader, outline: Outline, taken: Collection[int]) -> None:
+        self.lines: list[Line] = []
+        self._document, self._text, self._outline, self._taken = document, text, outline, taken
+        self._shared = 0
+
+    def visit(self, block: Block, path: tuple[str, ...], depth: int, href: str) -> None:
+        for run in lines([child for child in block.children if not self._is_left_out(child)]):
+            for part in _parted(run) if len(run) > 1 else (run,):
+                if len(self.lines) >= _MOST_LINES:
+                    return
+                if all(child.tag != TEXT or not child.pieces for child in part) and not self._is_one_figure(part):
+                    for child in part:
+                        if child.tag != TEXT and child.length:
+                            self.visit(child, (*path[1 - _PATH_STEPS :], _step(child)), depth + 1, child.href or href)
+                            self._shared = min(self._shared, depth)
+                else:
+                    self._add(part, " ".join(path), depth, href)
+
+    def _is_left_out(self, block: Block) -> bool:
+        if block.node.mem_id in self._taken or block.tag in _CHROME_TAGS:
+            return True
+        is_chrome = bool(block.attributes) and _names_chrome(f"{block.classes} {block.attributes.get('id') or ''}")
+        # A class such as "has-menu" may be on an element around the whole page.
+        return is_chrome and block.tag not in INLINE and 2 * block.length < self._outline.root.length
+
+    def _is_one_figure(self, run: list[Block]) -> bool:
+        """Whether elements side by side spell one price or date, as a currency, a number and its cents do."""
+        if len(run) < 2 or sum(block.length for block in run) > _LONGEST_LABEL:
+            return False
+        is_wordless = not any(block.text[:1].isalpha() and block.length > 3 for block in run)
+        return is_wordless and kind_of(self._read(run).replace("\n", "")) in ("price", "number", "date")
+
+    def _read(self, run: list[Block]) -> str:
+        if len(run) == 1 and run[0].tag == TEXT:
+            return tidy(run[0].text)
+        return self._text.between(run[0].node, run[-1].node).text
+
+    def _add(self, run: list[Block], path: str, depth: int, href: str) -> None:
+        first, *others = _DIVIDER.split(text := self._read(run))
+        lead = ""
+        if len(run) > 1 and run[0].tag != TEXT and not run[0].href and run[0].length <= _LONGEST_LABEL:
+            lead = self._read(run[:1])
+        parts = self._parts(run) if len(run) > 1 and len(text) <= _LONGEST_WITH_PARTS else []
+        link = href.removeprefix("mailto:") if href.startswith("mailto:") else (href and self._document.link(href)) or ""
+        for piece in filter(None, (first, *others)):
+            own = [part for part in parts if part[1] in piece and part[1] not in (piece, lead)]
+            self.lines.append(Line(path, piece, depth, self._shared, len(lead) if piece.startswith(lead) else 0, link, own))
+            self._shared = depth
+
+    def _parts(self, run: list[Block]) -> list[tuple[str, str]]:
+        parts = {}
+        for block in self._outline.blocks[run[0].start : run[-1].end]:
+            if block.attributes and block.length and (name := _own_name(block)) and name not in parts:
+                parts[name] = self._read([block])
+        return list(parts.items())
+
+
+def _own_name(block: Block) -> str:
+    """What an element's markup calls its text."""
+    if block.tag == "time":
+        return "date"
+    named = block.attributes.get("itemprop")
+    return named or next((" ".join(words[-2:]) for words in meanings(block.classes)), "")
+
+
+def _parted(run: list[Block]) -> list[list[Block]]:
+    """A line is cut before each "Label:" in it, and where a table or a menu that is left out stood."""
+    parts = [run[:1]]
+    for before, block in pairwise(run):
+        is_label = block.tag != TEXT and block.length <= _LONGEST_LABEL and block.text.endswith((":", "："))
+        if is_label or not _are_adjacent(before, block):
+            parts.append([])
+        parts[-1].append(block)
+    return parts
+
+
+def _are_adjacent(before: Block, block: Block) -> bool:
+    node = before.node.next
+    while node is not None and node.mem_id != block.node.mem_id:
+        if node.is_element_node and node.tag not in INLINE:
+            return False
+        node = node.next
+    return True
+
+
+def _step(block: Block) -> str:
+    """An element in a path: its tag and first class, and an `itemprop` or an id that is no page's own number."""
+    if not block.attributes:
+        return block.tag
+    step = block.kind
+    if named := block.attributes.get("itemprop"):
+        return f"{step}@{''.join(named.split()[:1])}"
+    identifier = block.attributes.get("id") or ""
+    is_telling = identifier.replace("-", "_").isidentifier()
+    is_fixed = not _NUMBERED.search(identifier.rpartition("_")[2]) and block.tag not in HEADINGS
+    return f"{step}#{identifier}" if is_telling and is_fixed else step
+
+
+@lru_cache(maxsize=4096)
+def _names_chrome(names: str) -> bool:
+    return not _CHROME_WORDS.isdisjoint(class_words(names))
