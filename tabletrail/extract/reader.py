@@ -74,6 +74,10 @@ class Reader:
         return PageContent(page, data=found.value, next_page=found.next_page)
 
     def _read_html(self, document: Document) -> PageContent:
+        if "embedded" in self.finders:
+            from tabletrail.extract.data.comments import uncomment_tables
+
+            uncomment_tables(document.tree)
         grids = GridReader(document)
         tables = find_table_records(document, grids, self.models, force_reef=self.force_reef)
         title = document.tree.css_first("title")
@@ -91,20 +95,21 @@ class Reader:
         if self.surroundings:
             _add_surroundings(tables, grids.text)
         lists = None
-        if "lists" in self.finders:
+        if "lists" in self.finders or "fields" in self.finders:
             from tabletrail.extract.lists.finder import find_lists
 
             taken = [each.grid.element.node for each in tables.findings if each.drafts or each.grid.refused]
             lists = find_lists(document, grids.text, taken)
-            add_record_sets(page.tables, lists.record_sets)
+            add_record_sets(page.tables, lists.record_sets if "lists" in self.finders else [])
         if "embedded" in self.finders:
             from tabletrail.extract.data.embedded import add_embedded_records
 
             add_embedded_records(document, page.tables)
-        if "fields" in self.finders:
+        if lists and "fields" in self.finders:
             from tabletrail.extract.fields.facts import facts
+            from tabletrail.extract.fields.lines import page_lines
 
-            page.facts = facts(document, grids.text, page)
+            page.facts, page.lines = facts(document, grids.text, page), page_lines(document, grids.text, lists)
         page.years = _years(document, page)
         sources = dict(zip(map(id, tables.record_sets), tables.sources, strict=True))
         return PageContent(page, document, findings=tables.findings, sources=sources, lists=lists)

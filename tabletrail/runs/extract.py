@@ -167,10 +167,15 @@ def typed_tables(page: Page, locale: str) -> list[TypedTable]:
 
 
 def typed_facts(page: Page, locale: str) -> TypedTable | None:
-    """The page's facts as one record."""
-    if not page.facts:
+    """The page's facts and labelled fields as one record. A crawl finds more fields, by comparing pages."""
+    facts = page.facts
+    if page.lines:
+        from tabletrail.extract.fields.template import FieldTemplate
+
+        facts = facts | FieldTemplate([page]).read(page.lines)
+    if not facts:
         return None
-    record = RecordSet(None, "vertical", list(page.facts), [list(page.facts.values())])
+    record = RecordSet(None, "vertical", list(facts), [list(facts.values())])
     return TypedTable(record, typed_columns(record, page.language, locale, page.years))
 
 

@@ -12,10 +12,15 @@ _WORDS = re.compile(r"\W{0,3}[^\W\d](?:\D|\b\d{1,3}\b)*")
 _FIGURE = re.compile(r"\W{0,3}\d.{0,24}")
 _COLONS = (":", "：")
 _HEADING = re.compile(r"(?:^| )(?:h[2-6]|dt|th|label|legend|summary)\b")
+_TITLE = re.compile(r"\bh1\b")
 _LONGEST_LABEL, _MOST_WORDS = 45, 6
 _MOST_WRAPPERS = 3
 _MOST_LOOSE_LINES = 3
+_OPENING = 28
+_SENTENCE = 40
 PROSE_LENGTH = 80
+LEAST_LABELLED = 0.15
+"""The share of a template's pages that must have a label."""
 
 
 class Labelled(NamedTuple):
@@ -26,106 +31,154 @@ class Labelled(NamedTuple):
     end: int
     """The label and its value are `lines[start:end]`."""
     values: list[Line]
+    section: str = ""
+    """The nearest label above it that has no value of its own, such as "Area" above "land" and "water"."""
+
+
+class Split(NamedTuple):
+    """A line as a label and the rest. Either may be empty."""
+
+    label: str
+    is_marked: bool
+    rest: str
 
 
 class Recurrence:
-    """On what share of a template's pages each text stands, and which paths hold labels."""
+    """On what share of a template's pages each text stands, and which texts are labels."""
 
     def __init__(self, pages: Sequence[Sequence[Line]]) -> None:
         self._pages = len(pages)
         self._counts = Counter(
-            text for lines in pages for text in {text for line in lines for text in (line.text, line.text[: line.lead])}
+            text for lines in pages for text in {text for line in lines for text in _beginnings(line)}
         )
         lines = [line for lines in pages for line in lines if _could_label(line.text) and not line.link]
         sure = Counter(line.path for line in lines if line.text.endswith(_COLONS) or self.share(line.text) >= 0.8)
         total = Counter(line.path for lines in pages for line in lines)
         self._label_paths = {path for path, count in sure.items() if count >= 0.5 * total[path] > self._pages / 2}
-        self._labels = Counter(label for lines in pages for label in {self.split(line)[0] for line in lines})
+        found = [{(self._split(line).label, line.path, line.lead > 0) for line in lines} for lines in pages]
+        uses = Counter(label for page in found for label in {label for label, *_ in page})
+        least = min(self._pages, max(2, LEAST_LABELLED * self._pages))
+        self._labels = {label for label, count in uses.items() if count >= least}
+        self._styles = {
+            (path, leads) for page in found for label, path, leads in page if label and uses[label] > self._pages / 2
+        }
+        """How the common labels are written. A rare one counts only if it is written so too."""
 
     def share(self, text: str) -> float:
         """Nothing recurs on one page."""
         count = self._counts[text]
         return count / self._pages if count > 1 else 0.0
 
-    def knows(self, label: str) -> bool:
-        """Whether several pages have the label, if there are several."""
-        return self._pages == 1 or self._labels[label] > 1
+    def is_standard(self, text: str) -> bool:
+        """Whether a sentence is the template's own, even if it goes on to name the page's subject."""
+        return self.share(text[:_OPENING]) >= 0.5
 
-    def split(self, line: Line) -> tuple[str, bool, str]:
-        """A line's label, whether a colon marks it, and the rest of the line. The label is empty if it has none."""
+    def split(self, line: Line) -> Split:
+        found = self._split(line)
+        is_styled = found.is_marked and (line.lead or not found.rest) and (line.path, line.lead > 0) in self._styles
+        return found if found.label in self._labels or is_styled else Split("", False, line.text)
+
+    def _split(self, line: Line) -> Split:
         text = line.text
         if text.endswith(_COLONS) and _could_label(text):
-            return text[:-1].strip(), True, ""
-        if (found := _PREFIX.match(text)) and "h1" not in line.path and found[1].count(" ") < _MOST_WORDS:
-            return found[1], True, text[found.end() :]
+            return Split(text[:-1].strip(), True, "")
+        if (found := _PREFIX.match(text)) and not _TITLE.search(line.path) and found[1].count(" ") < _MOST_WORDS:
+            return Split(found[1], True, text[found.end() :])
         if line.lead and _could_label(lead := text[: line.lead]):
             is_marked = lead.endswith(_COLONS) or text[line.lead :].lstrip().startswith(_COLONS)
             if is_marked or self.share(lead) >= 0.4:
-                return lead.rstrip(":： "), is_marked, text[line.lead :].lstrip(":：–- \n")
-        share = self.share(text)
-        if share and not line.link and _could_label(text):
-            if share >= 0.8 or line.path in self._label_paths or _HEADING.search(line.path):
-                return text, False, ""
-        return "", False, text
+                return Split(lead.rstrip(":： "), is_marked, re.sub(r"^[\s:：]*(?:[–-]\s+)?", "", text[line.lead :]))
+        share = 0 if line.link else self.share(text)
+        is_placed = share and (share >= 0.8 or line.path in self._label_paths or _HEADING.search(line.path))
+        return Split(text, False, "") if is_placed and _could_label(text) else Split("", False, text)
 
 
 def labelled(lines: Sequence[Line], recurrence: Recurrence) -> Iterator[Labelled]:
     """Each label that has a value: beside it, after it, or above it as in a tile that shows one figure."""
     splits = list(map(recurrence.split, lines))
-    free = 0
-    for at, (label, is_marked, rest) in enumerate(splits):
-        if not label or at < free:
+    free, section, section_depth = 0, "", 0
+    for at, split in enumerate(splits):
+        if lines[at].shared < section_depth:
+            section = ""
+        if not split.label or at < free:
             continue
-        line, after = lines[at], lines[at + 1].shared if at + 1 < len(lines) else -1
-        if rest:
-            end = _end_of_wrapped(lines, splits, at)
-            own = Line(line.path, rest, line.depth, line.shared, 0, line.link, line.parts)
-            found = Labelled(label, is_marked, at, end, [own, *lines[at + 1 : end]])
-        elif not is_marked and line.shared > after:
-            is_tile = free < at and not splits[at - 1][0] and lines[at - 1].shared < line.shared
-            if not (is_tile and _FIGURE.fullmatch(lines[at - 1].text)):
-                continue
-            found = Labelled(label, False, at - 1, at + 1, [lines[at - 1]])
-        elif after >= line.depth - _MOST_WRAPPERS and (end := _end_of_value(lines, splits, at)) > at + 1:
-            found = Labelled(label, is_marked, at, end, list(lines[at + 1 : end]))
-        else:
-            continue
-        free = found.end
-        yield found
+        if found := _with_value(lines, splits, at, is_free_above=free < at):
+            free = found.end
+            yield found._replace(section=section)
+        elif _shared(lines, at + 1) >= lines[at].shared or split.is_marked:
+            section, section_depth = split.label, _shared(lines, at + 1)
 
 
-_Splits = list[tuple[str, bool, str]]
+def _with_value(lines: Sequence[Line], splits: list[Split], at: int, *, is_free_above: bool) -> Labelled | None:
+    (label, is_marked, rest), line, after = splits[at], lines[at], _shared(lines, at + 1)
+    if rest:
+        end = _end_of_wrapped(lines, splits, at)
+        own = Line(line.path, rest, line.depth, line.shared, 0, line.link, line.parts)
+        return Labelled(label, is_marked, at, end, [own, *lines[at + 1 : end]])
+    if not is_marked and line.shared > after:
+        is_tile = is_free_above and _is_under_a_figure(lines, splits, at)
+        return Labelled(label, False, at - 1, at + 1, [lines[at - 1]]) if is_tile else None
+    if after >= max(0, line.depth - _MOST_WRAPPERS) and (end := _end_of_value(lines, splits, at)) > at + 1:
+        return Labelled(label, is_marked, at, end, list(lines[at + 1 : end]))
+    return None
 
 
-def _end_of_wrapped(lines: Sequence[Line], splits: _Splits, at: int) -> int:
+def _is_under_a_figure(lines: Sequence[Line], splits: list[Split], at: int) -> bool:
+    """Whether a line is a label that shares an element with the figure above it, and with nothing else."""
+    if at >= len(lines) or not splits[at].label or splits[at].is_marked or splits[at].rest:
+        return False
+    is_a_pair = lines[at].shared > max(lines[at - 1].shared, _shared(lines, at + 1))
+    return is_a_pair and _FIGURE.fullmatch(lines[at - 1].text) is not None
+
+
+def _beginnings(line: Line) -> tuple[str, ...]:
+    return line.text, line.text[: line.lead], line.text[:_OPENING]
+
+
+def _shared(lines: Sequence[Line], at: int) -> int:
+    return lines[at].shared if at < len(lines) else -1
+
+
+def _end_of_wrapped(lines: Sequence[Line], splits: list[Split], at: int) -> int:
     """A value beside its label goes on over the next lines of its element, if a label or the element's end is near."""
     line, end = lines[at], at + 1
-    while end < len(lines) and lines[end].shared == lines[end].depth == line.depth and not splits[end][0]:
+    while _shared(lines, end) == line.depth == lines[end].depth and not splits[end].label:
         end += 1
-    is_followed = end < len(lines) and splits[end][1] and lines[end].shared >= line.depth
-    is_alone = line.shared < line.depth and (end == len(lines) or lines[end].shared < line.depth)
+    is_followed = _shared(lines, end) >= line.depth and splits[end].is_marked
+    is_alone = line.shared < line.depth and _shared(lines, end) < line.depth
     return end if (is_followed or is_alone) and end - at <= _MOST_LOOSE_LINES + 1 else at + 1
 
 
-def _end_of_value(lines: Sequence[Line], splits: _Splits, at: int) -> int:
+def _end_of_value(lines: Sequence[Line], splits: list[Split], at: int) -> int:
     """The value is what follows the label in the element that holds both, if that is one thing."""
     label, first = lines[at], lines[at + 1]
+
+    def opens_another(n: int) -> bool:
+        """A value that most pages share, such as "In stock", looks like a label, but has no value of its own."""
+        line, split = lines[n], splits[n]
+        if not split.label or split.is_marked or split.rest or line.path == label.path or _HEADING.search(line.path):
+            return bool(split.label)
+        return _shared(lines, n + 1) >= line.shared and lines[n + 1].path not in (line.path, label.path)
+
     end = at + 1
-    while end < len(lines) and lines[end].shared >= first.shared and not splits[end][0]:
+    while _shared(lines, end) >= first.shared and not (
+        opens_another(end) or _is_under_a_figure(lines, splits, end + 1)
+    ):
         end += 1
-    if end == at + 1:
-        # A value that most pages share, such as "In stock", looks like a label that has no value.
-        is_last = end + 1 == len(lines) or lines[end + 1].shared < first.shared or lines[end + 1].path == label.path
-        return end + 1 if not splits[end][1] and not splits[end][2] and is_last and first.path != label.path else end
-    alike = next((n for n in range(at + 1, end) if lines[n].path != first.path), end)
     values = lines[at + 1 : end]
-    is_prose = sum(len(line.text) for line in values if len(line.text) >= PROSE_LENGTH) * 2 > sum(
-        len(line.text) for line in values
-    )
-    if alike == end or (is_prose and _HEADING.search(label.path)):
+    if not splits[at].is_marked and (any(_TITLE.search(line.path) for line in values) or _are_items(label, first)):
+        return at + 1
+    alike = next((n for n in range(at + 1, end) if lines[n].path != first.path), end)
+    in_sentences = sum(len(line.text) for line in values if len(line.text) >= _SENTENCE and not line.link)
+    if alike == end or (2 * in_sentences > sum(len(line.text) for line in values) and _HEADING.search(label.path)):
         return end
-    is_tight = end == len(lines) or lines[end].shared < first.shared or lines[end].path == label.path
-    return alike if splits[at][1] or (is_tight and len(values) <= _MOST_LOOSE_LINES) else at + 1
+    is_tight = _shared(lines, end) < first.shared or lines[end].path == label.path
+    return alike if splits[at].is_marked or (is_tight and len(values) <= _MOST_LOOSE_LINES) else at + 1
+
+
+def _are_items(one: Line, other: Line) -> bool:
+    """Whether two lines are entries of one list, of which the first only happens to be common."""
+    return one.path == other.path and " li" in one.path and other.shared < other.depth
 
 
 def _could_label(text: str) -> bool:

@@ -7,12 +7,14 @@ from itertools import pairwise
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
+from tabletrail.extract.lists.finder import FoundLists
 from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.extract.lists.outline import HEADINGS, INLINE, TEXT, Block, Outline, lines
+from tabletrail.extract.lists.outline import HEADINGS, INLINE, TEXT, Block, Outline, lines, siblings_of
 from tabletrail.extract.lists.words import class_words, meanings
 from tabletrail.extract.model import Line
 
-_MOST_LINES = 600
+_MOST_LINES = 2500
+_LONG_LIST = 12
 _PATH_STEPS = 4
 _LONGEST_LABEL = 50
 _LONGEST_WITH_PARTS = 200
@@ -22,12 +24,17 @@ _CHROME_WORDS = frozenset(
     "navbox navigation newsletter pager pagination popular recent recommendations recommended related reviews share "
     "sharing similar social toc trending".split()
 )
-_DIVIDER = re.compile(r"\s*(?:^|\s)[|•·](?:\s|$)\s*")
+_DIVIDER = re.compile(r"\s*(?:^|\s)[|•·](?:\s|$)\s*|^[–—-]\s+(?=\D)")
+_MORE = re.compile(r"(?:(?:see|read|show|view|learn) (?:more|less|all|full)\b.{0,24}|more|less|edit)\W*", re.IGNORECASE)
 _NUMBERED = re.compile(r"\d")
 
 
-def page_lines(document: Document, text: TextReader, outline: Outline, taken: Collection[int]) -> list[Line]:
-    """`taken` has the `mem_id` of each element whose text is stored already."""
+def page_lines(document: Document, text: TextReader, lists: FoundLists) -> list[Line]:
+    """A short list stays among the lines, since labels with their values look like one on a single page."""
+    if (outline := lists.outline) is None:
+        return []
+    long = (each for each in lists.listings if each.is_main and len(each.records) >= _LONG_LIST)
+    taken = {block.node.mem_id for each in long for record in each.records for block in siblings_of(record)}
     collector = _LineCollector(document, text, outline, taken)
     collector.visit(outline.root, (), 0, "")
     return collector.lines
@@ -72,15 +79,23 @@ class _LineCollector:
         return self._text.between(run[0].node, run[-1].node).text
 
     def _add(self, run: list[Block], path: str, depth: int, href: str) -> None:
+        while len(run) > 1 and (
+            (run[-1].linked and _MORE.fullmatch(run[-1].text)) or (run[-1].tag == TEXT and run[-1].text in "»›→|")
+        ):
+            run = run[:-1]
         first, *others = _DIVIDER.split(text := self._read(run))
         lead = ""
         if len(run) > 1 and run[0].tag != TEXT and not run[0].href and run[0].length <= _LONGEST_LABEL:
             lead = self._read(run[:1])
         parts = self._parts(run) if len(run) > 1 and len(text) <= _LONGEST_WITH_PARTS else []
-        link = href.removeprefix("mailto:") if href.startswith("mailto:") else (href and self._document.link(href)) or ""
+        link = (
+            href.removeprefix("mailto:") if href.startswith("mailto:") else (href and self._document.link(href)) or ""
+        )
         for piece in filter(None, (first, *others)):
             own = [part for part in parts if part[1] in piece and part[1] not in (piece, lead)]
-            self.lines.append(Line(path, piece, depth, self._shared, len(lead) if piece.startswith(lead) else 0, link, own))
+            self.lines.append(
+                Line(path, piece, depth, self._shared, len(lead) if piece.startswith(lead) else 0, link, own)
+            )
             self._shared = depth
 
     def _parts(self, run: list[Block]) -> list[tuple[str, str]]:

@@ -60,7 +60,10 @@ class Places:
                     yield from ((place._replace(which=str(n)), [each]) for n, each in enumerate(group))
             elif len(_runs(group)) == 1 and len(group) <= _MOST_VALUES:
                 for kind in dict.fromkeys(kinds) if len(set(kinds)) > 1 else ():
-                    yield place._replace(which=kind), [each for each, own in zip(group, kinds, strict=True) if own == kind]
+                    yield (
+                        place._replace(which=kind),
+                        [each for each, own in zip(group, kinds, strict=True) if own == kind],
+                    )
                 if len(set(kinds)) == 1:
                     yield place, group
 
@@ -78,7 +81,7 @@ class Places:
         lengths: dict[str, list[int]] = defaultdict(lambda: [0] * len(pages))
         for number, free in enumerate(pages):
             for _, line in free:
-                if len(line.text) >= PROSE_LENGTH and not line.link and self._recurrence.share(line.text) < 0.5:
+                if len(line.text) >= PROSE_LENGTH and not line.link and not self._recurrence.is_standard(line.text):
                     lengths[line.path][number] += len(line.text)
         path = max(lengths, key=lambda path: median(lengths[path]), default="")
         return path if path and median(lengths[path]) >= _SHORTEST_PROSE else ""
@@ -91,14 +94,19 @@ class Places:
             current = stretches[-1]
             if current and line.shared < current[0][1].depth - 1:
                 stretches.append(current := [])
-            if line.path == self._prose_path and self._recurrence.share(line.text) < 0.5:
+            if line.path == self._prose_path and not self._recurrence.is_standard(line.text):
                 current += [*between, (at, line)] if current else [(at, line)]
                 between = []
             elif current:
                 between.append((at, line))
             else:
                 between = []
-        return max(stretches, key=lambda stretch: sum(len(line.text) for _, line in stretch))
+        prose = max(stretches, key=lambda stretch: sum(len(line.text) for _, line in stretch))
+        # A first paragraph often has a class of its own, or no element at all.
+        at, first = prose[0] if prose else (0, None)
+        before = dict(free).get(at - 1)
+        is_lead = before and first and first.shared >= first.depth - 1 and len(before.text) >= PROSE_LENGTH
+        return [(at - 1, before), *prose] if before and is_lead else prose
 
 
 def _runs(free: Free) -> list[Free]:
