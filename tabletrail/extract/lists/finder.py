@@ -8,7 +8,9 @@ from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
-from tabletrail.extract.lists.choice import Listing, listings
+from tabletrail.extract.lists.choice import choose
+from tabletrail.extract.lists.chrome import Chrome
+from tabletrail.extract.lists.listings import Listing, listings
 from tabletrail.extract.lists.cleaning import cleaned
 from tabletrail.extract.lists.columns import Aligner, ListColumn
 from tabletrail.extract.lists.families import families
@@ -66,7 +68,10 @@ def find_lists(document: Document, reader: TextReader, taken: Collection[LexborN
     if document.tree.body is None:
         return FoundLists()
     outline = Outline(document.tree.body, reader, {node.mem_id for node in taken})
-    found = listings(outline, families([outline.root]), taken)
+    chrome = Chrome(outline)
+    found = listings(families([outline.root]), outline, chrome)
+    if any(not listing.passed_over for listing in found):
+        choose(found, outline, chrome, sum(len(table.text(strip=True)) for table in taken))
     lists = _ListReader(document, reader, outline)
     for listing in found:
         if not listing.passed_over:

@@ -22,6 +22,11 @@ INLINE = frozenset(
     "small span strike strong sub sup time tt u var".split()
 )
 
+CONTROL = 1
+"""The bit in a shape for a box to type in or choose from."""
+
+_CONTROLS = frozenset(("input", "select", "textarea"))
+_NOT_FOR_TYPING = frozenset(("button", "checkbox", "hidden", "image", "submit"))
 _UNREAD = frozenset(
     "-comment audio canvas datalist dialog head iframe input map nav noscript object script select style svg "
     "template textarea video".split()
@@ -29,8 +34,11 @@ _UNREAD = frozenset(
 _UNREAD_ROLES = frozenset("dialog menu menubar navigation search tablist".split())
 _WORDLESS = BREAKS | {"img"}
 _EMPHASIS = frozenset("b br code em font i s small strong sub sup tt u".split())
+_PAGER = re.compile(r"pager|pagin|paging|page-?(?:nav|numbers)|^pages$|load[-_]?more|nav-previous", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _NO_ATTRIBUTES: Attributes = {}
+_FIRST_IDEOGRAPH = "\u2e80"
+"""From here on, a character says about as much as three letters."""
 _SHAPE_BITS = 1024
 _MAX_DEPTH = 150
 _PROSE_LENGTH = 90
@@ -63,6 +71,8 @@ class Block(Struct, eq=False, gc=False):
     shape: int = 0
     """A bit for each kind of element in it."""
     href: str = ""
+    """Where it leads, if it is a link."""
+    first_href: str = ""
 
     @property
     def classes(self) -> str:
@@ -75,6 +85,9 @@ class Outline:
     def __init__(self, body: LexborNode, reader: TextReader, taken: Collection[int]) -> None:
         self.blocks: list[Block] = []
         """In document order."""
+        self.headings: list[Block] = []
+        self.pagers: list[int] = []
+        """The places in `blocks` where the markup has a pager."""
         self._styles, self._taken = reader.styles, taken
         self.root = Block("body", body, 0, 0, -1, _NO_ATTRIBUTES, "body")
         self._fill(self.root, 0)
@@ -99,6 +112,8 @@ class Outline:
             elif text := text.strip():
                 at = len(blocks)
                 child = Block(TEXT, node, at, at + 1, block.start, _NO_ATTRIBUTES, TEXT, (), text, len(text))
+                if not text.isascii() and text[len(text) // 2] >= _FIRST_IDEOGRAPH:
+                    child.length *= 3
                 child.pieces = len(text) > 3 or any(map(str.isalnum, text))
                 blocks.append(child)
                 children.append(child)
@@ -110,6 +125,10 @@ class Outline:
     def _element(self, node: LexborNode, parent: int, siblings: list[Block], depth: int) -> Block | None:
         tag = node.tag or ""
         if tag in _UNREAD or node.mem_id in self._taken:
+            if tag == "nav" and _PAGER.search((node.html or "")[:300]):
+                self.pagers.append(len(self.blocks))
+            if tag in _CONTROLS and node.attrs.get("type") not in _NOT_FOR_TYPING:
+                self.blocks[parent].shape |= CONTROL
             return None
         attributes = node.attributes
         kind = _kind(tag, attributes.get("class"))
@@ -117,6 +136,8 @@ class Outline:
         # A script may show a list a few records at a time, so what is hidden after its like is looked at.
         if is_hidden and not (siblings and siblings[-1].kind == kind and siblings[-1].pieces > 1):
             return None
+        if _is_pager(attributes.get("class") or attributes.get("id")):
+            self.pagers.append(len(self.blocks))
         if attributes.get("role") in _UNREAD_ROLES:
             return None
         block = Block(tag, node, len(self.blocks), 0, parent, attributes, kind)
@@ -126,13 +147,17 @@ class Outline:
         elif "onclick" in attributes or "data-href" in attributes:
             block.href = script_links.row_target(attributes)
         if block.href:
-            block.linked = block.length
+            block.linked, block.first_href = block.length, block.href
         if block.href or tag in HEADINGS:
             block.prose = block.own_prose = 0
         is_kept = block.length or block.shape or block.href or tag in _WORDLESS or states_a_value(block)
         if is_kept and not (is_hidden and (block.shape != siblings[-1].shape or block.text == siblings[-1].text)):
+            if tag in HEADINGS and block.pieces:
+                self.headings.append(block)
             return block
         del self.blocks[block.start :]
+        while self.headings and self.headings[-1].start >= block.start:
+            self.headings.pop()
         return None
 
 
@@ -168,6 +193,7 @@ def _measure(block: Block, children: list[Block]) -> None:
         if child.tag == TEXT:
             bare += child.length
         else:
+            block.first_href = block.first_href or child.first_href
             block.shape |= child.shape | _bit(child.kind)
             if child.kind in ("p", "blockquote", "font", "span"):
                 block.own_prose += child.own_prose
@@ -208,6 +234,11 @@ def _kind(tag: str, classes: str | None) -> str:
 
 
 @lru_cache(maxsize=4096)
+def _is_pager(name: str | None) -> bool:
+    return name is not None and _PAGER.search(name) is not None
+
+
+@lru_cache(maxsize=4096)
 def _bit(kind: str) -> int:
     """Plain emphasis comes and goes with the wording, so it is no part of a shape."""
-    return 0 if kind in _EMPHASIS else 1 << crc32(kind.encode()) % _SHAPE_BITS
+    return 0 if kind in _EMPHASIS else 2 << crc32(kind.encode()) % _SHAPE_BITS

@@ -17,7 +17,7 @@ class Sections:
 
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._headings = [block for block in outline.blocks if block.tag in HEADINGS and block.pieces]
+        self._headings = outline.headings
 
     def heading(self, record: Block) -> Block | None:
         """The nearest one above it that is not the heading of some other box."""

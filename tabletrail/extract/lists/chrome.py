@@ -1,0 +1,71 @@
+"""The parts of a page that its markup calls menus, side bars, footers and the like."""
+
+import re
+from functools import lru_cache
+
+from tabletrail.extract.lists.outline import Block, Outline
+from tabletrail.extract.lists.words import class_words
+
+_NAMES = frozenset(
+    "ad ads advert advertisement aside banner blogroll cloud complementary consent contentinfo "
+    "cookie cookies crumbs dropdown facet facets filter filters flyout foot header masthead modal "
+    "newsletter pager pagination paging popular popup recommendations recommended related respond "
+    "share sharing similar social sponsored tagcloud tags toc toolbar topbar trending".split()
+)
+_COMPOUND = re.compile(r"menu|nav(?!al|y|aj|id|arr|ail)|sidebar|footer|breadcrumb|mostpopular|mostread|^side$")
+_NOTES = re.compile(r"references|reference-list|reflist|footnotes|bibliography")
+_GENERATED = re.compile(r"\d[a-f]*\d")
+_LAYOUT = frozenset("category has layout no tag template with without".split())
+"""A class such as `has-sidebar` or `tag-social` does not say what its element is."""
+
+
+class Chrome:
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._most = 0.6 * _size(outline.root)
+        self._known: dict[int, str] = {-1: ""}
+
+    def around(self, records: list[Block]) -> str:
+        """What the records, or the part of the page that they are all in, are called, if that is chrome."""
+        first, last = records[0], records[-1]
+        is_small = sum(map(_size, records)) < self._most
+        if is_small and (name := _name(first.kind.replace(".", " "))) and first.kind == last.kind:
+            return name
+        return self.within(first.parent) and self.within(last.parent)
+
+    def notes(self, records: list[Block]) -> str:
+        """What the records are called, if they are an article's notes or sources."""
+        found = _NOTES.search(self._outline.blocks[records[0].parent].classes)
+        return found[0] if found else ""
+
+    def within(self, at: int) -> str:
+        """The same for the block at this place in the outline."""
+        path = []
+        name = ""
+        while at not in self._known and not name:
+            block = self._outline.blocks[at]
+            if block.tag == "main" or _size(block) > self._most:
+                break
+            get = block.attributes.get
+            name = _name(block.tag) or _name(get("role") or "") or _name(block.classes) or _name(get("id") or "")
+            path.append(at)
+            at = block.parent
+        else:
+            name = name or self._known[at]
+        self._known.update(dict.fromkeys(path, name))
+        return name
+
+
+def _size(block: Block) -> float:
+    """What holds most of a page is not its chrome, whatever it is called. But a large menu has many links."""
+    return block.length - 0.7 * block.linked
+
+
+@lru_cache(maxsize=4096)
+def _name(classes: str) -> str:
+    for name in classes.split():
+        words = class_words(name)
+        is_chrome = not _NAMES.isdisjoint(words) or _COMPOUND.search(name.lower())
+        if is_chrome and _LAYOUT.isdisjoint(words[:1]) and "result" not in name and not _GENERATED.search(name):
+            return name
+    return ""

@@ -1,0 +1,222 @@
+"""Which families of like blocks are lists of records, and which only hold such lists or are no lists at all."""
+
+from bisect import bisect_left
+from statistics import median_low
+
+from msgspec import Struct
+
+from tabletrail.extract.lists.chrome import Chrome
+from tabletrail.extract.lists.families import Family, similarity
+from tabletrail.extract.lists.kinds import kind_of
+from tabletrail.extract.lists.outline import CONTROL, HEADINGS, INLINE, RUN, TEXT, Block, Outline, lines
+
+_FULL_RECORD = 250
+"""Text past this length makes a record no more of a record."""
+_FIELD_WEIGHT = 15
+_LONGEST_ENTRY = 400
+"""A heading over more prose than this is a section of an article, and not an entry in a glossary."""
+_MENU_ITEM = 20
+_NEAR = 12
+"""In blocks."""
+_FLOW = frozenset("blockquote ol p table ul".split())
+_SAMPLE = 30
+
+
+class Listing(Struct, eq=False):
+    """A family that may be a list, and what was decided about it."""
+
+    records: list[Block]
+    weight: float
+    """About how many characters of data it holds."""
+    fields: int
+    """How many texts its typical record has."""
+    is_paged: bool = False
+    """Whether a pager follows it, which outweighs most doubts."""
+    passed_over: str = ""
+    """Why it gives no records, if it does not."""
+    secondary: str = ""
+    """Why it is not the page's main content, if it is not."""
+
+    end: int = 0
+    """Where its last record ends."""
+
+    @property
+    def is_main(self) -> bool:
+        return not (self.passed_over or self.secondary)
+
+
+def listings(families: list[Family], outline: Outline, chrome: Chrome) -> list[Listing]:
+    """In document order."""
+    found = [listing for family in families for listing in _best(family, outline, chrome)]
+    return _merged(sorted(found, key=lambda listing: listing.records[0].start))
+
+
+def _best(family: Family, outline: Outline, chrome: Chrome) -> list[Listing]:
+    """The family as one list, or else the lists inside its members."""
+    inner = [listing for each in family.inner for listing in _best(each, outline, chrome)]
+    own = _listing(family.members, outline, chrome) if family.repeats else None
+    if own is None:
+        return inner
+    lists = [listing for listing in inner if not listing.passed_over and _is_varied(listing)]
+    if own.passed_over:
+        return [own, *lists]
+    return inner if _only_holds(own, lists) else [own]
+
+
+def _listing(members: list[Block], outline: Outline, chrome: Chrome) -> Listing | None:
+    records = [member for member in members if member.pieces]
+    if len(records) < 2:
+        return None
+    fields = median_low([record.pieces for record in records])
+    linked = sum(record.linked > 0 for record in records) / len(records)
+    if fields > 2 or (fields == 2 and linked > 0.8 and records[0].kind in ("p", RUN)):
+        # A lone text among such records is a heading or a note.
+        records = [record for record in records if record.pieces > 1 or record.linked]
+    if len(records) < (2 if fields > 1 else 5 if records[0].tag in INLINE else 3):
+        return None
+    if fields < 2 and linked < 0.8 and records[0].tag != "li":
+        return None
+    listing = Listing(records, _weight(records, fields, linked), fields, end=records[-1].end)
+    sample = records[:: len(records) // _SAMPLE + 1]
+    length, link_length = sum(record.length for record in records), sum(record.linked for record in records)
+    is_rich = fields > 1 and link_length < 0.9 * length
+    after = bisect_left(outline.pagers, records[-1].end)
+    is_before_pager = any(at <= listing.end + _NEAR for at in outline.pagers[after : after + 1])
+    listing.is_paged = is_before_pager and length > _FULL_RECORD
+    if listing.is_paged and is_rich and linked > 0.8 and (records[0].classes or records[0].tag in ("article", "li")):
+        if len(records) > 4 or all(record.kind == records[0].kind and record.prose for record in records):
+            return listing
+    is_most_of_page = is_rich and len(records) > 4 and length > 0.4 * outline.root.length and link_length < 0.7 * length
+    if name := chrome.notes(records) or ("" if is_most_of_page else chrome.around(records)):
+        listing.passed_over = f'it is in a part of the page that is marked "{name}"'
+    else:
+        listing.passed_over = _why_no_list(sample, fields, linked)
+    return listing
+
+
+def _weight(records: list[Block], fields: int, linked: float) -> float:
+    """Text counts for more where it is cut into fields, has links, and recurs more than twice."""
+    weight = float(sum(min(each.length, _FULL_RECORD) + _FIELD_WEIGHT * min(each.pieces - 1, 5) for each in records))
+    if len(records) == 2:
+        weight /= 3
+    if fields > 2 and all(each.linked > 0.9 * each.length < _MENU_ITEM * each.pieces for each in records[:_SAMPLE]):
+        weight /= 2
+    if fields < 2:
+        return weight * (0.5 if linked >= 0.8 else 0.1)
+    return weight if linked >= 0.5 else weight * 0.6
+
+
+def _why_no_list(sample: list[Block], fields: int, linked: float) -> str:
+    length = median_low([record.length for record in sample])
+    if length < 3:
+        return "its items are only numbers or letters"
+    if fields < 2 and len({record.text for record in sample}) < 3:
+        return "its items all say the same"
+    if linked < 0.8 and 2 * sum(record.shape & CONTROL > 0 for record in sample) >= len(sample):
+        return "it is a form"
+    if sum(record.prose for record in sample) > 0.5 * sum(record.length for record in sample):
+        is_loose = sample[0].tag == RUN and sample[0].children[0].tag in HEADINGS
+        is_glossary = len(sample) > (9 if is_loose else 4) and length < _LONGEST_ENTRY and fields == 2
+        is_section = is_loose and length > 3 * _LONGEST_ENTRY and not sample[0].children[0].linked
+        has_fields = median_low([_marked_fields(record) for record in sample]) > 1
+        if is_section or not (has_fields or (is_glossary and sample[0].tag != "p")):
+            return "it is running prose"
+    return "" if _are_even(sample, fields) else "its items are too unlike each other"
+
+
+def _marked_fields(block: Block) -> int:
+    """How many fields it has that a section of an article would not. A link counts twice."""
+    if not block.prose:
+        if not block.pieces or block.tag in ("figure", "pre") or (block.kind in _FLOW and not _is_short_fact(block)):
+            return 0
+        return 1 + (block.linked > 0 or block.pieces > 1)
+    count = 0
+    for number, line in enumerate(lines(list(block.children))):
+        if line[0].tag not in INLINE or not any(child.tag == TEXT for child in line) or not block.own_prose:
+            count += sum(map(_marked_fields, line))
+        elif number == 0 and line[0].tag != TEXT:
+            count += sum(_marked_fields(child) for child in line[:2] if child.tag != TEXT)
+        elif _is_short_fact(line[0]):
+            count += 1
+    return count
+
+
+def _is_short_fact(block: Block) -> bool:
+    return block.linked == block.length or ":" in block.text[:30] or kind_of(block.text) != ""
+
+
+def _are_even(records: list[Block], fields: int) -> bool:
+    """The boxes of a page's layout may be written alike, but they hold different things."""
+    shared, either = records[0].shape, 0
+    for record in records:
+        shared, either = shared & record.shape, either | record.shape
+    in_common = (shared.bit_count() + 1) / (either.bit_count() + 1)
+    usual = sum(fields / 2 - 1 <= record.pieces <= 2 * fields + 1 + record.prose // 100 for record in records)
+    if len(records) < 5:
+        return in_common >= 0.5 and (usual == len(records) or shared.bit_count() > 7)
+    return usual > 0.7 * len(records) or shared.bit_count() > 4 or in_common > 0.6
+
+
+def _only_holds(outer: Listing, inner: list[Listing]) -> bool:
+    """Whether the outer records are mere containers: sections, grid rows, or parts of the page's layout."""
+    inner = [listing for listing in inner if listing.fields > 1 or listing.records[0].linked]
+    held = [record for listing in inner for record in listing.records]
+    if not held:
+        return False
+    if sum(listing.weight for listing in inner) > 2 * outer.weight and len(outer.records) < 4:
+        return True
+    length = sum(record.length for record in outer.records)
+    other_pieces = sum(record.pieces for record in outer.records) - sum(record.pieces for record in held)
+    other_links = sum(record.linked for record in outer.records) - sum(record.linked for record in held)
+    if all(listing.fields < 2 for listing in inner) and other_links > 5 * len(outer.records):
+        return False
+    return sum(record.length for record in held) > 0.6 * length and other_pieces <= 2.5 * len(outer.records)
+
+
+def _is_varied(listing: Listing) -> bool:
+    """False for the parts of records: labelled values, tags, and lines of text."""
+    records = listing.records
+    firsts = len({record.text for record in records})
+    if listing.fields < 2:
+        return len({record.first_href or record.text for record in records}) > 0.7 * len(records)
+    if _are_halves(records):
+        return False
+    is_once_in_each = len({(record.parent, record.text) for record in records}) > 0.9 * len(records)
+    return listing.fields > 2 or firsts > 0.5 * len(records) or not is_once_in_each
+
+
+def _are_halves(blocks: list[Block]) -> bool:
+    """Whether the first of them in each parent is unlike the rest, as the left side of a card is unlike its right."""
+    firsts = {block.parent: block for block in reversed(blocks)}
+    shapes = {block.shape for block in firsts.values()}
+    others = {block.shape for block in blocks if firsts[block.parent] is not block}
+    return len(firsts) > 2 * len(shapes) and len(blocks) <= 3 * len(firsts) and shapes.isdisjoint(others)
+
+
+def _merged(found: list[Listing]) -> list[Listing]:
+    """Lists of like records are one list, wherever on the page they stand."""
+    merged: list[Listing] = []
+    by_kind: dict[tuple[str, str], Listing] = {}
+    for listing in found:
+        first = listing.records[0]
+        other = by_kind.get((first.kind, listing.passed_over))
+        if other and _continues(other, listing):
+            other.records += listing.records
+            other.weight += listing.weight
+            other.end = max(other.end, listing.end)
+            other.is_paged |= listing.is_paged
+        else:
+            by_kind[first.kind, listing.passed_over] = listing
+            merged.append(listing)
+    for listing in merged:
+        listing.records.sort(key=lambda record: record.start)
+    return merged
+
+
+def _continues(earlier: Listing, later: Listing) -> bool:
+    """A bare tag with little in it could be anything, so such lists must also stand together."""
+    one, other = earlier.records[0], later.records[0]
+    if similarity(one, other) <= 0.9 or (earlier.fields > 1) != (later.fields > 1):
+        return False
+    is_distinct = earlier.fields > 1 and (one.kind != one.tag or one.shape.bit_count() > 2)
+    return is_distinct or other.start <= earlier.end + _NEAR
