@@ -13,6 +13,7 @@ _INTRODUCTION = 500
 """This much prose may stand before a list without making the page an article."""
 _SHOWCASE = re.compile(r"carousel|featured|highlights|slide|swiper|ticker", re.IGNORECASE)
 _COMMENTS = re.compile(r"comment|disqus|kommentar|comentario", re.IGNORECASE)
+_FEWEST_BULLETS = 15
 _LEVELS_UP = 4
 
 
@@ -27,6 +28,8 @@ def choose(found: list[Listing], outline: Outline, chrome: Chrome, table_length:
     for listing, weight in weights.items():
         if weight < _LEAST_SHARE * heaviest:
             listing.secondary = "another list on the page is much larger"
+        elif listing.fields < 2 and not listing.records[0].linked and len(listing.records) < _FEWEST_BULLETS:
+            listing.secondary = "it is a few plain bullet points"
         elif listing.is_paged and weight == heaviest and weight > table_length / 4:
             continue
         elif weight * (2 if listing.fields > 1 else 0.5) < table_length:

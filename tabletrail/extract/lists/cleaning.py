@@ -21,12 +21,15 @@ _LEADING_MARKS = re.compile(r"^(?:[-–—|,;:·•»›~]\s+|：)+")
 _TRAILING_MARKS = re.compile(r"(?:\s+[-–—|·•(]|\s*[,;])+$")
 
 
-def cleaned(columns: list[ListColumn], rows: int) -> list[ListColumn]:
-    """The columns that are worth keeping, each with its header."""
+def cleaned(columns: list[ListColumn], rows: int, headers: list[str]) -> list[ListColumn]:
+    """The columns that are worth keeping, each with its header. `headers` are those of a header row, if any."""
     for column in columns:
         if not column.kind:
             column.texts = {row: bare for row, text in column.texts.items() if (bare := _unpunctuated(text))}
     columns = [column for column in _with_dates_once(columns) if column.texts or any(column.links.values())]
+    texts = [column for column in columns if column.kind in ("", "date") and column.texts]
+    for column, header in zip(texts, headers, strict=True) if len(texts) == len(headers) else ():
+        column.label = header
     columns = _without_copies([column for column in columns if not _is_button(column)])
     if not columns:
         return []
@@ -122,11 +125,12 @@ def _merged(columns: list[ListColumn]) -> list[ListColumn]:
 
 
 def _move_bare_links(columns: list[ListColumn]) -> None:
-    """A link around a whole card or its picture goes to the title if that has none, and else shows its address."""
-    title = next((column for column in columns if column.header in ("title", "name")), None)
+    """A link around a whole card or its picture goes to the title or first text if that has none, or shows its address."""
+    texts = [column for column in columns if column.texts and not column.kind]
+    title = next((column for column in texts if column.header in ("title", "name")), texts[0] if texts else None)
     for column in columns:
         if not column.texts:
-            if title and not any(title.links.get(row) for row in column.links):
+            if title and all(row in title.texts and not title.links.get(row) for row in column.links):
                 for row, links in column.links.items():
                     title.links[row] = dict.fromkeys(links, title.texts.get(row, ""))
             else:

@@ -28,11 +28,14 @@ class ListColumn(Struct, eq=False):
     kind: str = ""
     """`image`, `link`, `date` or `full` for a column that is read from attributes; `date text` beside a `date`."""
     header: str = ""
+    is_text: bool = False
+    """Whether it is text that stands directly in the last element of `path`, beside other fields."""
 
 
 class Aligned(Struct):
-    columns: list[ListColumn]
-    children: list[Part]
+    may_have_children: bool
+    columns: list[ListColumn] = []
+    children: list[Part] = []
     """The repeated parts that are records themselves."""
 
 
@@ -42,15 +45,16 @@ class Aligner:
     def __init__(self, document: Document, reader: TextReader, outline: Outline) -> None:
         self._document, self._reader, self._outline = document, reader, outline
 
-    def align(self, records: list[Block]) -> Aligned:
-        aligned = Aligned([], [])
+    def align(self, records: list[Block], *, may_have_children: bool) -> Aligned:
+        """Repeated parts that may not be children are joined."""
+        aligned = Aligned(may_have_children)
         self._read(Part(list(enumerate(records))), (), Labels(self._outline), aligned)
         return aligned
 
     def _read(self, part: Part, path: tuple[Block, ...], labels: Labels, aligned: Aligned) -> None:
         slot, columns = part.slot, aligned.columns
         first = len(columns)
-        if part.repeats and _are_records(slot):
+        if part.repeats and aligned.may_have_children and _are_records(slot):
             aligned.children.append(part)
             return
         if slot[0][1].tag not in (TEXT, RUN) and not part.is_text:
@@ -89,6 +93,7 @@ class Aligner:
                 tooltips[row] = whole if whole.startswith(text.rstrip(".… ")[:-1]) else text
         separator = "\n" if part.is_text or is_prose or part.slot[0][1].tag == "p" else SEPARATOR
         column = ListColumn({row: separator.join(texts) for row, texts in values.items()}, links, path)
+        column.is_text = part.is_text
         return [column, ListColumn(column.texts | tooltips, {}, path, kind="full")] if tooltips else [column]
 
     def _is_one_figure(self, slot: Slot) -> bool:
@@ -146,12 +151,16 @@ def _stated(block: Block) -> str:
 
 
 def _is_one_value(block: Block) -> bool:
-    """Whether it is only text, with at most a superscript, or a heading or link that is broken into lines."""
+    """Whether it is only text, with at most a superscript, or a heading or link that is broken into lines or words."""
     allowed = (TEXT, "sup", "sub", "br") if block.tag in HEADINGS or block.tag == "a" else (TEXT, "sup", "sub")
+    if (block.tag in HEADINGS or block.tag == "a") and sum(child.kind == "span" for child in block.children) > 2:
+        return True
     return all(child.tag in allowed for child in block.children) and (block.tag == TEXT or not prefix(block.text)[0])
 
 
 def _are_records(slot: Slot) -> bool:
-    """Whether the blocks that a record repeats have fields of their own."""
+    """Whether the blocks that a record repeats have fields of their own, or are an index of links."""
     rich = sum(b.pieces > 1 and not b.own_prose and (b.tag not in INLINE or b.href != "") for _, b in slot)
-    return rich > 0.8 * len(slot)
+    named = {block.text for _, block in slot if block.tag == "li" and block.linked == block.length}
+    is_index = len(named) > 0.9 * len(slot) > 3 * len({row for row, _ in slot})
+    return is_index or rich > 0.8 * len(slot)

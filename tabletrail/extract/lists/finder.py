@@ -10,18 +10,17 @@ from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
 from tabletrail.extract.lists.choice import choose
 from tabletrail.extract.lists.chrome import Chrome
-from tabletrail.extract.lists.listings import Listing, listings
 from tabletrail.extract.lists.cleaning import cleaned
 from tabletrail.extract.lists.columns import Aligner, ListColumn
 from tabletrail.extract.lists.families import families
-from tabletrail.extract.lists.kinds import date_in
+from tabletrail.extract.lists.headers import header_row, texts
+from tabletrail.extract.lists.kinds import date_in, is_only_a_date, kind_of
+from tabletrail.extract.lists.listings import Listing, listings
 from tabletrail.extract.lists.naming import record_name
 from tabletrail.extract.lists.outline import Block, Outline, siblings_of
 from tabletrail.extract.lists.sections import Sections
 from tabletrail.extract.lists.selectors import selector
 from tabletrail.extract.model import Link, RecordSet
-
-_WEEKDAY = len("Wednesday, :")
 
 
 class ListFinding(Struct):
@@ -87,12 +86,14 @@ class _ListReader:
         self._sections = Sections(outline)
 
     def add(self, records: list[Block], *, secondary: bool, parent: int | None = None) -> RecordSet | None:
-        name = record_name(records[0], self._outline.ancestors(records[0]))
-        aligned = self._aligner.align(records)
-        own = cleaned(aligned.columns, len(records))
+        header = header_row(records, self._outline) if parent is None else None
+        records = records[1:] if header is records[0] else records
+        is_grandchild = parent is not None and self.record_sets[parent].parent is not None
+        aligned = self._aligner.align(records, may_have_children=not (secondary or is_grandchild))
+        own = cleaned(aligned.columns, len(records), texts(header, self._outline) if header else [])
         if not own:
             return None
-        groups = self._section_columns(records, {column.header for column in own}) if parent is None else []
+        groups = self._section_columns(records, own) if parent is None else []
         columns = groups + own
         heading = self._sections.heading(records[0])
         record_set = RecordSet(
@@ -110,7 +111,7 @@ class _ListReader:
             heading=self._aligner.text(heading).replace("\n", " ") if heading and parent is None else "",
             finder="list",
             selector=selector(records, self._outline),
-            name=name,
+            name=record_name(records[0], self._outline.ancestors(records[0])),
             parent=parent,
             secondary=secondary,
         )
@@ -121,18 +122,25 @@ class _ListReader:
                 child.parent_rows = [row for row, _ in part.slot]
         return record_set
 
-    def _section_columns(self, records: list[Block], taken: set[str]) -> list[ListColumn]:
-        columns = []
+    def _section_columns(self, records: list[Block], own: list[ListColumn]) -> list[ListColumn]:
+        """The headings that divide the records, and the date that they state if the records do not."""
+        found: dict[str, dict[int, str]] = {}
+        is_dated = any(kind_of(next(iter(column.texts.values()))) == "date" for column in own)
         for level in self._sections.dividers(records):
-            texts = {block: self._aligner.text(block).replace("\n", " ") for block in set(level) if block}
-            if len(set(texts.values())) > 1:
-                dates = {block: date_in(text) for block, text in texts.items()}
-                is_dated = "date" not in taken and sum(map(bool, dates.values())) >= 0.8 * len(dates)
-                found = {"date": dates} if is_dated else {}
-                if not is_dated or any(len(text) > len(dates[block]) + _WEEKDAY for block, text in texts.items()):
-                    found["subsection" if "section" in taken else "section"] = texts
-                for header, values in found.items():
-                    taken.add(header)
-                    by_row = {row: values[block] for row, block in enumerate(level) if block}
-                    columns.append(ListColumn(by_row, {}, (), header=header))
-        return columns
+            words = {block: self._aligner.text(block).replace("\n", " ") for block in set(level) if block}
+            if len(set(words.values())) < 2:
+                continue
+            dates = {block: date_in(text) for block, text in words.items()}
+            has_dates = not is_dated and sum(map(bool, dates.values())) >= 0.8 * len(dates)
+            if has_dates:
+                found["date"] = {row: dates[block] for row, block in enumerate(level) if block}
+            if not (has_dates and all(map(is_only_a_date, words.values()))):
+                header = "subsection" if "section" in found else "section"
+                found[header] = {row: words[block] for row, block in enumerate(level) if block}
+        if not is_dated and not found and (date := self._sections.date(records[0])):
+            found["date"] = dict.fromkeys(range(len(records)), date)
+        taken = {column.header for column in own}
+        return [
+            ListColumn(values, {}, (), header=f"heading {header}" if header in taken else header)
+            for header, values in found.items()
+        ]

@@ -22,11 +22,12 @@ _KINDS = re.compile(
             "year": _YEAR,
             "number": r"[-+]?\d[\d.,]*",
             "phone": r"\+?\(?\d{2,4}\)?[ .-]\d{2,4}[ .-][\d .-]{3,9}",
-            "code": r"(?=\S*\d\d)(?-i:[A-Z\d][A-Z\d./-]+)",
+            "code": r"(?=\S*\d)(?-i:[A-Z\d#][A-Z\d./-]+)",
         }.items()
     ),
     re.IGNORECASE,
 )
+_WEEKDAY = re.compile(r"\W*(?:[^\W\d]{2,12}\W*)?")
 _LONGEST = 70
 
 
@@ -34,6 +35,11 @@ def kind_of(text: str) -> str:
     """`date`, `time`, `price`, `email`, `year`, `number`, `phone`, `code`, or nothing."""
     found = _KINDS.fullmatch(text) if len(text) <= _LONGEST else None
     return found.lastgroup or "" if found else ""
+
+
+def is_only_a_date(text: str) -> bool:
+    """A weekday may stand before it."""
+    return (date := date_in(text)) != "" and _WEEKDAY.fullmatch(text.replace(date, "")) is not None
 
 
 def date_in(text: str) -> str:

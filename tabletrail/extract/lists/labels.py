@@ -52,6 +52,8 @@ class Labels:
 
     def leading(self, members: list[tuple[int, Block]]) -> list[str]:
         """For siblings that are written alike, the label in each, if they have labels."""
+        if all(block.pieces == 1 and block.linked for _, block in members):
+            return _link_labels([block for _, block in members])
         texts = [self._inner_label(block) for _, block in members]
         uses = Counter(text for _, text in {(at, text) for (at, _), text in zip(members, texts, strict=True) if text})
         if 2 * len(uses) > uses.total() or uses.total() < 0.9 * sum(map(bool, texts)):
@@ -73,6 +75,8 @@ class Labels:
         for at, block in enumerate(row):
             if at and fields[-1][0] == "" and self._names_figure(block, row[at - 1], row[at + 1 : at + 2], uses):
                 fields[-1] = bare(block.text), fields[-1][1]
+            elif at + 1 == len(row) and block.pieces == 1 and _is_marked(block) and uses.texts[block.text] > 1:
+                break  # Its value is empty.
             elif at + 1 < len(row) and self._is_label(block, row[at + 1], uses, is_pair=len(row) == 2):
                 fields.append((bare(block.text), []))
                 is_open = True
@@ -93,12 +97,14 @@ class Labels:
             return True
         if _is_marked(block):
             return uses.texts[text] > 1 or uses.rows == 1 or uses.has_labels
-        if block.linked or not _is_words(text) or uses.texts[text] < 2:
+        if block.linked or block.tag == "button" or not _is_words(text) or uses.texts[text] < 2:
             return False
         if block.tag == TEXT:
             return uses.texts[text] >= uses.rows / 2 and self._on_one_line(block, value)
         if block.tag in HEADINGS:
             return uses.texts[text] >= max(3, uses.rows / 2)
+        if uses.texts[value.text] == uses.texts[text] and not value.linked and text.islower() == value.text.islower():
+            return False
         if uses.texts[text] < uses.kinds[block.kind] or _names_a_field(block) or value.prose:
             return False
         return is_pair or (block.kind != value.kind and self._on_one_line(block, value))
@@ -123,6 +129,13 @@ class Labels:
     def _on_one_line(self, first: Block, second: Block) -> bool:
         between = self._outline.blocks[first.end : second.start]
         return all(block.tag in INLINE or block.tag == RUN for block in (first, *between, second))
+
+
+def _link_labels(links: list[Block]) -> list[str]:
+    """The same words on links to different pages, such as "Minutes", name a field. A tag always leads to one page."""
+    targets = Counter(text for text, _ in {(block.text, block.first_href) for block in links})
+    is_few = 2 * len(targets) <= targets.total()
+    return [block.text if is_few and targets[block.text] > 1 else "" for block in links]
 
 
 def _is_marked(block: Block) -> bool:

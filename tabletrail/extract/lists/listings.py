@@ -6,19 +6,16 @@ from statistics import median_low
 from msgspec import Struct
 
 from tabletrail.extract.lists.chrome import Chrome
+from tabletrail.extract.lists.doubts import doubt
 from tabletrail.extract.lists.families import Family, similarity
-from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.extract.lists.outline import CONTROL, HEADINGS, INLINE, RUN, TEXT, Block, Outline, lines
+from tabletrail.extract.lists.outline import INLINE, RUN, Block, Outline
 
 _FULL_RECORD = 250
 """Text past this length makes a record no more of a record."""
 _FIELD_WEIGHT = 15
-_LONGEST_ENTRY = 400
-"""A heading over more prose than this is a section of an article, and not an entry in a glossary."""
 _MENU_ITEM = 20
 _NEAR = 12
 """In blocks."""
-_FLOW = frozenset("blockquote ol p table ul".split())
 _SAMPLE = 30
 
 
@@ -77,20 +74,20 @@ def _listing(members: list[Block], outline: Outline, chrome: Chrome) -> Listing 
     if fields < 2 and linked < 0.8 and records[0].tag != "li":
         return None
     listing = Listing(records, _weight(records, fields, linked), fields, end=records[-1].end)
-    sample = records[:: len(records) // _SAMPLE + 1]
     length, link_length = sum(record.length for record in records), sum(record.linked for record in records)
     is_rich = fields > 1 and link_length < 0.9 * length
     after = bisect_left(outline.pagers, records[-1].end)
     is_before_pager = any(at <= listing.end + _NEAR for at in outline.pagers[after : after + 1])
     listing.is_paged = is_before_pager and length > _FULL_RECORD
-    if listing.is_paged and is_rich and linked > 0.8 and (records[0].classes or records[0].tag in ("article", "li")):
-        if len(records) > 4 or all(record.kind == records[0].kind and record.prose for record in records):
-            return listing
+    is_marked_up = records[0].classes or records[0].tag in ("article", "li")
+    are_many = len(records) > 4 or all(record.kind == records[0].kind and record.prose for record in records)
+    if listing.is_paged and is_rich and linked > 0.8 and is_marked_up and are_many:
+        return listing
     is_most_of_page = is_rich and len(records) > 4 and length > 0.4 * outline.root.length and link_length < 0.7 * length
     if name := chrome.notes(records) or ("" if is_most_of_page else chrome.around(records)):
         listing.passed_over = f'it is in a part of the page that is marked "{name}"'
     else:
-        listing.passed_over = _why_no_list(sample, fields, linked)
+        listing.passed_over = doubt(records[:: len(records) // _SAMPLE + 1], len(records), fields, linked)
     return listing
 
 
@@ -106,57 +103,6 @@ def _weight(records: list[Block], fields: int, linked: float) -> float:
     return weight if linked >= 0.5 else weight * 0.6
 
 
-def _why_no_list(sample: list[Block], fields: int, linked: float) -> str:
-    length = median_low([record.length for record in sample])
-    if length < 3:
-        return "its items are only numbers or letters"
-    if fields < 2 and len({record.text for record in sample}) < 3:
-        return "its items all say the same"
-    if linked < 0.8 and 2 * sum(record.shape & CONTROL > 0 for record in sample) >= len(sample):
-        return "it is a form"
-    if sum(record.prose for record in sample) > 0.5 * sum(record.length for record in sample):
-        is_loose = sample[0].tag == RUN and sample[0].children[0].tag in HEADINGS
-        is_glossary = len(sample) > (9 if is_loose else 4) and length < _LONGEST_ENTRY and fields == 2
-        is_section = is_loose and length > 3 * _LONGEST_ENTRY and not sample[0].children[0].linked
-        has_fields = median_low([_marked_fields(record) for record in sample]) > 1
-        if is_section or not (has_fields or (is_glossary and sample[0].tag != "p")):
-            return "it is running prose"
-    return "" if _are_even(sample, fields) else "its items are too unlike each other"
-
-
-def _marked_fields(block: Block) -> int:
-    """How many fields it has that a section of an article would not. A link counts twice."""
-    if not block.prose:
-        if not block.pieces or block.tag in ("figure", "pre") or (block.kind in _FLOW and not _is_short_fact(block)):
-            return 0
-        return 1 + (block.linked > 0 or block.pieces > 1)
-    count = 0
-    for number, line in enumerate(lines(list(block.children))):
-        if line[0].tag not in INLINE or not any(child.tag == TEXT for child in line) or not block.own_prose:
-            count += sum(map(_marked_fields, line))
-        elif number == 0 and line[0].tag != TEXT:
-            count += sum(_marked_fields(child) for child in line[:2] if child.tag != TEXT)
-        elif _is_short_fact(line[0]):
-            count += 1
-    return count
-
-
-def _is_short_fact(block: Block) -> bool:
-    return block.linked == block.length or ":" in block.text[:30] or kind_of(block.text) != ""
-
-
-def _are_even(records: list[Block], fields: int) -> bool:
-    """The boxes of a page's layout may be written alike, but they hold different things."""
-    shared, either = records[0].shape, 0
-    for record in records:
-        shared, either = shared & record.shape, either | record.shape
-    in_common = (shared.bit_count() + 1) / (either.bit_count() + 1)
-    usual = sum(fields / 2 - 1 <= record.pieces <= 2 * fields + 1 + record.prose // 100 for record in records)
-    if len(records) < 5:
-        return in_common >= 0.5 and (usual == len(records) or shared.bit_count() > 7)
-    return usual > 0.7 * len(records) or shared.bit_count() > 4 or in_common > 0.6
-
-
 def _only_holds(outer: Listing, inner: list[Listing]) -> bool:
     """Whether the outer records are mere containers: sections, grid rows, or parts of the page's layout."""
     inner = [listing for listing in inner if listing.fields > 1 or listing.records[0].linked]
@@ -168,9 +114,13 @@ def _only_holds(outer: Listing, inner: list[Listing]) -> bool:
     length = sum(record.length for record in outer.records)
     other_pieces = sum(record.pieces for record in outer.records) - sum(record.pieces for record in held)
     other_links = sum(record.linked for record in outer.records) - sum(record.linked for record in held)
-    if all(listing.fields < 2 for listing in inner) and other_links > 5 * len(outer.records):
-        return False
-    return sum(record.length for record in held) > 0.6 * length and other_pieces <= 2.5 * len(outer.records)
+    has_only_headings = other_pieces <= 2.5 * len(outer.records)
+    if all(listing.fields < 2 for listing in inner):
+        # Links that each record has, such as "Agenda" and "Minutes", are its fields.
+        are_named = len({record.text for record in held}) > 0.7 * len(held) > len(outer.records)
+        is_index = are_named or len(held) > 4 * len(outer.records)
+        return has_only_headings and is_index and other_links <= 5 * len(outer.records)
+    return has_only_headings and sum(record.length for record in held) > 0.6 * length
 
 
 def _is_varied(listing: Listing) -> bool:

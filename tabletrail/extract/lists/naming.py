@@ -1,5 +1,6 @@
 """Names a list and its columns: by label, then by `itemprop`, by class, and by the kind of value."""
 
+import re
 from collections import Counter
 from itertools import islice
 
@@ -13,10 +14,14 @@ _PLAINER = {
     **dict.fromkeys(("by", "von", "par", "por", "door", "posted by", "written by"), "author"),
     **dict.fromkeys(("on", "at", "in", "and", "text", "url"), ""),
     "code": "number",
+    "cat": "category",
     "desc": "description",
+    "num": "number",
+    "qty": "quantity",
     "headline": "title",
 }
 """Better names for some labels, properties and classes; nothing for those that name nothing."""
+_COUNT = re.compile(r"[\d.,]+[a-zK]{0,2} ([^\W\d]{2,20}(?: [^\W\d]+)?)")
 _SAMPLE = 20
 _DESCRIPTION_LENGTH = 80
 
@@ -37,6 +42,11 @@ def name_columns(columns: list[ListColumn], rows: int) -> None:
     holders = Counter(block for column in fields for block in column.path)
     # An element around other fields too says little about this one.
     own = {column: [block for block in reversed(column.path) if holders[block] < 2] for column in columns}
+    owned = {column.path[-1] for column in fields if column.is_text and len(column.path) > 1}
+    for column in fields:
+        if column.is_text and column.path[-1:] and column.path[-1] in owned:
+            owned.remove(column.path[-1])
+            own[column] = own[column] or [column.path[-1]]
     for column in columns:
         column.header = _certain_name(column, own[column] if len(fields) > 1 else own[column][:-1])
     if title := _title(fields, own, rows):
@@ -47,7 +57,7 @@ def name_columns(columns: list[ListColumn], rows: int) -> None:
         elif column.kind == "full":
             column.header = f"full {before.header}"
         elif not column.header:
-            column.header = _class_name(own[column]) or _kind(column) or _plain_name(column)
+            column.header = _class_name(own[column], column) or _unit(column) or _kind(column) or _plain_name(column)
 
 
 def _certain_name(column: ListColumn, own: list[Block]) -> str:
@@ -85,18 +95,40 @@ def _title(columns: list[ListColumn], own: dict[ListColumn, list[Block]], rows: 
     """Of the unnamed columns that most records have: a heading, else a link, else the first short text."""
     if any(column.header == "title" or (column.header == "name" and column.links) for column in columns):
         return None
-    unnamed = [c for c in columns if not c.header and 2 * len(c.texts) > rows and len(set(c.texts.values())) > 1]
+    unnamed = [c for c in columns if not c.header and 2 * len(c.texts) > rows and _are_names(c)]
     found = [column for column in unnamed if any(block.tag in HEADINGS for block in column.path)]
     if not found and not any(column.header == "name" for column in columns):
-        plain = [column for column in unnamed if not _class_name(own[column]) and not _kind(column)]
-        found = [c for c in plain if c.links] or [c for c in plain if not _is_long(c) or len(columns) == 1]
+        plain = [column for column in unnamed if not _class_name(own[column], column)]
+        short = [column for column in plain if not _is_long(column) or len(columns) == 1]
+        found = [column for column in plain if column.links] or sorted(short, key=_repeats_often)
     return found[0] if found else None
 
 
-def _class_name(own: list[Block]) -> str:
+def _are_names(column: ListColumn) -> bool:
+    sample = list(islice(column.texts.values(), _SAMPLE))
+    has_words = sum(sum(map(str.isalpha, text)) > 1 for text in sample) > len(sample) / 2
+    return has_words and (len(set(sample)) > 1 or len(sample) == 1) and not _kind(column) and not _unit(column)
+
+
+def _repeats_often(column: ListColumn) -> bool:
+    return 2 * len(set(column.texts.values())) < len(column.texts)
+
+
+def _unit(column: ListColumn) -> str:
+    """What its figures count: "seasons" of "13 seasons"."""
+    sample = list(islice(column.texts.values(), _SAMPLE))
+    units = Counter(found[1] for text in sample if (found := _COUNT.fullmatch(text)))
+    is_count = units.total() > 0.8 * len(sample) and len({unit[:4] for unit in units}) == 1
+    return max(units, key=len).lower() if is_count else ""
+
+
+def _class_name(own: list[Block], column: ListColumn) -> str:
+    """Without the words that the record's own class has: `partido-votos` in a `partido-card` is "votos"."""
+    record = class_words(column.path[0].classes) if column.path else ()
     for block in own:
-        if words := meanings(block.classes):
-            return _plainer(" ".join(words[0][-2:]))
+        for words in meanings(block.classes)[:1]:
+            if name := " ".join([word for word in words if word not in record][-2:]):
+                return _plainer(name)
     return next((_BY_TAG[block.tag] for block in own if block.tag in _BY_TAG), "")
 
 

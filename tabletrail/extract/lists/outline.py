@@ -86,6 +86,8 @@ class Outline:
         self.blocks: list[Block] = []
         """In document order."""
         self.headings: list[Block] = []
+        self.tables: dict[int, int] = {}
+        """By the `mem_id` of each table in `taken`, the place in `blocks` of what it is in."""
         self.pagers: list[int] = []
         """The places in `blocks` where the markup has a pager."""
         self._styles, self._taken = reader.styles, taken
@@ -129,6 +131,8 @@ class Outline:
                 self.pagers.append(len(self.blocks))
             if tag in _CONTROLS and node.attrs.get("type") not in _NOT_FOR_TYPING:
                 self.blocks[parent].shape |= CONTROL
+            elif node.mem_id in self._taken:
+                self.tables[node.mem_id] = parent
             return None
         attributes = node.attributes
         kind = _kind(tag, attributes.get("class"))
@@ -148,7 +152,9 @@ class Outline:
             block.href = script_links.row_target(attributes)
         if block.href:
             block.linked, block.first_href = block.length, block.href
-        if block.href or tag in HEADINGS:
+        if tag in ("sup", "sub"):
+            block.pieces = 0
+        elif block.href or tag in HEADINGS:
             block.prose = block.own_prose = 0
         is_kept = block.length or block.shape or block.href or tag in _WORDLESS or states_a_value(block)
         if is_kept and not (is_hidden and (block.shape != siblings[-1].shape or block.text == siblings[-1].text)):
@@ -156,6 +162,10 @@ class Outline:
                 self.headings.append(block)
             return block
         del self.blocks[block.start :]
+        for table in reversed(self.tables):
+            if self.tables[table] < block.start:
+                break
+            self.tables[table] = parent
         while self.headings and self.headings[-1].start >= block.start:
             self.headings.pop()
         return None

@@ -13,11 +13,13 @@ from tabletrail.extract.lists.families import alike
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.labels import Labels
 from tabletrail.extract.lists.outline import BREAKS, INLINE, TEXT, Block, run_of
+from tabletrail.extract.lists.words import class_words
 
 Slot = list[tuple[int, Block]]
 """The blocks that stand at one place in a template, each with the number of its record."""
 
-_WORDING = frozenset("a abbr b big code em font i mark nobr q s small span strong sub sup tt u".split())
+_WORDING = frozenset("a abbr b big code em font i mark nobr q s small span strong tt u".split())
+_VAGUE = frozenset("badge button col column detail field icon info item link meta price row stat".split())
 _DIGITS = re.compile(r"\d+")
 _USUAL = 0.6
 _MOST_POSITIONS = 12
@@ -54,12 +56,25 @@ def parts(slot: Slot, labels: Labels) -> list[Part]:
         elif key.startswith("after "):
             split = _dates_apart(members) if is_free else _told_apart(members, labels)
             result += [Part(part.slot, is_text=True) for part in split]
+        elif _are_items(members, slot):
+            result.append(Part(members, repeats=True))
         else:
             result += _told_apart(members, labels)
     result = _in_order(result)
     for part in result:
         part.slot = [(slot[at][0], block) for at, block in part.slot]
     return result
+
+
+def _are_items(members: Slot, slot: Slot) -> bool:
+    """Whether their parent is named for them, as `talks` is for each `talk`. There may be any number of them."""
+    at, block = members[0]
+    noun = class_words(block.kind)[1:]
+    around = slot[at][1]
+    if block.tag == "tr":
+        return bool(block.classes) and block.pieces > 2
+    plural = around.kind.partition(".")[2].lower()
+    return bool(noun) and noun[0] not in _VAGUE and plural == f"{noun[0]}s" and noun[1:] in ((), ("item",))
 
 
 def _keys(slot: Slot) -> dict[Block, str]:
@@ -71,7 +86,7 @@ def _keys(slot: Slot) -> dict[Block, str]:
     keys = {}
     for _, block in slot:
         for child in block.children:
-            if child.tag != TEXT and child.tag not in BREAKS:
+            if child.tag not in (TEXT, "sub", "sup") and child.tag not in BREAKS:
                 written = child.tag, child.attributes.get("itemprop") or child.classes
                 if written not in names:
                     usual = [name for name in written[1].split() if uses[child.tag, name] >= _USUAL * len(slot)]
@@ -112,7 +127,7 @@ def _segments(block: Block, keys: dict[Block, str]) -> list[Block]:
         if child and child.tag in INLINE and child not in keys and not child.text.endswith(":"):
             wording.append(child)
             continue
-        if any(each.pieces or each.tag != TEXT for each in wording):
+        if any(each.pieces or not each.length for each in wording):
             found.append(wording[0] if len(wording) == 1 else run_of(wording))
         wording = []
         if child and child.tag not in BREAKS:
@@ -156,7 +171,9 @@ def _dates_apart(lines: Slot) -> list[Part]:
 
 def _by_position(members: Slot, counts: Counter[int]) -> list[Part]:
     usual, times = Counter(counts.values()).most_common(1)[0]
-    if times < 0.8 * len(counts) or not 1 < usual <= _MOST_POSITIONS or all(block.prose for _, block in members):
+    are_records = all(block.pieces > 2 and (block.classes or block.tag in ("li", "tr")) for _, block in members)
+    are_free = are_records or all(block.prose for _, block in members)
+    if are_free or times < 0.8 * len(counts) or not 1 < usual <= _MOST_POSITIONS:
         return [Part(members, repeats=True)]
     found = [Part([]) for _ in range(usual)]
     seen: Counter[int] = Counter()

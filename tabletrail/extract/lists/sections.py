@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from itertools import pairwise
 
-from tabletrail.extract.lists.kinds import date_in
+from tabletrail.extract.lists.kinds import date_in, is_only_a_date
 from tabletrail.extract.lists.outline import HEADINGS, INLINE, Block, Outline
 
 _LONGEST = 120
@@ -27,6 +27,13 @@ class Sections:
             if next(boxes, self._outline.root).end > record.start:
                 return heading
         return None
+
+    def date(self, record: Block) -> str:
+        """The date that stands alone just above it, or in its heading."""
+        above = self._lines(max(0, record.start - _MOST_BLOCKS_BEFORE), record.start)[-1:]
+        heading = self.heading(record)
+        dates = [line.text for line in above if line.pieces == 1 and is_only_a_date(line.text)]
+        return next(filter(None, map(date_in, [*dates, heading.text if heading else ""])), "")
 
     def dividers(self, records: list[Block]) -> list[list[Block | None]]:
         """For each level of heading that divides the records, widest first, the heading that each record is under."""

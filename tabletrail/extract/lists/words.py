@@ -29,7 +29,7 @@ RECORD_WORDS = frozenset(
 _FILLERS = frozenset(
     "ajax block blocks body box card cell column container content contents data detail details el element entry "
     "field fields formatted formatter grid group holder info inner item items js line link links list listing main "
-    "meta node outer post row section single teaser text txt value view widget wrap wrapper".split()
+    "meta node outer post row section single teaser text tile txt val value view widget wrap wrapper".split()
 )
 """These say nothing of a value, but the rest of their class may."""
 
@@ -38,7 +38,7 @@ _PRESENTATION = frozenset(
     "col collapse color cols css danger dark default display even fa first fixed flex float fluid font full gap gray "
     "green grey half hidden hover icon img inline italic justify large last lead leading left lg light margin md "
     "media medium middle mobile muted normal nowrap odd offset orange pad padding primary pull red relative responsive "
-    "right rounded secondary shadow size sm small space spacing span strong style success top tracking truncate "
+    "right rounded secondary colors cursor shadow size sm small space spacing span strong style success top tracking transition truncate "
     "underline unstyled upper uppercase visible warning white wide width xl xs yellow".split()
 )
 """A class with one of these says how something looks."""

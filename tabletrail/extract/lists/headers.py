@@ -1,0 +1,42 @@
+"""The header row of a list that is drawn as a table."""
+
+import re
+
+from tabletrail.extract.html.text import tidy
+from tabletrail.extract.lists.outline import HEADINGS, TEXT, Block, Outline
+
+_HEADER_CLASS = re.compile(r"(?<![a-z])(?:t?head|header|heading|headers|labels|titles|th)(?![a-z])", re.IGNORECASE)
+_LONGEST = 30
+_SAMPLE = 20
+
+
+def header_row(records: list[Block], outline: Outline) -> Block | None:
+    """The first record, or the block just before it, if that is short words over the other records' fields."""
+    first, others = records[0], records[1:_SAMPLE]
+    if len(others) > 1 and _are_headers(first, others, outline):
+        is_marked = _HEADER_CLASS.search(first.classes) and not _HEADER_CLASS.search(others[0].classes)
+        has_figures = all(record.linked or _has_digit(record, outline) for record in others)
+        if is_marked or (has_figures and len(others) > 3 and first.pieces > 2):
+            return first
+    for block in (first, *outline.ancestors(first)[:2]):
+        siblings = outline.blocks[block.parent].children if block.parent >= 0 else ()
+        if before := [sibling for sibling in siblings if sibling.end <= block.start and sibling.length]:
+            is_marked = _HEADER_CLASS.search(before[-1].classes)
+            return before[-1] if is_marked and _are_headers(before[-1], records[:_SAMPLE], outline) else None
+    return None
+
+
+def texts(block: Block, outline: Outline) -> list[str]:
+    return [tidy(each.text) for each in outline.blocks[block.start : block.end] if each.tag == TEXT and each.pieces]
+
+
+def _are_headers(block: Block, records: list[Block], outline: Outline) -> bool:
+    if block.pieces < 2 or block.length > _LONGEST * block.pieces or _has_digit(block, outline):
+        return False
+    if any(each.tag in HEADINGS for each in outline.blocks[block.start : block.end]):
+        return False
+    return any(record.pieces == block.pieces for record in records) and (not block.linked or bool(block.classes))
+
+
+def _has_digit(block: Block, outline: Outline) -> bool:
+    return any(map(str.isdigit, "".join(texts(block, outline))))
