@@ -7,6 +7,7 @@ from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.naming import name_columns
 from tabletrail.extract.lists.words import class_words
 
+_RARE = 0.3
 _NUMBERS = re.compile(r"\d+")
 _ACTIONS = frozenset(
     "abuse basket bookmark cart compare expand expander fav favorite favourite flag follow like print reply share "
@@ -36,7 +37,7 @@ def cleaned(columns: list[ListColumn], rows: int, headers: list[str]) -> list[Li
     name_columns(columns, rows)
     columns = _merged(columns)
     _move_bare_links(columns)
-    columns = [column for column in columns if column.texts]
+    _gather_strays(columns, rows)
     _number_namesakes(columns)
     return columns
 
@@ -125,7 +126,7 @@ def _merged(columns: list[ListColumn]) -> list[ListColumn]:
 
 
 def _move_bare_links(columns: list[ListColumn]) -> None:
-    """A link around a whole card or its picture goes to the title or first text if that has none, or shows its address."""
+    """A link around a card or its picture goes to the title or first text if that has none, or is a column."""
     texts = [column for column in columns if column.texts and not column.kind]
     title = next((column for column in texts if column.header in ("title", "name")), texts[0] if texts else None)
     for column in columns:
@@ -135,6 +136,22 @@ def _move_bare_links(columns: list[ListColumn]) -> None:
                     title.links[row] = dict.fromkeys(links, title.texts.get(row, ""))
             else:
                 column.texts = {row: next(iter(links)) for row, links in column.links.items() if links}
+
+
+def _gather_strays(columns: list[ListColumn], rows: int) -> None:
+    """Nameless text that few records have goes with the nameless text before it, and not in a column of its own."""
+    home = None
+    for column in columns:
+        if column.header in ("description", "details") and not column.label:
+            if home and len(column.texts) < _RARE * rows:
+                for row, text in column.texts.items():
+                    home.texts[row] = f"{home.texts[row]}\n{text}" if row in home.texts else text
+                for row, links in column.links.items():
+                    home.links.setdefault(row, {}).update(links)
+                column.texts = {}
+            elif column.header == "description" or len(column.texts) < _RARE * rows:
+                home = column
+    columns[:] = [column for column in columns if column.texts]
 
 
 def _number_namesakes(columns: list[ListColumn]) -> None:

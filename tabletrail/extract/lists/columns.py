@@ -13,6 +13,7 @@ from tabletrail.extract.model import SEPARATOR
 
 _IMAGE_SOURCES = ("data-src", "data-original", "data-lazy-src", "src")
 _COUNTING_WORDS = frozenset("zero one two three four five".split())
+_MOST_RARE_COLUMNS = 20
 _SAMPLE = 5
 _LONGEST_FIGURE = 20
 
@@ -33,6 +34,8 @@ class ListColumn(Struct, eq=False):
 
 
 class Aligned(Struct):
+    first: Block
+    """The first record."""
     may_have_children: bool
     columns: list[ListColumn] = []
     children: list[Part] = []
@@ -47,7 +50,7 @@ class Aligner:
 
     def align(self, records: list[Block], *, may_have_children: bool) -> Aligned:
         """Repeated parts that may not be children are joined."""
-        aligned = Aligned(may_have_children)
+        aligned = Aligned(records[0], may_have_children)
         self._read(Part(list(enumerate(records))), (), Labels(self._outline), aligned)
         return aligned
 
@@ -67,13 +70,24 @@ class Aligner:
             texts = {row: self.text(block).replace("\n", " ") for row, block in slot}
             columns.append(ListColumn(texts, {row: self._links(block) for row, block in slot if block.linked}, path))
         else:
-            for each in parts([(row, run_of([b]) if b.tag == TEXT else b) for row, b in slot], labels):
-                self._read(each, path, labels, aligned)
-            self._link_around(slot, columns, first, path)
+            self._split(part, path, labels, aligned)
         if dates := {row: date.strip() for row, block in slot if (date := block.attributes.get("datetime"))}:
             columns.insert(first, ListColumn(dates, {}, path, kind="date"))
         if part.label and (named := next((c for c in columns[first:] if c.kind not in ("image", "link")), None)):
             named.label = named.label or part.label
+
+    def _split(self, part: Part, path: tuple[Block, ...], labels: Labels, aligned: Aligned) -> None:
+        """A field whose parts differ from record to record stays whole."""
+        slot, columns = part.slot, aligned.columns
+        first, children = len(columns), len(aligned.children)
+        for each in parts([(row, run_of([block]) if block.tag == TEXT else block) for row, block in slot], labels):
+            self._read(each, path, labels, aligned)
+        rare = sum(5 * len(column.texts) < len(slot) for column in columns[first:])
+        if rare > max(_MOST_RARE_COLUMNS, len(columns[first:]) * 0.7) and slot[0][1] is not aligned.first:
+            del aligned.children[children:]
+            columns[first:] = self._texts(part, path)
+        else:
+            self._link_around(slot, columns, first, path)
 
     def _texts(self, part: Part, path: tuple[Block, ...]) -> list[ListColumn]:
         """The column of a field's text, and one for its tooltips where those complete a text that is cut short."""

@@ -22,7 +22,7 @@ def doubt(sample: list[Block], count: int, fields: int, linked: float) -> str:
         return "its items are only numbers or letters"
     if fields < 2 and len({record.text for record in sample}) < 3:
         return "its items all say the same"
-    if fields > _MOST_FIELDS:
+    if sum(record.pieces for record in sample) > _MOST_FIELDS * len(sample):
         return "its items are whole sections of the page"
     if linked < 0.8 and 2 * sum(record.shape & CONTROL > 0 for record in sample) >= len(sample):
         return "it is a form"

@@ -98,7 +98,8 @@ def _regularity(cuts: list[list[list[Block]]], group_of: dict[Block, int]) -> tu
     expected = {number for number, count in uses.items() if count >= _REGULAR * len(runs)}
     whole = sum(len(run) > 1 and expected <= content for run, content in zip(runs, contents, strict=True))
     is_headed = all(run[0].tag in HEADINGS or run[0].text == runs[0][0].text for run in runs)
-    is_sure = is_headed or len(expected) > 1 or (bool(expected) and all(run[0].tag == TEXT for run in runs))
+    takes_turns = len(runs) > 5 and all(len(run) == 2 for run in runs)
+    is_sure = is_headed or takes_turns or len(expected) > 1 or (bool(expected) and all(run[0].tag == TEXT for run in runs))
     return whole / len(runs) if is_sure else 0, {number for number, count in uses.items() if count > 1}
 
 

@@ -35,11 +35,11 @@ _FILLERS = frozenset(
 
 _PRESENTATION = frozenset(
     "absolute active align alt auto bg big black blue bold border bottom btn button center centered clear clearfix "
-    "col collapse color cols css danger dark default display even fa first fixed flex float fluid font full gap gray "
-    "green grey half hidden hover icon img inline italic justify large last lead leading left lg light margin md "
-    "media medium middle mobile muted normal nowrap odd offset orange pad padding primary pull red relative responsive "
-    "right rounded secondary colors cursor shadow size sm small space spacing span strong style success top tracking transition truncate "
-    "underline unstyled upper uppercase visible warning white wide width xl xs yellow".split()
+    "col collapse color colors cols css cursor danger dark default display even fa first fixed flex float fluid font "
+    "full gap gray green grey half hidden hover icon img inline italic justify large last lead leading left lg light "
+    "margin md media medium middle mobile muted normal nowrap odd offset orange pad padding primary pull red relative "
+    "responsive right rounded secondary shadow size sm small space spacing span strong style success top tracking "
+    "transition truncate underline unstyled upper uppercase visible warning white wide width xl xs yellow".split()
 )
 """A class with one of these says how something looks."""
 
