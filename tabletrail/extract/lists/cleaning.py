@@ -18,7 +18,7 @@ _ACTION_URL = re.compile(
     r"|[?&]\w+=[^&]*https?(?::|%3A)",
     re.IGNORECASE,
 )
-_LEADING_MARKS = re.compile(r"^(?:[-–—|,;:·•»›~]\s+|：)+")
+_LEADING_MARKS = re.compile(r"^(?:[-–—|,;:·•»›~]\s+|：|[|,;:·•»›/]$)+")
 _TRAILING_MARKS = re.compile(r"(?:\s+[-–—|·•(]|\s*[,;])+$")
 
 

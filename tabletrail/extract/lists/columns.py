@@ -26,6 +26,8 @@ class ListColumn(Struct, eq=False):
     path: tuple[Block, ...]
     """The elements around one of its values, from the record inwards."""
     label: str = ""
+    under: str = ""
+    """The label of the field that it is a part of."""
     kind: str = ""
     """`image`, `link`, `date` or `full` for a column that is read from attributes; `date text` beside a `date`."""
     header: str = ""
@@ -75,6 +77,8 @@ class Aligner:
             columns.insert(first, ListColumn(dates, {}, path, kind="date"))
         if part.label and (named := next((c for c in columns[first:] if c.kind not in ("image", "link")), None)):
             named.label = named.label or part.label
+            for column in columns[first:]:
+                column.under = column.under or part.label
 
     def _split(self, part: Part, path: tuple[Block, ...], labels: Labels, aligned: Aligned) -> None:
         """A field whose parts differ from record to record stays whole."""

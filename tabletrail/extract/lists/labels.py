@@ -91,13 +91,15 @@ class Labels:
 
     def _is_label(self, block: Block, value: Block, uses: _Uses, *, is_pair: bool) -> bool:
         text = block.text
-        if block.pieces != 1 or len(text) > _LONGEST or not value.length or not any(map(str.isalpha, text)):
+        if block.pieces != 1 or not any(map(str.isalpha, text)):
+            return False
+        if len(text) > (2 * _LONGEST if block.tag in _LABEL_TAGS else _LONGEST):
             return False
         if text in self._known:
             return True
         if _is_marked(block):
             return uses.texts[text] > 1 or uses.rows == 1 or uses.has_labels
-        if block.linked or block.tag == "button" or not _is_words(text) or uses.texts[text] < 2:
+        if block.linked or block.tag == "button" or not value.length or not _is_words(text) or uses.texts[text] < 2:
             return False
         if block.tag == TEXT:
             return uses.texts[text] >= uses.rows / 2 and self._on_one_line(block, value)

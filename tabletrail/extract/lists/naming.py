@@ -95,7 +95,7 @@ def _title(columns: list[ListColumn], own: dict[ListColumn, list[Block]], rows: 
     """Of the unnamed columns that most records have: a heading, else a link, else the first short text."""
     if any(column.header == "title" or (column.header == "name" and column.links) for column in columns):
         return None
-    unnamed = [c for c in columns if not c.header and 2 * len(c.texts) > rows and _are_names(c)]
+    unnamed = [c for c in columns if not (c.header or c.under) and 2 * len(c.texts) > rows and _are_names(c)]
     found = [column for column in unnamed if any(block.tag in HEADINGS for block in column.path)]
     if not found and not any(column.header == "name" for column in columns):
         plain = [column for column in unnamed if not _class_name(own[column], column)]
@@ -134,6 +134,8 @@ def _class_name(own: list[Block], column: ListColumn) -> str:
 
 def _plain_name(column: ListColumn) -> str:
     texts = set(column.texts.values())
+    if column.under:
+        return f"{column.under} details"
     if _is_long(column):
         return "description"
     if any(column.links.values()) and len(texts) == 1 < len(column.texts):

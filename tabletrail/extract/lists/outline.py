@@ -1,6 +1,7 @@
 """A page reduced to what a reader sees: a tree of blocks, each measured once so that later steps need not descend."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection
 from functools import lru_cache
 from zlib import crc32
@@ -105,12 +106,14 @@ class Outline:
         blocks = self.blocks
         blocks.append(block)
         children: list[Block] = []
+        has_gaps = False
         node = block.node.first_child if depth < _MAX_DEPTH else None
         while node is not None:
             text = node.text_content
             if text is None:
                 if child := self._element(node, block.start, children, depth + 1):
                     children.append(child)
+                    has_gaps = has_gaps or _is_empty(child)
             elif text := text.strip():
                 at = len(blocks)
                 child = Block(TEXT, node, at, at + 1, block.start, _NO_ATTRIBUTES, TEXT, (), text, len(text))
@@ -121,6 +124,10 @@ class Outline:
                 children.append(child)
             node = node.next
         block.end = len(blocks)
+        if has_gaps:
+            # An empty cell keeps its place among those like it, or the cells after it would shift.
+            filled = {child.kind for child in children if child.length and child.tag != "p"}
+            children = [child for child in children if child.kind in filled or not _is_empty(child)]
         if children:
             _measure(block, children)
 
@@ -156,22 +163,20 @@ class Outline:
             block.pieces = 0
         elif block.href or tag in HEADINGS:
             block.prose = block.own_prose = 0
-        is_kept = block.length or block.shape or block.href or tag in _WORDLESS or states_a_value(block)
-        if is_kept and not (is_hidden and (block.shape != siblings[-1].shape or block.text == siblings[-1].text)):
-            if tag in HEADINGS and block.pieces:
-                self.headings.append(block)
-            return block
-        del self.blocks[block.start :]
-        for table in reversed(self.tables):
-            if self.tables[table] < block.start:
-                break
-            self.tables[table] = parent
-        while self.headings and self.headings[-1].start >= block.start:
-            self.headings.pop()
-        return None
+        if is_hidden and (block.shape != siblings[-1].shape or block.text == siblings[-1].text):
+            del self.blocks[block.start :]
+            del self.headings[bisect_left(self.headings, block.start, key=lambda heading: heading.start) :]
+            return None
+        if tag in HEADINGS and block.pieces:
+            self.headings.append(block)
+        return block
 
 
-def states_a_value(empty: Block) -> bool:
+def _is_empty(block: Block) -> bool:
+    return not (block.length or block.shape or block.href or block.tag in _WORDLESS or _states_a_value(block))
+
+
+def _states_a_value(empty: Block) -> bool:
     """Whether an element with no text stands for a value, as a row of stars does."""
     attributes = empty.attributes
     if "itemprop" in attributes:

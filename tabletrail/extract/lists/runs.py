@@ -50,6 +50,9 @@ def _ways_to_cut(
             yield [lambda row, at, tag=tag: row[at].tag == tag]  # type: ignore[misc]
     if _labels_recur(rows[0]):
         yield [lambda row, at: row[at].text == rows[0][0].text]
+    if tags["dt"] and tags["dd"]:
+        yield [lambda row, at: row[at].tag == "dt" and (at == 0 or row[at - 1].tag != "dt")]
+        return
     if tags["br"] > 2:
         yield [lambda row, at: at == 0 or (at > 1 and row[at - 1].tag == row[at - 2].tag == "br")]
     openers = [number for number, group in enumerate(groups) if len(group) > len(rows) and group[0].tag not in BREAKS]
@@ -99,7 +102,8 @@ def _regularity(cuts: list[list[list[Block]]], group_of: dict[Block, int]) -> tu
     whole = sum(len(run) > 1 and expected <= content for run, content in zip(runs, contents, strict=True))
     is_headed = all(run[0].tag in HEADINGS or run[0].text == runs[0][0].text for run in runs)
     takes_turns = len(runs) > 5 and all(len(run) == 2 for run in runs)
-    is_sure = is_headed or takes_turns or len(expected) > 1 or (bool(expected) and all(run[0].tag == TEXT for run in runs))
+    are_lines = bool(expected) and all(run[0].tag == TEXT for run in runs)
+    is_sure = is_headed or takes_turns or are_lines or len(expected) > 1
     return whole / len(runs) if is_sure else 0, {number for number, count in uses.items() if count > 1}
 
 
