@@ -62,6 +62,9 @@ class Aligner:
         if part.repeats and aligned.may_have_children and _are_records(slot):
             aligned.children.append(part)
             return
+        if part.label and len({block.tag for _, block in slot}) > 1:
+            # One label may stand over a text, an element, or several.
+            slot = part.slot = [(row, block if block.tag == RUN else run_of([block])) for row, block in slot]
         if slot[0][1].tag not in (TEXT, RUN) and not part.is_text:
             path = (*path, slot[0][1])
         if not any(block.length or block.children or block.href for _, block in slot):

@@ -21,8 +21,8 @@ def header_row(records: list[Block], outline: Outline) -> Block | None:
     for block in (first, *outline.ancestors(first)[:2]):
         siblings = outline.blocks[block.parent].children if block.parent >= 0 else ()
         if before := [sibling for sibling in siblings if sibling.end <= block.start and sibling.length]:
-            is_marked = _HEADER_CLASS.search(before[-1].classes)
-            return before[-1] if is_marked and _are_headers(before[-1], records[:_SAMPLE], outline) else None
+            row = before[-1]
+            return row if _HEADER_CLASS.search(row.classes) and _are_headers(row, records[:_SAMPLE], outline) else None
     return None
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from zlib import crc32
 
@@ -58,7 +58,7 @@ class Block(Struct, eq=False, gc=False):
     attributes: Attributes
     kind: str
     """Its tag and first class, without digits."""
-    children: "list[Block] | tuple[()]" = ()
+    children: "Sequence[Block]" = ()
     text: str = ""
     """The first text in it."""
     length: int = 0
