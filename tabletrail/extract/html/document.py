@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
 from w3lib.encoding import html_to_unicode
@@ -19,7 +19,6 @@ MAX_TAGS = 3_000_000
 MAX_DEPTH = 1_000
 _HAS_SCHEME = re.compile(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-_MAX_STYLESHEETS = 20
 _XHTML_NAMESPACE = re.compile(r"""<html[^>]*xmlns=["']http://www.w3.org/1999/xhtml""")
 _SELF_CLOSED_RAW_TEXT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*/>")
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
@@ -61,24 +60,14 @@ class Document:
             declared = meta.attributes.get("content")
         return (declared or "").partition(",")[0].strip()
 
-    @property
-    def stylesheet_urls(self) -> list[str]:
-        """The stylesheets for a screen that the page links on its own host, in order."""
-        host = urlsplit(self.url).hostname
-        urls = (url for href in _stylesheet_links(self.tree) if (url := self.link(href)))
-        return [url for url in dict.fromkeys(urls) if urlsplit(url).hostname == host][:_MAX_STYLESHEETS]
 
-    def apply_stylesheets(self, stylesheets: Mapping[str, str]) -> None:
-        """Puts those that the page links into it, ahead of its own <style> elements. Call it before reading text."""
-        sheets = (stylesheets.get(self.link(href) or href, "") for href in _stylesheet_links(self.tree))
-        if (
-            (css := "\n".join(filter(None, sheets)))
-            and (head := self.tree.head)
-            and (first := head.first_child or head)
-        ):
-            style = self.tree.create_node("style")
-            style.insert_child(css)
-            first.insert_before(style)
+def _apply(document: Document, stylesheets: Mapping[str, str]) -> None:
+    """Puts those that the page links into it, ahead of its own <style> elements."""
+    sheets = (stylesheets.get(document.link(href) or href, "") for href in _stylesheet_links(document.tree))
+    if (css := "\n".join(filter(None, sheets))) and (head := document.tree.head):
+        style = document.tree.create_node("style")
+        style.insert_child(css)
+        (head.first_child or head).insert_before(style)
 
 
 def _stylesheet_links(tree: LexborHTMLParser) -> Iterator[str]:
@@ -120,7 +109,7 @@ def parse(body: bytes, url: str, content_type: str = "", stylesheets: Mapping[st
     if protected_emails.ATTRIBUTE in html:
         protected_emails.restore(document.tree)
     if stylesheets:
-        document.apply_stylesheets(stylesheets)
+        _apply(document, stylesheets)
     return document
 
 

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tabletrail.extract.html import stylesheet
 from tabletrail.extract.html.cell import BACKGROUND, BOLD, CENTRED, COLOURED, ITALIC, LARGE, RIGHT, SMALL
-from tabletrail.extract.html.stylesheet import Declarations, Rule
+from tabletrail.extract.html.stylesheet import FOLDED, Declarations, Rule
 
 Attributes = dict[str, str | None]
 
@@ -54,6 +54,8 @@ _INDENTING = ("padding-left", "margin-left", "text-indent")
 _SPACING = ("margin", "margin-left", "margin-right", "padding", "padding-left", "padding-right")
 _NEAR_BLACK = re.compile(r"#?(?:[0-3].){3}|#[0-3]{3}|rgb\((?:[0-5]?\d, ?){2}[0-5]?\d\)")
 _SIZE_WORDS = {"xx-small": 9, "x-small": 10, "small": 12, "smaller": 12, "large": 20, "larger": 20, "x-large": 24}
+_CONTAINERS = frozenset("article body dd div dl fieldset figure form html li main ol section table tbody tr ul".split())
+_HIDDEN = {"display": "none", "visibility": "hidden"}
 _NOUGHTS = frozenset(("0", "0px", "0pt", "0em", "0%", "0.0"))
 _MAX_CONTEXTS = 200
 _STRENGTH = attrgetter("priority", "position")
@@ -73,6 +75,8 @@ class Style(Struct, frozen=True, gc=False):
     """It may be drawn apart from the text that it touches."""
     flex: bool = False
     """Each of its children is a box."""
+    folded: bool = False
+    """A container that a linked stylesheet hides. It may hold records, but is no part of the text around it."""
     colour: str = ""
     """Of its text, unless that is black or inherited."""
     size: float = 0
@@ -194,9 +198,12 @@ def _cascade(written: _Written, ruled: tuple[tuple[str, str], ...]) -> Style:
     declared = _implied(tag, align, rarer)
     if class_names:
         declared.update(_implied_by_classes(class_names, classes))
+    was_hidden = declared.get("display") == "none"
     declared.update(ruled)
     if inline:
         declared.update(stylesheet.declarations(inline))
+    if was_hidden or tag not in _CONTAINERS:
+        declared.update({name: value for name, value in _HIDDEN.items() if declared.get(name) == FOLDED})
     # On a block, these only prepare a fade-in or close the gaps between its children.
     if tag == "span" and (declared.get("opacity") in _NOUGHTS or declared.get("font-size") in _NOUGHTS):
         declared["visibility"] = "hidden"
@@ -256,10 +263,11 @@ def _style(items: tuple[tuple[str, str], ...]) -> Style:
         indent=max(0, round(sum([_pixels(declared[name]) for name in _INDENTING if name in declared]))),
         look=f"{background} {colour}".strip(),
         # A struck-out value stands apart from the one that replaces it.
-        block=is_struck or display in ("block", "list-item", "flex", "grid"),
+        block=is_struck or display in (FOLDED, "block", "list-item", "flex", "grid"),
         raised=_is_raised(declared),
         boxed=is_struck or display != "inline" or declared.get("float", "none") != "none" or _is_spaced(declared),
         flex=display.endswith(("flex", "grid")),
+        folded=FOLDED in (display, declared.get("visibility")),
         colour="" if _NEAR_BLACK.fullmatch(colour) else colour,
         size=_SIZE_WORDS.get(size) or _pixels(size),
     )

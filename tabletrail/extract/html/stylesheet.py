@@ -15,6 +15,10 @@ _DECLARATION = re.compile(
     r"|(?:padding|margin)(?:-left|-right)?|float|text-decoration(?:-line)?|clip|left|top|opacity|vertical-align)"
     r"\s*:([^;!]*)"
 )
+FOLDED = "folded"
+"""What `none` and `hidden` become in a linked stylesheet, which also hides the tabs and menus that scripts unfold."""
+
+_HIDING = ("none", "hidden", "collapse")
 _ESSENTIAL = frozenset(("display", "visibility", "clip"))
 _FAR_LEFT = re.compile(r"-\d{3}")
 _COMPOUND = re.compile(r"([a-zA-Z][a-zA-Z0-9]*)?((?:[.#][a-zA-Z_-][\w-]*)*)")
@@ -73,13 +77,14 @@ def essentials(css: str) -> str:
     """A linked stylesheet, cut down to what hides or shows text. The rest would only cost time on every page."""
     rules = []
     for selectors, body in _blocks(_COMMENT.sub("", css)):
-        kept = [f"{name}:{value}" for name, value in declarations(body).items() if _hides_or_shows(name, value)]
+        declared = declarations(body).items()
+        kept = [f"{name}:{FOLDED if value in _HIDING else value}" for name, value in declared if _matters(name, value)]
         if kept:
             rules.append(f"{' '.join(selectors.split())}{{{';'.join(kept)}}}")
     return "\n".join(rules)
 
 
-def _hides_or_shows(name: str, value: str) -> bool:
+def _matters(name: str, value: str) -> bool:
     return name in _ESSENTIAL or (name in ("left", "text-indent") and _FAR_LEFT.match(value) is not None)
 
 

@@ -162,7 +162,7 @@ class CellReader:
             attributes = node.attributes
             style = (not attributes and self._styles.bare.get(tag)) or self._styles.of(node, tag, attributes)
             if style is not PLAIN:
-                if style.visibility or style.indent or style.raised or alt_text.points_down(style.look):
+                if style.visibility or style.indent or style.raised or style.folded or alt_text.points_down(style.look):
                     return False
                 flags = flags & style.keeps | style.sets
             if attributes:
@@ -284,6 +284,9 @@ class CellReader:
         return self._styles.links_stylesheets or self._styles.of(parent, parent.tag or "", parent.attributes).boxed
 
     def _styled(self, node: LexborNode, tag: str, attributes: Attributes, style: Style, flags: int, depth: int) -> None:
+        if style.folded:
+            self._labels.append(node.text(separator=" "))
+            return
         ink = self._ink
         if style.indent and not self._pieces:
             self._cell.indent += style.indent

@@ -1,28 +1,11 @@
 """Finds the century of two-digit years from the full years that their page shows."""
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from tabletrail.extract.values import headers
 from tabletrail.extract.values.model import Context, Forms
 
-# Four digits that are no part of a longer number, an amount or a code such as 22-1923.
-_YEAR = re.compile(
-    r"[12](?<![\w,$#-].)(?:(?<!\d\..)|(?<=\.\d\d\..))"
-    r"(?:(?<=1)[6-9]|(?<=2)0)\d\d(?![\d%]|[.,-]\d{3}(?!\d))"
-)
-_COPYRIGHT = re.compile(r"(?:©|\([cC]\)|Copyright|copyright)\D{0,40}\d{4}(?: ?[-–] ?\d{4})?")
-_SHORT_DATE = re.compile(r"\d(?:[-/.]\d\d?[-/.]|[- ][A-Za-z]{3,9}[- ]|(?:(?<=[a-z.] .)|(?<=[a-z.] ..)), )\d\d(?!\d)")
 _YEARS_BEFORE, _YEARS_AFTER = 30, 10
-
-
-def has_short_date(cells: Iterable[str]) -> bool:
-    return _SHORT_DATE.search("\n".join(cells)) is not None
-
-
-def years_in(text: str) -> list[int]:
-    """A copyright notice dates the site and not its records, so it counts only if there is no other year."""
-    return sorted(set(map(int, _YEAR.findall(_COPYRIGHT.sub("", text)) or _YEAR.findall(text))))
 
 
 def last_year(dates: Forms, context: Context) -> int:

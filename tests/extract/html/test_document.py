@@ -4,10 +4,12 @@ import base64
 
 import pytest
 
+from tabletrail.config.models import table_models
 from tabletrail.errors import PageError
 from tabletrail.extract.html import stylesheet
 from tabletrail.extract.html.document import parse
 from tabletrail.extract.html.text import TextReader
+from tabletrail.extract.reader import Reader
 
 
 def shown(document):
@@ -63,5 +65,15 @@ def test_linked_stylesheets_hide_text():
     css = ".key,.own{color:red;display:none} @media print{.own{visibility:hidden}} .far{left:-9999px} p{margin:0}"
     sheets = {"http://site.test/a.css": stylesheet.essentials(css), "http://site.test/print.css": "i{display:none}"}
     document = parse(body, "http://site.test/", stylesheets=sheets)
-    assert document.stylesheet_urls == ["http://site.test/a.css"]
     assert shown(document) == "42"
+
+
+def test_a_linked_stylesheet_hides_a_tooltip_but_not_the_records_in_a_tab():
+    card = "<div class=card><h3><a href=/{0}>Ship {0}</a></h3><p>Built in Saltby</p><b>{0}0 t</b></div>"
+    cards = "".join(card.format(n) for n in range(1, 6))
+    rows = "".join(f"<tr><td>Port {n}<td>{n}<div class=tip>9</div>" for n in range(1, 4))
+    body = f"<link rel=stylesheet href=/a.css><div class=tab>{cards}<table><tr><th>Port<th>Berths{rows}</table></div>"
+    sheets = {"http://site.test/a.css": stylesheet.essentials(".tab, .tip {display:none} .card{visibility:hidden}")}
+    page = Reader(table_models()).read(body.encode(), "http://site.test/", "text/html", stylesheets=sheets).page
+    assert page.tables[0].rows[0] == ["Port 1", "1"]
+    assert [len(records.rows) for records in page.tables] == [3, 5]

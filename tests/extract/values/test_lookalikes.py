@@ -2,7 +2,7 @@
 
 import pytest
 
-from tabletrail.extract.values.centuries import years_in
+from tabletrail.extract.html.years import years_in
 from tests.extract.values.support import read, typed
 
 
