@@ -86,7 +86,7 @@ class _Warc:
             return Reply(url, capture.status, redirect=target)
         if capture.status not in warc.PAGE_STATUSES or capture.problem:
             return Reply(url, capture.status, trouble="failed", reason=capture.problem or f"HTTP {capture.status}")
-        if not capture.is_page:
+        if not (capture.is_page or capture.is_stylesheet):
             return Reply(url, trouble="skipped", reason="not a web page")
         self._spool.seek(offset)
         return Reply(url, capture.status, capture.content_type, decompress(self._spool.read(size)))
@@ -137,7 +137,7 @@ class _Folder:
 
 
 def _file_answer(url: str, path: Path) -> Reply:
-    if not folder.is_page(path):
+    if not (folder.is_page(path) or path.name.partition("?")[0].endswith(".css")):
         return Reply(url, trouble="skipped", reason="not a web page")
     try:
         return Reply(url, 200, body=folder.content(path).body)

@@ -45,6 +45,10 @@ class Capture:
     def is_page(self) -> bool:
         return self.status in PAGE_STATUSES and self.content_type.lower().startswith(_PAGE_TYPES)
 
+    @property
+    def is_stylesheet(self) -> bool:
+        return self.status in PAGE_STATUSES and self.content_type.lower().startswith("text/css")
+
     def content(self) -> Content:
         if self.problem:
             raise PageError(self.problem)
@@ -144,7 +148,7 @@ def _capture(record: Any) -> Capture | None:
         _names(warc, is_revisit),
         is_revisit,
     )
-    if is_revisit or not capture.is_page:
+    if is_revisit or not (capture.is_page or capture.is_stylesheet):
         return capture
     try:
         if warc("WARC-Truncated"):

@@ -63,14 +63,14 @@ class Document:
 
 def _apply(document: Document, stylesheets: Mapping[str, str]) -> None:
     """Puts those that the page links into it, ahead of its own <style> elements."""
-    sheets = (stylesheets.get(document.link(href) or href, "") for href in _stylesheet_links(document.tree))
+    sheets = (stylesheets.get(document.link(href) or href, "") for href in stylesheet_links(document.tree))
     if (css := "\n".join(filter(None, sheets))) and (head := document.tree.head):
         style = document.tree.create_node("style")
         style.insert_child(css)
         (head.first_child or head).insert_before(style)
 
 
-def _stylesheet_links(tree: LexborHTMLParser) -> Iterator[str]:
+def stylesheet_links(tree: LexborHTMLParser) -> Iterator[str]:
     for link in tree.tags("link"):
         attributes = link.attributes
         relations = (attributes.get("rel") or "").lower().split()
