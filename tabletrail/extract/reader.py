@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, get_args
-from urllib.parse import urlsplit
 
 from tabletrail.errors import PageError
 from tabletrail.extract.html.document import MAX_BYTES, Document, parse
 from tabletrail.extract.html.text import TextReader, tidy
+from tabletrail.extract.html.years import shown_years
 from tabletrail.extract.media import format_of
 from tabletrail.extract.model import Page, RecordSet, add_record_sets
 from tabletrail.extract.tables.finder import FoundTables, add_context, find_table_records
 from tabletrail.extract.tables.findings import TableFinding
 from tabletrail.extract.tables.grid import GridReader
 from tabletrail.extract.tables.structure.trained import Models
-from tabletrail.extract.values import centuries
 
 if TYPE_CHECKING:
     from tabletrail.extract.data.tree import Value
@@ -57,12 +56,14 @@ class Reader:
     surroundings: bool = False
     """Whether to keep the words before and after each table."""
 
-    def read(self, body: bytes, url: str, content_type: str, *, name: str = "") -> PageContent:
+    def read(
+        self, body: bytes, url: str, content_type: str, *, name: str = "", stylesheets: dict[str, str] | None = None
+    ) -> PageContent:
         """`name` is that of a file, which has no URL. Raises PageError if the page cannot be read."""
         if len(body) > MAX_BYTES:
             raise PageError(f"the page is larger than the limit of {MAX_BYTES >> 20} MB")
         if (kind := format_of(body, url or name, content_type)) == "html":
-            return self._read_html(parse(body, url, content_type))
+            return self._read_html(parse(body, url, content_type, stylesheets))
         from tabletrail.extract.data.files import DataFile, read_data
 
         found = read_data(DataFile(body, url or name, content_type), kind, url, self.models)
@@ -110,7 +111,8 @@ class Reader:
             from tabletrail.extract.fields.lines import page_lines
 
             page.facts, page.lines = facts(document, grids.text, page), page_lines(document, grids.text, lists)
-        page.years = _years(document, page)
+        samples = [cell for table in page.tables for row in (*table.rows[:2], *table.rows[-1:]) for cell in row]
+        page.years = shown_years(document, [*samples, *page.facts.values()])
         sources = dict(zip(map(id, tables.record_sets), tables.sources, strict=True))
         return PageContent(page, document, findings=tables.findings, sources=sources, lists=lists)
 
@@ -121,16 +123,6 @@ def _add_surroundings(tables: FoundTables, text: TextReader) -> None:
     words = Surroundings(text)
     for table, finding in zip(tables.record_sets, tables.sources, strict=True):
         table.before, table.after = words.before(finding.grid.element.node), words.after(finding.grid.element.node)
-
-
-def _years(document: Document, page: Page) -> list[int]:
-    cells = [cell for table in page.tables for row in (*table.rows[:2], *table.rows[-1:]) for cell in row]
-    if not centuries.has_short_date([*cells, *page.facts.values()]) or (body := document.tree.body) is None:
-        return []
-    shown = body.clone()
-    shown.strip_tags(["script", "style"])
-    address = urlsplit(document.url)
-    return centuries.years_in(f"{page.title} {address.path} {address.query} {shown.text(separator=' ')}")
 
 
 def _canonical(document: Document) -> str:
