@@ -13,10 +13,13 @@ _ICONS = re.compile(
     r"(?:-circle|-lg|-sign)?(?![\w-])"
 )
 _DOWN_ICON = re.compile(
-    r"(?<![a-z])(?<!drop-)(?<!count-)(?:(?:arrow|caret|trend)?down(?:ward|arrow)?|decrease)(?![a-z])"
+    r"(?<![a-z])(?<!drop[-_])(?<!count[-_])"
+    r"(?:(?:arrow(?:[-_]drop[-_])?|caret|trend)?down(?:ward|arrow)?|decrease)(?![a-z])"
 )
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_DOWN = re.compile(r"(?:arrow[ _]|trending[ _])?down(?: arrow|ward)?|decreased?|negative(?: decrease)?|fall|loss|[▼↓]")
+_DOWN = re.compile(
+    r"(?:arrow[ _](?:drop[ _])?|trending[ _])?down(?: arrow|ward)?|decreased?|negative(?: decrease)?|fall|loss|[▼↓]"
+)
 
 
 def icon_label(node: LexborNode, classes: str) -> str:
@@ -38,6 +41,7 @@ def image_points_down(node: LexborNode, attributes: Attributes) -> bool:
     names = [
         attributes.get("class"),
         attributes.get("data-icon"),
+        attributes.get("data-testid"),
         (attributes.get("src") or "").rpartition("/")[2][:80],
     ]
     if (symbol := node.first_child) is not None and symbol.tag == "use":

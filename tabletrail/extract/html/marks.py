@@ -77,6 +77,11 @@ def is_footnote_link(before: str, href: str, text: str) -> bool:
     return touches or _LINKED_MARK.fullmatch(text) is not None
 
 
+def is_badge(text: str) -> bool:
+    """Whether raised text is a word of its own, such as NEW, and no ending or exponent."""
+    return len(text) > 2 and text.isalpha() and text[0].isupper()
+
+
 def is_lone_mark(child: LexborNode | None) -> bool:
     """Whether a link's first child is a <sup>, and all that it holds."""
     return child is not None and child.tag == "sup" and child.next is None

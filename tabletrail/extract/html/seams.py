@@ -34,7 +34,9 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 def between_looks(changed_flags: int, one: Ink, other: Ink) -> int:
     """The seam between two pieces with no box between them."""
-    is_alike = one is other or (one[0] == other[0] and 1 / _OTHER_SIZE < one[1] / other[1] < _OTHER_SIZE)
+    if one is not other and one[1] > _OTHER_SIZE * other[1]:
+        return BOX_START  # Smaller type is for remarks and badges.
+    is_alike = one is other or (one[0] == other[0] and other[1] < _OTHER_SIZE * one[1])
     return NONE if is_alike and not changed_flags & _TYPEFACE else RESTYLED
 
 

@@ -362,7 +362,9 @@ class CellReader:
         )
         self._children(node.first_child, -1, depth)
         self._last_flags, self._last_ink = look
-        text = "".join(self._parts[start:]).removeprefix(BREAK)
+        text = "".join(self._parts[start:])
+        if not marks.is_badge(text.removeprefix(BREAK)):
+            text = text.removeprefix(BREAK)
         before = tidy("".join(self._parts[max(0, start - 4) : start]).rpartition(BREAK)[2][-_LONGEST_MARK:])
         if tag == "sub":
             text = marks.lowered(before, text)

@@ -27,4 +27,5 @@ def shown_years(document: Document, cells: Iterable[str]) -> list[int]:
 
 def years_in(text: str) -> list[int]:
     """A copyright notice dates the site and not its records, so it counts only if there is no other year."""
+    text = text.replace("FY", " ")
     return sorted(set(map(int, _YEAR.findall(_COPYRIGHT.sub("", text)) or _YEAR.findall(text))))

@@ -22,7 +22,8 @@ _MARKED_VIETNAMESE = (
     r"(?i:(?:thứ \w+, |chủ nhật, )?(?:ngày )?(?P<day>99?) (?:thg|tháng) (?P<month>99?),? (?:năm )?(?P<year>9999))"
 )
 # The day before the month, or punctuation. Without either, "Set 1 2020" and "Gen 2 2020" are names, not Italian dates.
-_DATE_IN_ANY_LANGUAGE = r"9[^9]*[^\W\d][^9]*9999|9[.,] |9 m\. "
+_DATE_IN_ANY_LANGUAGE = r"9[^9]*[^\W\d][^9]*9999|9[.,] |9 m\. |9-\w+-99"
+_SHORT_IN_ANY_LANGUAGE = r"99?(?:\. [^\W\d]{3,}\.? |-[^\W\d]{3,}-)99"
 _CJK_WEEKDAY = r"\([月火水木金土日一二三四五六월화수목금토일]\)|\D曜日?|(?:星期|[周週])[一二三四五六日天]|\D요일"
 _MONTH_ONLY = re.compile(r"99?/9999|9999 ?[年년] ?99? ?[月월]")
 _ORDINALS = frozenset(["st", "nd", "rd", "th", "er", "º", "°", "ª", "o", "e", "го"])
@@ -217,7 +218,7 @@ def _named(shape: str, blank: Date) -> Date | None:
     lengths = [number.stop - number.start for number in numbers]
     if lengths not in ([1, 4], [2, 4]):
         # These are not worth loading other languages for.
-        if not any(map(locales.is_english_month, words)):
+        if not any(map(locales.is_english_month, words)) and not re.fullmatch(_SHORT_IN_ANY_LANGUAGE, shape):
             return None
         if lengths == [4] and len(words) == 1:
             return Date("month")

@@ -33,6 +33,7 @@ _REFUSALS = {
     "▲": "a triangle may mean a rise or a negative number",
     "m for million": "m may mean metres or millions",
     "out of": "a cell such as 3/5 may be a score, a fraction or a date",
+    "short scale": "a cell such as 5k may be an amount or a name",
     "decade": "a cell such as 80s may be seconds or a decade",
     "short year": "the page does not show the century of two-digit years",
     "bare": "a time such as 7:30 may be in the morning or the evening",
@@ -110,8 +111,9 @@ def _forced(forms: Forms, context: Context, wanted: SqlType) -> ColumnType:
 
 
 def _inferred(forms: Forms, no_decimals: str, context: Context) -> ColumnType:
-    total = sum(forms.values())
-    placeholders = sum(_of(forms, "placeholder").values())
+    dashes = having(forms, "dash")
+    total = sum(forms.values()) - dashes
+    placeholders = sum(_of(forms, "placeholder").values()) - dashes
 
     def enough(fitting: Forms) -> bool:
         """One remark among four values, or one in ten, does not make a column text."""

@@ -10,6 +10,7 @@ CELL = re.compile(r"^\d{1,4}\.\d{1,4}$", re.MULTILINE)
 MOST_CELLS = 1500
 """A column with more different ones than a day has minutes holds decimals."""
 
+_FEWEST_TIMES = 15
 _TIME = re.compile(r"(?:[01]?\d|2[0-3])\.[0-5]\d|24\.00")
 _MONTH_FIRST = re.compile(r"(?:0?[1-9]|1[0-2])\.(?:19|20)\d\d")
 _YEAR_FIRST = re.compile(r"(?:19|20)\d\d\.(?:0?[1-9]|1[0-2])")
@@ -18,16 +19,22 @@ _DAY_AND_MONTH = re.compile(r"(?:[012]?\d|3[01])\.(?:[012]?\d|3[01])")
 
 def are_times(cells: Collection[str], header: str) -> bool:
     """10.45 may be seconds under "Time" and a price under "Closing", so there the minutes must be round as well."""
-    is_named = headers.names_time_of_day(header) or headers.names_time(header)
-    if not is_named or headers.names_duration(header) or not all(map(_TIME.fullmatch, cells)):
+    if not all(map(_TIME.fullmatch, cells)) or headers.names_duration(header):
         return False
-    return headers.names_only_time_of_day(header) or (len(cells) > 2 and all(cell[-1] in "05" for cell in cells))
+    if headers.names_only_time_of_day(header):
+        return True
+    is_round = len(cells) > 2 and all(cell[-1] in "05" for cell in cells)
+    if headers.names_time_of_day(header) or headers.names_time(header):
+        return is_round
+    return is_round and headers.may_name_hours(header) and any(cell[-2:] in ("15", "30", "45") for cell in cells)
 
 
 def why_no_decimals(cells: Counter[str], header: str, *, alone: bool) -> str:
     """`alone` says that the column has no other numbers."""
     if alone and _are_dates(cells, header):
         return "months or days, such as 10.2023"
+    if alone and _is_timetable(cells) and not headers.names_amount(header):
+        return "no cell is past .59, so these may be times; set the type to time or numeric"
     if len(set(map(len, cells))) == 1:
         return ""
     padded = {cell for cell in cells if cell[-1] == "0" and cell[-2] != "."}
@@ -41,6 +48,13 @@ def why_no_decimals(cells: Counter[str], header: str, *, alone: bool) -> str:
     if is_key and any(cell[:-1] in cells for cell in padded):
         return "codes: 18.06 and 18.060 would be one number"
     return ""
+
+
+def _is_timetable(cells: Collection[str]) -> bool:
+    """Of decimals that spread over several whole numbers, two in five would be past .59."""
+    if len(cells) < _FEWEST_TIMES or not all(map(_TIME.fullmatch, cells)):
+        return False
+    return len({cell[:-3] for cell in cells}) > 4 and len({cell[-2:] for cell in cells} - {"00", "25", "50"}) > 2
 
 
 def _are_dates(cells: Collection[str], header: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from tabletrail.extract.names import identifier
+from tabletrail.extract.values import locales
 
 
 def _words(text: str) -> frozenset[str]:
@@ -45,6 +46,7 @@ _TIMES_OF_DAY = _words("""
     klo отправление прибытие начало 時刻
 """)
 _BOUNDS = _words("start starts end ends ende opening closing local scheduled ko kick inicio début начало")
+_HOURS = _words("open close from to until von bis")
 _DURATIONS = _words("""
     duration length runtime elapsed lap pace gap split behind toi dauer laufzeit länge durée duración durata
     duração duur длительность продолжительность
@@ -180,6 +182,12 @@ def names_time_of_day(header: str) -> bool:
 
 def names_only_time_of_day(header: str) -> bool:
     return names_time_of_day(header) and (names_time(header) or _BOUNDS.isdisjoint(_split(header)))
+
+
+def may_name_hours(header: str) -> bool:
+    """Whether it could head opening hours: "Open", "From" or a day of the week."""
+    word = _subject(header)[-1]
+    return word in _HOURS or (len(word) > 2 and locales.is_weekday(word))
 
 
 def names_duration(header: str) -> bool:

@@ -13,6 +13,8 @@ def why_codes(forms: Forms, numbers: Forms, no_decimals: str, header: str) -> st
     if any(form.unit for form in numbers):
         return ""
     total = sum(numbers.values())
+    if having(numbers, "short scale") == total and not headers.names_count(header):
+        return "a cell such as 5k may be an amount or a name"
     kinds = {form.kind: count for form, count in forms.items()}
     plain = having(numbers, "plain")
     dotted = having(numbers, "like a version")
@@ -67,6 +69,7 @@ def _refused(numbers: Forms, context: Context) -> tuple[str, ...]:
         "billion": lambda: language not in ("", "en"),  # A million millions in French and German.
         "m for million": lambda: bool(bare),
         "out of": lambda: not _are_scores(numbers, context.header),
+        "short scale": lambda: not headers.names_count(context.header),
         "decade": lambda: having(numbers, "decade") == sum(n for form, n in numbers.items() if form.unit == "s"),
         "scaled": lambda: _scale_may_carry_over(numbers, bare),
         "△": lambda: _is_arrow("△", numbers) or not (language in ("ja", "ko") or headers.is_cjk(context.header)),

@@ -150,6 +150,8 @@ def _scale(tail: str, *, money: bool) -> tuple[int, str]:
             return units.SCALES[word], rest
         if word in units.MONEY_SCALES and (money or rest.strip() in units.CURRENCIES):
             return units.MONEY_SCALES[word], rest
+        if tail in units.SHORT_SCALES:
+            return units.SHORT_SCALES[tail], ""
     return 0, tail
 
 
@@ -180,6 +182,7 @@ def _traits(shape: str, digits: str, points: dict[str, int], affixes: _Affixes) 
         "like a version": shape == digits and 0 < len(whole) <= 2 and 0 < len(fraction) <= 2,
         "dotted": bool(_DOTTED.fullmatch(shape)),
         "decade": shape == f"{digits}s" and bool(_DECADE.fullmatch(digits)),
+        "short scale": shape.removeprefix("-").removeprefix("+").removeprefix(digits) in units.SHORT_SCALES,
         "out of": affixes.unit in units.OUT_OF.values(),
         "three places": len(fraction) == 3,
         "large price": affixes.money and len(whole) > 1 and affixes.unit not in units.THREE_PLACE_CURRENCIES,

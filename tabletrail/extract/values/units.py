@@ -29,7 +29,7 @@ _SYMBOLS = """
     mL cl dl hl gal µg μg mg g kg Kg KG kt oz lb ns µs μs ms s sec min hr km/h kph mph m/s kn rpm Hz kHz MHz GHz mW kW
     MW GW Wh kWh MWh GWh TWh mAh Ah mA mV kV kJ MJ kcal cal hp bhp PS Nm kN Pa hPa kPa MPa bar mbar psi mmHg dB kB
     KB Kb kb MB Mb mb GB Gb TB PB KiB MiB GiB TiB kbps Kbps Mbps Gbps kbit/s Mbit/s Gbit/s px dpi fps mpg mg/L mg/l
-    mg/dL mmol/L g/km g/mol g/cm³ kg/m³ µg/m³ μg/m³ /km² pcs мм см м км м² км² га мг кг мл км/ч кВт мин шт шт. чел.
+    mg/dL mmol/L g/km g/mol g/cm³ kg/m³ µg/m³ μg/m³ /km² pcs ct CR DR Cr Dr мм см м км м² км² га мг кг мл км/ч кВт мин шт шт. чел.
     Кб КБ Мб МБ Гб ГБ Ko Mo
 """
 _CJK = "人 名 件 个 個 台 株 歳 岁 米 公里 公斤 명 개 ㎡ ㎞ ㎏"
@@ -57,7 +57,9 @@ _UNITS = {unit: unit for unit in f"{_SYMBOLS} {_CJK}".split()} | {"lbs": "lb", "
 OUT_OF = {"/₅": "/5", "/₆": "/6", "/₁₀": "/10", "/₂₀": "/20", "/₁₀₀": "/100"}
 """`shapes` lowers the digits of a score's maximum, so that they survive in its shape."""
 _UNITS |= OUT_OF | {"secs": "sec", "Min": "min", "Std": "h", "Sek": "s"}
-_PER = re.compile(r" ?(?:/ ?|\b(?:per|pro|par|por|al|an?) )([^\W\d]{1,10}(?: ft)?)\.?$| (p\.a\.|pa|pcm|pw|each)$")
+_PER = re.compile(
+    r" ?(?:/ ?|\b(?:per|pro|par|por|al|an?) )([^\W\d]{1,10}(?: ft)?)\.?$| (p\.a\.|p/[amw]|pa|pcm|pw|each)$"
+)
 _PERIODS = """
     h hr hour d day night wk week mo mth month yr year annum person head unit item piece share Std Stunde Tag Nacht
     Woche Monat Jahr Stk Stück Person heure jour nuit semaine mois an hora día noche semana mes año mês ano ora giorno
@@ -77,6 +79,8 @@ _SCALE_WORDS = {
 }
 SCALES = {word: power for power, words in _SCALE_WORDS.items() for word in words.split()}
 """Powers of ten."""
+SHORT_SCALES = {"k": 3, "K": 3, "M": 6}
+"""These may stand against a count: 1.2K."""
 MONEY_SCALES = {"k": 3, "K": 3, "m": 6, "M": 6, "mn": 6, "B": 9}
 """Sure only in money: 5k is also a race, 4K a screen and 5m a length."""
 

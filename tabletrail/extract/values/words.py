@@ -49,7 +49,7 @@ WORDS: dict[str, Form] = {
     **_spellings(_MISSING, Form("missing")),
     **dict.fromkeys(["NaN", "NaT", "k.A.", "k. A.", "N/a"], Form("missing")),
     **_spellings(f"{_PLACEHOLDERS}|{_AGENCY_LETTERS}", Form("placeholder")),
-    **dict.fromkeys(_DASHED_AMOUNTS, Form("placeholder")),
+    **dict.fromkeys(_DASHED_AMOUNTS, Form("placeholder", traits=frozenset(["dash"]))),
     **_spellings(_TRUE, _boolean("true")),
     **_spellings(_FALSE, _boolean("false")),
     **_spellings(_FAINT_TRUE, _boolean("true", "faint")),
