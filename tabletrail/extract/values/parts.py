@@ -32,6 +32,7 @@ _DATE = re.compile(
     rf"|{_DAY} (?:de |of )?{_MONTH},? (?:de )?\d{{4}})(?![\d/]|-\d)"
 )
 _YEAR = re.compile(r"\d(?:\d{3}|/\d\d)")
+_NUMBER = re.compile(r"\d+")
 _HAS_STRUCTURE = re.compile(r"[\n:：|·•]|\d(?:\D{0,8}\)|\d{3}|/\d\d?/)")
 _RANGE_BEFORE = re.compile(r"(?:\d(?:st|nd|rd|th|\.)? ?(?:[-–&]|to|and|bis)|before|after|until|circa|c\.) ?$")
 
@@ -100,7 +101,13 @@ def _pieces(cell: str) -> dict[str, str]:
 def _only_date(cell: str) -> str:
     """Nothing if there are several, or if the date only ends a range or bounds one."""
     found = list(_DATE.finditer(cell)) if len(cell) <= _LONGEST_CELL and _YEAR.search(cell) else []
+    if len(found) == 2 and _numbers(found[0][0]) == _numbers(found[1][0]):
+        found = [each for each in found if each[0][:4].isdigit()]  # One day, written for people and for machines.
     return found[0][0] if len(found) == 1 and not _RANGE_BEFORE.search(cell, 0, found[0].start()) else ""
+
+
+def _numbers(text: str) -> list[int]:
+    return sorted(map(int, _NUMBER.findall(text)))
 
 
 def _type(cells: list[str]) -> str:

@@ -29,8 +29,8 @@ _SYMBOLS = """
     mL cl dl hl gal µg μg mg g kg Kg KG kt oz lb ns µs μs ms s sec min hr km/h kph mph m/s kn rpm Hz kHz MHz GHz mW kW
     MW GW Wh kWh MWh GWh TWh mAh Ah mA mV kV kJ MJ kcal cal hp bhp PS Nm kN Pa hPa kPa MPa bar mbar psi mmHg dB kB
     KB Kb kb MB Mb mb GB Gb TB PB KiB MiB GiB TiB kbps Kbps Mbps Gbps kbit/s Mbit/s Gbit/s px dpi fps mpg mg/L mg/l
-    mg/dL mmol/L g/km g/mol g/cm³ kg/m³ µg/m³ μg/m³ /km² pcs ct CR DR Cr Dr мм см м км м² км² га мг кг мл км/ч кВт мин шт шт. чел.
-    Кб КБ Мб МБ Гб ГБ Ko Mo
+    mg/dL mmol/L g/km g/mol g/cm³ kg/m³ µg/m³ μg/m³ /km² pcs мм см м км м² км² га мг кг мл км/ч кВт мин шт шт. чел.
+    Кб КБ Мб МБ Гб ГБ Ko Mo ct CR DR Cr Dr
 """
 _CJK = "人 名 件 个 個 台 株 歳 岁 米 公里 公斤 명 개 ㎡ ㎞ ㎏"
 # Against a number these make names (24h, 12V, 3t), so they count only after a space.

@@ -31,6 +31,7 @@ def test_labels_name_their_parts_in_any_order(first):
 def test_the_one_date_among_other_words_is_a_column():
     found = parts("Decided on March 5, 2024 by the court", "Tuesday, April 2, 2024 9:00 AM - 11:00 AM ET")
     assert found == {"c_date": ("date", "2024-03-05", "2024-04-02")}
+    assert parts("3/5/2024 4:00 AM;2024-03-05T04:00Z", "4/2/2024 4:00 AM;2024-04-02T04:00Z") == found
 
 
 @pytest.mark.parametrize(
