@@ -15,3 +15,12 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def singular(name: str) -> str:
+    """Undoes the regular English plurals."""
+    if not name.endswith(("series", "species", "news")):
+        for plural, ending in (("(?<=[^aeiouv])ies$", "y"), ("(?<=ss|ch|sh)es$|(?<=x)es$|(?<=..[^sui])s$", "")):
+            if re.search(plural, name):
+                return re.sub(plural, ending, name)
+    return name

@@ -11,6 +11,8 @@ from tabletrail.store.pages.records import PageRecord, Summary
 
 LOST_DATA = "the data is gone, as on a login or maintenance page"
 REDIRECTS_AWAY = "now redirects to a page without its data, such as a login page"
+UNCONFIRMED = ", though it had data"
+"""Ends the reason of a page that seems to have gone. It has if the next run gives the same reason."""
 LOOP = "redirects in a loop"
 
 _NO_TABLES = b"[]"
@@ -70,9 +72,15 @@ def failed(known: Known, reason: str) -> PageRecord:
     return replace(known.page, state="failed", reason=reason)
 
 
+def _if_confirmed(known: Known, page: PageRecord, reason: str) -> PageRecord:
+    """`page` if the last run found the same, and otherwise a failure, so that the last good reading stays."""
+    return page if known.page.reason == reason + UNCONFIRMED else failed(known, reason + UNCONFIRMED)
+
+
 def on_trouble(known: Known, answer: Reply, *, accept_removals: bool) -> PageRecord:
     if answer.status in _GONE:
-        return PageRecord(answer.url, state="gone", reason=answer.reason)
+        gone = PageRecord(answer.url, state="gone", reason=answer.reason)
+        return gone if accept_removals or not had_data(known) else _if_confirmed(known, gone, answer.reason)
     if answer.trouble == "excluded":
         return replace(known.page, state="skipped", reason=answer.reason)
     if answer.trouble == "skipped" and (accept_removals or not had_data(known)):
@@ -90,6 +98,9 @@ def on_leaving(known: Known, target: str, *, accept_removals: bool) -> PageRecor
 
 def on_move(known: Known, target: str, end: PageRecord, summary: Summary | None) -> PageRecord:
     """For a page that had data and now redirects to `target`, which leads to `end`."""
-    if end.state == "gone" or not (end.unread or lost_data(known, summary)):
-        return PageRecord(known.page.url, state="redirect", redirect=target)
+    moved = PageRecord(known.page.url, state="redirect", redirect=target)
+    if end.state == "gone":
+        return _if_confirmed(known, moved, "now redirects to a dead link")
+    if not (end.unread or lost_data(known, summary)):
+        return moved
     return failed(known, f"now redirects to a page that was not read: {end.reason}" if end.reason else REDIRECTS_AWAY)

@@ -1,6 +1,10 @@
 """The second phase of a run: plan a site from its stored pages, and publish it unless that would do harm."""
 
+from collections.abc import Callable
+from dataclasses import asdict
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.report import Gathered
@@ -10,39 +14,46 @@ from tabletrail.schema.plan.model import Plan
 from tabletrail.schema.plan.planner import Planned, plan_site
 from tabletrail.schema.sql.diagram import example_query
 from tabletrail.store.pages.stored import StoredPages
-from tabletrail.store.publish.apply import publish
+from tabletrail.store.publish.apply import Withheld, publish
 from tabletrail.store.publish.existing import existing
+from tabletrail.store.publish.removals import ACCEPT, Removals
+from tabletrail.store.publish.waiting import patiently
+from tabletrail.store.runs import last_crawl_pages
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import Site
 
-SIZEABLE = 10
-"""Below this many rows, one relation losing most of them is ordinary change."""
-ACCEPT = "If the site has really removed them, run again with --accept-removals."
-
 
 def build_site(
-    connection: Connection, site: Site, settings: Settings, report: Report, *, accept_removals: bool
+    connection: Connection,
+    site: Site,
+    settings: Settings,
+    report: Report,
+    *,
+    accept_removals: bool,
+    tick: Callable[[], None],
 ) -> datetime | None:
-    """Call this in a transaction. Fills in the report, and returns the moment of publication if there was one."""
+    """Call this in a transaction. Fills in the report, and returns the moment of publication if there was one.
+
+    `tick` is called while other users' transactions keep it waiting, and may raise to give up.
+    """
     found = existing(connection, site)
     planned = plan_site(StoredPages(connection, site.id), settings, found)
     if not planned.relations and not (accept_removals and site.plan):
         kept = "\nThe earlier rows stay. " + ACCEPT if site.plan else ""
         raise CrawlError(no_tables(settings, report.pages) + kept)
-    if not accept_removals and (loss := _mass_loss(found.plan, planned.plan)):
-        report.incomplete.append(f"Nothing was changed, because {loss}. {ACCEPT}")
+    is_whole = _is_whole(planned, report.pages or last_crawl_pages(connection, site, Gathered))
+    removals: Removals = "accepted" if accept_removals else "on evidence" if is_whole else "none"
+    try:
+        publication = patiently(connection, site.name, lambda: publish(connection, site, planned, removals), tick)
+    except Withheld as reason:
+        report.incomplete.append(f"Nothing was changed, because {reason}")
         summarise(report, found.plan)
         return None
 
-    remove = accept_removals or _is_whole(planned, report.pages)
-    publication = publish(connection, site, found.plan, planned, remove=remove)
     summarise(report, planned.plan)
     report.notes[:0] = [*publication.notes, *planned.notes]
-    for relation in report.relations:
-        difference = publication.differences[relation.name]
-        relation.added, relation.changed, relation.removed = difference.added, difference.changed, difference.removed
-    if held := sum(difference.held for difference in publication.differences.values()):
-        report.incomplete.append(f"{held:,} rows were not seen and are kept, since they may be on the unread pages.")
+    report.incomplete += publication.held
+    report.relations = [replace(each, **asdict(publication.differences[each.name])) for each in report.relations]
     return publication.at
 
 
@@ -59,15 +70,5 @@ def no_tables(settings: Settings, pages: Gathered | None) -> str:
 
 
 def _is_whole(planned: Planned, pages: Gathered | None) -> bool:
-    """Whether a missing row is surely gone. An unread detail page is no bar: its last good reading stands in."""
+    """Whether all lists were read. An unread detail page is no bar: its last good reading stands in."""
     return not planned.layout.trail.gaps and not (pages and (pages.cut_short or pages.start_failures))
-
-
-def _mass_loss(old: Plan, new: Plan) -> str:
-    """Says how most rows would be lost, if they would: more often a broken site than a real change."""
-    rows = {relation.given: relation.rows for relation in new.relations}
-    relations = [relation for relation in old.relations if relation.kind == "table" and relation.given in rows]
-    sizes = [(r.name, r.rows, rows[r.given]) for r in relations if r.rows >= SIZEABLE]
-    sizes.append(("the site", sum(r.rows for r in relations), sum(rows[r.given] for r in relations)))
-    losses = (f"{name} would go from {was:,} rows to {now:,}" for name, was, now in sizes if 2 * now < was)
-    return next(losses, "")

@@ -15,7 +15,7 @@ from tabletrail.config.corrections import Corrections
 from tabletrail.config.settings import Credentials, Settings
 from tabletrail.crawler.gather import gather, reread
 from tabletrail.crawler.report import Gathered, Progress
-from tabletrail.crawler.verdicts import LOST_DATA, REDIRECTS_AWAY
+from tabletrail.crawler.verdicts import LOST_DATA, REDIRECTS_AWAY, UNCONFIRMED
 from tabletrail.errors import CrawlError, UsageError
 from tabletrail.runs.build import build_site, summarise
 from tabletrail.runs.options import RunOptions, public, settle
@@ -31,7 +31,7 @@ Watcher = Callable[[Progress | None], None]
 
 
 @dataclass
-class Run:
+class _OpenRun:
     url: str
     connection: Connection
     site: Site
@@ -67,10 +67,11 @@ def crawl(
         )
         if len(pages.start_failures) == len(public(run.settings).start):
             failures = "; ".join(f"{url}: {reason}" for url, reason in pages.start_failures.items())
-            raise CrawlError(f"Could not read {failures}." + " Nothing was changed." * bool(run.site.plan))
+            raise CrawlError(f"Could not read {failures}." + (" Nothing was changed." if run.site.plan else ""))
         run.report.incomplete += _shortcomings(pages)
         watch(None)
-        _finish(run, accept_removals, needed=pages.changed or accept_removals or not _is_up_to_date(run))
+        needed = pages.changed or accept_removals or not _is_up_to_date(run)
+        _finish(run, accept_removals, needed=needed, tick=lambda: watch(None))
         return run.report
 
 
@@ -83,7 +84,7 @@ def build(options: RunOptions, db: str | None = None, *, accept_removals: bool =
 
 
 @contextmanager
-def _running(options: RunOptions, db: str | None, *, must_exist: bool = False) -> Iterator[Run]:
+def _running(options: RunOptions, db: str | None, *, must_exist: bool = False) -> Iterator[_OpenRun]:
     options.check()
     url = resolve(db)
     with connect(url) as connection:
@@ -95,7 +96,7 @@ def _running(options: RunOptions, db: str | None, *, must_exist: bool = False) -
             if site.plan is None:  # An interrupted first crawl can then be resumed by its name alone.
                 save_corrections(connection, site, corrections)
             report = Report(site.name, start_run(connection, site), [], "")
-            run = Run(url, connection, site, settings, corrections, site_file, report)
+            run = _OpenRun(url, connection, site, settings, corrections, site_file, report)
             try:
                 yield run
             except BaseException as error:
@@ -104,7 +105,7 @@ def _running(options: RunOptions, db: str | None, *, must_exist: bool = False) -
                 raise
 
 
-def _abandon(run: Run, error: BaseException) -> None:
+def _abandon(run: _OpenRun, error: BaseException) -> None:
     """Logs a run that failed. A new site that turned out to hold nothing is forgotten instead."""
     pages = run.report.pages
     is_empty = not (pages.pages_with_tables or pages.cut_short) if pages else isinstance(error, UsageError)
@@ -118,16 +119,24 @@ def _abandon(run: Run, error: BaseException) -> None:
 
 def _shortcomings(pages: Gathered) -> list[str]:
     reasons = [f"Could not read the start page {url}: {reason}." for url, reason in pages.start_failures.items()]
-    if pages.failed:
+    unconfirmed = sum(problem.count for problem in pages.problems if problem.reason.endswith(UNCONFIRMED))
+    if unconfirmed:
+        reasons.append(
+            f"Kept the data of {counted(unconfirmed, 'page')} that the site no longer shows. "
+            "It is removed if the next crawl finds the same, or now with --accept-removals."
+        )
+    if failed := pages.failed - unconfirmed:
         is_emptied = any(problem.reason in (LOST_DATA, REDIRECTS_AWAY) for problem in pages.problems)
-        remedy = "--retry-failed" + ", or with --accept-removals if the data is really gone" * is_emptied
-        reasons.append(f"{counted(pages.failed, 'page')} failed. Any earlier rows stay. Run again with {remedy}.")
+        remedy = ", or with --accept-removals if the data is really gone" if is_emptied else ""
+        reasons.append(
+            f"{counted(failed, 'page')} failed. Any earlier rows stay. Run again with --retry-failed{remedy}."
+        )
     if pages.cut_short:
         reasons.append(f"The page limit left {counted(pages.queued, 'page')} to fetch. Run the same command to go on.")
     return reasons
 
 
-def _is_up_to_date(run: Run) -> bool:
+def _is_up_to_date(run: _OpenRun) -> bool:
     """Whether building again from the same pages would give what is published."""
     plan, stored = run.site.plan, run.site.settings
     now = replace(public(run.settings), request=Credentials(), delay=stored.delay, max_pages=stored.max_pages)
@@ -137,12 +146,12 @@ def _is_up_to_date(run: Run) -> bool:
     return existing(run.connection, run.site).plan == plan
 
 
-def _finish(run: Run, accept_removals: bool, *, needed: bool) -> None:
+def _finish(run: _OpenRun, accept_removals: bool, *, needed: bool, tick: Callable[[], None] = lambda: None) -> None:
     connection, site, report, settings = run.connection, run.site, run.report, public(run.settings)
     published = None
     with connection.transaction(), without_collection():
         if needed or site.plan is None:
-            published = build_site(connection, site, settings, report, accept_removals=accept_removals)
+            published = build_site(connection, site, settings, report, accept_removals=accept_removals, tick=tick)
         else:
             summarise(report, site.plan)
         save_corrections(connection, site, run.corrections)

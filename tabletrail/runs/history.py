@@ -1,4 +1,4 @@
-"""A site's past: what each run changed, and forgetting it."""
+"""A site's history: what each run changed, and forgetting it."""
 
 import re
 from collections.abc import Iterator
@@ -40,7 +40,8 @@ def changes(
         if run is None:
             raise UsageError(f"{site.name} has no run {run_id}. To list its runs: tabletrail runs --name {site.name}")
         at = run.published_at
-        with closing(history.changes(connection, site, relations if at else [], at or run.started_at)) as found:
+        counts = {each["name"]: each for each in (run.report or {}).get("relations", [])}
+        with closing(history.changes(connection, site, relations if at else [], at or run.started_at, counts)) as found:
             yield run, ((c.relation, c.id, c.row, c.change, c.column, _text(c.old), _text(c.new)) for c in found)
 
 

@@ -17,6 +17,8 @@ class RelationReport(Struct, omit_defaults=True):
     added: int = 0
     changed: int = 0
     removed: int = 0
+    first_new_id: int = 0
+    """Rows with this `_id` or a higher one were first published in this run."""
 
 
 class Report(Struct):

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import Site
 
+Pages = TypeVar("Pages")
 Status = Literal["running", "complete", "incomplete", "failed", "interrupted"]
 
 
@@ -39,6 +40,16 @@ def finish_run(
         "WHERE id = %s",
         [status, msgspec.json.encode(report).decode(), published_at, run_id],
     )
+
+
+def last_crawl_pages(connection: Connection, site: Site, form: type[Pages]) -> Pages | None:
+    """What the latest crawl that ran to its end reported of the pages."""
+    query = """
+        SELECT report -> 'pages' FROM _tabletrail.run
+        WHERE site_id = %s AND status IN ('complete', 'incomplete') AND report -> 'pages' <> 'null'
+        ORDER BY id DESC LIMIT 1"""
+    row = connection.execute(query, [site.id]).fetchone()
+    return msgspec.convert(row[0], form) if row else None
 
 
 def list_runs(connection: Connection, site: Site, limit: int | None = None) -> list[Run]:

@@ -44,19 +44,11 @@ def test_a_row_that_may_have_moved_to_an_unread_page_stays_once(fleet):
     fleet.ships[5]["list"]["Tonnage"] = 777
     fleet.overrides["/ships?page=2"] = Response("No", 403)
     report = fleet.crawl().report
-    assert any("4 rows were not seen and are kept" in reason for reason in report.incomplete)
+    assert any("missing rows, which may be on the pages that were not read" in reason for reason in report.incomplete)
     assert fleet.sql("SELECT count(*), count(DISTINCT ship), max(tonnage) FROM fleet.ships") == [(12, 12, 777)]
     fleet.overrides.clear()
     report = fleet.crawl().report
     assert report.complete and not report.changed
-
-
-def test_a_gone_page_takes_only_its_own_rows(fleet):
-    fleet.crawl()
-    fleet.overrides["/ship/2"] = Response("Gone", 410)
-    report = fleet.crawl().report
-    assert report.complete
-    assert {r.name: r.removed for r in report.relations} == {"ships": 0, "ship_details": 1, "voyages": 2}
 
 
 def test_a_broken_or_mistyped_start_page_changes_nothing(fleet):

@@ -85,3 +85,12 @@ def test_pruning_forgets_only_the_past(fleet):
     assert not site.build().report.changed
     assert fleet.dump() == before
     assert fleet.sql("SELECT count(*) FROM fleet._cells") == [(48,)]
+
+
+def test_after_pruning_a_changed_row_is_not_called_added(fleet):
+    fleet.crawl()
+    fleet.ships[0]["list"]["Tonnage"] = 999
+    fleet.ships[1]["voyages"].append(["Cove", 7])
+    site = fleet.crawl()
+    site.prune(now(fleet))
+    assert {row[:4] for row in site.changes()} == {("voyages", 25, "Cove", "added")}

@@ -26,11 +26,11 @@ def test_columns_come_go_and_widen_while_the_users_objects_stay(fleet):
     assert fleet.crawl().report.notes == [
         "ships.tonnage changed from bigint to numeric.",
         "New column ships.flag.",
-        "The site no longer has ship_details.crew. The column is kept.",
+        "The site no longer has ship_details.crew. It is emptied, and its values are in the history.",
         "New column ship_details.masts.",
     ]
     assert fleet.sql("SELECT tonnage, flag FROM fleet.ships WHERE _id = 1") == [(Decimal("100.5"), "Malta")]
-    assert fleet.sql("SELECT _id, crew, masts FROM fleet.ship_details WHERE ship_id = 1") == [(1, 5, 2)]
+    assert fleet.sql("SELECT _id, crew, masts FROM fleet.ship_details WHERE ship_id = 1") == [(1, None, 2)]
     assert fleet.sql("SELECT count(*), to_regclass('fleet.mine_idx')::text FROM mine") == [(12, "fleet.mine_idx")]
     assert fleet.sql("SELECT ship_flag FROM fleet.voyages_with_ship LIMIT 1") == [("Malta",)]
     for name in ("ships", "voyages_with_ship"):
@@ -42,7 +42,9 @@ def test_a_view_that_blocks_a_widening_sends_misfits_to_the_companion(fleet, vie
     fleet.crawl()
     fleet.sql(f"CREATE VIEW public.mine AS {view}")
     fleet.ships[0]["list"]["Tonnage"] = 100.5
-    assert "ships.tonnage stays bigint, not numeric, because a view reads it." in fleet.crawl().report.notes
+    assert (
+        "ships.tonnage stays bigint, not numeric, because your view mine depends on it." in fleet.crawl().report.notes
+    )
     assert fleet.sql("SELECT tonnage, tonnage_text FROM fleet.ships WHERE _id < 3 ORDER BY _id") == [
         (None, "100.5"),
         (101, None),
@@ -144,9 +146,10 @@ def test_a_site_file_corrects_a_published_site_with_no_network(fleet, tmp_path):
     assert fleet.sql("SELECT _id, name, tonnage, seen FROM fleet.voyages WHERE _id = 2") == [
         (2, "Fulmar", "101", date(2024, 1, 2))
     ]
-    assert fleet.sql("SELECT ship_name FROM fleet.ships_with_ship WHERE _id = 3") == [("Fulmar",)]
+    assert fleet.sql("SELECT voyage_name FROM fleet.ships_with_voyage WHERE _id = 3") == [("Fulmar",)]
     assert fleet.sql("SELECT name FROM fleet.voyages_as_of(%s) WHERE _id = 2", [before]) == [("Fulmar",)]
-    assert ("voyages", 2, "Fulmar", "changed", "seen", "02/01/2024", "2024-01-02") in list(site.changes())
+    assert "voyage_id" in types(fleet, "ships")
+    assert not site.changes()
     assert not site.build().report.changed
 
 
@@ -185,4 +188,4 @@ def test_renaming_the_link_column_keeps_ids_joins_and_the_url(fleet):
     fleet.overrides = {path: html.replace(">Ship<", ">Vessel<") for path, html in fleet._lists().items()}
     fleet.crawl()
     assert (fleet.sql("SELECT _id, url FROM fleet.ships ORDER BY 1"), fleet.dump()["voyages"]) == before
-    assert set(types(fleet, "ships")) == {"_id", "ship", "url", "tonnage", "_url", "vessel"}
+    assert set(types(fleet, "ships")) == {"_id", "ship", "url", "tonnage", "_url"}

@@ -49,8 +49,6 @@ class Field:
     """It is the text of each row's own link."""
     to: Shape | None = None
     """For a foreign key, the relation of the rows that `read` gives."""
-    optional: bool = False
-    """Only some of the relation's pages have it."""
 
 
 def table_fields(shape: Shape, joins: Joins, columns: list[LinkColumn]) -> list[Field]:
@@ -58,15 +56,13 @@ def table_fields(shape: Shape, joins: Joins, columns: list[LinkColumn]) -> list[
     fields = [_parent_key(shape, parent, rows) for parent, rows in joins.parents[shape].items()]
     fields += _varying(shape, HEADING) + _varying(shape, CAPTION)
     headers = shape.headers()
-    everywhere = set(headers).intersection(*{part.form.keys for part in shape.parts if part.kept})
     spelt = {naming.words(header) for header in headers.values()}
     for place, (key, header) in enumerate(headers.items(), 1):
         name = identifier(header, f"column_{place}")
         if header == "#" and name in spelt:  # It gives way to a header that reads "Number".
             name = f"row_{name}"
         shown = "" if is_unnamed(key) else header
-        is_label, optional = key == shape.own_link, key not in everywhere
-        fields.append(Field(cell(key), name, _cell(key), shown, is_label=is_label, optional=optional))
+        fields.append(Field(cell(key), name, _cell(key), shown, is_label=key == shape.own_link))
         if key in links:
             fields += _link_fields(links[key], name, joins)
     entities = {(part, 0): part.target for part in shape.parts if part.target.entity == (part, 0) and part.size == 1}
@@ -190,10 +186,8 @@ def _facts(shape: Shape, described: dict[Row, Target], key: str, column: LinkCol
         }
         if any(values.values()):
             note = "Stated on the row's own page." if role == "fact" else "Found by a tagger on the row's own page."
-            given, optional = identifier(prefix + name, role), not all(values.values())
-            fields.append(
-                Field(ColumnSource(role, name, key), given, _each_row(values, ""), name, note=note, optional=optional)
-            )
+            given = identifier(prefix + name, role)
+            fields.append(Field(ColumnSource(role, name, key), given, _each_row(values, ""), name, note=note))
     return fields
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from tabletrail.base.wording import singular
 from tabletrail.extract.names import identifier, suffixed, unique
 from tabletrail.graph import url_patterns
 from tabletrail.schema.discover.parts import Shape, is_unnamed
@@ -22,8 +23,6 @@ FILLER = re.compile(
     re.IGNORECASE,
 )
 ID_SUFFIX = re.compile(r"(?<=.)_(?:id|no|code|name|key)$")
-ENGLISH_PLURALS = (("(?<=[^aeiouv])ies$", "y"), ("(?<=ss|ch|sh)es$|(?<=x)es$|(?<=..[^sui])s$", ""))
-NOT_PLURAL = ("series", "species", "news")
 
 
 def words(text: str, most: int = MOST_WORDS) -> str:
@@ -90,11 +89,7 @@ def noun(shape: Shape) -> str:
     if ID_SUFFIX.search(header) and not re.match("(first|last|full|given|family|file|user)_", header):
         return ID_SUFFIX.sub("", header)
     name = shape.given.rstrip("_")
-    if shape.parts[0].stop.page.language.lower()[:2] in ("", "en") and not name.endswith(NOT_PLURAL):
-        for plural, singular in ENGLISH_PLURALS:
-            if re.search(plural, name):
-                return re.sub(plural, singular, name)
-    return name
+    return singular(name) if shape.parts[0].stop.page.language.lower()[:2] in ("", "en") else name
 
 
 def name_relation(shape: Shape, parent: Shape | None, taken: set[str]) -> str:

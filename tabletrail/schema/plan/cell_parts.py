@@ -38,5 +38,4 @@ def _part(whole: Field, key: str) -> Field:
         lambda rows, cells: parts.part_cells(key, whole.read(rows, cells)),
         header=parts.part_header(whole.header, key),
         note=f"A part of each cell of {whole.name}.",
-        optional=whole.optional,
     )

@@ -1,10 +1,11 @@
-"""Types and names a relation's columns, keeping faith with what is already published."""
+"""Types and names a relation's columns, changing what is already published as little as possible."""
 
 from dataclasses import dataclass, field
 from typing import get_args
 
 from msgspec.structs import replace
 
+from tabletrail.base.wording import singular
 from tabletrail.config.settings import ColumnChoice
 from tabletrail.extract.names import suffixed, unique
 from tabletrail.extract.values import ColumnType, Evidence, decide
@@ -29,13 +30,13 @@ class ColumnPlanner:
     choices: dict[str, ColumnChoice]
     language: str
     locale: str
-    pinned: set[ColumnSource]
-    """The sources of columns whose type may not change."""
+    pinned: dict[ColumnSource, str]
+    """The columns whose type may not change, and why."""
     years: set[int] = field(default_factory=set)
     """Those that the relation's pages show in full."""
     types: dict[ColumnSource, ColumnType] = field(default_factory=dict)
-    blocked: list[tuple[str, str, str]] = field(default_factory=list)
-    """Each pinned column that would have changed: its name, its type, and the type that it would have."""
+    blocked: list[str] = field(default_factory=list)
+    """A note for each pinned column that would have changed."""
 
     def __post_init__(self) -> None:
         self._old = {column.source: column for column in self.published}
@@ -45,16 +46,21 @@ class ColumnPlanner:
     def add(self, field: Field, evidence: Evidence | None) -> None:
         column = self._column(field.source, field.name, field.sql, field.note)
         column.header, column.references = field.header, field.to.name if field.to else ""
-        column.optional = field.optional
+        old = self._old.get(field.source)
+        if field.to and not self.choices.get(column.given, ColumnChoice()).name:
+            before = field.to.published.name if old and field.to.published else field.to.given
+            column.name = self._after_rename(column.name, before, field.to.name)
         if evidence is None:
             return
         kind = self.types[field.source] = self._type(column, evidence, field.is_label)
         column.sql, column.unit, column.misfits = kind.sql, kind.unit, kind.misfits
-        column.habits = list(kind.conventions) if kind.sql != "text" else []
-        column.undecided = kind.sql == "text" and (kind.ambiguous or _is_empty(evidence))
+        # A column that one run's cells have forced into text returns to its type, and to its habits, when they allow.
+        was_typed = old is not None and (old.sql != "text" or old.lapsed)
+        column.lapsed = kind.sql == "text" and was_typed and not self._is_chosen(column)
+        column.undecided = kind.sql == "text" and (kind.ambiguous or _is_empty(evidence) or column.lapsed)
+        column.habits = list(kind.conventions) if kind.sql != "text" else old.habits if old and column.lapsed else []
         if kind.ambiguous:
             column.doubt = kind.reason
-        old = self._old.get(field.source)
         # A column that changes its unit must not pass the new values off as the old kind.
         changed_unit = old is not None and bool(old.unit and kind.unit) and old.unit != kind.unit
         units, misfits = ColumnSource("unit", of=field.source), ColumnSource("text", of=field.source)
@@ -63,8 +69,7 @@ class ColumnPlanner:
         for source, needed in ((units, self.types[field.source].mixed_units), (misfits, kind.misfits)):
             if needed or source in self._old:
                 note = COMPANIONS[source.role].format(column.name)
-                companion = self._column(source, suffixed(column.given, source.role), "text", note)
-                companion.optional = field.optional
+                self._column(source, suffixed(column.given, source.role), "text", note)
 
     def columns(self) -> list[Column]:
         """Published columns keep their place, even those that the site no longer has."""
@@ -78,6 +83,18 @@ class ColumnPlanner:
         name = self.choices.get(given, ColumnChoice()).name or (old.name if old else given)
         column = self._new[source] = Column(name, source, sql, given, note=note)
         return column
+
+    def _is_chosen(self, column: Column) -> bool:
+        return self.choices.get(column.given, ColumnChoice()).type is not None
+
+    def _after_rename(self, key: str, before: str, after: str) -> str:
+        """A foreign key that is named after its relation follows it: `ship_id` becomes `vessel_id`."""
+        thing, _, suffix = key.rpartition("_")
+        if before == after or thing not in (before, singular(before)) or singular(after) == thing:
+            return key
+        name = unique(suffixed(singular(after), suffix), self._taken)
+        self._taken.add(name)
+        return name
 
     def _type(self, column: Column, evidence: Evidence, is_label: bool) -> ColumnType:
         choice = self.choices.get(column.given, ColumnChoice())
@@ -98,8 +115,11 @@ class ColumnPlanner:
         if is_label and best.sql == "numeric" and not (choice.type or best.unit or best.mixed_units):
             best = decided("text")  # What names a page, such as 2.10 or 17,1, is a version or a key and no amount.
         if old and column.source in self.pinned:
-            if best.sql not in (old.sql, *NARROWER.get(old.sql, ())) and (choice.type or old.sql != "text"):
-                self.blocked += [] if _is_empty(evidence) else [(column.name, old.sql, best.sql)]
+            would_change = best.sql not in (old.sql, *NARROWER.get(old.sql, ())) and (choice.type or old.sql != "text")
+            if would_change and not _is_empty(evidence):
+                self.blocked.append(
+                    f"{column.name} stays {old.sql}, not {best.sql}, because {self.pinned[old.source]}."
+                )
             return decided(TYPES[old.sql])
         if old is None or choice.type or old.undecided or best.sql == old.sql or old.sql in NARROWER.get(best.sql, ()):
             return best

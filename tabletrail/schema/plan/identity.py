@@ -42,6 +42,9 @@ class KeyFinder:
         else:
             pairs = [*pairwise(leading)]
             candidates = [*singles, *(context + key for key in singles), *pairs, *(context + key for key in pairs)]
+        self._coordinates = [] if self._by_page else _coordinates(cells, context)
+        candidates = [*self._coordinates, *candidates]
+        self._candidates = set(candidates)
         if shape.published and set(shape.published.identity.sources) <= self._names.keys():
             candidates.insert(0, tuple(shape.published.identity.sources))
         self._seen: dict[tuple[ColumnSource, ...], set[Hashable]] = {key: set() for key in candidates if key}
@@ -84,14 +87,24 @@ class KeyFinder:
             return Identity(sources=chosen, natural=True)
         published = self._shape.published
         old = published.identity if published else None
+        matrix = next((key for key in self._coordinates if key in self._seen), None)
         if old and set(old.sources) <= self._names.keys() and old.link in ("", *self._shape.headers()):
-            return Identity(old.page, old.link, old.sources, old.natural and tuple(old.sources) in self._seen)
+            key = tuple(old.sources)
+            # A key that some run's rows broke is a natural key again as soon as they keep to it.
+            is_natural = key in self._seen and (old.natural or self._is_natural(key, types))
+            if is_natural or not matrix:
+                return Identity(old.page, old.link, old.sources, is_natural)
+        if matrix:
+            return Identity(sources=list(matrix), natural=True)
         linked = sum(1 for _ in self._shape.links(self._shape.own_link))
         link = self._shape.own_link if linked >= NEARLY_FULL * self._draft.rows else ""
         page = self._by_page and not link and (self._shape.one_a_page or bool(self._shape.parts[0].stop.depth))
         natural = next((key for key in self._seen if all(self._can_identify(s, types[s]) for s in key)), None)
         content = [source for source in (*CONTEXT, *self._cells) if source in self._names and not self._is_rank(source)]
         return Identity(page, link, list(natural or ([] if page else content)), natural is not None)
+
+    def _is_natural(self, key: tuple[ColumnSource, ...], types: dict[ColumnSource, str]) -> bool:
+        return key in self._candidates and all(self._can_identify(source, types[source]) for source in key)
 
     def _is_id(self, source: ColumnSource) -> bool:
         name = self._names[source]
@@ -106,6 +119,12 @@ class KeyFinder:
         if sql == "bigint":
             return (self._is_id(source) or source in (*CONTEXT, *self._cells[:1])) and not self._is_rank(source)
         return sql not in ("numeric", "boolean", "interval") and not self._is_rank(source)
+
+
+def _coordinates(cells: list[ColumnSource], context: tuple[ColumnSource, ...]) -> list[tuple[ColumnSource, ...]]:
+    """The candidate keys of a matrix in long form: its row labels and column labels, which come before its values."""
+    end = max((place + 1 for place, source in enumerate(cells) if source.key.startswith("<column>")), default=0)
+    return [tuple(cells[:end]), context + tuple(cells[:end])] if end else []
 
 
 def _counts_up(cells: Sequence[str]) -> bool:

@@ -24,7 +24,9 @@ class Column(Struct, omit_defaults=True):
     references: str = ""
     """The relation whose `_id` it holds."""
     undecided: bool = False
-    """It is text only because its cells were empty or ambiguous, so better evidence may give it a type."""
+    """It is text for now, and may get a type later: its cells were empty or ambiguous, or it has lapsed."""
+    lapsed: bool = False
+    """It had a type, which too many of its cells no longer fit."""
     doubt: str = ""
     """Why its cells are ambiguous."""
     misfits: int = 0
@@ -32,8 +34,6 @@ class Column(Struct, omit_defaults=True):
     habits: list[str] = []
     """How its numbers and dates were written, for a run whose own cells leave that open."""
     vanished: bool = False
-    optional: bool = False
-    """Only some pages have it. So when none has, its last values were withdrawn, and the site did not drop a field."""
 
     @property
     def role(self) -> Role:
@@ -64,6 +64,8 @@ class Relation(Struct, omit_defaults=True):
     """The link columns that have a junction."""
     unique: list[list[ColumnSource]] = []
     """The sources of each unique constraint."""
+    languages: list[str] | None = None
+    """Those that its pages declare. None in the plans of release 0.2.0."""
     note: str = ""
     rows: int = 0
     vanished: bool = False
@@ -71,6 +73,11 @@ class Relation(Struct, omit_defaults=True):
     @property
     def foreign_keys(self) -> list[Column]:
         return [column for column in self.columns if column.references]
+
+    @property
+    def parent_keys(self) -> list[Column]:
+        """The foreign keys to the rows that its own rows belong to."""
+        return [key for key in self.foreign_keys if key.role in ("parent", "left", "right") and not key.vanished]
 
     def refers(self, key: str) -> bool:
         """Whether a foreign key holds the links of this column."""

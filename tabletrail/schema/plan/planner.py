@@ -18,6 +18,7 @@ from tabletrail.schema.plan.choices import check_choices, key_sources, unknown_l
 from tabletrail.schema.plan.columns import ColumnPlanner
 from tabletrail.schema.plan.identity import KeyFinder
 from tabletrail.schema.plan.model import Identity, Plan, Relation
+from tabletrail.schema.plan.published_values import ValueReader, languages_of, reconcile
 from tabletrail.schema.plan.sources import CELLS, LEFT, RIGHT, ColumnSource
 from tabletrail.schema.sql.views import plan_views
 
@@ -29,22 +30,31 @@ class Existing:
     plan: Plan = field(default_factory=lambda: Plan([]))
     names: set[str] = field(default_factory=set)
     """Of the user's own tables and views in the site's schema."""
-    pinned: set[tuple[str, str]] = field(default_factory=set)
-    """The relation and column names whose type a user's view depends on."""
+    pinned: dict[tuple[str, str], str] = field(default_factory=dict)
+    """The relation and column names whose type something of the user's depends on, and that thing."""
+    values: ValueReader = lambda _: {}
 
 
 @dataclass
 class Planned:
     plan: Plan
     layout: Layout
+    published: Plan
+    """The published plan, with the sources of renamed columns brought up to date."""
     relations: dict[Draft, Relation] = field(default_factory=dict)
     types: dict[Draft, dict[ColumnSource, ColumnType]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def has_old_readings(self) -> bool:
+        """Whether some page could not be read, so that an earlier reading of it is used."""
+        return any(stop.unread for stop in self.layout.trail.stops)
+
 
 def plan_site(source: Source, settings: Settings, existing: Existing) -> Planned:
     layout = lay_out(source, settings, existing.plan)
-    planned = Planned(Plan([], program=__version__), layout, notes=[*layout.notes])
+    published = reconcile(layout, existing.plan, existing.values)
+    planned = Planned(Plan([], program=__version__), layout, published, notes=[*layout.notes])
     forms = {part.form for draft in layout.drafts for part in draft.shape.parts}
     planned.notes += unknown_link_columns(settings, {header for form in forms for header in form.headers})
     left_out = {given for given, choice in settings.relations.items() if choice.keep is False}
@@ -63,9 +73,9 @@ def plan_site(source: Source, settings: Settings, existing: Existing) -> Planned
         _plan_relation(planned, draft, evidence[draft], finders.get(draft), settings, existing)
 
     plan = planned.plan
-    plan.relations = _with_vanished(list(planned.relations.values()), existing.plan, left_out)
+    plan.relations = _with_vanished(list(planned.relations.values()), published, left_out)
     check_choices(settings, plan, known)
-    plan.views = plan_views(plan, existing.plan, existing.names)
+    plan.views = plan_views(plan, published, existing.names)
     return planned
 
 
@@ -130,19 +140,19 @@ def _plan_relation(
     shape, old = draft.shape, draft.shape.published
     choice = settings.relations.get(shape.given, RelationChoice())
     published = old.columns if old else []
-    pinned = {c.source for c in published if old and (settings.freeze or (old.name, c.name) in existing.pinned)}
+    readers = {c.source: existing.pinned.get((old.name, c.name)) for c in published if old}
+    pinned = {source: f"your {reader} depends on it" for source, reader in readers.items() if reader}
+    if settings.freeze:
+        pinned = dict.fromkeys(readers, "the schema is frozen")
     # Pages in several languages leave it to the cells themselves to show how they are written.
-    languages = {part.stop.page.language for part in shape.parts} - {""}
-    language = languages.pop() if len(languages) == 1 else ""
+    languages = languages_of(draft)
+    language = languages[0] if len(languages) == 1 else ""
     years = {year for part in shape.parts for year in part.stop.page.years}
     planner = ColumnPlanner(published, choice.columns, language, settings.locale, pinned, years)
     for wanted in draft.fields:
         planner.add(wanted, evidence.get(wanted.source))
     columns = planner.columns()
-    why = "the schema is frozen" if settings.freeze else "a view reads it"
-    planned.notes += [
-        f"{shape.name}.{name} stays {sql}, not {other}, because {why}." for name, sql, other in planner.blocked
-    ]
+    planned.notes += [f"{shape.name}.{note}" for note in planner.blocked]
 
     identity = Identity(sources=[CELLS] if shape.kind == "other" else [])
     if finder:
@@ -151,6 +161,7 @@ def _plan_relation(
     columns = without_unwanted(columns, choice, shape.given)
     relation = Relation(shape.name, shape.given, shape.kind, columns, identity, sorted(shape.marks), shape.own_link)
     relation.multiple, relation.rows, relation.unique = draft.multiple, draft.rows, _unique_keys(draft, relation)
+    relation.languages = languages
     relation.note = f"From pages such as {shape.parts[0].stop.url}"
     planned.relations[draft], planned.types[draft] = relation, planner.types
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tabletrail.schema.plan.columns import NARROWER
 from tabletrail.schema.plan.model import Column, Plan, Relation, View
-from tabletrail.schema.plan.sources import ColumnSource
+from tabletrail.schema.plan.sources import SITE_TEXT, ColumnSource
 from tabletrail.schema.sql import ddl
 from tabletrail.schema.sql.ddl import literal, quote
 
@@ -21,6 +21,8 @@ class Migration:
     notes: list[str] = field(default_factory=list)
     remade_views: dict[str, str] = field(default_factory=dict)
     """The old and new names of views that must be dropped and made again."""
+    retyped: list[tuple[Relation, Column, Column]] = field(default_factory=list)
+    """Columns, old and new, whose values SQL alone cannot convert. They are retyped after `before`."""
 
 
 def migrate(schema: str, old: Plan, new: Plan) -> Migration:
@@ -145,16 +147,22 @@ def _alter(schema: str, was: Relation, now: Relation, migration: Migration) -> N
             migration.before.append(f"{table} ADD COLUMN {quote(column.name)} {column.sql}")
             if column.role == "unit" and column.source.of:
                 migration.before += _earlier_units(schema, now, olds.get(column.source.of), column)
-            migration.notes.append(f"New column {name}.")
+            belongs = f", as its rows now belong to those of {column.references}. They keep their _ids"
+            migration.notes.append(f"New column {name}{belongs if column.role == 'parent' else ''}.")
             continue
         if old.sql != column.sql:
-            migration.before += _retype(schema, now, old, column)
+            if column.sql == "text" or old.sql in NARROWER.get(column.sql, ()):
+                cast = f"{quote(column.name)}::{column.sql}"
+                migration.before.append(f"{table} ALTER COLUMN {quote(column.name)} TYPE {column.sql} USING {cast}")
+            else:
+                migration.retyped.append((now, old, column))
             migration.notes.append(f"{name} changed from {old.sql} to {column.sql}.")
         if old.name != column.name:
             migration.notes.append(f"Renamed {now.name}.{old.name} to {column.name}.")
         if column.vanished and not old.vanished:
-            kept = "The column is kept" + ", and its values are in the history" * column.optional
-            migration.notes.append(f"The site no longer has {name}. {kept}.")
+            migration.notes.append(f"The site no longer has {name}. It is emptied, and its values are in the history.")
+        if column.role in SITE_TEXT and old.header.casefold() != column.header.casefold():
+            migration.notes.append(f'{name} goes on under the header "{column.header}", which was "{old.header}".')
         if (order := _order(column)) and _order(old) not in ("", order):
             migration.notes.append(f"{name} is now read with the {order} first, as its values or the locale show.")
 
@@ -172,17 +180,4 @@ def _earlier_units(schema: str, relation: Relation, amounts: Column | None, unit
         f"UPDATE {quote(schema, relation.name)} SET {quote(units.name)} = {unit} WHERE {quote(name)} IS NOT NULL",
         f"UPDATE {quote(schema, '_history')} SET cells = cells || jsonb_build_object({literal(units.name)}, {unit}) "
         f"WHERE relation = {literal(relation.name)} AND cells -> {literal(name)} <> 'null'",
-    ]
-
-
-def _retype(schema: str, relation: Relation, old: Column, new: Column) -> list[str]:
-    name = quote(new.name)
-    change = f"ALTER TABLE {quote(schema, relation.name)} ALTER COLUMN {name} TYPE {new.sql} USING"
-    if new.sql == "text" or old.sql in NARROWER.get(new.sql, ()):
-        return [f"{change} {name}::{new.sql}"]
-    # The old values need not fit the new type. History keeps them under another name, and the load brings new ones.
-    return [
-        ddl.retire(schema, relation.name, f"t.{name} IS NOT NULL"),
-        _move_in_history(schema, relation.name, new.name, f"{new.name} ({old.sql})"),
-        f"{change} NULL",
     ]

@@ -1,9 +1,17 @@
 """Looks at a site's schema as it really is: users may have added to it, built on it or dropped parts of it."""
 
+from collections.abc import Sequence
+from functools import partial
+
 from msgspec.structs import replace
 
 from tabletrail.schema.plan.model import Plan, Relation
 from tabletrail.schema.plan.planner import Existing
+from tabletrail.schema.plan.published_values import SAMPLE_ROWS
+from tabletrail.schema.plan.sources import ColumnSource
+from tabletrail.schema.sql.ddl import quote
+from tabletrail.store.publish.dependents import pinned_columns
+from tabletrail.store.server.adapters import load_exactly
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import Site
 
@@ -11,30 +19,21 @@ COLUMNS = """
     SELECT relname::text, array(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND NOT attisdropped)
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s"""
 
-# Each view, anywhere, with the columns of this schema that it reads. Column 0 stands for a whole row.
-READERS = """
-    SELECT DISTINCT vn.nspname = n.nspname, v.relname::text, t.relname::text, a.attname::text
-    FROM pg_depend d
-    JOIN pg_rewrite r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
-    JOIN pg_class v ON v.oid = r.ev_class
-    JOIN pg_namespace vn ON vn.oid = v.relnamespace
-    JOIN pg_class t ON d.refclassid = 'pg_class'::regclass AND t.oid = d.refobjid AND t.oid <> v.oid
-    JOIN pg_namespace n ON n.oid = t.relnamespace
-    LEFT JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = d.refobjsubid
-    WHERE n.nspname = %s"""
-
 
 def existing(connection: Connection, site: Site) -> Existing:
     actual = {table: set(columns) for table, columns in connection.execute(COLUMNS, [site.name])}
     plan = _still_there(site.plan or Plan([]), actual)
-    views = {view.name for view in plan.views}
-    ours = views | {relation.name for relation in plan.relations}
-    reads = connection.execute(READERS, [site.name]).fetchall()
-    theirs = {(table, column) for here, view, table, column in reads if not (here and view in views)}
-    # Retyping a column means dropping our views of it, which a user's view of those would block too.
-    built_on = {table for table, _ in theirs} & views
-    pinned = theirs | {(table, column) for here, view, table, column in reads if here and view in built_on}
-    return Existing(plan, actual.keys() - ours, pinned)
+    ours = {each.name for each in plan.views} | {each.name for each in plan.relations}
+    pinned = pinned_columns(connection, site.name, plan) if plan.relations else {}
+    return Existing(plan, actual.keys() - ours, pinned, partial(_first_values, connection, site.name))
+
+
+def _first_values(connection: Connection, schema: str, relation: Relation) -> dict[ColumnSource, Sequence[object]]:
+    load_exactly(connection)
+    names = ", ".join(quote(column.name) for column in relation.columns)
+    query = f"SELECT {names} FROM {quote(schema, relation.name)} ORDER BY _id LIMIT {SAMPLE_ROWS}"
+    rows = connection.execute(query).fetchall()
+    return {column.source: [row[place] for row in rows] for place, column in enumerate(relation.columns)}
 
 
 def _still_there(plan: Plan, actual: dict[str, set[str]]) -> Plan:

@@ -1,6 +1,6 @@
 """Where each row is from, its earlier versions, and what a run changed."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from datetime import datetime
 from typing import Any, Literal
 
@@ -9,12 +9,12 @@ from msgspec import Struct
 from tabletrail.output.formats import to_text
 from tabletrail.schema.plan.model import Relation
 from tabletrail.schema.sql.ddl import literal, quote
-from tabletrail.store.server.adapters import keep_json_exact
+from tabletrail.store.server.adapters import load_exactly
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import Site
 
-Kind = Literal["added", "changed", "removed", "returned"]
-Version = dict[str, Any] | None
+ChangeKind = Literal["added", "changed", "removed", "returned"]
+Version = dict[str, Any]
 
 BOOKKEEPING = """
     CREATE SCHEMA IF NOT EXISTS {schema};
@@ -72,7 +72,7 @@ class Change(Struct, gc=False):
     id: int
     row: str
     """The value that best names the row."""
-    change: Kind
+    change: ChangeKind
     column: str
     old: Any
     new: Any
@@ -84,35 +84,49 @@ def prepare(connection: Connection, schema: str) -> None:
         connection.execute(BOOKKEEPING.format(schema=quote(schema)))
 
 
-def changes(connection: Connection, site: Site, relations: list[Relation], at: datetime) -> Generator[Change]:
-    """What the publication at that moment changed."""
-    keep_json_exact(connection)
+def changes(
+    connection: Connection, site: Site, relations: list[Relation], at: datetime, counts: Mapping[str, Mapping[str, int]]
+) -> Generator[Change]:
+    """What the publication at that moment changed. `counts` are from its report, by relation.
+
+    Once the versions that it replaced have been pruned, only the rows that it added are known.
+    """
+    load_exactly(connection)
+    history, moment = quote(site.name, "_history"), f"{literal(at.isoformat())}::timestamptz"
+    replaced = connection.execute(f"SELECT FROM {history} WHERE valid_to = {moment} LIMIT 1").rowcount
+    is_pruned = not replaced and any(each.get("changed") or each.get("removed") for each in counts.values())
     for relation in relations:
         query = CHANGES.format(
-            history=quote(site.name, "_history"),
+            history=history,
             origins=quote(site.name, "_origins"),
             table=quote(site.name, relation.name),
             name=literal(relation.name),
-            at=f"{literal(at.isoformat())}::timestamptz",
+            at=moment,
         )
-        naming = relation.naming_column or ""
+        naming, first_new = relation.naming_column or "", counts.get(relation.name, {}).get("first_new_id")
         for id, before, after, seen_earlier in connection.cursor().stream(query):
-            yield from _cells(relation, naming, id, before, after, seen_earlier)
+            is_new = id >= first_new if first_new else not (seen_earlier or is_pruned)
+            if is_new or not is_pruned:
+                arrival: ChangeKind = "added" if is_new else "returned"
+                kind: ChangeKind = "removed" if not after else "changed" if before else arrival
+                yield from _cells(relation, naming, id, kind, before or {}, after or {})
 
 
 def _cells(
-    relation: Relation, naming: str, id: int, before: Version, after: Version, seen_earlier: bool
+    relation: Relation, naming: str, id: int, kind: ChangeKind, before: Version, after: Version
 ) -> Iterator[Change]:
-    kind: Kind = "removed" if after is None else "changed" if before else "returned" if seen_earlier else "added"
-    before, after = before or {}, after or {}
     label = to_text((after or before).get(naming))
     for column in relation.columns:
-        # Values from before a column was given a narrower type are kept under "name (type)".
-        old, new = before.get(column.name), after.get(column.name)
-        if before and column.name not in before:
-            old = next((value for name, value in before.items() if name.startswith(f"{column.name} (")), None)
-        if old != new:
+        old, new = _value(before, column.name), _value(after, column.name)
+        if old != new and (None in (old, new) or to_text(old) != to_text(new)):
             yield Change(relation.name, id, label, kind, column.name, old, new)
+
+
+def _value(version: Version, column: str) -> Any:
+    """A value that did not fit the type that its column later got is kept under "name (type)"."""
+    if column in version:
+        return version[column]
+    return next((value for name, value in version.items() if name.startswith(f"{column} (")), None)
 
 
 def prune(connection: Connection, site: Site, before: datetime) -> int:

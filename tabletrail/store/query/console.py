@@ -17,7 +17,7 @@ from psycopg.conninfo import make_conninfo
 
 from tabletrail.errors import DatabaseError, UsageError
 from tabletrail.output.formats import Row
-from tabletrail.store.server.adapters import keep_json_exact, load_for_writing, type_name
+from tabletrail.store.server.adapters import load_exactly, load_for_writing, type_name
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import Site
 
@@ -123,7 +123,7 @@ def _open(url: str) -> Connection:
         reason = str(error).partition("\n")[0].rpartition("failed: ")[2]
         raise DatabaseError(f"The SQL console's login cannot connect: {reason}") from None
     connection.read_only = True
-    keep_json_exact(connection)
+    load_exactly(connection)
     load_for_writing(connection)
     return connection
 

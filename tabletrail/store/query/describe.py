@@ -15,7 +15,7 @@ from tabletrail.extract.values.times import Duration
 from tabletrail.output.datasets import SQL_TYPES, Column, Dataset, Digits, ForeignKey, View
 from tabletrail.output.formats import Row
 from tabletrail.schema.plan.model import OTHER_ROWS
-from tabletrail.store.server.adapters import BATCH_ROWS, keep_json_exact, type_name
+from tabletrail.store.server.adapters import BATCH_ROWS, load_exactly, type_name
 from tabletrail.store.server.connection import Connection, connect
 from tabletrail.store.sites import find_site
 
@@ -72,7 +72,7 @@ def snapshot(url: str, name: str | None, only: Sequence[str] = ()) -> Iterator[S
     """The site's relations, or `only` some. Their rows can be read until the block ends, and a crawl changes none."""
     with connect(url) as connection:
         site = find_site(connection, name).name
-        keep_json_exact(connection)
+        load_exactly(connection)
         connection.execute(sql.SQL("SET TimeZone = UTC; SET search_path = {}").format(sql.Identifier(site)))
         tables = _freeze(connection, site, only)
         datasets = [_dataset(connection, site, oid, tables) for oid in tables]

@@ -12,7 +12,7 @@ from tabletrail.base.wording import printable
 from tabletrail.errors import DatabaseError, UsageError
 from tabletrail.output.formats import Row
 from tabletrail.output.frames import Rows
-from tabletrail.store.server.adapters import BATCH_ROWS, keep_json_exact, load_for_writing, type_name
+from tabletrail.store.server.adapters import BATCH_ROWS, load_exactly, load_for_writing, type_name
 from tabletrail.store.server.connection import Connection, connect
 from tabletrail.store.sites import all_sites, find_site
 
@@ -60,7 +60,7 @@ def _session(url: str, statement: str, name: str | None) -> Iterator[Connection]
     if re.search("[\0\ud800-\udfff]", statement):
         raise UsageError("the SQL holds a NUL or bytes that are not UTF-8.")
     with connect(url) as connection:
-        keep_json_exact(connection)
+        load_exactly(connection)
         sites = [find_site(connection, name)] if name is not None else all_sites(connection)
         # With several sites and no name, SQL that spells out its schemas is still clear.
         chosen = sites[0].name if len(sites) == 1 else None

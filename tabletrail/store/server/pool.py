@@ -7,7 +7,7 @@ import psycopg
 from psycopg_pool import ConnectionPool
 
 from tabletrail.errors import DatabaseError
-from tabletrail.store.server.adapters import keep_json_exact
+from tabletrail.store.server.adapters import load_exactly
 from tabletrail.store.server.connection import Connection, connect
 
 _WAIT_SECONDS = 5
@@ -46,5 +46,5 @@ class Pool:
 
 
 def _configure(connection: Connection) -> None:
-    keep_json_exact(connection)
+    load_exactly(connection)
     connection.execute(f"SET DateStyle = ISO; SET jit = off; SET statement_timeout = '{_STATEMENT_SECONDS}s'")
