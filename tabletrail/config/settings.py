@@ -1,9 +1,11 @@
 """Everything that a user can say about a site. A site file is this structure in TOML."""
 
+from datetime import timedelta
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
+from tabletrail.config.checks import duration
 from tabletrail.extract.values.model import SqlType
 
 
@@ -18,6 +20,8 @@ class Scope(Section):
     """Hosts besides those of the start URLs."""
     allow: list[str] = []
     deny: list[str] = []
+    ignore_parameters: list[str] = []
+    """Query parameters that carry no meaning, and are left out of links."""
 
 
 class LinkChoice(Section):
@@ -94,6 +98,8 @@ class Settings(Section):
     max_pages: Annotated[int, Meta(ge=1)] = 10_000
     delay: Annotated[float, Meta(ge=0)] | None = None
     """Seconds between requests to a host. None is polite and adaptive; 0 lifts the delay and the throttle."""
+    max_age: str = ""
+    """How long a detail page may go unread while its row stays the same, such as `7d`. By default all are read."""
     locale: str = ""
     """How numbers and dates are written, where the pages' own language is missing or wrong."""
     freeze: bool = False
@@ -105,3 +111,7 @@ class Settings(Section):
     relations: dict[str, RelationChoice] = {}
     """By the name that tabletrail itself gives the relation."""
     taggers: list[TaggerChoice] = []
+
+    @property
+    def age_limit(self) -> timedelta | None:
+        return duration(self.max_age) if self.max_age else None

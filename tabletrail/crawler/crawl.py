@@ -1,282 +1,294 @@
-"""One run of a pass: takes URLs from the walk, has them fetched and read, and tells the walk what they held."""
+"""One run of a pass: takes requests from the walk, has them fetched and read, and tells the walk what they held.
+
+A walk that has ended may need a second look at some pages. If one of them then reads differently, the walk starts
+over, from the pages already stored.
+"""
 
 import time
-from collections import defaultdict
 from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import partial
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from tabletrail.config.settings import Settings
 from tabletrail.crawler import verdicts
-from tabletrail.crawler.download.client import LIMITS, Fetcher, page_url
+from tabletrail.crawler.download.client import Fetcher, page_url
 from tabletrail.crawler.download.messages import PageRequest, Reply
+from tabletrail.crawler.freshness import Freshness
+from tabletrail.crawler.probes import ParameterProbes
 from tabletrail.crawler.processes import Inbox
-from tabletrail.crawler.readers import Outcome, Readers, ReadTask, body_digest
+from tabletrail.crawler.readers import Outcome, ReadTask, body_digest
+from tabletrail.crawler.redirects import Redirects
 from tabletrail.crawler.report import Gathered, Progress, Tally
-from tabletrail.extract.urls import without_fragment
-from tabletrail.graph.links.scope import Scope, is_file, site_of
-from tabletrail.graph.source import Outline
+from tabletrail.crawler.rereading import SiteReaders
+from tabletrail.crawler.shifts import KEEPS_MOVING, ShiftCheck
+from tabletrail.graph.links.scope import site_of
+from tabletrail.graph.navigator import Navigator
+from tabletrail.graph.requests import Request, key_of
+from tabletrail.graph.source import Outline, Visit
 from tabletrail.graph.walk import Walk
-from tabletrail.store.pages.frontier import Frontier, Known
-from tabletrail.store.pages.records import PageRecord, Reading, Summary
+from tabletrail.store.pages.protocols import PageStore
+from tabletrail.store.pages.records import Known, PageRecord, Reading, Summary
 
 _TICK_SECONDS = 0.1
-_COMMIT_SECONDS, _COMMIT_PAGES, _COMMIT_BYTES = 0.25, 128, 16 << 20
 _REPLAYS_AT_ONCE = 256
 _decode_outline = msgspec.json.Decoder(Outline).decode
 
 
+class CrawlOptions(msgspec.Struct, frozen=True, kw_only=True):
+    accept_removals: bool = False
+    refetch: bool = False
+    host: str = ""
+    """If given, only its pages are fetched."""
+    sample: int | None = None
+    """If given, only so many links of each class are followed."""
+
+
 class Crawl:
-    def __init__(
-        self, settings: Settings, frontier: Frontier, readers: Readers, *, accept_removals: bool, host: str = ""
-    ) -> None:
-        self._frontier, self._readers, self._accept_removals, self._host = frontier, readers, accept_removals, host
-        self._start = [page_url(url) for url in settings.start]
-        self._entrances = set(self._start)
-        """The start URLs and those that they redirect through, which may lead to another host."""
-        self._scope = Scope(settings)
-        self._walk = Walk(self._start, settings.depth)
-        self._budget = settings.max_pages
+    def __init__(self, settings: Settings, store: PageStore, readers: SiteReaders, options: CrawlOptions) -> None:
+        self._start = [page_url(url, routes=settings.render) for url in settings.start]
+        self._left: set[str] = set()
+        """The pages that the page limit left unread."""
+        self.was_postponed = False
+        """Whether a host asked to be left alone."""
+        self._settings, self._store, self._readers, self._options = settings, store, readers, options
         self._tally = Tally()
+        self._budget = settings.max_pages
+        self._freshness = Freshness(settings.age_limit, refetch=options.refetch)
+        self._redirects = Redirects(self, settings, self._start, accept_removals=options.accept_removals)
+        self._probes, self._shifts = ParameterProbes(self._start), ShiftCheck(store)
         self._under_way: dict[str, Known] = {}
-        """Pages being fetched or read, with what the catalogue held for them."""
-        self._moved: dict[str, list[tuple[Known, str]]] = defaultdict(list)
-        """Pages that had data and now redirect, with their targets, by the URL that will show whether they moved."""
-        self._failed_earlier: dict[str, None] = {}
-        self._tried: set[str] = set()
-        """Pages that failed, or were asked for again, in this run."""
+        """Pages being fetched or read, with what the store held for them."""
         self._again: set[str] = set()
-        self._left: list[str] = []
-        self._postponed = self._saw_empty_table = False
-        self._unsaved_bytes = 0
+        """Pages to ask the site for, even if this pass has been there."""
+        self._meaningless: list[str] = []
+        self._begin_walk()
 
-    def run(self, downloads: Fetcher, inbox: Inbox, progress: Callable[[Progress], None]) -> Gathered:
-        reported = committed = time.monotonic()
-        while self._order(downloads):
-            self._readers.dispatch()
+    @property
+    def navigator(self) -> Navigator:
+        return self.walk.navigator
+
+    def run(self, downloads: Fetcher, inbox: Inbox, progress: Callable[[Progress], None]) -> None:
+        reported = time.monotonic()
+        while self._supply(downloads):
+            self._readers.pool.dispatch()
             inbox.wait(_TICK_SECONDS if self._under_way else 0)
-            now = time.monotonic()
-            is_full = self._frontier.unsaved >= _COMMIT_PAGES or self._unsaved_bytes >= _COMMIT_BYTES
-            if is_full or now - committed >= _COMMIT_SECONDS:
-                self._readers.dispatch()
-                self._frontier.commit()
-                committed, self._unsaved_bytes = now, 0
-            if now - reported >= _TICK_SECONDS:
-                progress(self._counts())
+            if self._store.is_commit_due():
+                self._readers.pool.dispatch()
+                self._store.commit()
+            if (now := time.monotonic()) - reported >= _TICK_SECONDS:
+                progress(self.counts())
                 reported = now
-        gathered = self._conclude()
-        progress(self._counts())
-        return gathered
 
-    def _order(self, downloads: Fetcher) -> bool:
+    def counts(self) -> Progress:
+        return self._tally.progress(queued=len(self.navigator.queue) + len(self._under_way) + len(self._left))
+
+    def reached(self) -> set[str]:
+        return self.navigator.visits.keys() - self._probes.extra
+
+    def report(self) -> Gathered:
+        outdated = sum(page.state != "failed" for page in self._outdated.values())
+        return self._tally.report(self.counts(), self.walk, self._start, cut_short=bool(self._left), outdated=outdated)
+
+    def _begin_walk(self) -> None:
+        self.walk = Walk(self._start, self._settings.depth, self._store.followed(), sample=self._options.sample)
+        self._outdated: dict[str, PageRecord] = {}
+        """Pages that an earlier run of the pass failed to read, or read too long ago."""
+        self._is_walk_outdated = False
+        self._left.clear()
+        self._tally.forget_pages()
+
+    def _supply(self, downloads: Fetcher) -> bool:
         """Keeps the downloader supplied. False when nothing is left to do."""
         window, busy = downloads.window, len(self._under_way)
-        if busy and (busy > window * 3 // 4 or self._budget <= 0):
+        if busy and (busy > window * 3 // 4 or self._budget <= 0 or self._meaningless):
             return True  # Room is filled in batches, and a redirect may yet give some of the budget back.
-        urls = self._walk.take(min(window - busy, self._budget) if self._budget > 0 else _REPLAYS_AT_ONCE)
-        if not urls:
-            return bool(busy) or self._take_up_leftovers()
-        orders = (self._begin(known) for known in self._frontier.look_up(urls))
-        downloads.order([order for order in orders if order])
+        if self._meaningless:
+            self._readers.ignore(self._meaningless)
+            self._meaningless = []
+            self._probes.extra.clear()
+            self._redirects.awaited.clear()
+            self._begin_walk()
+        requests = self.walk.take(min(window - busy, self._budget) if self._budget > 0 else _REPLAYS_AT_ONCE)
+        if not requests:
+            return bool(busy) or self._take_second_look()
+        stored = self._store.look_up([request.key for request in requests])
+        downloads.order(list(filter(None, map(self._begin, requests, stored))))
         return True
 
-    def _begin(self, known: Known) -> PageRequest | None:
-        """Deals with a page from the catalogue if this pass has been there, and otherwise says how to ask for it."""
-        page, url = known.page, known.page.url
-        is_reached = page.pass_ == self._frontier.pass_ and page.state != "queued"
-        if url in self._again:
-            self._again.remove(url)
-        elif self._host and site_of(url) != self._host and url not in self._moved:
-            self._go_on(page if is_reached else PageRecord(url), known.summary if is_reached else None)
+    def _begin(self, request: Request, known: Known) -> PageRequest | None:
+        """Settles a page from the store if that will do, and otherwise says how to ask for it."""
+        page, key = known.page, request.key
+        is_reached = page.pass_ == self._store.pass_ and page.state not in ("queued", "unlinked")
+        needs_reading = self._needs_reading(known)
+        if key in self._again:
+            self._again.remove(key)
+        elif self._options.host and site_of(key) != self._options.host and key not in self._redirects.awaited:
+            self._go_on(page if is_reached else PageRecord(key), known.summary if is_reached else None)
             return None
-        elif is_reached:
-            retry = page.state == "failed" and url not in self._tried and self._budget > 0
-            if retry and url in self._entrances:
-                self._budget += 1  # All else may hang on it, but one that always fails must not use up every run.
-            elif not (page.state == "read" and self._needs_reading(known)):
-                if retry:
-                    self._failed_earlier[url] = None
-                self._settle(known, page, replayed=True)
-                return None
+        elif not (page.state == "read" and needs_reading) and self._settle_from_store(request, known, is_reached):
+            return None
         if self._budget <= 0:
             self._leave_queued(known)
             return None
         self._budget -= 1
-        self._under_way[url] = known
-        return PageRequest(url) if self._needs_reading(known) else PageRequest(url, page.etag, page.last_modified)
+        self._under_way[key] = known
+        if needs_reading or not self._freshness.trusts_validators(page):
+            return PageRequest(key, route=request.route)
+        return PageRequest(key, page.etag, page.last_modified, route=request.route)
+
+    def _settle_from_store(self, request: Request, known: Known, is_reached: bool) -> bool:
+        page = known.page
+        is_recent = self._freshness.is_recent(page, request) and not _has_pager(known.summary)
+        if not (is_reached or is_recent):
+            return False
+        if page.run_id != self._store.run_id and not is_recent:
+            if page.state == "failed" and page.url in self._redirects.entrances and self._budget > 0:
+                self._budget += 1  # All else may hang on it, but one that always fails must not use up every run.
+                return False
+            if page.state == "failed" or page.run_id < self._store.fresh_from or self._options.refetch:
+                self._outdated[page.url] = page
+        if not is_reached or (page.depth, page.searched) != (request.depth, request.searched):
+            self._store.save(replace(page, depth=request.depth, searched=request.searched), known)
+        if page.url not in self._probes.extra:
+            self._tally.settled(page, is_spared=not is_reached)
+        self._go_on(page, known.summary)
+        return True
 
     def _needs_reading(self, known: Known) -> bool:
         """Whether the same body would now give a different reading, or there is none."""
         summary = known.summary
-        if summary is None or summary.fingerprint != self._readers.fingerprint:
+        if summary is None or summary.fingerprint != self._readers.pool.fingerprint:
             return True
-        return self._walk.nodes[known.page.url].searched and not summary.searched and not verdicts.had_tables(known)
+        return self._request(known).searched and not summary.searched
 
-    def answered(self, answer: Reply) -> None:
-        known = self._under_way[answer.url]
-        self._tally.heard(answer.url, answer.notice)
-        self._postponed |= answer.trouble == "postponed"
-        if answer.redirect or answer.trouble == "excluded":
+    def _request(self, known: Known) -> Request:
+        return self.navigator.queue.asked[known.page.url]
+
+    def answered(self, reply: Reply) -> None:
+        known = self._under_way[reply.url]
+        self._tally.heard(reply.url, reply.notice)
+        self.was_postponed |= reply.trouble == "postponed"
+        if reply.redirect or reply.trouble == "excluded":
             self._budget += 1
-        if answer.redirect:
-            del self._under_way[answer.url]
-            self._redirected(known, answer.redirect)
-        elif answer.status == 304 and not self._needs_reading(known):
+        if reply.redirect:
+            del self._under_way[reply.url]
+            self._redirects.redirected(known, key_of(reply.redirect, routes=self._settings.render))
+        elif reply.status == 304 and not self._needs_reading(known):
             self._unchanged(known, replace(known.page, state="read", reason=""))
-        elif answer.trouble:
-            del self._under_way[answer.url]
-            self._settle(known, verdicts.on_trouble(known, answer, accept_removals=self._accept_removals))
+        elif reply.trouble:
+            del self._under_way[reply.url]
+            self.settle(known, verdicts.on_trouble(known, reply, accept_removals=self._options.accept_removals))
         else:
-            self._got_body(known, answer)
+            self._got_body(known, reply)
 
-    def _got_body(self, known: Known, answer: Reply) -> None:
-        page = PageRecord(
-            answer.url,
-            state="read",
-            snapshot_id=known.page.snapshot_id,
-            etag=answer.etag,
-            last_modified=answer.last_modified,
-        )
-        is_same = known.summary and known.summary.digest == body_digest(answer.content_type, answer.body)
+    def _got_body(self, known: Known, reply: Reply) -> None:
+        page = PageRecord(reply.url, state="read", etag=reply.etag, last_modified=reply.last_modified)
+        page.snapshot_id, page.body_at = known.page.snapshot_id, self._freshness.now
+        is_same = known.summary and known.summary.digest == body_digest(reply.content_type, reply.body, reply.headers)
         if is_same and not self._needs_reading(known):
             self._unchanged(known, page)
         else:
-            job = ReadTask(answer.url, answer.content_type, answer.body, self._walk.nodes[answer.url].searched)
-            self._readers.submit(job, partial(self._read, known, page))
+            task = ReadTask(reply.url, reply.content_type, reply.body, self._request(known).searched, reply.headers)
+            self._readers.pool.submit(task, partial(self._read, known, page))
 
     def _unchanged(self, known: Known, page: PageRecord) -> None:
         del self._under_way[page.url]
         self._tally.fetched(unchanged=True)
-        self._settle(known, page)
+        self.settle(known, page)
 
     def _read(self, known: Known, page: PageRecord, outcome: Outcome) -> None:
         del self._under_way[page.url]
-        if isinstance(outcome, Reading) and (self._accept_removals or not verdicts.lost_data(known, outcome.summary)):
+        if isinstance(outcome, str):
+            self._tally.fetched(unchanged=False)
+            self.settle(known, verdicts.on_unreadable(known, outcome))
+        elif verdicts.lost_data(known, outcome.summary) and not self._options.accept_removals:
+            self._tally.fetched(unchanged=False)
+            self.settle(known, verdicts.failed(known, verdicts.LOST_DATA))
+        else:
             unchanged = known.summary is not None and known.summary.reading_digest == outcome.summary.reading_digest
             self._tally.fetched(unchanged=unchanged, new=None if unchanged else outcome)
-            self._unsaved_bytes += len(outcome.body) + sum(map(len, outcome.tables))
-            self._settle(known, page, outcome)
-        else:
-            self._tally.fetched(unchanged=False)
-            self._settle(known, verdicts.failed(known, outcome if isinstance(outcome, str) else verdicts.LOST_DATA))
+            if not unchanged:
+                self._shifts.replaced.setdefault(page.url, known.page.snapshot_id)
+            self.settle(known, page, outcome)
 
-    def _redirected(self, known: Known, location: str) -> None:
-        url, target = known.page.url, without_fragment(location)
-        chain = self._walk.chain(target)
-        if url in chain and self._tried.isdisjoint(chain) and not known.summary:
-            # Some sites send a new visitor away for a cookie and then back, so the loop's first page is asked again.
-            self._settle(known, PageRecord(url, state="redirect", redirect=target))
-            self._ask_again(target)
-        elif url in chain or self._walk.nodes[url].hops >= LIMITS.redirects:
-            self._settle(known, verdicts.failed(known, verdicts.LOOP))
-        elif not self._may_follow(url, target):
-            self._settle(known, verdicts.on_leaving(known, target, accept_removals=self._accept_removals))
-        elif target != known.page.redirect and verdicts.had_data(known) and not self._accept_removals:
-            self._moved[chain[-1]].append((known, target))
-            self._walk.look_at(chain[-1], like=url)
-        else:
-            self._settle(known, PageRecord(url, state="redirect", redirect=target))
+    def settle(self, known: Known, page: PageRecord, reading: Reading | None = None) -> None:
+        """Saves what the site answered, and goes on from it. A page that failed goes on from its last good reading."""
+        request = self._request(known)
+        page = replace(page, depth=request.depth, searched=request.searched, run_id=self._store.run_id)
+        if not page.unread:
+            page.read_at, page.version = datetime.now(UTC), request.version
+        summary = reading.summary if reading else known.summary if page.snapshot_id else None
+        self._store.save(page, known, reading)
+        if page.url not in self._probes.extra:
+            self._tally.settled(page)
+        self._go_on(page, summary, known.summary)
 
-    def _ask_again(self, url: str) -> None:
-        self._tried.add(url)
-        self._again.add(url)
-        self._walk.look_at(url, like=url)
-
-    def _may_follow(self, url: str, target: str) -> bool:
-        if url in self._entrances:
-            self._entrances.add(target)
-            self._scope.sites.add(site_of(target))
-            return True
-        return self._scope.holds(target, url) and not is_file(target)
-
-    def _settle(
-        self, known: Known, page: PageRecord, reading: Reading | None = None, *, replayed: bool = False
-    ) -> None:
-        """Saves what became of a page, and goes on from it. A page that failed goes on from its last good reading."""
-        url, node = page.url, self._walk.nodes[page.url]
-        if not replayed or (page.depth, page.searched) != (node.depth, node.searched):
-            self._frontier.save(replace(page, depth=node.depth, searched=node.searched), known, reading)
-        self._tally.settled(page)
-        if page.state == "failed" and not replayed:
-            self._tried.add(url)
-        self._go_on(page, reading.summary if reading else known.summary if page.snapshot_id else None)
-
-    def _go_on(self, page: PageRecord, summary: Summary | None) -> None:
-        url = page.url
-        if page.redirect and self._may_follow(url, page.redirect):
-            self._walk.redirect(url, page.redirect)
+    def _go_on(self, page: PageRecord, summary: Summary | None, earlier: Summary | None = None) -> None:
+        key, navigator = page.url, self.navigator
+        visit = Visit(key, unread=page.unread, skipped=page.state == "skipped")
+        if page.redirect and self._redirects.may_follow(key, page.redirect):
+            visit.redirect = page.redirect
         elif summary:
-            outline = _decode_outline(summary.outline)
-            for notice in (*outline.notices, *outline.page.refused):
-                self._tally.notice(notice, url)
-            self._saw_empty_table |= bool(outline.page.empty_tables)
-            self._walk.settle(url, outline, summary.rows_digest)
-        else:
-            self._walk.settle(url, None)
-        if url in self._moved:
-            self._judge_moves(page, summary)
+            visit.outline = _decode_outline(summary.outline)
+            visit.outline.page.facts.clear()  # The walk keeps every outline, and has no use for these.
+            if self._probes.wants(navigator.queue.asked[key]):
+                self._probes.begin(visit.outline, _decode_outline(earlier.outline) if earlier else None, navigator)
+        self._is_walk_outdated |= navigator.visits.get(key, visit) != visit
+        self.walk.settle(visit)
+        self._meaningless += self._probes.meaningless(navigator)
+        if key in self._redirects.awaited:
+            self._redirects.judge_moves(page, summary)
 
-    def _judge_moves(self, page: PageRecord, summary: Summary | None) -> None:
-        """Settles the pages that had data and now redirect to this one."""
-        end = self._walk.chain(page.url)[-1]
-        for known, target in self._moved.pop(page.url):
-            if end == known.page.url and end not in self._tried:  # It went away for a cookie.
-                self._walk.settle(end, None)
-                self._ask_again(end)
-            elif end != page.url:
-                self._moved[end].append((known, target))
-                self._walk.look_at(end, like=page.url)
-            else:
-                self._settle(known, verdicts.on_move(known, target, page, summary))
+    def ask_again(self, key: str) -> None:
+        """Asks the site for a page once more, and has the walk wait for the answer."""
+        self.navigator.visits.pop(key, None)
+        self.navigator.queue.release(key)
+        self._read_again([key])
+
+    def _read_again(self, keys: list[str]) -> None:
+        self._again.update(keys)
+        for key in reversed(keys):
+            self.navigator.queue.put_first(self.navigator.queue.asked[key])
 
     def _leave_queued(self, known: Known) -> None:
-        node = self._walk.nodes[known.page.url]
-        self._left.append(known.page.url)
-        self._frontier.save(
-            replace(known.page, state="queued", reason="", depth=node.depth, searched=node.searched), known
-        )
-        self._walk.end_search()
+        request = self._request(known)
+        self._left.add(request.key)
+        page = replace(known.page, state="queued", reason="", depth=request.depth, searched=request.searched)
+        self._store.save(page, known)
+        self.walk.settle(Visit(request.key, unread=True))
 
-    def _take_up_leftovers(self) -> bool:
-        """When the walk stands still: redirects that wait for each other, then pages that failed in an earlier run."""
-        if self._moved:
-            for known, _ in self._moved.pop(next(iter(self._moved))):
+    def _take_second_look(self) -> bool:
+        """Finds what is left to do when nothing is under way or queued. False if that is nothing."""
+        if self._redirects.awaited:
+            for known in self._redirects.give_up_one():
                 if self._left:
                     self._leave_queued(known)
                 else:
-                    self._settle(known, verdicts.failed(known, verdicts.LOOP))
-            return True
-        # They come last, so that pages which always fail cannot use up every run's budget.
-        retries = list(self._failed_earlier)[: max(0, min(self._budget, _REPLAYS_AT_ONCE))]
-        for url in retries:
-            del self._failed_earlier[url]
-            self._ask_again(url)
-        return bool(retries)
-
-    def _counts(self) -> Progress:
-        return self._tally.progress(queued=self._walk.queued + len(self._under_way) + len(self._left))
-
-    def _conclude(self) -> Gathered:
-        counts, chains = self._counts(), map(self._walk.chain, self._start)
-        start_failures = {chain[0]: reason for chain in chains if (reason := self._tally.first_reason(chain))}
-        pages_with_tables = sum(node.has_tables for node in self._walk.nodes.values())
-        # A host that asked to be left alone keeps the pass open, but only while runs get somewhere.
-        if self._host or self._left or (self._postponed and counts.fetched):
-            self._frontier.commit()
-        elif pages_with_tables or self._saw_empty_table:
-            self._frontier.finish(unlink=bool(pages_with_tables and not start_failures))
+                    self.settle(known, verdicts.failed(known, verdicts.LOOP))
+        elif self._outdated and self._budget > 0:
+            # They come last, so that every run gets further, even if some pages always fail.
+            keys = list(self._outdated)[: self._budget]
+            for key in keys:
+                del self._outdated[key]
+            self._read_again(keys)
+        elif self._is_walk_outdated:
+            self._begin_walk()
+        elif self._left or self._options.sample:
+            return False
         else:
-            self._frontier.withdraw(list(self._walk.nodes))
-        return Gathered(
-            **asdict(counts),
-            pages_with_tables=pages_with_tables,
-            problems=self._tally.problems(),
-            notices=self._tally.notices() + self._walk.search.notices(),
-            start_failures=start_failures,
-            resumed=self._frontier.resumed,
-            cut_short=bool(self._left),
-            too_deep=self._walk.too_deep,
-            changed=self._frontier.changed(),
-        )
+            return self._check_for_shifts()
+        return True
+
+    def _check_for_shifts(self) -> bool:
+        keys = self._shifts.pages_to_read_again(self.walk.pages)
+        self._read_again(keys)
+        for known in self._store.look_up(sorted(self._shifts.unsteady)) if not keys else ():
+            self.settle(known, verdicts.failed(known, KEEPS_MOVING))
+        return bool(keys)
+
+
+def _has_pager(summary: Summary | None) -> bool:
+    return bool(summary and any(link.kind == "pager" for link in _decode_outline(summary.outline).follow))

@@ -34,8 +34,8 @@ class ReaderSetup(Struct):
     surroundings: bool
 
 
-def body_digest(content_type: str, body: bytes) -> bytes:
-    digest = sha256(content_type.encode() + b"\n")
+def body_digest(content_type: str, body: bytes, reply_headers: dict[str, str]) -> bytes:
+    digest = sha256(f"{content_type}{reply_headers or ''}\n".encode())
     digest.update(body)
     return digest.digest()[:16]
 
@@ -43,9 +43,8 @@ def body_digest(content_type: str, body: bytes) -> bytes:
 def fingerprint(settings: Settings) -> str:
     """Changes whenever the same body might be read otherwise."""
     models = [table_models().digest, Taggers(settings.taggers).encoded()]
-    relevant = msgspec.json.encode(
-        [sorted(Scope(settings).sites), starts_midway(settings), settings.scope, settings.links, models]
-    )
+    choices = [settings.scope, settings.links, settings.form, settings.render]
+    relevant = msgspec.json.encode([sorted(Scope(settings).sites), starts_midway(settings), choices, models])
     return sha256(_reader_digest() + relevant).hexdigest()[:16]
 
 

@@ -4,13 +4,12 @@ from tabletrail.config.models import table_models
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.taggers import Taggers
 from tabletrail.extract.data.packed import gunzip
-from tabletrail.extract.html.document import parse
 from tabletrail.extract.media import format_of
 from tabletrail.extract.model import RecordSet
 from tabletrail.extract.reader import Reader
 from tabletrail.extract.urls import absolute, without_fragment
 from tabletrail.graph.links.follow import LinkRules
-from tabletrail.graph.links.search import is_sitemap
+from tabletrail.graph.links.sitemaps import is_sitemap, sitemap_entries
 from tabletrail.graph.source import Outline
 
 
@@ -30,14 +29,14 @@ class PageReader:
         self._taggers = Taggers(settings.taggers)
 
     def read(self, body: bytes, url: str, content_type: str, *, search: bool) -> tuple[Outline, list[RecordSet]]:
-        if url.endswith(".xml.gz") and format_of(body, url, content_type) == "gzip":
+        if url.endswith((".xml.gz", ".txt.gz")) and format_of(body, url, content_type) == "gzip":
             body = gunzip(body)
         if search and is_sitemap(body):
-            return self._rules.sitemap(body, url), []
+            return self._rules.sitemap(sitemap_entries(body, url), url), []
         content = self._reader.read(body, url, content_type)
         page = content.page
         if content.document:
             page.tags = self._taggers.tags(content.document)
-        outline = self._rules.outline(content.document or parse(b"", url), page, search=search)
+        outline = self._rules.outline(content, search=search)
         tables, page.tables = page.tables, []
         return outline, tables

@@ -4,10 +4,9 @@ import msgspec
 from msgspec.structs import replace
 
 from tabletrail.crawler.download.messages import Reply
-from tabletrail.graph.links.scope import is_file
+from tabletrail.extract.media import format_by_name, is_unreadable_file
 from tabletrail.graph.source import Outline
-from tabletrail.store.pages.frontier import Known
-from tabletrail.store.pages.records import PageRecord, Summary
+from tabletrail.store.pages.records import Known, PageRecord, Summary
 
 LOST_DATA = "the data is gone, as on a login or maintenance page"
 REDIRECTS_AWAY = "now redirects to a page without its data, such as a login page"
@@ -77,6 +76,13 @@ def _if_confirmed(known: Known, page: PageRecord, reason: str) -> PageRecord:
     return page if known.page.reason == reason + UNCONFIRMED else failed(known, reason + UNCONFIRMED)
 
 
+def on_unreadable(known: Known, reason: str) -> PageRecord:
+    """For a body that could not be read. A linked archive that never held data is just another file."""
+    if format_by_name(known.page.url) in ("zip", "gzip") and not had_data(known):
+        return PageRecord(known.page.url, state="skipped", reason=reason)
+    return failed(known, reason)
+
+
 def on_trouble(known: Known, answer: Reply, *, accept_removals: bool) -> PageRecord:
     if answer.status in _GONE:
         gone = PageRecord(answer.url, state="gone", reason=answer.reason)
@@ -85,14 +91,14 @@ def on_trouble(known: Known, answer: Reply, *, accept_removals: bool) -> PageRec
         return replace(known.page, state="skipped", reason=answer.reason)
     if answer.trouble == "skipped" and (accept_removals or not had_data(known)):
         return PageRecord(answer.url, state="skipped", reason=answer.reason)
-    return failed(known, answer.reason)
+    return on_unreadable(known, answer.reason) if answer.status == 200 else failed(known, answer.reason)
 
 
 def on_leaving(known: Known, target: str, *, accept_removals: bool) -> PageRecord:
     """For a redirect that the crawl does not follow."""
     if had_data(known) and not accept_removals:
         return failed(known, REDIRECTS_AWAY)
-    reason = "redirects to a file" if is_file(target) else "redirects off the site"
+    reason = "redirects to a file" if is_unreadable_file(target) else "redirects off the site"
     return PageRecord(known.page.url, state="skipped", reason=reason)
 
 

@@ -21,18 +21,18 @@ def serve(parent: Parent) -> None:
 
 def _snapshot(reader: PageReader, job: ReadTask, fingerprint: str) -> Reading:
     outline, tables = reader.read(job.body, job.url, job.content_type, search=job.search)
+    lines, outline.page.lines = _encode(outline.page.lines), []
     encoded_outline, contents = _encode(outline), [_encode(table) for table in tables]
     summary = Summary(
-        digest=body_digest(job.content_type, job.body),
+        digest=body_digest(job.content_type, job.body, job.reply_headers),
         fingerprint=fingerprint,
         searched=job.search,
-        reading_digest=_digest(b"".join([encoded_outline, *contents])),
-        rows_digest=_digest(_encode([table.rows for table in tables])),
-        headers=_encode([table.headers for table in tables]),
+        reading_digest=_digest(b"".join([encoded_outline, lines, *contents])),
+        headers=_encode([table.headers for table in tables if not table.secondary]),
         outline=encoded_outline,
     )
     rows = sum(len(table.rows) for table in tables)
-    return Reading(job.url, summary, job.content_type, compress(job.body), contents, rows, job.reply_headers)
+    return Reading(job.url, summary, job.content_type, compress(job.body), contents, rows, job.reply_headers, lines)
 
 
 def _digest(data: bytes) -> bytes:

@@ -18,6 +18,11 @@ class Request(NamedTuple):
     key: str
     route: tuple[str, ...] = ()
     """For a form request, the keys of the pages that lead to its form, from the nearest plain URL down."""
+    depth: int = 0
+    searched: bool = False
+    """Whether a search for data may go on from the page, which is then read for more links."""
+    version: int | None = None
+    """For a detail page, that of the link to it. A page that has none is a list, and is read in every crawl."""
 
 
 def form_key(page: str, selection: Mapping[str, str]) -> str:

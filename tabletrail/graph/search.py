@@ -1,4 +1,4 @@
-"""The bounded search for tables from start pages that have none.
+"""The bounded search for data from start pages that have none.
 
 It goes in rounds, and plans a round only when the last is complete, so the pages that it tries do not depend on the
 order in which answers arrive.
@@ -6,58 +6,102 @@ order in which answers arrive.
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterable
 from typing import NamedTuple
+
+from tabletrail.graph.model import SitePage
+from tabletrail.graph.navigator import Navigator, Steps
+from tabletrail.graph.source import Follow
 
 MOST_PAGES = 100
 _ROUND_PAGES = 20
 _MOST_HOPS = 4
 _HOP_COST = 10  # A page's first link is tried about when its parent's tenth-next is.
+_LEAST_LIST = 10  # A shorter list with no pager is as likely a box of teasers.
 
 
-class Lead(NamedTuple):
+class _Candidate(NamedTuple):
     rank: int
     url: str
     hops: int
-    source: str
-
-
-class Finding(NamedTuple):
-    has_tables: bool
-    links: list[str]
+    referrer: SitePage
 
 
 class Search:
-    """Past `MOST_PAGES` it goes on only down the links of a page, such as an index, that mostly led to tables."""
+    """Past its limit it goes on only down the links of a page, such as an index, that mostly led to tables."""
 
-    def __init__(self, start: Iterable[str]) -> None:
-        self._round = [Lead(0, url, 0, "") for url in start]
-        self._seen = {lead.url for lead in self._round}
-        self._leads: list[Lead] = []
-        self._tried = 0
-        self._balance: Counter[str] = Counter()
-        self._untried = 0
+    def __init__(self, navigator: Navigator, limit: int = MOST_PAGES) -> None:
+        self.tried = 0
+        self.untried = 0
+        self.unread: list[str] = []
+        self._navigator, self._limit = navigator, limit
+        self._candidates: list[_Candidate] = []
+        self._seen: set[str] = set()
+        self._balance = Counter[SitePage]()
+        """For each page, how many more of its links led to tables than did not."""
 
-    def next_round(self, finding: Callable[[str], Finding]) -> list[str]:
-        """`finding` tells what a URL of the last round led to. The search is over when this returns nothing."""
-        for lead in self._round:
-            has_tables, links = finding(lead.url)
-            self._balance[lead.source] += 1 if has_tables else -1
-            if lead.hops < _MOST_HOPS and self._tried <= MOST_PAGES:
-                fresh = [url for url in links if url not in self._seen]
-                self._seen.update(fresh)
-                for place, url in enumerate(fresh):
-                    heapq.heappush(self._leads, Lead(lead.rank + _HOP_COST + place, url, lead.hops + 1, lead.url))
-        self._round = []
-        while self._leads and len(self._round) < _ROUND_PAGES:
-            lead = heapq.heappop(self._leads)
-            if self._tried < MOST_PAGES or self._balance[lead.source] > 0:
-                self._tried += 1
-                self._round.append(lead)
+    def run(self, start: list[SitePage]) -> Steps[list[SitePage]]:
+        """The pages with data."""
+        self._seen.update(page.url for page in start)
+        for each in start:
+            self._add_links(each, rank=0, hops=0)
+        found: dict[SitePage, None] = {}
+        while candidates := self._next_round():
+            for candidate in candidates:
+                self._navigator.want(Follow(candidate.url, "search"), candidate.referrer, 0, searched=True)
+            for rank, url, hops, referrer in candidates:
+                page = yield from self._navigator.open(Follow(url, "search"), referrer)
+                self._balance[referrer] += 1 if page and page.outline.is_tabular else -1
+                if self._navigator.is_unread(url):
+                    self.unread.append(url)
+                if page:
+                    found[page] = None
+                    self._add_links(page, rank, hops)
+        return _with_data(_in_reading_order(start, found))
+
+    def _add_links(self, page: SitePage, rank: int, hops: int) -> None:
+        if hops < _MOST_HOPS and self.tried <= self._limit:
+            fresh = [link.url for link in page.links("search", "listed") if link.url not in self._seen]
+            self._seen.update(fresh)
+            for place, url in enumerate(fresh):
+                heapq.heappush(self._candidates, _Candidate(rank + _HOP_COST + place, url, hops + 1, page))
+
+    def _next_round(self) -> list[_Candidate]:
+        chosen: list[_Candidate] = []
+        while self._candidates and len(chosen) < _ROUND_PAGES:
+            candidate = heapq.heappop(self._candidates)
+            if self.tried < self._limit or self._balance[candidate.referrer] > 0:
+                self.tried += 1
+                chosen.append(candidate)
             else:
-                self._untried += 1
-        return [lead.url for lead in self._round]
+                self.untried += 1
+        return chosen
 
-    def notices(self) -> list[str]:
-        stopped = f"the search for tables stopped after {MOST_PAGES} pages, with {self._untried:,} links untried"
-        return [f"{stopped}; start from the pages that hold the tables"] if self._untried else []
+
+def _in_reading_order(start: list[SitePage], found: dict[SitePage, None]) -> list[SitePage]:
+    """Breadth first, as a reader would come to them."""
+    by_url = {url: page for page in found for url in (page.url, page.link.url)}
+    pages, seen = list(start), set(start)
+    for page in pages:
+        for link in page.links("search", "listed"):
+            if (target := by_url.get(link.url)) and target not in seen:
+                seen.add(target)
+                pages.append(target)
+    return [*pages[len(start) :], *(page for page in found if page not in seen)]
+
+
+def _with_data(pages: list[SitePage]) -> list[SitePage]:
+    """The pages with tables, and the longest list if no table is longer. Most pages of a site have some list."""
+    longest = max(pages, key=_length, default=None)
+    return [
+        page
+        for page in pages
+        if page.outline.is_tabular
+        or page.page.empty_tables
+        or page.links("chosen")
+        or (page is longest and _length(page) >= _LEAST_LIST)
+    ]
+
+
+def _length(page: SitePage) -> int:
+    """A guess at the rows of the whole list."""
+    return page.outline.total or page.outline.records * (_LEAST_LIST if page.pagers else 1)

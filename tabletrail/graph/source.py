@@ -1,44 +1,66 @@
-"""What a crawl leaves behind for the planner."""
+"""What is kept of each page for the walk. Outlines are stored as JSON, so field names are part of the format."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, Protocol
 
 from msgspec import Struct
 
-from tabletrail.extract.model import Page, RecordSet
+from tabletrail.extract.model import Line, Page, RecordSet
+
+LinkKind = Literal["start", "search", "listed", "pager", "part", "row", "prose", "content", "chosen"]
+"""These lead to depth 0: a `start` URL, a link tried in a `search` for data, and one that is `listed` in a sitemap.
+
+These lead to more of the same page: a `pager`, if the two pages share a series, and a `part`, such as a frame or a
+form's results.
+
+These lead one depth further: a link in a `row`, one in a cell's running `prose`, one in the main `content` outside
+the records, and one `chosen` by the site file.
+"""
 
 
 class Follow(Struct, array_like=True, frozen=True, gc=False):
-    """A link that a crawl follows. `url` is the key of a request."""
+    """A link that a crawl may follow. `url` is the key of a request."""
 
     url: str
-    kind: Literal["row", "pager", "part", "search", "chosen"]
-    """`row`: from a record's cell, at one depth more. `pager`: at the same depth, and it counts only if the two pages
-    share a series. `search`: from a page without tables on the way to the first ones, at the same depth. `chosen`:
-    named by the site file, at one depth more. `part`: more of this same page, such as a frame or a form's results."""
+    kind: LinkKind
     column: str = ""
-    """The header over a `row` link."""
+    """The header over a link in a record, or the label of one in the content."""
+    place: str = ""
+    """Where in the markup a `content` link stands."""
+    version: int = 0
+    """Changes when the link's row does, or its date in a sitemap."""
 
 
 class Outline(Struct, omit_defaults=True):
-    """A page without its tables' cells."""
+    """A page without the cells of its record sets."""
 
     page: Page
-    """`page.tables` is empty here."""
+    """`page.tables` is empty here, and so is `page.lines` once it is stored."""
     tables: int = 0
+    """How many record sets it has, of any kind."""
     follow: list[Follow] = []
     series: list[str] = []
     """A mark for each table's shape and heading, which the pages of one paginated list have in common."""
     notices: list[str] = []
-    """What a user should know of this page, such as a pager that cannot be followed."""
+    """What a user should know of this page."""
     missing: list[str] = []
     """Why rows that the site shows are known to be out of reach. They make a crawl incomplete."""
     total: int = 0
     """How many rows the page says that its list has, over all its pages."""
+    records: int = 0
+    """How many rows its main record sets have."""
+    digest: str = ""
+    """Of those rows. Empty if there are none."""
+    is_tabular: bool = False
+    """Whether any of them are in a table or a data file, and not just in repeated markup."""
+    text_digest: str = ""
+    """Of what it states besides those rows. Empty if that is nothing."""
+    labelled: int = 0
+    """How many of those statements have a label."""
 
 
 class Visit(Struct):
-    """What is known of one URL: where it redirects, or the last good reading of it, or neither."""
+    """What is known of one request: where it redirects, or the last good reading of it, or neither."""
 
     url: str
     redirect: str | None = None
@@ -46,6 +68,8 @@ class Visit(Struct):
     outline: Outline | None = None
     unread: bool = False
     """The latest crawl meant to read it and could not, so the reading, if any, is an older one."""
+    skipped: bool = False
+    """It was left on purpose, being a file, off the site, or forbidden."""
 
 
 class Source(Protocol):
@@ -54,4 +78,13 @@ class Source(Protocol):
     def visits(self) -> Iterable[Visit]: ...
 
     def tables(self, snapshots: Sequence[int]) -> Iterator[list[RecordSet]]:
-        """The tables of each snapshot, in the order asked."""
+        """The record sets of each snapshot, in the order asked."""
+
+    def lines(self, snapshots: Sequence[int]) -> Iterator[list[Line]]:
+        """The text of each snapshot outside its record sets, in the order asked."""
+
+    def is_finished(self) -> bool:
+        """If not, a page that has no visit is yet to be read."""
+
+    def followed(self) -> Collection[str]:
+        """The names of the classes of links that led earlier crawls to data."""

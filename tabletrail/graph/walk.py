@@ -1,216 +1,203 @@
-"""The walk from the start URLs: which pages are wanted, at what depth, and in what order.
+"""The one set of rules for walking a site, which gathering, building and `plan` all follow.
 
-It is told what each URL held, in any order, and ends with the same pages at the same depths. It keeps no page's
-links: one that turns out to lie less deep than it seemed is simply asked for again, and comes from the catalogue.
+The walk goes one depth at a time and looks at pages in a fixed order, so its result does not depend on the order in
+which they arrive. Its caller takes requests from it and settles each with what the page held: a crawl from the
+network, and a build from the catalogue.
 """
 
-import re
-from collections import Counter, deque
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection
 
-from msgspec import Struct
+from tabletrail.graph import trial, url_patterns
+from tabletrail.graph.continuations import Continuations
+from tabletrail.graph.link_classes import Edge, LinkClass, classify, listed_classes
+from tabletrail.graph.links.sitemaps import may_be_sitemap
+from tabletrail.graph.model import SitePage
+from tabletrail.graph.navigator import Navigator, Steps
+from tabletrail.graph.requests import Request
+from tabletrail.graph.search import MOST_PAGES, Search
+from tabletrail.graph.source import Follow, Visit
 
-from tabletrail.graph.links.address import address
-from tabletrail.graph.search import Finding, Search
-from tabletrail.graph.source import Follow, Outline
+SEARCH = "search"
+"""Among the classes that were followed earlier, this says that the site's data was found by searching."""
 
-_NEVER = 1 << 30
-_SEARCH, _URGENT = "\0search", "\0urgent"  # Every other lane is a link column's header.
-_ONE_NUMBER = re.compile(r"(\w+://[^/]*/\D*)\d+(\D*)")
+_MOST_SEARCHED_STARTS = 10  # More start URLs than this are a list of the very pages that are wanted.
+_SAMPLED_SEARCH = 20
 
-
-class Claim(NamedTuple):
-    """A reason to go on from a page, and at what depth."""
-
-    depth: int
-    series: frozenset[str] | None = None
-    """A pager's claim holds only for a page that is in one of these series..."""
-    rows_digest: bytes = b""
-    """...and has other rows, since some sites answer every number past the end with the last page."""
-
-    def holds_for(self, series: list[str], rows_digest: bytes) -> bool:
-        return self.series is None or (not self.series.isdisjoint(series) and rows_digest != self.rows_digest)
-
-
-class Node(Struct, gc=False):
-    depth: int
-    """The least at which a link to it was found."""
-    lane: str
-    claims: tuple[Claim, ...] = ()
-    expanded_at: int = _NEVER
-    searched: bool = False
-    queued: bool = False
-    taken: bool = False
-    has_tables: bool = False
-    redirect: str | None = None
-    hops: int = 0
-    """How many redirects led to it when it was first found."""
+_Level = dict[SitePage, set[str]]
+"""The first pages of one depth, each with the link columns that lead to it."""
 
 
 class Walk:
-    def __init__(self, start: Iterable[str], depth_limit: int) -> None:
-        self.nodes: dict[str, Node] = {}
-        self.queued = 0
-        self._depth_limit = depth_limit
-        self._too_deep: set[int] = set()
-        self._lanes: dict[str, deque[str]] = {}
-        self._tries, self._hits = Counter[str](), Counter[str]()
-        self._families: set[tuple[str, ...]] = set()
-        start = list(dict.fromkeys(start))
-        self.search = Search(start)
-        self._searching = True
-        self._search_links: dict[str, list[str]] = {}
-        self._searches_open = 0
-        self._begin_round(start)
+    """With `sample`, only so many links of each class are followed, and so many pages of each list."""
 
-    @property
-    def too_deep(self) -> int:
-        return len(self._too_deep.difference(map(hash, self.nodes)))
+    def __init__(
+        self, start: list[str], depth_limit: int, followed: Collection[str] = (), *, sample: int | None = None
+    ) -> None:
+        self.navigator = Navigator()
+        self.pages: list[SitePage] = []
+        """By depth, with each list's pages together."""
+        self.gaps: list[str] = []
+        """Pages of lists that could not be read. Rows may have moved to them."""
+        self.classes: list[LinkClass] = []
+        """All that were met, whether or not they were followed."""
+        self.reach: dict[str, set[str]] = defaultdict(set)
+        """The keys of the read pages that each link column leads to."""
+        self.search = Search(self.navigator, _SAMPLED_SEARCH if sample else MOST_PAGES)
+        self._start, self.depth_limit, self._followed, self.sample = start, depth_limit, followed, sample
+        self._digests: set[str] = set()
+        self._found: set[str] = set()
+        self._shared: dict[frozenset[str], frozenset[str]] = {}
+        self._steps = self._walk()
+        self._awaited = next(self._steps, None)
 
-    def take(self, most: int) -> list[str]:
-        """The next URLs to deal with: the search, then pagers, then the link columns that have yielded tables."""
-        urls: list[str] = []
-        while len(urls) < most and (lane := self._best_lane()) is not None:
-            queue = self._lanes[lane]
-            while queue and len(urls) < most:
-                node = self.nodes[url := queue.popleft()]
-                if node.queued:
-                    node.queued, node.taken = False, True
-                    self.queued -= 1
-                    urls.append(url)
-            if not queue:
-                del self._lanes[lane]
-        return urls
+    def take(self, most: int) -> list[Request]:
+        return self.navigator.queue.take(most)
 
-    def settle(self, url: str, outline: Outline | None, rows_digest: bytes = b"") -> None:
-        """A URL that was taken holds this page, or none."""
-        node = self.nodes[url]
-        node.redirect, node.has_tables = None, bool(outline and outline.tables)
-        self._tries[node.lane] += 1
-        self._hits[node.lane] += node.has_tables
-        self._release(node)
-        if not outline:
-            return
-        if node.searched and self._searching:
-            self._search_links[url] = [link.url for link in outline.follow if link.kind == "search"]
-        depths = [claim.depth for claim in node.claims if claim.holds_for(outline.series, rows_digest)]
-        node.expanded_at = min(depths, default=_NEVER)
-        if depths:
-            self._expand(url, node.expanded_at, outline, rows_digest)
+    def settle(self, visit: Visit) -> None:
+        """Says what became of a request that was taken, and goes on as far as the known pages allow."""
+        self.navigator.arrive(visit)
+        while self._awaited in self.navigator.visits:
+            self._awaited = next(self._steps, None)
 
-    def redirect(self, url: str, target: str) -> None:
-        """A URL that was taken stands for another."""
-        node = self.nodes[url]
-        node.redirect, node.has_tables = target, False
-        node.expanded_at = _NEVER
-        if target not in self.nodes or (node.searched and not self.nodes[target].searched):
-            self.look_at(target, like=url)
-        for claim in node.claims:
-            self._find(target, claim, _URGENT)
-        self._release(node)
+    def fruitful(self) -> set[str]:
+        """The classes that led to data, for later walks to follow."""
+        names = {page.template for page in self.pages if page.referrer and trial.has_content(page.outline)}
+        return names | {SEARCH for page in self.pages if page.link.kind == "search"}
 
-    def look_at(self, url: str, like: str) -> None:
-        """Asks for a URL, even one that was settled, on behalf of another, with no claim to go on from it."""
-        model = self.nodes[like]
-        node = self.nodes.setdefault(url, Node(model.depth, model.lane, hops=model.hops + 1))
-        self._enqueue(url, node, _SEARCH if model.searched and self._searching else _URGENT)
+    def _walk(self) -> Steps[None]:
+        given, found = yield from self._starting_pages()
+        # A sitemap lists details beside their lists. A page that rows link to is a detail, however it was found.
+        linked = {
+            self.navigator.chain(link.url)[-1]
+            for page in (*given, *found)
+            if page.outline.is_tabular or page.link.kind == "listed"
+            for link in page.links("row", "chosen")
+        }
+        self._found = {page.url for page in found}
+        # Pages that only link to each other start a second round.
+        for roots in ([*given, *(page for page in found if page.url not in linked)], found):
+            level: _Level = {page: {"start"} for page in roots if page.depth < 0}
+            depth = 0
+            while level:
+                pages = yield from self._place(level, depth)
+                depth += 1
+                level = yield from self._next_level(pages, depth)
 
-    def chain(self, url: str) -> list[str]:
-        """A URL and those that it is known to redirect through, as far as any loop."""
-        urls = [url]
-        while (node := self.nodes.get(urls[-1])) and node.redirect and node.redirect not in urls:
-            urls.append(node.redirect)
-        return urls
-
-    def end_search(self) -> None:
-        self._searching = False
-        self._search_links.clear()
-
-    def _expand(self, url: str, depth: int, outline: Outline, rows_digest: bytes) -> None:
-        deeper, onward = Claim(depth + 1), Claim(depth, frozenset(outline.series), rows_digest)
-        links = [link for link in outline.follow if link.kind in ("row", "chosen")]
-        if depth < self._depth_limit:
-            self._note_families(links)
-            for link in links:
-                self._find(link.url, deeper, link.column)
-        else:
-            self._too_deep.update(hash(link.url) for link in links)
-        for link in outline.follow:
-            if link.kind == "pager" and not (depth and self._are_siblings(url, link.url)):
-                self._find(link.url, onward, _URGENT)
-
-    def _find(self, url: str, claim: Claim, lane: str) -> None:
-        node = self.nodes.get(url)
-        if node is None:
-            node = self.nodes[url] = Node(claim.depth, lane)
-        if claim.depth < node.expanded_at and (claims := _with_claim(node.claims, claim)) is not node.claims:
-            node.claims, node.depth = claims, min(node.depth, claim.depth)
-            self._enqueue(url, node, lane)
-
-    def _enqueue(self, url: str, node: Node, lane: str) -> None:
-        is_open = node.queued or node.taken
-        if lane == _SEARCH and not (is_open and node.searched):
-            node.searched = True
-            self._searches_open += 1
-        elif is_open and (lane != _URGENT or node.searched):
-            return
-        elif node.searched and self._searching:
-            lane = _SEARCH
-            self._searches_open += 1
-        if not node.taken:
-            self.queued += not node.queued
-            node.queued = True
-            self._lanes.setdefault(lane, deque()).append(url)
-
-    def _release(self, node: Node) -> None:
-        node.taken = False
-        if node.searched and self._searching:
-            self._searches_open -= 1
-
-    def _begin_round(self, urls: list[str]) -> None:
-        for url in urls:
-            node = self.nodes.setdefault(url, Node(0, _SEARCH))
-            node.claims, node.depth = (Claim(0),), 0
-            self._enqueue(url, node, _SEARCH)
-        if not urls:
-            self.end_search()
-
-    def _finding(self, url: str) -> Finding:
-        end = self.chain(url)[-1]
-        return Finding(self.nodes[end].has_tables, self._search_links.pop(end, []))
-
-    def _best_lane(self) -> str | None:
-        if self._searching and not self._searches_open:
-            self._begin_round(self.search.next_round(self._finding))
-        if self._searching:  # Nothing else goes meanwhile, so each page is known to be searched before it is read.
-            return _SEARCH if _SEARCH in self._lanes else None
-        if _URGENT in self._lanes:
-            return _URGENT
-        return max(self._lanes, key=lambda lane: (self._hits[lane] + 1) / (self._tries[lane] + 1), default=None)
-
-    def _note_families(self, links: list[Follow]) -> None:
-        """Remembers where a column's links differ in nothing but their one number, as /ship/5 and /ship/6 do."""
-        members = Counter[tuple[str, tuple[str, ...]]]()
+    def _starting_pages(self) -> Steps[tuple[list[SitePage], list[SitePage]]]:
+        """The start pages, and those that a sitemap or a search leads to from them."""
+        links = [Follow(url, "start") for url in self._start]
         for link in links:
-            if form := _ONE_NUMBER.fullmatch(link.url):
-                members[link.column, form.groups()] += 1
-        self._families.update(form for (_, form), count in members.items() if count > 1)
+            self.navigator.want(link, None, 0, searched=True)
+        given: dict[SitePage, None] = {}
+        for link in links:
+            if page := (yield from self.navigator.open(link, None)):
+                given[page] = None
+            if self.navigator.is_unread(link.url):
+                self.gaps.append(link.url)
+        without_data = []
+        for page in given if len(links) <= _MOST_SEARCHED_STARTS or SEARCH in self._followed else ():
+            if page.links("search") and (SEARCH in self._followed or not (yield from self._has_records(page))):
+                without_data.append(page)
+        searched = yield from self.search.run(without_data)
+        self.gaps += self.search.unread
+        listed = yield from self._listed(list(given))
+        return list(given), [page for page in dict.fromkeys(searched + listed) if page not in given]
 
-    def _are_siblings(self, url: str, other: str) -> bool:
-        """Whether "Next" on a detail page leads to the next record, and not to more of this one."""
-        ours, theirs = _ONE_NUMBER.fullmatch(url), _ONE_NUMBER.fullmatch(other)
-        if not (ours and theirs and ours.groups() == theirs.groups() and ours.groups() in self._families):
-            return False
-        return address(url).stem != address(other).stem
+    def _has_records(self, page: SitePage) -> Steps[bool]:
+        """Whether it has a main list, itself or in one of its first parts."""
+        if page.outline.records:
+            return True
+        for link in page.links("part")[:3]:
+            self.navigator.want(link, page, 0, searched=True)
+            part = yield from self.navigator.open(link, page)
+            if part and part.outline.records:
+                return True
+        return False
 
+    def _listed(self, sitemaps: list[SitePage]) -> Steps[list[SitePage]]:
+        """The pages that sitemaps list, and that the sitemaps among those list in turn."""
+        found: dict[SitePage, None] = dict.fromkeys(sitemaps)
+        for sitemap in sitemaps:
+            classes = listed_classes(sitemap, self._followed)
+            for (_, link), links in (yield from self._follow(classes)):
+                page = yield from self.navigator.open(link, sitemap)
+                if self.navigator.is_unread(link.url):
+                    self.gaps.append(link.url)
+                if page and page not in found:
+                    found[page], page.template = None, links.name
+                    if page.links("listed"):
+                        sitemaps.append(page)
+        return list(found)
 
-def _with_claim(claims: tuple[Claim, ...], new: Claim) -> tuple[Claim, ...]:
-    """The same tuple if the new claim adds nothing."""
-    for old in claims:
-        if old.depth <= new.depth and old.series in (None, new.series):
-            if old.rows_digest in (b"", new.rows_digest):
-                return claims
-            if old.depth == new.depth:  # No page has the rows of both, so one of the two claims holds.
-                return tuple(each._replace(rows_digest=b"") if each is old else each for each in claims)
-    return (*claims, new)
+    def _place(self, level: _Level, depth: int) -> Steps[list[SitePage]]:
+        """Adds one depth's pages to the walk, each followed by the pages that continue it."""
+        for page, columns in level.items():
+            reached_by = frozenset({*columns, f"url {url_patterns.pattern(page.url)}"})
+            page.depth, page.reached_by = depth, self._shared.setdefault(reached_by, reached_by)
+        most = self.sample and (1 if depth else self.sample)
+        lists = Continuations(self.navigator, list(level), most=most, rows=not most and depth < self.depth_limit)
+        pages = yield from lists.run()
+        self.gaps += lists.gaps
+        for page in pages:
+            page.order = len(self.pages)
+            self.pages.append(page)
+        self._digests.update(page.outline.digest for page in pages if page.outline.digest)
+        return pages
+
+    def _next_level(self, pages: list[SitePage], depth: int) -> Steps[_Level]:
+        classes = classify(pages, self._followed)
+        if depth > self.depth_limit:
+            for each in classes:
+                each.left = each.left or "depth"
+        followed = dict((yield from self._follow(classes)))
+        for each in classes if self._found else ():  # Pages that are already in hand cost no depth.
+            if each.left and each.kind in ("row", "chosen"):
+                followed.update((edge, each) for edge in each.edges if edge.link.url in self._found)
+        level: _Level = {}
+        for referrer in pages if followed else ():
+            pattern = url_patterns.pattern(referrer.first.url)
+            for link in referrer.outline.follow:
+                links = followed.get(Edge(referrer, link))
+                if not (links and (page := (yield from self.navigator.open(link, referrer)))):
+                    continue
+                column = f"link {pattern} {link.column if link.kind != 'content' else links.name}"
+                self.reach[column].add(link.url)
+                if page.depth < 0:
+                    if page not in level:
+                        page.link, page.referrer, page.template = link, referrer, links.name
+                    level.setdefault(page, set()).add(column)
+        return level
+
+    def _follow(self, classes: list[LinkClass]) -> Steps[list[tuple[Edge, LinkClass]]]:
+        """Asks for the links of the classes that are to be followed, after a trial of those in doubt."""
+        self.classes += classes
+        trials = {
+            links: trial.spread_sample(links, min(size, self.sample or size))
+            for links in classes
+            if not links.left and (size := trial.trial_size(links))
+        }
+        for links, edges in trials.items():
+            self._want(edges, links)
+        chosen: list[tuple[Edge, LinkClass]] = []
+        for links in sorted(classes, key=lambda links: links in trials):
+            sample = []
+            for edge in trials.get(links, ()):
+                sample.append((yield from self.navigator.visit(edge.link)))
+            if sample and trial.gives_nothing_new(links, sample, self._digests):
+                links.left = "nothing new"
+            if not links.left:
+                edges = self._sampled(links) if self.sample else links.edges
+                self._want(edges, links)
+                chosen += [(edge, links) for edge in edges]
+        return chosen
+
+    def _sampled(self, links: LinkClass) -> list[Edge]:
+        urls = {edge.link.url for edge in trial.spread_sample(links, self.sample or 0)}
+        return [edge for edge in links.edges if edge.link.url in urls]
+
+    def _want(self, edges: list[Edge], links: LinkClass) -> None:
+        for referrer, link in edges:
+            self.navigator.want(
+                link, referrer, links.depth, searched=link.kind == "listed" and may_be_sitemap(link.url)
+            )

@@ -163,9 +163,10 @@ def test_the_search_from_a_home_page_is_bounded(serve, stored):
 
     assert gathered.pages_with_tables == 14
     assert len(site.paths) == 1 + MOST_PAGES + 13
-    assert "search for tables stopped" in gathered.notices[0]
-    visits = ours.visits
-    assert {each.url for each in visits["/"].outline.follow} <= {visit.url for visit in visits.values()}
+    assert gathered.notices == [
+        "the data did not come from the start page: 100 pages that it leads to were searched, and 3,142 links left "
+        f"untried. It came from {site.url('/ships/1')}"
+    ]
 
 
 def test_a_sitemap_is_followed_for_as_long_as_it_leads_to_tables(serve, stored):

@@ -4,7 +4,8 @@ import pytest
 
 from tabletrail.config.settings import LinkChoice
 from tabletrail.crawler.gather import reread
-from tabletrail.store.pages.stored import prune_snapshots
+from tabletrail.graph.site_graph import SiteGraph
+from tabletrail.store.pages.stored import StoredPages, prune_snapshots
 from tabletrail.store.server.connection import connect
 from tests.crawler.support import detail, fleet, link, listing, page, table
 from tests.support.postgres import sql
@@ -152,7 +153,8 @@ def test_an_interrupted_recrawl_shows_what_it_did_not_reach_as_unread(serve, sto
     with pytest.raises(KeyboardInterrupt):
         ours.gather(progress=stop)
     visits = ours.visits
-    assert "/ships/1?after=1" in visits
+    with connect(ours.db) as connection:
+        assert site.url("/ships/1?after=1") in SiteGraph(StoredPages(connection, ours.id), ours.settings).gaps
     assert [path for path, visit in visits.items() if not visit.unread] == ["/ships/1"]
 
 

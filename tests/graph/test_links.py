@@ -3,7 +3,7 @@ import pytest
 
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.reading import read_page
-from tabletrail.graph.links.follow import NEEDS_SCRIPTS, POSTED_ROWS
+from tabletrail.graph.links.follow import EMPTY_TABLE, NEEDS_SCRIPTS, POSTED_ROWS
 from tabletrail.graph.pagers.finder import DATED_PAGER, SCRIPTED_PAGER
 from tests.crawler.support import link, listing, page, table
 
@@ -252,7 +252,7 @@ def test_a_query_that_is_a_records_only_address_is_followed():
 def test_the_settings_choose_links():
     html = with_column(link("https://www.other.org/owner/{}", "Owner")) + '<p id="x"><a href="/extra">Also</a></p>'
     owners = [f"https://www.other.org/owner/{n}" for n in (1, 2, 3)]
-    assert followed("row", html, scope={"hosts": ["other.org"]}, links={"only": {"columns": ["more"]}}) == owners
+    assert followed("chosen", html, scope={"hosts": ["other.org"]}, links={"only": {"columns": ["more"]}}) == owners
     assert followed("row", html, scope={"allow": ["/ship/"], "deny": ["2$"]}) == ["/ship/1", "/ship/3"]
     assert followed("row", html, links={"skip": {"css": ["tbody tr:first-child"], "patterns": ["3$"]}}) == ["/ship/2"]
     assert followed("chosen", html, links={"follow": {"xpath": ["//p[@id='x']/a/@href"]}}) == ["/extra"]
@@ -299,7 +299,8 @@ def test_a_pager_that_is_a_get_form_is_followed(form, pages):
         (listing(SHIPS, link("?date=2024-01-02", "Next")), [DATED_PAGER]),
         (listing(SHIPS, "<button disabled>Next</button>"), []),
         ('<div id="root"></div><script src="app.js"></script>', [NEEDS_SCRIPTS]),
-        (page("Ships", table(["Ship", "Port"], []), "<script>load()</script>"), [NEEDS_SCRIPTS]),
+        (page("Ships", table(["Ship", "Port"], []), "<script>t.insertRow()</script>"), [NEEDS_SCRIPTS]),
+        (page("Ships", table(["Ship", "Port"], [])), [EMPTY_TABLE]),
         (page("About", "<p>Words</p><script>count()</script>"), []),
     ],
 )

@@ -41,7 +41,7 @@ def test_plan_stores_nothing_and_writes_a_site_file_that_works(fleet, cli, tmp_p
     file = tmp_path / "fleet.toml"
     done = cli("plan", fleet.url, "--name", "fleet", "--delay", 0, "--write", file, env={"TABLETRAIL_DB": fleet.db})
     assert done.status == 0 and "→ ships" in done.stdout and "bigint" in done.stdout
-    assert len(fleet.server.paths) <= 6
+    assert len(fleet.server.paths) <= 7
     assert [request.path for request in fleet.server.requests].count("/robots.txt") == 1
     assert fleet.sql("SELECT count(*) FROM _tabletrail.site") == [(0,)]
     head, _, rest = file.read_text().partition("# [relations")

@@ -3,11 +3,9 @@ import random
 import pytest
 
 from tabletrail.config.settings import Settings
-from tabletrail.crawler.reading import read_page
-from tabletrail.graph.source import Visit
-from tabletrail.runs.plan import Sample
 from tabletrail.schema.plan.planner import Existing, plan_site
 from tabletrail.schema.plan.records import records
+from tests.support.pages import ReadPages
 
 ORIGIN = "http://site.test"
 
@@ -39,14 +37,14 @@ class Built(dict):
 
 
 def _build(pages, settings, seed):
-    sample, items = Sample(settings), list(pages.items())
+    sample, items = ReadPages(settings), list(pages.items())
     random.Random(seed).shuffle(items)
     for path, page in items:
         url = ORIGIN + path
         if page.startswith("/"):
-            sample.pages[url] = Visit(url, redirect=ORIGIN + page)
+            sample.add_redirect(url, ORIGIN + page)
         else:
-            sample.add(url, *read_page(page.encode(), url, "text/html", settings))
+            sample.add(url, page)
     return Built(plan_site(sample, settings, Existing()))
 
 

@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 @click.option("--delay", type=click.FloatRange(0), metavar="SECONDS", help="As for `crawl`.")
 @locale_option
 @render_option
-@click.option(
-    "--sample", type=click.IntRange(1), default=4, show_default=True, help="Pages to try for each link column."
-)
+@click.option("--sample", type=click.IntRange(1), default=4, show_default=True, help="Links to try of each kind.")
 @click.option("--write", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write a site file.")
 def plan(sample: int, write: Path | None, **given: Any) -> None:
     """Sample a few pages, and show what a crawl would make. Stores nothing."""
@@ -64,16 +62,18 @@ def _show(found: "Preview") -> None:
         for c in found.links
     ]
     if links:
-        headers = ["Depth", "Column", "Links", "With tables", "Example"]
+        headers = ["Depth", "Column", "Links", "With records", "Example"]
         out.print("", grid("Links that a crawl would follow", headers, links, [0, 2, 3]), sep="\n")
     if found.paginated:
         out.print("\nThe list goes on over more pages, which a crawl would follow.")
-    for note in (*doubts(found.plan), *found.notices):
+    for note in (*doubts(found.plan), *(f"Not followed: {links}" for links in found.left), *found.notices):
         console(stderr=True).print(printable(note))
 
 
 def _key(relation: "Relation", column: "Column") -> str:
-    return f"→ {column.references}" if column.references else "natural" * (column.name in relation.natural_key)
+    if column.references:
+        return f"→ {column.references}"
+    return "natural" if column.name in relation.natural_key else ""
 
 
 def _short(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from tabletrail.config.checks import check_name, proxy_url
+from tabletrail.config.checks import check_name, duration, proxy_url
 from tabletrail.config.settings import Credentials, Settings
 from tabletrail.config.sitefile.shape import Mistakes, key_of
 from tabletrail.errors import UsageError
@@ -38,6 +38,7 @@ def _checks(settings: Settings) -> Iterator[tuple[str, Check, Iterable[str]]]:
     yield "name", check_name, _given(settings.name)
     yield "start", _web_address, settings.start
     yield "locale", check_locale, _given(settings.locale)
+    yield "max_age", duration, _given(settings.max_age)
     yield "scope.hosts", _host, settings.scope.hosts
     yield "scope.allow", _pattern, settings.scope.allow
     yield "scope.deny", _pattern, settings.scope.deny

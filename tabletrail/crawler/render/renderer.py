@@ -14,7 +14,7 @@ from tabletrail.crawler.render import chromium
 from tabletrail.crawler.render.resources import Resources
 from tabletrail.crawler.render.visit import Visit
 from tabletrail.extract.urls import absolute, without_fragment
-from tabletrail.graph.links.search import is_sitemap
+from tabletrail.graph.links.sitemaps import is_sitemap
 
 _PAGES_AT_ONCE = 4
 _TICK_SECONDS = 0.25

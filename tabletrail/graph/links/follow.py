@@ -1,28 +1,37 @@
-"""The links to follow from one page, and what a user should know of those that cannot be."""
+"""A page's outline: the links that a walk may follow from it, and what a user should know of those that it cannot."""
 
 import re
 from collections.abc import Iterable
+from hashlib import blake2b
+from zlib import crc32
+
+import msgspec
+from msgspec.structs import replace
 
 from tabletrail.config.settings import Settings
-from tabletrail.extract.html.document import Document
+from tabletrail.extract.html.document import Document, parse
+from tabletrail.extract.media import is_unreadable_file
 from tabletrail.extract.model import Page
+from tabletrail.extract.reader import PageContent
 from tabletrail.graph.links.acting import surely_acts
 from tabletrail.graph.links.choices import Chooser, is_given
+from tabletrail.graph.links.content import content_links
+from tabletrail.graph.links.parameters import without_parameters
 from tabletrail.graph.links.records import commands, record_links
-from tabletrail.graph.links.scope import Scope, compile_patterns, is_file, starts_midway
-from tabletrail.graph.links.search import search_links, sitemap_links
+from tabletrail.graph.links.scope import Scope, compile_patterns, starts_midway
+from tabletrail.graph.links.search import search_links
 from tabletrail.graph.pagers.finder import find_pagers
 from tabletrail.graph.pagers.series import series
 from tabletrail.graph.source import Follow, Outline
 
 NEEDS_SCRIPTS = "a page seems to need scripts to show its content; --render runs them"
+EMPTY_TABLE = "a table has headers and no rows"
 POSTED_ROWS = "rows lead to their pages through a form, not a link, so those pages were not read"
 
 _NAMED_PAGER = "named"  # A series of every page: the user has said what continues a list, whatever its heading.
 _APP_SHELL = "div#root:empty, div#app:empty, div#__next:empty, app-root:empty, table[id]:empty, [data-ajax]"
 _POSTS_ROW = 'td a[href*="__doPostBack"][href*="Select$"], tr[onclick*="Select$"]'  # ASP.NET's grids
 _TABLE_SCRIPT = re.compile(r"\.(?:insertRow|[dD]ataTable)\(|createElement\(.t[rd].\)|<t[rd][ >]|new Tabulator|agGrid")
-_MOST_SEARCH_LINKS = 50_000  # All that one sitemap may hold.
 
 
 class LinkRules:
@@ -30,65 +39,112 @@ class LinkRules:
         self._links, self._scope = settings.links, Scope(settings)
         self._skip_patterns = compile_patterns(settings.links.skip.patterns)
         self._backwards, self._routes = starts_midway(settings), settings.render
+        self._ignored = frozenset(settings.scope.ignore_parameters)
 
-    def outline(self, document: Document, page: Page, *, search: bool) -> Outline:
-        """`page` still has its tables. `search` is whether to look for more if it has none.
-
-        Links that act on the site are taken out of the tables: they are not data, and may carry a session's token.
-        """
-        self._drop_commands(document, page)
-        chooser, marks = Chooser(document, page.tables), series(page)
-        rows = [Follow(url, "row", header) for url, header in record_links(document, page.tables, routes=self._routes)]
-        pagers, notices = list(chooser.pick(self._links.pager)), list[str]()
-        if marks and not pagers:
-            pagers, notices = find_pagers(document, {link.url for link in rows}, backwards=self._backwards)
+    def outline(self, content: PageContent, *, search: bool) -> Outline:
+        """The page still has its record sets. `search` is whether to list the links to try if it has no table."""
+        page = content.page
+        document = content.document or parse(b"", page.url)
+        chooser = Chooser(document, page.tables)
+        self._clean_records(document, page)
+        outline = Outline(page, len(page.tables), series=series(page))
+        rows = list(record_links(page.url, page.tables, routes=self._routes))
+        pagers = list(chooser.pick(self._links.pager)) or list(filter(None, [content.next_page]))
+        if outline.series and not pagers:
+            pagers, outline.notices = find_pagers(document, {link.url for link in rows}, backwards=self._backwards)
             pagers = [url for url in pagers if not surely_acts(url)]
-        if marks and not rows and document.tree.css_first(_POSTS_ROW):
-            notices.append(POSTED_ROWS)
+        if outline.series and not rows and document.tree.css_first(_POSTS_ROW):
+            outline.notices.append(POSTED_ROWS)
         if is_given(self._links.pager) and page.tables:
-            marks.append(_NAMED_PAGER)
-        if is_given(self._links.only):
-            only = chooser.pick(self._links.only)
-            rows = [link for link in rows if link.url in only]
-        continued = set(pagers)
-        follow = [Follow(url, "pager") for url in pagers] + [link for link in rows if link.url not in continued]
-        taken = {link.url for link in follow}
-        follow += [
-            Follow(url, "chosen")
-            for url in chooser.pick(self._links.follow)
-            if url not in taken and not surely_acts(url)
-        ]
-        if not page.tables:
-            follow += [Follow(url, "search") for url in (search_links(document) if search else ())]
-            notices += [NEEDS_SCRIPTS] if _needs_scripts(document, page) else []
-        skipped = chooser.pick(self._links.skip)
-        follow = self._within_bounds((link for link in follow if link.url not in skipped), page.url)
-        return Outline(page, len(page.tables), follow, marks, notices)
+            outline.series.append(_NAMED_PAGER)
+        _summarise(outline)
 
-    def sitemap(self, body: bytes, url: str) -> Outline:
-        links = (Follow(each, "search") for each in sitemap_links(body, url)[:_MOST_SEARCH_LINKS])
+        follow = [*(Follow(url, "pager") for url in pagers), *self._deeper(document, page, chooser, rows, set(pagers))]
+        if search and not outline.is_tabular:
+            follow += [Follow(url, "search") for url in search_links(document)]
+        if not outline.records:
+            outline.notices += _why_empty(document, page)
+        skipped = chooser.pick(self._links.skip)
+        outline.follow = self._within_bounds((link for link in follow if link.url not in skipped), page.url)
+        return outline
+
+    def sitemap(self, listed: dict[str, str], url: str) -> Outline:
+        """`listed` holds each URL's date of last change, if the sitemap gives one."""
+        links = (Follow(each, "listed", version=crc32(date.encode())) for each, date in listed.items())
         return Outline(Page(url), follow=self._within_bounds(links, url))
 
-    def _drop_commands(self, document: Document, page: Page) -> None:
-        if urls := {url for url in commands(document, page.tables) if self._scope.is_on_site(url, page.url)}:
-            for table in page.tables:
-                table.links = [link for link in table.links if link.url not in urls]
+    def _deeper(
+        self, document: Document, page: Page, chooser: Chooser, rows: list[Follow], pagers: set[str]
+    ) -> list[Follow]:
+        """The links that lead one depth further."""
+        chosen, only = chooser.pick(self._links.follow), chooser.pick(self._links.only)
+        if is_given(self._links.only):
+            rows = [link for link in rows if link.url in only]
+        links = [
+            replace(link, kind="chosen") if link.url in chosen or link.url in only else link
+            for link in rows
+            if link.url not in pagers
+        ]
+        taken = pagers.union(link.url for link in links)
+        links += [Follow(url, "chosen") for url in chosen if url not in taken and not surely_acts(url)]
+        if not is_given(self._links.only):
+            links += content_links(document, page.tables, taken.union(chosen), routes=self._routes)
+        return links
+
+    def _clean_records(self, document: Document, page: Page) -> None:
+        """Links that act on the site, and parameters with no meaning, are not data, and may carry a session's token."""
+        acting = {url for url in commands(document, page.tables) if self._scope.is_on_site(url, page.url)}
+        for table in page.tables if acting or self._ignored else ():
+            table.links = [
+                replace(link, url=self._meaningful(link.url, page.url))
+                for link in table.links
+                if link.url not in acting
+            ]
+
+    def _meaningful(self, url: str, found_on: str) -> str:
+        if self._ignored and "?" in url and self._scope.is_on_site(url, found_on):
+            return without_parameters(url, self._ignored)
+        return url
 
     def _within_bounds(self, links: Iterable[Follow], found_on: str) -> list[Follow]:
+        if self._ignored:
+            links = (replace(link, url=self._meaningful(link.url, found_on)) for link in links)
+        distinct: dict[tuple[str, str, str], Follow] = {}
+        for link in links:
+            distinct.setdefault((link.url, link.kind, link.column), link)
         return [
             link
-            for link in dict.fromkeys(links)
+            for link in distinct.values()
             if link.url != found_on
             and self._scope.holds(link.url, found_on)
-            and (not is_file(link.url) or (link.kind == "search" and link.url.endswith(".xml.gz")))
+            and not is_unreadable_file(link.url)
             and not any(pattern.search(link.url) for pattern in self._skip_patterns)
         ]
 
 
-def _needs_scripts(document: Document, page: Page) -> bool:
+def _summarise(outline: Outline) -> None:
+    """Notes what the walk needs to know of the page's content."""
+    page = outline.page
+    if main := [table for table in page.tables if not table.secondary]:
+        outline.records = sum(len(table.rows) for table in main if table.parent is None) or len(main)
+        # Rows may differ in nothing but where their links lead.
+        paths = [link.url.partition("?")[0] for table in main for link in table.links]
+        outline.digest = _digest([paths, [(table.headers, table.rows) for table in main]])
+        outline.is_tabular = any(table.finder != "list" for table in main)
+    if page.facts or page.tags or page.lines or len(main) < len(page.tables):
+        beside = [table.rows for table in page.tables if table.secondary]
+        outline.text_digest = _digest([page.facts, page.tags, [line.text for line in page.lines], beside])
+        outline.labelled = len(page.facts) + sum(bool(line.lead) for line in page.lines)
+
+
+def _digest(value: object) -> str:
+    return blake2b(msgspec.json.encode(value), digest_size=8).hexdigest()
+
+
+def _why_empty(document: Document, page: Page) -> list[str]:
     scripts = document.tree.tags("script")
-    if not scripts:
-        return False
-    if page.empty_tables or document.tree.css_first(_APP_SHELL):
-        return True
-    return any(_TABLE_SCRIPT.search(script.text()) for script in scripts)
+    if scripts and (document.tree.css_first(_APP_SHELL) or any(_TABLE_SCRIPT.search(each.text()) for each in scripts)):
+        return [NEEDS_SCRIPTS]
+    if not page.empty_tables:
+        return []
+    return [f"{EMPTY_TABLE}; if a browser shows some, try --render" if scripts else EMPTY_TABLE]

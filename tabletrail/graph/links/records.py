@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from zlib import crc32
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.model import Link, RecordSet
@@ -11,6 +12,10 @@ from tabletrail.extract.urls import origin_of
 from tabletrail.graph.links.acting import acting
 from tabletrail.graph.links.address import Address, address
 from tabletrail.graph.requests import key_of
+from tabletrail.graph.source import Follow
+
+PROSE_WORDS = 8
+"""So many words around a link make it part of running text."""
 
 _ASKS_FIRST = "a[data-method], a[data-turbo-method], a[data-confirm], a[data-turbo-confirm], a[onclick*=confirm]"
 _DAYS_IN_A_WEEK, _MOST_DAYS = 7, 31
@@ -25,23 +30,40 @@ def commands(document: Document, tables: list[RecordSet]) -> set[str]:
     return marked_commands(document).union(*map(acting, columns.values())) if columns else set()
 
 
-def record_links(document: Document, tables: list[RecordSet], *, routes: bool) -> Iterator[tuple[str, str]]:
-    """The key and the header of each link that is no other view of the list, and no calendar."""
+def record_links(url: str, tables: list[RecordSet], *, routes: bool) -> Iterator[Follow]:
+    """The links in a page's main record sets, except those to a calendar or to another view of the list."""
     for table in tables:
-        if not table.links or _is_month(table):
+        if not table.links or table.secondary or _is_month(table):
             continue
-        here = address(document.url)
-        has_other_pages, uses = _links_to_other_paths(table, document.url), Counter(link.url for link in table.links)
+        here, prose = address(url), _prose_columns(table)
+        has_other_pages, uses = _links_to_other_paths(table, url), Counter(link.url for link in table.links)
+        versions = {row: crc32("\0".join(table.rows[row]).encode()) for row in {link.row for link in table.links}}
         for link in table.links:
-            url, header = key_of(link.url, routes=routes), table.headers[link.column]
-            if url == document.url or (there := address(url)).is_calendar:
+            key, header = key_of(link.url, routes=routes), table.headers[link.column]
+            if key == url or (there := address(key)).is_calendar:
                 continue
             # On a site with one script, ?show=12 or ?ship=Ada may be a record's only address.
             is_same_list = is_view(here, there) and (
                 "order" in here.changes(there) or has_other_pages or uses[link.url] > 1
             )
             if not (is_same_list or (has_other_pages and _narrows(here, there, link, header))):
-                yield url, header
+                yield Follow(key, "prose" if link.column in prose else "row", header, version=versions[link.row])
+
+
+def _prose_columns(table: RecordSet) -> set[int]:
+    """The columns whose links are mostly a few words in the middle of a sentence. A row's only link is its own."""
+    if len(table.links) == len({link.row for link in table.links}):
+        return set()
+    cells = defaultdict(list)
+    for link in table.links:
+        cells[link.row, link.column].append(link.text)
+    balance = Counter[int]()
+    for (row, column), labels in cells.items():
+        text = table.rows[row][column]
+        is_within = not text.startswith(labels[0]) and (len(labels) > 1 or not text.rstrip(" .)]").endswith(labels[0]))
+        words = text.count(" ") + 1 - sum(label.count(" ") + 1 for label in labels) if is_within else 0
+        balance[column] += 1 if words >= max(PROSE_WORDS, 2 * len(labels)) else -1
+    return {column for column, count in balance.items() if count > 0}
 
 
 def marked_commands(document: Document) -> set[str]:

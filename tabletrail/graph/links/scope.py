@@ -1,4 +1,4 @@
-"""Which URLs belong to the site, and which are files."""
+"""Which URLs belong to the site."""
 
 import re
 from collections.abc import Sequence
@@ -8,25 +8,10 @@ from tabletrail.errors import UsageError
 from tabletrail.extract.urls import absolute, origin_of, without_fragment
 from tabletrail.graph.links.address import address
 
-# Source code and data formats, such as .js and .json, are missing on purpose: /wiki/Node.js is a page. Whatever the
-# name does not give away is cut off by its Content-Type.
-_FILE_TYPES = """
-    7z aac apk avi avif bin bmp bz2 cab csv deb dmg doc docx dwg eps epub exe flac flv geojson gif gpx gz heic ico
-    ics iso jar jpeg jpg kml kmz m4a m4v mid mkv mobi mov mp3 mp4 mpeg mpg msi odp ods odt ogg ogv otf parquet pdf
-    png pps ppt pptx psd rar rpm rss rtf sqlite svg swf tar tgz tif tiff torrent tsv ttf vcf wav webm webp whl wma
-    wmv woff woff2 xls xlsm xlsx xz zip zst
-"""
-_FILE_SUFFIXES = frozenset(_FILE_TYPES.split())
-
 
 def site_of(url: str) -> str:
     """The host and any port. Neither the scheme nor `www.` makes another site."""
     return origin_of(url).partition("://")[2].removeprefix("www.")
-
-
-def is_file(url: str) -> bool:
-    path = url.partition("?")[0]
-    return path.rpartition(".")[2].lower() in _FILE_SUFFIXES
 
 
 def starts_midway(settings: Settings) -> bool:

@@ -1,19 +1,17 @@
 """Where to look for tables from a page that has none, the likeliest links first."""
 
-import html
 import re
 from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.document import Document
-from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.extract.media import format_by_name
+from tabletrail.extract.urls import without_fragment
 from tabletrail.graph.links.acting import may_act, surely_acts
 from tabletrail.graph.links.address import address
 from tabletrail.graph.links.records import is_view, marked_commands
 
-_SITEMAP = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
-_LOCATION = re.compile(r"<(?!image:|video:)(?:\w+:)?loc>\s*(?:<!\[CDATA\[([^<]*?)\]\]>|([^<]*))")
 _PROMISING = re.compile(
     r"table|tabell|tabla|list|data|daten|donn[ée]es|datos|index|catalog|katalog|director|regist|statist|result|rank"
     r"|record|browse|overview|übersicht|verzeichnis|report|price|schedule|archiv|sitemap|\ball\b|a-z"
@@ -28,17 +26,6 @@ _UNPROMISING = re.compile(
 _FRAME = {"nav", "header", "footer", "aside"}
 
 
-def is_sitemap(body: bytes) -> bool:
-    return bool(_SITEMAP.search(body, 0, 2048))
-
-
-def sitemap_links(body: bytes, url: str) -> list[str]:
-    """A sitemap is UTF-8 by its protocol. A pattern reads it, since that expands no entities and takes broken XML."""
-    places = (raw or html.unescape(escaped) for raw, escaped in _LOCATION.findall(body.decode(errors="replace")))
-    urls = (without_fragment(found) for place in places if (found := absolute(url, place)))
-    return sorted(dict.fromkeys(each for each in urls if not surely_acts(each)), key=lambda each: _rank(each, ""))
-
-
 def search_links(document: Document) -> list[str]:
     here, commands = address(document.url), marked_commands(document)
     ranks: dict[str, tuple[int, bool]] = {}
@@ -47,7 +34,7 @@ def search_links(document: Document) -> list[str]:
             continue
         url, label = without_fragment(found), node.text().strip()[:200]
         there = address(url)
-        if url == document.url or there.is_calendar or is_view(here, there):
+        if url == document.url or format_by_name(url) in ("zip", "json") or there.is_calendar or is_view(here, there):
             continue
         if not (surely_acts(url) or may_act(url, label)):
             rank = _rank(url, label), _in_frame(node)

@@ -113,7 +113,7 @@ def _varying(shape: Shape, source: ColumnSource) -> list[Field]:
         repeats_heading = label == "caption" and part.caption == part.heading
         if part.kept and part.position is not None and not names_page and not repeats_heading:
             by_page[part.stop].add(text(part))
-    across = {found for stop, texts in by_page.items() if stop.head is stop for found in texts if found}
+    across = {found for stop, texts in by_page.items() if stop.first is stop for found in texts if found}
     if len(across) > 1 or any(len(texts) > 1 for texts in by_page.values()) or _is_published(shape, source):
         note = f"The {label} of the table that this row is from."
         return [Field(source, label, lambda part, _: [text(part)] * part.size, note=note)]

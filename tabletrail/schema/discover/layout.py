@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from tabletrail.config.settings import Settings
+from tabletrail.graph.site_graph import SiteGraph
 from tabletrail.graph.source import Source
-from tabletrail.graph.trail import Trail
 from tabletrail.schema.discover import fields, naming, rare, shapes
 from tabletrail.schema.discover.fields import Field
 from tabletrail.schema.discover.joins import Joins, Junction, find_joins
@@ -29,7 +29,7 @@ class Draft:
 @dataclass
 class Layout:
     source: Source
-    trail: Trail
+    trail: SiteGraph
     drafts: list[Draft]
     fuller: dict[Part, dict[tuple[int, int], str]]
     rare_names: set[str]
@@ -37,9 +37,9 @@ class Layout:
 
 
 def lay_out(source: Source, settings: Settings, published: Plan) -> Layout:
-    trail = Trail(source, settings.start, settings.depth)
+    trail = SiteGraph(source, settings)
     parts = survey(source, trail)
-    remove_banners(trail.stops, parts)
+    remove_banners(trail.pages, parts)
     tables = shapes.group(parts)
     shapes.recognise(tables, published.relations)
     targets = Targets(trail, tables)

@@ -37,7 +37,7 @@ def own_name(shape: Shape) -> str:
     kept = [part for part in shape.parts if part.position is not None and part.kept] or shape.parts
     first = kept[0]
     is_start = first.stop.depth == 0 and not first.target.fragment
-    parts = [part for part in kept if part.stop.head is part.stop and not (is_start and part.stop.depth)] or kept
+    parts = [part for part in kept if part.stop.first is part.stop and not (is_start and part.stop.depth)] or kept
     if not is_start:  # Each page has one voice, however many tables it holds.
         parts = list({part.target: part for part in reversed(parts)}.values())[::-1]
     captions = [part.caption for part in parts]

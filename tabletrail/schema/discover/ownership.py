@@ -69,7 +69,7 @@ def _is_deeper(target: Target, row: Row) -> bool:
     stop, here = target.stop, row[0].stop
     if target.owner or target.entity:
         return False
-    return stop is None or stop.depth > here.depth or (stop is here.head and bool(target.fragment))
+    return stop is None or stop.depth > here.depth or (stop is here.first and bool(target.fragment))
 
 
 def _leads_on(cells: Cells) -> bool:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from tabletrail.extract.model import RecordSet
+from tabletrail.graph.model import SitePage
+from tabletrail.graph.site_graph import SiteGraph
 from tabletrail.graph.source import Source
-from tabletrail.graph.trail import Stop, Trail
 from tabletrail.schema.plan.model import Kind, Relation
 from tabletrail.schema.plan.sources import cell
 
@@ -38,7 +39,7 @@ class Target:
 
     url: str
     fragment: str
-    stop: Stop | None
+    stop: SitePage | None
     parts: list["Part"] = field(default_factory=list)
     owner: Row | None = None
     """The one row that it describes."""
@@ -111,7 +112,7 @@ class Shape:
 class Part:
     """One table on one page, without its cells. A part with no position stands for rows that no table holds."""
 
-    stop: Stop
+    stop: SitePage
     size: int
     form: Form = NO_FORM
     position: int | None = None
@@ -143,19 +144,19 @@ def original(row: Row) -> Row:
     return row
 
 
-def read_tables(source: Source, stops: Sequence[Stop]) -> Iterator[tuple[Stop, list[RecordSet]]]:
+def read_tables(source: Source, stops: Sequence[SitePage]) -> Iterator[tuple[SitePage, list[RecordSet]]]:
     return zip(stops, source.tables([stop.snapshot for stop in stops]), strict=True)
 
 
-def survey(source: Source, trail: Trail) -> list[Part]:
+def survey(source: Source, trail: SiteGraph) -> list[Part]:
     """A part for each table on the trail. A table that a list repeats on several of its pages counts once."""
     parts = []
     head = None
     form_of = cache(_form)
-    seen: dict[tuple[Form, bytes], Stop] = {}
-    for stop, tables in read_tables(source, [stop for stop in trail.stops if stop.tables]):
-        if stop.head is not head:
-            head, seen = stop.head, {}
+    seen: dict[tuple[Form, bytes], SitePage] = {}
+    for stop, tables in read_tables(source, [stop for stop in trail.pages if stop.tables]):
+        if stop.first is not head:
+            head, seen = stop.first, {}
         for position, table in enumerate(tables):
             hashes = array("q", map(hash, map(tuple, table.rows)))
             form = form_of(table.layout == "vertical", tuple(table.headers), tuple(table.made_columns.items()))
@@ -165,7 +166,7 @@ def survey(source: Source, trail: Trail) -> list[Part]:
     return parts
 
 
-def _summarise(stop: Stop, position: int, table: RecordSet, form: Form, hashes: Sequence[int]) -> Part:
+def _summarise(stop: SitePage, position: int, table: RecordSet, form: Form, hashes: Sequence[int]) -> Part:
     part = Part(stop, len(table.rows), form, position, sys.intern(table.caption), sys.intern(table.heading))
     part.anchors, part.row_anchors, part.hashes = tuple(table.anchors), table.row_anchors or None, hashes
     for link in table.links:

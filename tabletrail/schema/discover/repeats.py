@@ -138,7 +138,7 @@ def _drop_overlaps(shape: Shape) -> None:
 
 def _list_of(part: Part) -> Hashable:
     """Start pages that differ only in their query and share a heading are views of one list."""
-    head = part.stop.head
+    head = part.stop.first
     return head if head.depth else (url_patterns.without_query(head.url), head.page.heading)
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Set
 from dataclasses import dataclass
 
-from tabletrail.graph.trail import Stop
+from tabletrail.graph.model import SitePage
 from tabletrail.schema.discover.parts import Form, Part, Shape, is_unnamed
 from tabletrail.schema.plan.model import Relation
 
@@ -16,7 +16,7 @@ class _Cluster:
     keys: set[str]
     marks: set[str]
     parts: list[Part]
-    stops: set[Stop]
+    stops: set[SitePage]
 
     def absorb(self, other: "_Cluster") -> None:
         self.keys |= other.keys
@@ -30,7 +30,7 @@ def group(parts: list[Part]) -> list[Shape]:
     """Tables have one shape when most of their headers agree and they share a link column, URL pattern or page."""
     alike = defaultdict(list)
     for part in parts:
-        alike[part.form, part.stop.marks].append(part)
+        alike[part.form, part.stop.reached_by].append(part)
     clusters = [
         _Cluster(form, set(form.keys), set(marks), members, {part.stop for part in members})
         for (form, marks), members in sorted(alike.items(), key=lambda item: -len(item[1]))

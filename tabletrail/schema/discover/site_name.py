@@ -3,16 +3,16 @@
 import re
 from collections import Counter
 
-from tabletrail.graph.trail import Stop
+from tabletrail.graph.model import SitePage
 from tabletrail.schema.discover.parts import Part
 
 TITLE_BREAK = re.compile(r"\s+[|·•–—-]\s+|\s*::\s*")
 LEAST_PAGES = 3
 
 
-def remove_banners(stops: list[Stop], parts: list[Part]) -> None:
+def remove_banners(stops: list[SitePage], parts: list[Part]) -> None:
     """A banner is text that the start page shares with most pages behind its links."""
-    heads = [stop for stop in stops if stop.head is stop]
+    heads = [stop for stop in stops if stop.first is stop]
     counts = Counter(text for stop in heads if stop.depth for text in _texts(stop))
     linked = sum(stop.depth > 0 for stop in heads)
     banners = {text for text in _texts(heads[0]) if 2 * counts[text] > linked >= LEAST_PAGES} if heads else set()
@@ -25,5 +25,5 @@ def remove_banners(stops: list[Stop], parts: list[Part]) -> None:
             part.heading = ""
 
 
-def _texts(stop: Stop) -> set[str]:
+def _texts(stop: SitePage) -> set[str]:
     return {stop.page.heading, *TITLE_BREAK.split(stop.page.title)} - {""}

@@ -3,16 +3,17 @@
 from collections import defaultdict
 from urllib.parse import unquote
 
-from tabletrail.graph.trail import Stop, Trail
+from tabletrail.graph.model import SitePage
+from tabletrail.graph.site_graph import SiteGraph
 from tabletrail.schema.discover.parts import Part, Row, Shape, Target
 
 
 class Targets:
-    def __init__(self, trail: Trail, shapes: list[Shape]) -> None:
+    def __init__(self, trail: SiteGraph, shapes: list[Shape]) -> None:
         self.trail = trail
         self._targets: dict[tuple[str, str], Target] = {}
-        self._anchored: dict[tuple[Stop, str], Part] = {}
-        self._rows: dict[tuple[Stop, str], Row] = {}
+        self._anchored: dict[tuple[SitePage, str], Part] = {}
+        self._rows: dict[tuple[SitePage, str], Row] = {}
         selecting: set[tuple[str, str]] = set()
         for shape in shapes:
             for key in shape.link_keys():
@@ -38,12 +39,12 @@ class Targets:
         """The whole page of a target, which holds the tables that no fragment selects."""
         return self._get(target.url, "", target.stop)
 
-    def _split(self, link: str) -> tuple[str, str, Stop | None]:
+    def _split(self, link: str) -> tuple[str, str, SitePage | None]:
         url, _, fragment = link.partition("#")
-        stop = self.trail.stop(url)
-        return (stop.head.url if stop else self.trail.resolve(url)), unquote(fragment), stop and stop.head
+        stop = self.trail.page(url)
+        return (stop.first.url if stop else self.trail.resolve(url)), unquote(fragment), stop and stop.first
 
-    def _get(self, url: str, fragment: str, stop: Stop | None) -> Target:
+    def _get(self, url: str, fragment: str, stop: SitePage | None) -> Target:
         target = self._targets.get((url, fragment))
         if target is None:
             label = self.trail.local(f"{url}#{fragment}" if fragment else url)
@@ -62,17 +63,17 @@ class Targets:
         for _, url, fragment, _ in found:
             by_page[url].add(fragment)
         if all(len(fragments) == 1 for fragments in by_page.values()):
-            found = [link for link in found if link[3] is link[0].stop.head]
+            found = [link for link in found if link[3] is link[0].stop.first]
         selecting = set()
         for part, url, fragment, stop in found:
-            on_own_page = stop is part.stop.head and fragment not in part.anchors
+            on_own_page = stop is part.stop.first and fragment not in part.anchors
             if fragment and (stop is None or on_own_page or stop.depth > part.stop.depth):
                 self._get(url, fragment, stop)
                 selecting.add((url, fragment))
         return selecting
 
     def _assign(self, part: Part, selecting: set[tuple[str, str]]) -> None:
-        head = part.stop.head
+        head = part.stop.first
         fragment = next((anchor for anchor in part.anchors if (head.url, anchor) in selecting), "")
         part.target = self._get(head.url, fragment, head)
         part.target.parts.append(part)

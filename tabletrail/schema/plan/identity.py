@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from hashlib import blake2b
 from itertools import pairwise
 
-from tabletrail.graph.trail import Trail
+from tabletrail.graph.site_graph import SiteGraph
 from tabletrail.schema.discover.layout import Draft
 from tabletrail.schema.discover.parts import Part, Row
 from tabletrail.schema.plan.batches import Batch
@@ -136,7 +136,7 @@ def _counts_up(cells: Sequence[str]) -> bool:
 class RowKeys:
     """Computes a 128-bit key for each row. Rows that are alike in all that identifies them are told apart by order."""
 
-    def __init__(self, trail: Trail, paired: set[Row]) -> None:
+    def __init__(self, trail: SiteGraph, paired: set[Row]) -> None:
         self._trail = trail
         self._paired = dict.fromkeys(paired, "")
         self._paired_parts = {part for part, _ in paired}
@@ -167,7 +167,7 @@ class RowKeys:
 
     def _occurrences(self, draft: Draft, part: Part, texts: list[str]) -> list[str]:
         within = "" if draft.shape.kind == "junction" else scope(part)
-        document = part.stop.head if within and part.stop.depth else None
+        document = part.stop.first if within and part.stop.depth else None
         earlier, counts = self._by_text.get(draft, (None, {}))
         if earlier is not document:
             counts = {}

@@ -48,7 +48,7 @@ class Planned:
     @property
     def has_old_readings(self) -> bool:
         """Whether some page could not be read, so that an earlier reading of it is used."""
-        return any(stop.unread for stop in self.layout.trail.stops)
+        return any(stop.unread for stop in self.layout.trail.pages)
 
 
 def plan_site(source: Source, settings: Settings, existing: Existing) -> Planned:

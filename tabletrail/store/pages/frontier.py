@@ -4,7 +4,8 @@ A page, its snapshot and its links are committed together, and no page's row dep
 fetch is therefore always the stored links that lead to no page of this pass, however a run ended.
 """
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -12,22 +13,31 @@ import msgspec
 
 from tabletrail.errors import BusyError
 from tabletrail.store.pages import snapshots
-from tabletrail.store.pages.records import PageRecord, Reading, Summary
+from tabletrail.store.pages.records import Known, PageRecord, Reading, Summary
+from tabletrail.store.pages.stored import PAGE_COLUMNS
 from tabletrail.store.server.connection import Connection
 
-PAGE_COLUMNS = (
-    "p.url, p.pass, p.state, p.depth, p.searched, p.reason, p.redirect, p.snapshot_id, p.etag, p.last_modified"
-)
+_COMMIT_SECONDS, _COMMIT_PAGES, _COMMIT_BYTES = 0.25, 128, 16 << 20
+_FIELDS = PageRecord.__struct_encode_fields__
 
+# A run that goes on with a pass trusts the pages already read only if it follows within the hour, and they were read
+# by a first crawl or by a run that stopped at its limit. After a cancelled recrawl, any of them may have changed.
 _OPEN = """
 INSERT INTO _tabletrail.frontier AS f (site_id, run_id) VALUES (%(site)s, %(run)s)
 ON CONFLICT (site_id) DO UPDATE
-SET run_id = excluded.run_id, pass = f.pass + (f.finished AND NOT %(reopen)s)::integer, finished = false
-RETURNING pass, EXISTS (SELECT FROM _tabletrail.page AS p WHERE p.site_id = f.site_id AND p.pass = f.pass)
+SET run_id = excluded.run_id, pass = f.pass + (f.finished AND NOT %(reopen)s)::integer, finished = false,
+    paused = false, fresh_from = CASE
+        WHEN f.finished OR f.run_id = excluded.run_id THEN f.fresh_from
+        WHEN (f.paused OR f.pass = 1) AND EXISTS (
+            SELECT FROM _tabletrail.page WHERE site_id = f.site_id AND checked_at > now() - interval '1 hour'
+        ) THEN f.fresh_from
+        ELSE excluded.run_id
+    END
+RETURNING pass, fresh_from, EXISTS (SELECT FROM _tabletrail.page AS p WHERE p.site_id = f.site_id AND p.pass = f.pass)
 """
 # LATERAL with LIMIT keeps to the indexes even while the tables grow faster than their statistics.
 _LOOK_UP = f"""
-SELECT {PAGE_COLUMNS}, s.digest, s.fingerprint, s.searched, s.reading_digest, s.rows_digest,
+SELECT {PAGE_COLUMNS}, s.digest, s.fingerprint, s.searched, s.reading_digest,
     convert_to(s.headers::text, 'UTF8'), convert_to(s.outline::text, 'UTF8')
 FROM json_array_elements_text(%s::json) AS wanted (url)
 CROSS JOIN LATERAL (SELECT * FROM _tabletrail.page WHERE site_id = %s AND key = md5(wanted.url)::uuid LIMIT 1) AS p
@@ -37,9 +47,14 @@ _SAVE = f"""
 INSERT INTO _tabletrail.page (site_id, key, {PAGE_COLUMNS.replace("p.", "")})
 SELECT %s, md5(p.url)::uuid, {PAGE_COLUMNS} FROM json_populate_recordset(NULL::_tabletrail.page, %s::json) AS p
 ON CONFLICT (site_id, key) DO UPDATE
-SET pass = excluded.pass, state = excluded.state, depth = excluded.depth, searched = excluded.searched,
-    reason = excluded.reason, redirect = excluded.redirect, snapshot_id = excluded.snapshot_id, etag = excluded.etag,
-    last_modified = excluded.last_modified, checked_at = now()
+SET {", ".join(f"{field} = excluded.{field}" for field in _FIELDS)}, checked_at = now()
+"""
+_ANY_MISSED = "SELECT FROM _tabletrail.page WHERE site_id = %s AND pass < %s AND state <> 'unlinked' LIMIT 1"
+_UNLINK = """
+UPDATE _tabletrail.page SET state = 'unlinked', reason = '', checked_at = now() WHERE site_id = %(site)s AND key IN (
+    SELECT key FROM _tabletrail.page WHERE site_id = %(site)s AND state <> 'unlinked'
+    EXCEPT SELECT md5(value)::uuid FROM json_array_elements_text(%(reached)s::json)
+)
 """
 _HOLD = """
 SELECT FROM _tabletrail.frontier AS f
@@ -49,47 +64,45 @@ FOR UPDATE
 """
 
 
-class Known(NamedTuple):
-    """What the catalogue holds for a URL."""
-
-    page: PageRecord
-    summary: Summary | None = None
-    behind: Summary | None = None
-    """Of the page that it redirects to."""
-
-
 class _Entry(NamedTuple):
     page: PageRecord
     old_snapshot_id: int | None
     reading: Reading | None
 
 
-class Frontier:
+class Frontier(snapshots.StoredReadings):
     """Resumes the site's unfinished pass, or begins the next. `reopen` resumes even a finished one."""
 
     def __init__(self, connection: Connection, site_id: int, run_id: int, *, reopen: bool = False) -> None:
-        self._connection, self._site_id, self._run_id = connection, site_id, run_id
+        super().__init__(connection, site_id)
+        self.run_id = run_id
         opened = connection.execute(_OPEN, {"site": site_id, "run": run_id, "reopen": reopen}).fetchone()
         assert opened
         self.pass_: int = opened[0]
-        self.resumed: bool = opened[1]
+        self.fresh_from: int = opened[1]
+        self.resumed: bool = opened[2]
+        self._unsaved_bytes, self._committed = 0, time.monotonic()
         self._batch: dict[str, _Entry] = {}
         # A build between two runs of one pass saw its later pages as unread.
         self._changed = self.resumed
 
-    @property
-    def unsaved(self) -> int:
-        return len(self._batch)
+    def is_commit_due(self) -> bool:
+        is_full = len(self._batch) >= _COMMIT_PAGES or self._unsaved_bytes >= _COMMIT_BYTES
+        return is_full or time.monotonic() - self._committed >= _COMMIT_SECONDS
 
-    def look_up(self, urls: Sequence[str]) -> list[Known]:
-        if not self._batch.keys().isdisjoint(urls):
+    def ignore(self, parameters: Sequence[str]) -> None:
+        self.commit()  # Pages that wait to be saved have the parameters in their links, too.
+        super().ignore(parameters)
+
+    def look_up(self, keys: Sequence[str]) -> list[Known]:
+        if not self._batch.keys().isdisjoint(keys):
             self.commit()
-        found = self._stored(urls)
-        asked, latest = set(urls), found
+        found = self._stored(keys)
+        asked, latest = set(keys), found
         while targets := {url for page, *_ in latest.values() if (url := page.redirect) and url not in asked}:
             asked |= targets
             found |= (latest := self._stored(list(targets)))
-        return [_with_what_is_behind(found[url], found) if url in found else Known(PageRecord(url)) for url in urls]
+        return [_with_what_is_behind(found[url], found) if url in found else Known(PageRecord(url)) for url in keys]
 
     def save(self, page: PageRecord, before: Known, reading: Reading | None = None) -> None:
         """Keeps a page for the next commit. A reading unlike that of its last snapshot becomes a new one."""
@@ -97,12 +110,15 @@ class Frontier:
         if reading and not (before.summary and before.summary.reading_digest == reading.summary.reading_digest):
             page.snapshot_id, self._changed = None, True
         self._changed |= _as_planned(page) != _as_planned(old)
+        if reading:
+            self._unsaved_bytes += len(reading.body) + sum(map(len, reading.tables))
         page.pass_ = self.pass_
         self._batch[page.url] = _Entry(page, old.snapshot_id, reading)
 
     def commit(self) -> None:
         # The batch is let go first, so that an interruption cannot make the next commit store it again.
         batch, self._batch = list(self._batch.values()), {}
+        self._unsaved_bytes, self._committed = 0, time.monotonic()
         if not batch:
             return
         new = [(page, reading) for page, _, reading in batch if reading and not page.snapshot_id]
@@ -117,20 +133,30 @@ class Frontier:
             if self._changed:
                 snapshots.note_change(self._connection, self._site_id)
 
-    def finish(self, *, unlink: bool) -> None:
-        """Ends the pass. With `unlink`, the pages that it did not reach are no longer part of the site."""
+    def pause(self) -> None:
+        """Leaves the pass for the next run to go on with."""
         self.commit()
         with self._transaction():
             self._connection.execute(
-                "UPDATE _tabletrail.frontier SET finished = true WHERE site_id = %s", [self._site_id]
+                "UPDATE _tabletrail.frontier SET paused = true WHERE site_id = %s", [self._site_id]
             )
-            missed = "site_id = %s AND pass < %s AND state <> 'unlinked'"
-            statement = (
-                f"UPDATE _tabletrail.page SET state = 'unlinked', reason = '', checked_at = now() WHERE {missed}"
-                if unlink
-                else f"SELECT FROM _tabletrail.page WHERE {missed} LIMIT 1"
+
+    def finish(self, *, reached: Collection[str] | None = None, followed: Collection[str] = ()) -> None:
+        """Ends the pass. If `reached` is given, all other pages are no longer part of the site.
+
+        `followed` are classes of links for later walks to follow.
+        """
+        self.commit()
+        with self._transaction():
+            self._connection.execute(
+                "UPDATE _tabletrail.frontier SET finished = true, followed = %s WHERE site_id = %s",
+                [sorted(self.followed().union(followed)), self._site_id],
             )
-            if self._connection.execute(statement, [self._site_id, self.pass_]).rowcount or self._changed:
+            if reached is None:
+                missed = self._connection.execute(_ANY_MISSED, [self._site_id, self.pass_])
+            else:
+                missed = self._connection.execute(_UNLINK, {"site": self._site_id, "reached": _json(list(reached))})
+            if missed.rowcount or self._changed:
                 snapshots.note_change(self._connection, self._site_id)
 
     def withdraw(self, urls: Sequence[str]) -> None:
@@ -158,13 +184,14 @@ class Frontier:
 
     def _stored(self, urls: Sequence[str]) -> dict[str, Known]:
         rows = self._connection.execute(_LOOK_UP, [_json(urls), self._site_id], binary=True).fetchall()
-        return {row[0]: Known(PageRecord(*row[:10]), Summary(*row[10:]) if row[10] else None) for row in rows}
+        split = len(_FIELDS)
+        return {row[0]: Known(PageRecord(*row[:split]), Summary(*row[split:]) if row[split] else None) for row in rows}
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         with self._connection.transaction():
             # The site's lock dies with its connection, perhaps unnoticed, so each write checks that no run came after.
-            if not self._connection.execute(_HOLD, [self._site_id, self._run_id]).rowcount:
+            if not self._connection.execute(_HOLD, [self._site_id, self.run_id]).rowcount:
                 raise BusyError("another run has taken over this site, or the site was dropped")
             # A server crash may lose the last few batches, whole, and they are then fetched again.
             self._connection.execute("SET LOCAL synchronous_commit = off")

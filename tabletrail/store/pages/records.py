@@ -1,7 +1,8 @@
 """The rows that a crawl keeps for a page. Worker processes use these too, so nothing here imports the driver."""
 
 import sys
-from typing import Literal
+from datetime import datetime
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -20,9 +21,8 @@ class Summary(Struct, array_like=True, gc=False):
     fingerprint: str
     searched: bool
     reading_digest: bytes
-    rows_digest: bytes
     headers: bytes
-    """JSON: a list for each table."""
+    """JSON: a list for each main record set."""
     outline: bytes
     """JSON."""
 
@@ -40,6 +40,8 @@ class Reading(Struct, array_like=True, gc=False):
     rows: int
     reply_headers: dict[str, str] = {}
     """The few that affect how the body is read."""
+    lines: bytes = b"[]"
+    """JSON."""
 
 
 class PageRecord(Struct, gc=False, rename={"pass_": "pass"}):
@@ -53,6 +55,10 @@ class PageRecord(Struct, gc=False, rename={"pass_": "pass"}):
     snapshot_id: int | None = None
     etag: str = ""
     last_modified: str = ""
+    run_id: int = 0
+    read_at: datetime | None = None
+    body_at: datetime | None = None
+    version: int | None = None
 
     @property
     def unread(self) -> bool:
@@ -61,6 +67,25 @@ class PageRecord(Struct, gc=False, rename={"pass_": "pass"}):
     @property
     def leads_somewhere(self) -> bool:
         return self.snapshot_id is not None or self.redirect is not None
+
+
+class Known(NamedTuple):
+    """What is stored for a request."""
+
+    page: PageRecord
+    summary: Summary | None = None
+    behind: Summary | None = None
+    """Of the page that it redirects to."""
+
+
+class StoredBody(NamedTuple):
+    snapshot_id: int
+    url: str
+    content_type: str
+    searched: bool
+    reading_digest: bytes
+    body: bytes
+    reply_headers: dict[str, str]
 
 
 def compress(body: bytes) -> bytes:

@@ -1,26 +1,17 @@
-"""Writing snapshots. The caller holds the transaction."""
+"""Writing snapshots. The functions leave the transaction to their caller."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from msgspec.json import encode
 from msgspec.structs import astuple
 
-from tabletrail.store.pages.records import Reading, decompress
+from tabletrail.store.pages.protocols import Rereadings
+from tabletrail.store.pages.records import Reading, StoredBody, decompress
+from tabletrail.store.pages.stored import StoredPages
 from tabletrail.store.server.connection import Connection
 
-SUMMARY_COLUMNS = "digest, fingerprint, searched, reading_digest, rows_digest, headers, outline"
+SUMMARY_COLUMNS = "digest, fingerprint, searched, reading_digest, headers, outline"
 _BODIES_AT_ONCE = 32
-
-
-class StoredBody(NamedTuple):
-    snapshot_id: int
-    url: str
-    content_type: str
-    searched: bool
-    reading_digest: bytes
-    body: bytes
-    reply_headers: dict[str, str]
 
 
 def add(connection: Connection, site_id: int, readings: Sequence[Reading]) -> list[int]:
@@ -29,14 +20,14 @@ def add(connection: Connection, site_id: int, readings: Sequence[Reading]) -> li
         return []
     numbers = "SELECT nextval('_tabletrail.snapshot_id_seq') FROM generate_series(1, %s)"
     ids: list[int] = [row[0] for row in connection.execute(numbers, [len(readings)])]
-    columns = f"id, site_id, url, content_type, body, reply_headers, {SUMMARY_COLUMNS}"
+    columns = f"id, site_id, url, content_type, body, reply_headers, lines, {SUMMARY_COLUMNS}"
     with connection.cursor() as cursor:
         # The binary form of json is its text, so bytes that are already encoded go in as they are.
         with cursor.copy(f"COPY _tabletrail.snapshot ({columns}) FROM STDIN (FORMAT BINARY)") as copy:
-            copy.set_types(["int8", "int4", "text", "text", *["bytea"] * 3, "text", "bool", *["bytea"] * 4])
+            copy.set_types(["int8", "int4", "text", "text", *["bytea"] * 4, "text", "bool", *["bytea"] * 3])
             for id_, reading in zip(ids, readings, strict=True):
                 reply = reading.content_type, reading.body, encode(reading.reply_headers)
-                copy.write_row((id_, site_id, reading.url, *reply, *astuple(reading.summary)))
+                copy.write_row((id_, site_id, reading.url, *reply, reading.lines, *astuple(reading.summary)))
         with cursor.copy("COPY _tabletrail.page_table FROM STDIN (FORMAT BINARY)") as copy:
             copy.set_types(["int8", "int4", "bytea"])
             for id_, reading in zip(ids, readings, strict=True):
@@ -45,7 +36,7 @@ def add(connection: Connection, site_id: int, readings: Sequence[Reading]) -> li
     return ids
 
 
-def refresh(connection: Connection, readings: Sequence[tuple[int, Reading]]) -> None:
+def refresh(connection: Connection, readings: Rereadings) -> None:
     """Gives snapshots the body and fingerprint of a later reading that came out the same."""
     if not readings:
         return
@@ -82,31 +73,48 @@ def note_change(connection: Connection, site_id: int) -> None:
     )
 
 
-def outdated(connection: Connection, site_id: int, fingerprint: str) -> Iterator[StoredBody]:
-    """The pages' current snapshots that another reader, or other settings, made."""
-    ids = connection.execute(
-        "SELECT id FROM _tabletrail.snapshot WHERE site_id = %s AND replaced_at IS NULL AND fingerprint <> %s",
-        [site_id, fingerprint],
-    ).fetchall()
-    for first in range(0, len(ids), _BODIES_AT_ONCE):
-        rows = connection.execute(
-            """SELECT id, url, content_type, searched, reading_digest, body, reply_headers
-            FROM _tabletrail.snapshot WHERE id = ANY(%s)""",
-            [[id_ for (id_,) in ids[first : first + _BODIES_AT_ONCE]]],
-            binary=True,
+class StoredReadings(StoredPages):
+    """A site's snapshots, as a `Rereadable`."""
+
+    def ignored_parameters(self) -> list[str]:
+        found = self._connection.execute(
+            "SELECT unnest(ignored_parameters) FROM _tabletrail.frontier WHERE site_id = %s", [self._site_id]
+        )
+        return [name for (name,) in found]
+
+    def ignore(self, parameters: Sequence[str]) -> None:
+        self._connection.execute(
+            "UPDATE _tabletrail.frontier SET ignored_parameters = ignored_parameters || %s::text[] WHERE site_id = %s",
+            [list(parameters), self._site_id],
+        )
+
+    def outdated(self, fingerprint: str) -> Iterator[StoredBody]:
+        ids = self._connection.execute(
+            "SELECT id FROM _tabletrail.snapshot WHERE site_id = %s AND replaced_at IS NULL AND fingerprint <> %s",
+            [self._site_id, fingerprint],
         ).fetchall()
-        for id_, url, content_type, searched, reading_digest, body, reply_headers in rows:
-            yield StoredBody(id_, url, content_type, searched, reading_digest, decompress(body), reply_headers)
+        for first in range(0, len(ids), _BODIES_AT_ONCE):
+            rows = self._connection.execute(
+                """SELECT id, url, content_type, searched, reading_digest, body, reply_headers
+                FROM _tabletrail.snapshot WHERE id = ANY(%s)""",
+                [[id_ for (id_,) in ids[first : first + _BODIES_AT_ONCE]]],
+                binary=True,
+            ).fetchall()
+            for id_, url, content_type, searched, reading_digest, body, reply_headers in rows:
+                yield StoredBody(id_, url, content_type, searched, reading_digest, decompress(body), reply_headers)
 
-
-def supersede(connection: Connection, site_id: int, readings: Sequence[tuple[int, Reading]]) -> None:
-    """Puts new snapshots in the place of old ones, with no visit to their pages."""
-    if not readings:
-        return
-    ids = add(connection, site_id, [reading for _, reading in readings])
-    connection.cursor().executemany(
-        "UPDATE _tabletrail.page SET snapshot_id = %s WHERE site_id = %s AND key = md5(%s)::uuid",
-        [(id_, site_id, reading.url) for id_, (_, reading) in zip(ids, readings, strict=True)],
-    )
-    retire(connection, [old for old, _ in readings])
-    note_change(connection, site_id)
+    def replace_readings(self, same: Rereadings, different: Rereadings) -> None:
+        """The different ones become new snapshots in the place of the old, with no visit to their pages."""
+        if not (same or different):
+            return
+        connection, site_id = self._connection, self._site_id
+        with connection.transaction():
+            refresh(connection, same)
+            ids = add(connection, site_id, [reading for _, reading in different])
+            connection.cursor().executemany(
+                "UPDATE _tabletrail.page SET snapshot_id = %s WHERE site_id = %s AND key = md5(%s)::uuid",
+                [(id_, site_id, reading.url) for id_, (_, reading) in zip(ids, different, strict=True)],
+            )
+            retire(connection, [old for old, _ in different])
+            if different:
+                note_change(connection, site_id)

@@ -4,16 +4,21 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
+from typing import TypeVar
 
 import msgspec
 
-from tabletrail.extract.model import RecordSet
+from tabletrail.extract.model import Line, RecordSet
 from tabletrail.graph.source import Outline, Visit
-from tabletrail.store.pages.frontier import PAGE_COLUMNS
 from tabletrail.store.pages.records import PageRecord
 from tabletrail.store.server.connection import Connection
 
+T = TypeVar("T")
+
+PAGE_COLUMNS = ", ".join(f"p.{column}" for column in PageRecord.__struct_encode_fields__)
+
 _SNAPSHOTS_AT_ONCE = 200
+_decode_lines = msgspec.json.Decoder(list[Line]).decode
 _decode_outline = msgspec.json.Decoder(Outline).decode
 _decode_table = msgspec.json.Decoder(RecordSet).decode
 
@@ -25,29 +30,22 @@ class StoredPages:
         self._connection, self._site_id = connection, site_id
 
     def visits(self) -> Iterator[Visit]:
-        frontier = self._connection.execute(
-            "SELECT pass, finished FROM _tabletrail.frontier WHERE site_id = %s", [self._site_id]
-        ).fetchone()
-        if not frontier:
-            return
-        pass_, finished = frontier
-        pages = {page.url: page for page in list_pages(self._connection, self._site_id) if page.state != "unlinked"}
-        outlines = self._outlines([page.snapshot_id for page in pages.values() if page.snapshot_id])
-        queued: set[str] = set()
-        for page in pages.values():
-            outline = next(outlines) if page.snapshot_id else None
-            if outline and not outline.tables:
-                # The search for tables is bounded, so only the links that it took count.
-                outline.follow = [
-                    link
-                    for link in outline.follow
-                    if link.kind != "search" or (pages[link.url].searched if link.url in pages else not finished)
-                ]
-            if not finished:
-                targets = [link.url for link in outline.follow] if outline else [page.redirect]
-                queued.update(url for url in targets if url and url not in pages)
-            yield Visit(page.url, page.redirect, page.snapshot_id, outline, page.unread or page.pass_ < pass_)
-        yield from (Visit(url, unread=True) for url in sorted(queued))
+        pass_ = self._frontier("pass", 0)
+        pages = [page for page in list_pages(self._connection, self._site_id) if page.state != "unlinked"]
+        outlines = self._column("outline", [page.snapshot_id for page in pages if page.snapshot_id])
+        for page in pages:
+            outline = _decode_outline(next(outlines)) if page.snapshot_id else None
+            is_unread = page.unread or page.pass_ < pass_
+            yield Visit(page.url, page.redirect, page.snapshot_id, outline, is_unread, page.state == "skipped")
+
+    def is_finished(self) -> bool:
+        return self._frontier("finished", True)
+
+    def followed(self) -> frozenset[str]:
+        return frozenset(self._frontier("followed", list[str]()))
+
+    def lines(self, snapshots: Sequence[int]) -> Iterator[list[Line]]:
+        return map(_decode_lines, self._column("lines", snapshots))
 
     def tables(self, snapshots: Sequence[int]) -> Iterator[list[RecordSet]]:
         for batch in _batches(snapshots):
@@ -61,16 +59,22 @@ class StoredPages:
             for id_ in batch:
                 yield [_decode_table(content) for content in contents.get(id_, ())]
 
-    def _outlines(self, snapshots: Sequence[int]) -> Iterator[Outline]:
+    def _frontier(self, column: str, default: T) -> T:
+        query = f"SELECT {column} FROM _tabletrail.frontier WHERE site_id = %s"
+        row = self._connection.execute(query, [self._site_id]).fetchone()
+        return row[0] if row else default
+
+    def _column(self, column: str, snapshots: Sequence[int]) -> Iterator[bytes]:
+        """A JSON column of each snapshot."""
         for batch in _batches(snapshots):
             rows = self._connection.execute(
-                """SELECT wanted, convert_to(outline::text, 'UTF8') FROM unnest(%b::bigint[]) AS wanted,
-                LATERAL (SELECT outline FROM _tabletrail.snapshot WHERE id = wanted LIMIT 1) AS s""",
+                f"""SELECT wanted, convert_to({column}::text, 'UTF8') FROM unnest(%b::bigint[]) AS wanted,
+                LATERAL (SELECT {column} FROM _tabletrail.snapshot WHERE id = wanted LIMIT 1) AS s""",
                 [list(batch)],
                 binary=True,
             )
-            outlines: dict[int, bytes] = dict(rows.fetchall())
-            yield from (_decode_outline(outlines[id_]) for id_ in batch)
+            values: dict[int, bytes] = dict(rows.fetchall())
+            yield from (values[id_] for id_ in batch)
 
 
 def list_pages(connection: Connection, site_id: int, states: Sequence[str] = ()) -> list[PageRecord]:

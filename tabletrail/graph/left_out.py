@@ -1,0 +1,148 @@
+"""What a finished walk left out, for the user to know: links not followed, rows not reached, tables not taken."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from tabletrail.base.wording import counted
+from tabletrail.graph import url_patterns
+from tabletrail.graph.link_classes import Reason
+from tabletrail.graph.links.scope import site_of
+from tabletrail.graph.model import SitePage
+from tabletrail.graph.walk import Walk
+
+_MOST_GROUPS = 5
+_LEAST_LINKS = 5  # Fewer stray links than this are not worth a line.
+_LEAST_REJECTING = 3
+_WHY: dict[Reason, str] = {
+    "depth": "past the depth limit",
+    "prose": "in running text",
+    "rare": "in tables that few pages have",
+    "content": "outside the records",
+    "nothing new": "since a sample of them gave nothing new",
+}
+
+
+class LeftLinks(Struct):
+    """Links of one URL pattern that were not followed."""
+
+    pattern: str
+    links: int
+    pages: int
+    """How many pages have them."""
+    why: str
+    remedy: str
+    """The site file's line that would follow them."""
+
+    def __str__(self) -> str:
+        subject = f"{counted(self.pages, 'page')} {'links' if self.pages == 1 else 'link'}"
+        return f"{subject} to {self.links:,} like {self.pattern}, {self.why}. To follow them: {self.remedy}"
+
+
+def left_links(walk: Walk) -> list[LeftLinks]:
+    """The largest groups first."""
+    reached = _reached(walk)
+    groups: dict[tuple[Reason, int, str], tuple[set[str], set[SitePage]]] = defaultdict(lambda: (set(), set()))
+    group_of: dict[str, tuple[Reason, int, str]] = {}
+    for links in sorted(walk.classes, key=lambda links: links.left != "depth"):
+        for referrer, link in links.edges if links.left else ():
+            if link.url not in reached:
+                if link.url not in group_of:
+                    group_of[link.url] = links.left, links.depth, url_patterns.section(link.url)
+                urls, referrers = groups[group_of[link.url]]
+                urls.add(link.url)
+                referrers.add(referrer)
+    left = []
+    for (reason, depth, _), (urls, referrers) in groups.items():
+        if len(urls) >= _LEAST_LINKS or reason == "depth":
+            family = url_patterns.family(urls)
+            lines = [] if reason == "depth" else [f"links.follow.patterns = [{_toml_string(family.regex())}]"]
+            if depth > walk.depth_limit:
+                lines.append(f"depth = {depth}")
+            pattern = str(family) if len(urls) > 1 else family.prefix
+            left.append(LeftLinks(pattern, len(urls), len(referrers), _WHY[reason], " and ".join(lines)))
+    return sorted(left, key=lambda each: (-each.links, each.pattern))[:_MOST_GROUPS]
+
+
+def too_deep(walk: Walk) -> int:
+    urls = {edge.link.url for links in walk.classes if links.left == "depth" for edge in links.edges}
+    return len(urls - _reached(walk)) if urls else 0
+
+
+def _reached(walk: Walk) -> set[str]:
+    keys = {key for page in walk.pages for key in (page.url, page.link.url)}
+    return keys.union(edge.link.url for links in walk.classes if not links.left for edge in links.edges)
+
+
+def missing_rows(walk: Walk) -> dict[str, list[str]]:
+    """Why rows that the site shows are known to be missing, with the pages that show it."""
+    reasons = defaultdict(list)
+    rows, totals = Counter[SitePage](), Counter[SitePage]()
+    starts: dict[SitePage, SitePage] = {}  # Each option of a form, and each frame, begins a list with its own total.
+    unfinished = set()
+    gaps = set(walk.gaps)
+    for page in walk.pages:
+        for reason in page.outline.missing:
+            reasons[reason].append(page.url)
+        start = page
+        while start.link.kind == "pager" and start.referrer and start not in starts:
+            start = start.referrer
+        start = starts[page] = starts.get(start, start)
+        rows[start] += page.outline.records
+        totals[start] = min(filter(None, (totals[start], page.outline.total)), default=0)
+        if page.outline.missing or (gaps and not gaps.isdisjoint(page.pagers)) or (walk.sample and page.pagers):
+            unfinished.add(start)  # That is already said, or is meant.
+    short = [start for start, total in totals.items() if rows[start] < total and start not in unfinished]
+    if short:
+        stated, read = sum(totals[start] for start in short), sum(rows[start] for start in short)
+        reasons[f"the site states {counted(stated, 'row')}, and {read:,} were read"] = [page.url for page in short]
+    return reasons
+
+
+def notices(walk: Walk, start: list[str]) -> Iterator[str]:
+    for url in start:
+        end = walk.navigator.chain(url)[-1]
+        outline = walk.navigator.visits[end].outline
+        if outline and not outline.records and _place(end) != _place(url):
+            yield f"{url} redirects to {end}, which has no list; it may ask for consent or a login first"
+    yield from _search_notices(walk)
+    templates = defaultdict(list)
+    for page in walk.pages:
+        if page.depth and page.first is page:
+            templates[page.template].append(page)
+    for pages in templates.values():
+        rejecting = [page.url for page in pages if page.page.rejected and not page.outline.is_tabular]
+        # Where no page has a data table, the tables are the template's layout.
+        if _LEAST_REJECTING <= len(rejecting) < len(pages) < 2 * len(rejecting) and _any_tabular(pages):
+            yield (
+                f"{len(rejecting):,} of {len(pages):,} pages like {url_patterns.family(rejecting)} have tables, and "
+                f"none was taken for data. To see why: tabletrail extract --explain {rejecting[0]}"
+            )
+
+
+def _place(url: str) -> tuple[str, str]:
+    return site_of(url), url_patterns.path_of(url).rstrip("/")
+
+
+def _any_tabular(pages: list[SitePage]) -> bool:
+    return any(page.outline.is_tabular for page in pages)
+
+
+def _search_notices(walk: Walk) -> Iterator[str]:
+    search = walk.search
+    if not search.tried:
+        return
+    found = [page.url for page in walk.pages if page.link.kind == "search"]
+    tried = f"{counted(search.tried, 'page')} that it leads to {'was' if search.tried == 1 else 'were'} searched"
+    untried = f", and {counted(search.untried, 'link')} left untried" if search.untried else ""
+    if not found:
+        yield f"the start page has no list of its own; {tried}{untried}"
+        return
+    where = found[0] if len(found) == 1 else f"{len(found):,} of them, such as {found[0]}"
+    yield f"the data did not come from the start page: {tried}{untried}. It came from {where}"
+
+
+def _toml_string(text: str) -> str:
+    """A URL in normal form has no double quote or control character."""
+    return f"'{text}'" if "'" not in text else '"' + text.replace("\\", "\\\\") + '"'

@@ -1,0 +1,161 @@
+"""Sorts the links of one depth's pages into classes, and decides which classes lead to data.
+
+A class is the links under one header, with one label or at one place, on the pages of one template. It is followed
+as a whole or not at all, so that a relation never holds just the pages that were come upon by chance.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from tabletrail.graph import url_patterns
+from tabletrail.graph.model import SitePage
+from tabletrail.graph.source import Follow
+
+EVERY_RECORD_LINK = "*"
+"""Among the classes that were followed earlier, this stands for all the links in records."""
+
+Reason = Literal["", "depth", "prose", "rare", "content", "nothing new"]
+
+_FEW_PAGES, _MANY_PAGES = 2, 10
+_RECURRING_SHARE = 1 / 3
+_OWN_SHARE = 0.8
+
+
+class Edge(NamedTuple):
+    referrer: SitePage
+    link: Follow
+
+
+@dataclass(eq=False)
+class LinkClass:
+    name: str
+    """It is also the template of the pages that the links lead to."""
+    kind: str
+    label: str
+    depth: int
+    """Of the pages that the links lead to."""
+    edges: list[Edge] = field(default_factory=list)
+    left: Reason = ""
+    """Why it is not followed."""
+    is_certain: bool = False
+    """Whether the site file chose it or it has led to data before, so that it needs no trial."""
+
+    def targets(self) -> dict[str, Edge]:
+        """The first link to each page."""
+        edges: dict[str, Edge] = {}
+        for edge in self.edges:
+            edges.setdefault(edge.link.url, edge)
+        return edges
+
+
+def classify(pages: list[SitePage], followed: Collection[str]) -> list[LinkClass]:
+    """`pages` are of one depth. A class in `followed` stays followed, so that a site's relations do not come and go."""
+    templates = defaultdict(list)
+    for page in pages:
+        templates[page.template].append(page)
+    return [each for members in templates.values() for each in _Template(members, followed).classes()]
+
+
+def listed_classes(sitemap: SitePage, followed: Collection[str]) -> list[LinkClass]:
+    """A sitemap's links, by the part of the site that they are in."""
+    classes: dict[str, LinkClass] = {}
+    for link in sitemap.links("listed"):
+        name = f"listed {url_patterns.section(link.url)}"
+        if name not in classes:
+            classes[name] = LinkClass(name, "listed", "", 0, is_certain=name in followed)
+        classes[name].edges.append(Edge(sitemap, link))
+    return list(classes.values())
+
+
+class _Template:
+    def __init__(self, pages: list[SitePage], followed: Collection[str]) -> None:
+        self._name, self._depth, self._followed = pages[0].template, pages[0].depth, followed
+        self._size = len({page.first for page in pages})
+        self._family = url_patterns.family({page.first.url for page in pages})
+        self._edges: dict[str, list[Edge]] = defaultdict(list)
+        for page in pages:
+            for link in page.outline.follow:
+                self._edges[link.kind].append(Edge(page, link))
+
+    def classes(self) -> list[LinkClass]:
+        return [*self._by_column("chosen"), *self._in_records(), *self._in_prose(), *self._in_content()]
+
+    def _in_records(self) -> list[LinkClass]:
+        classes = self._by_column("row")
+        rare = [each for each in classes if not each.is_certain and _spread(each.edges) <= _FEW_PAGES]
+        if self._size < _MANY_PAGES or not rare:
+            return classes
+        # Headers may name each page's subject. Together such columns recur, and they lead to another kind of page.
+        pooled = self._class("row", "", [edge for each in rare for edge in each.edges], "various")
+        if not (pooled.is_certain or (self._recurs(pooled.edges) and self._lead_elsewhere(pooled.edges))):
+            pooled.left = "rare"
+        pooled_classes = set(rare)
+        return [*(each for each in classes if each not in pooled_classes), pooled]
+
+    def _in_prose(self) -> list[LinkClass]:
+        classes = self._by_column("prose")
+        for each in classes:
+            each.left = "" if each.is_certain else "prose"
+        return classes
+
+    def _in_content(self) -> list[LinkClass]:
+        """A tab has the same label on each page. Cards beside a table have only their place in common."""
+        classes, unlabelled = [], []
+        for each in self._by_column("content"):
+            if each.label and (each.is_certain or self._recurs(each.edges)):
+                classes.append(each)
+            else:
+                unlabelled += each.edges
+        places = _grouped(unlabelled, (edge.link.place for edge in unlabelled))
+        classes += [self._class("content", "", edges, f"at {place}") for place, edges in places.items()]
+        for each in classes:
+            edges = each.edges
+            if not (each.is_certain or (self._recurs(edges) and _are_own(edges) and self._lead_elsewhere(edges))):
+                each.left = "content"
+        return classes
+
+    def _by_column(self, kind: str) -> list[LinkClass]:
+        edges = self._edges[kind]
+        columns = _grouped(edges, (edge.link.column for edge in edges))
+        return [self._class(kind, column, members, column) for column, members in columns.items()]
+
+    def _class(self, kind: str, label: str, edges: list[Edge], detail: str) -> LinkClass:
+        # Links that a site file chooses from a column lead to the same template as they otherwise would.
+        name = f"{self._name} > {'row' if kind == 'chosen' else kind} {detail}"
+        is_in_records = kind in ("row", "prose")
+        is_certain = name in self._followed or (is_in_records and EVERY_RECORD_LINK in self._followed)
+        return LinkClass(name, kind, label, self._depth + 1, edges, is_certain=is_certain or kind == "chosen")
+
+    def _recurs(self, edges: list[Edge]) -> bool:
+        return _spread(edges) >= max(2, self._size * _RECURRING_SHARE)
+
+    def _lead_elsewhere(self, edges: list[Edge]) -> bool:
+        """False for "Next" and "See also", which lead to more pages of this same template."""
+        return sum(map(self._is_sibling, edges)) * 2 < len(edges)
+
+    def _is_sibling(self, edge: Edge) -> bool:
+        if not self._family.holds(edge.link.url):
+            return False
+        # ada-results.html has the form of ada.html, but is named after it.
+        ours, theirs = self._family.own_part(edge.referrer.first.url), self._family.own_part(edge.link.url)
+        return not any(f"{ours}{mark}" in theirs or f"{mark}{ours}" in theirs for mark in "-_.?&")
+
+
+def _grouped(edges: list[Edge], keys: Iterable[str]) -> dict[str, list[Edge]]:
+    groups = defaultdict(list)
+    for edge, key in zip(edges, keys, strict=True):
+        groups[key].append(edge)
+    return groups
+
+
+def _spread(edges: list[Edge]) -> int:
+    """How many pages have the links. The pages of one list count as one."""
+    return len({edge.referrer.first for edge in edges})
+
+
+def _are_own(edges: list[Edge]) -> bool:
+    """Whether each page's links lead where no other page's do, unlike those of a menu or a "related" box."""
+    referrers = Counter(url for _, url in {(edge.referrer.first, edge.link.url) for edge in edges})
+    return sum(count == 1 for count in referrers.values()) >= _OWN_SHARE * referrers.total()

@@ -1,0 +1,70 @@
+"""The meeting point of a walk, which needs pages in a fixed order, and its caller, who gets them in any order."""
+
+from collections.abc import Generator
+from typing import TypeVar
+
+from tabletrail.graph.model import SitePage
+from tabletrail.graph.queue import RequestQueue
+from tabletrail.graph.requests import Request, is_form_key
+from tabletrail.graph.source import Follow, Visit
+
+T = TypeVar("T")
+Steps = Generator[str, None, T]
+"""A part of the walk. It yields the key of each page that it must wait for."""
+
+
+class Navigator:
+    def __init__(self) -> None:
+        self.queue = RequestQueue()
+        self.visits: dict[str, Visit] = {}
+        self._pages: dict[str, SitePage] = {}
+
+    def want(self, link: Follow, referrer: SitePage | None, depth: int, *, searched: bool = False) -> None:
+        """Asks for a link's page ahead of need."""
+        route: tuple[str, ...] = ()
+        if referrer and is_form_key(link.url):
+            route = (*self.queue.asked[referrer.url].route, referrer.url)
+        self.queue.add(Request(link.url, route, depth, searched, _version(link, referrer)))
+
+    def arrive(self, visit: Visit) -> None:
+        self.visits[visit.url] = visit
+        self.queue.release(visit.url)
+        if visit.redirect and visit.redirect not in self.queue.asked:
+            self.queue.put_first(self.queue.asked[visit.url]._replace(key=visit.redirect))
+
+    def chain(self, key: str) -> list[str]:
+        """A key and those that it is known to redirect through, as far as any loop."""
+        keys = [key]
+        while (visit := self.visits.get(keys[-1])) and visit.redirect and visit.redirect not in keys:
+            keys.append(visit.redirect)
+        return keys
+
+    def visit(self, link: Follow) -> Steps[Visit]:
+        """Waits for what a wanted link leads to, after any redirects."""
+        while (end := self.chain(link.url)[-1]) not in self.visits:
+            yield end
+        return self.visits[end]
+
+    def open(self, link: Follow, referrer: SitePage | None) -> Steps[SitePage | None]:
+        """Waits for a wanted link's page, if it has one."""
+        visit = yield from self.visit(link)
+        if visit.redirect or not visit.outline:
+            return None
+        if visit.url not in self._pages:
+            self._pages[visit.url] = SitePage(
+                visit.url, visit.snapshot or 0, visit.outline, visit.unread, link, referrer
+            )
+        return self._pages[visit.url]
+
+    def is_unread(self, key: str) -> bool:
+        """Whether a link that was waited for leads to a page that the latest crawl could not read."""
+        return any(self.visits[each].unread for each in self.chain(key))
+
+
+def _version(link: Follow, referrer: SitePage | None) -> int | None:
+    if link.kind in ("row", "prose", "listed"):
+        return link.version
+    # A tab or a frame of a detail page is as fresh as that page.
+    if link.kind in ("content", "chosen", "part") and referrer and referrer.depth > 0:
+        return referrer.first.link.version
+    return None

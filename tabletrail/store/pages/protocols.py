@@ -1,0 +1,41 @@
+"""What a crawl needs of the place where it keeps pages: the catalogue, or memory for `plan`."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Protocol
+
+from tabletrail.extract.model import RecordSet
+from tabletrail.store.pages.records import Known, PageRecord, Reading, StoredBody
+
+Rereadings = Sequence[tuple[int, Reading]]
+"""New readings, each with the snapshot that it was made from."""
+
+
+class Rereadable(Protocol):
+    def ignored_parameters(self) -> Collection[str]:
+        """The query parameters that were found to carry no meaning on the site."""
+
+    def ignore(self, parameters: Sequence[str]) -> None: ...
+
+    def outdated(self, fingerprint: str) -> Iterable[StoredBody]:
+        """The pages' current snapshots that another reader, or other settings, made."""
+
+    def replace_readings(self, same: Rereadings, different: Rereadings) -> None: ...
+
+
+class PageStore(Rereadable, Protocol):
+    pass_: int
+    run_id: int
+    fresh_from: int
+    """Pages of this pass that an earlier run than this one read may have changed since."""
+
+    def followed(self) -> Collection[str]: ...
+
+    def look_up(self, keys: Sequence[str]) -> list[Known]: ...
+
+    def save(self, page: PageRecord, before: Known, reading: Reading | None = None) -> None: ...
+
+    def is_commit_due(self) -> bool: ...
+
+    def commit(self) -> None: ...
+
+    def tables(self, snapshots: Sequence[int]) -> Iterator[list[RecordSet]]: ...
