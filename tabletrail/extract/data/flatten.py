@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from tabletrail.errors import PageError
 from tabletrail.extract.data.strings import Linker, read_string
-from tabletrail.extract.data.tree import Number, Object, Value, as_object, as_records, is_scalar
+from tabletrail.extract.data.tree import Number, Object, Value, as_object, as_records, has_id_keys, is_scalar
 from tabletrail.extract.model import Finder, Link, RecordSet
 from tabletrail.extract.values.machine import unambiguous
 
@@ -20,6 +20,7 @@ _WRAPPERS = frozenset(
     "Cells results items".split()
 )
 """Keys that only wrap a value, in common APIs. They are left out of names."""
+_DATA_TYPE_KEYS = frozenset(("data_type", "dataType", "datatype", "valueType"))
 _PLUMBING = re.compile(r"__typename|__metadata|__type|_ObjectType_|@odata\..*|@context")
 
 
@@ -80,13 +81,20 @@ def _leaves(record: Object, prefix: Path) -> Iterator[tuple[Path, "Value | Neste
             yield path, _as_json(value)
         elif isinstance(value, list) and key in _WRAPPERS and (pairs := as_object(value)):
             yield from _leaves(pairs, path)
-        elif records := as_records(value, record):
+        elif isinstance(value, dict) and _is_typed_value(value):
+            yield from _leaves({key: value["value"]}, prefix)
+        elif (isinstance(value, list) or has_id_keys(value)) and (records := as_records(value, record)):
             yield path, Nested(records)
         elif isinstance(value, dict):
             yield from _leaves(value, path)
         elif items := [item for item in value if item is not None]:
             name = name_of(path) or key
             yield path, Nested([item if isinstance(item, dict) else {name: _as_cell(item)} for item in items])
+
+
+def _is_typed_value(value: Object) -> bool:
+    """Whether an object is only a value and the name of its data type."""
+    return len(value) == 2 and "value" in value and not _DATA_TYPE_KEYS.isdisjoint(value)
 
 
 def _as_cell(value: Value) -> Value:

@@ -59,6 +59,10 @@ def is_scalar(value: Value) -> bool:
     return not isinstance(value, list | dict)
 
 
+def has_id_keys(entries: Object) -> bool:
+    return all(map(_ID.search, entries))
+
+
 def _are_alike(objects: list[Object]) -> bool:
     """Whether some key is in at least half of them, and in more than one."""
     sample = objects[:_SAMPLE]
@@ -70,7 +74,7 @@ def _keyed_records(entries: Object) -> list[Object] | None:
     """An object whose keys are data, such as ids or dates, and not the names of fields."""
     if len(entries) < 2:
         return None
-    are_ids = all(map(_ID.search, entries))
+    are_ids = has_id_keys(entries)
     objects = {key: value for key, value in entries.items() if isinstance(value, dict)}
     if len(objects) == len(entries) and (are_ids or len(entries) >= _MANY_ENTRIES):
         sample = list(objects.values())[:_SAMPLE]

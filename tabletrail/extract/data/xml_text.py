@@ -14,6 +14,8 @@ from tabletrail.extract.model import SEPARATOR
 
 _ENTRIES = {"rss": "item", "RDF": "item", "feed": "entry"}
 _MARKUP_ATTRIBUTES = frozenset(("isPermaLink", "base", "lang", "nil", "space", "scheme", "domain", "schemaLocation"))
+_ROOT = re.compile(rb"<([A-Za-z_][\w:.-]*)")
+_HTML_TAGS = frozenset("a b br div em i img li p span strong sub sup ul".split())
 _AMPERSAND = re.compile(rb"<!\[CDATA\[.*?\]\]>|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(\w+;)?", re.DOTALL)
 
 
@@ -29,7 +31,7 @@ def parse_xml(body: bytes) -> Feed | Object:
     """Raises PageError if it is not well formed. Nothing outside the document is ever loaded."""
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     try:
-        root = etree.fromstring(_AMPERSAND.sub(_escaped, body.lstrip()), parser)
+        root = etree.fromstring(_AMPERSAND.sub(_escaped, _document(body)), parser)
     except etree.XMLSyntaxError as error:
         raise PageError(f"the XML is not valid: {error.msg}") from None
     converter = _Converter(root)
@@ -45,6 +47,13 @@ def parse_xml(body: bytes) -> Feed | Object:
         entries=[entry for entry in entries if isinstance(entry, dict)],
         next_page=next((link.get("href", "") for link in channel.iterfind("{*}link[@rel='next']")), ""),
     )
+
+
+def _document(body: bytes) -> bytes:
+    """Without the blank lines before it and the stray output after it, which sites' templates add."""
+    root = _ROOT.search(body)
+    before, end, _ = body.rpartition(b"</%s>" % root[1] if root else b">")
+    return (before + end or body).lstrip()
 
 
 def _escaped(found: re.Match[bytes]) -> bytes:
@@ -72,14 +81,15 @@ class _Converter:
         """A child that repeats anywhere is an array everywhere, so that all records have one shape."""
 
     def value(self, element: etree._Element) -> Value:
-        if element.get("type") == "xhtml" or ((element.text or "").strip() and len(element)):
+        is_markup = len(element) and all(_name(child.tag) in _HTML_TAGS for child in element)
+        if element.get("type") == "xhtml" or (is_markup and (element.text or element[0].tail or "").strip()):
             inner = "".join(etree.tostring(child, encoding="unicode") for child in element)
             return f"<div>{escape(element.text or '')}{inner}</div>"
         text = (element.text or "").strip()
         found: Object = {name: str(value) for name, value in _attributes(element).items()}
         if not found and not len(element):
             return text
-        if text:
+        if text and not len(element):
             found["#text"] = text
         groups: dict[str, list[Value]] = {}
         arrays = set()

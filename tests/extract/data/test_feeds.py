@@ -63,6 +63,10 @@ def test_other_xml():
     assert records(xml, "text/xml") == [{"id": "1", "name": "Tern"}, {"id": "2", "name": "Skua"}]
 
 
+def test_output_after_a_feed_is_ignored():
+    assert records(RSS + "<br><b>Warning</b>: cache is full", "text/xml") == records(RSS, "text/xml")
+
+
 def test_a_cut_feed_is_refused():
     with pytest.raises(PageError, match="XML is not valid"):
         read(RSS[:-40], content_type="text/xml")

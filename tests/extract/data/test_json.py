@@ -66,6 +66,7 @@ def test_urls_are_links_and_html_is_read_as_text():
         [["name", "crew"], ["Tern", 3], ["Skua", 4]],
         [{"name": {"S": "Tern"}, "crew": {"N": "3"}}, {"name": {"S": "Skua"}, "crew": {"N": "4"}}],
         {"data": {"ships": {"edges": [{"node": {"name": "Tern", "crew": 3}}, {"node": {"name": "Skua", "crew": 4}}]}}},
+        [{"name": {"dataType": "text", "value": n}, "crew": c} for n, c in (("Tern", 3), ("Skua", 4))],
         {"d": '[{"name": "Tern", "crew": 3}, {"name": "Skua", "crew": 4}]'},
         [{"Cells": [{"Key": "name", "Value": n}, {"Key": "crew", "Value": c}]} for n, c in (("Tern", 3), ("Skua", 4))],
         {
