@@ -1,7 +1,6 @@
 """A SQLite database with the datasets' keys, and their comments in its schema."""
 
 import sqlite3
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,6 +10,7 @@ from tabletrail.base.wording import printable
 from tabletrail.errors import TabletrailError
 from tabletrail.extract.names import unique
 from tabletrail.output.datasets import Column, Dataset
+from tabletrail.output.floats import is_in_range, with_exact_text
 from tabletrail.output.formats import to_json, to_text
 from tabletrail.output.quoting import name, names
 from tabletrail.output.report import Exported
@@ -20,6 +20,7 @@ _INTEGER_DIGITS = 18
 
 
 def write_sqlite(path: Path, datasets: Sequence[Dataset], report: Exported) -> None:
+    datasets = [with_exact_text(dataset, report, _INTEGER_DIGITS) for dataset in datasets]
     try:
         with closing(sqlite3.connect(path)) as database:
             # The file is a draft until it is whole, so it needs no journal.
@@ -54,21 +55,19 @@ def _table_name(dataset: str) -> str:
 
 
 def _storage(column: Column) -> tuple[str, Callable[[Any], Any]]:
-    """SQLite has no decimals. A float is used only where it reads back as the same number."""
     if column.type in ("bigint", "boolean"):
         return "INTEGER", int
     if digits := column.digits:
         if digits.fraction == 0 and digits.whole <= _INTEGER_DIGITS:
             return "INTEGER", int
-        in_range = max(digits.whole, digits.fraction) < -sys.float_info.min_10_exp
-        if digits.significant <= sys.float_info.dig and in_range:
+        if is_in_range(digits):
             return "REAL", float
     return "TEXT", to_json if column.type == "jsonb" else to_text
 
 
 def _definition(dataset: Dataset, types: Sequence[str]) -> str:
     lines = [
-        _remark(column.comment) + f"{name(column.name)} {kind}{' NOT NULL' * column.required}"
+        _remark(column.comment) + f"{name(column.name)} {kind}{' NOT NULL' if column.required else ''}"
         for column, kind in zip(dataset.columns, types, strict=True)
     ]
     if dataset.primary_key:

@@ -12,7 +12,7 @@ from tabletrail.output.report import Exported
 from tabletrail.output.sqlite import write_sqlite
 from tabletrail.store.query.describe import Snapshot, snapshot
 
-FORMATS = ("sqlite", "sql", *WRITERS)
+FORMATS = ("sqlite", "sql", "xlsx", *WRITERS)
 _SUFFIXES = {f".{name}": name for name in FORMATS} | {".db": "sqlite", ".sqlite3": "sqlite", ".ndjson": "jsonl"}
 
 
@@ -27,7 +27,7 @@ def export_site(
 ) -> Exported:
     """Write a site, or some of its relations, as of one moment.
 
-    SQLite and SQL make one file. So do CSV, JSON Lines and Parquet where `path` has their suffix and there is one
+    SQLite, SQL and XLSX make one file. So do CSV, JSON Lines and Parquet where `path` has their suffix and there is one
     relation; otherwise `path` is a folder, with a file for each.
     """
     target = Path(path)
@@ -65,6 +65,10 @@ def _write_file(site: Snapshot, report: Exported, overwrite: bool) -> None:
     with new_file(report.path, overwrite) as draft:
         if report.format == "sqlite":
             write_sqlite(draft, site.datasets, report)
+        elif report.format == "xlsx":
+            from tabletrail.output.xlsx import write_xlsx
+
+            write_xlsx(draft, site.datasets, report)
         elif report.format == "sql":
             write_dump(draft, site.name, site.datasets, site.views, report)
         else:

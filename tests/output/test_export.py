@@ -63,10 +63,11 @@ def test_sqlite_keeps_values_and_keys(fleet, tmp_path):
     assert report.rows == {"ports": 2, "ships": 2, "sqlite_notes": 0, "_other_rows": 1}
     with closing(sqlite3.connect(tmp_path / "fleet.db")) as database:
         first, second = database.execute("SELECT * FROM ships")
-        assert first[:8] == (1, 1, 2, AWKWARD, 19.9, "0.12345678901234567", str(HUGE), 1)
-        assert first[8:11] == ("1999-12-31", "2020-01-02 03:04:05.500000", "2020-01-02 01:04:05+00:00")
-        assert json.loads(first[11]) == [AWKWARD, None, "NULL", "{}"]
-        assert second == (2, 2, None, "", *[None] * 8)
+        assert first[:7] == (1, 1, 2, AWKWARD, 19.9, 0.12345678901234567, "0.12345678901234567")
+        assert first[7:10] == (float(HUGE), str(HUGE), 1)
+        assert first[10:13] == ("1999-12-31", "2020-01-02 03:04:05.500000", "2020-01-02 01:04:05+00:00")
+        assert json.loads(first[13]) == [AWKWARD, None, "NULL", "{}"]
+        assert second == (2, 2, None, "", *[None] * 10)
         assert database.execute("SELECT name, dues FROM ports").fetchall() == [("Saltby", 12), ("007", None)]
         links = database.execute("""SELECT "from", "table" FROM pragma_foreign_key_list('ships')""")
         assert set(links) == {("port_id", "ports"), ("sister_id", "ships")}
@@ -209,7 +210,7 @@ def test_only_ordinary_closed_files_are_replaced(fleet, tmp_path):
     [
         ("out", {}, "does not tell the format"),
         ("out.csv", {"format": "sql"}, "says csv"),
-        ("out", {"format": "xlsx"}, "no format"),
+        ("out", {"format": "docx"}, "no format"),
         ("out.csv", {}, "holds one relation"),
         ("out.csv", {"relations": ["boats"]}, "It has: ports, ships"),
     ],

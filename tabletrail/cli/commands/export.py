@@ -12,7 +12,7 @@ from tabletrail.cli.options import db_option, name_option
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["sqlite", "sql", "parquet", "csv", "jsonl"]),
+    type=click.Choice(["sqlite", "sql", "xlsx", "parquet", "csv", "jsonl"]),
     help="Default: as the suffix of PATH says.",
 )
 @click.option("--relation", "relations", metavar="NAME", multiple=True, help="Only this relation. May be repeated.")
@@ -20,9 +20,10 @@ from tabletrail.cli.options import db_option, name_option
 def export(
     path: Path, name: str | None, db: str | None, form: str | None, relations: tuple[str, ...], overwrite: bool
 ) -> None:
-    """Write a site to SQLite, a SQL dump, Parquet, CSV or JSON Lines.
+    """Write a site to Excel, SQLite, a SQL dump, Parquet, CSV or JSON Lines.
 
     \b
+      tabletrail export site.xlsx
       tabletrail export site.sqlite
       tabletrail export folder --format parquet
       tabletrail export ships.csv --relation ships

@@ -71,7 +71,8 @@ def _read(file: DataFile, kind: Format, link: Linker, models: Models, *, is_unpa
             inner = [DataFile(packed.gunzip(file.body), file.name.removesuffix(".gz"))]
         case _:
             packed.check_extent(files)
-            return FoundData([each for sheet in workbook_sheets(file.body) for each in _sheet(sheet, link, models)])
+            sheets = workbook_sheets(file.body, is_ods="mimetype" in files)
+            return FoundData([each for sheet in sheets for each in _sheet(sheet, link, models)])
     if is_unpacked:
         raise PageError("it is an archive inside an archive")
     found = [_read(each, format_of(each.body, each.name, ""), link, models, is_unpacked=True) for each in inner]

@@ -63,7 +63,7 @@ def _cell(text: str) -> str:
     return "\n".join(filter(None, map(tidy, text.splitlines()))) if "\n" in text else tidy(text)
 
 
-def workbook_sheets(body: bytes) -> Iterator[Worksheet]:
+def workbook_sheets(body: bytes, *, is_ods: bool) -> Iterator[Worksheet]:
     """The visible sheets of an XLSX, XLS or ODS file. A formula gives the value that was saved with it."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -78,9 +78,10 @@ def workbook_sheets(body: bytes) -> Iterator[Worksheet]:
             if sheet.start is None:
                 continue
             top, left = sheet.start
+            merged = None if is_ods else sheet.merged_cell_ranges  # calamine does not read those of ODS.
             spans = [
                 (row - top, column - left, last_row - row + 1, last_column - column + 1)
-                for (row, column), (last_row, last_column) in sheet.merged_cell_ranges or ()
+                for (row, column), (last_row, last_column) in merged or ()
                 if row >= top and column >= left
             ]
             columns = map(_column, zip_longest(*sheet.to_python(), fillvalue=""))
