@@ -13,8 +13,11 @@ from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.messages import DownloadSetup, PageRequest, Reply
 from tabletrail.crawler.download.spider import DownloadSpider
 from tabletrail.crawler.processes import Parent
+from tabletrail.graph.requests import is_form_key
 
 if TYPE_CHECKING:
+    from tabletrail.crawler.download.chains import Chains
+    from tabletrail.crawler.download.login import LoginSession
     from tabletrail.crawler.render.renderer import Renderer
 
 _BATCH_PAGES, _BATCH_SECONDS = 16, 0.02
@@ -61,18 +64,41 @@ class _Responder:
             self._replies = []
 
     async def _fetch(self, request: PageRequest) -> Reply:
-        if self._spider.setup.browser and not request.api:
-            # A 304 says nothing of the data that a page's scripts load, so no validator is sent.
-            return await self._renderer.render(await self._spider.get(request.url, {}))
-        validators = {"If-None-Match": request.etag, "If-Modified-Since": request.last_modified}
+        if request.api or request.stylesheet:
+            return await self._spider.get(request.url, {}, api=request.api, any_type=True)
+        is_rendered = bool(self._spider.setup.browser)
+        # A 304 says nothing of the data that a page's scripts load.
+        validators = {} if is_rendered else {"If-None-Match": request.etag, "If-Modified-Since": request.last_modified}
         headers = {name: value for name, value in validators.items() if value}
-        return await self._spider.get(request.url, headers, api=request.api)
+        if is_form_key(request.url):
+            reply = await self._chains.fetch(request)
+        elif self._login:
+            reply = await self._login.get(request.url, headers)
+        else:
+            reply = await self._spider.get(request.url, headers)
+        return await self._renderer.render(reply) if is_rendered else reply
+
+    # What only some crawls need is imported on first use.
+
+    @cached_property
+    def _login(self) -> "LoginSession | None":
+        if not self._spider.setup.login:
+            return None
+        from tabletrail.crawler.download.login import LoginSession
+
+        return LoginSession(self._spider, self._spider.setup.login)
+
+    @cached_property
+    def _chains(self) -> "Chains":
+        from tabletrail.crawler.download.chains import Chains
+
+        return Chains(self._spider, self._login)
 
     @cached_property
     def _renderer(self) -> "Renderer":
         from tabletrail.crawler.render.renderer import Renderer
 
-        return Renderer(self._spider.setup, self._spider.download)
+        return Renderer(self._spider)
 
 
 def serve(parent: Parent) -> None:

@@ -51,6 +51,8 @@ class Downloads:
             limits=LIMITS,
             browser=find_chromium() if settings.render else "",
             scope=settings.scope,
+            form=settings.form,
+            login=settings.request.login,
         )
         self._answered = answered
         self._most = 128 if settings.delay == 0 and not settings.render else 16

@@ -73,11 +73,14 @@ class PageHandler(BaseDownloadHandler):
     def _headers(self, request: Request, url: URL, cookies: aiohttp.CookieJar) -> dict[str, str]:
         headers = {"User-Agent": self._setup.user_agent, "Accept": media.ACCEPT, "Accept-Encoding": "gzip, deflate"}
         headers |= {name.decode(): values[0].decode() for name, values in request.headers.items()}
+        from_script = headers.pop("Cookie", "")
         headers |= self._setup.headers.get(origin_of(request.url), {})
-        if earned := cookies.filter_cookies(url):  # What the site sets replaces what the user gave.
-            given = (pair.strip() for pair in headers.get("Cookie", "").split(";"))
-            kept = [pair for pair in given if pair and pair.partition("=")[0] not in earned]
-            headers["Cookie"] = "; ".join(kept + [f"{name}={cookie.coded_value}" for name, cookie in earned.items()])
+        if (from_site := cookies.filter_cookies(url)) or from_script:
+            # What the site sets replaces what the user gave, and a page's script knows best what goes with its page.
+            pairs = _cookies_in(headers.get("Cookie", "")) | {
+                name: each.coded_value for name, each in from_site.items()
+            }
+            headers["Cookie"] = "; ".join(map("=".join, (pairs | _cookies_in(from_script)).items()))
         return headers
 
     async def _body(self, request: Request, reply: aiohttp.ClientResponse) -> bytes:
@@ -90,9 +93,15 @@ class PageHandler(BaseDownloadHandler):
         if request.meta.get("robots"):
             return await bodies.read_start(reply, _ROBOTS_BYTES)
         content_type = reply.headers.get("Content-Type", "").partition(",")[0]
-        if reply.status in PAGE_STATUSES and not (media.may_be_readable(content_type) or request.meta.get("api")):
+        is_wanted = media.may_be_readable(content_type) or request.meta.get("any_type")
+        if reply.status in PAGE_STATUSES and not is_wanted:
             raise Refused(f"not a web page ({ascii(content_type.partition(';')[0].strip()[:60])[1:-1]})", "skipped")
         return await bodies.read_whole(reply, most)
+
+
+def _cookies_in(header: str) -> dict[str, str]:
+    pairs = (pair.strip().partition("=") for pair in header.split(";"))
+    return {name: value for name, _, value in pairs if name}
 
 
 def _explain(error: Exception) -> Refused:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from tabletrail.config.settings import Scope
+from tabletrail.config.settings import FormChoice, Login, Scope
 
 Trouble = Literal["", "excluded", "skipped", "failed", "postponed"]
 """`excluded`: not asked for, by robots.txt or the address guard. `skipped`: in no format that can be read. `postponed`:
@@ -23,7 +23,9 @@ class DownloadLimits(Struct, frozen=True):
     """A host that asks for a longer wait is left for another run."""
     redirects: int = 10
     script_seconds: float = 45
-    """How long a page may keep the browser busy."""
+    """How long a page may keep the browser busy, when it loads and after each action."""
+    actions: int = 4_000
+    """How often one page in the browser is pressed or scrolled."""
 
 
 class DownloadSetup(Struct):
@@ -38,6 +40,8 @@ class DownloadSetup(Struct):
     browser: str = ""
     """The program to render pages with, if they are to be."""
     scope: Scope = field(default_factory=Scope)
+    form: FormChoice = field(default_factory=FormChoice)
+    login: Login | None = None
 
 
 class PageRequest(Struct, array_like=True, gc=False):
@@ -49,6 +53,8 @@ class PageRequest(Struct, array_like=True, gc=False):
     """It is a call to an interface meant for programs, whose answer need not be a web page."""
     route: tuple[str, ...] = ()
     """For a form request, the keys of the pages that lead to its form."""
+    stylesheet: bool = False
+    """It is wanted as it is, whatever its media type, and never goes to the browser."""
 
 
 class Reply(Struct, array_like=True, gc=False):

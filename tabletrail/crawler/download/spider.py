@@ -9,12 +9,14 @@ from scrapy import Request, Spider
 from scrapy.http import Response
 from w3lib.url import safe_url_string
 
+from tabletrail.config.settings import Settings
 from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.guard import AddressGuard
 from tabletrail.crawler.download.messages import DownloadSetup, Reply
 from tabletrail.crawler.download.pace import Pace
 from tabletrail.crawler.download.responses import as_reply, location, refresh_target
 from tabletrail.extract.urls import absolute, origin_of, without_fragment
+from tabletrail.graph.links.scope import Scope
 
 _KEEP_THE_METHOD = (307, 308)
 _LOOP = "redirects in a loop"
@@ -31,6 +33,7 @@ class DownloadSpider(Spider):
 
     - `robots`: it asks for a robots.txt.
     - `api`: it calls a wiki's API.
+    - `any_type`: its body is wanted even in a format that has no records.
     - `resource`: a page in the browser asked for it, so its reply is wanted whatever the status and type.
     - `once`: it may change the server's session, so it must not be repeated after a failure.
     - `cookies`: the jar to use in place of the spider's.
@@ -43,6 +46,7 @@ class DownloadSpider(Spider):
         self.setup, self._work = setup, work
         hosts = (urlsplit(url).hostname or "" for url in setup.start)
         self.guard = AddressGuard(hosts, allow_private=setup.allow_private)
+        self.scope = Scope(Settings(start=setup.start, scope=setup.scope))
         self.cookies = new_cookie_jar()
         self.notices: list[str] = []
         self._paces: dict[str, Pace] = {}
@@ -59,14 +63,20 @@ class DownloadSpider(Spider):
             self._paces[host] = Pace(self.setup.delay)
         return self._paces[host]
 
+    def check_scope(self, url: str, page: str) -> None:
+        """Raises Refused unless a form on `page` may be sent to `url`, or redirect there."""
+        if not self.scope.holds(absolute("", url) or url, absolute("", page) or page):
+            raise Refused("its form leads off the site, or outside [scope]", "excluded")
+
     async def download(self, request: Request) -> Response:
         return await self.crawler.engine.download_async(request)
 
-    async def get(self, key: str, headers: dict[str, str], *, api: bool = False) -> Reply:
+    async def get(self, key: str, headers: dict[str, str], *, api: bool = False, any_type: bool = False) -> Reply:
         """A page, or the other page that it redirects to, which the parent decides whether to ask for."""
         url = page = without_fragment(key)
+        meta = {"verbatim_url": True, "api": api, "any_type": any_type}
         for _ in range(self.setup.limits.redirects):
-            response = await self.download(Request(url, headers=headers, meta={"verbatim_url": True, "api": api}))
+            response = await self.download(Request(url, headers=headers, meta=meta))
             if not (href := location(response) or refresh_target(response)):
                 return as_reply(key, response)
             if not (target := absolute(url, href)):
@@ -88,6 +98,7 @@ class DownloadSpider(Spider):
             if origin_of(url) != origin_of(request.url):
                 for name in set(headers) - {b"Accept", b"Content-Type"}:
                     del headers[name]
+            headers.pop("Cookie", None)  # The jar has any that the redirect set.
             if response.status in _KEEP_THE_METHOD:
                 request = request.replace(url=url, headers=headers)
             else:

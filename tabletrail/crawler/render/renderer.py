@@ -1,20 +1,21 @@
 """Turns a page as it was fetched into the page that a browser shows."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from playwright.async_api import Browser, Error, Playwright, async_playwright
-from scrapy import Request
-from scrapy.http import Response
+from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
 
 from tabletrail.crawler.download.failures import Refused
-from tabletrail.crawler.download.messages import DownloadSetup, Reply
+from tabletrail.crawler.download.messages import Reply
+from tabletrail.crawler.download.spider import DownloadSpider
 from tabletrail.crawler.render import chromium
 from tabletrail.crawler.render.resources import Resources
-from tabletrail.crawler.render.visit import Visit
+from tabletrail.crawler.render.tab import Tab
+from tabletrail.crawler.render.whole_list import WholeList
+from tabletrail.errors import PageError
+from tabletrail.extract.media import format_of
 from tabletrail.extract.urls import absolute, without_fragment
-from tabletrail.graph.links.sitemaps import is_sitemap
+from tabletrail.graph.requests import is_form_key
 
 _PAGES_AT_ONCE = 4
 _TICK_SECONDS = 0.25
@@ -24,55 +25,62 @@ _REFUSALS_NAMED = 4
 class Renderer:
     """The browser ends with this process: Playwright's driver closes it when its pipe does."""
 
-    def __init__(self, setup: DownloadSetup, download: Callable[[Request], Awaitable[Response]]) -> None:
-        self._setup, self._resources = setup, Resources(setup, download)
+    def __init__(self, spider: DownloadSpider) -> None:
+        self._spider, self._setup, self._resources = spider, spider.setup, Resources(spider)
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self._launching = asyncio.Lock()
         self._places = asyncio.Semaphore(_PAGES_AT_ONCE)
 
-    async def render(self, answer: Reply) -> Reply:
+    async def render(self, reply: Reply) -> Reply:
         """The result has no validators: they are those of the page before its scripts ran."""
-        if answer.trouble or answer.redirect or answer.url.endswith(".xml.gz") or is_sitemap(answer.body):
-            return answer
-        visit = Visit(answer, self._resources)
+        if reply.trouble or reply.redirect or not _is_html(reply):
+            return reply
+        tab = Tab(reply, self._spider, self._resources)
         async with self._places:
             try:
-                body = (await self._html(visit)).encode(errors="replace")
+                body = (await self._html(tab)).encode(errors="replace")
             except Error as error:
                 raise Refused(f"the browser could not show it ({_cause(error)})") from None
-        target = absolute("", visit.leaves_for)
-        if target and without_fragment(target) != answer.url and b"<table" not in body:
-            return Reply(answer.url, answer.status, redirect=target)
-        if visit.failure:
-            raise visit.failure
+        target = absolute("", tab.leaves_for)
+        leaves = target and without_fragment(target) != without_fragment(reply.url) and not is_form_key(reply.url)
+        if target and leaves and b"<table" not in body:
+            return Reply(reply.url, reply.status, redirect=target)
+        if tab.failure:
+            raise tab.failure
         if len(body) > (most := self._setup.limits.page_bytes):
             raise Refused(f"larger than {most / (1 << 20):g} MiB in the browser")
-        refusals = "; ".join(f"({reason})" for reason in sorted(visit.refusals)[:_REFUSALS_NAMED])
+        refusals = "; ".join(f"({reason})" for reason in sorted(tab.refusals)[:_REFUSALS_NAMED])
         notice = refusals and f"the browser was not given all that a page asked for {refusals}"
-        return Reply(answer.url, answer.status, "text/html; charset=utf-8", body, notice=notice)
+        return Reply(reply.url, reply.status, "text/html; charset=utf-8", body, notice=notice, headers=reply.headers)
 
-    async def _html(self, visit: Visit) -> str:
+    async def _html(self, tab: Tab) -> str:
         """Each page has a context of its own, so that none depends on those before it."""
         browser = await self._running_browser()
         context = await browser.new_context(
             viewport={"width": 1920, "height": 1080}, service_workers="block", accept_downloads=False
         )
-        task = asyncio.create_task(visit.html(context))
+        task = asyncio.create_task(self._whole_page(tab, context))
         try:
-            await self._watch(task, visit)
+            await self._watch(task, tab)
             return task.result()
         finally:
             task.cancel()
             with suppress(Error):
                 await context.close()
 
-    async def _watch(self, task: asyncio.Task[str], visit: Visit) -> None:
+    async def _whole_page(self, tab: Tab, context: BrowserContext) -> str:
+        await tab.load(context)
+        return await WholeList(tab, self._setup).html()
+
+    async def _watch(self, task: asyncio.Task[str], tab: Tab) -> None:
         """Waits for the task. The time that the crawler takes to fetch things does not count against its scripts."""
-        limits, busy, total = self._setup.limits, 0.0, 0.0
+        limits, busy, total, actions = self._setup.limits, 0.0, 0.0, 0
         while not (await asyncio.wait([task], timeout=_TICK_SECONDS))[0]:
+            if tab.actions > actions:
+                busy, total, actions = 0, 0, tab.actions
             total += _TICK_SECONDS
-            busy += 0 if visit.is_waiting else _TICK_SECONDS
+            busy += 0 if tab.is_waiting else _TICK_SECONDS
             if busy > limits.script_seconds:
                 raise Refused(f"its scripts ran for over {limits.script_seconds:g} s")
             if total > limits.longest_wait_seconds:
@@ -91,6 +99,13 @@ class Renderer:
                 except Error as error:
                     raise Refused(f"the browser {self._setup.browser} did not start ({_cause(error)})") from None
             return self._browser
+
+
+def _is_html(reply: Reply) -> bool:
+    try:
+        return format_of(reply.body, reply.url, reply.content_type) == "html" and "text/plain" not in reply.content_type
+    except PageError:  # Whoever reads it says why.
+        return False
 
 
 def _cause(error: Error) -> str:

@@ -1,41 +1,22 @@
 """Fetches what a page asks for, under the crawl's scope, robots rules, pace, credentials and address guard."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
 from typing import NamedTuple
-from urllib.parse import urljoin, urlsplit
 
 from scrapy import Request
 from scrapy.http import Response
-from w3lib.url import safe_url_string
 
-from tabletrail.config.settings import Settings
 from tabletrail.crawler.download.failures import Refused
-from tabletrail.crawler.download.messages import DownloadSetup
-from tabletrail.crawler.download.responses import header
+from tabletrail.crawler.download.spider import DownloadSpider, as_spelled, new_cookie_jar
 from tabletrail.extract.urls import absolute, origin_of
-from tabletrail.graph.links.scope import Scope, site_of
+from tabletrail.graph.links.scope import compile_patterns, site_of
 
-_REDIRECTS = (301, 302, 303, 307, 308)
-_KEEP_THE_METHOD = (307, 308)
-_OWN_HEADERS = (
-    "accept-encoding",
-    "connection",
-    "content-length",
-    "cookie",
-    "host",
-    "if-",
-    "range",
-    "sec-",
-    "user-agent",
-)
-"""The crawler says these for itself, and a validator would bring a 304 with nothing to show."""
+# The crawler says these for itself, and a validator would bring a 304 with nothing to show.
+_OWN_HEADERS = ("accept-encoding", "connection", "content-length", "host", "if-", "range", "sec-", "user-agent")
 _CACHE_BYTES = 64 << 20
 
 
-class Wish(NamedTuple):
-    """A request as the browser made it."""
-
+class BrowserRequest(NamedTuple):
     url: str
     method: str
     headers: dict[str, str]
@@ -43,60 +24,55 @@ class Wish(NamedTuple):
 
 
 class Resources:
-    def __init__(self, setup: DownloadSetup, download: Callable[[Request], Awaitable[Response]]) -> None:
-        self._setup, self._download = setup, download
-        self._scope = Scope(Settings(start=setup.start, scope=setup.scope))
+    def __init__(self, spider: DownloadSpider) -> None:
+        self._spider = spider
+        self._denied = compile_patterns(spider.setup.scope.deny)
         self._shared: dict[tuple[str, str], asyncio.Task[Response]] = {}
         self._shared_bytes = 0
 
-    async def shared(self, wish: Wish, page: str) -> Response:
+    async def shared(self, request: BrowserRequest, page: str) -> Response:
         """For scripts and stylesheets, which a site's pages have in common: each is fetched once a run."""
-        key = origin_of(page), wish.url
+        key = origin_of(page), request.url
         if key not in self._shared:
             if self._shared_bytes > _CACHE_BYTES:
                 self._shared, self._shared_bytes = {}, 0
-            task = self._shared[key] = asyncio.create_task(self.fetch(wish, page))
+            task = self._shared[key] = asyncio.create_task(self.fetch(request, page, any_host=True))
             task.add_done_callback(lambda _: self._account_for(key, task))
         return await asyncio.shield(self._shared[key])
 
-    async def fetch(self, wish: Wish, page: str) -> Response:
+    async def fetch(self, request: BrowserRequest, page: str, *, any_host: bool = False) -> Response:
         """Redirects are followed here, since the browser would follow them past Playwright's interception."""
-        url, method, body = wish.url, wish.method, wish.body
-        headers = {name: value for name, value in wish.headers.items() if not name.startswith(_OWN_HEADERS)}
-        for _ in range(self._setup.limits.redirects):
-            url = self._admitted(url, page)
-            meta = {"verbatim_url": True, "resource": True}
-            response = await self._download(Request(url, method=method, headers=headers, body=body, meta=meta))
-            if response.status >= 500 or response.status == 429:
-                raise Refused(f"HTTP {response.status}")
-            if response.status not in _REDIRECTS or not (location := header(response, "Location")):
-                return response
-            if response.status not in _KEEP_THE_METHOD:
-                method, body = "GET", b""
-            url, before = safe_url_string(urljoin(url, location)), url
-            if origin_of(absolute("", url) or "") != origin_of(before):
-                headers = {name: value for name, value in headers.items() if name in ("accept", "content-type")}
-        raise Refused("redirects in a loop")
+        url = as_spelled(page, request.url)
+        headers = {name: value for name, value in request.headers.items() if not name.startswith(_OWN_HEADERS)}
+        meta: dict[str, object] = {"verbatim_url": True, "resource": True}
+        if not self.is_on_site(url, page):
+            headers, meta["cookies"] = {"accept": headers.get("accept", "*/*")}, new_cookie_jar()
+        sent = Request(url, method=request.method, headers=headers, body=request.body, meta=meta)
+        response = await self._spider.follow(sent, lambda hop: self._admit(hop, page, any_host=any_host))
+        if response.status >= 500 or response.status == 429:
+            raise Refused(f"HTTP {response.status}")
+        return response
 
-    def _admitted(self, url: str, page: str) -> str:
-        """The URL as the page spelled it, with its origin in normal form."""
-        if not (normal := absolute("", url)):
-            raise Refused("it is not a web address", "excluded")
-        origin, credentials = origin_of(normal), self._setup.headers
-        if not self._scope.holds(normal, page):
-            is_on_site = site_of(normal) in (*self._scope.sites, site_of(page))
-            fix = (
-                "[scope] allow or deny leaves it out"
-                if is_on_site
-                else "add it to [scope] hosts, or to extract with --host"
-            )
-            raise Refused(f"{site_of(normal)} is outside the scope; {fix}", "excluded")
-        if credentials.get(origin) and credentials.get(origin) != credentials.get(origin_of(page)):
-            raise Refused(f"a page on {site_of(page)} may not use the credentials for {site_of(normal)}", "excluded")
-        return origin + urlsplit(url)._replace(scheme="", netloc="", fragment="").geturl()
+    def is_on_site(self, url: str, page: str) -> bool:
+        return bool((normal := absolute("", url)) and self._spider.scope.is_on_site(normal, page))
+
+    def _admit(self, spelled: str, page: str, *, any_host: bool) -> None:
+        url, credentials = absolute("", spelled) or spelled, self._spider.setup.headers
+        if self.is_on_site(url, page):
+            is_allowed = self._spider.scope.holds(url, page)
+        elif any_host:
+            is_allowed = not any(pattern.search(url) for pattern in self._denied)
+        else:
+            fix = "add it to [scope] hosts, or to extract with --host"
+            raise Refused(f"{site_of(url)} is outside the scope; {fix}", "excluded")
+        if not is_allowed:
+            raise Refused(f"[scope] allow or deny leaves out something on {site_of(url)}", "excluded")
+        if credentials.get(origin_of(url)) and credentials.get(origin_of(url)) != credentials.get(origin_of(page)):
+            raise Refused(f"a page on {site_of(page)} may not use the credentials for {site_of(url)}", "excluded")
 
     def _account_for(self, key: tuple[str, str], task: asyncio.Task[Response]) -> None:
-        if task.cancelled() or task.exception():
+        # A host that a page can do without is not asked again after a failure, which may have taken long.
+        if task.cancelled() or (task.exception() and self.is_on_site(key[1], f"{key[0]}/")):
             self._shared.pop(key, None)
-        else:
+        elif not task.exception():
             self._shared_bytes += len(task.result().body)

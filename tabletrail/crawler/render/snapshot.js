@@ -1,8 +1,10 @@
 // The page as it now stands, as HTML that needs no browser: scripts and stylesheets are gone, shadow trees are
-// flattened, and the computed styles that extract/style.py reads are written inline.
+// flattened, and the computed styles that extract/html/style.py reads are written inline.
 (fetchedFrom) => {
   const inert = document.implementation.createHTMLDocument("");
   const spent = "script:not([type*='ld+json' i]), style, noscript, template, link[rel~='stylesheet' i]";
+  const pressable = "a, button, input, [onclick], [role=button]";
+  const controls = (window.tabletrailControls = []);
   const inline = /^(a|abbr|b|code|em|font|i|label|small|span|strong|time)$/;
   const base = getComputedStyle(document.body ?? document.documentElement);
   const px = (length) => parseFloat(length) || 0;
@@ -53,6 +55,21 @@
     else if (node.value) copy.setAttribute("value", node.value);
   }
 
+  // Such a script is kept, so that a pager which calls it can be followed without the browser.
+  function sendsForm(node) {
+    return node.localName === "script" && node.text.length < 20000 && /\.submit\(|paginator: ?\{/.test(node.text);
+  }
+
+  // Grids often make a button of a <span> or an <li>, and only the pointer shows it.
+  function markControl(node, copy, own, outer) {
+    const looksPressable = own.cursor === "pointer" && outer.cursor !== "pointer" && node.textContent.length < 40;
+    if (!(looksPressable || node.matches(pressable)) || !node.checkVisibility()) return;
+    if (!node.matches(pressable) && !node.querySelector(pressable) && !/^t[dhr]$/.test(node.localName)) {
+      copy.setAttribute("role", "button");
+    }
+    copy.setAttribute("data-tabletrail", controls.push(node) - 1);
+  }
+
   function children(node) {
     const assigned = node.localName === "slot" ? node.assignedNodes() : [];
     return assigned.length ? assigned : (node.shadowRoot ?? node).childNodes;
@@ -61,7 +78,7 @@
   // `outer` is the parent's computed style, or nothing above the body's children.
   function append(parent, node, outer) {
     if (node.nodeType === Node.TEXT_NODE) parent.append(node.data);
-    if (node.nodeType !== Node.ELEMENT_NODE || node.matches(spent)) return;
+    if (node.nodeType !== Node.ELEMENT_NODE || (node.matches(spent) && !sendsForm(node))) return;
     const copy = parent.appendChild(inert.importNode(node, false));
     const own = outer || node === document.body ? getComputedStyle(node) : null;
     copy.removeAttribute("style");
@@ -70,6 +87,7 @@
       const set = Object.entries({ ...inherited(tag, own, outer), ...box(tag, own, outer) }).filter(([, v]) => v);
       if (set.length) copy.setAttribute("style", set.map((pair) => pair.join(":")).join(";"));
       copyState(node, copy);
+      markControl(node, copy, own, outer);
     }
     for (const child of children(node)) append(copy, child, own);
   }

@@ -104,7 +104,7 @@ def test_computed_styles_reach_the_cells(serve):
     assert b'<td style="font-weight:bold;background-color:rgb(221, 221, 221)">Ship' in fetched.body
 
 
-def test_nothing_is_loaded_from_outside_the_scope_or_against_robots(serve):
+def test_no_data_is_loaded_from_outside_the_scope_or_against_robots(serve):
     other = serve({"*": "x"}, host="127.0.0.2")
     with socket.socket(type=socket.SOCK_DGRAM) as udp, socket.create_server(("127.0.0.1", 0)) as tcp:
         udp.bind(("127.0.0.1", 0))
@@ -119,7 +119,7 @@ def test_nothing_is_loaded_from_outside_the_scope_or_against_robots(serve):
                 {{urls: 'turn:{streams}?transport=tcp', username: 'a', credential: 'b'}}]}});
             call.createDataChannel(''); call.setLocalDescription(); fill({json.dumps(SHIPS)});"""
         tags = f"""<link rel=preconnect href="http://{streams}"><link rel=prefetch href="{other.url()}">
-            <script src="{other.url("/a.js")}"></script><img src="{other.url()}"><iframe src="{other.url()}"></iframe>
+            <img src="{other.url()}"><iframe src="{other.url()}"></iframe>
             <script type=speculationrules>{{"prefetch": [{{"urls": ["/ahead"]}}]}}</script>"""
         site = serve(
             {"/": scripted(script, tags), "/away": redirect(other.url()), "/to-private": redirect("/private/b")}
@@ -164,8 +164,8 @@ def test_a_page_fails_when_its_data_does_or_its_script_never_ends(serve, monkeyp
 
 
 def test_extract_says_which_host_it_lacks_and_takes_it(cli, serve):
-    other = serve({"/app.js": f"fill({json.dumps(SHIPS)})"}, host="127.0.0.2")
-    site = serve({"/": scripted("") + f'<script src="{other.url("/app.js")}"></script>'})
+    other = serve({"/ships": data()}, host="127.0.0.2")
+    site = serve({"/": loading(other.url("/ships"))})
     refused = cli("extract", site.url(), "--render", "--json")
     assert refused.status == 3 and "--host" in refused.stderr
     allowed = cli("extract", site.url(), "--render", "--json", "--host", f"127.0.0.2:{other.port}")

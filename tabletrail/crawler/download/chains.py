@@ -1,0 +1,164 @@
+"""Fetches the pages that only a form leads to, each from the live page before it.
+
+A server may keep a list's position in the visitor's session, and a page's tokens may be good only until the next. So
+one chain runs at a time, a step is sent only from a page that is still current, and anything else is reached by
+replaying its route from the start in a new session.
+"""
+
+import asyncio
+import re
+from dataclasses import dataclass
+
+from aiohttp import CookieJar
+from scrapy import Request
+from scrapy.http import Response
+from w3lib.encoding import html_to_unicode
+
+from tabletrail.crawler.download.failures import Dropped, Refused
+from tabletrail.crawler.download.login import LoginSession
+from tabletrail.crawler.download.messages import PageRequest, Reply
+from tabletrail.crawler.download.responses import PAGE_STATUSES, as_reply, header, status_in_words
+from tabletrail.crawler.download.spider import DownloadSpider, new_cookie_jar
+from tabletrail.crawler.download.submissions import form_request, parse_response
+from tabletrail.errors import PageError
+from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.graph.forms.controls import PageControls
+from tabletrail.graph.forms.fields import shown_text
+from tabletrail.graph.forms.fragments import as_fragment, with_fragment
+from tabletrail.graph.forms.steps import FormStep, find_step
+
+_EXPIRED = re.compile(
+    r"(?:session|sesi[oó]n|sessão|sessione|sessie|sitzung|сесси|view)\w*\W.{0,30}"
+    r"(?:expir|timed? ?out|abgelaufen|caduc|scadut|verlopen|истек|could not be restored)",
+    re.IGNORECASE,
+)
+_SHORT_PAGE = 3_000
+_HTML = "text/html; charset=utf-8"
+
+
+class _SessionLost(Refused):
+    """A step brought an error, or a page that is not the one asked for. A replay may do better."""
+
+
+@dataclass
+class _LivePage:
+    key: str
+    response: Response
+    controls: PageControls
+    text: str
+
+    @classmethod
+    def of(cls, key: str, response: Response) -> "_LivePage":
+        document = parse_response(response)
+        return cls(key, response, PageControls(document), shown_text(document))
+
+
+class Chains:
+    def __init__(self, spider: DownloadSpider, login: LoginSession | None) -> None:
+        self._spider, self._login = spider, login
+        self._one_at_a_time = asyncio.Lock()
+        self._cookies: CookieJar = spider.cookies
+        self._current: list[_LivePage] = []
+        """The list's page that the session is at, then any row that is opened from it."""
+        self._passed: set[int] = set()
+        """Hashes of the text of the pages that the chain has left behind."""
+
+    async def fetch(self, request: PageRequest) -> Reply:
+        if not request.route:
+            raise Refused("it can only be reached through a form on another page", "skipped")
+        async with self._one_at_a_time:
+            try:
+                page = await self._reach([*request.route, request.url], is_replay=False)
+            except (_SessionLost, Dropped):
+                self._current = []
+                page = await self._reach([*request.route, request.url], is_replay=True)
+        reply = as_reply(request.url, page.response)
+        reply.etag = reply.last_modified = ""
+        reply.headers["Content-Location"] = without_fragment(absolute("", page.response.url) or "")
+        return reply
+
+    async def _reach(self, keys: list[str], *, is_replay: bool) -> _LivePage:
+        while self._current and self._current[-1].key not in keys[:-1]:
+            self._current.pop()
+        try:
+            if not self._current:
+                await self._begin(keys[0], is_replay=is_replay)
+            for key in keys[keys.index(self._current[-1].key) + 1 :]:
+                await self._step(key, is_replay=is_replay)
+        except PageError as error:
+            raise _SessionLost(str(error)) from None
+        return self._current[-1]
+
+    async def _begin(self, key: str, *, is_replay: bool) -> None:
+        if self._login:  # A second login might end the first.
+            await self._login.ensure(again=is_replay)
+        self._cookies = self._spider.cookies if self._login else new_cookie_jar()
+        response = await self._download(Request(without_fragment(key)), key, once=False)
+        if response.status not in PAGE_STATUSES and not self._login:  # It may need a cookie from an earlier page.
+            self._cookies = self._spider.cookies
+            response = await self._download(Request(without_fragment(key)), key, once=False)
+        self._current, self._passed = [_LivePage.of(key, _checked(response))], set()
+
+    async def _step(self, key: str, *, is_replay: bool) -> None:
+        parent = self._current[-1]
+        step = find_step(parent.controls, parent.key, key, self._spider.setup.form)
+        is_posted = step.submission.posted is not None
+        if step.kind == "page" or (step.kind != "row" and is_posted):
+            self._current.pop()  # Whatever comes of it, the session may no longer be at the parent.
+        request = form_request(parent.controls.document, parent.response.url, step.submission)
+        response = await self._download(request, parent.response.url, once=True)
+        page = _LivePage.of(key, self._whole_page(parent, step, response))
+        if step.kind == "choice" and page.text == parent.text:
+            raise Refused("choosing it does not change the list", "skipped")
+        if _is_expiry_notice(page, parent) or (step.kind == "page" and _is_elsewhere(page, parent, step)):
+            raise _SessionLost("the site's session ended, even when the way to the page was replayed")
+        # A last page that leads round to the first looks the same, and a replay tells the two apart.
+        if not is_replay and step.kind in ("page", "row") and _strays(page, parent, step, self._passed):
+            raise _SessionLost("the site's session ended")
+        if step.kind != "row":
+            self._passed.add(hash(parent.text))
+        self._current.append(page)
+        self._spider.cookies = self._cookies  # The plain links on its page may need this session.
+
+    async def _download(self, request: Request, page: str, *, once: bool) -> Response:
+        request.meta.update(verbatim_url=True, once=once, any_type=True, cookies=self._cookies)
+        return await self._spider.follow(request, lambda url: self._spider.check_scope(url, page))
+
+    def _whole_page(self, parent: _LivePage, step: FormStep, response: Response) -> Response:
+        if not step.submission.headers:
+            return _checked(response)
+        if step.kind == "page" and response.status in (204, 404):  # A script's way of finding the end.
+            return parent.response.replace(body=b"<html></html>")
+        _, text = html_to_unicode(header(response, "Content-Type") or None, _checked(response).body)
+        if step.kind == "row" or (fragment := as_fragment(text)) is None:
+            return response
+        html = with_fragment(parent.controls.document, fragment, step)
+        return parent.response.replace(body=html.encode(errors="replace"), headers={"Content-Type": _HTML})
+
+
+def _checked(response: Response) -> Response:
+    if response.status not in PAGE_STATUSES:
+        raise _SessionLost(status_in_words(response.status))
+    return response
+
+
+def _is_expiry_notice(page: _LivePage, parent: _LivePage) -> bool:
+    return len(page.text) < _SHORT_PAGE and bool(_EXPIRED.search(page.text)) and not _EXPIRED.search(parent.text)
+
+
+def _is_elsewhere(page: _LivePage, parent: _LivePage, step: FormStep) -> bool:
+    """Whether a pager was redirected to a page without the list, such as the search form."""
+    asked = parent.controls.document.link(step.submission.href) or ""
+    paths = {url.partition("?")[0] for url in (asked, parent.controls.document.url)}
+    return page.controls.document.url.partition("?")[0] not in paths and _lacks_the_list(page, parent)
+
+
+def _strays(page: _LivePage, parent: _LivePage, step: FormStep, passed: set[int]) -> bool:
+    is_html = "html" in header(page.response, "Content-Type")
+    ends_early = step.kind == "page" and is_html and not step.submission.headers and _lacks_the_list(page, parent)
+    return hash(page.text) in passed or ends_early or (step.kind == "row" and page.text == parent.text)
+
+
+def _lacks_the_list(page: _LivePage, parent: _LivePage) -> bool:
+    before, now = ({cell.text() for cell in each.controls.document.tree.tags("th")} for each in (parent, page))
+    return bool(before) and before.isdisjoint(now)

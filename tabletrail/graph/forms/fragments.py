@@ -1,0 +1,152 @@
+"""Puts the piece of HTML that a "load more" button or a grid fetches into the page that asked for it.
+
+The result is a whole page with only the new rows, under the list's own headers, so it is read like any other.
+"""
+
+import json
+import re
+from collections import defaultdict
+from html import escape
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlencode
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from tabletrail.errors import PageError
+from tabletrail.extract.html.document import Document, parse
+from tabletrail.graph.forms import paging
+from tabletrail.graph.forms.controls import IN_BACKGROUND, PageControls, is_position, label_of
+from tabletrail.graph.forms.fields import attribute, text_of
+from tabletrail.graph.forms.steps import FormStep
+
+_WHOLE_PAGE = re.compile(r"<(?:!doctype|html|body)\b", re.IGNORECASE)
+_FACES_UPDATE = re.compile(r'<update id="([^"]*)">(.*?)</update>', re.DOTALL)
+_ROWS = re.compile(r"\s*(?:<!--.*?-->\s*)*<(?:tr|tbody)\b", re.IGNORECASE | re.DOTALL)
+_HAS_MORE = re.compile(r"(?:has|is)?_?(?:more|next)(?:_?pages?)?", re.IGNORECASE)
+_MARK = "\ue000{}\ue000"
+
+
+class Fragment(NamedTuple):
+    html: str
+    view_state: str = ""
+    next_url: str = ""
+    is_last: bool = False
+
+
+def as_fragment(text: str) -> Fragment | None:
+    """The HTML in a reply, bare or wrapped in JSON or in the XML of JavaServer Faces. None for any other reply."""
+    if "<partial-response" in text[:300]:
+        updates = {name: re.sub(r"<!\[CDATA\[|\]\]>", "", html) for name, html in _FACES_UPDATE.findall(text)}
+        state = next((updates.pop(name) for name in list(updates) if "ViewState" in name), "")
+        if not updates:
+            raise PageError("the site answered with an error")
+        return Fragment(max(updates.values(), key=len), view_state=state)
+    if not text.lstrip().startswith(("{", "[")):
+        return None if _WHOLE_PAGE.search(text) else Fragment(re.sub(r"</?(?:turbo-stream|template)\b[^>]*>", "", text))
+    try:
+        envelope = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(envelope, dict):
+        return None
+    envelope = envelope | envelope["data"] if isinstance(envelope.get("data"), dict) else envelope
+    texts = {name: value for name, value in envelope.items() if isinstance(value, str)}
+    markup = [value for name, value in texts.items() if value.lstrip().startswith("<") or "html" in name.lower()]
+    if not markup:
+        return None
+    urls = (value for name, value in texts.items() if "next" in name.lower() and re.match(r"[/?]|http", value))
+    is_last = any(not value for name, value in envelope.items() if _HAS_MORE.fullmatch(name.removesuffix("_url")))
+    return Fragment("".join(markup), next_url=next(urls, ""), is_last=is_last)
+
+
+def with_fragment(page: Document, fragment: Fragment, step: FormStep) -> str:
+    """The page with the fragment in place of the records that it showed. Changes `page`."""
+    is_rows = bool(_ROWS.match(fragment.html))
+    pieces = parse(
+        f"<table>{fragment.html}</table>".encode() if is_rows else fragment.html.encode(),
+        page.url,
+        "text/html; charset=utf-8",
+    )
+    nodes = _top_nodes(pieces.tree, is_rows=is_rows)
+    brings_control = paging.next_page(PageControls(pieces), 0, links=True) is not None
+    places, count = _places(page.tree, nodes)
+    if step.control:  # Its label stays, since the numbers around a pager's link tell which page is next.
+        step.control.replace_with(label_of(step.control) if label_of(step.control).isdecimal() else "")
+    if fragment.view_state:
+        for field in page.tree.css("input[name$='faces.ViewState']"):
+            field.attrs["value"] = fragment.view_state
+    if not places:
+        return fragment.html
+    html = _replaced(page.tree, places)
+    url = fragment.next_url or _following_url(step, count)
+    if url and not (brings_control or fragment.is_last):
+        html += f'<button class="load-more" data-url="{escape(url)}"></button>'
+    return html
+
+
+def _top_nodes(tree: LexborHTMLParser, *, is_rows: bool) -> list[LexborNode]:
+    """Rows are parsed inside a table, which puts anything after them before it."""
+    nodes = list(tree.body.iter()) if tree.body else []
+    if is_rows:
+        nodes = [*tree.css("body > table > tbody > tr"), *(node for node in nodes if node.tag != "table")]
+    return nodes
+
+
+def _places(page: LexborHTMLParser, nodes: list[LexborNode]) -> tuple[list[tuple[list[LexborNode], str]], int]:
+    """The page's elements that go, each run with the HTML that comes in its place; and how many records come."""
+    by_id = {attribute(node, "id"): node for node in page.css("[id]")}
+    places = [([by_id[name]], node.html or "") for node in nodes if (name := attribute(node, "id")) in by_id and name]
+    rest = [node for node in nodes if not attribute(node, "id") or attribute(node, "id") not in by_id]
+    kinds = defaultdict(list)
+    for node in rest:
+        kinds[record_kind(node)].append(node)
+    records = max(kinds.values(), key=_text_size, default=[])
+    runs = defaultdict(list)
+    for node in page.tags(records[0].tag or "") if records else ():
+        if node.parent and record_kind(node) == record_kind(records[0]):
+            runs[node.parent.mem_id].append(node)
+    if runs:
+        return [*places, (max(runs.values(), key=_text_size), "".join(node.html or "" for node in rest))], len(records)
+    if len(records) == 1 and not places:  # It may be a wrapper that only the fragment has.
+        return _places(page, [*records[0].iter(), *(node for node in rest if node.mem_id != records[0].mem_id)])
+    return places, 0
+
+
+def _replaced(page: LexborHTMLParser, places: list[tuple[list[LexborNode], str]]) -> str:
+    """Through marks in the text, as the parser would move rows that are inserted without their table."""
+    for number, (old, _) in enumerate(places):
+        old[0].insert_before(_MARK.format(number))
+    for old, _ in places:
+        for node in old:
+            node.attrs["data-replaced"] = ""
+    while replaced := page.css_first("[data-replaced]"):  # One may lie inside another.
+        replaced.decompose()
+    html = page.html or ""
+    for number, (_, new) in enumerate(places):
+        html = html.replace(_MARK.format(number), new)
+    return html
+
+
+def record_kind(node: LexborNode) -> tuple[str, ...]:
+    """What the records of one list have in common."""
+    if node.tag == "tr":
+        return ("tr", "td" if node.css_first("td") else "th")
+    first_class = re.sub(r"\d+", "", "".join(attribute(node, "class").split()[:1]))
+    return (node.tag or "", first_class or "".join(child.tag or "" for child in node.iter())[:8])
+
+
+def _text_size(nodes: list[LexborNode]) -> int:
+    return sum(len(text_of(node)) for node in nodes)
+
+
+def _following_url(step: FormStep, count: int) -> str:
+    """Where a script would count on to. With htmx or a numbered pager, the page itself says what comes next."""
+    if step.submission.headers != IN_BACKGROUND or step.submission.posted is not None or not count:
+        return ""
+    path, _, query = step.submission.href.partition("?")
+    entries = parse_qsl(query, keep_blank_values=True)
+    for at, (name, value) in enumerate(entries):
+        if is_position(name) and value.isdecimal():
+            entries[at] = name, str(int(value) + (count if re.search("(?i)offset|start|skip|from", name) else 1))
+            return f"{path}?{urlencode(entries)}"
+    return ""

@@ -1,0 +1,141 @@
+"""The controls in a list's rows that open each row's own page."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from hashlib import blake2b
+from itertools import takewhile
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from tabletrail.graph.forms import words
+from tabletrail.graph.forms.controls import PageControls, descriptions_of, label_of, names_of, script_of
+from tabletrail.graph.forms.fields import Submission, ancestors, attribute, text_of
+from tabletrail.graph.pagers import labels
+
+_RECORD_TAGS = ("tr", "li", "article")
+_SORTS_OR_PAGES = re.compile(r"sort|order_?by|\bPage\$|pager|pagina", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"(?!\d+[-./]\d+[-./]\d+$)[^\s,$€£%]*\d[^\s,%]*")
+_SHORTEST_RECORD = 3
+
+
+class RowControl(NamedTuple):
+    node: LexborNode
+    name: str
+    """Tells its row from all others by what the row says, since a row's place changes as the list does."""
+    submission: Submission
+
+
+class RowControls(NamedTuple):
+    openers: list[RowControl]
+    has_doubtful: bool
+    """Whether some were left alone because nothing shows that they only open a record."""
+
+
+def row_controls(controls: PageControls) -> RowControls:
+    openers, has_doubtful, names = [], False, Counter[str]()
+    for column in _columns(controls):
+        pressed = [(node, record, sent) for node, record in column if (sent := controls.press(node))]
+        if not pressed or _are_commands(column):
+            continue
+        if not _open_records(column):
+            has_doubtful |= len(pressed) > 1 and any(sent.posted is not None for _, _, sent in pressed)
+            continue
+        for node, record, submission in pressed:
+            names[name := _name(node, record)] += 1
+            openers.append(RowControl(node, name if names[name] == 1 else f"{name} {names[name]}", submission))
+    return RowControls(openers, has_doubtful)
+
+
+def _columns(controls: PageControls) -> Iterator[list[tuple[LexborNode, LexborNode]]]:
+    """Controls that stand at the same place in sibling records, each with its record."""
+    columns = defaultdict(list)
+    for node in controls.scripted:
+        script = script_of(node)
+        if (script == ";" and node.tag == "a") or _SORTS_OR_PAGES.search(script + attribute(node, "name")):
+            continue
+        if (record := _record(node)) and (parent := record.parent):
+            path = tuple((each.tag, _place(each)) for each in _path(node, record))
+            columns[parent.mem_id, path].append((node, record))
+    return iter(columns.values())
+
+
+def _path(node: LexborNode, record: LexborNode) -> list[LexborNode]:
+    """From a control up to the cell that holds it."""
+    return list(takewhile(lambda each: each.mem_id != record.mem_id, (node, *ancestors(node))))
+
+
+def _record(node: LexborNode) -> LexborNode | None:
+    """The nearest table row or list item, or block with a sibling like it, that says more than the control does."""
+    around = [node, *ancestors(node)]
+    if any(each.tag in ("nav", "aside", "thead", "tfoot") for each in around):
+        return None
+    for each in around[:6]:
+        if each.tag in ("body", "table"):
+            return None
+        if each.tag in _RECORD_TAGS or (each.tag in ("div", "form") and _has_twin(each)):
+            own = "" if each.mem_id == node.mem_id else text_of(node)
+            if len(text_of(each)) - len(own) >= _SHORTEST_RECORD and (each.tag != "tr" or each.css_first("td")):
+                return each
+    return None
+
+
+def _has_twin(node: LexborNode) -> bool:
+    kind = attribute(node, "class").split()[:1]
+    siblings = node.parent.iter() if node.parent and kind else ()
+    return any(each.mem_id != node.mem_id and attribute(each, "class").split()[:1] == kind for each in siblings)
+
+
+def _place(node: LexborNode) -> int:
+    siblings = node.parent.iter() if node.parent else ()
+    return next((at for at, each in enumerate(siblings) if each.mem_id == node.mem_id), 0)
+
+
+def _are_commands(column: list[tuple[LexborNode, LexborNode]]) -> bool:
+    """A record may be called "Save the Whales", but not most of a column's records."""
+    texts = [" ".join([label_of(node), *descriptions_of(node)]) for node, _ in column if node.tag != "tr"]
+    return sum(words.says(words.CHANGES_DATA, text) for text in texts) * 2 >= len(column)
+
+
+def _open_records(column: list[tuple[LexborNode, LexborNode]]) -> bool:
+    """Whether the controls say that they show a record, or are labelled with the records' own names."""
+    first, record = column[0]
+    shown = [label_of(node) for node, _ in column]
+    if len(column) == 1 and (labels.step(shown[0]) in ("next", "back") or not _header_over(first, record)):
+        return words.says(words.SHOW, shown[0]) and record.tag == "tr" and len(record.css("td")) > 2
+    if first.mem_id == record.mem_id or len(set(shown)) * 2 <= len(column):
+        own_label = "" if first.mem_id == record.mem_id else shown[0]
+        # A label in words must itself be known: a button named `btnSelect` may say "Discard" in any language.
+        if any(map(str.isalpha, own_label)):
+            return words.says(words.SHOW, own_label) or "Select$" in script_of(first)
+        return words.says(words.SHOW, script_of(first), *names_of(first), *descriptions_of(first))
+    if words.says(words.STATE, _header_over(first, record)) or all(words.says(words.STATE, each) for each in shown):
+        return False
+    is_button = first.tag in ("input", "button") and len(column) < _SHORTEST_RECORD
+    if is_button or all(_repeats_a_cell(label, record) for label, (_, record) in zip(shown, column, strict=True)):
+        return words.says(words.SHOW, shown[0])
+    return all(shown)
+
+
+def _repeats_a_cell(label: str, record: LexborNode) -> bool:
+    """As in "Archive Ada", beside the cell "Ada"."""
+    return any(len(cell) > 2 and cell != label and cell in label for cell in map(text_of, record.iter()))
+
+
+def _header_over(node: LexborNode, record: LexborNode) -> str:
+    cell = next(reversed(_path(node, record)), None)
+    table = next((each for each in ancestors(record) if each.tag == "table"), None)
+    top = table.css_first("tr") if table and record.tag == "tr" else None
+    headers = list(top.iter()) if top and top.mem_id != record.mem_id else []
+    return text_of(headers[_place(cell)]) if cell and _place(cell) < len(headers) else ""
+
+
+def _name(node: LexborNode, record: LexborNode) -> str:
+    """A row that begins with an id is named by its start. In any other, each cell may be what sets it apart."""
+    label = "" if node.mem_id == record.mem_id else label_of(node)
+    cells = [text for text in map(text_of, record.iter(include_text=True)) if text and text != label]
+    if cells and _IDENTIFIER.fullmatch(cells[0]):
+        return " ".join([*cells[:2], label])[:120].strip()
+    digest = blake2b("\n".join([label, *cells]).encode(errors="replace"), digest_size=5).hexdigest()
+    return f"{' '.join([label, *cells[:1]])[:60].strip()} {digest}"

@@ -1,0 +1,75 @@
+"""What the labels and names of controls mean, in the languages and programming habits of many sites."""
+
+import re
+
+_WORD_BREAK = re.compile(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])")
+
+
+def _any_word(words: str, within_words: str = "") -> re.Pattern[str]:
+    """`within_words` are found anywhere: stems, and words of scripts that are written without spaces."""
+    return re.compile(rf"\b(?:{words})\b" + (f"|{within_words}" if within_words else ""))
+
+
+CHANGES_DATA = _any_word(
+    r"(?:btn|lnk|cmd|do)?(?:edit|modify|rename|del|delete|remove|destroy|erase|purge|trash|discard|save|insert|create"
+    r"|update(?! panel)|add|approve|reject|revoke|cancel|reset|clear|restore|toggle|enable|disable|(?:de)?activate"
+    r"|(?:un)?publish|(?:un)?subscribe|(?:up|down)?vote|like|rate|buy|purchase|pay|donate|bid|reserve|enroll?|upload"
+    r"|withdraw|confirm|send)|checkout|cart|basket|wizard|newsletter|(?:log|sign) ?(?:out|off|in|on|up)"
+    r"|bearbeiten|[äa]ndern|l[öo]e?schen|entfernen|speichern|kaufen|bestellen|abmelden|anmelden|warenkorb|kasse"
+    r"|modifier|[ée]diter|supprimer|effacer|enregistrer|ajouter|acheter|commander|d[ée]connexion|panier"
+    r"|editar|eliminar|borrar|excluir|apagar|remover|guardar|salvar|comprar|salir|sair|carrito"
+    r"|modifica|elimina|cancella|salva|acquista|bewerk(?:en)?|verwijder(?:en)?|opslaan|wissen|edytuj|usu[ńn]|zapisz"
+    r"|upravit|smazat|redigera|radera|ta bort|slett?|poista|muokkaa|sil|d[üu]zenle|hapus|törlés"
+    r"|удалить|изменить|править|редактировать|сохранить|купить|выйти|видалити|حذف|تعديل",
+    "削除|編集|保存|購入|ログアウト|删除|刪除|编辑|編輯|购买|退出|삭제|수정|저장|로그아웃",
+)
+SEARCH = _any_word(
+    r"find|query|look ?up|filter|filtern|filtrer|filtrar|filtra|browse|results?|finden|abfragen?|trouver|consulta\w*"
+    r"|cerca|ricerca|trova|s[öø]k|søg|hae|haku|etsi|ara|sorgula|cari|otsi|caută|traži|išči|tìm|найти|искать|بحث|חיפוש|חפש",
+    r"search|such(?:e|form)|cherche|busca|búsqueda|busqueda|pesquis|procur|zoek|szuka|hled|hľad|keres|поиск|пошук|шукати"
+    r"|търс|αναζήτ|جستجو|खोज|ค้นหา|検索|搜索|搜尋|查询|查詢|검색|조회",
+)
+SHOW = _any_word(
+    r"show|view|display|list|open|details?|more|info\w*|profile|select|see|anzeigen|zeigen|ansehen|öffnen|auswählen|mehr"
+    r"|afficher|voir|ouvrir|détails?|fiche|consulter|sélectionner|ver|mostrar|listar|abrir|detalles?|detalhes?|exibir"
+    r"|visuali[sz]\w+|seleccionar|selecionar|mostra|vedi|apri|dettagli\w?|scheda|toon|tonen|bekijk\w*|visa?|näytä"
+    r"|pokaż|szczegóły|podgląd|zobraz\w*|göster|detay|lihat|показать|открыть|подробнее|просмотр|عرض",
+    "表示|詳細|查看|详情|显示|보기|상세",
+)
+SUBMIT = _any_word(
+    r"submit|go|ok|apply|los|absenden|senden|anwenden|übernehmen|valider|envoyer|appliquer|enviar|aplicar|aceptar|ir"
+    r"|invia|vai|applica|verstuur|verzenden|toepassen|skicka|wyślij|odeslat|отправить|применить",
+    "送信|提交|确定|확인",
+)
+"""Labels that say nothing of what the form is for."""
+LOAD_MORE = _any_word(
+    r"more|older|mehr|weitere|plus|davantage|más|mais|altri|altro|più|meer|mer|fler|flere|lisää|więcej|další|více"
+    r"|több|daha|lagi|lainnya|thêm|ещ[её]|больше|більше|περισσότερα|المزيد|עוד",
+    "loadmore|showmore|もっと|さらに|更多|더 ?보기",
+)
+ALL = _any_word(
+    r"all|any|every\w*|both|alle[sn]?|beliebig|tous|toutes|tout|tod[oa]s?|cualquiera?|qualquer|tutt[ieo]|alla|kaikki"
+    r"|wszystk\w+|dowoln\w+|vše\w*|összes|tümü|hepsi|semua|все|всі|усі|люб\w+|όλα|όλες|الكل|הכל",
+    "すべて|全て|全部|所有|전체",
+)
+CHOOSE = _any_word(
+    r"select|choose|pick|please|bitte|(?:aus)?wählen|choisi\w+|sélection\w+|selec+ion\w+|eli[gj]\w+|escolh\w+|scegli"
+    r"|selezion\w+|kies|selecteer|välj|velg|vælg|valitse|wybierz|vyberte|seçiniz|pilih|выберите|оберіть",
+    "選択|选择|請選|선택",
+)
+PRESENTATION = _any_word(
+    r"sort\w*|order(?:ing|by)?|asc\w*|desc(?:ending)?|dir|direction|size|limit|rows|length|per ?page|pp|pages?|lang"
+    r"|language|locale|culture|currency|units?|theme|style|skin|font|format|layout|view|display|mode|columns|time ?zone"
+    r"|tz|quantity|qty|operator|match|radius|distance|jump|action|export|sprache|währung|anzahl|seite|reihenfolge"
+    r"|tri|trier|langue|devise|orden\w*|ordina\w*|idioma|moneda|p[áa]gina|lingua|taal|język|язык",
+    "pagesize|сортир|並び|排序|정렬",
+)
+"""Names of drop-down lists that choose how rows are shown, or compared, and not which rows."""
+COMPARISON = _any_word(r"contains|begins|starts|equals|exact\w*|ascending|descending|newest|relevance|enthält|contient")
+STATE = _any_word(r"(?:in)?active|enabled|disabled|on|off|yes|no|true|false|status|actions?|aktion(?:en)?|acciones")
+"""Labels and headers of switches."""
+
+
+def says(meaning: re.Pattern[str], *texts: str | None) -> bool:
+    """Whether a label, or a name such as `btnSearch` or `do_search`, holds one of the words."""
+    return bool(meaning.search(_WORD_BREAK.sub(" ", " ".join(filter(None, texts))).lower()))

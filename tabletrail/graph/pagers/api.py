@@ -1,0 +1,231 @@
+"""The next page of a JSON answer: by a link, a `Link` header, a cursor, a page number or an offset."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+from urllib.parse import quote, unquote_plus
+
+from tabletrail.extract.data.finder import candidates
+from tabletrail.extract.data.tree import Object, Value
+from tabletrail.extract.urls import absolute, without_fragment
+
+# Keys and parameters are compared in lower case and without punctuation, so that nextPage is next_page.
+_NEXT = re.compile(
+    r"(?:odata|hydra)?next\w*|(?:cursor|page|link|url)next|suivante?|siguiente|proxim[ao]|volgende|weiter|naechste\w*"
+)
+_NEXT_CURSOR = re.compile(r"continuation\w*|endcursor|after|(?:page)?cursor|scrollid|(?:page|resumption)token|bookmark")
+_PAGE = re.compile(r"(?:cur|current)?(?:page|pagina|seite)(?:no|nr|num|number|index|actual|atual)?|number|p")
+_OFFSET = re.compile(r"(?:result|page)?offset|skip|start(?:at|index|row)?|from|first(?:result)?")
+_SIZE = re.compile(r"(?:page)?(?:limit|size)|\w*perpage|rows|top|take|length|max(?:results)?|resultrecordcount")
+_PAGE_COUNT = re.compile(r"(?:total|num|nb|numberof|n)?(?:pages|paginas)|(?:total)?pagecount|(?:last|total|max)page")
+_TOTAL = re.compile(
+    r"(?:odata|hydra)?total(?:count|items|elements|results|records|rows|entries|hits|size)?|(?:odata)?count"
+    r"|numfound|nb?hits|recordsfiltered|(?:result|record|item)s?count|numbermatched|gesamt|totaal"
+)
+_HAS_MORE = re.compile(
+    r"(?:has|is)?more(?:results|pages|items)?|hasnext(?:page)?|exceededtransferlimit|(?:is)?truncated"
+)
+_LINK_HEADER = re.compile(r"""<([^>]*)>[^<]*?\brel *= *(?:"[^"]*\bnext\b|next\b)""", re.IGNORECASE)
+_POSITION_FOR_SIZE = {"_limit": "_start", "$limit": "$offset", "$top": "$skip", "rows": "start", "take": "skip"}
+_DEEPEST = 3
+
+
+class ApiPage(NamedTuple):
+    next_url: str = ""
+    total: int = 0
+    """How many records the list has at least, by what this answer says."""
+
+
+class _Entry(NamedTuple):
+    word: str
+    key: str
+    value: Value
+    around: str
+    """The key of the object that holds it."""
+
+
+def api_page(root: Value, url: str, headers: Mapping[str, str]) -> ApiPage:
+    found = candidates(root)
+    if not found:
+        return ApiPage()
+    answer = _Answer(root, url, found[0].records, headers.get("X-Total-Count", ""))
+    link = _LINK_HEADER.search(headers.get("Link", ""))
+    is_last = not link and bool(re.search(r'rel *= *"?(?:prev|first|last)', headers.get("Link", "")))
+    href = link[1] if link else "" if is_last else answer.next_href()
+    following = without_fragment(absolute(url, href) or "") if href else ""
+    if url.startswith("https:"):  # An API behind a proxy often does not know its own scheme.
+        following = re.sub("^http:", "https:", following)
+    return ApiPage(following if following != url else "", answer.least_total())
+
+
+class _Answer:
+    def __init__(self, root: Value, url: str, records: list[Object], total_header: str) -> None:
+        self._url, self._records = url, records
+        self._entries = list(_envelope(root, "", 0))
+        pairs = (pair.partition("=") for pair in url.partition("?")[2].split("&") if pair)
+        self._parameters = {unquote_plus(name): unquote_plus(value) for name, _, value in pairs}
+        totals = [_number(total_header), *(_number(each.value) for each in self._matching(_TOTAL))]
+        self._total = max((each for each in totals if each is not None), default=None)
+        self._has_more = next((each.value for each in self._matching(_HAS_MORE) if isinstance(each.value, bool)), None)
+
+    def least_total(self) -> int:
+        """Only a first page can tell, since a walk that starts later never sees the records before."""
+        positions = [
+            value for name, value in self._parameters.items() if _is_position(name) or "cursor" in name.lower()
+        ]
+        if any(value not in ("0", "1", "*", "") for value in positions):
+            return 0
+        has_more = self._has_more or any(_is_token(each.value) for each in self._matching(_NEXT))
+        return max(self._total or 0, len(self._records) + 1 if has_more else 0)
+
+    def next_href(self) -> str:
+        if self._has_more is False:
+            return ""
+        declared = self._matching(_NEXT)
+        for each in declared:
+            link = each.value.get("href") or each.value.get("url") if isinstance(each.value, dict) else each.value
+            if isinstance(link, str) and re.match(r"https?://|/.*[/?]|[\w./-]*\?\S", link):
+                return link
+        for each in declared:
+            if (number := _number(each.value)) is not None and not re.search("cursor|token|id$", each.word):
+                return self._by_declared_number(each, number)
+        for each in (*declared, *self._matching(_NEXT_CURSOR), *self._matching(re.compile("offset"))):
+            is_cursor = _is_token(each.value) and (each.word != "offset" or _number(each.value) is None)
+            if is_cursor and each.value not in self._parameters.values():
+                return self._with(self._cursor_name(each), str(each.value))
+        if any(not each.value for each in declared) and not self._has_more:
+            return ""
+        return self._by_page() or self._by_offset() or self._by_last_record() or self._by_size()
+
+    def _by_declared_number(self, entry: _Entry, number: int) -> str:
+        name = self._position_name() or _without_next(entry.key) or entry.around.removesuffix("s")
+        if not _is_position(name) and not _without_next(entry.key):
+            name = "page" if number <= 2 else "offset"
+        return self._with(name, str(number)) if number > 0 else ""
+
+    def _cursor_name(self, entry: _Entry) -> str:
+        own = {"endcursor": "after", "next": "cursor"}.get(entry.word) or _without_next(entry.key).lstrip("_")
+        given = (name for name in self._parameters if re.search("cursor|pagetoken|continu|^after$", _word(name)))
+        return next(given, own)
+
+    def _by_page(self) -> str:
+        name, current = self._position(_PAGE)
+        if current is None:
+            if not self._matching(_PAGE_COUNT) or self._position(_OFFSET)[1] is not None:
+                return ""
+            name, current = "page", 1
+        name = name if name in self._parameters or not re.match("(?i)cur|number$", name) else "page"
+        counts = (_number(each.value) for each in self._matching(_PAGE_COUNT))
+        pages, size = next((each for each in counts if each is not None), None), self._size()
+        is_last = any(each.word in ("last", "islast") and each.value is True for each in self._entries)
+        shown = (max(current, 1) - 1) * size + len(self._records)
+        if pages is not None:
+            is_last |= max(current, 1) >= pages
+        elif self._total is not None and self._total > len(self._records):
+            is_last |= shown >= self._total or (current > 1 and len(self._records) < size)
+        elif not self._has_more:
+            is_last |= len(self._records) < size
+        return "" if is_last else self._with(name, str(current + 1))
+
+    def _by_offset(self) -> str:
+        name, current = self._position(_OFFSET)
+        if current is None:
+            if any(each.word == "exceededtransferlimit" and each.value for each in self._entries):
+                return self._with("resultOffset", str(len(self._records)))
+            return ""
+        following = current + len(self._records)
+        if self._total is not None and self._total > len(self._records):
+            has_more = following < self._total + (current % max(self._size(), 2) == 1)  # Some count from 1.
+        else:
+            has_more = bool(self._has_more) or len(self._records) >= self._size()
+        return self._with(name, str(following)) if has_more else ""
+
+    def _by_last_record(self) -> str:
+        last_id = self._records[-1].get("id")
+        is_stripe_like = any(each.key == "object" and each.value == "list" for each in self._entries)
+        name = next(
+            (each for each in self._parameters if re.fullmatch("(starting)?after(id)?|sinceid", _word(each))), ""
+        )
+        goes_on = self._has_more or (name and len(self._records) >= self._size())
+        name = name or ("starting_after" if is_stripe_like else "")
+        return self._with(name, str(last_id)) if goes_on and last_id and name else ""
+
+    def _by_size(self) -> str:
+        """For a first page that names no position: it is as long as was asked, or shorter than the stated total."""
+        if any(map(_is_position, self._parameters)):
+            return ""
+        sizes = [name for name in self._parameters if _SIZE.fullmatch(_word(name))]
+        sizes += [each.key for each in self._matching(_SIZE)]
+        is_full = bool(sizes) and len(self._records) == self._size() and self._total is None
+        if not (is_full or self._has_more or (self._total or 0) > len(self._records)):
+            return ""
+        if not sizes or re.search("page|size", sizes[0].lower()):
+            return self._with("page", "2")
+        return self._with(_POSITION_FOR_SIZE.get(sizes[0], "offset"), str(len(self._records)))
+
+    def _position(self, pattern: re.Pattern[str]) -> tuple[str, int | None]:
+        """The parameter that the URL has, or else the figure that the answer echoes."""
+        if (name := self._position_name()) and not pattern.fullmatch(_word(name)):
+            return "", None
+        echoed = [(each.key, each.value) for each in self._matching(pattern) if each.word != "from" or not each.value]
+        for key, value in [(name, self._parameters[name])] if name else echoed:
+            if (number := _number(value)) is not None:
+                return key, number
+        return "", None
+
+    def _position_name(self) -> str:
+        """A `start` or a `from` that is a year filters the list."""
+        named = (name for name, value in self._parameters.items() if _is_position(name) and value.isdecimal())
+        is_year = re.compile(r"(?:start|from)=(?:19|20)\d[1-9]").fullmatch
+        return next((name for name in named if not is_year(f"{name}={self._parameters[name]}")), "")
+
+    def _size(self) -> int:
+        """A server may give fewer records than were asked for, so what it says comes first. 0 if unknown."""
+        asked = (value for name, value in self._parameters.items() if _SIZE.fullmatch(_word(name)))
+        stated = (*(each.value for each in self._matching(_SIZE)), *asked)
+        size = next(filter(None, map(_number, stated)), 0)
+        is_capped = (self._total or 0) > len(self._records) and len(self._records) % 5 == 0
+        return min(size, len(self._records)) if is_capped else size
+
+    def _matching(self, pattern: re.Pattern[str]) -> list[_Entry]:
+        return [each for each in self._entries if pattern.fullmatch(each.word)]
+
+    def _with(self, name: str, value: str) -> str:
+        address, _, query = self._url.partition("?")
+        pairs = [pair for pair in query.split("&") if pair and unquote_plus(pair.partition("=")[0]) != name]
+        return f"{address}?{'&'.join([*pairs, quote(name, safe='$') + '=' + quote(value, safe='')])}"
+
+
+def _envelope(value: Value, around: str, depth: int) -> Iterator[_Entry]:
+    """What an answer says outside its records, the outermost first."""
+    if isinstance(value, list):
+        links = [each for each in value[:8] if isinstance(each, dict) and isinstance(each.get("rel"), str)]
+        yield from (_Entry(_word(str(each["rel"])), str(each["rel"]), each, around) for each in links)
+        if depth == 0 and len(value) == 2 and isinstance(value[1], list):  # The description, and then the records.
+            yield from _envelope(value[0], around, depth + 1)
+    elif isinstance(value, dict) and depth <= _DEEPEST:
+        yield from (_Entry(_word(key), key, inner, around) for key, inner in value.items())
+        for key, inner in value.items():
+            if not re.match("(?i)facet|aggreg|prev", key):
+                yield from _envelope(inner, key, depth + 1)
+
+
+def _word(key: str) -> str:
+    return re.sub(r"[\W_]", "", key.lower())
+
+
+def _without_next(key: str) -> str:
+    name = re.sub(r"(?i)^next[_-]?|[_-]?next$", "", key)
+    return name if key[0].isupper() else name[:1].lower() + name[1:]
+
+
+def _is_position(name: str) -> bool:
+    return bool(_PAGE.fullmatch(_word(name)) or _OFFSET.fullmatch(_word(name))) and name != "number"
+
+
+def _is_token(value: Value) -> bool:
+    return isinstance(value, str) and value not in ("", "0", "-1", "null")
+
+
+def _number(value: Value) -> int | None:
+    return int(value) if isinstance(value, str) and re.fullmatch("[0-9]{1,12}", value) else None

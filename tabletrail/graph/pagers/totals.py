@@ -1,0 +1,39 @@
+"""How many rows a page says that its list has. Only plain statements count, as a wrong one makes a crawl incomplete."""
+
+import re
+
+_NUMBER = r"(?<![\d.,])(\d{1,3}(?:[,.\u00a0\u202f '’]\d{3})+|\d{1,9})(?![\d%]|[.,/-]\d)"
+_OF = r"(?:out )?of|von(?: insgesamt)?|sur|de(?: un total de)?|di|su|van|av|af|z|ze|из|із|з|/"
+_TO = r"[-–—]|to|through|bis|à|al?|até|tot|t/m|till?|do|по|до"
+_THINGS = (
+    r"records|results|entries|items|rows|matches|hits|treffer|ergebnisse|einträge|datensätze|résultats|enregistrements"
+    r"|resultados|registros|risultati|resultaten|träffar|wyników|záznamů|výsledků|записей|результатов"
+)
+_FOUND = r"found|returned|in total|total|gefunden|trouvés|encontrad[oa]s|trovati|gevonden"
+_RANGE = re.compile(rf"{_NUMBER} ?(?:{_TO}) ?{_NUMBER}(?: \w+)? ?(?:{_OF}) ?{_NUMBER}", re.IGNORECASE)
+_FIRST = re.compile(
+    rf"(?:showing|displaying|first|ersten|premiers|primeros) {_NUMBER}(?: \w+)? (?:{_OF}) {_NUMBER}", re.IGNORECASE
+)
+_COUNT = re.compile(
+    rf"{_NUMBER} (?:{_THINGS}) (?:were )?(?:{_FOUND})\b"
+    rf"|(?:found|total of|returned|znaleziono|найдено):? {_NUMBER} (?:{_THINGS})"
+    rf"|total (?:{_THINGS}):? {_NUMBER}|共 ?{_NUMBER} ?条|全 ?{_NUMBER} ?件|총 ?{_NUMBER} ?건",
+    re.IGNORECASE,
+)
+
+
+def stated_total(text: str, shown: int) -> int:
+    """`shown` is how many rows the page has. A range counts only if it is that long and begins the list. 0 if none."""
+    for first, last, total in (map(_number, found) for found in _RANGE.findall(text)):
+        if first == 1 and last == shown <= total:
+            return total
+    for count, total in (map(_number, found) for found in _FIRST.findall(text)):
+        if count == shown <= total:
+            return total
+    counts = {_number("".join(groups)) for groups in _COUNT.findall(text)}
+    # Pages hold a round number of rows. Any other difference is more likely in how records are counted.
+    return counts.pop() if len(counts) == 1 and (shown % 5 == 0 or shown % 12 == 0) else 0
+
+
+def _number(digits: str) -> int:
+    return int(re.sub(r"\D", "", digits))
