@@ -1,7 +1,9 @@
 """Which of a page's lists are its main content, by their weight beside its other lists, its tables and its prose."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+
+from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.lists.chrome import Chrome
 from tabletrail.extract.lists.listings import Listing
@@ -17,15 +19,17 @@ _FEWEST_BULLETS = 15
 _LEVELS_UP = 4
 
 
-def choose(found: list[Listing], outline: Outline, chrome: Chrome, table_length: int) -> None:
-    """Says of each list that is not main content why it is not. `table_length` is that of the data tables' text."""
+def choose(found: list[Listing], outline: Outline, chrome: Chrome, tables: Collection[LexborNode]) -> None:
+    """Says of each list that is not main content why it is not. `tables` are the page's data tables."""
     content = [listing for listing in found if not listing.passed_over]
     records = [record for listing in content if listing.fields > 1 for record in listing.records]
     prose = list(_prose(outline.root, {block for record in records for block in siblings_of(record)}, chrome))
     title = _title(outline, records)
     weights = {listing: listing.weight * _prominence(listing, title, outline) for listing in content}
     heaviest = max(weights.values(), default=0)
+    lengths = {table.mem_id: len(table.text(strip=True)) for table in tables}
     for listing, weight in weights.items():
+        table_length = _beside(listing, lengths, outline) if weight >= _LEAST_SHARE * heaviest else 0
         if weight < _LEAST_SHARE * heaviest:
             listing.secondary = "another list on the page is much larger"
         elif listing.fields < 2 and not listing.records[0].linked and len(listing.records) < _FEWEST_BULLETS:
@@ -36,6 +40,14 @@ def choose(found: list[Listing], outline: Outline, chrome: Chrome, table_length:
             listing.secondary = "the page's tables hold more"
         elif _is_outweighed(listing, weight, prose, outline):
             listing.secondary = "the page is mostly prose"
+
+
+def _beside(listing: Listing, lengths: dict[int, int], outline: Outline) -> int:
+    """How much text the tables hold that are not parts of its records."""
+    if not listing.holds_tables:
+        return sum(lengths.values())
+    start = listing.records[0].start
+    return sum(length for table, length in lengths.items() if not start <= outline.tables.get(table, -1) < listing.end)
 
 
 def _title(outline: Outline, records: list[Block]) -> Block | None:

@@ -31,7 +31,7 @@ def cleaned(columns: list[ListColumn], rows: int, headers: list[str]) -> list[Li
     texts = [column for column in columns if column.kind in ("", "date") and column.texts]
     for column, header in zip(texts, headers, strict=True) if len(texts) == len(headers) else ():
         column.label = header
-    columns = _without_copies([column for column in columns if not _is_button(column)])
+    columns = _without_copies([column for column in columns if not _is_button(column, rows)], rows)
     if not columns:
         return []
     name_columns(columns, rows)
@@ -71,7 +71,7 @@ def _states_the_same(text: str, date: str) -> bool:
     return kind_of(text) == "date" and all(int(digits[:9]) in stated for digits in _NUMBERS.findall(text))
 
 
-def _is_button(column: ListColumn) -> bool:
+def _is_button(column: ListColumn, rows: int) -> bool:
     """Whether it has the same words in every record, and does something rather than lead to a page about it."""
     if len(set(column.texts.values())) > 1 or column.label or column.kind not in ("", "link"):
         return False
@@ -81,29 +81,31 @@ def _is_button(column: ListColumn) -> bool:
     names = " ".join(block.classes for block in column.path[1:][-3:])
     is_action = not _ACTIONS.isdisjoint(class_words(names)) or any(map(_ACTION_URL.search, urls[:1]))
     is_fixed = len(set(urls)) == 1 < len(urls) and not column.texts
-    return is_fixed or (is_action and (len(column.texts) > 1 or not column.texts))
+    return is_fixed or (is_action and (len(column.texts) != 1 or rows == 1))
 
 
 def _is_constant(column: ListColumn) -> bool:
     return len(column.texts) > 1 and len(set(column.texts.values())) == 1
 
 
-def _without_copies(columns: list[ListColumn]) -> list[ListColumn]:
+def _without_copies(columns: list[ListColumn], rows: int) -> list[ListColumn]:
     """Drops a field that a record shows twice, and a "Read more" that leads where another field does."""
     plain = [column for column in columns if column.texts and not _is_constant(column)]
     known = {(row, url.partition("#")[0]) for column in plain for row, links in column.links.items() for url in links}
+    if rows == 1:
+        known = set()
     kept: list[ListColumn] = []
     by_texts: dict[tuple[tuple[int, str], ...], ListColumn] = {}
     for column in columns:
         targets = {(row, url.partition("#")[0]) for row, links in column.links.items() for url in links}
-        if targets and targets <= known and (not column.texts or _is_constant(column)):
+        if targets and targets <= known and (not column.texts or _is_constant(column) or rows == 1):
             continue
         twin = by_texts.setdefault(tuple(column.texts.items()), column) if column.texts else column
         is_copy = twin is not column and not column.label and any(len(text) > 8 for text in column.texts.values())
         if is_copy and (not twin.links or not column.links or twin.links == column.links):
             twin.links = twin.links or column.links
         else:
-            known |= targets
+            known |= targets if column.texts or rows > 1 else set()
             kept.append(column)
     return kept
 
@@ -134,7 +136,7 @@ def _move_bare_links(columns: list[ListColumn]) -> None:
             if title and all(row in title.texts and not title.links.get(row) for row in column.links):
                 for row, links in column.links.items():
                     title.links[row] = dict.fromkeys(links, title.texts.get(row, ""))
-            else:
+            elif not (title and all(links.keys() <= title.links.get(row, {}).keys() for row, links in column.links.items())):
                 column.texts = {row: next(iter(links)) for row, links in column.links.items() if links}
 
 

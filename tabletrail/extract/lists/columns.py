@@ -38,6 +38,7 @@ class ListColumn(Struct, eq=False):
 class Aligned(Struct):
     first: Block
     """The first record."""
+    count: int
     may_have_children: bool
     columns: list[ListColumn] = []
     children: list[Part] = []
@@ -52,7 +53,7 @@ class Aligner:
 
     def align(self, records: list[Block], *, may_have_children: bool) -> Aligned:
         """Repeated parts that may not be children are joined."""
-        aligned = Aligned(records[0], may_have_children)
+        aligned = Aligned(records[0], len(records), may_have_children)
         self._read(Part(list(enumerate(records))), (), Labels(self._outline), aligned)
         return aligned
 
@@ -68,7 +69,7 @@ class Aligner:
         if slot[0][1].tag not in (TEXT, RUN) and not part.is_text:
             path = (*path, slot[0][1])
         if not any(block.length or block.children or block.href for _, block in slot):
-            columns += self._wordless(slot, path)
+            columns += self._wordless(slot, path, is_alone=aligned.count == 1)
         elif part.is_text or part.repeats or all(_is_one_value(block) for _, block in slot):
             columns += self._texts(part, path)
         elif path[1:] and self._is_one_figure(slot):
@@ -151,14 +152,19 @@ class Aligner:
         elif urls:
             columns.insert(first, ListColumn({}, {row: {url: ""} for row, url in urls.items()}, path, kind="link"))
 
-    def _wordless(self, slot: Slot, path: tuple[Block, ...]) -> list[ListColumn]:
-        """Pictures give their addresses. Icons, which recur, give the words that they stand for if those vary."""
+    def _wordless(self, slot: Slot, path: tuple[Block, ...], *, is_alone: bool) -> list[ListColumn]:
+        """Pictures give their addresses. Icons, which recur, give the words that they stand for if those vary.
+
+        A record that `is_alone` has nothing to compare them with.
+        """
         sources = {row: next(filter(None, map(block.attributes.get, _IMAGE_SOURCES)), "") for row, block in slot}
-        if 2 * len(set(sources.values())) > len(sources) > 1 and len(set(sources.values())) > 1:
+        distinct = len(set(sources.values()))
+        if 2 * distinct > len(sources) and (distinct > 1 or is_alone):
             urls = {row: url for row, source in sources.items() if source and (url := self._document.link(source))}
-            return [ListColumn(urls, {}, path, kind="image")]
+            if urls:
+                return [ListColumn(urls, {}, path, kind="image")]
         words = {row: text for row, block in slot if (text := _stated(block))}
-        is_data = len(set(words.values())) > 1 or "content" in slot[0][1].attributes
+        is_data = is_alone or len(set(words.values())) > 1 or "content" in slot[0][1].attributes
         return [ListColumn(words, {}, path)] if is_data else []
 
 

@@ -1,6 +1,7 @@
 """A page's lists as record sets."""
 
-from collections.abc import Collection
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from msgspec import Struct
@@ -8,19 +9,17 @@ from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
+from tabletrail.extract.lists.calendars import month_events
 from tabletrail.extract.lists.choice import choose
 from tabletrail.extract.lists.chrome import Chrome
-from tabletrail.extract.lists.cleaning import cleaned
-from tabletrail.extract.lists.columns import Aligner, ListColumn
 from tabletrail.extract.lists.families import families
-from tabletrail.extract.lists.headers import header_row, texts
-from tabletrail.extract.lists.kinds import date_in, is_only_a_date, kind_of
-from tabletrail.extract.lists.listings import Listing, listings
-from tabletrail.extract.lists.naming import record_name
+from tabletrail.extract.lists.listings import Listing, listing_of, listings
+from tabletrail.extract.lists.named import NamedLists
 from tabletrail.extract.lists.outline import Block, Outline, siblings_of
-from tabletrail.extract.lists.sections import Sections
-from tabletrail.extract.lists.selectors import selector
-from tabletrail.extract.model import Link, RecordSet
+from tabletrail.extract.lists.records import ListReader, record_set
+from tabletrail.extract.lists.rules import ListRule
+from tabletrail.extract.lists.selectors import selected, selector
+from tabletrail.extract.model import RecordSet
 
 
 class ListFinding(Struct):
@@ -48,10 +47,20 @@ class FoundLists:
         records = (record for each in self.listings if each.is_main for record in each.records)
         return {block.node.mem_id for record in records for block in siblings_of(record)}
 
+    def record_around(self, table: LexborNode) -> tuple[int, int] | None:
+        """The position in `record_sets` and the row of the main list's record that a data table is in, if any."""
+        at = self.outline.tables.get(table.mem_id) if self.outline else None
+        for each in self.listings:
+            if at is not None and each.is_main and each.holds_tables and each.position is not None:
+                row = bisect_right(each.records, at, key=lambda record: record.start) - 1
+                if row >= 0 and at < each.records[row].end:
+                    return each.position, row
+        return None
+
     def findings(self) -> list[ListFinding]:
         return [
             ListFinding(
-                selector(each.records, self.outline),
+                each.selector or selector(each.records, self.outline),
                 len(each.records),
                 tidy(each.records[0].text),
                 each.passed_over,
@@ -62,85 +71,70 @@ class FoundLists:
         ]
 
 
-def find_lists(document: Document, reader: TextReader, taken: Collection[LexborNode]) -> FoundLists:
-    """`taken` are the page's data tables."""
-    if document.tree.body is None:
+def find_lists(
+    document: Document,
+    reader: TextReader,
+    taken: Collection[LexborNode],
+    rules: Sequence[ListRule] = (),
+    continued: Collection[str] = (),
+) -> FoundLists:
+    """`taken` are the page's data tables. A page on which one of the `rules` selects something has no other lists.
+
+    `continued` are the selectors of lists whose pager led here. A last page may have too few records to be seen as one.
+    """
+    if (body := document.tree.body) is None:
         return FoundLists()
-    outline = Outline(document.tree.body, reader, {node.mem_id for node in taken})
+    if rules and (named := NamedLists(document, reader, rules)).matches:
+        return _named_lists(document, reader, body, named)
+    outline = Outline(body, reader, {node.mem_id for node in taken})
     chrome = Chrome(outline)
     found = listings(families([outline.root]), outline, chrome)
+    if events := month_events(outline, document.language):
+        found = _with_calendar(events, found, chrome)
     if any(not listing.passed_over for listing in found):
-        choose(found, outline, chrome, sum(len(table.text(strip=True)) for table in taken))
-    lists = _ListReader(document, reader, outline)
+        choose(found, outline, chrome, taken)
+    for css in continued:
+        is_known = any(each.is_main and selector(each.records, outline) == css for each in found)
+        if not is_known and (listing := _selected(css, document.tree.css(css), found, outline)):
+            found = [each for each in found if each is not listing and not each.overlaps(listing)] + [listing]
+    lists = ListReader(document, reader, outline)
     for listing in found:
         if not listing.passed_over:
-            lists.add(listing.records, secondary=bool(listing.secondary))
+            lists.add(listing)
     return FoundLists(lists.record_sets, found, outline)
 
 
-class _ListReader:
-    def __init__(self, document: Document, reader: TextReader, outline: Outline) -> None:
-        self.record_sets: list[RecordSet] = []
-        self._outline = outline
-        self._aligner = Aligner(document, reader, outline)
-        self._sections = Sections(outline)
+def _with_calendar(events: dict[Block, str], found: list[Listing], chrome: Chrome) -> list[Listing]:
+    """The calendar's events in place of whatever else was made of its cells."""
+    calendar = listing_of(list(events))
+    if chrome.around(calendar.records):
+        return found
+    calendar.weight, calendar.dates, calendar.name = 3 * calendar.weight, list(events.values()), "event"
+    return [calendar, *(each for each in found if not each.overlaps(calendar))]
 
-    def add(self, records: list[Block], *, secondary: bool, parent: int | None = None) -> RecordSet | None:
-        header = header_row(records, self._outline) if parent is None else None
-        records = records[1:] if header is records[0] else records
-        is_grandchild = parent is not None and self.record_sets[parent].parent is not None
-        aligned = self._aligner.align(records, may_have_children=not (secondary or is_grandchild))
-        own = cleaned(aligned.columns, len(records), texts(header, self._outline) if header else [])
-        if not own:
-            return None
-        groups = self._section_columns(records, own) if parent is None else []
-        columns = groups + own
-        heading = self._sections.heading(records[0])
-        record_set = RecordSet(
-            index=None,
-            layout="horizontal",
-            headers=[column.header for column in columns],
-            rows=[[column.texts.get(row, "") for column in columns] for row in range(len(records))],
-            links=[
-                Link(row, place, url, text)
-                for row in range(len(records))
-                for place, column in enumerate(columns)
-                for url, text in column.links.get(row, {}).items()
-            ],
-            made_columns=dict.fromkeys(range(len(groups)), "group"),
-            heading=self._aligner.text(heading).replace("\n", " ") if heading and parent is None else "",
-            finder="list",
-            selector=selector(records, self._outline),
-            name=record_name(records[0], self._outline.ancestors(records[0])),
-            parent=parent,
-            secondary=secondary,
-        )
-        position = len(self.record_sets)
-        self.record_sets.append(record_set)
-        for part in aligned.children:
-            if child := self.add([block for _, block in part.slot], secondary=secondary, parent=position):
-                child.parent_rows = [row for row, _ in part.slot]
-        return record_set
 
-    def _section_columns(self, records: list[Block], own: list[ListColumn]) -> list[ListColumn]:
-        """The headings that divide the records, and the date that they state if the records do not."""
-        found: dict[str, dict[int, str]] = {}
-        is_dated = any(kind_of(next(iter(column.texts.values()))) == "date" for column in own)
-        for level in self._sections.dividers(records):
-            words = {block: self._aligner.text(block).replace("\n", " ") for block in set(level) if block}
-            if len(set(words.values())) < 2:
-                continue
-            dates = {block: date_in(text) for block, text in words.items()}
-            has_dates = not is_dated and sum(map(bool, dates.values())) >= 0.8 * len(dates)
-            if has_dates:
-                found["date"] = {row: dates[block] for row, block in enumerate(level) if block}
-            if not (has_dates and all(map(is_only_a_date, words.values()))):
-                header = "subsection" if "section" in found else "section"
-                found[header] = {row: words[block] for row, block in enumerate(level) if block}
-        if not is_dated and not found and (date := self._sections.date(records[0])):
-            found["date"] = dict.fromkeys(range(len(records)), date)
-        taken = {column.header for column in own}
-        return [
-            ListColumn(values, {}, (), header=f"heading {header}" if header in taken else header)
-            for header, values in found.items()
-        ]
+def _named_lists(document: Document, reader: TextReader, body: LexborNode, named: NamedLists) -> FoundLists:
+    nodes = [list(filter(None, map(named.node, matches))) for _, matches in named.matches]
+    outline = Outline(body, reader, (), shown=[node for each in nodes for node in each])
+    found = listings(families([outline.root]), outline, Chrome(outline))
+    lists, chosen = ListReader(document, reader, outline), []
+    for (rule, matches), records in zip(named.matches, nodes, strict=True):
+        where = rule.css or rule.xpath
+        if listing := _selected(where, records, found, outline):
+            listing.name = rule.name
+            chosen.append(listing)
+        if rule.fields:
+            lists.record_sets.append(record_set(named.columns(rule, matches), len(matches), where, rule.name))
+        elif listing:
+            lists.add(listing)
+    return FoundLists(lists.record_sets, chosen, outline)
+
+
+def _selected(where: str, nodes: list[LexborNode], found: list[Listing], outline: Outline) -> Listing | None:
+    """The list that was found under this selector, or else one of the nodes that it selects."""
+    listing = next((each for each in found if selector(each.records, outline) == where), None)
+    if listing is None and (records := selected(nodes, outline)):
+        listing = listing_of(records)
+    if listing:
+        listing.selector, listing.passed_over, listing.secondary = where, "", ""
+    return listing

@@ -27,19 +27,41 @@ class Listing(Struct, eq=False):
     """About how many characters of data it holds."""
     fields: int
     """How many texts its typical record has."""
+    linked: float
+    """The share of its records that have a link."""
+    end: int
+    """Where its last record ends."""
     is_paged: bool = False
     """Whether a pager follows it, which outweighs most doubts."""
     passed_over: str = ""
     """Why it gives no records, if it does not."""
     secondary: str = ""
     """Why it is not the page's main content, if it is not."""
-
-    end: int = 0
-    """Where its last record ends."""
+    selector: str = ""
+    name: str = ""
+    """These two are given where they are not to be taken from the markup."""
+    dates: list[str] = []
+    """For the events of a calendar."""
+    position: int | None = None
+    """Its place among the page's lists, once it is read."""
 
     @property
     def is_main(self) -> bool:
         return not (self.passed_over or self.secondary)
+
+    @property
+    def holds_tables(self) -> bool:
+        """Whether a table in one of its records is a part of that record. Under a mere heading, it is not."""
+        return self.fields > 2 or self.linked > 0.8
+
+    def overlaps(self, other: "Listing") -> bool:
+        return self.records[0].start < other.end and other.records[0].start < self.end
+
+
+def listing_of(records: list[Block]) -> Listing:
+    fields = median_low([record.pieces for record in records])
+    linked = sum(record.linked > 0 for record in records) / len(records)
+    return Listing(records, _weight(records, fields, linked), fields, linked, records[-1].end)
 
 
 def listings(families: list[Family], outline: Outline, chrome: Chrome) -> list[Listing]:
@@ -64,16 +86,15 @@ def _listing(members: list[Block], outline: Outline, chrome: Chrome) -> Listing 
     records = [member for member in members if member.pieces]
     if len(records) < 2:
         return None
-    fields = median_low([record.pieces for record in records])
-    linked = sum(record.linked > 0 for record in records) / len(records)
+    listing = listing_of(records)
+    fields, linked = listing.fields, listing.linked
     if fields > 2 or (fields == 2 and linked > 0.8 and records[0].kind in ("p", RUN)):
         # A lone text among such records is a heading or a note.
-        records = [record for record in records if record.pieces > 1 or record.linked]
+        records = listing.records = [record for record in records if record.pieces > 1 or record.linked]
     if len(records) < (2 if fields > 1 else 5 if records[0].tag in INLINE else 3):
         return None
     if fields < 2 and linked < 0.8 and records[0].tag != "li":
         return None
-    listing = Listing(records, _weight(records, fields, linked), fields, end=records[-1].end)
     length, link_length = sum(record.length for record in records), sum(record.linked for record in records)
     is_rich = fields > 1 and link_length < 0.9 * length
     after = bisect_left(outline.pagers, records[-1].end)

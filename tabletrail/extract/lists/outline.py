@@ -81,9 +81,11 @@ class Block(Struct, eq=False, gc=False):
 
 
 class Outline:
-    """Leaves out hidden elements, controls, marked navigation and the tables in `taken`."""
+    """Leaves out hidden elements, controls, marked navigation and the tables in `taken`, but no node in `shown`."""
 
-    def __init__(self, body: LexborNode, reader: TextReader, taken: Collection[int]) -> None:
+    def __init__(
+        self, body: LexborNode, reader: TextReader, taken: Collection[int], shown: Collection[LexborNode] = ()
+    ) -> None:
         self.blocks: list[Block] = []
         """In document order."""
         self.headings: list[Block] = []
@@ -92,6 +94,12 @@ class Outline:
         self.pagers: list[int] = []
         """The places in `blocks` where the markup has a pager."""
         self._styles, self._taken = reader.styles, taken
+        self._shown: set[int] = set()
+        for each in shown:
+            node: LexborNode | None = each
+            while node is not None and node.mem_id not in self._shown:
+                self._shown.add(node.mem_id)
+                node = node.parent
         self.root = Block("body", body, 0, 0, -1, _NO_ATTRIBUTES, "body")
         self._fill(self.root, 0)
 
@@ -133,7 +141,8 @@ class Outline:
 
     def _element(self, node: LexborNode, parent: int, siblings: list[Block], depth: int) -> Block | None:
         tag = node.tag or ""
-        if tag in _UNREAD or node.mem_id in self._taken:
+        is_wanted = bool(self._shown) and node.mem_id in self._shown
+        if (tag in _UNREAD or node.mem_id in self._taken) and not is_wanted:
             if tag == "nav" and _PAGER.search((node.html or "")[:300]):
                 self.pagers.append(len(self.blocks))
             if tag in _CONTROLS and node.attrs.get("type") not in _NOT_FOR_TYPING:
@@ -143,13 +152,13 @@ class Outline:
             return None
         attributes = node.attributes
         kind = _kind(tag, attributes.get("class"))
-        is_hidden = self._styles.of(node, tag, attributes).visibility != SHOWN
+        is_hidden = self._styles.of(node, tag, attributes).visibility != SHOWN and not is_wanted
         # A script may show a list a few records at a time, so what is hidden after its like is looked at.
         if is_hidden and not (siblings and siblings[-1].kind == kind and siblings[-1].pieces > 1):
             return None
         if _is_pager(attributes.get("class") or attributes.get("id")):
             self.pagers.append(len(self.blocks))
-        if attributes.get("role") in _UNREAD_ROLES:
+        if attributes.get("role") in _UNREAD_ROLES and not is_wanted:
             return None
         block = Block(tag, node, len(self.blocks), 0, parent, attributes, kind)
         self._fill(block, depth)

@@ -2,7 +2,9 @@
 
 import re
 
-from tabletrail.extract.lists.outline import TEXT, Block, Outline, siblings_of
+from selectolax.lexbor import LexborNode
+
+from tabletrail.extract.lists.outline import HEADINGS, TEXT, Block, Outline, run_of, siblings_of
 from tabletrail.extract.lists.words import RECORD_WORDS
 
 # A name with a long number in it belongs to one page or one record.
@@ -22,6 +24,30 @@ def selector(records: list[Block], outline: Outline) -> str:
         if "." in steps[-1] or "#" in steps[-1]:
             break
     return " > ".join(reversed(steps))
+
+
+def selected(nodes: list[LexborNode], outline: Outline) -> list[Block]:
+    """The records that a selector's nodes stand for. A heading or a term runs on to the next, and so does any
+    element where most are parted by other text."""
+    wanted = {node.mem_id for node in nodes}
+    records: list[Block] = []
+    for block in outline.blocks:
+        if block.pieces and block.node.mem_id in wanted and (not records or block.start >= records[-1].end):
+            records.append(block)
+    starts, runs = set(records), []
+    for parent in dict.fromkeys(record.parent for record in records if record.parent >= 0):
+        run: list[Block] = []
+        for sibling in outline.blocks[parent].children:
+            if sibling in starts:
+                runs.append(run := [sibling])
+            elif run and (sibling.tag not in HEADINGS or (run[0].tag in HEADINGS and sibling.tag > run[0].tag)):
+                run.append(sibling)
+            else:
+                run = []
+    are_parted = sum(any(block.pieces for block in run[1:]) for run in runs[:-1]) > 0.8 * (len(runs) - 1)
+    if runs and (runs[0][0].tag in HEADINGS or runs[0][0].tag == "dt" or are_parted):
+        return sorted(map(run_of, runs), key=lambda record: record.start)
+    return records
 
 
 def _opener(record: Block) -> Block:

@@ -1,0 +1,108 @@
+"""Makes record sets of the blocks that were chosen as lists."""
+
+from tabletrail.extract.html.document import Document
+from tabletrail.extract.html.text import TextReader
+from tabletrail.extract.lists.cleaning import cleaned
+from tabletrail.extract.lists.columns import Aligner, ListColumn
+from tabletrail.extract.lists.headers import header_row, texts
+from tabletrail.extract.lists.kinds import date_in, is_only_a_date, kind_of
+from tabletrail.extract.lists.listings import Listing
+from tabletrail.extract.lists.naming import record_name
+from tabletrail.extract.lists.outline import Block, Outline
+from tabletrail.extract.lists.sections import Sections
+from tabletrail.extract.lists.selectors import selector
+from tabletrail.extract.model import Link, RecordSet
+
+
+class ListReader:
+    """Reads the lists of one page."""
+
+    def __init__(self, document: Document, reader: TextReader, outline: Outline) -> None:
+        self.record_sets: list[RecordSet] = []
+        self._outline = outline
+        self._aligner = Aligner(document, reader, outline)
+        self._sections = Sections(outline)
+
+    def add(self, listing: Listing) -> None:
+        """Adds the list's record set, and those of its children. A header row is taken out of its records."""
+        header = header_row(listing.records, self._outline)
+        if header is listing.records[0]:
+            del listing.records[0]
+        records, position = listing.records, len(self.record_sets)
+        aligned = self._aligner.align(records, may_have_children=not listing.secondary)
+        own = cleaned(aligned.columns, len(records), texts(header, self._outline) if header else [])
+        if not own:
+            return
+        if listing.dates:
+            name = "date" if "-" in listing.dates[0] else "day"
+            groups = {name: dict(enumerate(listing.dates))}
+        else:
+            groups = self._sections_of(records, own)
+        taken = {column.header for column in own}
+        made = [ListColumn(v, {}, (), header=f"{k} heading" if k in taken else k) for k, v in groups.items()]
+        found = self._record_set(made + own, records)
+        found.made_columns = dict.fromkeys(range(len(made)), "group")
+        found.selector, found.name = listing.selector or found.selector, listing.name or found.name
+        found.secondary = bool(listing.secondary)
+        if heading := self._sections.heading(records[0]):
+            found.heading = self._line(heading)
+        listing.position = position
+        self.record_sets.append(found)
+        for part in aligned.children:
+            self._add_child(part.slot, position)
+
+    def _add_child(self, slot: list[tuple[int, Block]], parent: int) -> None:
+        records, position = [block for _, block in slot], len(self.record_sets)
+        aligned = self._aligner.align(records, may_have_children=self.record_sets[parent].parent is None)
+        if columns := cleaned(aligned.columns, len(records), []):
+            found = self._record_set(columns, records)
+            found.parent, found.parent_rows = parent, [row for row, _ in slot]
+            self.record_sets.append(found)
+            for part in aligned.children:
+                self._add_child(part.slot, position)
+
+    def _record_set(self, columns: list[ListColumn], records: list[Block]) -> RecordSet:
+        name = record_name(records[0], self._outline.ancestors(records[0]))
+        return record_set(columns, len(records), selector(records, self._outline), name)
+
+    def _sections_of(self, records: list[Block], own: list[ListColumn]) -> dict[str, dict[int, str]]:
+        """The headings that divide the records, and the date that they state if the records do not."""
+        found: dict[str, dict[int, str]] = {}
+        is_dated = any(kind_of(next(iter(column.texts.values()))) == "date" for column in own)
+        for level in self._sections.dividers(records):
+            words = {block: self._line(block) for block in set(level) if block}
+            if len(set(words.values())) < 2:
+                continue
+            dates = {block: date_in(text) for block, text in words.items()}
+            has_dates = not is_dated and sum(map(bool, dates.values())) >= 0.8 * len(dates)
+            if has_dates:
+                found["date"] = {row: dates[block] for row, block in enumerate(level) if block}
+            if not (has_dates and all(map(is_only_a_date, words.values()))):
+                header = "subsection" if "section" in found else "section"
+                found[header] = {row: words[block] for row, block in enumerate(level) if block}
+        if not is_dated and not found and (date := self._sections.date(records[0])):
+            found["date"] = dict.fromkeys(range(len(records)), date)
+        return found
+
+    def _line(self, block: Block) -> str:
+        return self._aligner.text(block).replace("\n", " ")
+
+
+def record_set(columns: list[ListColumn], count: int, where: str, name: str) -> RecordSet:
+    """`where` is the selector of its `count` records."""
+    linked = [(place, column.links) for place, column in enumerate(columns) if column.links]
+    return RecordSet(
+        index=None,
+        layout="horizontal",
+        headers=[column.header for column in columns],
+        rows=[[column.texts.get(row, "") for column in columns] for row in range(count)],
+        links=[
+            Link(row, place, url, text)
+            for row in range(count)
+            for place, links in linked
+            for url, text in links.get(row, {}).items()
+        ],
+        finder="list",
+        selector=where,
+        name=name,
+    )
