@@ -1,5 +1,6 @@
 """The one reader: the bytes of a page in any format go in, and its record sets and facts come out."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -7,6 +8,7 @@ from tabletrail.errors import PageError
 from tabletrail.extract.html.document import MAX_BYTES, Document, parse
 from tabletrail.extract.html.text import TextReader, tidy
 from tabletrail.extract.html.years import shown_years
+from tabletrail.extract.lists.rules import ListRule
 from tabletrail.extract.media import format_of
 from tabletrail.extract.model import Page, RecordSet, add_record_sets
 from tabletrail.extract.tables.finder import FoundTables, add_context, find_table_records
@@ -55,15 +57,26 @@ class Reader:
     """Whether to find the heading above each table, and the fragments that select it."""
     surroundings: bool = False
     """Whether to keep the words before and after each table."""
+    list_rules: Sequence[ListRule] = ()
 
     def read(
-        self, body: bytes, url: str, content_type: str, *, name: str = "", stylesheets: dict[str, str] | None = None
+        self,
+        body: bytes,
+        url: str,
+        content_type: str,
+        *,
+        name: str = "",
+        stylesheets: dict[str, str] | None = None,
+        continued: Collection[str] = (),
     ) -> PageContent:
-        """`name` is that of a file, which has no URL. Raises PageError if the page cannot be read."""
+        """`name` is that of a file, which has no URL. Raises PageError if the page cannot be read.
+
+        `continued` are the selectors of the lists whose pager led to this page.
+        """
         if len(body) > MAX_BYTES:
             raise PageError(f"the page is larger than the limit of {MAX_BYTES >> 20} MB")
         if (kind := format_of(body, url or name, content_type)) == "html":
-            return self._read_html(parse(body, url, content_type, stylesheets))
+            return self._read_html(parse(body, url, content_type, stylesheets), continued)
         from tabletrail.extract.data.files import DataFile, read_data
 
         found = read_data(DataFile(body, url or name, content_type), kind, url, self.models)
@@ -74,7 +87,7 @@ class Reader:
         page = Page(url, found.title, language=found.language, tables=found.record_sets)
         return PageContent(page, data=found.value, next_page=found.next_page)
 
-    def _read_html(self, document: Document) -> PageContent:
+    def _read_html(self, document: Document, continued: Collection[str] = ()) -> PageContent:
         if "embedded" in self.finders:
             from tabletrail.extract.data.comments import uncomment_tables
 
@@ -100,8 +113,10 @@ class Reader:
             from tabletrail.extract.lists.finder import find_lists
 
             taken = [each.grid.element.node for each in tables.findings if each.drafts or each.grid.refused]
-            lists = find_lists(document, grids.text, taken)
-            add_record_sets(page.tables, lists.record_sets if "lists" in self.finders else [])
+            lists = find_lists(document, grids.text, taken, self.list_rules, continued)
+            if "lists" in self.finders:
+                _place_in_records(tables, lists)
+                add_record_sets(page.tables, lists.record_sets)
         if "embedded" in self.finders:
             from tabletrail.extract.data.embedded import add_embedded_records
 
@@ -115,6 +130,13 @@ class Reader:
         page.years = shown_years(document, [*samples, *page.facts.values()])
         sources = dict(zip(map(id, tables.record_sets), tables.sources, strict=True))
         return PageContent(page, document, findings=tables.findings, sources=sources, lists=lists)
+
+
+def _place_in_records(tables: FoundTables, lists: "FoundLists") -> None:
+    """A data table in a card is that card's child. The lists will follow the tables."""
+    for table, finding in zip(tables.record_sets, tables.sources, strict=True):
+        if table.parent is None and (place := lists.record_around(finding.grid.element.node)):
+            table.parent, table.parent_rows = len(tables.record_sets) + place[0], [place[1]] * len(table.rows)
 
 
 def _add_surroundings(tables: FoundTables, text: TextReader) -> None:

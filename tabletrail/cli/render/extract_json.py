@@ -21,6 +21,11 @@ def page_json(
         line["refused"] = content.page.refused
     if explain:
         line["rejected"] = [_rejected_json(finding) for finding in content.findings if not finding.drafts]
+        line["passed_over"] = [
+            {"selector": each.selector, "items": each.records, "reason": reason}
+            for each in (content.lists.findings() if content.lists else ())
+            if (reason := each.passed_over or each.secondary)
+        ]
     return line
 
 

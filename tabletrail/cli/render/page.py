@@ -47,6 +47,12 @@ def preview(
             console.print(Text.assemble((f"Rejected {_place(finding)}", "bold"), f": {finding.structure.rejected}"))
             _show_grid(console, finding, _ROWS_OF_REJECTED)
             console.print()
+    for each in content.lists.findings() if explain and content.lists else ():
+        if reason := each.passed_over or each.secondary:
+            verdict = "Passed over" if each.passed_over else "Not the main content"
+            console.print(Text.assemble((verdict, "bold"), printable(f": {reason}")))
+            console.print(printable(f'  {counted(each.records, "item")}, from "{each.example[:_WIDEST_CELL]}"'))
+            console.print(printable(f"  selector: {each.selector}"), end="\n\n", soft_wrap=True)
     return out.getvalue()
 
 

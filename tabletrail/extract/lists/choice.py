@@ -74,7 +74,7 @@ def _is_outweighed(listing: Listing, weight: float, prose: list[tuple[int, int]]
     after = sum(length for _, length in prose) - before
     if before > _INTRODUCTION and _is_marked(listing.records[0], _COMMENTS, outline):
         return True
-    return weight < 4 * max(0, before - _INTRODUCTION) + 0.5 * after
+    return weight < 2 * max(0, before - _INTRODUCTION) + 2 * max(0, before - 2 * _INTRODUCTION) + 0.5 * after
 
 
 def _prose(block: Block, records: set[Block], chrome: Chrome) -> Iterator[tuple[int, int]]:

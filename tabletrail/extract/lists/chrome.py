@@ -44,7 +44,7 @@ class Chrome:
         name = ""
         while at not in self._known and not name:
             block = self._outline.blocks[at]
-            if block.tag == "main" or _size(block) > self._most:
+            if block.tag == "main" or (_size(block) > self._most and block.tag != "footer"):
                 break
             get = block.attributes.get
             name = _name(block.tag) or _name(get("role") or "") or _name(block.classes) or _name(get("id") or "")
@@ -66,6 +66,7 @@ def _name(classes: str) -> str:
     for name in classes.split():
         words = class_words(name)
         is_chrome = not _NAMES.isdisjoint(words) or _COMPOUND.search(name.lower())
-        if is_chrome and _LAYOUT.isdisjoint(words[:1]) and "result" not in name and not _GENERATED.search(name):
+        is_layout = not _LAYOUT.isdisjoint(words[:1]) and "cloud" not in words
+        if is_chrome and not is_layout and "result" not in name and not _GENERATED.search(name):
             return name
     return ""

@@ -3,7 +3,7 @@
 import re
 
 from tabletrail.extract.lists.columns import ListColumn
-from tabletrail.extract.lists.kinds import kind_of
+from tabletrail.extract.lists.kinds import date_in
 from tabletrail.extract.lists.naming import name_columns
 from tabletrail.extract.lists.words import class_words
 
@@ -68,7 +68,7 @@ def _with_dates_once(columns: list[ListColumn]) -> list[ListColumn]:
 def _states_the_same(text: str, date: str) -> bool:
     stated = {int(digits[:9]) for digits in _NUMBERS.findall(date)}
     stated |= {number % 12 or 12 for number in stated if number < 24}
-    return kind_of(text) == "date" and all(int(digits[:9]) in stated for digits in _NUMBERS.findall(text))
+    return date_in(text) != "" and all(int(digits[:9]) in stated for digits in _NUMBERS.findall(text))
 
 
 def _is_button(column: ListColumn, rows: int) -> bool:
@@ -136,7 +136,9 @@ def _move_bare_links(columns: list[ListColumn]) -> None:
             if title and all(row in title.texts and not title.links.get(row) for row in column.links):
                 for row, links in column.links.items():
                     title.links[row] = dict.fromkeys(links, title.texts.get(row, ""))
-            elif not (title and all(links.keys() <= title.links.get(row, {}).keys() for row, links in column.links.items())):
+            elif not (
+                title and all(links.keys() <= title.links.get(row, {}).keys() for row, links in column.links.items())
+            ):
                 column.texts = {row: next(iter(links)) for row, links in column.links.items() if links}
 
 

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
+from tabletrail.extract.lists.headers import texts
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.labels import Labels, prefix
 from tabletrail.extract.lists.outline import HEADINGS, INLINE, RUN, TEXT, Block, Outline, run_of, siblings_of
@@ -72,9 +73,11 @@ class Aligner:
             columns += self._wordless(slot, path, is_alone=aligned.count == 1)
         elif part.is_text or part.repeats or all(_is_one_value(block) for _, block in slot):
             columns += self._texts(part, path)
-        elif path[1:] and self._is_one_figure(slot):
-            texts = {row: self.text(block).replace("\n", " ") for row, block in slot}
-            columns.append(ListColumn(texts, {row: self._links(block) for row, block in slot if block.linked}, path))
+        elif path[1:] and (figure := self._one_figure(slot)):
+            # A price's cents may be raised, which the text reader knows. A date's pieces may only be styled apart.
+            pieces = (texts(b, self._outline) if figure == "date" else self.text(b).split("\n") for _, b in slot)
+            values = {row: " ".join(each) for (row, _), each in zip(slot, pieces, strict=True)}
+            columns.append(ListColumn(values, {row: self._links(block) for row, block in slot if block.linked}, path))
         else:
             self._split(part, path, labels, aligned)
         if dates := {row: date.strip() for row, block in slot if (date := block.attributes.get("datetime"))}:
@@ -118,16 +121,17 @@ class Aligner:
         column.is_text = part.is_text
         return [column, ListColumn(column.texts | tooltips, {}, path, kind="full")] if tooltips else [column]
 
-    def _is_one_figure(self, slot: Slot) -> bool:
-        """Whether each is a date or a price that is set in several pieces, such as a day above its month."""
+    def _one_figure(self, slot: Slot) -> str:
+        """`date` or `price` if each is one that is set in several pieces, such as a day above its month."""
         sample = [block for _, block in slot[:_SAMPLE]]
         if not all(1 < len(block.children) <= 7 and block.length <= _LONGEST_FIGURE for block in sample):
-            return False
-        pieces = [each.text for block in sample for each in self._outline.blocks[block.start : block.end]]
-        if any(kind_of(piece) in ("date", "price", "time") or piece.endswith(":") for piece in pieces):
-            return False
-        kinds = {kind_of(self.text(block).replace("\n", " ")) for block in sample}
-        return kinds in ({"date"}, {"price"}) or "date" in class_words(sample[0].classes)
+            return ""
+        pieces = [texts(block, self._outline) for block in sample]
+        if any(kind_of(text) in ("date", "price", "time") or text.endswith(":") for each in pieces for text in each):
+            return ""
+        if "date" in class_words(sample[0].classes) or all(kind_of(" ".join(each)) == "date" for each in pieces):
+            return "date"
+        return "price" if all(kind_of(self.text(block).replace("\n", " ")) == "price" for block in sample) else ""
 
     def text(self, block: Block) -> str:
         if block.tag == TEXT:

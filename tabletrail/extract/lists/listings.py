@@ -141,7 +141,10 @@ def _only_holds(outer: Listing, inner: list[Listing]) -> bool:
         are_named = len({record.text for record in held}) > 0.7 * len(held) > len(outer.records)
         is_index = are_named or len(held) > 4 * len(outer.records)
         return has_only_headings and is_index and other_links <= 5 * len(outer.records)
-    return has_only_headings and sum(record.length for record in held) > 0.6 * length
+    has_the_links = (
+        not other_links and all(listing.linked > 0.8 for listing in inner) and len(held) > 2 * len(outer.records)
+    )
+    return has_only_headings and (has_the_links or sum(record.length for record in held) > 0.6 * length)
 
 
 def _is_varied(listing: Listing) -> bool:
@@ -149,11 +152,15 @@ def _is_varied(listing: Listing) -> bool:
     records = listing.records
     firsts = len({record.text for record in records})
     if listing.fields < 2:
-        return len({record.first_href or record.text for record in records}) > 0.7 * len(records)
+        return len({(record.first_href, record.text) for record in records}) > 0.7 * len(records)
     if _are_halves(records):
         return False
     is_once_in_each = len({(record.parent, record.text) for record in records}) > 0.9 * len(records)
-    return listing.fields > 2 or firsts > 0.5 * len(records) or not is_once_in_each
+    return listing.fields > 2 or _open_with_links(records) or firsts > 0.5 * len(records) or not is_once_in_each
+
+
+def _open_with_links(records: list[Block]) -> bool:
+    return all(record.children and record.children[0].linked for record in records[:_SAMPLE])
 
 
 def _are_halves(blocks: list[Block]) -> bool:

@@ -1,0 +1,168 @@
+"""How the fields of a list's records become named columns."""
+
+import pytest
+
+from tests.extract.lists.support import PORTS, PROSE, SHIPS, as_records, each, links, main_lists, only, records
+
+
+def cards(inside, count=6):
+    written = inside if callable(inside) else lambda _: inside
+    title = '<h3><a href="/ship/{n}">{ship}</a></h3>'
+    return each(lambda n: f'<div class="card">{title}{written(n)}</div>', count)
+
+
+def column(html, header):
+    return [row.get(header) for row in records(html)]
+
+
+def test_an_optional_field_stays_in_its_own_column():
+    html = cards(lambda n: ('<span class="badge">New</span>' if n == 1 else "") + '<span class="port">{port}</span>')
+    assert column(html, "port") == PORTS[:6]
+    assert column(html, "badge") == [None, "New", None, None, None, None]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "<p><b>{}:</b> {}</p>",
+        "{}: {}<br>",
+        "<dl><dt>{}</dt><dd>{}</dd></dl>",
+        "<div><span>{}</span><span>{}</span></div>",
+        "<p>{}: {}</p>",
+    ],
+)
+def test_labels_outrank_positions(pair):
+    def fields(n):
+        values = {"Owner": "Firm {n}", "Port": "{port}", "Crew": "1{n}"}
+        return "".join(pair.format(*each) for each in list(values.items())[n % 2 :])
+
+    found = records(cards(lambda n: f"<div>{fields(n)}</div>"))
+    assert found[0] == {"title": SHIPS[0], "Owner": "Firm 1", "Port": "Alby", "Crew": "11"}
+    assert found[1] == {"title": SHIPS[1], "Port": "Bray", "Crew": "12"}
+
+
+def test_a_label_with_an_empty_value_takes_no_other():
+    html = cards(lambda n: f"<dl><dt>Owner<dd>{'Firm' * (n % 2)}<dt>Port<dd>{{port}}<dt>Note<dd></dl>")
+    assert records(html)[0] == {"title": SHIPS[0], "Port": "Alby"}
+
+
+def test_a_label_may_follow_its_figure():
+    html = cards("<ul><li><b>{n}</b> <span>masts</span></li><li><b>2{n}</b> <span>berths</span></li></ul>")
+    assert records(html)[1] == {"title": SHIPS[1], "masts": "2", "berths": "22"}
+
+
+def test_a_list_drawn_as_a_table_has_its_headers_and_keeps_empty_cells():
+    head = '<div class="row header"><div>Ship</div><div>Owner</div><div>Home port</div></div>'
+    rows = each(
+        lambda n: f'<div class="row"><div>{{ship}}</div><div>{"Firm" * (n != 1)}</div><div>{{port}}</div></div>'
+    )
+    found = only(head + rows)
+    assert found.headers == ["Ship", "Owner", "Home port"]
+    assert found.rows[:2] == [[SHIPS[0], "Firm", "Alby"], [SHIPS[1], "", "Bray"]]
+
+
+@pytest.mark.parametrize(
+    ("field", "header"),
+    [
+        ('<span itemprop="homePort">{port}</span>', "homePort"),
+        ('<p class="mt-2 shop-card__old-price text-muted">{n}0</p>', "old price"),
+        ('<p class="skipper">Mr {port}</p>', "skipper"),
+        ('<p class="css-1x9k2fz">£{n}.50</p>', "price"),
+        ('<p class="text-sm font-bold">{n} May 2024</p>', "date"),
+        ("<p>1{n} voyages</p>", "voyages"),
+        ('<p>by <a href="/people/{n}">Ann {port}</a></p>', "author"),
+        (f"<p>{{port}} {PROSE}</p>", "description"),
+        ('<img src="/pictures/{n}.jpg">', "image"),
+        ("<p>Near {port}</p>", "details"),
+    ],
+)
+def test_columns_are_named_alike_on_long_and_short_pages(field, header):
+    assert only(cards(field)).headers == only(cards(field, 3)).headers == ["title", header]
+
+
+def test_a_value_that_is_the_same_throughout_a_page_is_kept():
+    assert (
+        column(cards('<span class="status">Afloat</span><span class="port">{port}</span>'), "status") == ["Afloat"] * 6
+    )
+
+
+def test_repeated_values_are_joined_and_keep_their_links():
+    tags = [f'<a href="/{port}">{port}</a>' for port in PORTS]
+    found = only(cards(lambda n: f'<p class="tags">{", ".join(tags[: n % 3 + 1])}</p>'))
+    assert [row[1] for row in found.rows[:3]] == ["Alby", "Alby; Bray", "Alby; Bray; Cork"]
+    assert links(found, 1) == [("title", "/ship/2"), ("tags", "/Alby"), ("tags", "/Bray")]
+
+
+def test_repeated_parts_with_fields_are_child_records():
+    def voyages(n):
+        trips = (
+            f'<li><span class="port">{p} {n}</span> <span class="days">{n}{k}</span></li>' for k, p in enumerate(PORTS)
+        )
+        return f'<p class="owner">Firm {n}</p><p class="year">190{n}</p><ul>{"".join(list(trips)[: n % 3 + 1])}</ul>'
+
+    ships, trips = main_lists(cards(voyages, 4))
+    assert ships.headers == ["title", "owner", "year"]
+    assert (trips.parent, trips.parent_rows) == (0, [0, 1, 1, 2, 2, 2, 3])
+    assert as_records(trips)[2] == {"port": "Bray 1", "days": "11"}
+
+
+def test_links_with_fixed_words_are_columns_by_those_words():
+    def meeting(n):
+        papers = "".join(f'<a href="/{kind}{n}.pdf">{kind}</a> ' for kind in ["Agenda", "Minutes"][n == 2 :])
+        return f"<li><b>{n + 1} May 2024</b> {papers}</li>"
+
+    found = only(f"<ul>{each(meeting)}</ul>")
+    assert found.headers == ["date", "Agenda", "Minutes"]
+    assert links(found, 2) == [("Minutes", "/Minutes2.pdf")]
+
+
+def test_buttons_and_second_links_to_the_same_page_are_left_out():
+    extra = '<a href="/ship/{n}">Read more</a><a class="add" href="/cart?add={n}">Buy</a><button>Save</button>'
+    found = only(cards(f'<span class="port">{{port}}</span>{extra}'))
+    assert (found.headers, links(found)) == (["title", "port"], [("title", "/ship/1")])
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '<a class="card" href="/ship/{n}"><p class="port">{port}</p><h3>{ship}</h3></a>',
+        '<div class="card" onclick="location.href=\'/ship/{n}\'"><p class="port">{port}</p><h3>{ship}</h3></div>',
+        '<div class="card"><a href="/ship/{n}"><img src="{n}.jpg"></a><p class="port">{port}</p><h3>{ship}</h3></div>',
+    ],
+)
+def test_a_link_around_a_card_or_its_picture_goes_to_the_title(template):
+    assert links(only(each(template))) == [("title", "/ship/1")]
+
+
+def test_a_datetime_attribute_is_preferred_and_other_wording_is_kept():
+    exact = records(cards('<time datetime="2024-05-0{n}">May {n}, 2024</time>'))
+    vague = records(cards('<time datetime="2024-05-0{n}">{n} days ago</time>'))
+    assert exact[0] == {"title": SHIPS[0], "date": "2024-05-01"}
+    assert vague[0] == {"title": SHIPS[0], "date": "2024-05-01", "date text": "1 days ago"}
+
+
+def test_a_date_that_is_set_in_pieces_is_one_value():
+    html = cards("<div><b>{n}</b><span>May</span><i>2024</i></div>")
+    assert column(html, "date")[0] == "1 May 2024"
+
+
+def test_values_without_text_are_read():
+    html = cards('<p class="rating" title="{n} of 9"></p><meta itemprop="sku" content="S-{n}">')
+    assert records(html)[1] == {"title": SHIPS[1], "rating": "2 of 9", "sku": "S-2"}
+
+
+def test_what_an_author_wrote_is_one_column_whose_links_are_not_the_records():
+    bodies = [f"<p>{PROSE}<a href=/x>see</a> {PROSE}</p>", f"{PROSE}<br><b>Yes</b><br>{PROSE}", f"<p>{PROSE}</p>" * 3]
+    found = only(cards(lambda n: f'<div class="message">{bodies[n % 3]}</div>'))
+    assert found.headers == ["title", "message"]
+    assert found.rows[1][1] == f"{PROSE.strip()}\nYes\n{PROSE.strip()}"
+    assert links(found) == [("title", "/ship/1")]
+
+
+def test_the_selector_and_name_hold_on_every_page():
+    def page(count, topic):
+        item = f'<li class="{topic}-x product"><b>{{ship}}</b> {{port}}</li>'
+        return f'<ul class="results">{each(item, count)}</ul>'
+
+    first, last = only(page(6, "sail")), only(page(3, "steam"))
+    assert (first.selector, first.name) == (last.selector, last.name) == ("ul.results > li.product", "product")

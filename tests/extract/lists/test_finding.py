@@ -1,0 +1,151 @@
+"""Which markup is a list, and where its records begin and end."""
+
+import calendar
+
+import pytest
+
+from tests.extract.lists.support import PORTS, PROSE, SHIPS, as_records, each, lists, main_lists, only, records
+from tests.support.reading import read
+
+CARD = '<div class="card"><h3><a href="/ship/{n}">{ship}</a></h3><span class="port">{port}</span></div>'
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        CARD,
+        '<li><a href="/ship/{n}">{ship}</a> – {port}</li>',
+        '<article class="post-{n} tag-{port}"><header><h2>{ship}</h2></header><footer>{port}</footer></article>',
+        "<dl><dt>Ship</dt><dd>{ship}</dd><dt>Port</dt><dd>{port}</dd></dl>",
+        "<dt>Ship</dt><dd>{ship}</dd><dt>Port</dt><dd>{port}</dd>",
+        '<dt><a href="/ship/{n}">{ship}</a></dt><dd>{port}</dd>',
+        "<h3>{ship}</h3><p>{port}</p>",
+        '<div class="name">{ship}</div><div class="port">{port}</div>',
+        "<b>{ship}</b><br>{port}<hr>",
+        "{ship}<br>{port}<br><br>",
+        '<a href="/ship/{n}">{ship}</a>, {port}<br>',
+        '<a class="tile" href="/ship/{n}"><h4>{ship}</h4><p>{port}</p></a>',
+        "<table><tr><td><p><b>{ship}</b><br>{port}</p></td></tr></table>",
+    ],
+)
+def test_each_kind_of_markup_gives_a_row_for_each_record(template):
+    assert only(f"<h1>Fleet</h1><div>{each(template)}</div>").rows == [[SHIPS[n], PORTS[n]] for n in range(6)]
+
+
+def test_a_list_spans_the_rows_of_a_grid():
+    cards = [CARD.format(n=n, ship=SHIPS[n], port=PORTS[n]) for n in range(7)]
+    rows = "".join(f'<div class="row">{"".join(cards[at : at + 3])}</div>' for at in (0, 3, 6))
+    assert [row["title"] for row in records(rows)] == SHIPS
+
+
+def test_an_advertisement_between_records_is_none_of_them():
+    html = each(lambda n: CARD + ('<div class="promo"><p>Buy rope</p><p>Now</p></div>' if n == 2 else ""))
+    assert records(html) == [{"title": SHIPS[n], "port": PORTS[n]} for n in range(6)]
+
+
+def test_records_that_a_script_shows_later_are_read():
+    html = each(lambda n: CARD.replace("<div", '<div style="display: none"') if n > 2 else CARD)
+    assert len(records(html)) == 6
+
+
+@pytest.mark.parametrize("wrap", ["{}{}", "<section>{}<div>{}</div></section>"])
+def test_the_heading_above_each_section_is_a_column(wrap):
+    cards = [CARD.format(n=n, ship=SHIPS[n], port=PORTS[n]) for n in range(6)]
+    sections = {"Sail": cards[:3], "Steam": cards[3:4], "Motor": cards[4:]}
+    found = only("".join(wrap.format(f"<h2>{name}</h2>", "".join(part)) for name, part in sections.items()))
+    assert [row["section"] for row in as_records(found)] == ["Sail"] * 3 + ["Steam"] + ["Motor"] * 2
+    assert found.made_columns == {0: "group"}
+
+
+def test_a_dated_heading_gives_its_records_their_date():
+    item = '<li><a href="/{n}.pdf">{ship}</a> – {port}</li>'
+    days = [f"<p><b>Decided on March {day}, 2024:</b></p><ul>{each(item, 3)}</ul>" for day in (5, 12)]
+    assert [row["date"] for row in records("".join(days))] == ["March 5, 2024"] * 3 + ["March 12, 2024"] * 3
+    assert {row["date"] for row in records(f"<h2>Tuesday 5 March 2024</h2><ul>{each(item)}</ul>")} == {"5 March 2024"}
+
+
+def test_an_index_of_links_has_their_text_address_and_heading():
+    item = '<li><a href="/ship/{n}">{ship}</a></li>'
+    found = only(f"<h2>Sail</h2><ul>{each(item, 3)}</ul><h2>Steam</h2><ul>{each(item.replace('}<', '} II<'), 4)}</ul>")
+    assert found.rows[2:4] == [["Sail", "Brown Skua"], ["Steam", "Arctic Tern II"]]
+    assert [link.column for link in found.links] == [1] * 7
+
+
+@pytest.mark.parametrize("most", [1, 3])
+def test_an_event_in_a_months_grid_has_the_date_of_its_cell(most):
+    weeks = calendar.Calendar().monthdatescalendar(2024, 5)
+    events = {day: [f"Race {day:%j}{k}" for k in range(day.day % (most + 1))] for week in weeks for day in week}
+
+    def cell(day):
+        items = (f'<div class="event"><span>9:00</span> <a href="/{name}">{name}</a></div>' for name in events[day])
+        return f"<td><div>{day.day}</div>{''.join(items)}</td>"
+
+    rows = "".join(f"<tr>{''.join(map(cell, week))}</tr>" for week in weeks)
+    head = "".join(f"<th>{name}</th>" for name in "Mon Tue Wed Thu Fri Sat Sun".split())
+    found = records(f'<h2>May 2024</h2><a href="/6">June 2024</a><table><tr>{head}</tr>{rows}</table>')
+    assert found == [{"date": str(day), "time": "9:00", "title": name} for day in events for name in events[day]]
+
+
+def test_a_top_thirty_is_no_calendar():
+    html = "".join(f'<li><b>{n}</b> <a href="/song/{n}">Song {chr(64 + n)}</a></li>' for n in range(1, 31))
+    assert records(f"<h2>May 2024</h2><ol>{html}</ol>")[0] == {"number": "1", "title": "Song A"}
+
+
+CATCHES = "".join(f"<tr><td>{year}<td>{year * 7},000<td>12" for year in range(1960, 2020))
+LINKS = each('<li><a href="/{n}">{ship}</a></li>')
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<nav><ul>{LINKS}</ul></nav><p>{PROSE}</p>",
+        f'<ul class="mainmenu">{LINKS}</ul><p>{PROSE}</p>',
+        f"<p>{PROSE}</p><footer><ul>{LINKS}</ul></footer>",
+        f'<p>{PROSE}</p><div class="tag-cloud">{each("<a href=/{n}>{ship}</a> ")}</div>',
+        f'<p>{PROSE * 3}</p><div class="related-posts">{each(CARD)}</div>',
+        each("<h2>{ship}</h2>" + f"<p>{PROSE * 3}</p>" * 2),
+        each(f'<p>{PROSE}<a href="/{{n}}">{{ship}}</a> {PROSE}</p>'),
+        f"<form>{each('<p><label>{ship}</label> <i>{port}</i> <input name=f{n}></p>')}</form>",
+        f"<dl>{each('<dt>{port}</dt><dd>{ship}</dd>')}</dl>",
+        f"<ul>{each('<li><a href=?page={n}>{n}</a></li>')}</ul>",
+    ],
+)
+def test_menus_boxes_articles_forms_and_pagers_give_nothing(html):
+    assert lists(html) == []
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<h1>Dredging</h1>{f'<p>{PROSE * 3}</p>' * 5}<div>{each(CARD)}</div>",
+        f"<table><tr><th>Year<th>Catch<th>Boats{CATCHES}</table><ul>{LINKS}</ul>",
+        f"<ul>{each('<li>{ship}</li>')}</ul>",
+    ],
+)
+def test_a_list_beside_an_article_or_a_table_is_secondary(html):
+    assert [found.secondary for found in lists(html)] == [True]
+
+
+def test_a_pager_marks_the_main_list_whatever_stands_around_it():
+    pager = '<div class="pagination"><a href="?page=2">Next</a></div>'
+    essay, cards = f"<p>{PROSE * 3}</p>" * 5, each(CARD.replace("{port}", "{port} " * 9))
+    html = f'{essay}<div class="filter-wrap">{cards}{pager}</div>'
+    assert len(records(html)) == 6
+
+
+def test_a_wrapper_that_only_mentions_a_side_bar_is_not_one():
+    assert len(records(f'<div class="has-sidebar">{each(CARD)}</div><footer>{PROSE * 9}</footer>')) == 6
+
+
+def test_a_table_in_a_card_is_its_child():
+    table = "<table><tr><th>Year<th>Catch<th>Days<tr><td>2021<td>{n}0<td>9<tr><td>2022<td>{n}5<td>8</table>"
+    *tables, cards = read(each(CARD.replace("</div>", f"{table}</div>"), 3)).tables
+    assert as_records(cards)[2] == {"title": "Brown Skua", "port": "Cork"}
+    assert [(table.parent, table.parent_rows) for table in tables] == [(3, [n, n]) for n in range(3)]
+
+
+def test_many_records_and_deep_nesting_are_read_whole():
+    cards = "".join(CARD.format(n=n, ship=f"Ship {n}", port=PORTS[n % 7]) for n in range(3000))
+    assert len(only(cards).rows) == 3000
+    assert len(only("<div><p>Level</p>" * 100 + each(CARD)).rows) == 6
+    assert main_lists("<div><p>Level</p><p>Floor</p>" * 900) == []
