@@ -1,7 +1,6 @@
 """The words that stand for an image or a form control."""
 
 import re
-from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -12,14 +11,6 @@ _ICONS = re.compile(
     r"\b(?:fa|bi|ti|mdi|icon|glyphicon)-(?:(?P<tick>check|ok|tick)|(?P<cross>times|xmark|x|remove|close|cross))"
     r"(?:-circle|-lg|-sign)?(?![\w-])"
 )
-_DOWN_ICON = re.compile(
-    r"(?<![a-z])(?<!drop[-_])(?<!count[-_])"
-    r"(?:(?:arrow(?:[-_]drop[-_])?|caret|trend)?down(?:ward|arrow)?|decrease)(?![a-z])"
-)
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_DOWN = re.compile(
-    r"(?:arrow[ _](?:drop[ _])?|trending[ _])?down(?: arrow|ward)?|decreased?|negative(?: decrease)?|fall|loss|[▼↓]"
-)
 
 
 def icon_label(node: LexborNode, classes: str) -> str:
@@ -28,29 +19,6 @@ def icon_label(node: LexborNode, classes: str) -> str:
     if not found or (node.parent is not None and node.parent.tag in ("a", "button")) or node.tag == "button":
         return ""
     return "✓" if found["tick"] else "✗"
-
-
-@lru_cache(maxsize=4096)
-def points_down(names: str) -> bool:
-    """Whether a class, or the name of a picture, is that of an arrow that points down."""
-    lower = names.lower()
-    return ("down" in lower or "decrease" in lower) and bool(_DOWN_ICON.search(_CAMEL_HUMP.sub("_", names).lower()))
-
-
-def image_points_down(node: LexborNode, attributes: Attributes) -> bool:
-    names = [
-        attributes.get("class"),
-        attributes.get("data-icon"),
-        attributes.get("data-testid"),
-        (attributes.get("src") or "").rpartition("/")[2][:80],
-    ]
-    if (symbol := node.first_child) is not None and symbol.tag == "use":
-        names += symbol.attributes.values()
-    return points_down(" ".join(filter(None, names)))
-
-
-def says_down(labels: list[str]) -> bool:
-    return any(_DOWN.fullmatch(label.strip().lower()) for label in labels if label)
 
 
 def image_label(node: LexborNode, tag: str, attributes: Attributes) -> str:

@@ -1,12 +1,11 @@
 """The text that a reader sees in an element, with its links and what else it holds."""
 
-import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from tabletrail.extract.html import alt_text, marks, mathml, script_links, seams
+from tabletrail.extract.html import alt_text, arrows, marks, mathml, script_links, seams
 from tabletrail.extract.html.cell import (
     ALL_LINK,
     ALT_TEXT,
@@ -24,15 +23,15 @@ from tabletrail.extract.html.cell import (
     Cell,
 )
 from tabletrail.extract.html.seams import BREAK, GAP, PLAIN_INK
+from tabletrail.extract.html.spacing import leading_indent, tidy, tidy_lines
 from tabletrail.extract.html.style import PLAIN, REMOVED, SHOWN, SPOKEN, STYLING_ATTRIBUTES, Attributes, Style, Styles
 from tabletrail.extract.tables.elements import TABLE_ROLES
+
+__all__ = ["CellReader", "NestedRows", "TextReader", "leading_indent", "tidy"]
 
 NestedRows = Callable[[LexborNode], Iterable[list[Cell]]]
 """Gives the rows of a table in a cell, if they are part of the cell's text."""
 
-_ZERO_WIDTH = re.compile(
-    "[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
-)
 _BLOCKS = {
     **dict.fromkeys("address article aside blockquote center details div fieldset figcaption figure".split(), BLOCK),
     **dict.fromkeys("footer form header hr legend main nav p pre section summary caption td th tr".split(), BLOCK),
@@ -52,36 +51,9 @@ _NOTABLE_ATTRIBUTES = STYLING_ATTRIBUTES | _NAMING_ATTRIBUTES
 _STARTS_OF_A_FIGURE = "0123456789$€£¥"
 _NO_CELL = Cell("", 0, "", 0, 0)
 _LONGEST_LABEL = 40
-_SPACE_WIDTH = 4
 _LONGEST_MARK = 40
 # An element takes up to five Python frames, and a table in a cell as many again.
 _MAX_RECURSION = 70
-
-
-def tidy(text: str) -> str:
-    """Text on one line, with single spaces and no invisible characters."""
-    text = text.strip()
-    # Of all white space, only the ASCII space is printable.
-    if text.isprintable() and "  " not in text:
-        return text
-    text = " ".join(text.split())
-    return text if text.isprintable() else " ".join(_ZERO_WIDTH.sub("", text).split())
-
-
-def _lines(text: str) -> str:
-    """Tidy text with a newline for each run of breaks."""
-    lines = list(filter(None, map(str.strip, text.split(BREAK))))
-    if (whole := " ".join(lines)).isprintable() and "  " not in whole:
-        return "\n".join(lines)
-    return "\n".join(filter(None, map(tidy, lines)))
-
-
-def leading_indent(text: str) -> int:
-    """The width of the spaces before text. White space that only lays out the source has no width."""
-    spaces = text.removesuffix(text.lstrip())
-    if spaces.isascii():
-        return 0 if len(spaces) < 2 or spaces.strip(" ") else len(spaces) * _SPACE_WIDTH
-    return len(spaces.strip(" \t\r\n")) * _SPACE_WIDTH
 
 
 class TextReader:
@@ -142,41 +114,29 @@ class CellReader:
 
     def fill(self, cell: Cell, first: LexborNode | None) -> None:
         """Give `cell` the content of `first` and the siblings after it."""
-        if first is None or cell.indent or not self._fill_at_a_glance(cell, first):
+        if first is None or first.text_content is not None or not self._fill_at_a_glance(cell, first):
             self.walk(cell, first)
 
-    def _fill_at_a_glance(self, cell: Cell, first: LexborNode) -> bool:
-        """A short cut for one piece of text in ordinary elements. Returns False if the cell needs the walk."""
-        flags, href, node = cell.flags, "", first
-        while (written := node.text_content) is None or node.next is not None:
-            # White space that lays out the source may stand on either side of the element.
-            if written is not None:
-                if not (written[:1] == "\n" and written.isspace() and written.isascii() and (after := node.next)):
-                    return False
-                node = after
-            after, tag, child = node.next, node.tag or "", node.first_child
-            if after is not None and not (after.next is None and after.is_empty_text_node):
-                return False
-            if tag not in _ORDINARY or child is None:
-                return False
-            attributes = node.attributes
-            style = (not attributes and self._styles.bare.get(tag)) or self._styles.of(node, tag, attributes)
-            if style is not PLAIN:
-                if style.visibility or style.indent or style.raised or style.folded or alt_text.points_down(style.look):
-                    return False
-                flags = flags & style.keeps | style.sets
-            if attributes:
-                if not _NAMING_ATTRIBUTES.isdisjoint(attributes):
-                    return False
-                if tag == "a" and (href := attributes.get("href") or ""):
-                    if "#" in href or script_links.link_target(href, attributes) is not href:
-                        return False
-                    flags |= LINK | ALL_LINK
-            flags |= _ORDINARY[tag]
-            node = child
-        if not (text := tidy(written)) or (written[0].isspace() and leading_indent(written)):
+    def _fill_at_a_glance(self, cell: Cell, node: LexborNode) -> bool:
+        """A short cut for text in one ordinary element. Returns False if the cell needs the walk."""
+        tag, child, after = node.tag or "", node.first_child, node.next
+        if tag not in _ORDINARY or child is None or child.next is not None:
             return False
-        cell.text, cell.flags, cell.links = text, flags, ((href, text),) if href else ()
+        if after is not None and not (after.next is None and after.is_empty_text_node):
+            return False
+        written, attributes = child.text_content, node.attributes
+        if not written or written[0].isspace() or not _NAMING_ATTRIBUTES.isdisjoint(attributes):
+            return False
+        style, text = self._styles.of(node, tag, attributes), tidy(written)
+        if not text or cell.indent or style.visibility or style.indent or style.raised or style.folded or style.falling:
+            return False
+        flags = cell.flags & style.keeps | style.sets | _ORDINARY[tag]
+        if tag == "a" and (href := attributes.get("href")):
+            if "#" in href or script_links.link_target(href, attributes) is not href:
+                return False
+            flags |= LINK | ALL_LINK
+            cell.links = ((href, text),)
+        cell.text, cell.flags = text, flags
         return True
 
     def walk(self, cell: Cell, first: LexborNode | None, last: int = 0) -> None:
@@ -190,7 +150,7 @@ class CellReader:
             written = seams.without_gaps(written)
         if BREAK in written:
             written = written.lstrip(BREAK)
-            text = _lines(written)
+            text = tidy_lines(written)
         else:
             text = tidy(written)
         if text:
@@ -203,8 +163,8 @@ class CellReader:
             cell.pieces = self._pieces
         if self._labels:
             if text:
-                flags |= FALLING if text[0] in _STARTS_OF_A_FIGURE and alt_text.says_down(self._labels) else 0
-            elif text := _lines(alt_text.together(self._labels, BREAK)):
+                flags |= FALLING if text[0] in _STARTS_OF_A_FIGURE and arrows.says_down(self._labels) else 0
+            elif text := tidy_lines(alt_text.together(self._labels, BREAK)):
                 flags |= ALT_TEXT | (ALL_LINK if self._links else 0)
             self._labels = []
         if self._links:
@@ -294,7 +254,7 @@ class CellReader:
             self._ink = (style.colour or ink[0], style.size if style.size > 0 else ink[1])
         if style.boxed:
             self._seam = seams.BOX_START
-        if style.look and alt_text.points_down(style.look):
+        if style.falling:
             self._cell.flags |= FALLING
         self._content(node, tag, attributes, style, flags & style.keeps | style.sets, depth)
         self._ink = ink
@@ -396,7 +356,7 @@ class CellReader:
                 cell.controls += 1
                 self._labels.append(alt_text.control_value(node, tag, attributes))
         else:
-            cell.flags |= IMAGE | FALLING if alt_text.image_points_down(node, attributes) else IMAGE
+            cell.flags |= IMAGE | FALLING if arrows.image_points_down(node, tag, attributes) else IMAGE
             cell.images += 1
             self._parts.append(" ")
             self._labels.append(alt_text.image_label(node, tag, attributes))

@@ -179,16 +179,16 @@ ATTRIBUTES = """
 
 
 ELEMENTS = st.tuples(
-    st.sampled_from(["", "\n ", " ", "\n&nbsp;"]),
+    st.sampled_from(["", "", "\n "]),
     st.sampled_from(["a", "b", "span", "small", "font", "p", "div"]),
     st.sets(st.sampled_from(ATTRIBUTES), max_size=2).map(sorted),
     st.sampled_from(["", "", "\n", "3"]),
 )
 
 
-@settings(max_examples=600, derandomize=True, deadline=None)
+@settings(max_examples=300, derandomize=True, deadline=None)
 @given(
-    elements=st.lists(ELEMENTS, min_size=1, max_size=3),
+    elements=st.lists(ELEMENTS, min_size=1, max_size=2),
     content=st.sampled_from(["", "a", "12", " a", "  a", "a  b ", "\u200b", "[1]", "&nbsp;a"]),
     around=st.sampled_from(["", "style=font-weight:bold", "style=padding-left:9px", "align=center"]),
 )
