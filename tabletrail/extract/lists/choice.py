@@ -15,7 +15,7 @@ _INTRODUCTION = 500
 """This much prose may stand before a list without making the page an article."""
 _SHOWCASE = re.compile(r"carousel|featured|highlights|slide|swiper|ticker", re.IGNORECASE)
 _COMMENTS = re.compile(r"comment|disqus|kommentar|comentario", re.IGNORECASE)
-_FEWEST_BULLETS = 15
+_MANY = 15
 _LEVELS_UP = 4
 
 
@@ -29,10 +29,13 @@ def choose(found: list[Listing], outline: Outline, chrome: Chrome, tables: Colle
     heaviest = max(weights.values(), default=0)
     lengths = {table.mem_id: len(table.text(strip=True)) for table in tables}
     for listing, weight in weights.items():
-        table_length = _beside(listing, lengths, outline) if weight >= _LEAST_SHARE * heaviest else 0
         if weight < _LEAST_SHARE * heaviest:
             listing.secondary = "another list on the page is much larger"
-        elif listing.fields < 2 and not listing.records[0].linked and len(listing.records) < _FEWEST_BULLETS:
+            continue
+        within = _tables_within(listing, outline)
+        listing.holds_tables = bool(within)
+        table_length = sum(length for table, length in lengths.items() if table not in within)
+        if listing.fields < 2 and not listing.records[0].linked and len(listing.records) < _MANY:
             listing.secondary = "it is a few plain bullet points"
         elif listing.is_paged and weight == heaviest and weight > table_length / 4:
             continue
@@ -42,12 +45,12 @@ def choose(found: list[Listing], outline: Outline, chrome: Chrome, tables: Colle
             listing.secondary = "the page is mostly prose"
 
 
-def _beside(listing: Listing, lengths: dict[int, int], outline: Outline) -> int:
-    """How much text the tables hold that are not parts of its records."""
-    if not listing.holds_tables:
-        return sum(lengths.values())
-    start = listing.records[0].start
-    return sum(length for table, length in lengths.items() if not start <= outline.tables.get(table, -1) < listing.end)
+def _tables_within(listing: Listing, outline: Outline) -> set[int]:
+    """The tables that are parts of its records. One under a mere heading, or in a part of the layout, is not."""
+    records = listing.records
+    within = {table for table, at in outline.tables.items() if records[0].start <= at < listing.end}
+    is_usual = 2 * len(within) > len(records) > 2 or len(records) > _MANY
+    return within if is_usual and (listing.fields > 2 or listing.linked > 0.8) else set()
 
 
 def _title(outline: Outline, records: list[Block]) -> Block | None:

@@ -37,6 +37,8 @@ class Listing(Struct, eq=False):
     """Why it gives no records, if it does not."""
     secondary: str = ""
     """Why it is not the page's main content, if it is not."""
+    holds_tables: bool = False
+    """Whether the data tables in its records are parts of them."""
     selector: str = ""
     name: str = ""
     """These two are given where they are not to be taken from the markup."""
@@ -48,11 +50,6 @@ class Listing(Struct, eq=False):
     @property
     def is_main(self) -> bool:
         return not (self.passed_over or self.secondary)
-
-    @property
-    def holds_tables(self) -> bool:
-        """Whether a table in one of its records is a part of that record. Under a mere heading, it is not."""
-        return self.fields > 2 or self.linked > 0.8
 
     def overlaps(self, other: "Listing") -> bool:
         return self.records[0].start < other.end and other.records[0].start < self.end
