@@ -1,11 +1,13 @@
 """Everything that a user can say about a site. A site file is this structure in TOML."""
 
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, get_args
 
 from msgspec import Meta, Struct, field
 
 from tabletrail.config.checks import duration
+from tabletrail.extract.lists.rules import ListRule
+from tabletrail.extract.model import OptionalFinder
 from tabletrail.extract.values.model import SqlType
 
 
@@ -91,6 +93,18 @@ class TaggerChoice(Section):
     model: str
 
 
+class Finders(Section):
+    """What to look for in an HTML page, besides its tables."""
+
+    lists: bool = True
+    embedded: bool = True
+    """Records that the page holds only for its scripts."""
+    fields: bool = True
+
+    def wanted(self) -> frozenset[OptionalFinder]:
+        return frozenset(name for name in get_args(OptionalFinder) if getattr(self, name))
+
+
 class Settings(Section):
     name: str = ""
     start: list[str] = []
@@ -110,6 +124,8 @@ class Settings(Section):
     request: Credentials = field(default_factory=Credentials)
     relations: dict[str, RelationChoice] = {}
     """By the name that tabletrail itself gives the relation."""
+    finders: Finders = field(default_factory=Finders)
+    lists: list[ListRule] = []
     taggers: list[TaggerChoice] = []
 
     @property

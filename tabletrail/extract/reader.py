@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, get_args
 
 from tabletrail.errors import PageError
 from tabletrail.extract.html.document import MAX_BYTES, Document, parse
@@ -10,7 +10,7 @@ from tabletrail.extract.html.text import TextReader, tidy
 from tabletrail.extract.html.years import shown_years
 from tabletrail.extract.lists.rules import ListRule
 from tabletrail.extract.media import format_of
-from tabletrail.extract.model import Page, RecordSet, add_record_sets
+from tabletrail.extract.model import OptionalFinder, Page, RecordSet, add_record_sets
 from tabletrail.extract.tables.finder import FoundTables, add_context, find_table_records
 from tabletrail.extract.tables.findings import TableFinding
 from tabletrail.extract.tables.grid import GridReader
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from tabletrail.extract.data.tree import Value
     from tabletrail.extract.lists.finder import FoundLists
 
-OptionalFinder = Literal["lists", "embedded", "fields"]
 ALL_FINDERS: frozenset[OptionalFinder] = frozenset(get_args(OptionalFinder))
 
 

@@ -47,6 +47,11 @@ def _checks(settings: Settings) -> Iterator[tuple[str, Check, Iterable[str]]]:
         yield f"links.{kind}.patterns", _pattern, links.patterns
         yield f"links.{kind}.css", _css, links.css
         yield f"links.{kind}.xpath", _xpath, links.xpath
+    for rule in settings.lists:
+        yield "lists", _one_language, [" and ".join(key for key in ("css", "xpath") if getattr(rule, key))]
+        yield "lists.css", _css, _given(rule.css)
+        yield "lists.xpath", _xpath, _given(rule.xpath)
+        yield "lists.fields", _css if rule.css else _xpath, rule.fields.values()
     for name, relation in settings.relations.items():
         key = key_of("relations", name)
         yield f"{key}.name", _sql_name, _given(relation.name)
@@ -95,6 +100,11 @@ def _pattern(pattern: str) -> None:
         raise UsageError(
             f"'{pattern}' is not a regular expression: {error}. Write .* for any text, and \\ before a plain ? ( or [."
         ) from None
+
+
+def _one_language(keys: str) -> None:
+    if keys not in ("css", "xpath"):
+        raise UsageError('each [[lists]] needs either css or xpath, such as css = "div.card".')
 
 
 def _css(selector: str) -> None:

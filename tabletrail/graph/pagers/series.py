@@ -18,12 +18,13 @@ _NOT_WORDS = re.compile(r"[\W_]+")
 
 
 def listings(page: Page) -> list[RecordSet]:
-    """The tables that a pager could continue: all but a key/value table that stands alone."""
+    """The main record sets that a pager could continue: all but a key/value table that stands alone."""
     shapes = Counter(tuple(table.headers) for table in page.tables)
     return [
         table
         for table in page.tables
-        if table.layout != "vertical" or len(table.rows) > 1 or shapes[tuple(table.headers)] > 1
+        if not table.secondary
+        and (table.layout != "vertical" or len(table.rows) > 1 or shapes[tuple(table.headers)] > 1)
     ]
 
 
@@ -32,10 +33,17 @@ def series(page: Page) -> list[str]:
     if not (tables := listings(page)):
         return []
     # Beside a key/value table, the number in "Invoice 12" tells whose page this is.
-    about_one_thing = len(tables) < len(page.tables)
+    about_one_thing = len(tables) < sum(not table.secondary for table in page.tables)
     title = _unnumbered(page.heading, keep_bare=about_one_thing)
-    marks = [(table.headers, title, _unnumbered(table.heading, keep_bare=False)) for table in tables]
+    marks = [_mark(table, title) for table in tables]
     return list(dict.fromkeys(map(_digest, [*marks, address(page.url).stem])))
+
+
+def _mark(table: RecordSet, title: str) -> object:
+    """A list's optional columns come and go, and so do the headings of its sections."""
+    if table.finder == "list":
+        return table.selector, title, "" if table.made_columns else _unnumbered(table.heading, keep_bare=False)
+    return table.headers, title, _unnumbered(table.heading, keep_bare=False)
 
 
 def _unnumbered(heading: str, *, keep_bare: bool) -> str:
