@@ -19,11 +19,12 @@ from tabletrail.crawler.download.messages import PageRequest, Reply
 from tabletrail.crawler.freshness import Freshness
 from tabletrail.crawler.probes import ParameterProbes
 from tabletrail.crawler.processes import Inbox
-from tabletrail.crawler.readers import Outcome, ReadTask, body_digest
+from tabletrail.crawler.readers import Outcome, ReadTask
 from tabletrail.crawler.redirects import Redirects
 from tabletrail.crawler.report import Gathered, Progress, Tally
 from tabletrail.crawler.rereading import SiteReaders
 from tabletrail.crawler.shifts import KEEPS_MOVING, ShiftCheck
+from tabletrail.crawler.stylesheets import Stylesheets
 from tabletrail.graph.links.scope import site_of
 from tabletrail.graph.navigator import Navigator
 from tabletrail.graph.requests import Request, key_of
@@ -59,6 +60,7 @@ class Crawl:
         self._freshness = Freshness(settings.age_limit, refetch=options.refetch)
         self._redirects = Redirects(self, settings, self._start, accept_removals=options.accept_removals)
         self._probes, self._shifts = ParameterProbes(self._start), ShiftCheck(store)
+        self._stylesheets = Stylesheets(store, lambda requests: self._downloads.order(requests))
         self._under_way: dict[str, Known] = {}
         """Pages being fetched or read, with what the store held for them."""
         self._again: set[str] = set()
@@ -71,7 +73,7 @@ class Crawl:
         return self.walk.navigator
 
     def run(self, downloads: Fetcher, inbox: Inbox, progress: Callable[[Progress], None]) -> None:
-        reported = time.monotonic()
+        self._downloads, reported = downloads, time.monotonic()
         while self._supply(downloads):
             self._readers.pool.dispatch()
             inbox.wait(_TICK_SECONDS if self._under_way else 0)
@@ -168,6 +170,8 @@ class Crawl:
         return self.navigator.queue.asked[known.page.url]
 
     def answered(self, reply: Reply) -> None:
+        if self._stylesheets.answered(reply):
+            return
         known = self._under_way[reply.url]
         self._tally.heard(reply.url, reply.notice)
         self.was_postponed |= reply.trouble == "postponed"
@@ -182,16 +186,15 @@ class Crawl:
             del self._under_way[reply.url]
             self.settle(known, verdicts.on_trouble(known, reply, accept_removals=self._options.accept_removals))
         else:
-            self._got_body(known, reply)
+            self._stylesheets.with_sheets(reply, partial(self._got_body, known, reply))
 
-    def _got_body(self, known: Known, reply: Reply) -> None:
+    def _got_body(self, known: Known, reply: Reply, sheets: dict[str, str]) -> None:
         page = PageRecord(reply.url, state="read", etag=reply.etag, last_modified=reply.last_modified)
         page.snapshot_id, page.body_at = known.page.snapshot_id, self._freshness.now
-        is_same = known.summary and known.summary.digest == body_digest(reply.content_type, reply.body, reply.headers)
-        if is_same and not self._needs_reading(known):
+        task = ReadTask(reply.url, reply.content_type, reply.body, self._request(known).searched, reply.headers, sheets)
+        if known.summary and known.summary.digest == task.digest() and not self._needs_reading(known):
             self._unchanged(known, page)
         else:
-            task = ReadTask(reply.url, reply.content_type, reply.body, self._request(known).searched, reply.headers)
             self._readers.pool.submit(task, partial(self._read, known, page))
 
     def _unchanged(self, known: Known, page: PageRecord) -> None:

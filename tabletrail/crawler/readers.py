@@ -26,6 +26,13 @@ class ReadTask(Struct, array_like=True, gc=False):
     body: bytes
     search: bool
     reply_headers: dict[str, str] = {}
+    stylesheets: dict[str, str] = {}
+
+    def digest(self) -> bytes:
+        """Of all that the site sent for the page."""
+        digest = sha256(f"{self.content_type}{self.reply_headers or ''}{self.stylesheets or ''}\n".encode())
+        digest.update(self.body)
+        return digest.digest()[:16]
 
 
 class ReaderSetup(Struct):
@@ -35,9 +42,7 @@ class ReaderSetup(Struct):
 
 
 def body_digest(content_type: str, body: bytes, reply_headers: dict[str, str]) -> bytes:
-    digest = sha256(f"{content_type}{reply_headers or ''}\n".encode())
-    digest.update(body)
-    return digest.digest()[:16]
+    return ReadTask("", content_type, body, False, reply_headers).digest()
 
 
 def fingerprint(settings: Settings) -> str:

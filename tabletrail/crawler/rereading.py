@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.readers import Outcome, Readers, ReadTask
+from tabletrail.crawler.stylesheets import sheets_of
 from tabletrail.store.pages.protocols import Rereadable
 from tabletrail.store.pages.records import Reading
 
@@ -49,8 +50,10 @@ class SiteReaders:
             different.clear()
 
         count = size = 0
+        stylesheets = self._store.stylesheets()
         for count, stored in enumerate(self._store.outdated(self.pool.fingerprint), 1):
             task = ReadTask(stored.url, stored.content_type, stored.body, stored.searched, stored.reply_headers)
+            task.stylesheets = sheets_of(stored.body, stored.url, stylesheets)
             self.pool.submit(task, partial(done, stored.snapshot_id, stored.reading_digest))
             size += len(stored.body)
             if count % _PAGES_AT_ONCE == 0 or size > _BYTES_AT_ONCE:

@@ -25,3 +25,10 @@ ALTER TABLE _tabletrail.snapshot
     DROP rows_digest,  -- the outline has it
     ADD reply_headers json NOT NULL DEFAULT '{}',  -- the few that affect how the body is read, such as Link
     ADD lines json NOT NULL DEFAULT '[]';  -- its text outside its record sets: tabletrail.extract.model.Line
+
+CREATE TABLE _tabletrail.stylesheet (
+    site_id integer NOT NULL REFERENCES _tabletrail.site ON DELETE CASCADE,
+    url text NOT NULL,
+    rules text NOT NULL  -- only those that hide or show text
+);
+CREATE UNIQUE INDEX ON _tabletrail.stylesheet (site_id, md5(url));

@@ -18,6 +18,7 @@ class PagesInMemory:
         self._pages: dict[str, PageRecord] = {}
         self._readings: dict[int, Reading] = {}
         self._ignored: list[str] = []
+        self._stylesheets: dict[str, str] = {}
 
     def look_up(self, keys: Sequence[str]) -> list[Known]:
         pages = (self._pages.get(key) or PageRecord(key) for key in keys)
@@ -41,6 +42,12 @@ class PagesInMemory:
 
     def ignore(self, parameters: Sequence[str]) -> None:
         self._ignored += parameters
+
+    def stylesheets(self) -> dict[str, str]:
+        return self._stylesheets.copy()
+
+    def save_stylesheet(self, url: str, rules: str) -> None:
+        self._stylesheets[url] = rules
 
     def outdated(self, fingerprint: str) -> list[StoredBody]:
         return [

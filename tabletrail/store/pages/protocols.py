@@ -16,6 +16,9 @@ class Rereadable(Protocol):
 
     def ignore(self, parameters: Sequence[str]) -> None: ...
 
+    def stylesheets(self) -> dict[str, str]:
+        """By address, the rules of the site's linked stylesheets that hide or show text."""
+
     def outdated(self, fingerprint: str) -> Iterable[StoredBody]:
         """The pages' current snapshots that another reader, or other settings, made."""
 
@@ -33,6 +36,8 @@ class PageStore(Rereadable, Protocol):
     def look_up(self, keys: Sequence[str]) -> list[Known]: ...
 
     def save(self, page: PageRecord, before: Known, reading: Reading | None = None) -> None: ...
+
+    def save_stylesheet(self, url: str, rules: str) -> None: ...
 
     def is_commit_due(self) -> bool: ...
 

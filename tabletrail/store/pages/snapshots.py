@@ -88,6 +88,17 @@ class StoredReadings(StoredPages):
             [list(parameters), self._site_id],
         )
 
+    def stylesheets(self) -> dict[str, str]:
+        select = "SELECT url, rules FROM _tabletrail.stylesheet WHERE site_id = %s"
+        return dict(self._connection.execute(select, [self._site_id]).fetchall())
+
+    def save_stylesheet(self, url: str, rules: str) -> None:
+        self._connection.execute(
+            """INSERT INTO _tabletrail.stylesheet VALUES (%s, %s, %s)
+            ON CONFLICT (site_id, md5(url)) DO UPDATE SET rules = excluded.rules""",
+            [self._site_id, url, rules],
+        )
+
     def outdated(self, fingerprint: str) -> Iterator[StoredBody]:
         ids = self._connection.execute(
             "SELECT id FROM _tabletrail.snapshot WHERE site_id = %s AND replaced_at IS NULL AND fingerprint <> %s",
