@@ -9,9 +9,10 @@ if TYPE_CHECKING:
     from tabletrail.corpus.exporting import export_tables
     from tabletrail.corpus.filters import Filters
     from tabletrail.corpus.finding import Found, Query, search
+    from tabletrail.corpus.joins import JoinableColumn, find_joins
     from tabletrail.corpus.loader import Chunk
     from tabletrail.corpus.loading import Load, load_archives, load_wiki
-    from tabletrail.corpus.progress import Loaded, Progress
+    from tabletrail.corpus.progress import LoadProgress, LoadReport
     from tabletrail.corpus.tables import CorpusTable, promote, read_table
     from tabletrail.crawler.sources.wiki import Wiki
 
@@ -20,14 +21,16 @@ __all__ = [
     "CorpusTable",
     "Filters",
     "Found",
+    "JoinableColumn",
     "Load",
-    "Loaded",
-    "Progress",
+    "LoadProgress",
+    "LoadReport",
     "Query",
     "Stats",
     "Wiki",
     "drop_dataset",
     "export_tables",
+    "find_joins",
     "list_datasets",
     "load_archives",
     "load_wiki",
@@ -44,9 +47,10 @@ _HOMES = {
     "exporting": "export_tables",
     "filters": "Filters",
     "finding": "Found Query search",
+    "joins": "JoinableColumn find_joins",
     "loader": "Chunk",
     "loading": "Load Wiki load_archives load_wiki",
-    "progress": "Loaded Progress",
+    "progress": "LoadProgress LoadReport",
     "tables": "CorpusTable promote read_table",
 }
 

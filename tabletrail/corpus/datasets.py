@@ -1,10 +1,12 @@
 """Named datasets: filtered copies of a site's tables, which later loads leave as they are."""
 
+from msgspec.structs import replace
+
 from tabletrail.config.checks import SITE_NAME
-from tabletrail.corpus.filters import Filters, Sieve
+from tabletrail.corpus.filters import Filters, TableFilter
 from tabletrail.corpus.opening import opened
-from tabletrail.corpus.profile import profile
-from tabletrail.corpus.progress import Watcher
+from tabletrail.corpus.profile import Profiler
+from tabletrail.corpus.progress import LoadProgress, Watcher
 from tabletrail.errors import UsageError
 from tabletrail.store.corpus import datasets as stored
 from tabletrail.store.corpus.datasets import DatasetSummary
@@ -26,23 +28,31 @@ def make_dataset(
     """Its tables keep their ids."""
     if not SITE_NAME.fullmatch(dataset) or len(dataset.encode()) > _LONGEST_NAME:
         raise UsageError(f"{dataset!r} cannot name a dataset. Use letters, digits and underscores, at most 63 bytes.")
-    with opened(name, db, "", progress) as (connection, site, whole), connection.transaction():
+    with opened(name, db, "", progress) as whole, whole.connection.transaction():
+        connection, site, _ = whole
         stored.hold_still(connection)
-        locale = site.settings.locale
-        sieve = Sieve(filters, locale)
+        profiler = Profiler(connection, site.settings.locale)
+        table_filter = TableFilter(filters, profiler)
         dataset_id = stored.add_dataset(connection, site, dataset, filters, replace=overwrite)
-        for batch in stored.batches(connection, whole, filters.min_rows or 0, filters.min_columns or 0):
-            kept = [(place, part) for place, table in batch if (part := sieve.apply(place, table))]
-            profiled = [(place, profile(table, place.title, place.language, locale)) for place, table in kept]
-            stored.add_tables(connection, dataset_id, profiled)
-        made = next(summary for summary in stored.summaries(connection, site) if summary.name == dataset)
+        count = 0
+        for batch in whole.batches(filters.min_rows or 0, filters.min_columns or 0):
+            kept = [(origin, part) for origin, table in batch if (part := table_filter.apply(origin, table))]
+            profiled = [
+                (replace(origin, snapshot_id=None), *profiler.profile(table, origin.title, origin.language))
+                for origin, table in kept
+            ]
+            stored.add_tables(connection, dataset_id, profiled, [table for _, table in kept])
+            count += len(kept)
+            if progress:
+                progress(LoadProgress(tables=count))
+        made = next(summary for summary in stored.dataset_summaries(connection, site) if summary.name == dataset)
         stored.note_growth(connection, made.tables)
         return made
 
 
 def list_datasets(name: str | None = None, db: str | None = None) -> list[DatasetSummary]:
     with connect(resolve(db)) as connection:
-        return stored.summaries(connection, find_site(connection, name))
+        return stored.dataset_summaries(connection, find_site(connection, name))
 
 
 def drop_dataset(dataset: str, name: str | None = None, db: str | None = None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-from tabletrail.corpus.opening import Opened, opened
+from tabletrail.corpus.opening import OpenDataset, opened
 from tabletrail.corpus.progress import Watcher
 from tabletrail.corpus.tables import CorpusTable, typed_table
 from tabletrail.errors import TabletrailError, UsageError
@@ -14,7 +14,7 @@ from tabletrail.output.destination import new_files
 from tabletrail.output.files import WRITERS, write_csv
 from tabletrail.output.formats import Row, to_json
 from tabletrail.output.report import Exported
-from tabletrail.store.corpus.datasets import batches, hold_still
+from tabletrail.store.corpus.datasets import hold_still
 from tabletrail.store.corpus.loads import loaded_chunks
 
 _FIELDS = {
@@ -29,6 +29,7 @@ _FIELDS = {
     "columns": "jsonb",
     "totals": "jsonb",
     "notes": "text[]",
+    "kind": "text",
 }
 _MOST_CHUNKS_NAMED = 8
 
@@ -55,15 +56,16 @@ def export_tables(
         with opened(name, db, dataset, progress) as source, source.connection.transaction():
             hold_still(source.connection)
             if format == "csv":
+                report.path.mkdir(parents=True, exist_ok=True)  # Even if there is no table to put in it.
                 return sum(_write_each(batch, report, overwrite) for batch in _typed_batches(source))
             return _write_together(source, _stem(source, dataset), report, overwrite)
     except OSError as error:
         raise TabletrailError(f"cannot write {folder}: {error.strerror or error}.") from error
 
 
-def _typed_batches(source: Opened) -> Iterator[list[CorpusTable]]:
-    for batch in batches(source.connection, source.dataset_id):
-        yield [typed_table(place, table, source.site.settings.locale) for place, table in batch]
+def _typed_batches(source: OpenDataset) -> Iterator[list[CorpusTable]]:
+    for batch in source.batches():
+        yield [typed_table(origin, table, source.site.settings.locale) for origin, table in batch]
 
 
 def _write_each(tables: list[CorpusTable], report: Exported, overwrite: bool) -> int:
@@ -79,7 +81,7 @@ def _write_each(tables: list[CorpusTable], report: Exported, overwrite: bool) ->
     return len(tables)
 
 
-def _write_together(source: Opened, stem: str, report: Exported, overwrite: bool) -> int:
+def _write_together(source: OpenDataset, stem: str, report: Exported, overwrite: bool) -> int:
     def rows() -> Iterable[Row]:
         for batch in _typed_batches(source):
             yield from ([*map(table.metadata.__getitem__, _FIELDS), table.rows] for table in batch)
@@ -91,7 +93,7 @@ def _write_together(source: Opened, stem: str, report: Exported, overwrite: bool
     return report.rows[stem]
 
 
-def _stem(source: Opened, dataset: str) -> str:
+def _stem(source: OpenDataset, dataset: str) -> str:
     """Such as `wiki`, `wiki.wide` or `wiki.2of3`."""
     chunks = {tuple(map(int, chunk.split("/"))) for chunk in loaded_chunks(source.connection, source.site)}
     is_whole = any(sum(of == total for _, of in chunks) == total for _, total in chunks)

@@ -7,17 +7,18 @@ import regex
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tabletrail.corpus.profile import NUMERIC, column_type, is_mostly_empty, titles
+from tabletrail.corpus.matching import is_match, requirements
+from tabletrail.corpus.profile import NUMERIC, Profiler, is_mostly_empty, titles
 from tabletrail.corpus.scripts import DIGITS, OTHER, characters, script_named
-from tabletrail.corpus.words import words
+from tabletrail.corpus.terms import Stemmer, words
 from tabletrail.errors import UsageError
 from tabletrail.extract.model import RecordSet
-from tabletrail.store.corpus.records import Place, Size
+from tabletrail.store.corpus.records import SizeLimits, TableOrigin
 
 _PATTERN_SECONDS = 2
 
 
-class Filters(Size, Struct, kw_only=True):
+class Filters(SizeLimits, Struct, kw_only=True):
     """They apply in this order, and the limits on size last."""
 
     allow_titles: list[str] = []
@@ -35,13 +36,13 @@ class Filters(Size, Struct, kw_only=True):
     drop_empty_rows: bool = False
     """Empty means that over 70% of the cells are."""
     min_script_share: dict[str, float] = {}
-    """By script, the least share of the table's characters."""
+    """By script, the least share of the table's letters."""
 
 
-class Sieve:
+class TableFilter:
     """Filters, checked and made ready."""
 
-    def __init__(self, filters: Filters, locale: str) -> None:
+    def __init__(self, filters: Filters, profiler: Profiler) -> None:
         texts = (
             *filters.clean,
             *filters.allow_titles,
@@ -51,10 +52,10 @@ class Sieve:
         )
         if regex.search("[\0\ud800-\udfff]", "".join(texts)):
             raise UsageError("a filter holds a NUL or bytes that are not UTF-8.")
-        self._filters, self._locale = filters, locale
+        self._filters, self._profiler = filters, profiler
         self._patterns = [_compiled(pattern) for pattern in filters.clean]
-        self._titles = _Wording(filters.allow_titles, filters.deny_titles)
-        self._headers = _Wording(filters.allow_headers, filters.deny_headers)
+        self._titles = _WordFilter(filters.allow_titles, filters.deny_titles)
+        self._headers = _WordFilter(filters.allow_headers, filters.deny_headers)
         self._dropped_scripts = set(map(script_named, filters.drop_script_columns))
         self._shares = {script_named(script): share for script, share in filters.min_script_share.items()}
         self._rows, self._columns = filters.ranges()
@@ -63,12 +64,13 @@ class Sieve:
         if not (self._rows and self._columns):
             raise UsageError("no table can be of that size: check the limits on rows and columns.")
 
-    def apply(self, place: Place, table: RecordSet) -> RecordSet | None:
-        if not (self._titles.admits(titles(table, place.title).split("\n")) and self._headers.admits(table.headers)):
+    def apply(self, origin: TableOrigin, table: RecordSet) -> RecordSet | None:
+        stems = self._profiler.stemmer(origin, table)
+        if not (self._titles.admits(titles(table, origin.title), stems) and self._headers.admits(table.headers, stems)):
             return None
         if self._patterns:
             table = replace(table, rows=[list(map(self._cleaned, row)) for row in table.rows])
-        columns = self._kept_columns(table, place.language)
+        columns = self._kept_columns(table, origin.language)
         rows: Sequence[int] = range(len(table.rows))
         if self._filters.drop_empty_rows:
             rows = [r for r in rows if not is_mostly_empty([table.rows[r][c] for c in columns])]
@@ -96,7 +98,10 @@ class Sieve:
         for c, cells in enumerate(zip(*table.rows, strict=True)):
             if c in linked or (filters.drop_empty_columns and is_mostly_empty(cells)) or self._is_in_scripts(cells):
                 continue
-            if filters.drop_numeric_columns and column_type(table.headers[c], cells, language, self._locale) in NUMERIC:
+            if (
+                filters.drop_numeric_columns
+                and self._profiler.column_type(table.headers[c], cells, language) in NUMERIC
+            ):
                 continue
             kept.append(c)
         return kept
@@ -111,25 +116,22 @@ class Sieve:
         if not self._shares:
             return True
         counts = characters(" ".join(map(" ".join, [table.headers, *table.rows])))
-        total = max(sum(counts.values()), 1)
+        total = max(sum(count for kind, count in counts.items() if kind not in (DIGITS, OTHER)), 1)
         return all(counts.get(script, 0) / total >= share for script, share in self._shares.items())
 
 
-class _Wording:
-    """A phrase matches a text that has all its words, as in a search."""
+class _WordFilter:
+    """A text matches some words as it would in a search."""
 
     def __init__(self, allowed: list[str], denied: list[str]) -> None:
-        if (blank := next((phrase for phrase in (*allowed, *denied) if not words(phrase)), None)) is not None:
-            raise UsageError(f"{blank!r} has no letters or digits to look for.")
-        self._allowed, self._denied = list(map(words, allowed)), list(map(words, denied))
+        for typed in (*allowed, *denied):
+            requirements(typed, list)  # It refuses what cannot be searched for.
+        self._allowed, self._denied = allowed, denied
 
-    def admits(self, texts: list[str]) -> bool:
-        if not (self._allowed or self._denied):
-            return True
-        found = list(map(words, texts))
-
-        def has(phrases: list[set[str]]) -> bool:
-            return any(phrase <= text for phrase in phrases for text in found)
+    def admits(self, texts: list[str], stems: Stemmer) -> bool:
+        def has(searches: list[str]) -> bool:
+            wanted = [requirements(typed, stems) for typed in searches]
+            return any(is_match(each, text, stems) for each in wanted for text in texts)
 
         return (not self._allowed or has(self._allowed)) and not has(self._denied)
 
@@ -147,8 +149,14 @@ def _link_columns(table: RecordSet) -> set[int]:
     for link in table.links:
         linked[link.column][link.row] += f" {link.text}"
     return {
-        c for c, texts in linked.items() if all(words(row[c]) <= words(texts[r]) for r, row in enumerate(table.rows))
+        c
+        for c, texts in linked.items()
+        if all(_word_set(row[c]) <= _word_set(texts[r]) for r, row in enumerate(table.rows))
     }
+
+
+def _word_set(text: str) -> set[str]:
+    return set(words(text)) - {"\n"}
 
 
 def _part(table: RecordSet, rows: Sequence[int], columns: Sequence[int]) -> RecordSet:

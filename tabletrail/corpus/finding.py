@@ -5,42 +5,50 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from tabletrail.corpus import words as fields
-from tabletrail.corpus.opening import opened
+from tabletrail.corpus.matching import best_cell, requirements
+from tabletrail.corpus.opening import OpenDataset, opened
+from tabletrail.corpus.profile import Profiler
 from tabletrail.corpus.progress import Watcher
-from tabletrail.corpus.words import words
+from tabletrail.corpus.terms import CELL, HEADER, TITLE, TRAIT
 from tabletrail.errors import UsageError
-from tabletrail.extract.model import Layout
+from tabletrail.extract.model import Finder, Layout
 from tabletrail.extract.values.model import SqlType
-from tabletrail.store.corpus.records import Hit, Size
-from tabletrail.store.corpus.search import hits, matching
+from tabletrail.store.corpus.datasets import read_tables
+from tabletrail.store.corpus.records import SizeLimits, TablePart, TableSummary
+from tabletrail.store.corpus.search import matching, stemmers_in, summaries
 
 Within = Literal["any", "title", "headers", "cells"]
 
 _COUNTED = 1000
-_MOST_WORDS = 100
 _MOST_HITS = 10**9
 # Where a word may be, in each rank of results. Each rank takes in those before it.
 _RANKS: dict[Within, list[tuple[str, ...]]] = {
-    "any": [(fields.TITLE,), (fields.TITLE, fields.HEADER), (fields.TITLE, fields.HEADER, fields.CELL)],
-    "title": [(fields.TITLE,)],
-    "headers": [(fields.HEADER,)],
-    "cells": [(fields.CELL,)],
+    "any": [(TITLE,), (TITLE, HEADER), (TITLE, HEADER, CELL)],
+    "title": [(TITLE,)],
+    "headers": [(HEADER,)],
+    "cells": [(CELL,)],
+}
+_PARTS: dict[Within, list[TablePart]] = {
+    "any": ["header", "cell", "total", "note"],
+    "title": [],
+    "headers": ["header"],
+    "cells": ["cell", "total", "note"],
 }
 
 
-class Query(Size, Struct, kw_only=True):
+class Query(SizeLimits, Struct, kw_only=True):
     words: str = ""
-    """A table must have all of them."""
+    """A table must have all of them, in any of their forms. `popul*` is a prefix, and `"New York"` a phrase."""
     within: Within = "any"
-    """A table's title is its page's title, its section's heading and its caption."""
+    """A table's title is its page's title, its section's heading and its caption. Totals and notes count as cells."""
     layout: Layout | None = None
+    kind: Finder | None = None
     types: list[SqlType] = []
     """It must have a column of each."""
 
 
 class Found(Struct):
-    hits: list[Hit]
+    hits: list[TableSummary]
     total: int
     capped: bool
     """Whether there are more than `total`. Counting stops at 1,000, or at the last hit asked for."""
@@ -59,30 +67,42 @@ def search(
     """Tables with the words in their title come first, then those with them in their headers, then the rest."""
     if limit < 0 or offset < 0:
         raise UsageError("limit and offset cannot be negative.")
-    ranks, most = _ranks(query), min(max(_COUNTED, offset + limit), _MOST_HITS)
-    ids: dict[str, None] = {}
-    with opened(name, db, dataset, progress) as (connection, _, dataset_id):
-        for wanted in ranks:
-            if len(ids) <= most:
-                ids |= dict.fromkeys(matching(connection, dataset_id, wanted, query, most + 1))
-        shown = hits(connection, dataset_id, list(ids)[offset : offset + limit])
-    return Found(shown, min(len(ids), most), len(ids) > most)
-
-
-def _ranks(query: Query) -> list[list[list[str]]]:
-    """For each rank, the groups of stored words of which a table must have one."""
     _check_choices("within", [query.within], Within)
     _check_choices("layout", [query.layout] if query.layout else [], Layout)
+    _check_choices("kind", [query.kind] if query.kind else [], Finder)
     _check_choices("type", query.types, SqlType)
-    typed = sorted(words(query.words))
-    if query.words.strip() and not typed:
-        raise UsageError(f"{query.words[:40]!r} has no letters or digits to search for.")
-    if len(typed) > _MOST_WORDS:
-        raise UsageError(f"a search can have at most {_MOST_WORDS} words.")
-    traits = [[fields.TYPE + type_] for type_ in query.types]
-    traits += [[fields.LAYOUT + query.layout]] if query.layout else []
-    ranks = _RANKS[query.within] if typed else [()]
-    return [[*traits, *([field + word for field in rank] for word in typed)] for rank in ranks]
+    most = min(max(_COUNTED, offset + limit), _MOST_HITS)
+    with opened(name, db, dataset, progress) as source:
+        profiler = Profiler(source.connection, source.site.settings.locale)
+        ids = _ranked(source, query, profiler, most + 1)
+        hits = summaries(source.connection, source.id, ids[offset : offset + limit])
+        if query.words.strip() and _PARTS[query.within]:
+            _add_matches(source, query, profiler, {hit.id: hit for hit in hits})
+    return Found(hits, min(len(ids), most), len(ids) > most)
+
+
+def _ranked(source: OpenDataset, query: Query, profiler: Profiler, most: int) -> list[str]:
+    traits = [[TRAIT + trait] for trait in (*query.types, query.layout, query.kind) if trait]
+    if not query.words.strip():
+        return matching(source.connection, source.id, traits, {}, query, most)
+    # A word has another stem in each language, and that stem counts only in the tables of that language.
+    stemmers = stemmers_in(source.connection, source.id) or [""]
+    wanted = {stemmer: requirements(query.words, profiler.stemmers.named(stemmer)) for stemmer in stemmers}
+    ids: dict[str, None] = {}
+    for places in _RANKS[query.within]:
+        if len(ids) < most:
+            groups = {
+                stemmer: [[place + term for place in places for term in each.terms] for each in required]
+                for stemmer, required in wanted.items()
+            }
+            ids |= dict.fromkeys(matching(source.connection, source.id, traits, groups, query, most))
+    return list(ids)
+
+
+def _add_matches(source: OpenDataset, query: Query, profiler: Profiler, hits: dict[str, TableSummary]) -> None:
+    for origin, table in read_tables(source.connection, source.id, list(hits)):
+        stems = profiler.stemmer(origin, table)
+        hits[origin.id].match = best_cell(requirements(query.words, stems), table, _PARTS[query.within], stems)
 
 
 def _check_choices(option: str, given: Sequence[str], choices: object) -> None:

@@ -9,22 +9,28 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tabletrail.corpus.jobs import PageJob, PageReading
-from tabletrail.corpus.profile import hashed
-from tabletrail.corpus.progress import Loaded, Watcher
-from tabletrail.crawler.pool import Pool
+from tabletrail.config.settings import Settings
+from tabletrail.corpus.indexing import page_update
+from tabletrail.corpus.profile import Profiler, hashed
+from tabletrail.corpus.progress import LoadReport, Watcher
 from tabletrail.crawler.processes import Inbox
-from tabletrail.crawler.sources.model import Damage, Entry
+from tabletrail.crawler.readers import Readers, ReadTask
+from tabletrail.crawler.sources.model import Damage, Redirect, SourcePage
 from tabletrail.errors import PageError, UsageError
-from tabletrail.store.corpus.records import PageRecord
-from tabletrail.store.corpus.writer import Known, Reading, Shelf
+from tabletrail.extract.urls import absolute
+from tabletrail.store.corpus.crawled import decoded_page
+from tabletrail.store.corpus.records import CorpusPage, PageUpdate
+from tabletrail.store.corpus.writer import PageWriter, StoredVersion
+from tabletrail.store.pages.records import Reading
 
 _TICK_SECONDS, _SAVE_SECONDS, _RATE_SECONDS = 0.1, 1, 30
 _LISTED_PAGES, _LISTED_BYTES = 256, 4 << 20
 _BUSY_PAGES, _BUSY_BYTES = 512, 16 << 20
-_SAVE_PAGES, _SAVE_BYTES = 256, 1 << 20
+_SAVE_PAGES, _SAVE_BYTES = 256, 4 << 20
 _MOST_REASONS = 10
 _MOST_CHUNKS = 100_000
+# Links resolve only against a web address. A page that has none, such as a saved file, is read under this one.
+_NO_HOST = "http://nowhere.invalid"
 
 
 class Chunk(NamedTuple):
@@ -44,30 +50,30 @@ class Chunk(NamedTuple):
 class Loader:
     """Fills in `report` as it goes, so that a load that is cut off has one too."""
 
-    def __init__(self, report: Loaded, watch: Watcher, locale: str, chunk: Chunk, *, again: bool = False) -> None:
-        self._report, self._watch, self._locale, self._chunk, self._again = report, watch, locale, chunk, again
+    def __init__(
+        self, report: LoadReport, watch: Watcher, writer: PageWriter, profiler: Profiler, chunk: Chunk, *, again: bool
+    ) -> None:
+        self._report, self._watch, self._writer, self._profiler = report, watch, writer, profiler
+        self._chunk, self._again = chunk, again
         self._inbox = Inbox()
-        self._pool: Pool[PageJob, PageReading] = Pool("tabletrail.corpus.worker", locale, PageReading, self._inbox)
-        self._shelf: Shelf | None = None
-        self._unsaved: dict[int, Reading] = {}
+        self._pool = Readers(Settings(name=report.name), self._inbox, surroundings=True)
+        self._unsaved: dict[int, PageUpdate] = {}
         self._unsaved_bytes = self._busy_bytes = self._begun = self._damages = 0
         self._share = 0.0
         self._first_failure = ""
         self._ticked = self._saved = time.monotonic()
         self._samples = deque([(self._ticked, 0)])
 
-    def load(self, source: Iterable[Entry | Damage], shelf: Shelf) -> None:
-        self._shelf = shelf
+    def load(self, source: Iterable[SourcePage | Damage]) -> None:
         with closing(self._pool):
             try:
-                self._take(source, shelf)
+                self._take(source)
             except BaseException:
                 with suppress(Exception):  # The first error is the one to report.
                     self._save()
                 raise
             finally:
                 self._conclude()
-        shelf.note_growth(self._report.tables)
         self._share = 1
         self._tell(time.monotonic())
 
@@ -83,88 +89,97 @@ class Loader:
         if now - self._ticked >= _TICK_SECONDS:
             self._tell(now)
 
-    def _take(self, source: Iterable[Entry | Damage], shelf: Shelf) -> None:
-        listed: list[tuple[int, Entry]] = []
+    def _take(self, source: Iterable[SourcePage | Damage]) -> None:
+        listed: list[tuple[int, SourcePage]] = []
         size = 0
         for found in source:
             if isinstance(found, Damage):
                 self._damages += 1
-                self._report.incomplete += [_storable(found.message)] * (self._damages <= _MOST_REASONS)
+                if self._damages <= _MOST_REASONS:
+                    self._report.incomplete.append(storable(found.message))
                 continue
             key = hashed(found.identity)
-            lot = hashed(_storable(found.file_name)) if found.file_name else key
-            if lot % self._chunk.of == self._chunk.number - 1:
+            chunk_key = hashed(storable(found.file_name)) if found.file_name else key
+            if chunk_key % self._chunk.of == self._chunk.number - 1:
                 listed.append((key, found))
                 size += found.held_bytes
             if len(listed) >= _LISTED_PAGES or size >= _LISTED_BYTES:
-                self._begin(listed, shelf)
+                self._begin(listed)
                 listed, size = [], 0
             self.tick()
-        self._begin(listed, shelf)
+        self._begin(listed)
         while len(self._pool):
             self.tick(_TICK_SECONDS)
         self._save()
 
-    def _begin(self, listed: list[tuple[int, Entry]], shelf: Shelf) -> None:
-        known = shelf.look_up([key for key, _ in listed])
+    def _begin(self, listed: list[tuple[int, SourcePage]]) -> None:
+        known = self._writer.look_up([key for key, _ in listed])
         for key, entry in listed:
             self._begun += 1
-            self._share, self._report.title = entry.share, _storable(entry.title or entry.url)
-            version = _storable(f"{entry.version} {self._locale}")
+            self._share, self._report.title = entry.share or self._share, storable(entry.title or entry.url)
+            version = storable(f"{entry.version} {self._profiler.locale}")
             if key in known and self._is_current(known[key], entry, version):
                 self._report.unchanged += known[key].present
                 continue
-            url, title, language = map(_storable, (entry.url, entry.title, entry.language))
-            self._read(entry, PageRecord(key, version, entry.captured_at, url, entry.page_id, title, language))
+            url, title, language = map(storable, (entry.url, entry.title, entry.language))
+            page = CorpusPage(key, version, url, _request_key(url), entry.captured_at, entry.page_id, title, language)
+            self._read(entry, page)
             self.tick()
             while len(self._pool) >= _BUSY_PAGES or self._busy_bytes >= _BUSY_BYTES:
                 self.tick(_TICK_SECONDS)
 
-    def _is_current(self, known: Known, entry: Entry, version: str) -> bool:
+    def _is_current(self, known: StoredVersion, entry: SourcePage, version: str) -> bool:
         if known.present and known.captured_at and entry.captured_at and known.captured_at > entry.captured_at:
             return True
         return known.version == version and not self._again
 
-    def _read(self, entry: Entry, page: PageRecord) -> None:
+    def _read(self, entry: SourcePage, page: CorpusPage) -> None:
         try:
             content = entry.read()
         except PageError as error:
             self._done(page, 0, str(error))
             return
         if content is None:
-            self._keep((page, []))
-        elif not content.body:
-            self._done(page, 0, PageReading(page.title, page.language, []))
+            self._keep(PageUpdate(page))
+        elif isinstance(content, Redirect):
+            self._keep(PageUpdate(replace(page, redirect=_request_key(storable(content.url)))))
         else:
             self._busy_bytes += len(content.body)
-            job = PageJob(page.url, content.content_type, content.body, page.title, page.language)
-            self._pool.submit(job, partial(self._done, page, len(content.body)))
+            task = ReadTask(page.request_key or _NO_HOST, content.content_type, content.body, search=False)
+            self._pool.submit(task, partial(self._done, page, len(content.body)))
 
-    def _done(self, page: PageRecord, size: int, outcome: PageReading | str) -> None:
-        report = self._report
+    def _done(self, page: CorpusPage, size: int, outcome: Reading | str) -> None:
         self._busy_bytes -= size
-        problem = _storable(outcome if isinstance(outcome, str) else outcome.refused)
-        if problem:
-            report.failed += 1
-            self._first_failure = self._first_failure or f"{page.url}: {problem}"
         if isinstance(outcome, str):
-            self._keep((replace(page, version="", problem=problem), []))
-            return
-        report.read += not problem
-        report.tables += len(outcome.tables)
-        report.records += sum(table.rows for table in outcome.tables)
-        self._unsaved_bytes += sum(len(table.content) for table in outcome.tables)
-        page = replace(page, title=outcome.title, language=outcome.language, present=True, problem=problem)
-        self._keep((page, outcome.tables))
+            update = PageUpdate(replace(page, version="", problem=storable(outcome)))
+        else:
+            read = decoded_page(outcome.summary.outline, outcome.tables)
+            page.title, page.language = page.title or read.title or read.heading, page.language or read.language
+            page.present, page.rejected, page.problem = True, read.rejected, storable("; ".join(read.refused))
+            update = page_update(page, read.tables, self._profiler)
+            update.reading = outcome
+            self._unsaved_bytes += len(outcome.body) + sum(map(len, outcome.tables))
+        self._count(update)
+        self._keep(update)
 
-    def _keep(self, reading: Reading) -> None:
-        if reading[0].key in self._unsaved:  # Another capture of the page. The catalogue knows which to keep.
+    def _count(self, update: PageUpdate) -> None:
+        report, page = self._report, update.page
+        if page.problem:
+            report.failed += 1
+            self._first_failure = self._first_failure or f"{page.url}: {page.problem}"
+        else:
+            report.read += 1
+        report.tables += len(update.tables)
+        report.records += sum(profile.rows for profile, _ in update.tables.values())
+        report.rejected += page.rejected
+
+    def _keep(self, update: PageUpdate) -> None:
+        if update.page.key in self._unsaved:  # Another capture of the page. The catalogue knows which to keep.
             self._save()
-        self._unsaved[reading[0].key] = reading
+        self._unsaved[update.page.key] = update
 
     def _save(self) -> None:
-        if self._shelf:
-            self._shelf.save(list(self._unsaved.values()))
+        self._writer.save(list(self._unsaved.values()))
         self._unsaved, self._unsaved_bytes, self._saved = {}, 0, time.monotonic()
 
     def _tell(self, now: float) -> None:
@@ -189,6 +204,10 @@ class Loader:
             )
 
 
-def _storable(text: str) -> str:
+def _request_key(url: str) -> str | None:
+    return absolute("", url if url.startswith(("http://", "https://")) else _NO_HOST + url.partition("://")[2])
+
+
+def storable(text: str) -> str:
     """PostgreSQL takes no NUL, and a file's name need not be Unicode."""
     return text if text.isprintable() else text.encode(errors="replace").decode().replace("\0", "\ufffd")

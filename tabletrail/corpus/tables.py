@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tabletrail.corpus.opening import Opened, opened
+from tabletrail.corpus.opening import OpenDataset, opened
 from tabletrail.corpus.progress import Watcher
 from tabletrail.errors import UsageError
 from tabletrail.extract.model import RecordSet
@@ -13,8 +13,7 @@ from tabletrail.extract.values import to_python
 from tabletrail.output.frames import Rows
 from tabletrail.schema.plan.model import Column, Identity, Relation
 from tabletrail.schema.plan.sources import cell
-from tabletrail.store.corpus.datasets import read_tables
-from tabletrail.store.corpus.records import Place
+from tabletrail.store.corpus.records import TableOrigin
 from tabletrail.store.corpus.relations import add_relation, taken_names
 
 
@@ -22,6 +21,8 @@ from tabletrail.store.corpus.relations import add_relation, taken_names
 class CorpusTable(Rows):
     metadata: dict[str, Any]
     """Where it is from, the words around it, and its structure."""
+    cells: RecordSet
+    """As the page has them."""
 
 
 def read_table(
@@ -46,30 +47,30 @@ def promote(
     with opened(name, db, dataset, progress) as source, source.connection.transaction():
         connection, site, _ = source
         site.published()
-        place, table = _find(source, table_id)
+        origin, table = _find(source, table_id)
         taken = taken_names(connection, site)
         if relation in taken:
             raise UsageError(f"{site.name} already has {relation}. Choose another name.")
-        title = table.caption or f"{place.title} {table.heading}".strip()
+        title = table.caption or f"{origin.title} {table.heading}".strip()
         relation = relation or unique(identifier(title, "relation"), taken)
-        typed = typed_columns(table, place.language, site.settings.locale)
+        typed = typed_columns(table, origin.language, site.settings.locale)
         columns = [_column(column) for column in typed]
-        note = f"Table {place.id} of {place.url}" + (f": {title}" if title else "")
+        note = f"Table {origin.id} of {origin.url}" + (f": {title}" if title else "")
         made = Relation(relation, relation, "table", columns, Identity(), note=note, rows=len(table.rows))
         records = enumerate(zip(*(column.values for column in typed), strict=True), 1)
-        add_relation(connection, site, made, ((number, *record, place.url) for number, record in records))
+        add_relation(connection, site, made, ((number, *record, origin.url) for number, record in records))
     return relation
 
 
-def typed_table(place: Place, table: RecordSet, locale: str) -> CorpusTable:
-    typed = typed_columns(table, place.language, locale)
+def typed_table(origin: TableOrigin, table: RecordSet, locale: str) -> CorpusTable:
+    typed = typed_columns(table, origin.language, locale)
     metadata = {
-        "id": place.id,
-        "url": place.url,
-        "page_id": place.page_id,
-        "title": place.title,
-        "language": place.language,
-        "position": place.position,
+        "id": origin.id,
+        "url": origin.url,
+        "page_id": origin.page_id,
+        "title": origin.title,
+        "language": origin.language,
+        "position": origin.position,
         "caption": table.caption,
         "heading": table.heading,
         "before": table.before,
@@ -80,15 +81,16 @@ def typed_table(place: Place, table: RecordSet, locale: str) -> CorpusTable:
         "columns": [{"name": c.name, "header": c.header, "type": c.type.sql, "unit": c.type.unit} for c in typed],
         "totals": table.totals,
         "notes": table.notes,
+        "kind": table.finder,
     }
     rows = list(zip(*(to_python(column.type.sql, column.values) for column in typed), strict=True))
-    return CorpusTable([column.name for column in typed], [column.type.sql for column in typed], rows, metadata)
+    return CorpusTable([column.name for column in typed], [column.type.sql for column in typed], rows, metadata, table)
 
 
-def _find(source: Opened, table_id: str) -> tuple[Place, RecordSet]:
+def _find(source: OpenDataset, table_id: str) -> tuple[TableOrigin, RecordSet]:
     plain = table_id.strip().lower()
-    if plain.isalnum() and (found := read_tables(source.connection, source.dataset_id, [plain])):
-        return found[0]
+    if plain.isalnum() and (found := source.table(plain)):
+        return found
     raise UsageError(f"{source.site.name} has no table {table_id!r}. To find a table's id: tabletrail search")
 
 

@@ -11,6 +11,7 @@ from tabletrail.crawler.download.messages import Reply
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.report import Gathered, Problem, Progress
 from tabletrail.crawler.rereading import SiteReaders
+from tabletrail.crawler.sources.model import ArchivedPages
 from tabletrail.store.pages.frontier import Frontier
 from tabletrail.store.pages.protocols import PageStore
 from tabletrail.store.pages.snapshots import StoredReadings
@@ -40,13 +41,14 @@ def gather(
     ten times a second, on this thread; an exception from it, like Ctrl-C, stops the run with its pages saved.
 
     With a `host`, only its pages are fetched and the pass stays open, so that one run's hosts can be gathered at once.
-    With an `archive`, a WARC file or a folder, pages come from that and the network is not used.
+    With an `archive`, a WARC file, a folder or `corpus:NAME`, pages come from that and the network is not used.
     """
     options = CrawlOptions(accept_removals=accept_removals, refetch=refetch, host=host)
+    stored = ArchivedPages(archive, db_url) if archive else None
     with connect(db_url) as connection:
         frontier = Frontier(connection, site_id, run_id, reopen=retry_failed)
         try:
-            crawl = run_crawl(settings, frontier, options, archive, allow_private, progress or (lambda _: None))
+            crawl = run_crawl(settings, frontier, options, stored, allow_private, progress or (lambda _: None))
         except BaseException:
             with suppress(Exception):  # The first error is the one to report.
                 frontier.commit()
@@ -71,7 +73,7 @@ def run_crawl(
     settings: Settings,
     store: PageStore,
     options: CrawlOptions,
-    archive: Path | None,
+    archive: ArchivedPages | None,
     allow_private: bool,
     progress: Callable[[Progress], None],
 ) -> Crawl:
@@ -91,7 +93,11 @@ def run_crawl(
 
 @contextmanager
 def _fetcher(
-    settings: Settings, archive: Path | None, inbox: Inbox, answered: Callable[[Reply], None], allow_private: bool
+    settings: Settings,
+    archive: ArchivedPages | None,
+    inbox: Inbox,
+    answered: Callable[[Reply], None],
+    allow_private: bool,
 ) -> Iterator[Fetcher]:
     fetcher: Fetcher
     if archive is None:

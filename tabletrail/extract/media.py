@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from tabletrail.errors import PageError
 
-Format = Literal["html", "json", "xml", "csv", "workbook", "zip", "gzip"]
+Format = Literal["html", "json", "xml", "csv", "workbook", "zip", "gzip", "wikitext"]
 
 
 class _Signs(NamedTuple):
@@ -30,6 +30,7 @@ _FORMATS: dict[Format, _Signs] = {
     ),
     "zip": _Signs("application/zip application/x-zip-compressed", "zip"),
     "gzip": _Signs("application/gzip application/x-gzip", "gz"),
+    "wikitext": _Signs("text/x-wiki", ""),
 }
 _BY_MEDIA_TYPE = {each: name for name, signs in _FORMATS.items() for each in signs.media_types.split()}
 _BY_SUFFIX = {each: name for name, signs in _FORMATS.items() for each in signs.suffixes.split()}
@@ -60,6 +61,11 @@ def format_by_name(url: str) -> Format | None:
     return _BY_SUFFIX.get(_suffix(url))
 
 
+def stated_format(url: str, content_type: str) -> Format | None:
+    """The format that a reply's media type, or else its name, promises."""
+    return _format_by_media_type(_media_type(content_type)) or format_by_name(url)
+
+
 def is_unreadable_file(url: str) -> bool:
     """Whether the name alone shows that a URL is not worth a request, as with a PDF or an image."""
     path = url.partition("?")[0]
@@ -82,7 +88,9 @@ def format_of(body: bytes, url: str, content_type: str) -> Format:
         if body.startswith(signature):
             return name
     head = body[:2048]
-    stated = _format_by_media_type(_media_type(content_type)) or format_by_name(url)
+    stated = stated_format(url, content_type)
+    if stated == "wikitext":  # It can begin like any other format.
+        return stated
     if _MARKUP_START.match(head):
         is_xml = stated != "html" and (stated == "xml" or b"<?xml" in head) and not _HTML_TAG.search(head)
         return "xml" if is_xml or _FEED_START.match(head) else "html"

@@ -29,12 +29,10 @@ class _Hints(NamedTuple):
 def typed_columns(records: RecordSet, language: str, locale: str, years: Collection[int] = ()) -> list[TypedColumn]:
     """A column is followed by columns of its mixed units, its misfits, or the parts that its cells share."""
     names: set[str] = set()
-    uses: dict[str, int] = {}
     columns = []
-    for position, (header, cells) in enumerate(zip(records.headers, zip(*records.rows, strict=True), strict=True)):
-        name = identifier(header or records.made_columns.get(position, ""), f"column_{position + 1}")
-        use = uses[name] = uses.get(name, 0) + 1
-        name = unique(suffixed(name, str(use)) if use > 1 else name, names)
+    named = zip(records.headers, column_names(records), zip(*records.rows, strict=True), strict=True)
+    for position, (header, plain_name, cells) in enumerate(named):
+        name = unique(plain_name, names)
         for typed in _with_parts(header, cells, name, _Hints(language, locale, years)):
             typed.name = unique(typed.name, names)
             typed.position = position
@@ -49,6 +47,17 @@ def _with_parts(header: str, cells: Sequence[str], name: str, hints: _Hints) -> 
         yield from _typed(
             parts.part_header(header, key), parts.part_cells(key, cells), parts.part_name(name, key), hints
         )
+
+
+def column_names(records: RecordSet) -> list[str]:
+    """Each column's name in SQL. No two are the same."""
+    names: dict[str, None] = {}
+    uses: dict[str, int] = {}
+    for position, header in enumerate(records.headers):
+        name = identifier(header or records.made_columns.get(position, ""), f"column_{position + 1}")
+        use = uses[name] = uses.get(name, 0) + 1
+        names[unique(suffixed(name, str(use)) if use > 1 else name, names)] = None
+    return list(names)
 
 
 def _typed(header: str, cells: Sequence[str], name: str, hints: _Hints) -> Iterator[TypedColumn]:

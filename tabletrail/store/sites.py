@@ -38,7 +38,8 @@ class Site:
         if kind == "crawl" != self.kind:
             raise UsageError(
                 f"{self.name} is a corpus, which is not crawled and keeps no history. "
-                "Add to it with `tabletrail wiki` or `tabletrail load`, or choose another --name."
+                "Add to it with `tabletrail wiki` or `tabletrail load`. To build relations from one of its pages: "
+                f"tabletrail crawl URL --archive corpus:{self.name} --name NEW_NAME"
             )
         return self
 

@@ -110,7 +110,7 @@ class Article:
     revisions: dict[str, str]
     """HTML by date, oldest first."""
     category: str = ""
-    redirect: bool = False
+    redirect: str = ""
     namespace: int = 0
 
 
@@ -147,6 +147,11 @@ class MockWiki:
             days = [n for n, day in enumerate(self.articles[page_id].revisions) if day <= asked["rvstart"]]
             return {"query": {"pages": [{"revisions": [{"revid": page_id * 100 + n} for n in days[-1:]]}]}}
         pages = [self._info(page_id, host) for page_id in self.articles]
+        if "pageids" in asked:
+            pairs = [self.articles[int(each)] for each in asked["pageids"].split("|")]
+            return {
+                "query": {"redirects": [{"from": each.title, "to": each.redirect} for each in pairs], "pages": pages}
+            }
         if "titles" in asked:
             known = {each["title"]: each for each in pages}
             return {
@@ -154,8 +159,6 @@ class MockWiki:
             }
         spaces = (asked.get("gapnamespace") or asked["gcmnamespace"]).split("|")
         pages = [each for each in pages if str(self.articles[each["pageid"]].namespace) in spaces]
-        if asked.get("gapfilterredir") == "nonredirects":
-            pages = [each for each in pages if not each["redirect"]]
         if "gcmtitle" in asked:
             pages = [p for p in pages if f"Category:{self.articles[p['pageid']].category}" == asked["gcmtitle"]]
         batches = [pages[:3], [], *(pages[at : at + 3] for at in range(3, len(pages), 3))]
@@ -168,7 +171,7 @@ class MockWiki:
         return {
             "pageid": page_id,
             "title": article.title,
-            "redirect": article.redirect,
+            "redirect": bool(article.redirect),
             "fullurl": f"http://{host}/wiki/{quote(article.title.replace(' ', '_'))}",
             "pagelanguage": "en",
             "lastrevid": page_id * 100 + len(article.revisions) - 1,

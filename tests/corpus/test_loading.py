@@ -4,9 +4,10 @@ import threading
 
 import pytest
 
+import tabletrail
 from tabletrail import corpus
 from tabletrail.corpus import Chunk, Load, Query
-from tabletrail.errors import BusyError
+from tabletrail.errors import BusyError, UsageError
 from tests.corpus.support import enterprise_line, load_pages, page, ships, stored, table, tar, warc
 from tests.support.postgres import sql
 
@@ -40,6 +41,7 @@ def test_a_table_keeps_where_it_is_from(db, tmp_path):
         ],
         "totals": [],
         "notes": [],
+        "kind": "table",
     }
 
 
@@ -131,8 +133,6 @@ def test_a_corpus_and_a_crawl_cannot_share_a_name(db, tmp_path, serve, cli):
 
 
 def test_a_crawled_site_is_indexed_on_first_use_and_follows_recrawls(db, serve):
-    import tabletrail
-
     def listing(*names):
         rows = ([f'<a href="/{name}">{name}</a>', "Saltby"] for name in ("Ada", "Bea", *names))
         return page("Fleet", "<p>Intro</p>" + table(["Ship", "Port"], *rows))
@@ -149,6 +149,52 @@ def test_a_crawled_site_is_indexed_on_first_use_and_follows_recrawls(db, serve):
     assert corpus.search(Query(words="cox"), "s", db).hits == []
     assert corpus.read_table(fleet.id, "s", db).metadata["rows"] == 2
     assert (corpus.stats("s", db).pages, len(crawled.table("cox"))) == (3, 3)
+
+
+def test_a_crawled_site_is_searched_without_its_pages_being_parsed(db, serve):
+    tabletrail.crawl(serve({"/": page("Fleet", ships())}).url(), name="s", db=db, delay=0)
+    sql(db, "UPDATE _tabletrail.snapshot SET body = ''")
+    assert [hit.title for hit in corpus.search(Query(words="saltby"), "s", db).hits] == ["Fleet"]
+
+
+def test_a_page_has_one_snapshot_and_its_tables_have_no_copy(db, tmp_path):
+    load_pages(db, tmp_path, {"A": ships(3), "B": ships(5)})
+    load_pages(db, tmp_path, {"A": ships(4)})
+    assert sql(db, "SELECT count(*) FROM _tabletrail.snapshot") == [(2,)]
+    assert sql(db, "SELECT count(content) FROM _tabletrail.corpus_table") == [(0,)]
+    assert stored(db, "title, json_array_length(cells)") == [("A", 4), ("B", 5)]
+
+
+def test_lists_and_data_files_are_loaded_and_layout_tables_counted(db, tmp_path):
+    card = '<li class="ship"><h3><a href="/s/{0}">Ship {0}</a></h3><p>Built at Ostley Yard</p><span>19{0}</span></li>'
+    cards = "".join(map(card.format, range(10, 20)))
+    (tmp_path / "ports.csv").write_text("Port,Berths\nKiel,12\nEmden,7\nSaltby,3\n")
+    (tmp_path / "crew.json").write_text('[{"name": "Ada", "age": 31}, {"name": "Bo", "age": 45}]')
+    (tmp_path / "package.json").write_text('{"name": "site", "version": "1.0"}')
+    report = load_pages(db, tmp_path, {"A": f"<table><tr><td>Welcome</table><main><ul>{cards}</ul></main>"})
+    assert sorted(stored(db, "kind, rows")) == [("json", 2), ("list", 10), ("sheet", 3)]
+    assert report.rejected == corpus.stats("c", db).rejected_tables == 1
+    assert [hit.rows for hit in corpus.search(Query(kind="sheet"), "c", db).hits] == [3]
+    assert corpus.load_archives([tmp_path / "crew.json"], Load("alone"), db).records == 2
+
+
+def test_another_wiki_is_merged_in_only_on_request(db, tmp_path):
+    for language in ("en", "de"):
+        (tmp_path / language).write_text(enterprise_line(1, "A", ships(), language))
+    corpus.load_archives([tmp_path / "en"], Load("c"), db)
+    with pytest.raises(UsageError, match=r"holds another wiki, with pages such as https://en\.wiki"):
+        corpus.load_archives([tmp_path / "de"], Load("c"), db)
+    assert len(corpus.stats("c", db).sources) == 1
+    corpus.load_archives([tmp_path / "de"], Load("c", merge=True), db)
+    assert corpus.load_archives([tmp_path / "de"], Load("c"), db).unchanged == 1
+
+
+def test_statistics_say_which_chunks_are_missing(db, tmp_path):
+    load_pages(db, tmp_path, {"A": ships()}, chunk=Chunk(1, 2))
+    [status] = corpus.stats("c", db).sources
+    assert (status.source.paths, status.incomplete) == ([str(tmp_path)], ["This database has 1 of its 2 chunks."])
+    load_pages(db, tmp_path, {}, chunk=Chunk(2, 2))
+    assert corpus.stats("c", db).sources[0].incomplete == []
 
 
 def test_the_planner_knows_of_a_large_load_as_soon_as_it_ends(db, tmp_path):

@@ -1,11 +1,10 @@
-"""The words around a table, its own words and characters, and its identity."""
+"""The words around a table, its characters, and its identity."""
 
 import msgspec
 import pytest
 
-from tabletrail.corpus.profile import profile
+from tabletrail.corpus import profile
 from tabletrail.corpus.scripts import characters
-from tabletrail.corpus.words import words
 from tabletrail.extract.model import RecordSet
 from tabletrail.store.corpus.identity import identify
 from tests.corpus.support import ships
@@ -16,7 +15,7 @@ T = ships()
 
 def around(html):
     tables = read(html.encode(), "http://site.test/", surroundings=True).tables
-    return [(table.before, table.after) for table in tables]
+    return [(table.before, table.after) for table in tables if table.finder == "table"]
 
 
 @pytest.mark.parametrize(
@@ -45,35 +44,13 @@ def test_a_crawl_does_not_store_them():
     assert b"before" not in msgspec.json.encode(read(f"Words{T}".encode(), "http://site.test/"))
 
 
-@pytest.mark.parametrize(
-    ("typed", "text"),
-    [
-        ("antonio", "Antônio's"),
-        ("МОСКВА", "г.\u00a0Москва"),
-        ("strasse 12", "Straße_12"),
-        ("東京", "日本の東京都"),
-        ("서울", "서울은"),
-        ("हिन्दी", "हिन्दी भाषा"),
-        ("abc", "ＡＢＣ"),
-    ],
-)
-def test_words_match_as_people_type_them(typed, text):
-    assert set() < words(typed) <= words(text)
-
-
-@pytest.mark.parametrize(("typed", "text"), [("port", "Portland"), ("京東", "東京"), ("दिन", "दान")])
-def test_other_words_do_not_match(typed, text):
-    assert not words(typed) <= words(text)
-
-
 def test_characters_are_counted_by_script():
     assert characters("Aé Яя\u00a0東 12٣ ,€") == {"Latin": 2, "Cyrillic": 2, "Han": 1, "digits": 3, "other": 2}
 
 
 def marks(*firsts, headers=("Name", "Size"), heading="H"):
-    return profile(
-        RecordSet(0, "horizontal", list(headers), [[n, "1"] for n in firsts], heading=heading), "", "", ""
-    ).marks
+    table = RecordSet(0, "horizontal", list(headers), [[n, "1"] for n in firsts], heading=heading)
+    return profile.marks(table, " ".join(firsts))
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,6 @@ import pytest
 from tabletrail import corpus
 from tabletrail.corpus import Filters, Query
 from tabletrail.errors import UsageError
-from tabletrail.store.server.connection import connect
 from tests.corpus.support import load_pages, ships, table
 from tests.support.postgres import sql
 
@@ -75,15 +74,6 @@ def test_search_pages_and_counts(db, monkeypatch):
         found(db, words="%")
 
 
-def test_search_can_use_its_index(db):
-    from tabletrail.store.corpus.search import _WORDS
-
-    with connect(db) as connection:
-        connection.execute("SET enable_seqscan = off")
-        plan = connection.execute(f"EXPLAIN SELECT FROM _tabletrail.corpus_table WHERE {_WORDS} && '{{a}}'").fetchall()
-    assert "corpus_words" in str(plan)
-
-
 def test_stats(db, cli, tmp_path):
     stats = cli("stats", "--name", "c", "--db", db, "--json", "--plot", tmp_path / "sizes.svg").json()
     counts = [stats[key] for key in ("pages", "pages_with_tables", "tables", "records", "columns", "cells")]
@@ -102,8 +92,10 @@ def test_stats(db, cli, tmp_path):
     ("filters", "sizes"),
     [
         ({"min_rows": 3, "max_rows": 5}, [(5, 5), (3, 3)]),
-        ({"min_script_share": {"cyrillic": 0.6}}, [(3, 3)]),
-        ({"min_script_share": {"Cyrillic": 0.7}}, []),
+        ({"min_script_share": {"cyrillic": 0.75}}, [(3, 3)]),
+        ({"min_script_share": {"Cyrillic": 0.8}}, []),
+        ({"allow_titles": ["voyage"], "allow_headers": ["sail*"]}, [(5, 5)]),
+        ({"allow_titles": ['"guide harbour"']}, []),
         (
             {"min_script_share": {"Cyrillic": 1}, "drop_numeric_columns": True, "drop_script_columns": ["Latin"]},
             [(3, 1)],
@@ -174,6 +166,12 @@ def test_csv_has_a_file_and_metadata_for_each_table(db, tmp_path, cli):
     assert len(list(tmp_path.rglob("*.*"))) == 8
     with pytest.raises(UsageError, match="--overwrite"):
         corpus.export_tables(tmp_path, "csv", "c", db)
+
+
+def test_an_empty_dataset_exports_an_empty_folder(db, tmp_path):
+    corpus.make_dataset("none", Filters(min_rows=999), "c", db)
+    assert corpus.export_tables(tmp_path / "out", "csv", "c", db, dataset="none") == 0
+    assert list((tmp_path / "out").iterdir()) == []
 
 
 def test_json_lines_and_parquet_have_a_row_for_each_table(db, tmp_path):

@@ -19,7 +19,7 @@ def wiki(serve):
     articles = {n: Article(f"Fleet {n}", {"2020-01-01": ships(n + 1)}, "Odd" * (n % 2)) for n in range(1, 8)}
     articles[1].revisions["2022-01-01"] = ships(20)
     articles[8] = Article("New", {"2023-01-01": "<p>No table.</p>"})
-    articles[9] = Article("Alias", {"2020-01-01": ships()}, "Odd", redirect=True)
+    articles[9] = Article("Alias", {"2020-01-01": ships()}, "Odd", redirect="Fleet 7")
     mock = MockWiki(articles)
     mock.site = serve({"/w/api.php": mock, "/robots.txt": "User-agent: *\nDisallow: /w/\n"})
     mock.url = mock.site.url("/w/api.php")
@@ -93,7 +93,9 @@ def test_a_paused_load_goes_on_where_it_stopped(wiki, db):
     assert seen[-1].left == 8 - seen[-1].read
     assert seen[-1].seconds_left > 0
     saved = len(stored(db))
+    assert corpus.stats("c", db).sources[0].incomplete == ["The last load was stopped before its end."]
     report = load(wiki, db)
+    assert [(str(each.source), each.incomplete) for each in corpus.stats("c", db).sources] == [(wiki.url, [])]
     assert saved >= 2
     assert (report.unchanged, report.read, len(stored(db))) == (saved, 8 - saved, 7)
 

@@ -40,6 +40,9 @@ def _indexing() -> AbstractContextManager["Watcher"]:
 @size_options
 @click.option("--layout", type=click.Choice(["horizontal", "vertical", "matrix"]))
 @click.option(
+    "--kind", type=click.Choice(["table", "list", "json", "feed", "sheet"]), help="Where its records are from."
+)
+@click.option(
     "--type", "types", type=click.Choice(_TYPES), multiple=True, help="It has such a column. May be repeated."
 )
 @click.option("--limit", type=click.IntRange(1), metavar="N", default=20, show_default=True)
@@ -49,28 +52,27 @@ def search(
 ) -> None:
     """Find tables, in a corpus or a crawled site, that have all the words.
 
-    Those with the words in their title come first, then in their headers, then in their cells.
+    A word finds its other forms too. popul* is a prefix, and '"New York"' a phrase. Tables with the words in their
+    title come first, then in their headers, then in their cells.
     """
     from msgspec.structs import astuple
 
     from tabletrail import corpus
-    from tabletrail.store.corpus.records import Hit
+    from tabletrail.cli.render.corpus import hit_row
+    from tabletrail.store.corpus.records import TableSummary
 
     with _indexing() as watch:
         query = corpus.Query(words=" ".join(words), **wanted)
         found = corpus.search(query, name, db, dataset=dataset, limit=limit, progress=watch)
     if form != "table":
-        print_rows(form, Hit.__struct_fields__, map(astuple, found.hits))
+        print_rows(form, TableSummary.__struct_fields__, map(astuple, found.hits))
     elif found.hits:
-        rows = [
-            (t.id, t.rows, t.columns, t.title or t.url, t.caption or t.heading, ", ".join(filter(None, t.headers)))
-            for t in found.hits
-        ]
-        print_rows(form, ["id", "rows", "columns", "page", "table", "headers"], rows)
+        columns = ["id", "rows", "columns", "page", "table", "headers", "match"][: None if words else -1]
+        print_rows(form, columns, [hit_row(hit)[: len(columns)] for hit in found.hits])
     if not found.hits:
         click.echo("No table matches.", err=True)
     elif found.capped or found.total > len(found.hits):
-        click.echo(f"{'Over ' * found.capped}{found.total:,} tables match. See more with --limit.", err=True)
+        click.echo(f"{'Over ' if found.capped else ''}{found.total:,} tables match. See more with --limit.", err=True)
 
 
 @click.command()
@@ -81,6 +83,7 @@ def search(
 def show(table_id: str, name: str | None, db: str | None, dataset: str, metadata: bool, form: str) -> None:
     """Print a table that `search` found."""
     from tabletrail import corpus
+    from tabletrail.cli.render.corpus import table_remarks
     from tabletrail.output.formats import to_json
 
     with _indexing() as watch:
@@ -89,6 +92,46 @@ def show(table_id: str, name: str | None, db: str | None, dataset: str, metadata
         click.echo(to_json(table.metadata))
     else:
         print_rows(form, table.columns, table.rows)
+        for line in table_remarks(table) if form == "table" else ():
+            click.echo(line, err=True)
+
+
+@click.command()
+@click.argument("table", metavar="RELATION|ID")
+@click.argument("column")
+@name_option
+@db_option
+@click.option(
+    "--min-overlap",
+    type=click.FloatRange(0, 1, min_open=True),
+    metavar="SHARE",
+    default=0.5,
+    show_default=True,
+    help="The least share of the column's distinct values.",
+)
+@click.option("--limit", type=click.IntRange(1), metavar="N", default=20, show_default=True)
+@format_option
+def joins(table: str, column: str, name: str | None, db: str | None, form: str, **limits: Any) -> None:
+    """Find the tables, in any corpus or site, that hold most of a column's values.
+
+    The column is of a relation, or of a table that `search` found. The JOIN with the best match is printed, and the
+    other formats have one for every match.
+    """
+    from msgspec.structs import astuple
+
+    from tabletrail import corpus
+    from tabletrail.base.wording import printable
+
+    with _indexing() as watch:
+        found = corpus.find_joins(table, column, name, db, progress=watch, **limits)
+    if form != "table":
+        print_rows(form, corpus.JoinableColumn.__struct_fields__, map(astuple, found))
+    elif found:
+        rows = [(f"{c.overlap:.0%}", c.shared, c.values, c.site, c.table, c.column, c.title) for c in found]
+        print_rows(form, ["overlap", "shared", "values", "site", "table", "column", "title"], rows)
+        click.echo("\n" + "\n".join(map(printable, found[0].sql.splitlines())))
+    if not found:
+        click.echo("No other table has enough of its values. Try a lower --min-overlap.", err=True)
 
 
 @click.command()
@@ -144,4 +187,4 @@ def export_tables(folder: Path, name: str | None, db: str | None, dataset: str, 
     click.echo(printable(f"Wrote {counted(written, 'table')} to {folder}."), err=True)
 
 
-COMMANDS = [search, show, promote, stats, export_tables]
+COMMANDS = [search, show, joins, promote, stats, export_tables]

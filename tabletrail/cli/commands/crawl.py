@@ -36,7 +36,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 )
 @locale_option
 @render_option
-@click.option("--archive", metavar="PATH", help="Read pages from this WARC file or folder, and not from the site.")
+@click.option("--archive", metavar="PATH", help="Read pages from this WARC file, folder or corpus:NAME, not the site.")
 @click.option("--retry-failed", is_flag=True, help="Fetch only the pages that failed last time.")
 @accept_option
 @json_option

@@ -9,7 +9,7 @@ import click
 from tabletrail.cli.options import INCOMPLETE, db_option, locale_option
 
 if TYPE_CHECKING:
-    from tabletrail.corpus import Load, Loaded
+    from tabletrail.corpus import Load, LoadReport
     from tabletrail.corpus.progress import Watcher
 
 
@@ -34,6 +34,7 @@ def _load_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--chunk", metavar="I/N", default="1/1", callback=_chunk, help="Only one of N equal shares."),
         locale_option,
         click.option("--again", is_flag=True, help="Read even the pages that are loaded and have not changed."),
+        click.option("--merge", is_flag=True, help="Add a wiki to a corpus that holds another."),
         click.option("--json", "as_json", is_flag=True, help="Print the report as JSON."),
     ]
     for option in reversed(options):
@@ -76,8 +77,9 @@ def wiki(
 def load(paths: tuple[Path, ...], db: str | None, base_url: str, **given: Any) -> None:
     """Load the tables of archives into a corpus, with no network.
 
-    It reads WARC files, Wikimedia Enterprise HTML dumps, MediaWiki XML dumps and folders of HTML pages. Files may be
-    compressed with gzip, bzip2, xz or Zstandard. Ctrl-C pauses, and the same command goes on.
+    It reads WARC and WACZ files, Wikimedia Enterprise HTML dumps, MediaWiki XML dumps, and HTML pages and data files
+    or folders of them. Files may be compressed with gzip, bzip2, xz or Zstandard. Ctrl-C pauses, and the same command
+    goes on.
     """
     from tabletrail.corpus import load_archives
 
@@ -95,7 +97,7 @@ def _lines(file: Any) -> list[str]:
 
 
 def _run(
-    work: Callable[["Load", "Watcher"], "Loaded"],
+    work: Callable[["Load", "Watcher"], "LoadReport"],
     *,
     chunk: tuple[int, int],
     locale: str | None,

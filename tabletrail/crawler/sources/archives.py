@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Literal
 
 from tabletrail.crawler.sources import enterprise, folder, xml_dump
-from tabletrail.crawler.sources.model import Content, Damage, Entry
+from tabletrail.crawler.sources.model import Damage, PageBody, SourcePage, is_data_file
 from tabletrail.crawler.sources.streams import (
     BLOCK_BYTES,
-    Broken,
-    Stream,
-    Truncated,
+    ArchiveStream,
+    BrokenArchive,
+    TruncatedArchive,
     open_stream,
     open_streams,
     zipped_warcs,
@@ -24,51 +24,53 @@ from tabletrail.crawler.sources.streams import (
 from tabletrail.crawler.sources.warc import WarcReader
 from tabletrail.errors import UsageError
 from tabletrail.extract.html.document import MAX_BYTES
+from tabletrail.extract.media import format_by_name
 from tabletrail.extract.urls import absolute
 
-ArchiveFormat = Literal["folder", "warc", "tar", "ndjson", "xml", "html"]
+ArchiveFormat = Literal["folder", "warc", "tar", "ndjson", "xml", "page"]
 
 
 @dataclass(frozen=True)
-class Archive:
+class ArchiveFile:
     path: Path
     kind: ArchiveFormat
     size: int
 
 
-def identify(path: Path) -> Archive:
+def identify(path: Path) -> ArchiveFile:
     """Raises UsageError for what is not a source of pages."""
     try:
         if path.is_dir():
-            return Archive(path, "folder", 1)
+            return ArchiveFile(path, "folder", 1)
         if not path.is_file():
-            raise Broken("is not an ordinary file" if path.exists() else "does not exist")
+            raise BrokenArchive("is not an ordinary file" if path.exists() else "does not exist")
         if zipped_warcs(path):
-            return Archive(path, "warc", path.stat().st_size)
+            return ArchiveFile(path, "warc", path.stat().st_size)
         with open_stream(path) as stream:
-            return Archive(path, _kind(path, stream.head(folder.HEAD_BYTES)), path.stat().st_size)
-    except Broken as error:
+            return ArchiveFile(path, _kind(path, stream), path.stat().st_size)
+    except BrokenArchive as error:
         raise UsageError(f"{path} {error}.") from None
     except OSError as error:
         raise UsageError(f"{path} cannot be opened ({error.strerror}).") from None
 
 
-def _kind(path: Path, head: bytes) -> ArchiveFormat:
+def _kind(path: Path, stream: ArchiveStream) -> ArchiveFormat:
+    head = stream.head(folder.HEAD_BYTES)
     start = head.removeprefix(b"\xef\xbb\xbf").lstrip()
     if start.startswith(b"WARC/"):
         return "warc"
     if head[257:262] == b"ustar":
         return "tar"
-    if start.startswith(b"{"):
+    if start.startswith(b"{") and (not is_data_file(path.name) or b'"article_body"' in stream.head(BLOCK_BYTES)):
         return "ndjson"
     if b"<mediawiki" in head:
         return "xml"
-    if folder.is_html(path.name.removesuffix(".gz"), head):
-        return "html"
+    if folder.is_loadable(path.name.removesuffix(".gz"), head) or format_by_name(path.name) == "xml":
+        return "page"
     if head.startswith((b"PK\3\4", b"7z\xbc\xaf")):
-        raise Broken("is a 7z file, or a ZIP file with no WARC file in it. Unpack it first")
-    kinds = "a WARC or WACZ file, a Wikimedia Enterprise dump, a MediaWiki XML dump or an HTML page"
-    raise Broken(f"is not {kinds}" if head else "is empty")
+        raise BrokenArchive("is a 7z file, or a ZIP file with no WARC file in it. Unpack it first")
+    kinds = "a WARC or WACZ file, a Wikimedia Enterprise dump, a MediaWiki XML dump, an HTML page or a data file"
+    raise BrokenArchive(f"is not {kinds}" if head else "is empty")
 
 
 class Archives:
@@ -79,41 +81,43 @@ class Archives:
         self._as_of, self._base_url = as_of, _checked(base_url)
         self._warcs = WarcReader()
         if bare := next((path for path in paths if path.is_dir() and not folder.has_pages(path)), None):
-            raise UsageError(f"{bare} holds no HTML pages. To load the archives in a folder, name them: {bare}/*")
+            raise UsageError(
+                f"{bare} holds no HTML pages or data files. To load the archives in a folder, name them: {bare}/*"
+            )
         if as_of and (other := next((each for each in self._archives if each.kind != "xml"), None)):
             raise UsageError(f"--as-of needs a page's revisions, and {other.path} is not a MediaWiki XML dump.")
 
-    def __iter__(self) -> Iterator[Entry | Damage]:
+    def __iter__(self) -> Iterator[SourcePage | Damage]:
         total, done = sum(archive.size for archive in self._archives), 0
         for archive in self._archives:
             read = folder.entries(archive.path, self._base_url) if archive.kind == "folder" else self._file(archive)
             for found in read:
-                if isinstance(found, Entry):
+                if isinstance(found, SourcePage):
                     found.share = (done + found.share * archive.size) / total
                 yield found
             done += archive.size
         revisits = self._warcs.revisits(each.path for each in self._archives if each.kind == "warc")
-        yield from (capture.entry() for capture in revisits if capture.is_page)
+        yield from (capture.entry() for capture in revisits if capture.may_hold_records)
 
-    def _file(self, archive: Archive) -> Iterator[Entry | Damage]:
+    def _file(self, archive: ArchiveFile) -> Iterator[SourcePage | Damage]:
         last, consumed = "before its first page", 0
         try:
             for stream in open_streams(archive.path):
                 try:
                     for found in self._entries(archive, stream):
-                        if isinstance(found, Entry):
+                        if isinstance(found, SourcePage):
                             found.share = min(stream.consumed / archive.size, 1)
                             last = f"after the page {found.url}"
                         yield found
                     stream.drain()
                 finally:
                     consumed = stream.consumed
-        except Broken as error:
+        except BrokenArchive as error:
             yield Damage(f"{archive.path} {error}: {last}, within its first {consumed:,} bytes.")
 
-    def _entries(self, archive: Archive, stream: Stream) -> Iterator[Entry | Damage]:
+    def _entries(self, archive: ArchiveFile, stream: ArchiveStream) -> Iterator[SourcePage | Damage]:
         if archive.kind == "warc":
-            yield from (capture.entry() for capture in self._warcs.responses(stream) if capture.is_page)
+            yield from (capture.entry() for capture in self._warcs.responses(stream) if capture.may_hold_records)
         elif archive.kind == "xml":
             yield from xml_dump.entries(stream, self._as_of, self._base_url)
         elif archive.kind == "ndjson":
@@ -123,7 +127,7 @@ class Archives:
         else:
             yield self._page(archive.path.name, archive.path.parent, io.BufferedReader(stream).read(MAX_BYTES + 1))
 
-    def _members(self, path: Path, stream: Stream) -> Iterator[Entry | Damage]:
+    def _members(self, path: Path, stream: ArchiveStream) -> Iterator[SourcePage | Damage]:
         """tarfile reads only the headers, since its own buffers would lose what comes just before a fault."""
         file = io.BufferedReader(stream, BLOCK_BYTES)
         try:
@@ -136,20 +140,24 @@ class Archives:
                         yield from enterprise.entries(file, f"{member.name} in {path}", member.size)
                         continue
                     if len(body := file.read(size := min(member.size, MAX_BYTES + 1))) < size:
-                        raise Truncated
-                    if folder.is_html(member.name, body[: folder.HEAD_BYTES]):
+                        raise TruncatedArchive
+                    if folder.is_loadable(member.name, body[: folder.HEAD_BYTES]):
                         yield self._page(member.name.removeprefix("./").lstrip("/"), path, body)
             # It takes a missing or spoilt header for the end, after which there are only zeros.
             if not (rest := file.read(tarfile.RECORDSIZE)):
-                raise Truncated
+                raise TruncatedArchive
             if any(rest):
-                raise Broken("is corrupt (a member has no proper header)")
+                raise BrokenArchive("is corrupt (a member has no proper header)")
         except tarfile.TarError as error:
-            raise (Truncated() if "end of data" in str(error) else Broken(f"is corrupt ({error})")) from None
+            raise (
+                TruncatedArchive() if "end of data" in str(error) else BrokenArchive(f"is corrupt ({error})")
+            ) from None
 
-    def _page(self, name: str, root: Path, body: bytes) -> Entry:
+    def _page(self, name: str, root: Path, body: bytes) -> SourcePage:
         url = folder.address(name, root, self._base_url)
-        return Entry(url, url, f"{zlib.crc32(body):x}", partial(Content, body), file_name=name, held_bytes=len(body))
+        return SourcePage(
+            url, url, f"{zlib.crc32(body):x}", partial(PageBody, body), file_name=name, held_bytes=len(body)
+        )
 
 
 def _checked(base_url: str) -> str:

@@ -8,8 +8,8 @@ from typing import IO, Annotated
 import msgspec
 from msgspec import Meta, Struct, field
 
-from tabletrail.crawler.sources.model import HTML, Content, Damage, Entry, wiki_identity
-from tabletrail.crawler.sources.streams import Truncated
+from tabletrail.crawler.sources.model import HTML, Damage, PageBody, Redirect, SourcePage, wiki_identity
+from tabletrail.crawler.sources.streams import TruncatedArchive
 from tabletrail.errors import PageError
 from tabletrail.extract.html.document import MAX_BYTES
 
@@ -20,7 +20,11 @@ class _Identified(Struct):
     identifier: int | str = ""
 
 
-class _Body(Struct):
+class _Alias(Struct):
+    url: str = ""
+
+
+class _ArticleBody(Struct):
     html: str | None = None
 
 
@@ -31,11 +35,12 @@ class _Article(Struct):
     date_modified: Annotated[datetime, Meta(tz=True)] | None = None
     version: _Identified = field(default_factory=_Identified)
     in_language: _Identified = field(default_factory=_Identified)
+    redirects: list[_Alias] | None = None
     article_body: msgspec.Raw = msgspec.Raw(b"{}")
     """Left undecoded, since the page may belong to another chunk or be loaded already."""
 
 
-def entries(file: IO[bytes], name: str, size: int | None = None) -> Iterator[Entry | Damage]:
+def entries(file: IO[bytes], name: str, size: int | None = None) -> Iterator[SourcePage | Damage]:
     """Reads `size` bytes, or to the end."""
     decode = msgspec.json.Decoder(_Article).decode
     for number, line in enumerate(_lines(file, size), 1):
@@ -46,7 +51,7 @@ def entries(file: IO[bytes], name: str, size: int | None = None) -> Iterator[Ent
         except (ValueError, RecursionError) as error:
             yield Damage(f"Line {number:,} of {name} is not an article ({error}).")
             continue
-        yield Entry(
+        yield SourcePage(
             wiki_identity(article.url, article.name, article.identifier),
             article.url,
             f"{article.version.identifier} {article.date_modified}",
@@ -57,6 +62,8 @@ def entries(file: IO[bytes], name: str, size: int | None = None) -> Iterator[Ent
             captured_at=article.date_modified,
             held_bytes=len(line),
         )
+        for alias in article.redirects or ():
+            yield SourcePage(alias.url, alias.url, f"to {article.url}", partial(Redirect, article.url))
 
 
 def _lines(file: IO[bytes], left: int | None) -> Iterator[bytes]:
@@ -64,15 +71,15 @@ def _lines(file: IO[bytes], left: int | None) -> Iterator[bytes]:
         if left is not None:
             left -= len(line)
             if left and len(line) < _LINE_BYTES and not line.endswith(b"\n"):
-                raise Truncated
+                raise TruncatedArchive
         yield line
 
 
-def _content(body: msgspec.Raw) -> Content:
+def _content(body: msgspec.Raw) -> PageBody:
     try:
-        html = msgspec.json.decode(body, type=_Body).html
+        html = msgspec.json.decode(body, type=_ArticleBody).html
     except ValueError as error:
         raise PageError(f"its article_body is malformed ({error})") from None
     if html is None:
         raise PageError("the dump holds no HTML for it")
-    return Content(html.encode(), HTML)
+    return PageBody(html.encode(), HTML)

@@ -3,19 +3,27 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import NamedTuple
 
+from tabletrail.extract.media import format_by_name
+
 HTML = "text/html; charset=utf-8"
-WIKITEXT = "text/x-wiki"
 
 
-class Content(NamedTuple):
+class PageBody(NamedTuple):
     body: bytes
     content_type: str = ""
 
 
+class Redirect(NamedTuple):
+    """A wiki's page that is only another name for an article."""
+
+    url: str
+
+
 @dataclass(slots=True)
-class Entry:
+class SourcePage:
     """A page as its source lists it. That is enough to tell whether it needs reading."""
 
     identity: str
@@ -23,7 +31,7 @@ class Entry:
     url: str
     version: str
     """Differs whenever the page might."""
-    read: Callable[[], Content | None]
+    read: Callable[[], PageBody | Redirect | None]
     """None if there is no such page, after all. Raises PageError."""
     title: str = ""
     page_id: int | None = None
@@ -37,11 +45,30 @@ class Entry:
     share: float = 0
     """How far through its source it comes, up to 1; 0 if that is unknown."""
 
+    @property
+    def wiki(self) -> str:
+        """What the addresses of its wiki's articles begin with, after the scheme."""
+        return self.identity.rpartition(" ")[0]
+
 
 class Damage(NamedTuple):
     """A part of a source that gave no page."""
 
     message: str
+
+
+class ArchivedPages(NamedTuple):
+    """What answers a crawl's requests in place of the live site."""
+
+    path: Path
+    """A WARC file, a folder, or `corpus:NAME`."""
+    db: str
+    """The database in which to look for a corpus."""
+
+
+def is_data_file(name: str) -> bool:
+    """Whether a saved file is loaded beside the HTML pages. XML is not, since a wiki's dump would pass for it."""
+    return format_by_name(name.removesuffix(".gz")) in ("csv", "workbook", "json")
 
 
 def wiki_timestamp(moment: datetime | None) -> str:

@@ -1,8 +1,9 @@
-"""Answers a crawl's requests from a WARC file or a folder, in place of the live site."""
+"""Answers a crawl's requests from a WARC file, a folder or a corpus, in place of the live site."""
 
 import os
 import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,18 +13,24 @@ from tabletrail.crawler.download.messages import PageRequest, Reply
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.sources import folder, warc
 from tabletrail.crawler.sources.archives import identify
-from tabletrail.crawler.sources.streams import Broken, open_streams
+from tabletrail.crawler.sources.model import ArchivedPages
+from tabletrail.crawler.sources.streams import BrokenArchive, open_streams
 from tabletrail.errors import PageError, UsageError
 from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.store.corpus.crawled import corpus_page, stored_body
+from tabletrail.store.corpus.datasets import whole_dataset
 from tabletrail.store.pages.records import compress, decompress
+from tabletrail.store.server.connection import connect
+from tabletrail.store.sites import find_site
 
 # Unlike a dead link, this says nothing of the page, and so an earlier reading of it stays.
 _ABSENT = "not in the archive"
+_CORPUS = "corpus:"
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
 def check_replayable(path: Path) -> None:
-    if identify(path).kind not in ("warc", "folder"):
+    if not str(path).startswith(_CORPUS) and identify(path).kind not in ("warc", "folder"):
         raise UsageError(
             f"a crawl can run over a WARC or WACZ file or a folder, and {path} is neither. Try: tabletrail load"
         )
@@ -34,9 +41,16 @@ class Replay:
 
     window = 32
 
-    def __init__(self, path: Path, start: Sequence[str], inbox: Inbox, answered: Callable[[Reply], None]) -> None:
+    def __init__(
+        self, archive: ArchivedPages, start: Sequence[str], inbox: Inbox, answered: Callable[[Reply], None]
+    ) -> None:
         self._inbox, self._answered = inbox, answered
-        self._pages = _Folder(path, start) if path.is_dir() else _Warc(path)
+        path, db = archive
+        self._pages: _StoredCorpus | _Folder | _Warc
+        if str(path).startswith(_CORPUS):
+            self._pages = _StoredCorpus(db, str(path).removeprefix(_CORPUS))
+        else:
+            self._pages = _Folder(path, start) if path.is_dir() else _Warc(path)
 
     def order(self, orders: Sequence[PageRequest]) -> None:
         for order in orders:
@@ -44,6 +58,26 @@ class Replay:
 
     def close(self) -> None:
         self._pages.close()
+
+
+class _StoredCorpus:
+    def __init__(self, db: str, name: str) -> None:
+        with ExitStack() as stack:
+            self._connection = stack.enter_context(connect(db))
+            if (site := find_site(self._connection, name)).kind != "corpus":
+                raise UsageError(f"{name} is a crawled site, not a corpus. To build it again: tabletrail build")
+            self._dataset_id = whole_dataset(self._connection, site)
+            self.close = stack.pop_all().close
+
+    def answer(self, url: str) -> Reply:
+        if not (page := corpus_page(self._connection, self._dataset_id, url)):
+            return Reply(url, trouble="excluded", reason=_ABSENT)
+        snapshot_id, redirect, problem = page
+        if redirect:
+            return Reply(url, 301, redirect=redirect)
+        if snapshot_id and (stored := stored_body(self._connection, snapshot_id)):
+            return Reply(url, 200, stored[1], stored[0])
+        return Reply(url, trouble="failed", reason=problem or "the corpus has only its tables. Load it with --again")
 
 
 class _Kept(NamedTuple):
@@ -64,7 +98,7 @@ class _Warc:
             for stream in open_streams(path):
                 for capture in reader.responses(stream):
                     self._keep(capture)
-        except Broken as error:
+        except BrokenArchive as error:
             self._fault = f"{_ABSENT}, which {error} after {len(self._kept):,} addresses"
         for capture in reader.revisits([path]):
             self._keep(capture)

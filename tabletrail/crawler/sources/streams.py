@@ -39,7 +39,7 @@ def _open_with_dictionary(file: io.BufferedReader) -> Any:
             content = zstd.ZstdDecompressor().decompress(content, _DICTIONARY_BYTES)
         return zstd.open(file, zstd_dict=zstd.ZstdDict(content))
     except (ValueError, zstd.ZstdError):
-        raise Broken("is corrupt (its Zstandard dictionary cannot be read)") from None
+        raise BrokenArchive("is corrupt (its Zstandard dictionary cannot be read)") from None
 
 
 _OPENERS: dict[bytes, Callable[[Any], Any]] = {
@@ -51,23 +51,23 @@ _OPENERS: dict[bytes, Callable[[Any], Any]] = {
 }
 
 
-class Broken(Exception):
+class BrokenArchive(Exception):
     """Nothing more can be read from an archive. The message continues the sentence "It ..."."""
 
 
-class Truncated(Broken):
+class TruncatedArchive(BrokenArchive):
     def __init__(self) -> None:
         super().__init__("ends too soon")
 
 
-class Altered(Broken):
+class AlteredArchive(BrokenArchive):
     """A checksum shows that what was just read is wrong."""
 
 
-class Stream(io.RawIOBase):
+class ArchiveStream(io.RawIOBase):
     """Each read gives what is at hand, so that all that comes before a fault is delivered.
 
-    Faults become `Broken`, since parsers take an EOFError for the proper end.
+    Faults become `BrokenArchive`, since parsers take an EOFError for the proper end.
     """
 
     def __init__(self, file: io.BufferedReader, start: int = 0) -> None:
@@ -120,20 +120,20 @@ class Stream(io.RawIOBase):
         try:
             return bytes(self._plain.read1(size))
         except EOFError:
-            raise Truncated from None
+            raise TruncatedArchive from None
         except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile) as error:
             is_checksum = str(error).startswith(("CRC check failed", "Incorrect length", "Bad CRC"))
-            raise (Altered if is_checksum else Broken)(f"is corrupt ({error})") from None
+            raise (AlteredArchive if is_checksum else BrokenArchive)(f"is corrupt ({error})") from None
 
 
 @contextmanager
-def open_stream(path: Path) -> Iterator[Stream]:
+def open_stream(path: Path) -> Iterator[ArchiveStream]:
     try:
         file = path.open("rb")
     except OSError as error:
-        raise Broken(f"cannot be opened ({error.strerror})") from None
+        raise BrokenArchive(f"cannot be opened ({error.strerror})") from None
     with file:
-        yield Stream(file)
+        yield ArchiveStream(file)
 
 
 def zipped_warcs(path: Path) -> list[zipfile.ZipInfo]:
@@ -144,11 +144,11 @@ def zipped_warcs(path: Path) -> list[zipfile.ZipInfo]:
                 return []
             members = zipfile.ZipFile(file).infolist()
     except (OSError, zipfile.BadZipFile):
-        raise Broken("is a ZIP file that is cut short or corrupt") from None
+        raise BrokenArchive("is a ZIP file that is cut short or corrupt") from None
     return [each for each in members if _WARC_NAME.search(each.filename) and "/._" not in f"/{each.filename}"]
 
 
-def open_streams(path: Path) -> Iterator[Stream]:
+def open_streams(path: Path) -> Iterator[ArchiveStream]:
     """The file itself or, of a WACZ file, each WARC file in it."""
     if not (members := zipped_warcs(path)):
         with open_stream(path) as stream:
@@ -158,6 +158,6 @@ def open_streams(path: Path) -> Iterator[Stream]:
         with zipfile.ZipFile(path) as archive:
             for member in members:
                 with archive.open(member) as file:
-                    yield Stream(cast("io.BufferedReader", file), member.header_offset)
+                    yield ArchiveStream(cast("io.BufferedReader", file), member.header_offset)
     except (zipfile.BadZipFile, RuntimeError, EOFError, zlib.error) as error:  # The second is for a password.
-        raise Broken(f"cannot be unpacked ({error})") from None
+        raise BrokenArchive(f"cannot be unpacked ({error})") from None

@@ -13,16 +13,23 @@ from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
-from tabletrail.crawler.sources.model import Content, Entry
+from tabletrail.crawler.sources.model import PageBody, SourcePage
 from tabletrail.crawler.sources.payload import CUT_SHORT, payload
-from tabletrail.crawler.sources.streams import BLOCK_BYTES, Altered, Broken, Stream, Truncated, open_streams
+from tabletrail.crawler.sources.streams import (
+    BLOCK_BYTES,
+    AlteredArchive,
+    ArchiveStream,
+    BrokenArchive,
+    TruncatedArchive,
+    open_streams,
+)
 from tabletrail.errors import PageError
 from tabletrail.extract.html.document import MAX_BYTES
+from tabletrail.extract.media import may_be_readable, stated_format
 from tabletrail.extract.urls import absolute, without_fragment
 
 PAGE_STATUSES = (200, 203)
 _NOT_MODIFIED = 304
-_PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 
 @dataclass(slots=True)
@@ -43,20 +50,26 @@ class Capture:
 
     @property
     def is_page(self) -> bool:
-        return self.status in PAGE_STATUSES and self.content_type.lower().startswith(_PAGE_TYPES)
+        """Whether a crawl that asked for it would read it."""
+        return self.status in PAGE_STATUSES and may_be_readable(self.content_type)
+
+    @property
+    def may_hold_records(self) -> bool:
+        """Nobody asked for what a load finds, so it takes only what says that it is a page or a data file."""
+        return self.is_page and stated_format(self.url, self.content_type) not in (None, "zip", "gzip")
 
     @property
     def is_stylesheet(self) -> bool:
         return self.status in PAGE_STATUSES and self.content_type.lower().startswith("text/css")
 
-    def content(self) -> Content:
+    def content(self) -> PageBody:
         if self.problem:
             raise PageError(self.problem)
-        return Content(self.body, self.content_type)
+        return PageBody(self.body, self.content_type)
 
-    def entry(self) -> Entry:
+    def entry(self) -> SourcePage:
         version = f"{self.at} {zlib.crc32(self.body):x}"
-        return Entry(self.url, self.url, version, self.content, captured_at=self.at, held_bytes=len(self.body))
+        return SourcePage(self.url, self.url, version, self.content, captured_at=self.at, held_bytes=len(self.body))
 
 
 class WarcReader:
@@ -69,8 +82,8 @@ class WarcReader:
         self._waiting: dict[int, Capture] = {}
         self._waiting_for: dict[str, list[int]] = defaultdict(list)
 
-    def responses(self, stream: Stream) -> Iterator[Capture]:
-        """Raises Broken."""
+    def responses(self, stream: ArchiveStream) -> Iterator[Capture]:
+        """Raises BrokenArchive."""
         for capture in _captures(stream):
             if capture.is_revisit and (capture.is_page or capture.status == _NOT_MODIFIED):
                 number = len(self._waiting)
@@ -83,7 +96,7 @@ class WarcReader:
     def revisits(self, paths: Iterable[Path]) -> Iterator[Capture]:
         """Call this once `responses` has read all the files."""
         for path in paths if self._waiting else ():
-            with suppress(Broken):  # The first pass has reported it.
+            with suppress(BrokenArchive):  # The first pass has reported it.
                 yield from self._revisits_of(path)
         problem = "it repeats a response that is in another WARC file. Load the two together"
         for revisit in self._waiting.values():
@@ -102,31 +115,31 @@ class WarcReader:
                             yield replace(original, url=revisit.url, at=revisit.at)
 
 
-def _captures(stream: Stream) -> Iterator[Capture]:
+def _captures(stream: ArchiveStream) -> Iterator[Capture]:
     """Every response and revisit, with the bodies of the responses that are pages."""
     records = WARCIterator(stream, block_size=BLOCK_BYTES)
     try:
         for record in records:
             if record.rec_headers.get_header("Content-Length") is None:
-                raise Truncated
+                raise TruncatedArchive
             capture = _capture(record)
             try:
                 # This reaches the checksum of a record that is compressed by itself.
                 records.read_to_end()
-            except Broken as error:
-                if capture and not (record.raw_stream.limit or records.err_count or isinstance(error, Altered)):
+            except BrokenArchive as error:
+                if capture and not (record.raw_stream.limit or records.err_count or isinstance(error, AlteredArchive)):
                     yield capture  # The fault is in the next record.
                 raise
             if record.raw_stream.limit:
-                raise Truncated
+                raise TruncatedArchive
             if records.err_count:
-                raise Broken("is corrupt (a record is not as long as it says)")
+                raise BrokenArchive("is corrupt (a record is not as long as it says)")
             if capture:
                 yield capture
     except (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError):  # The last is for a missing header.
-        raise Broken("is corrupt (a record has no proper header)") from None
+        raise BrokenArchive("is corrupt (a record has no proper header)") from None
     if records.offset < stream.delivered:  # warcio takes an end within a record's headers for the proper one.
-        raise Truncated
+        raise TruncatedArchive
 
 
 def _capture(record: Any) -> Capture | None:

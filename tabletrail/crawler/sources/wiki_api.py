@@ -59,7 +59,7 @@ def _is_local(host: str) -> bool:
         return host == "localhost"
 
 
-class Api:
+class WikiApi:
     """`tick` is called about ten times a second while a call waits."""
 
     def __init__(

@@ -2,17 +2,17 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
-from urllib.parse import quote
 from xml.etree.ElementTree import Element, ParseError, iterparse
 from xml.parsers.expat import errors
 
-from tabletrail.crawler.sources.model import WIKITEXT, Content, Entry, wiki_identity, wiki_timestamp
-from tabletrail.crawler.sources.streams import Broken, Stream, Truncated
+from tabletrail.crawler.sources.model import PageBody, Redirect, SourcePage, wiki_identity, wiki_timestamp
+from tabletrail.crawler.sources.streams import ArchiveStream, BrokenArchive, TruncatedArchive
 from tabletrail.errors import PageError
+from tabletrail.extract.html.wikitext import spelt, wikitext_type
 
 _NO_ADDRESS = "wiki:///"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -26,7 +26,7 @@ _FIRST_OWN_NAMESPACE = 100
 _EXTENSION_NAMESPACES = (274, 710, 828, 1198, 2300, 2302, 2600)
 # Every wiki knows these names. They matter only in a file without <ns> elements.
 _NAMESPACES = "Media Special Talk User Project File Image MediaWiki Template Help Category Module".split()
-_REDIRECT = re.compile(r"\s*#[^\s\[]+\s*:?\s*\[\[[^\]]+\]\]")
+_REDIRECT = re.compile(r"\s*#[^\s\[]+\s*:?\s*\[\[:?([^\]#|]*)[^\]]*\]\]")
 
 
 class _Revision(NamedTuple):
@@ -34,19 +34,14 @@ class _Revision(NamedTuple):
     text: str | None
 
 
-def spelt(title: str) -> str:
-    """A title as MediaWiki writes it in a URL."""
-    return quote(title.replace(" ", "_"), safe=";@$!*(),/~:")
-
-
-def entries(stream: Stream, as_of: datetime | None, base_url: str) -> Iterator[Entry]:
-    """The articles, each at its latest revision up to `as_of`. Raises Broken."""
+def entries(stream: ArchiveStream, as_of: datetime | None, base_url: str) -> Iterator[SourcePage]:
+    """The articles, each at its latest revision up to `as_of`. Raises BrokenArchive."""
     try:
         yield from _Dump(as_of, base_url).entries(stream)
     except ParseError as error:
-        raise (Truncated() if error.code in _EARLY_ENDS else Broken(f"is corrupt ({error})")) from None
+        raise (TruncatedArchive() if error.code in _EARLY_ENDS else BrokenArchive(f"is corrupt ({error})")) from None
     except (LookupError, ValueError) as error:
-        raise Broken(f"is in an encoding that cannot be read ({error})") from None
+        raise BrokenArchive(f"is in an encoding that cannot be read ({error})") from None
 
 
 class _Dump:
@@ -55,7 +50,7 @@ class _Dump:
         self._prefix = base_url
         self._other_prefixes = {*_NAMESPACES, *(f"{name} talk" for name in _NAMESPACES)}
 
-    def entries(self, stream: Stream) -> Iterator[Entry]:
+    def entries(self, stream: ArchiveStream) -> Iterator[SourcePage]:
         events = iterparse(stream, ("start", "end"))
         _, root = next(events)
         page, chosen = root, None
@@ -91,26 +86,25 @@ class _Dump:
         prefix, colon, _ = page.findtext("{*}title", "").partition(":")
         return not (colon and prefix in self._other_prefixes)
 
-    def _entry(self, page: Element, revision: _Revision | None, language: str) -> Entry:
+    def _entry(self, page: Element, revision: _Revision | None, language: str) -> SourcePage:
         title, number = page.findtext("{*}title", ""), page.findtext("{*}id", "").strip()
         page_id = int(number) if number.isdecimal() and len(number) < 19 else None
-        url = (self._prefix or _NO_ADDRESS) + spelt(title)
+        url = (prefix := self._prefix or _NO_ADDRESS) + spelt(title)
         text = revision.text if revision else ""
-        # The mark tells of today's revision, and an earlier one may have been an article.
-        is_marked = not self._until and page.find("{*}redirect") is not None
-        if is_marked or (text and _is_redirect(text)):
-            revision = None
         body = None if text is None else text.encode()
-        return Entry(
-            wiki_identity(url, title, page_id),
-            url,
-            f"wikitext {zlib.crc32(body or b''):x} {revision.timestamp}" if revision else "none",
-            partial(_content, body) if revision else lambda: None,
-            title=title,
-            page_id=page_id,
-            language=language,
-            held_bytes=len(body or b""),
-        )
+        # The mark tells of today's revision, and an earlier one may have been an article.
+        mark = None if self._until else page.find("{*}redirect")
+        target = _redirect_target(text or "") if mark is None else mark.get("title", "")
+        read: Callable[[], PageBody | Redirect | None]
+        if target is not None:
+            version, read = f"to {target}", partial(Redirect, prefix + spelt(target[:1].upper() + target[1:]))
+        elif revision:
+            version = f"wikitext {zlib.crc32(body or b''):x} {revision.timestamp}"
+            read = partial(_content, body, wikitext_type(title, language, prefix))
+        else:
+            version, read = "none", lambda: None
+        identity = wiki_identity(url, title, page_id)
+        return SourcePage(identity, url, version, read, title, page_id, language, held_bytes=len(body or b""))
 
 
 def _holds_articles(namespace: str) -> bool:
@@ -120,12 +114,13 @@ def _holds_articles(namespace: str) -> bool:
     return number == 0 or (number >= _FIRST_OWN_NAMESPACE and number % 2 == 0 and number not in _EXTENSION_NAMESPACES)
 
 
-def _is_redirect(text: str) -> bool:
+def _redirect_target(text: str) -> str | None:
     """The word for a redirect differs by language, and so the shape decides."""
-    return bool(_REDIRECT.match(text)) and "{|" not in text
+    found = _REDIRECT.match(text)
+    return found[1].strip() if found and "{|" not in text else None
 
 
-def _content(body: bytes | None) -> Content:
+def _content(body: bytes | None, content_type: str) -> PageBody:
     if body is None:
         raise PageError("the dump holds no text for it")
-    return Content(body, WIKITEXT)
+    return PageBody(body, content_type)

@@ -59,6 +59,10 @@ def _read(file: DataFile, kind: Format, link: Linker, models: Models, *, is_unpa
     match kind:
         case "html":
             return FoundData(html=file.body)
+        case "wikitext":
+            from tabletrail.extract.html import wikitext
+
+            return FoundData(html=wikitext.page(file.text(), file.content_type), html_type="text/html; charset=utf-8")
         case "json":
             return _json(parse_json(file.text()), link)
         case "xml":

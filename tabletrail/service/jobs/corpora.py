@@ -58,11 +58,11 @@ def _total(turn: Turn) -> dict[str, int]:
     return {key: sum(counts.get(key, 0) for counts in latest.values()) for key in _COUNTS}
 
 
-def run_chunk(turn: Turn, request: Chunk) -> corpus.Loaded:
+def run_chunk(turn: Turn, request: Chunk) -> corpus.LoadReport:
     worker = turn.worker
 
-    def report(progress: corpus.Progress) -> None:
-        turn.report(asdict(msgspec.convert(progress, corpus.Progress, from_attributes=True)))
+    def report(progress: corpus.LoadProgress) -> None:
+        turn.report(asdict(msgspec.convert(progress, corpus.LoadProgress, from_attributes=True)))
 
     if wiki := request.wiki:
         turn.sleep(wiki.delay or 0)

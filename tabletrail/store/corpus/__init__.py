@@ -1,1 +1,1 @@
-"""Corpora and datasets in the catalogue. Worker processes use `records`, which does not import the driver."""
+"""Corpora, datasets and their indexes in the catalogue."""

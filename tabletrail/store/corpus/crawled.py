@@ -1,60 +1,57 @@
-"""A crawled site's stored pages, as the source of its search index."""
+"""Stored pages as a corpus reads them: a crawl's, to index them, and its own, to answer a crawl."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
+from collections.abc import Sequence
 
+import msgspec
+
+from tabletrail.extract.model import Page, RecordSet
+from tabletrail.graph.source import Outline
 from tabletrail.store.pages.records import decompress
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import LOCK_SPACE, Site
+from tabletrail.store.sites import Site
 
-_INDEXING = LOCK_SPACE + 0x103
-
-
-class CrawledPage(NamedTuple):
-    url: str
-    snapshot_id: int
-    has_tables: bool
+_decode_outline = msgspec.json.Decoder(Outline).decode
+_decode_table = msgspec.json.Decoder(RecordSet).decode
 
 
-@contextmanager
-def indexing(connection: Connection, site: Site, dataset_id: int) -> Iterator[bool]:
-    """Whether the index is behind the site's runs. If so, it counts as current once the block has ended well.
-
-    A second caller waits for the first. A crawl waits for neither.
-    """
-    latest = _run_to_index(connection, site, dataset_id)
-    if latest is None:
-        yield False
-        return
-    connection.execute("SELECT pg_advisory_lock(%s, %s)", [_INDEXING, dataset_id])
-    try:
-        latest = _run_to_index(connection, site, dataset_id)
-        yield latest is not None
-        if latest:
-            connection.execute("UPDATE _tabletrail.dataset SET indexed_run = %s WHERE id = %s", [latest, dataset_id])
-    finally:
-        if not connection.closed:
-            connection.execute("SELECT pg_advisory_unlock(%s, %s)", [_INDEXING, dataset_id])
-
-
-def _run_to_index(connection: Connection, site: Site, dataset_id: int) -> int | None:
-    """The latest run that has ended, or 0 if none has. None if the index holds it already."""
-    [(latest, indexed)] = connection.execute(
-        """SELECT coalesce(max(id), 0), (SELECT indexed_run FROM _tabletrail.dataset WHERE id = %s)
-        FROM _tabletrail.run WHERE site_id = %s AND finished_at IS NOT NULL""",
-        [dataset_id, site.id],
+def run_to_index(connection: Connection, dataset_id: int) -> int | None:
+    """A crawled site's latest run that has ended, unless the index holds it already."""
+    [(run,)] = connection.execute(
+        """SELECT nullif((
+            SELECT max(id) FROM _tabletrail.run WHERE site_id = d.site_id AND finished_at IS NOT NULL
+        ), indexed_run) FROM _tabletrail.dataset AS d WHERE id = %s""",
+        [dataset_id],
     )
-    return None if latest == indexed else int(latest)
+    return int(run) if run else None
 
 
-def crawled_pages(connection: Connection, site: Site) -> list[CrawledPage]:
-    rows = connection.execute(
-        """SELECT url, snapshot_id, EXISTS (SELECT FROM _tabletrail.page_table t WHERE t.snapshot_id = p.snapshot_id)
-        FROM _tabletrail.page p WHERE site_id = %s AND state <> 'unlinked' AND snapshot_id IS NOT NULL""",
+def mark_indexed(connection: Connection, dataset_id: int, run: int) -> None:
+    connection.execute("UPDATE _tabletrail.dataset SET indexed_run = %s WHERE id = %s", [run, dataset_id])
+
+
+def current_pages(connection: Connection, site: Site) -> list[tuple[str, int]]:
+    """The address and the snapshot of each page that is part of a crawled site."""
+    return connection.execute(
+        """SELECT url, snapshot_id FROM _tabletrail.page
+        WHERE site_id = %s AND state <> 'unlinked' AND snapshot_id IS NOT NULL""",
         [site.id],
+    ).fetchall()
+
+
+def stored_pages(connection: Connection, snapshot_ids: Sequence[int]) -> dict[int, Page]:
+    """With their record sets."""
+    rows = connection.execute(
+        """SELECT id, outline::text, ARRAY(
+            SELECT content::text FROM _tabletrail.page_table WHERE snapshot_id = s.id ORDER BY position
+        ) FROM _tabletrail.snapshot AS s WHERE id = ANY(%s::bigint[])""",
+        [list(snapshot_ids)],
+        binary=True,
     )
-    return [CrawledPage(*row) for row in rows]
+    return {id_: decoded_page(outline, tables) for id_, outline, tables in rows}
+
+
+def decoded_page(outline: str | bytes, tables: Sequence[str | bytes]) -> Page:
+    return msgspec.structs.replace(_decode_outline(outline).page, tables=list(map(_decode_table, tables)))
 
 
 def stored_body(connection: Connection, snapshot_id: int) -> tuple[bytes, str] | None:
@@ -62,3 +59,14 @@ def stored_body(connection: Connection, snapshot_id: int) -> tuple[bytes, str] |
     query = "SELECT body, content_type FROM _tabletrail.snapshot WHERE id = %s"
     found = connection.execute(query, [snapshot_id], binary=True).fetchone()
     return (decompress(found[0]), found[1]) if found else None
+
+
+def corpus_page(connection: Connection, dataset_id: int, request_key: str) -> tuple[int | None, str | None, str] | None:
+    """What a corpus has for an address: its snapshot, where it redirects to, and why it could not be read."""
+    return connection.execute(
+        """WITH pages AS MATERIALIZED (SELECT * FROM _tabletrail.corpus_page WHERE request_key = %s)
+        SELECT snapshot_id, redirect, problem FROM pages
+        WHERE dataset_id = %s AND (present OR redirect IS NOT NULL OR problem <> '')
+        ORDER BY snapshot_id DESC NULLS LAST LIMIT 1""",
+        [request_key, dataset_id],
+    ).fetchone()

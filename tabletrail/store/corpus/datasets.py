@@ -1,6 +1,7 @@
 """Datasets: all of a site's tables, under the name '', and the sets that filters have made of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -10,14 +11,19 @@ from msgspec.structs import astuple
 
 from tabletrail.errors import UsageError
 from tabletrail.extract.model import RecordSet
-from tabletrail.store.corpus.records import Place, TableRecord
+from tabletrail.store.corpus.records import TableIndex, TableOrigin, TableProfile
+from tabletrail.store.corpus.search import scope_terms
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import LOCK_SPACE, Site
 
-_TABLES_WORTH_STATISTICS, _TABLES_WORTH_WORD_STATISTICS = 1000, 20_000
-_COLUMNS = ", ".join(["dataset_id", *Place.__struct_fields__, *TableRecord.__struct_fields__])
+ProfiledTable = tuple[TableOrigin, TableProfile, TableIndex]
+
+_INDEXING = LOCK_SPACE + 0x103
+_TABLES_WORTH_STATISTICS = 1000
+_COLUMNS = ", ".join(["dataset_id", *TableOrigin.__struct_fields__, *TableProfile.__struct_fields__, "content"])
 # The binary form of json is its text, so bytes that are already encoded go in as they are.
-_TYPES = "int4 text int8 text int8 text text int4 text text text int4 int4 text[] text[] int4 jsonb int8[] text bytea"
+_TYPES = """int4 text int8 text int8 text text int4 int8 text text text text int4 int4 text[] text[] int4 jsonb int8[]
+    bytea""".split()
 _TABLES_AT_ONCE = 200
 _decode_table = msgspec.json.Decoder(RecordSet).decode
 
@@ -67,7 +73,7 @@ def remove_dataset(connection: Connection, dataset_id: int) -> None:
     connection.execute("DELETE FROM _tabletrail.dataset WHERE id = %s", [dataset_id])
 
 
-def summaries(connection: Connection, site: Site) -> list[DatasetSummary]:
+def dataset_summaries(connection: Connection, site: Site) -> list[DatasetSummary]:
     rows = connection.execute(
         """SELECT name, created_at, filters, t.* FROM _tabletrail.dataset d,
         LATERAL (SELECT count(*), coalesce(sum(rows), 0) FROM _tabletrail.corpus_table WHERE dataset_id = d.id) t
@@ -77,46 +83,87 @@ def summaries(connection: Connection, site: Site) -> list[DatasetSummary]:
     return [DatasetSummary(*row) for row in rows]
 
 
-def add_tables(connection: Connection, dataset_id: int, tables: Iterable[tuple[Place, TableRecord]]) -> None:
+def add_tables(
+    connection: Connection, dataset_id: int, tables: Sequence[ProfiledTable], copies: Sequence[RecordSet] = ()
+) -> None:
+    """With `copies`, each table has its own cells. Otherwise they are those of its snapshot."""
     statement = f"COPY _tabletrail.corpus_table ({_COLUMNS}) FROM STDIN (FORMAT BINARY)"
-    with connection.cursor() as cursor, cursor.copy(statement) as copy:
-        copy.set_types(_TYPES.split())
-        for place, table in tables:
-            copy.write_row((dataset_id, *astuple(place), *astuple(table)))
+    with connection.cursor().copy(statement) as copy:
+        copy.set_types(_TYPES)
+        for at, (origin, profile, _) in enumerate(tables):
+            content = msgspec.json.encode(copies[at]) if copies else None
+            copy.write_row((dataset_id, *astuple(origin), *astuple(profile), content))
+    add_to_index(connection, dataset_id, tables)
+
+
+def add_to_index(connection: Connection, dataset_id: int, tables: Sequence[ProfiledTable]) -> None:
+    with connection.cursor().copy("COPY _tabletrail.table_terms FROM STDIN") as copy:
+        for origin, profile, index in tables:
+            for listed in index.term_lists:
+                terms = " ".join([*scope_terms(dataset_id, index.stemmer), listed])
+                copy.write_row((dataset_id, origin.id, profile.rows, profile.columns, index.stemmer, terms))
+    statement = "COPY _tabletrail.column_values (dataset_id, table_id, name, hashes) FROM STDIN (FORMAT BINARY)"
+    with connection.cursor().copy(statement) as copy:
+        copy.set_types(["int4", "text", "text", "int4[]"])
+        for origin, _, index in tables:
+            for name, hashes in index.values.items():
+                copy.write_row((dataset_id, origin.id, name, hashes))
+
+
+def is_indexed(connection: Connection, dataset_id: int) -> bool:
+    query = "SELECT FROM _tabletrail.dataset WHERE id = %s AND is_indexed"
+    return bool(connection.execute(query, [dataset_id]).rowcount)
+
+
+def mark_indexed(connection: Connection, dataset_id: int) -> None:
+    connection.execute("UPDATE _tabletrail.dataset SET is_indexed = true WHERE id = %s", [dataset_id])
+
+
+@contextmanager
+def indexing(connection: Connection, dataset_id: int) -> Iterator[None]:
+    """Others who would index the dataset wait until the block ends."""
+    connection.execute("SELECT pg_advisory_lock(%s, %s)", [_INDEXING, dataset_id])
+    try:
+        yield
+    finally:
+        if not connection.closed:
+            connection.execute("SELECT pg_advisory_unlock(%s, %s)", [_INDEXING, dataset_id])
 
 
 def note_growth(connection: Connection, added: int) -> None:
     """Tells the planner of many new tables. Until autovacuum did, it would take their dataset for a tiny one."""
     if added >= _TABLES_WORTH_STATISTICS:
-        # Naming the columns leaves out the words, which take most of a second and matter only in a large dataset.
-        columns = "" if added >= _TABLES_WORTH_WORD_STATISTICS else "(dataset_id, rows, columns)"
         # If autovacuum is at work on the table, it gives way within a second.
-        connection.execute(f"ANALYZE _tabletrail.corpus_table {columns}")
+        connection.execute(
+            """ANALYZE _tabletrail.corpus_table (dataset_id, rows, columns),
+                _tabletrail.table_terms (dataset_id, stemmer), _tabletrail.column_values (dataset_id)"""
+        )
 
 
-def read_tables(connection: Connection, dataset_id: int, ids: Sequence[str]) -> list[tuple[Place, RecordSet]]:
+def read_tables(connection: Connection, dataset_id: int, ids: Sequence[str]) -> list[tuple[TableOrigin, RecordSet]]:
     """In order of id."""
     rows = connection.execute(
-        f"""SELECT {", ".join(Place.__struct_fields__)}, convert_to(content::text, 'UTF8')
-        FROM _tabletrail.corpus_table WHERE dataset_id = %s AND id = ANY(%s) ORDER BY id""",
+        f"""SELECT {", ".join(TableOrigin.__struct_fields__)}, convert_to(content::text, 'UTF8')
+        FROM _tabletrail.corpus_content WHERE dataset_id = %s AND id = ANY(%s) ORDER BY id""",
         [dataset_id, list(ids)],
         binary=True,
     )
-    return [(Place(*place), _decode_table(content)) for *place, content in rows]
+    return [(TableOrigin(*origin), _decode_table(content)) for *origin, content in rows if content]
 
 
 def batches(
-    connection: Connection, dataset_id: int, min_rows: int = 0, min_columns: int = 0
-) -> Iterator[list[tuple[Place, RecordSet]]]:
-    """All the tables, in order of id. Call this in a transaction. The connection is free between batches."""
-    with connection.cursor("ids") as portal:
-        portal.execute(
-            """SELECT id FROM _tabletrail.corpus_table
-            WHERE dataset_id = %s AND rows >= %s AND columns >= %s ORDER BY id""",
-            [dataset_id, min_rows, min_columns],
+    connection: Connection, dataset_id: int, min_rows: int = 0, min_columns: int = 0, *, only_unindexed: bool = False
+) -> Iterator[list[tuple[TableOrigin, RecordSet]]]:
+    """All the tables, in order of id. The connection is free between batches."""
+    query = "SELECT id FROM _tabletrail.corpus_table AS t WHERE dataset_id = %s AND id > %s"
+    if only_unindexed:
+        query += (
+            " AND NOT EXISTS (SELECT FROM _tabletrail.table_terms WHERE (table_id, dataset_id) = (t.id, t.dataset_id))"
         )
-        while ids := portal.fetchmany(_TABLES_AT_ONCE):
-            yield read_tables(connection, dataset_id, [id_ for (id_,) in ids])
+    query += f" AND rows >= %s AND columns >= %s ORDER BY id LIMIT {_TABLES_AT_ONCE}"
+    ids = [""]
+    while ids := [id_ for (id_,) in connection.execute(query, [dataset_id, ids[-1], min_rows, min_columns])]:
+        yield read_tables(connection, dataset_id, ids)
 
 
 def hold_still(connection: Connection) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
 
 import msgspec
 from psycopg import errors, sql
@@ -23,8 +25,8 @@ CREATE VIEW {schema}.pages AS
 CREATE VIEW {schema}.tables AS
     SELECT id, url, page_id, title, language, position, caption, heading, layout, rows, columns, headers, types,
         content ->> 'row_labels' AS row_labels, content ->> 'before' AS before, content ->> 'after' AS after,
-        content -> 'rows' AS cells
-    FROM _tabletrail.corpus_table WHERE dataset_id = {dataset}
+        content -> 'rows' AS cells, kind
+    FROM _tabletrail.corpus_content WHERE dataset_id = {dataset}
 """
 
 
@@ -74,6 +76,32 @@ def loaded_chunks(connection: Connection, site: Site) -> set[str]:
     """Each as I/N."""
     listed = "SELECT DISTINCT report ->> 'chunk' FROM _tabletrail.run WHERE site_id = %s AND report ? 'chunk'"
     return {chunk for (chunk,) in connection.execute(listed, [site.id])}
+
+
+def latest_loads(connection: Connection, site: Site) -> list[tuple[str, datetime, dict[str, Any]]]:
+    """The status, start and report of the last run of each source and chunk, the latest first."""
+    return connection.execute(
+        """SELECT status, started_at, report FROM (
+            SELECT DISTINCT ON (report ->> 'job') * FROM _tabletrail.run WHERE site_id = %s AND report ? 'job'
+            ORDER BY report ->> 'job', id DESC
+        ) AS latest ORDER BY id DESC""",
+        [site.id],
+    ).fetchall()
+
+
+def other_wiki(connection: Connection, site: Site, wiki: str) -> str | None:
+    """An article's address, if the corpus has articles and none of them is of this wiki.
+
+    `wiki` is what its articles' addresses begin with, after the scheme.
+    """
+    found = connection.execute(
+        """WITH articles AS NOT MATERIALIZED (
+            SELECT url FROM _tabletrail.corpus_page WHERE dataset_id = %s AND page_id IS NOT NULL
+        ) SELECT url FROM articles
+        WHERE NOT EXISTS (SELECT FROM articles WHERE starts_with(split_part(url, '://', 2), %s || '/')) LIMIT 1""",
+        [whole_dataset(connection, site), wiki],
+    ).fetchone()
+    return str(found[0]) if found else None
 
 
 def problem_pages(connection: Connection, site: Site) -> list[tuple[str, str]]:

@@ -1,32 +1,55 @@
 """The rows that the catalogue keeps for a corpus."""
 
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from tabletrail.extract.model import Layout
+from tabletrail.extract.model import Finder, Layout
+from tabletrail.store.pages.records import Reading
+
+TablePart = Literal["header", "cell", "total", "note"]
 
 
-class PageRecord(Struct, gc=False):
+class CorpusPage(Struct, gc=False):
+    """A page as its source lists it."""
+
     key: int
     version: str
     """Empty if the page could not be read."""
-    captured_at: datetime | None
     url: str
-    page_id: int | None
-    title: str
+    request_key: str | None = None
+    captured_at: datetime | None = None
+    page_id: int | None = None
+    title: str = ""
     language: str = ""
+    redirect: str | None = None
     present: bool = False
+    rejected: int = 0
     problem: str = ""
     """Why it, or one of its tables, was not read."""
 
 
-class TableRecord(Struct, array_like=True, gc=False):
-    """What follows from a table's own content, encoded and ready to copy."""
+class TableOrigin(Struct, gc=False):
+    id: str
+    page_key: int
+    url: str
+    page_id: int | None
+    title: str
+    language: str
+    position: int
+    """Among the page's record sets, from 0."""
+    snapshot_id: int | None
+
+
+class TableProfile(Struct, gc=False):
+    """What follows from a table's own content."""
 
     caption: str
     heading: str
     layout: Layout
+    kind: Finder
     rows: int
     columns: int
     headers: list[str]
@@ -35,24 +58,37 @@ class TableRecord(Struct, array_like=True, gc=False):
     characters: dict[str, int]
     marks: list[int]
     """Hashes of the table, from the most particular to the most general."""
-    words: str
-    content: bytes
 
 
-class Place(Struct, gc=False):
-    """Where a table is from."""
-
-    id: str
-    page_key: int
-    url: str
-    page_id: int | None
-    title: str
-    language: str
-    position: int
-    """Among the page's data tables, from 0."""
+class TableIndex(NamedTuple):
+    stemmer: str
+    term_lists: list[str]
+    """Each has terms with spaces between them."""
+    values: dict[str, list[int]]
+    """By column, the hashes of its distinct values."""
 
 
-class Hit(Struct, gc=False):
+@dataclass
+class PageUpdate:
+    page: CorpusPage
+    tables: dict[int, tuple[TableProfile, TableIndex]] = field(default_factory=dict)
+    """By position."""
+    reading: Reading | None = None
+    """The snapshot to store, unless a crawl has stored it as `snapshot_id`."""
+    snapshot_id: int | None = None
+
+
+class CellMatch(Struct):
+    """Where a table has the words of a search. Rows and columns count from 0 within their part."""
+
+    part: TablePart
+    row: int
+    column: int
+    header: str
+    text: str
+
+
+class TableSummary(Struct):
     """A table without its cells."""
 
     id: str
@@ -67,9 +103,11 @@ class Hit(Struct, gc=False):
     columns: int
     headers: list[str]
     types: list[str]
+    kind: Finder
+    match: CellMatch | None = None
 
 
-class Size(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+class SizeLimits(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """Limits on a table's records and columns. Each includes its own value."""
 
     min_rows: int | None = None

@@ -3,8 +3,9 @@
 import pytest
 
 import tabletrail
+from tabletrail import corpus
 from tabletrail.errors import CrawlError, UsageError
-from tests.corpus.support import page, ships, table, warc
+from tests.corpus.support import page, ships, table, warc, xml_dump, xml_page
 
 
 def listing(*hrefs):
@@ -54,6 +55,24 @@ def test_a_crawl_stays_within_its_folder(db, live, tmp_path, cli):
         (tmp_path / name).write_text(text)
     report = cli("crawl", live.url("/v1/docs/"), "--archive", tmp_path / "docs", "--db", db, "--json").json()
     assert sorted(relation["rows"] for relation in report["relations"]) == [4, 9]
+
+
+def test_a_loaded_wiki_is_built_into_relations(db, tmp_path):
+    cells = "{|\n! Ship !! Built\n|-\n| %s || 1901\n|-\n| %s || 1902\n|}"
+    fleets = "{|\n! Fleet !! Base\n|-\n| [[North Fleet]] || Kiel\n|-\n| [[Flotte süd]] || Emden\n|}"
+    texts = {
+        "List of fleets": fleets,
+        "North Fleet": cells % ("Ada", "Bea"),
+        "Flotte süd": "#REDIRECT [[South Fleet]]",
+        "South Fleet": cells % ("Cox", "Dot"),
+    }
+    pages = (xml_page(n, title, ("2020-01-01", text)) for n, (title, text) in enumerate(texts.items(), 1))
+    (tmp_path / "dump.xml").write_text(xml_dump(*pages), encoding="utf-8")
+    corpus.load_archives([tmp_path / "dump.xml"], corpus.Load("wiki"), db, base_url="http://127.0.0.1/wiki/")
+    site = tabletrail.crawl("http://127.0.0.1/wiki/List_of_fleets", name="s", db=db, archive="corpus:wiki")
+    assert (sizes(site), site.report.complete) == ([2, 4], True)
+    with pytest.raises(UsageError, match="not a corpus"):
+        tabletrail.crawl("http://127.0.0.1/", name="t", db=db, archive="corpus:s")
 
 
 def test_the_wrong_archive_is_a_clear_error(db, live, tmp_path):

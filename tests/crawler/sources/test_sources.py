@@ -9,16 +9,12 @@ from datetime import UTC, datetime
 import brotli
 import pytest
 
-from tabletrail.corpus.jobs import PageJob
-from tabletrail.corpus.worker import read_job
 from tabletrail.crawler.sources.archives import Archives
-from tabletrail.crawler.sources.model import WIKITEXT, Damage, Entry, wiki_identity
+from tabletrail.crawler.sources.model import Damage, SourcePage, wiki_identity
 from tabletrail.crawler.sources.streams import zstd
-from tabletrail.crawler.sources.wikitext import to_html
 from tabletrail.errors import PageError, UsageError
 from tabletrail.store.pages.records import compress
 from tests.corpus.support import enterprise_line, page, ships, tar, warc, xml_dump, xml_page
-from tests.support.reading import read
 
 BODIES = [ships(5 + n, f"Hull{n}") for n in range(4)]
 CAPTURES = [(f"http://site.test/{n}", page(f"P{n}", body)) for n, body in enumerate(BODIES)]
@@ -35,7 +31,9 @@ ARCHIVES = {
 def listed(tmp_path, data, **options):
     (path := tmp_path / "archive").write_bytes(data)
     found = list(Archives([path], **options))
-    return [each for each in found if isinstance(each, Entry)], [each.message for each in found if type(each) is Damage]
+    return [each for each in found if isinstance(each, SourcePage)], [
+        each.message for each in found if type(each) is Damage
+    ]
 
 
 def assert_whole(entries):
@@ -188,9 +186,13 @@ def test_a_dump_gives_articles_at_a_date(tmp_path):
     ).encode()
 
     def texts(**options):
-        return {each.url: found.body for each in listed(tmp_path, dump, **options)[0] if (found := each.read())}
+        return {each.url: found[0] for each in listed(tmp_path, dump, **options)[0] if (found := each.read())}
 
-    assert texts() == {"https://wiki.test/wiki/A/B_%C3%A9": b"new", "https://wiki.test/wiki/Later": b"text"}
+    assert texts() == {
+        "https://wiki.test/wiki/A/B_%C3%A9": b"new",
+        "https://wiki.test/wiki/Later": b"text",
+        "https://wiki.test/wiki/Merged": "https://wiki.test/wiki/X",
+    }
     assert list(texts(as_of=datetime(2021, 1, 1, tzinfo=UTC)).values()) == [b"old", b"once"]
 
 
@@ -223,62 +225,3 @@ def test_a_folder_without_pages_is_refused(tmp_path):
     (tmp_path / "a.warc").write_bytes(ARCHIVES["warc"])
     with pytest.raises(UsageError, match="holds no HTML pages"):
         Archives([tmp_path])
-
-
-WIKITABLE = """{{Infobox|a=b}}
-== Fleet ==
-The '''fleet''' of [[Saltby|the port]].<ref>Cited</ref> [[File:Quay.jpg|thumb|A quay]]
-{| class="wikitable"
-|+ style="color: red" | Ships
-! Ship !! Port !! Length
-|-
-| ''[[ada]] || rowspan=2 | Saltby<ref name="a" /> || 12<!-- 13? -->
-|-
-| <nowiki>[[B]] &amp; ''C''</nowiki> || 1{{frac|1|2}}
-|-
-| [https://site.test/d D]<br>two || a <b c || <span style="display:none">9</span>+5
-|}
-Afterwards.
-[[Категория:Суда]] [[de:Flotte]]
-== Next ==
-"""
-
-
-def test_wikitext_tables_read_as_they_would_render():
-    html = to_html(WIKITABLE, "https://wiki.test/wiki/A/B", "A/B")
-    [table] = read(html.encode(), "https://wiki.test/wiki/A/B", surroundings=True).tables
-    assert (table.caption, table.heading, table.headers) == ("Ships", "Fleet", ["Ship", "Port", "Length"])
-    assert table.rows == [
-        ["ada", "Saltby", "12"],
-        ["[[B]] & ''C''", "Saltby", "1{{frac|1|2}}"],
-        ["D\ntwo", "a <b c", "+5"],
-    ]
-    assert [link.url for link in table.links] == ["https://wiki.test/wiki/Ada", "https://site.test/d"]
-    assert (table.before, table.after) == ("The fleet of the port.", "Afterwards.")
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        (":: ", "|}"),
-        ("<!-- a\nnote -->", "|}"),
-        ("<onlyinclude>", "|}</onlyinclude>"),
-        ("{{sticky}}", "|}"),
-        ("", ""),
-        ("", "{{end}}\nProse.\n{{navbox\n| a = b\n}}"),
-    ],
-)
-def test_a_wikitext_table_is_found_however_it_begins_and_ends(before, after):
-    cells = "{|\n! Ship !! Built\n|-\n| Ada || 1901\n|-\n| Bea || 1902\n"
-    html = to_html(f"Intro\n{before}{cells}{after}\n== Next ==\n{cells}|}}", "https://wiki.test/wiki/A", "A")
-    tables = read(html).tables
-    assert [table.rows for table in tables] == [[["Ada", "1901"], ["Bea", "1902"]]] * 2
-
-
-def test_a_template_stays_in_a_cell_of_an_unclosed_html_table():
-    assert to_html("{{a}}<table><tr><td>1{{frac|1|2}}", "", "") == "<table><tr><td>1{{frac|1|2}}"
-
-
-def test_a_page_without_a_web_address_keeps_its_links():
-    [table] = read_job(PageJob("wiki:///A", WIKITEXT, WIKITABLE.encode(), "A", "en"), "").tables
-    assert b'"wiki:///Ada"' in table.content

@@ -5,12 +5,11 @@ In a cell, a template stays as it is written. To drop it would turn `1{{frac|1|2
 
 import re
 from html import escape
+from urllib.parse import parse_qsl, quote, urlencode
 
 import mwparserfromhell
 from mwparserfromhell.nodes import ExternalLink, Heading, Node, Tag, Template, Text, Wikilink
 from mwparserfromhell.wikicode import Wikicode
-
-from tabletrail.crawler.sources.xml_dump import spelt
 
 _HAS_TABLE = re.compile(r"\{\||<table", re.IGNORECASE)
 _UNSEEN = frozenset("ref references gallery includeonly imagemap timeline graph templatestyles templatedata".split())
@@ -33,12 +32,26 @@ _TABLE_START = re.compile(r"(?:[:\s]|__[A-Z]+__|</?(?:no|only)include>|\{\{[^{}]
 _TABLE_END = re.compile(r"\s*\|\}(?!\})")
 
 
-def to_html(wikitext: str, url: str, title: str) -> str:
+def wikitext_type(title: str, language: str, link_prefix: str) -> str:
+    """The content type of an article. `link_prefix` is what the wiki's addresses have before a title."""
+    about = urlencode({"title": title, "language": language, "links": link_prefix})
+    return f'text/x-wiki; charset=utf-8; about="{about}"'
+
+
+def spelt(title: str) -> str:
+    """A title as MediaWiki writes it in a URL."""
+    return quote(title.replace(" ", "_"), safe=";@$!*(),/~:")
+
+
+def page(wikitext: str, content_type: str) -> bytes:
+    """Wikitext does not say where its links lead, or what its title and language are. `wikitext_type` does."""
+    about = dict(parse_qsl(content_type.partition("; about=")[2].strip('"')))
+    head = f'<html lang="{escape(about.get("language", ""))}"><title>{escape(about.get("title", ""))}</title>'
     if not _HAS_TABLE.search(wikitext):
-        return ""
+        return head.encode()
     # One unclosed pair of apostrophes would make the parser give up on a whole table.
     code = mwparserfromhell.parse(_with_plain_tables(wikitext), skip_style_tags=True)
-    return _Renderer(url.removesuffix(spelt(title))).render(code)
+    return (head + _WikitextRenderer(about.get("links", "")).render(code)).encode()
 
 
 def _with_plain_tables(wikitext: str) -> str:
@@ -70,7 +83,7 @@ def _last_line(lines: list[str], start: int) -> int:
     return last
 
 
-class _Renderer:
+class _WikitextRenderer:
     def __init__(self, link_prefix: str) -> None:
         self._link_prefix = link_prefix
         self._tables = 0

@@ -1,0 +1,80 @@
+"""Brings a dataset's index up to date. A crawled site is indexed from its stored tables, with no page read again."""
+
+from contextlib import closing
+
+from tabletrail.corpus.profile import Profiler, hashed
+from tabletrail.corpus.progress import LoadProgress, Watcher
+from tabletrail.extract.model import RecordSet
+from tabletrail.store.corpus import crawled, datasets
+from tabletrail.store.corpus.records import CorpusPage, PageUpdate
+from tabletrail.store.corpus.writer import PageWriter
+from tabletrail.store.server.connection import Connection
+from tabletrail.store.sites import Site
+
+_PAGES_AT_ONCE = 200
+
+
+def update_index(
+    connection: Connection, site: Site, dataset_id: int, progress: Watcher | None, *, is_whole: bool = True
+) -> None:
+    """A second caller waits for the first. A crawl waits for neither."""
+    is_crawl = is_whole and site.kind == "crawl"
+    if datasets.is_indexed(connection, dataset_id) and not (is_crawl and crawled.run_to_index(connection, dataset_id)):
+        return
+    profiler = Profiler(connection, site.settings.locale, joinable=is_whole and not is_crawl)
+    watch = progress or (lambda _: None)
+    with datasets.indexing(connection, dataset_id):
+        if not datasets.is_indexed(connection, dataset_id):
+            _index_older_tables(connection, dataset_id, profiler, watch)
+        if is_crawl and (run := crawled.run_to_index(connection, dataset_id)):
+            _index_crawl(connection, site, dataset_id, profiler, watch)
+            crawled.mark_indexed(connection, dataset_id, run)
+
+
+def page_update(page: CorpusPage, record_sets: list[RecordSet], profiler: Profiler) -> PageUpdate:
+    """Lists beside the main content, and lone JSON objects, are of use only to a crawl that compares many pages."""
+    tables = {
+        position: profiler.profile(each, page.title, page.language)
+        for position, each in enumerate(record_sets)
+        if each.rows and (each.finder == "table" or not (each.secondary or len(each.rows) == 1))
+    }
+    return PageUpdate(page, tables)
+
+
+def _index_older_tables(connection: Connection, dataset_id: int, profiler: Profiler, watch: Watcher) -> None:
+    """Those that were stored before the index had its present form. If this is cut off, the next call goes on."""
+    count = 0
+    for batch in datasets.batches(connection, dataset_id, only_unindexed=True):
+        profiled = [(origin, *profiler.profile(table, origin.title, origin.language)) for origin, table in batch]
+        with connection.transaction():
+            datasets.add_to_index(connection, dataset_id, profiled)
+        count += len(batch)
+        watch(LoadProgress(tables=count))
+    datasets.mark_indexed(connection, dataset_id)
+    datasets.note_growth(connection, count)
+
+
+def _index_crawl(connection: Connection, site: Site, dataset_id: int, profiler: Profiler, watch: Watcher) -> None:
+    pages, count = crawled.current_pages(connection, site), 0
+    with closing(PageWriter(connection, site, dataset_id, "crawl")) as writer:
+        for first in range(0, len(pages), _PAGES_AT_ONCE):
+            batch = {
+                snapshot_id: CorpusPage(hashed(url), f"{snapshot_id} {site.settings.locale}", url, present=True)
+                for url, snapshot_id in pages[first : first + _PAGES_AT_ONCE]
+            }
+            known = writer.look_up([page.key for page in batch.values()])
+            changed = [
+                i for i, page in batch.items() if page.key not in known or known[page.key].version != page.version
+            ]
+            updates = []
+            for snapshot_id, stored in crawled.stored_pages(connection, changed).items():
+                page = batch[snapshot_id]
+                page.title, page.language = stored.title or stored.heading, stored.language
+                page.rejected = stored.rejected
+                updates.append(update := page_update(page, stored.tables, profiler))
+                update.snapshot_id = snapshot_id
+                count += len(update.tables)
+            writer.save(updates)
+            watch(LoadProgress(read=first + len(batch), tables=count, left=len(pages) - first - len(batch)))
+        writer.sweep()
+    datasets.note_growth(connection, count)
