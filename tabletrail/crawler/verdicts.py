@@ -86,7 +86,9 @@ def on_unreadable(known: Known, reason: str) -> PageRecord:
 def on_trouble(known: Known, answer: Reply, *, accept_removals: bool) -> PageRecord:
     if answer.status in _GONE:
         gone = PageRecord(answer.url, state="gone", reason=answer.reason)
-        return gone if accept_removals or not had_data(known) else _if_confirmed(known, gone, answer.reason)
+        # Any page that a link led to may have given its row a title or fields.
+        described = had_data(known) or (known.summary is not None and not known.page.searched)
+        return _if_confirmed(known, gone, answer.reason) if described and not accept_removals else gone
     if answer.trouble == "excluded":
         return replace(known.page, state="skipped", reason=answer.reason)
     if answer.trouble == "skipped" and (accept_removals or not had_data(known)):

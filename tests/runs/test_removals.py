@@ -94,3 +94,17 @@ def test_a_row_that_the_users_table_refers_to_stays_and_the_rest_goes_on(fleet, 
     report = tabletrail.open_site("fleet", db=fleet.db).build(accept_removals=True).report
     assert report.complete == bool(action) == any("ON DELETE CASCADE ran there" in note for note in report.notes)
     assert len(fleet.sql("SELECT * FROM notes")) == (0 if action else 1)
+
+
+@pytest.mark.parametrize("answer", [page("Error", "<p>Try later.</p>", RATES), Response("Not found", 404)])
+def test_a_broken_page_empties_no_fields_until_a_later_crawl_agrees(fleet, answer):
+    for n, name in enumerate(NAMES):
+        fields = f"<dl><dt>Builder<dd>{name} Yard<dt>Crew<dd>{5 + n}</dl>"
+        fleet.overrides[f"/ship/{n}"] = page(name, fields, RATES)
+    site, before = fleet.crawl(), fleet.dump()["ships"]
+    fleet.overrides["/ship/2"] = answer
+    assert not fleet.crawl().report.complete
+    site.build()
+    assert fleet.dump()["ships"] == before
+    assert fleet.crawl().report.complete
+    assert fleet.sql("SELECT builder, crew FROM fleet.ships WHERE _id = 3") == [(None, None)]

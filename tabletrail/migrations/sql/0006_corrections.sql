@@ -17,11 +17,12 @@ SELECT id, 1, 1,
 FROM _tabletrail.site, (VALUES (ARRAY['start', 'depth', 'delay', 'locale', 'render'])) AS known (options)
 WHERE kind = 'crawl';
 
--- Lists that lost whole pages of rows. The rows stay until a later pass finds the same pages missing.
+-- Data that one pass found missing, and that stays published until a later pass finds the same.
 CREATE TABLE _tabletrail.held_removal (
     site_id integer NOT NULL REFERENCES _tabletrail.site ON DELETE CASCADE,
     relation text NOT NULL,  -- by the name that tabletrail gave it
-    pages text[] NOT NULL,
-    pass integer NOT NULL  -- the one that found them missing
+    missing text[] NOT NULL,  -- the pages that a list has lost, or the row and the columns that have lost their values
+    pass integer NOT NULL,
+    seen_at timestamptz NOT NULL
 );
 CREATE INDEX ON _tabletrail.held_removal (site_id);
