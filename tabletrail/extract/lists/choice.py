@@ -1,7 +1,9 @@
 """Which of a page's lists are its main content, by their weight beside its other lists, its tables and its prose."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
+from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
@@ -13,6 +15,8 @@ _LEAST_SHARE = 0.4
 """A list is main content if it weighs this share of the heaviest."""
 _INTRODUCTION = 500
 """This much prose may stand before a list without making the page an article."""
+_ARTICLE = 5000
+"""With this much prose, a page's unclassed lists are its author's and not its template's."""
 _SHOWCASE = re.compile(r"carousel|featured|highlights|slide|swiper|ticker", re.IGNORECASE)
 _COMMENTS = re.compile(r"comment|disqus|kommentar|comentario", re.IGNORECASE)
 _MANY = 15
@@ -23,7 +27,8 @@ def choose(found: list[Listing], outline: Outline, chrome: Chrome, tables: Colle
     """Says of each list that is not main content why it is not. `tables` are the page's data tables."""
     content = [listing for listing in found if not listing.passed_over]
     records = [record for listing in content if listing.fields > 1 for record in listing.records]
-    prose = list(_prose(outline.root, {block for record in records for block in siblings_of(record)}, chrome))
+    passages = sorted(_prose(outline.root, {block for record in records for block in siblings_of(record)}, chrome))
+    places, totals = [at for at, _ in passages], [0, *accumulate(length for _, length in passages)]
     title = _title(outline, records)
     weights = {listing: listing.weight * _prominence(listing, title, outline) for listing in content}
     heaviest = max(weights.values(), default=0)
@@ -32,6 +37,7 @@ def choose(found: list[Listing], outline: Outline, chrome: Chrome, tables: Colle
         if weight < _LEAST_SHARE * heaviest:
             listing.secondary = "another list on the page is much larger"
             continue
+        before = totals[bisect_left(places, listing.records[0].start)]
         within = _tables_within(listing, outline)
         listing.holds_tables = bool(within)
         table_length = sum(length for table, length in lengths.items() if table not in within)
@@ -41,8 +47,11 @@ def choose(found: list[Listing], outline: Outline, chrome: Chrome, tables: Colle
             continue
         elif weight * (2 if listing.fields > 1 else 0.5) < table_length:
             listing.secondary = "the page's tables hold more"
-        elif _is_outweighed(listing, weight, prose, outline):
+        elif _is_outweighed(listing, weight, before, totals[-1] - before, outline):
             listing.secondary = "the page is mostly prose"
+    for listing in content if totals[-1] > _ARTICLE else ():
+        if listing.secondary and not listing.records[0].classes and listing.records[0].tag != "tr":
+            listing.passed_over = "it is a part of an article's text"
 
 
 def _tables_within(listing: Listing, outline: Outline) -> set[int]:
@@ -71,10 +80,8 @@ def _prominence(listing: Listing, title: Block | None, outline: Outline) -> floa
     return 0.5 if title and listing.records[-1].end <= title.start else 1
 
 
-def _is_outweighed(listing: Listing, weight: float, prose: list[tuple[int, int]], outline: Outline) -> bool:
+def _is_outweighed(listing: Listing, weight: float, before: int, after: int, outline: Outline) -> bool:
     """An article stands before its comments and teasers, while a shop puts its essay after its goods."""
-    before = sum(length for at, length in prose if at < listing.records[0].start)
-    after = sum(length for _, length in prose) - before
     if before > _INTRODUCTION and _is_marked(listing.records[0], _COMMENTS, outline):
         return True
     return weight < 2 * max(0, before - _INTRODUCTION) + 2 * max(0, before - 2 * _INTRODUCTION) + 0.5 * after

@@ -7,6 +7,7 @@ from tabletrail.extract.lists.kinds import date_in
 from tabletrail.extract.lists.naming import name_columns
 from tabletrail.extract.lists.words import class_words
 
+_MOST_COLUMNS = 100
 _RARE = 0.3
 _NUMBERS = re.compile(r"\d+")
 _ACTIONS = frozenset(
@@ -28,6 +29,7 @@ def cleaned(columns: list[ListColumn], rows: int, headers: list[str]) -> list[Li
         if not column.kind:
             column.texts = {row: bare for row, text in column.texts.items() if (bare := _unpunctuated(text))}
     columns = [column for column in _with_dates_once(columns) if column.texts or any(column.links.values())]
+    columns = _within_limit(columns)
     texts = [column for column in columns if column.kind in ("", "date") and column.texts]
     for column, header in zip(texts, headers, strict=True) if len(texts) == len(headers) else ():
         column.label = header
@@ -40,6 +42,26 @@ def cleaned(columns: list[ListColumn], rows: int, headers: list[str]) -> list[Li
     _gather_strays(columns, rows)
     _number_namesakes(columns)
     return columns
+
+
+def _within_limit(columns: list[ListColumn]) -> list[ListColumn]:
+    """Past the limit, the rarest fields share one column, a line each."""
+    if len(columns) <= _MOST_COLUMNS:
+        return columns
+    kept = set(sorted(columns, key=lambda column: -len(column.texts))[: _MOST_COLUMNS - 1])
+    rest = ListColumn({}, {}, (), label="other fields")
+    for column in columns:
+        if column not in kept:
+            _append(rest, column)
+    return [*(column for column in columns if column in kept), rest]
+
+
+def _append(home: ListColumn, column: ListColumn) -> None:
+    for row, text in column.texts.items():
+        line = f"{column.label}: {text}" if column.label else text
+        home.texts[row] = f"{home.texts[row]}\n{line}" if row in home.texts else line
+    for row, links in column.links.items():
+        home.links.setdefault(row, {}).update(links)
 
 
 def _unpunctuated(text: str) -> str:
@@ -148,10 +170,7 @@ def _gather_strays(columns: list[ListColumn], rows: int) -> None:
     for column in columns:
         if column.header in ("description", "details") and not column.label:
             if home and len(column.texts) < _RARE * rows:
-                for row, text in column.texts.items():
-                    home.texts[row] = f"{home.texts[row]}\n{text}" if row in home.texts else text
-                for row, links in column.links.items():
-                    home.links.setdefault(row, {}).update(links)
+                _append(home, column)
                 column.texts = {}
             elif column.header == "description" or len(column.texts) < _RARE * rows:
                 home = column

@@ -1,6 +1,7 @@
 """The header row of a list that is drawn as a table."""
 
 import re
+from bisect import bisect_left
 
 from tabletrail.extract.html.text import tidy
 from tabletrail.extract.lists.outline import HEADINGS, TEXT, Block, Outline
@@ -20,7 +21,8 @@ def header_row(records: list[Block], outline: Outline) -> Block | None:
             return first
     for block in (first, *outline.ancestors(first)[:2]):
         siblings = outline.blocks[block.parent].children if block.parent >= 0 else ()
-        if before := [sibling for sibling in siblings if sibling.end <= block.start and sibling.length]:
+        at = bisect_left(siblings, block.start, key=lambda sibling: sibling.start)
+        if before := [sibling for sibling in siblings[max(0, at - 3) : at] if sibling.length]:
             row = before[-1]
             return row if _HEADER_CLASS.search(row.classes) and _are_headers(row, records[:_SAMPLE], outline) else None
     return None
