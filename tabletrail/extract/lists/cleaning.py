@@ -123,7 +123,11 @@ def _without_copies(columns: list[ListColumn], rows: int) -> list[ListColumn]:
         if targets and targets <= known and (not column.texts or _is_constant(column) or rows == 1):
             continue
         twin = by_texts.setdefault(tuple(column.texts.items()), column) if column.texts else column
-        is_copy = twin is not column and not column.label and any(len(text) > 8 for text in column.texts.values())
+        is_copy = (
+            twin is not column
+            and not column.label
+            and any(len(text) > 4 and not text.isdigit() for text in column.texts.values())
+        )
         if is_copy and (not twin.links or not column.links or twin.links == column.links):
             twin.links = twin.links or column.links
         else:

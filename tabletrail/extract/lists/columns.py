@@ -1,5 +1,7 @@
 """Aligns the fields of a list's records into columns."""
 
+import re
+
 from msgspec import Struct
 
 from tabletrail.extract.html.document import Document
@@ -12,6 +14,7 @@ from tabletrail.extract.lists.parts import Part, Slot, parts
 from tabletrail.extract.lists.words import class_words
 from tabletrail.extract.model import SEPARATOR
 
+_ISO_DATE = re.compile(r"\d{4}-\d\d|\d\d:\d\d")
 _IMAGE_SOURCES = ("data-src", "data-original", "data-lazy-src", "src")
 _COUNTING_WORDS = frozenset("zero one two three four five".split())
 _MOST_RARE_COLUMNS = 20
@@ -55,7 +58,7 @@ class Aligner:
     def align(self, records: list[Block], *, may_have_children: bool) -> Aligned:
         """Repeated parts that may not be children are joined."""
         aligned = Aligned(records[0], len(records), may_have_children)
-        self._read(Part(list(enumerate(records))), (), Labels(self._outline), aligned)
+        self._read(Part(list(enumerate(records))), (), Labels(self._outline, len(records)), aligned)
         return aligned
 
     def _read(self, part: Part, path: tuple[Block, ...], labels: Labels, aligned: Aligned) -> None:
@@ -80,7 +83,7 @@ class Aligner:
             columns.append(ListColumn(values, {row: self._links(block) for row, block in slot if block.linked}, path))
         else:
             self._split(part, path, labels, aligned)
-        if dates := {row: date.strip() for row, block in slot if (date := block.attributes.get("datetime"))}:
+        if dates := {row: date for row, block in slot if (date := _machine_date(block))}:
             columns.insert(first, ListColumn(dates, {}, path, kind="date"))
         if part.label and (named := next((c for c in columns[first:] if c.kind not in ("image", "link")), None)):
             named.label = named.label or part.label
@@ -170,6 +173,11 @@ class Aligner:
         words = {row: text for row, block in slot if (text := _stated(block))}
         is_data = is_alone or len(set(words.values())) > 1 or "content" in slot[0][1].attributes
         return [ListColumn(words, {}, path)] if is_data else []
+
+
+def _machine_date(block: Block) -> str:
+    date = (block.attributes.get("datetime") or "").strip()
+    return date if _ISO_DATE.match(date) else ""
 
 
 def _stated(block: Block) -> str:

@@ -1,10 +1,9 @@
 """Why a family of like blocks may be no list of records, from a sample of its members."""
 
-from collections.abc import Iterator
 from statistics import median_low
 
 from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.extract.lists.outline import CONTROL, HEADINGS, INLINE, RUN, TEXT, Block, lines
+from tabletrail.extract.lists.outline import CONTROL, HEADINGS, INLINE, RUN, TEXT, Block, lines, opens_with_link
 from tabletrail.extract.lists.words import class_words
 
 _FLOW = frozenset("blockquote ol p table ul".split())
@@ -43,17 +42,9 @@ def _are_labelled_values(sample: list[Block], count: int, fields: int) -> bool:
 
 
 def _opens_with_label(record: Block) -> bool:
-    opening = list(_opening(record))
-    if any(block.href for block in opening) or record.text[0].isdigit():
+    if opens_with_link(record) or record.text[0].isdigit():
         return False
-    return any(block.tag in ("dt", "th") for block in opening) or any(colon in record.text[:40] for colon in ":：")
-
-
-def _opening(block: Block) -> Iterator[Block]:
-    """The blocks around its first text, outermost first."""
-    yield block
-    if first := next((child for child in block.children if child.length), None):
-        yield from _opening(first)
+    return record.children[0].tag in ("dt", "th") or any(colon in record.text[:40] for colon in ":：")
 
 
 def _is_tile(record: Block) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tabletrail.extract.html.text import tidy
 from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.extract.lists.outline import HEADINGS, INLINE, RUN, TEXT, Block, Outline, run_of
+from tabletrail.extract.lists.outline import HEADINGS, INLINE, RUN, TEXT, Block, Outline, opens_with_link, run_of
 from tabletrail.extract.lists.words import FIELD_WORDS, class_words, meanings
 
 _PREFIX = re.compile(r"\W{0,3}([^\W\d][^:：\n]{0,39}?) ?(?::\s|：)\s*(?=\S)")
@@ -26,6 +26,8 @@ class _Uses(Struct):
     texts: Counter[str]
     prefixes: Counter[str]
     kinds: Counter[str]
+    enough: int = 2
+    """How many rows must have a text with a colon for it to be a label."""
     has_labels: bool = False
     """Whether some marked label recurs. Then so may one that only this record has."""
 
@@ -33,13 +35,18 @@ class _Uses(Struct):
 class Labels:
     """The labels of one list."""
 
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, records: int) -> None:
         self._outline = outline
+        self._many = max(2, records // 4)
+        """How many records must have a text with no colon for it to be a label."""
         self._known: set[str] = set()
         """Texts that recur as labels, and so are labels even where only one record has them."""
 
-    def attach(self, rows: list[list[Block]]) -> list[list[tuple[str, Block]]]:
-        """Each row of siblings without its labels, and each value with its label if it has one."""
+    def attach(self, rows: list[list[Block]], *, is_free: bool) -> list[list[tuple[str, Block]]]:
+        """Each row of siblings without its labels, and each value with its label if it has one.
+
+        In text that an author wrote, which `is_free`, a colon makes a label only if many records have it.
+        """
         uses = _Uses(
             len(rows),
             Counter(text for row in rows for text in {block.text for block in row if block.pieces == 1}),
@@ -47,7 +54,8 @@ class Labels:
             Counter(kind for row in rows for kind in {block.kind for block in row}),
         )
         marked = [uses.texts[block.text] > 1 for row in rows for block in row if _is_marked(block)]
-        uses.has_labels = 2 * sum(marked) > len(marked)
+        uses.has_labels = 2 * sum(marked) > len(marked) and not is_free
+        uses.enough = max(2, len(rows) // 4) if is_free else 2
         return [self._labelled(row, uses) for row in rows]
 
     def leading(self, members: list[tuple[int, Block]]) -> list[str]:
@@ -56,7 +64,8 @@ class Labels:
             return _link_labels([block for _, block in members])
         texts = [self._inner_label(block) for _, block in members]
         uses = Counter(text for _, text in {(at, text) for (at, _), text in zip(members, texts, strict=True) if text})
-        if 2 * len(uses) > uses.total() or uses.total() < 0.9 * sum(map(bool, texts)):
+        once = sum(count == 1 for count in uses.values())
+        if 5 * once > uses.total() or uses.total() < 0.9 * sum(map(bool, texts)):
             parents = len({at for at, _ in members})
             return [text if uses[text] > max(1, parents / 2) else "" for text in texts]
         self._known.update(uses)
@@ -65,7 +74,7 @@ class Labels:
     def _inner_label(self, block: Block) -> str:
         """Its first words, or those after its figure."""
         text = prefix(block.text)[0]
-        if not text and block.pieces > 1:
+        if not text and block.pieces > 1 and not opens_with_link(block):
             text = block.text if _is_words(block.text) else self._outline.blocks[block.end - 1].text
         return text if _is_words(text) else ""
 
@@ -98,8 +107,14 @@ class Labels:
         if text in self._known:
             return True
         if _is_marked(block):
-            return uses.texts[text] > 1 or uses.rows == 1 or uses.has_labels
-        if block.linked or block.tag == "button" or not value.length or not _is_words(text) or uses.texts[text] < 2:
+            return uses.texts[text] >= uses.enough or uses.rows == 1 or uses.has_labels
+        if (
+            block.linked
+            or block.tag == "button"
+            or not value.length
+            or not _is_words(text)
+            or uses.texts[text] < self._many
+        ):
             return False
         if block.tag == TEXT:
             return uses.texts[text] >= uses.rows / 2 and self._on_one_line(block, value)
@@ -109,7 +124,7 @@ class Labels:
             return False
         if uses.texts[text] < uses.kinds[block.kind] or _names_a_field(block) or value.prose:
             return False
-        return is_pair or (block.kind != value.kind and self._on_one_line(block, value))
+        return is_pair or (block.kind != value.kind and not _names_a_field(value) and self._on_one_line(block, value))
 
     def _names_figure(self, block: Block, before: Block, after: list[Block], uses: _Uses) -> bool:
         """Whether it is the words after a number, as in "12 replies"."""

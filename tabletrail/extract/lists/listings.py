@@ -1,6 +1,8 @@
 """Which families of like blocks are lists of records, and which only hold such lists or are no lists at all."""
 
 from bisect import bisect_left
+from functools import reduce
+from operator import and_
 from statistics import median_low
 
 from msgspec import Struct
@@ -8,13 +10,13 @@ from msgspec import Struct
 from tabletrail.extract.lists.chrome import Chrome
 from tabletrail.extract.lists.doubts import doubt
 from tabletrail.extract.lists.families import Family, similarity
-from tabletrail.extract.lists.outline import INLINE, RUN, Block, Outline
+from tabletrail.extract.lists.outline import INLINE, RUN, Block, Outline, opens_with_link
 
 _FULL_RECORD = 250
 """Text past this length makes a record no more of a record."""
 _FIELD_WEIGHT = 15
 _MENU_ITEM = 20
-_NEAR = 12
+_NEAR = 16
 """In blocks."""
 _SAMPLE = 30
 
@@ -80,7 +82,7 @@ def _best(family: Family, outline: Outline, chrome: Chrome) -> list[Listing]:
 
 
 def _listing(members: list[Block], outline: Outline, chrome: Chrome) -> Listing | None:
-    records = [member for member in members if member.pieces]
+    records = _trimmed([member for member in members if member.pieces])
     if len(records) < 2:
         return None
     listing = listing_of(records)
@@ -153,19 +155,38 @@ def _is_varied(listing: Listing) -> bool:
     if _are_halves(records):
         return False
     is_once_in_each = len({(record.parent, record.text) for record in records}) > 0.9 * len(records)
-    return listing.fields > 2 or _open_with_links(records) or firsts > 0.5 * len(records) or not is_once_in_each
-
-
-def _open_with_links(records: list[Block]) -> bool:
-    return all(record.children and record.children[0].linked for record in records[:_SAMPLE])
+    return (
+        listing.fields > 2
+        or all(map(opens_with_link, records[:_SAMPLE]))
+        or firsts > 0.5 * len(records)
+        or not is_once_in_each
+    )
 
 
 def _are_halves(blocks: list[Block]) -> bool:
     """Whether the first of them in each parent is unlike the rest, as the left side of a card is unlike its right."""
     firsts = {block.parent: block for block in reversed(blocks)}
     shapes = {block.shape for block in firsts.values()}
-    others = {block.shape for block in blocks if firsts[block.parent] is not block}
-    return len(firsts) > 2 * len(shapes) and len(blocks) <= 3 * len(firsts) and shapes.isdisjoint(others)
+    others = [block.shape for block in blocks if firsts[block.parent] is not block]
+    are_few = len(firsts) > 2 * len(shapes) and len(blocks) <= 3 * len(firsts)
+    return are_few and 4 * sum(shape in shapes for shape in others) <= len(others)
+
+
+def _trimmed(records: list[Block]) -> list[Block]:
+    """Without a tool bar or a pager at either end, which has the records' tag but little else of theirs."""
+    middle = records[1:-1][:_SAMPLE]
+    if len(middle) < 3:
+        return records
+    usual = reduce(and_, (record.shape for record in middle))
+
+    def belongs(record: Block) -> bool:
+        return (
+            record.kind == middle[0].kind != record.tag or 2 * (record.shape & usual).bit_count() >= usual.bit_count()
+        )
+
+    if usual.bit_count() < 2:
+        return records
+    return records[0 if belongs(records[0]) else 1 : None if belongs(records[-1]) else -1]
 
 
 def _merged(found: list[Listing]) -> list[Listing]:

@@ -18,6 +18,9 @@ _PLAINER = {
     "desc": "description",
     "num": "number",
     "qty": "quantity",
+    "what": "title",
+    "when": "date",
+    "where": "location",
     "headline": "title",
 }
 """Better names for some labels, properties and classes; nothing for those that name nothing."""
@@ -100,7 +103,8 @@ def _title(columns: list[ListColumn], own: dict[ListColumn, list[Block]], rows: 
     if not found and not any(column.header == "name" for column in columns):
         plain = [column for column in unnamed if not _class_name(own[column], column)]
         short = [column for column in plain if not _is_long(column) or len(columns) == 1]
-        found = [column for column in plain if column.links] or sorted(short, key=_repeats_often)
+        is_named = any(column.links and not _repeats_often(column) for column in unnamed)
+        found = [column for column in plain if column.links] or ([] if is_named else sorted(short, key=_repeats_often))
     return found[0] if found else None
 
 

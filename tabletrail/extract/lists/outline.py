@@ -92,7 +92,7 @@ class Outline:
         self.tables: dict[int, int] = {}
         """By the `mem_id` of each table in `taken`, the place in `blocks` of what it is in."""
         self.pagers: list[int] = []
-        """The places in `blocks` where the markup has a pager."""
+        """The places in `blocks` that are marked as a pager, or have a link to page 2."""
         self._styles, self._taken = reader.styles, taken
         self._shown: set[int] = set()
         for each in shown:
@@ -167,6 +167,8 @@ class Outline:
         elif "onclick" in attributes or "data-href" in attributes:
             block.href = script_links.row_target(attributes)
         if block.href:
+            if block.text == "2" and block.href[0] != "#":
+                self.pagers.append(len(self.blocks))
             block.linked, block.first_href = block.length, block.href
         if tag in ("sup", "sub"):
             block.pieces = 0
@@ -198,6 +200,12 @@ def run_of(siblings: list[Block]) -> Block:
     run = Block(RUN, first.node, first.start, siblings[-1].end, first.parent, _NO_ATTRIBUTES, RUN)
     _measure(run, siblings)
     return run
+
+
+def opens_with_link(block: Block) -> bool:
+    """Whether its first text is in a link."""
+    first = next((child for child in block.children if child.length), None)
+    return bool(block.href) or (first is not None and opens_with_link(first))
 
 
 def siblings_of(block: Block) -> list[Block]:

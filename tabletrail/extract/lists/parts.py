@@ -5,7 +5,7 @@ A label outranks a class, and a class outranks a position, since optional fields
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from msgspec import Struct
 
@@ -21,7 +21,8 @@ Slot = list[tuple[int, Block]]
 _WORDING = frozenset("a abbr b big code em font i mark nobr q s small span strong tt u".split())
 _VAGUE = frozenset("badge button col column detail field icon info item link meta price row stat".split())
 _DIGITS = re.compile(r"\d+")
-_USUAL = 0.6
+_USUAL, _MOST, _NEARLY_ALL = 0.6, 0.8, 0.95
+"""Shares of a list's records."""
 _MOST_POSITIONS = 12
 
 
@@ -43,7 +44,7 @@ def parts(slot: Slot, labels: Labels) -> list[Part]:
     keys = _without_wording(keys, slot, is_free=is_free)
     rows = [_segments(block, keys) for _, block in slot]
     found: dict[tuple[str, str], Slot] = defaultdict(list)
-    for at, fields in enumerate(labels.attach(rows)):
+    for at, fields in enumerate(labels.attach(rows, is_free=is_free)):
         previous = ""
         for label, block in fields:
             # Text has no class, so it is known by the field before it.
@@ -135,28 +136,54 @@ def _segments(block: Block, keys: dict[Block, str]) -> list[Block]:
     return found
 
 
-def _told_apart(members: Slot, labels: Labels, step: int = 0) -> list[Part]:
-    """Blocks of one key that a parent has several of are told apart by label, shape, kind of value, then position."""
-    counts = Counter(at for at, _ in members)
-    if len(counts) == len(members):
+def _told_apart(members: Slot, labels: Labels) -> list[Part]:
+    """Blocks of one key that a parent has several of are told apart by label; and then by position if every parent
+    has as many, or else by shape and by kind of value first."""
+    if _are_single(members):
         return [Part(members)]
-    blocks = [block for _, block in members]
-    marks: list[Hashable]
-    if step == 0:
-        marks = list(labels.leading(members))
-    elif step == 1:
-        numbers = {block: number for number, group in enumerate(alike(blocks)) for block in group}
-        marks = [0 if block.prose else numbers[block] + 1 for block in blocks]
-        marks = marks if any(block.shape for block in blocks) and not any(b.own_prose for b in blocks) else []
-    elif step == 2:
-        marks = [kind_of(block.text) if block.pieces == 1 else "" for block in blocks]
-        marks = [mark if mark not in ("number", "year", "code") else "" for mark in marks]
-    else:
-        return _by_position(members, counts)
+    found = []
+    for group in _grouped(members, labels.leading(members)):
+        groups = [group]
+        if not _are_single(group) and not _usual_count(group, _NEARLY_ALL):
+            groups = [each for same in _grouped(group, _shapes(group)) for each in _grouped(same, _kinds(same))]
+        for each in groups:
+            found += [Part(each)] if _are_single(each) else _by_position(each)
+    return found
+
+
+def _are_single(members: Slot) -> bool:
+    return len({at for at, _ in members}) == len(members)
+
+
+def _usual_count(members: Slot, share: float) -> int:
+    """How many of them that share of their parents have, if there is such a number."""
+    counts = Counter(at for at, _ in members)
+    [(usual, parents)] = Counter(counts.values()).most_common(1)
+    return usual if parents >= share * len(counts) and 1 < usual <= _MOST_POSITIONS else 0
+
+
+def _grouped(members: Slot, marks: Iterable[Hashable]) -> list[Slot]:
     groups: dict[Hashable, Slot] = defaultdict(list)
-    for mark, member in zip(marks or [0] * len(members), members, strict=True):
+    for mark, member in zip(marks, members, strict=True):
         groups[mark].append(member)
-    return [part for group in groups.values() for part in _told_apart(group, labels, step + 1)]
+    return list(groups.values())
+
+
+def _shapes(members: Slot) -> list[int]:
+    """The markup of prose is its author's, and says nothing."""
+    blocks = [block for _, block in members]
+    if any(block.own_prose for block in blocks):
+        return [0] * len(blocks)
+    numbers = {block: number for number, group in enumerate(alike(blocks)) for block in group}
+    return [numbers[block] for block in blocks]
+
+
+def _kinds(members: Slot) -> list[str]:
+    """A name may look like a number or a code, so those do not count."""
+    if _are_single(members):
+        return [""] * len(members)
+    kinds = (kind_of(block.text) if block.pieces == 1 else "" for _, block in members)
+    return ["" if kind in ("number", "year", "code") else kind for kind in kinds]
 
 
 def _dates_apart(lines: Slot) -> list[Part]:
@@ -169,11 +196,11 @@ def _dates_apart(lines: Slot) -> list[Part]:
     return [Part(slot) for slot in slots if slot]
 
 
-def _by_position(members: Slot, counts: Counter[int]) -> list[Part]:
-    usual, times = Counter(counts.values()).most_common(1)[0]
-    are_records = all(block.pieces > 2 and (block.classes or block.tag in ("li", "tr")) for _, block in members)
-    are_free = are_records or all(block.prose for _, block in members)
-    if are_free or times < 0.8 * len(counts) or not 1 < usual <= _MOST_POSITIONS:
+def _by_position(members: Slot) -> list[Part]:
+    """One part for each position, or one that repeats if their number varies or they are records themselves."""
+    usual, blocks = _usual_count(members, _MOST), [block for _, block in members]
+    are_rich = all(block.pieces > 2 and (block.classes or block.tag in ("li", "tr")) for block in blocks)
+    if not usual or all(block.prose for block in blocks) or (usual > 2 and are_rich and len(alike(blocks)) == 1):
         return [Part(members, repeats=True)]
     found = [Part([]) for _ in range(usual)]
     seen: Counter[int] = Counter()
