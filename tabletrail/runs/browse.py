@@ -15,7 +15,7 @@ from tabletrail.output.formats import Row
 from tabletrail.schema.plan.model import Plan, Relation
 from tabletrail.store.query import browse
 from tabletrail.store.query.browse import Condition, Label, Operator, Selection
-from tabletrail.store.server.pool import Pool
+from tabletrail.store.server.pool import DatabasePool
 from tabletrail.store.sites import Site, all_sites
 
 WINDOW = 1000
@@ -48,7 +48,7 @@ class _Window:
 class Browser:
     """Remembers each site's plan, and the order of large relations' rows, until the site is next published."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: DatabasePool) -> None:
         self._pool = pool
         self._sites: dict[str, tuple[str, Site]] = {}
         self._windows: OrderedDict[tuple[object, ...], _Window] = OrderedDict()

@@ -19,7 +19,7 @@ from tabletrail.errors import UsageError
 from tabletrail.output.formats import to_json
 from tabletrail.runs.browse import Browser
 from tabletrail.schema.plan.model import Relation
-from tabletrail.store.server.pool import Pool
+from tabletrail.store.server.pool import DatabasePool
 from tabletrail.store.sites import Site
 
 Id = Annotated[int, Meta(ge=1, le=2**63 - 1)]
@@ -34,7 +34,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 @dataclass
 class Service:
-    pool: Pool
+    pool: DatabasePool
     browser: Browser
     threads: ThreadPoolExecutor = field(default_factory=partial(ThreadPoolExecutor, THREADS))
     slow: threading.Semaphore = field(default_factory=partial(threading.Semaphore, _SLOW_AT_ONCE))

@@ -20,7 +20,7 @@ from tabletrail.service import api, pages
 from tabletrail.service.failures import explain
 from tabletrail.service.routing import SERVICE, THREADS, Service
 from tabletrail.service.security import Gate, add_headers
-from tabletrail.store.server.pool import Pool
+from tabletrail.store.server.pool import DatabasePool
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class Options:
     """None for no worker."""
 
 
-def make_app(pool: Pool, gate: Gate) -> web.Application:
+def make_app(pool: DatabasePool, gate: Gate) -> web.Application:
     app = web.Application(middlewares=[explain, gate.check])
     app[SERVICE] = Service(pool, Browser(pool))
     for route in (*api.ROUTES, *pages.ROUTES):
@@ -51,14 +51,14 @@ def make_app(pool: Pool, gate: Gate) -> web.Application:
 
 
 def run(options: Options) -> None:
-    pool = Pool(options.url, THREADS)
+    pool = DatabasePool(options.url, THREADS)
     try:
         asyncio.run(_serve(options, pool))
     finally:
         pool.close()
 
 
-async def _serve(options: Options, pool: Pool) -> None:
+async def _serve(options: Options, pool: DatabasePool) -> None:
     token = options.token or secrets.token_urlsafe(24)
     app = make_app(pool, Gate(token, [options.host, *options.names]))
     closing = app[SERVICE].closing

@@ -17,7 +17,7 @@ from tabletrail.service.jobs.attempt import Worker
 from tabletrail.service.jobs.running import keep_house, run_job
 from tabletrail.store.jobs import queue
 from tabletrail.store.jobs.log import Queue
-from tabletrail.store.server.pool import Pool
+from tabletrail.store.server.pool import DatabasePool
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ def work(worker: Worker, concurrency: int, *, attached: bool = False) -> None:
         threading.Thread(target=_stop_with_parent, args=(worker,), daemon=True).start()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: worker.stopping.set())
-    pool = Pool(worker.url, 2)
+    pool = DatabasePool(worker.url, 2)
     try:
         log.info("The worker %s is ready.", worker.name)
         asyncio.run(_work(worker, pool, concurrency))
@@ -50,7 +50,7 @@ def _stop_with_parent(worker: Worker) -> None:
     worker.stopping.set()
 
 
-async def _work(worker: Worker, pool: Pool, concurrency: int) -> None:
+async def _work(worker: Worker, pool: DatabasePool, concurrency: int) -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(len(_QUEUES) * concurrency + 4))
     app = App(connector=queue.connector(worker.url))
 
@@ -68,7 +68,7 @@ async def _work(worker: Worker, pool: Pool, concurrency: int) -> None:
         await asyncio.gather(*takers, return_exceptions=True)
 
 
-def _keep_house(worker: Worker, pool: Pool) -> None:
+def _keep_house(worker: Worker, pool: DatabasePool) -> None:
     try:
         with pool.connection() as connection:
             keep_house(connection)

@@ -4,7 +4,7 @@ from tabletrail.runs.browse import WINDOW, Browser
 from tabletrail.schema.plan.model import Column, Identity, Plan, Relation
 from tabletrail.schema.plan.sources import cell
 from tabletrail.service.pages.diagram import lay_out
-from tabletrail.store.server.pool import Pool
+from tabletrail.store.server.pool import DatabasePool
 from tabletrail.store.sites import save_plan
 from tests.support.postgres import register_site, sql
 
@@ -16,7 +16,7 @@ def test_a_large_relation_is_paged_across_windows_and_seen_afresh_after_a_run(db
     registered = register_site(db, "sea")
     rows = f"SELECT n::bigint AS _id, (n % 2)::bigint AS height, '' AS _url FROM generate_series(1, {ROWS}) AS n"
     sql(db, f"CREATE SCHEMA sea; CREATE TABLE sea.tides AS {rows}")
-    with closing(Pool(db, 2)) as pool, pool.connection() as connection:
+    with closing(DatabasePool(db, 2)) as pool, pool.connection() as connection:
         save_plan(connection, registered, Plan([relation]))
         browser = Browser(pool)
 

@@ -1,6 +1,7 @@
 """The SQL that declares a plan's tables, keys, views and comments."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from hashlib import blake2b
 
 from psycopg import sql
@@ -11,6 +12,7 @@ from tabletrail.schema.plan.model import Column, Plan, Relation, View
 BOOKKEEPING = {"_id", "_url", "_other_rows", "_origins", "_history", "_cells"}
 
 
+@lru_cache(maxsize=4096)
 def quote(*names: str) -> str:
     """A dotted name, with quotes only where they are needed."""
     plain = (name in BOOKKEEPING or identifier(name, "") == name for name in names)

@@ -12,7 +12,8 @@ def mermaid(plan: Plan) -> str:
     for relation in plan.relations:
         lines += [f'    "{relation.name}" {{', "        bigint _id PK"]
         for column in relation.columns:
-            marks = ["FK"] * bool(column.references) + ["UK"] * ([column.source] in relation.unique)
+            keys = {"FK": bool(column.references), "UK": [column.source] in relation.unique}
+            marks = [mark for mark, applies in keys.items() if applies]
             lines.append(f"        {column.sql} {column.name} {', '.join(marks)}".rstrip())
         lines.append("    }")
     for relation in plan.relations:

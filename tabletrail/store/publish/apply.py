@@ -70,6 +70,12 @@ def publish(connection: Connection, site: Site, planned: Planned, removals: Remo
             f"Nothing was changed, because something that was added to the database is in the way: {cause}\n"
             f"Change or drop it. The pages are stored, so then run: tabletrail build --name {site.name}"
         ) from error
+    except errors.OutOfMemory as error:
+        raise DatabaseError(
+            f"Nothing was changed, because the server cannot write {len(planned.plan.relations):,} relations in one "
+            f"transaction: {error.diag.message_primary}. Leave some out with a site file, or raise the server's "
+            "max_locks_per_transaction."
+        ) from error
 
 
 def _publish(connection: Connection, site: Site, planned: Planned, removals: Removals) -> Publication:
@@ -93,6 +99,7 @@ def _publish(connection: Connection, site: Site, planned: Planned, removals: Rem
     broken = _drop_broken_keys(connection, schema, plan, stages)
     publication = Publication(now, notes=[*migration.notes, *moves, *holds.notes, *broken], held=holds.reasons)
 
+    connection.execute("CREATE TEMP TABLE _differences (_id bigint, kind text) ON COMMIT DROP")
     connection.execute("SET CONSTRAINTS ALL DEFERRED")
     for staged in stages:
         difference = _update(connection, schema, staged) if staged.known else _fill(connection, schema, staged)
@@ -129,7 +136,7 @@ def _run(connection: Connection, statements: list[str]) -> None:
 def _grants(connection: Connection, schema: str, views: dict[str, str]) -> list[str]:
     """The statements that give users back their rights on views that are about to be made again."""
     return [
-        f"GRANT {right} ON {quote(schema, now)} TO {role}" + " WITH GRANT OPTION" * grantable
+        f"GRANT {right} ON {quote(schema, now)} TO {role}{' WITH GRANT OPTION' if grantable else ''}"
         for was, now in views.items()
         for right, role, grantable in connection.execute(GRANTS, [quote(schema, was)]).fetchall()
     ]
@@ -174,10 +181,10 @@ def _update(connection: Connection, schema: str, staged: Stage) -> Difference:
     table, origins, mine = quote(schema, staged.relation.name), quote(schema, "_origins"), literal(staged.relation.name)
     differs = " OR ".join(f"t.{column} IS DISTINCT FROM n.{column}" for column in staged.columns) or "false"
     connection.execute(f"""
-        CREATE TEMP TABLE _differences AS
+        INSERT INTO _differences
         SELECT _id, CASE WHEN t._id IS NULL THEN 'added'
                          WHEN n._id IS NULL THEN 'removed'
-                         WHEN {differs} THEN 'changed' ELSE 'paged' END AS kind
+                         WHEN {differs} THEN 'changed' ELSE 'on another page' END
         FROM {staged.rows} n FULL JOIN {table} t USING (_id)
         WHERE (t._url IS DISTINCT FROM n._url OR {differs}) AND NOT _id = {any_of(staged.held)}""")
     counts: dict[str, int] = dict(
@@ -195,7 +202,7 @@ def _update(connection: Connection, schema: str, staged: Stage) -> Difference:
                 retire(schema, staged.relation.name, "t." + among("changed", "removed")),
                 f"DELETE FROM {table} WHERE {among('removed')}",
                 f"UPDATE {table} t SET {assignments} FROM {staged.rows} n "
-                f"WHERE n._id = t._id AND n.{among('changed', 'paged')}",
+                f"WHERE n._id = t._id AND n.{among('changed', 'on another page')}",
                 f"UPDATE {origins} SET valid_from = now() WHERE relation = {mine} AND {among('added')}",
             ],
         )
@@ -204,5 +211,5 @@ def _update(connection: Connection, schema: str, staged: Stage) -> Difference:
         UPDATE {origins} o SET snapshot_id = _snapshot, position = _position, row = _row FROM {staged.rows} n
         WHERE o.relation = {mine} AND o._id = n._id
             AND (o.snapshot_id, o.position, o.row) IS DISTINCT FROM (_snapshot, _position, _row);
-        DROP TABLE _differences""")
+        TRUNCATE _differences""")
     return Difference(*(counts.get(kind, 0) for kind in ("added", "changed", "removed")))

@@ -14,7 +14,7 @@ _WAIT_SECONDS = 5
 _STATEMENT_SECONDS = 30
 
 
-class Pool:
+class DatabasePool:
     def __init__(self, url: str, size: int) -> None:
         with connect(url):  # Explains a bad URL or server, and prepares the catalogue.
             pass
