@@ -35,13 +35,11 @@ def fetch(urls: Sequence[str], settings: Settings, *, allow_private: bool = True
     Credentials and the address guard go by `settings.start`, or by the URLs themselves if that is empty.
     """
     start = settings.start or [url for url in urls if absolute("", url)]
-    with closing(Session(msgspec.structs.replace(settings, start=start), allow_private=allow_private)) as session:
+    with closing(_Fetching(msgspec.structs.replace(settings, start=start), allow_private=allow_private)) as session:
         yield from session.fetch(urls)
 
 
-class Session:
-    """One download process, whose cookies and pace last from each list of URLs to the next."""
-
+class _Fetching:
     def __init__(self, settings: Settings, *, allow_private: bool) -> None:
         self._inbox, self._routes = Inbox(), settings.render
         self._replies: dict[str, deque[Reply]] = {}

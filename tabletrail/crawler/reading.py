@@ -1,5 +1,8 @@
 """Reading a page: its tables, and the links to follow from it."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from tabletrail.config.models import table_models
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.taggers import Taggers
@@ -8,6 +11,8 @@ from tabletrail.extract.media import format_of
 from tabletrail.extract.model import RecordSet
 from tabletrail.extract.reader import Reader
 from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.graph.forms.offers import listings
+from tabletrail.graph.forms.row_links import DOUBTFUL_ROWS, RowLinks
 from tabletrail.graph.links.follow import LinkRules
 from tabletrail.graph.links.sitemaps import is_sitemap, sitemap_entries
 from tabletrail.graph.source import Outline
@@ -28,15 +33,27 @@ class PageReader:
         self._rules = LinkRules(settings)
         self._taggers = Taggers(settings.taggers)
 
-    def read(self, body: bytes, url: str, content_type: str, *, search: bool) -> tuple[Outline, list[RecordSet]]:
+    def read(
+        self, body: bytes, key: str, content_type: str, *, search: bool, headers: Mapping[str, str] | None = None
+    ) -> tuple[Outline, list[RecordSet]]:
+        """`headers` are the reply's. A form's reply says in them which URL its links start from."""
+        headers = headers or {}
+        url = headers.get("Content-Location", key)
         if url.endswith((".xml.gz", ".txt.gz")) and format_of(body, url, content_type) == "gzip":
             body = gunzip(body)
         if search and is_sitemap(body):
             return self._rules.sitemap(sitemap_entries(body, url), url), []
         content = self._reader.read(body, url, content_type)
+        row_links = RowLinks(content.document, key) if content.document and listings(content.page) else None
+        if row_links:
+            content = replace(self._reader.read_html(row_links.marked()), document=content.document)
+            row_links.resolve(content.page)
         page = content.page
+        page.url = key
         if content.document:
             page.tags = self._taggers.tags(content.document)
-        outline = self._rules.outline(content, search=search)
+        outline = self._rules.outline(content, headers, search=search)
+        if row_links is not None and row_links.has_doubtful:
+            outline.notices.append(DOUBTFUL_ROWS)
         tables, page.tables = page.tables, []
         return outline, tables

@@ -75,18 +75,18 @@ class Reader:
         if len(body) > MAX_BYTES:
             raise PageError(f"the page is larger than the limit of {MAX_BYTES >> 20} MB")
         if (kind := format_of(body, url or name, content_type)) == "html":
-            return self._read_html(parse(body, url, content_type, stylesheets), continued)
+            return self.read_html(parse(body, url, content_type, stylesheets), continued)
         from tabletrail.extract.data.files import DataFile, read_data
 
         found = read_data(DataFile(body, url or name, content_type), kind, url, self.models)
         if found.html:
-            content = self._read_html(parse(found.html, url, found.html_type))
+            content = self.read_html(parse(found.html, url, found.html_type))
             content.data = found.value
             return content
         page = Page(url, found.title, language=found.language, tables=found.record_sets)
         return PageContent(page, data=found.value, next_page=found.next_page)
 
-    def _read_html(self, document: Document, continued: Collection[str] = ()) -> PageContent:
+    def read_html(self, document: Document, continued: Collection[str] = ()) -> PageContent:
         if "embedded" in self.finders:
             from tabletrail.extract.data.comments import uncomment_tables
 

@@ -3,8 +3,10 @@ import pytest
 
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.reading import read_page
-from tabletrail.graph.links.follow import EMPTY_TABLE, NEEDS_SCRIPTS, POSTED_ROWS
-from tabletrail.graph.pagers.finder import DATED_PAGER, SCRIPTED_PAGER
+from tabletrail.graph.forms.offers import UNFOLLOWED_PAGER
+from tabletrail.graph.links.follow import EMPTY_TABLE
+from tabletrail.graph.links.scripted import NEEDS_SCRIPTS
+from tabletrail.graph.pagers.finder import DATED_PAGER
 from tests.crawler.support import link, listing, page, table
 
 ORIGIN = "https://example.org"
@@ -155,7 +157,6 @@ def test_a_script_that_only_opens_a_url_is_a_link(html):
     "script",
     [
         "if (confirm('Sure?')) location = '/ship/{0}'",
-        "location = '/ship/' + {0}",
         "window.open('/ship/' + {0})",
         "scrap('/ship/{0}')",
         "showDetails('{0}')",
@@ -165,12 +166,6 @@ def test_a_script_that_only_opens_a_url_is_a_link(html):
 def test_other_scripts_are_no_links(script):
     assert followed("row", scripted(row=f'onclick="{script}"')) == []
     assert followed("row", scripted(cell=link(f"javascript:{script}", "Open"))) == []
-
-
-def test_rows_that_post_a_form_are_reported():
-    assert outline(scripted(cell=link("javascript:__doPostBack('grid','Select${0}')", "Ship {0}"))).notices == [
-        POSTED_ROWS
-    ]
 
 
 def with_column(cell):
@@ -278,8 +273,8 @@ def test_the_search_tries_likely_links_first():
         ("<form><select name=page><option selected>1<option>2<option value=3>Page 3</select><button>Go</button></form>",
          ["/ships?page=2", "/ships?page=3"]),
         ("<form><input type=submit name=page value=1><input type=submit name=page value=2></form>", ["/ships?page=2"]),
-        ('<form method="POST"><button name="page" value="2">Next</button></form>', []),
-        ('<form><button name="page" value="2" formmethod="post">Next</button></form>', []),
+        ('<form method="POST"><button name="page" value="2">Next</button></form>', ["/ships#~page=2"]),
+        ('<form><button name="page" value="2" formmethod="post">Next</button></form>', ["/ships#~page=2"]),
         ('<form action="/order"><input name=step value=2><button>Next</button></form>', []),
         ("<form><select name=per_page><option>10<option>2<option>50</select><input name=page value=1></form>", []),
     ],
@@ -291,9 +286,8 @@ def test_a_pager_that_is_a_get_form_is_followed(form, pages):
 @pytest.mark.parametrize(
     ("html", "notices"),
     [
-        (listing(SHIPS, '<form method="post"><button name="page" value="2">Next</button></form>'), [SCRIPTED_PAGER]),
-        (listing(SHIPS, link("javascript:__doPostBack('grid','Page$2')", 2)), [SCRIPTED_PAGER]),
-        (listing(SHIPS, '<a href="#" onclick="more()">Next</a>'), [SCRIPTED_PAGER]),
+        (listing(SHIPS, link("javascript:__doPostBack('grid','Page$2')", 2)), [UNFOLLOWED_PAGER]),
+        (listing(SHIPS, '<a href="#" onclick="more()">Next</a>'), [UNFOLLOWED_PAGER]),
         (listing(SHIPS, '<li class="page-item disabled"><a href="#">Next</a></li>'), []),
         (listing(SHIPS, '<div class="carousel"><a href="#">Next</a><button>Next</button></div>'), []),
         (listing(SHIPS, link("?date=2024-01-02", "Next")), [DATED_PAGER]),
@@ -305,4 +299,5 @@ def test_a_pager_that_is_a_get_form_is_followed(form, pages):
     ],
 )
 def test_notices(html, notices):
-    assert outline(html).notices == notices
+    found = outline(html)
+    assert found.notices + found.missing == notices

@@ -34,6 +34,7 @@ _ELLIPSIS = r"(?:\.\.\.|…)"
 _NEXT_NAME = re.compile(r"\b(?:btn|lnk|img|cmd)?(?:next|nextpage|forward)\b")
 _OTHER_WAY = re.compile(r"\b(?:last|first|prev\w*|back|month|week|day|year|step|slide|carousel|record)\b")
 _MORE_OF_SOMETHING_ELSE = re.compile(r"\b(?:read|learn|less|info|detail|filter|option|about|lesen|erfahren|savoir)")
+_STEPS = re.compile(r"\b(?:step|wizard|schritt|[ée]tape|paso)\b")
 _WIDGET = re.compile(r"calend|datepicker|carousel|slide|slick|swiper|gallery|lightbox", re.IGNORECASE)
 _PAGING = re.compile(r"pag(?:e|in)|offset|seite", re.IGNORECASE)
 _POSITION_TEXT = re.compile(r"\d ?(?:[-–/]|[^\W\d]{1,4}) ?\d|\d \d")
@@ -182,7 +183,11 @@ def _is_sentinel(node: LexborNode) -> bool:
 def _only_pages(controls: PageControls, node: LexborNode, submission: Submission) -> bool:
     """The "Next" of a questionnaire or an order posts a form too. So a form with inputs must show signs of a pager."""
     form = form_around(controls.forms, node)
-    if submission.posted is None or form is None or not form.inputs:
+    if form is None or (submission.posted is None and kind_of(node) not in ("submit", "image")):
+        return True
+    if words.says(_STEPS, attribute(form.node, "action"), *(name for name, _ in form.entries)):
+        return False
+    if not form.inputs:
         return True
     names = [script_of(node), *names_of(node), _names_around(node)]
     names += [name for name, _ in form.entries if is_position(name)]

@@ -1,7 +1,6 @@
 """A page's outline: the links that a walk may follow from it, and what a user should know of those that it cannot."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from zlib import crc32
 
@@ -13,25 +12,22 @@ from tabletrail.extract.html.document import Document, parse
 from tabletrail.extract.media import is_unreadable_file
 from tabletrail.extract.model import Page
 from tabletrail.extract.reader import PageContent
+from tabletrail.graph.forms.offers import listings
 from tabletrail.graph.links.acting import surely_acts
 from tabletrail.graph.links.choices import Chooser, is_given
 from tabletrail.graph.links.content import content_links
 from tabletrail.graph.links.parameters import without_parameters
 from tabletrail.graph.links.records import commands, record_links
+from tabletrail.graph.links.remainder import RemainderFinder
 from tabletrail.graph.links.scope import Scope, compile_patterns, starts_midway
 from tabletrail.graph.links.search import search_links
 from tabletrail.graph.pagers.finder import find_pagers
 from tabletrail.graph.pagers.series import series
 from tabletrail.graph.source import Follow, Outline
 
-NEEDS_SCRIPTS = "a page seems to need scripts to show its content; --render runs them"
 EMPTY_TABLE = "a table has headers and no rows"
-POSTED_ROWS = "rows lead to their pages through a form, not a link, so those pages were not read"
 
 _NAMED_PAGER = "named"  # A series of every page: the user has said what continues a list, whatever its heading.
-_APP_SHELL = "div#root:empty, div#app:empty, div#__next:empty, app-root:empty, table[id]:empty, [data-ajax]"
-_POSTS_ROW = 'td a[href*="__doPostBack"][href*="Select$"], tr[onclick*="Select$"]'  # ASP.NET's grids
-_TABLE_SCRIPT = re.compile(r"\.(?:insertRow|[dD]ataTable)\(|createElement\(.t[rd].\)|<t[rd][ >]|new Tabulator|agGrid")
 
 
 class LinkRules:
@@ -39,30 +35,35 @@ class LinkRules:
         self._links, self._scope = settings.links, Scope(settings)
         self._skip_patterns = compile_patterns(settings.links.skip.patterns)
         self._backwards, self._routes = starts_midway(settings), settings.render
+        self._remainders = RemainderFinder(settings)
         self._ignored = frozenset(settings.scope.ignore_parameters)
 
-    def outline(self, content: PageContent, *, search: bool) -> Outline:
+    def outline(self, content: PageContent, headers: Mapping[str, str], *, search: bool) -> Outline:
         """The page still has its record sets. `search` is whether to list the links to try if it has no table."""
         page = content.page
         document = content.document or parse(b"", page.url)
+        remainder = self._remainders.find(content, headers, search=search)
         chooser = Chooser(document, page.tables)
         self._clean_records(document, page)
-        outline = Outline(page, len(page.tables), series=series(page))
+        outline = Outline(page, len(page.tables), series=series(page), missing=remainder.missing, total=remainder.total)
         rows = list(record_links(page.url, page.tables, routes=self._routes))
-        pagers = list(chooser.pick(self._links.pager)) or list(filter(None, [content.next_page]))
+        pagers = list(chooser.pick(self._links.pager)) or list(filter(None, [remainder.next_page]))
         if outline.series and not pagers:
             pagers, outline.notices = find_pagers(document, {link.url for link in rows}, backwards=self._backwards)
             pagers = [url for url in pagers if not surely_acts(url)]
-        if outline.series and not rows and document.tree.css_first(_POSTS_ROW):
-            outline.notices.append(POSTED_ROWS)
+        if remainder.forms:
+            pagers = remainder.forms.next_pages(pagers) if listings(page) else pagers
+            outline.notices += remainder.forms.notices
+            outline.missing += remainder.forms.missing
         if is_given(self._links.pager) and page.tables:
             outline.series.append(_NAMED_PAGER)
         _summarise(outline)
 
-        follow = [*(Follow(url, "pager") for url in pagers), *self._deeper(document, page, chooser, rows, set(pagers))]
+        follow = [Follow(key, "pager") for key in pagers] + [Follow(key, "part") for key in remainder.parts]
+        follow += self._deeper(document, page, chooser, rows, set(pagers))
         if search and not outline.is_tabular:
             follow += [Follow(url, "search") for url in search_links(document)]
-        if not outline.records:
+        if not (outline.records or outline.missing):
             outline.notices += _why_empty(document, page)
         skipped = chooser.pick(self._links.skip)
         outline.follow = self._within_bounds((link for link in follow if link.url not in skipped), page.url)
@@ -142,9 +143,8 @@ def _digest(value: object) -> str:
 
 
 def _why_empty(document: Document, page: Page) -> list[str]:
-    scripts = document.tree.tags("script")
-    if scripts and (document.tree.css_first(_APP_SHELL) or any(_TABLE_SCRIPT.search(each.text()) for each in scripts)):
-        return [NEEDS_SCRIPTS]
     if not page.empty_tables:
         return []
-    return [f"{EMPTY_TABLE}; if a browser shows some, try --render" if scripts else EMPTY_TABLE]
+    return [
+        f"{EMPTY_TABLE}; if a browser shows some, try --render" if document.tree.css_first("script") else EMPTY_TABLE
+    ]

@@ -14,9 +14,8 @@ from tabletrail.extract.html.document import Document
 from tabletrail.extract.urls import without_fragment
 from tabletrail.graph.links.address import Address, address
 from tabletrail.graph.pagers import labels
-from tabletrail.graph.pagers.markup import controls, has_next_button, numbered_links
+from tabletrail.graph.pagers.markup import controls, numbered_links
 
-SCRIPTED_PAGER = "a list goes on through a script or a posted form, so its later pages were not read"
 DATED_PAGER = "a list goes on by date, which may never end; to follow it, name its link under [links.pager]"
 
 _DIGITS = re.compile(r"\d+")
@@ -43,12 +42,12 @@ def find_pagers(document: Document, in_records: Collection[str], *, backwards: b
     """`backwards` is for a crawl that starts in the middle of a list; others need not see its first page again."""
     here = address(document.url)
     found: dict[str, list[_Candidate]] = defaultdict(list)
-    scripted = dated = False
-    for step, label, href, in_pager in controls(document.tree):
+    dated = False
+    for step, label, href, in_pager in controls(document):
         url = document.link(href)
         if url is None or href.lstrip().startswith("#"):
-            scripted |= step == "next" or (step in ("more", "number") and (in_pager or "'Page$" in href))
-        elif here.moves_in_time(there := address(url := without_fragment(url))):
+            continue  # It runs a script, and `graph.forms` deals with those.
+        if here.moves_in_time(there := address(url := without_fragment(url))):
             dated |= step == "next" and there.path.count("/") == here.path.count("/")
         elif url != document.url and _keeps_view(here, there, label):
             turns_page = _turns_page(here, there)
@@ -64,7 +63,7 @@ def find_pagers(document: Document, in_records: Collection[str], *, backwards: b
     urls = [each.url for each in chosen] or _next_by_url(document, here, in_records)
     if urls or any(each.is_sure for each in (*found["back"], *found["number"])):
         return Pagers(list(dict.fromkeys(urls)), [])
-    return Pagers([], [SCRIPTED_PAGER] * (scripted or has_next_button(document.tree)) + [DATED_PAGER] * dated)
+    return Pagers([], [DATED_PAGER] if dated else [])
 
 
 def _next_by_url(document: Document, here: Address, in_records: Collection[str]) -> list[str]:

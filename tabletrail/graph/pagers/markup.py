@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from tabletrail.extract.html.document import Document
 from tabletrail.graph.pagers import labels
-from tabletrail.graph.pagers.forms import button_label, form_links
+from tabletrail.graph.pagers.forms import form_links
 from tabletrail.graph.pagers.labels import Step
 
 _MARKED_NEXT = "[rel~=next i], [class*=next i], a[id*=next i]"
@@ -28,8 +29,9 @@ class Control(NamedTuple):
     """Whether the markup calls it, or something around it, a pager."""
 
 
-def controls(tree: LexborHTMLParser) -> Iterator[Control]:
-    for step, label, href, node in (*_labelled(tree), *_marked_next(tree), *_options(tree), *_in_forms(tree)):
+def controls(document: Document) -> Iterator[Control]:
+    tree = document.tree
+    for step, label, href, node in (*_labelled(tree), *_marked_next(tree), *_options(tree), *_in_forms(document)):
         if not _is_disabled(node):
             names = _names_around(node)
             in_pager = bool(_PAGER_CLASS.search(names))
@@ -42,16 +44,6 @@ def numbered_links(tree: LexborHTMLParser) -> Iterator[str]:
     for anchor in tree.tags("a"):
         if _NUMBERED_URL.search(href := anchor.attrs.get("href") or "") and not _is_disabled(anchor):
             yield href
-
-
-def has_next_button(tree: LexborHTMLParser) -> bool:
-    for button in (*tree.tags("button"), *tree.tags("input")):
-        attributes = button.attributes
-        if button.tag == "button" or attributes.get("type") in ("submit", "button", "image"):
-            is_next = labels.step(button_label(button)[:_LONGEST_LABEL]) == "next" and "disabled" not in attributes
-            if is_next and not _WIDGET_CLASS.search(_names_around(button)):
-                return True
-    return False
 
 
 def _labelled(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNode]]:
@@ -94,8 +86,8 @@ def _options(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNod
             yield "number", label, value, option
 
 
-def _in_forms(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNode]]:
-    for label, href, node in form_links(tree):
+def _in_forms(document: Document) -> Iterator[tuple[Step, str, str, LexborNode]]:
+    for label, href, node in form_links(document):
         if step := labels.step(label[:_LONGEST_LABEL]):
             yield step, label.strip(), href, node
 
