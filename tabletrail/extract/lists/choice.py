@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
+from tabletrail.extract.html.document import Document
 from tabletrail.extract.lists.chrome import Chrome
 from tabletrail.extract.lists.listings import Listing
 from tabletrail.extract.lists.outline import TEXT, Block, Outline, siblings_of
@@ -15,7 +16,8 @@ _LEAST_SHARE = 0.4
 """A list is main content if it weighs this share of the heaviest."""
 _INTRODUCTION = 500
 """This much prose may stand before a list without making the page an article."""
-_ARTICLE = 5000
+_HEADLINE = 55
+_LONG_ARTICLE = 5000
 """With this much prose, a page's unclassed lists are its author's and not its template's."""
 _SHOWCASE = re.compile(r"carousel|featured|highlights|slide|swiper|ticker", re.IGNORECASE)
 _COMMENTS = re.compile(r"comment|disqus|kommentar|comentario", re.IGNORECASE)
@@ -23,35 +25,70 @@ _MANY = 15
 _LEVELS_UP = 4
 
 
-def choose(found: list[Listing], outline: Outline, chrome: Chrome, tables: Collection[LexborNode]) -> None:
+def choose(
+    found: list[Listing], document: Document, outline: Outline, chrome: Chrome, tables: Collection[LexborNode]
+) -> None:
     """Says of each list that is not main content why it is not. `tables` are the page's data tables."""
     content = [listing for listing in found if not listing.passed_over]
     records = [record for listing in content if listing.fields > 1 for record in listing.records]
-    passages = sorted(_prose(outline.root, {block for record in records for block in siblings_of(record)}, chrome))
-    places, totals = [at for at, _ in passages], [0, *accumulate(length for _, length in passages)]
     title = _title(outline, records)
+    prose = _Prose(outline, records, chrome, is_article=_is_article(document, title))
     weights = {listing: listing.weight * _prominence(listing, title, outline) for listing in content}
-    heaviest = max(weights.values(), default=0)
+    heaviest = max(weights.values())
     lengths = {table.mem_id: len(table.text(strip=True)) for table in tables}
     for listing, weight in weights.items():
         if weight < _LEAST_SHARE * heaviest:
             listing.secondary = "another list on the page is much larger"
-            continue
-        before = totals[bisect_left(places, listing.records[0].start)]
-        within = _tables_within(listing, outline)
-        listing.holds_tables = bool(within)
-        table_length = sum(length for table, length in lengths.items() if table not in within)
-        if listing.fields < 2 and not listing.records[0].linked and len(listing.records) < _MANY:
-            listing.secondary = "it is a few plain bullet points"
-        elif listing.is_paged and weight == heaviest and weight > table_length / 4:
-            continue
-        elif weight * (2 if listing.fields > 1 else 0.5) < table_length:
-            listing.secondary = "the page's tables hold more"
-        elif _is_outweighed(listing, weight, before, totals[-1] - before, outline):
-            listing.secondary = "the page is mostly prose"
-    for listing in content if totals[-1] > _ARTICLE else ():
-        if listing.secondary and not listing.records[0].classes and listing.records[0].tag != "tr":
+        else:
+            within = _tables_within(listing, outline)
+            listing.holds_tables = bool(within)
+            table_length = sum(length for table, length in lengths.items() if table not in within)
+            listing.secondary = _why_secondary(listing, weight, table_length, prose, outline)
+        first = listing.records[0]
+        if listing.secondary and prose.total > _LONG_ARTICLE and not first.classes and first.tag != "tr":
             listing.passed_over = "it is a part of an article's text"
+
+
+class _Prose:
+    """The prose of a page that is outside its lists and its chrome."""
+
+    def __init__(self, outline: Outline, records: list[Block], chrome: Chrome, *, is_article: bool) -> None:
+        passages = sorted(_passages(outline.root, {block for each in records for block in siblings_of(each)}, chrome))
+        self._places = [at for at, _ in passages]
+        self._totals = [0, *accumulate(length for _, length in passages)]
+        self._is_article = is_article
+        self.total = self._totals[-1]
+
+    def before(self, listing: Listing) -> int:
+        return self._totals[bisect_left(self._places, listing.records[0].start)]
+
+    def weight_against(self, listing: Listing) -> float:
+        """An article stands before its teasers, while a shop puts its essay after its goods."""
+        before = self.before(listing)
+        if self._is_article and before > _INTRODUCTION:
+            return 10 * before
+        long = max(0, before - _INTRODUCTION) + max(0, before - 2 * _INTRODUCTION)
+        return 2 * long + 0.5 * (self.total - before)
+
+
+def _why_secondary(listing: Listing, weight: float, table_length: int, prose: _Prose, outline: Outline) -> str:
+    first, count = listing.records[0], len(listing.records)
+    if listing.fields < 2 and not first.linked and count < _MANY:
+        return "it is a few plain bullet points"
+    if prose.before(listing) > _INTRODUCTION / 2 and _is_marked(first, _COMMENTS, outline):
+        return "it is the comments on the page's text"
+    if listing.is_paged and (listing.fields > 1 or count >= 10) and weight > table_length / 4:
+        return ""
+    if weight * (2 if listing.fields > 1 else 0.5) < table_length:
+        return "the page's tables hold more"
+    return "the page is mostly prose" if weight < prose.weight_against(listing) else ""
+
+
+def _is_article(document: Document, title: Block | None) -> bool:
+    """Whether the page has a date of publication, or a title as long as a headline."""
+    head = document.tree.head
+    is_dated = head is not None and head.css_first('meta[property="article:published_time"]') is not None
+    return is_dated or (title is not None and title.length > _HEADLINE)
 
 
 def _tables_within(listing: Listing, outline: Outline) -> set[int]:
@@ -80,14 +117,7 @@ def _prominence(listing: Listing, title: Block | None, outline: Outline) -> floa
     return 0.5 if title and listing.records[-1].end <= title.start else 1
 
 
-def _is_outweighed(listing: Listing, weight: float, before: int, after: int, outline: Outline) -> bool:
-    """An article stands before its comments and teasers, while a shop puts its essay after its goods."""
-    if before > _INTRODUCTION and _is_marked(listing.records[0], _COMMENTS, outline):
-        return True
-    return weight < 2 * max(0, before - _INTRODUCTION) + 2 * max(0, before - 2 * _INTRODUCTION) + 0.5 * after
-
-
-def _prose(block: Block, records: set[Block], chrome: Chrome) -> Iterator[tuple[int, int]]:
+def _passages(block: Block, records: set[Block], chrome: Chrome) -> Iterator[tuple[int, int]]:
     """The place and length of each passage outside the records and the chrome."""
     if block.prose and block not in records and not chrome.within(block.start):
         if (own := block.prose - sum(child.prose for child in block.children)) > 0:
@@ -95,7 +125,7 @@ def _prose(block: Block, records: set[Block], chrome: Chrome) -> Iterator[tuple[
             if texts:
                 yield max(texts, key=lambda text: text.length).start, min(own, 2 * sum(text.length for text in texts))
         for child in block.children:
-            yield from _prose(child, records, chrome)
+            yield from _passages(child, records, chrome)
 
 
 def _is_marked(record: Block, words: re.Pattern[str], outline: Outline) -> bool:

@@ -7,8 +7,11 @@ from tabletrail.extract.lists.outline import CONTROL, HEADINGS, INLINE, RUN, TEX
 from tabletrail.extract.lists.words import class_words
 
 _FLOW = frozenset("blockquote ol p table ul".split())
+_LAYOUT = frozenset("center table td tr".split())
 _LONGEST_ENTRY = 400
 """A heading over more prose than this is a section of an article, and not an entry in a glossary."""
+_LONGEST_ITEM = 1500
+"""An item that is longer than this, and than all the others together, is an article among boxes."""
 _MOST_FIELDS = 80
 _MOST_LABELS = 30
 _MOST_TILES = 8
@@ -95,6 +98,11 @@ def _are_even(records: list[Block], fields: int) -> bool:
         shared, either = shared & record.shape, either | record.shape
     in_common = (shared.bit_count() + 1) / (either.bit_count() + 1)
     usual = sum(fields / 2 - 1 <= record.pieces <= 2 * fields + 1 + record.prose // 100 for record in records)
+    longest = max(record.length for record in records)
+    if longest > max(_LONGEST_ITEM, 0.6 * sum(record.length for record in records)):
+        return in_common > 0.4 and shared.bit_count() > 5
+    if len(records) < 4 and records[0].kind in _LAYOUT and fields > _MOST_TILES:
+        return False
     if len(records) < 5:
         return in_common >= 0.5 and (usual == len(records) or shared.bit_count() > 7)
     return usual > 0.7 * len(records) or shared.bit_count() > 4 or in_common > 0.6

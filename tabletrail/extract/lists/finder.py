@@ -92,7 +92,7 @@ def find_lists(
     if events := month_events(outline, document.language):
         found = _with_calendar(events, found, chrome)
     if any(not listing.passed_over for listing in found):
-        choose(found, outline, chrome, taken)
+        choose(found, document, outline, chrome, taken)
     for css in continued:
         is_known = any(each.is_main and selector(each.records, outline) == css for each in found)
         if not is_known and (listing := _selected(css, document.tree.css(css), found, outline)):

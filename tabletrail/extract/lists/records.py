@@ -13,6 +13,9 @@ from tabletrail.extract.lists.sections import Sections
 from tabletrail.extract.lists.selectors import selector
 from tabletrail.extract.model import Link, RecordSet
 
+_FULL_FIELD = 40
+"""Text past this length makes a field no more of a field."""
+
 
 class ListReader:
     """Reads the lists of one page."""
@@ -31,7 +34,8 @@ class ListReader:
         records, position = listing.records, len(self.record_sets)
         aligned = self._aligner.align(records, may_have_children=not listing.secondary)
         own = cleaned(aligned.columns, len(records), texts(header, self._outline) if header else [])
-        if not own:
+        if not own or not (listing.selector or aligned.children or _are_regular(own, len(records))):
+            listing.passed_over = "its items have too few fields in common"
             return
         if listing.dates:
             name = "date" if "-" in listing.dates[0] else "day"
@@ -86,6 +90,13 @@ class ListReader:
 
     def _line(self, block: Block) -> str:
         return self._aligner.text(block).replace("\n", " ")
+
+
+def _are_regular(columns: list[ListColumn], count: int) -> bool:
+    """Whether most of the text is in fields that have a label, or that most records have."""
+    lengths = [sum(min(len(text), _FULL_FIELD) for text in column.texts.values()) for column in columns]
+    usual = (n for n, column in zip(lengths, columns, strict=True) if column.label or len(column.texts) > 0.6 * count)
+    return 2 * sum(usual) > sum(lengths)
 
 
 def record_set(columns: list[ListColumn], count: int, where: str, name: str) -> RecordSet:
