@@ -41,10 +41,6 @@ class ReaderSetup(Struct):
     surroundings: bool
 
 
-def body_digest(content_type: str, body: bytes, reply_headers: dict[str, str]) -> bytes:
-    return ReadTask("", content_type, body, False, reply_headers).digest()
-
-
 def fingerprint(settings: Settings) -> str:
     """Changes whenever the same body might be read otherwise."""
     models = [table_models().digest, Taggers(settings.taggers).encoded()]

@@ -34,7 +34,14 @@ class PageReader:
         self._taggers = Taggers(settings.taggers)
 
     def read(
-        self, body: bytes, key: str, content_type: str, *, search: bool, headers: Mapping[str, str] | None = None
+        self,
+        body: bytes,
+        key: str,
+        content_type: str,
+        *,
+        search: bool,
+        headers: Mapping[str, str] | None = None,
+        stylesheets: dict[str, str] | None = None,
     ) -> tuple[Outline, list[RecordSet]]:
         """`headers` are the reply's. A form's reply says in them which URL its links start from."""
         headers = headers or {}
@@ -43,7 +50,7 @@ class PageReader:
             body = gunzip(body)
         if search and is_sitemap(body):
             return self._rules.sitemap(sitemap_entries(body, url), url), []
-        content = self._reader.read(body, url, content_type)
+        content = self._reader.read(body, url, content_type, stylesheets=stylesheets)
         row_links = RowLinks(content.document, key) if content.document and listings(content.page) else None
         if row_links:
             content = replace(self._reader.read_html(row_links.marked()), document=content.document)

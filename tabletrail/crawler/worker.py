@@ -6,7 +6,7 @@ import msgspec
 
 from tabletrail.crawler.pool import serve_jobs
 from tabletrail.crawler.processes import Parent
-from tabletrail.crawler.readers import ReaderSetup, ReadTask, body_digest
+from tabletrail.crawler.readers import ReaderSetup, ReadTask
 from tabletrail.crawler.reading import PageReader
 from tabletrail.store.pages.records import Reading, Summary, compress
 
@@ -20,11 +20,13 @@ def serve(parent: Parent) -> None:
 
 
 def _snapshot(reader: PageReader, job: ReadTask, fingerprint: str) -> Reading:
-    outline, tables = reader.read(job.body, job.url, job.content_type, search=job.search, headers=job.reply_headers)
+    outline, tables = reader.read(
+        job.body, job.url, job.content_type, search=job.search, headers=job.reply_headers, stylesheets=job.stylesheets
+    )
     lines, outline.page.lines = _encode(outline.page.lines), []
     encoded_outline, contents = _encode(outline), [_encode(table) for table in tables]
     summary = Summary(
-        digest=body_digest(job.content_type, job.body, job.reply_headers),
+        digest=job.digest(),
         fingerprint=fingerprint,
         searched=job.search,
         reading_digest=_digest(b"".join([encoded_outline, lines, *contents])),
