@@ -6,13 +6,24 @@ from typing import TYPE_CHECKING, Any
 from tabletrail.base.system import require_unix
 
 if TYPE_CHECKING:
-    from tabletrail.api import Site, crawl, crawl_async, open_site, query, sites
+    from tabletrail.api import Site, crawl, crawl_async, open_site, plan, query, sites
     from tabletrail.errors import TabletrailError
     from tabletrail.output.frames import Rows
     from tabletrail.runs.extract import read_tables
 
 __version__ = "0.2.0"
-__all__ = ["Rows", "Site", "TabletrailError", "crawl", "crawl_async", "open_site", "query", "read_tables", "sites"]
+__all__ = [
+    "Rows",
+    "Site",
+    "TabletrailError",
+    "crawl",
+    "crawl_async",
+    "open_site",
+    "plan",
+    "query",
+    "read_tables",
+    "sites",
+]
 
 _HOMES = {"Rows": "output.frames", "TabletrailError": "errors", "read_tables": "runs.extract"}
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tabletrail.config.corrections import Document
 from tabletrail.config.sitefile import SiteFile
+from tabletrail.config.url_list import read_urls
 from tabletrail.crawler import download, processes
 from tabletrail.crawler.report import Progress
 from tabletrail.output.frames import Rows
@@ -23,6 +24,7 @@ from tabletrail.store.server.connection import connect, resolve
 
 if TYPE_CHECKING:
     from tabletrail.output.report import Exported
+    from tabletrail.runs.plan import Preview
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ class Site:
 
 
 def crawl(
-    start: str | Sequence[str] = (),
+    start: str | Path | Sequence[str] = (),
     *,
     name: str | None = None,
     db: str | None = None,
@@ -113,6 +115,8 @@ def crawl(
     archive: str | Path | None = None,
     accept_removals: bool = False,
     retry_failed: bool = False,
+    max_age: str | None = None,
+    refetch: bool = False,
     progress: Callable[[Progress], None] | None = None,
 ) -> Site:
     """Crawls a site into PostgreSQL, or brings it up to date. The arguments are those of `tabletrail crawl`."""
@@ -121,17 +125,44 @@ def crawl(
         if progress and counts:
             progress(counts)
 
-    urls = [start] if isinstance(start, str) else start
     with processes.head_start(download.PROCESS, needed=archive is None):
         from tabletrail.runs import crawl as crawling
         from tabletrail.runs.options import RunOptions
 
-        options = RunOptions(urls, name, site_file, depth, max_pages, delay, locale, render, archive)
-        report = crawling.crawl(options, db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch)
+        options = RunOptions(_urls(start), name, site_file, depth, max_pages, delay, locale, render, archive, max_age)
+        report = crawling.crawl(
+            options, db, accept_removals=accept_removals, retry_failed=retry_failed, refetch=refetch, watch=watch
+        )
     return Site(report.name, db, report)
 
 
-async def crawl_async(start: str | Sequence[str] = (), **options: Any) -> Site:
+def plan(
+    start: str | Path | Sequence[str] = (),
+    *,
+    name: str | None = None,
+    site_file: SiteFile | None = None,
+    depth: int | None = None,
+    delay: float | None = None,
+    locale: str | None = None,
+    render: bool | None = None,
+    sample: int = 4,
+) -> "Preview":
+    """Samples a few pages and says what a crawl would make, as `tabletrail plan` does. Stores nothing."""
+    with processes.head_start(download.PROCESS):
+        from tabletrail.runs.options import RunOptions
+        from tabletrail.runs.plan import preview
+
+        return preview(RunOptions(_urls(start), name, site_file, depth, None, delay, locale, render), sample)
+
+
+def _urls(start: str | Path | Sequence[str]) -> Sequence[str]:
+    """A `Path` is a file of URLs."""
+    if isinstance(start, Path):
+        return read_urls(start)
+    return [start] if isinstance(start, str) else start
+
+
+async def crawl_async(start: str | Path | Sequence[str] = (), **options: Any) -> Site:
     """`crawl`, leaving the event loop free. Cancelling it stops the crawl, which the next one resumes."""
     cancelled, progress = threading.Event(), options.pop("progress", None)
 

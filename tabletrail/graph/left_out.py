@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tabletrail.base.wording import counted
 from tabletrail.graph import url_patterns
-from tabletrail.graph.link_classes import Reason
+from tabletrail.graph.link_classes import Edge, LinkClass, Reason
 from tabletrail.graph.links.scope import site_of
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.walk import Walk
@@ -42,27 +42,42 @@ class LeftLinks(Struct):
 
 def left_links(walk: Walk) -> list[LeftLinks]:
     """The largest groups first."""
-    reached = _reached(walk)
-    groups: dict[tuple[Reason, int, str], tuple[set[str], set[SitePage]]] = defaultdict(lambda: (set(), set()))
-    group_of: dict[str, tuple[Reason, int, str]] = {}
-    for links in sorted(walk.classes, key=lambda links: links.left != "depth"):
-        for referrer, link in links.edges if links.left else ():
-            if link.url not in reached:
-                if link.url not in group_of:
-                    group_of[link.url] = links.left, links.depth, url_patterns.section(link.url)
-                urls, referrers = groups[group_of[link.url]]
-                urls.add(link.url)
-                referrers.add(referrer)
-    left = []
-    for (reason, depth, _), (urls, referrers) in groups.items():
-        if len(urls) >= _LEAST_LINKS or reason == "depth":
-            family = url_patterns.family(urls)
-            lines = [] if reason == "depth" else [f"links.follow.patterns = [{_toml_string(family.regex())}]"]
-            if depth > walk.depth_limit:
-                lines.append(f"depth = {depth}")
-            pattern = str(family) if len(urls) > 1 else family.prefix
-            left.append(LeftLinks(pattern, len(urls), len(referrers), _WHY[reason], " and ".join(lines)))
+    groups: dict[tuple[Reason, int, str], list[Edge]] = defaultdict(list)
+    for links, edges in _unfollowed(walk):
+        for edge in edges:
+            groups[links.left, links.depth, url_patterns.section(edge.link.url)].append(edge)
+    for (reason, depth, _), edges in [(key, groups.pop(key)) for key in list(groups) if _is_small(groups[key])]:
+        if reason == "depth":
+            groups[reason, depth, ""] += edges
+    left = [_described(edges, reason, depth, walk.depth_limit) for (reason, depth, _), edges in groups.items()]
     return sorted(left, key=lambda each: (-each.links, each.pattern))[:_MOST_GROUPS]
+
+
+def _unfollowed(walk: Walk) -> Iterator[tuple[LinkClass, list[Edge]]]:
+    """Each URL counts in one class. The links of menus, which most pages of a template have, do not count."""
+    seen = _reached(walk)
+    sizes = Counter(page.template for page in walk.pages)
+    for links in sorted((links for links in walk.classes if links.left), key=lambda links: links.left != "depth"):
+        edges = [edge for edge in links.edges if edge.link.url not in seen]
+        seen.update(edge.link.url for edge in edges)
+        if edges and links.left == "content":
+            uses, most = Counter(edge.link.url for edge in edges), max(1, sizes[edges[0].referrer.template] / 2)
+            edges = [edge for edge in edges if uses[edge.link.url] <= most]
+        yield links, edges
+
+
+def _is_small(edges: list[Edge]) -> bool:
+    return len({edge.link.url for edge in edges}) < _LEAST_LINKS
+
+
+def _described(edges: list[Edge], reason: Reason, depth: int, depth_limit: int) -> LeftLinks:
+    urls = {edge.link.url for edge in edges}
+    family = url_patterns.family(urls)
+    lines = [] if reason == "depth" else [f"links.follow.patterns = [{_toml_string(family.regex())}]"]
+    if depth > depth_limit:
+        lines.append(f"depth = {depth}")
+    pattern = str(family) if len(urls) > 1 else family.prefix
+    return LeftLinks(pattern, len(urls), len({edge.referrer for edge in edges}), _WHY[reason], " and ".join(lines))
 
 
 def too_deep(walk: Walk) -> int:
@@ -111,10 +126,11 @@ def notices(walk: Walk, start: list[str]) -> Iterator[str]:
     for page in walk.pages:
         if page.depth and page.first is page:
             templates[page.template].append(page)
+    # The tables that even pages with records have rejected are the site's layout.
+    layout = min((page.page.rejected for page in walk.pages if page.outline.records), default=0)
     for pages in templates.values():
-        rejecting = [page.url for page in pages if page.page.rejected and not page.outline.is_tabular]
-        # Where no page has a data table, the tables are the template's layout.
-        if _LEAST_REJECTING <= len(rejecting) < len(pages) < 2 * len(rejecting) and _any_tabular(pages):
+        rejecting = [page.url for page in pages if page.page.rejected > layout and not page.outline.records]
+        if len(rejecting) >= _LEAST_REJECTING and 2 * len(rejecting) > len(pages):
             yield (
                 f"{len(rejecting):,} of {len(pages):,} pages like {url_patterns.family(rejecting)} have tables, and "
                 f"none was taken for data. To see why: tabletrail extract --explain {rejecting[0]}"
@@ -123,10 +139,6 @@ def notices(walk: Walk, start: list[str]) -> Iterator[str]:
 
 def _place(url: str) -> tuple[str, str]:
     return site_of(url), url_patterns.path_of(url).rstrip("/")
-
-
-def _any_tabular(pages: list[SitePage]) -> bool:
-    return any(page.outline.is_tabular for page in pages)
 
 
 def _search_notices(walk: Walk) -> Iterator[str]:

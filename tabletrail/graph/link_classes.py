@@ -5,7 +5,7 @@ as a whole or not at all, so that a relation never holds just the pages that wer
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -21,6 +21,7 @@ Reason = Literal["", "depth", "prose", "rare", "content", "nothing new"]
 _FEW_PAGES, _MANY_PAGES = 2, 10
 _RECURRING_SHARE = 1 / 3
 _OWN_SHARE = 0.8
+_MOST_TABS, _MOST_BELOW = 15, 10
 
 
 class Edge(NamedTuple):
@@ -31,7 +32,6 @@ class Edge(NamedTuple):
 @dataclass(eq=False)
 class LinkClass:
     name: str
-    """It is also the template of the pages that the links lead to."""
     kind: str
     label: str
     depth: int
@@ -56,6 +56,20 @@ def classify(pages: list[SitePage], followed: Collection[str]) -> list[LinkClass
     for page in pages:
         templates[page.template].append(page)
     return [each for members in templates.values() for each in _Template(members, followed).classes()]
+
+
+def templates_of(classes: list[LinkClass]) -> dict[LinkClass, str]:
+    """Names the template that each class leads to. Classes that lead into one folder of their own share a template."""
+    names: dict[object, str] = {}
+    templates = {}
+    for links in classes:
+        family = url_patterns.family([edge.link.url for edge in links.edges])
+        folder = family.prefix[: max(family.prefix.rfind("/"), family.prefix.rfind("?")) + 1]
+        is_apart = len(links.edges) > 1 and not url_patterns.path_of(links.edges[0].referrer.url).startswith(folder)
+        # The ending counts, since /team/5/squad and /team/5/results are of different kinds.
+        kind = folder, family.slashes, family.suffix.strip("/").removesuffix("index.html").strip("/")
+        templates[links] = names.setdefault(kind if is_apart else links.name, links.name)
+    return templates
 
 
 def listed_classes(sitemap: SitePage, followed: Collection[str]) -> list[LinkClass]:
@@ -102,23 +116,39 @@ class _Template:
 
     def _in_content(self) -> list[LinkClass]:
         """A tab has the same label on each page. Cards beside a table have only their place in common."""
-        classes, unlabelled = [], []
-        for each in self._by_column("content"):
-            if each.label and (each.is_certain or self._recurs(each.edges)):
-                classes.append(each)
-            else:
-                unlabelled += each.edges
-        places = _grouped(unlabelled, (edge.link.place for edge in unlabelled))
-        classes += [self._class("content", "", edges, f"at {place}") for place, edges in places.items()]
-        for each in classes:
-            edges = each.edges
-            if not (each.is_certain or (self._recurs(edges) and _are_own(edges) and self._lead_elsewhere(edges))):
-                each.left = "content"
-        return classes
+        edges = self._edges["content"]
+        classes = self._below_start(edges)
+        taken = {edge for each in classes for edge in each.edges}
+        edges = [edge for edge in edges if edge not in taken]
+        labels = Counter(place for place, _ in {(edge.link.place, edge.link.column) for edge in edges})
+        tabs = [edge for edge in edges if edge.link.column and labels[edge.link.place] <= _MOST_TABS]
+        for label, members in _grouped(tabs, lambda link: link.column).items():
+            each = self._class("content", label, members, label)
+            if each.is_certain or self._recurs(members):
+                classes.append(self._judged(each))
+                taken.update(members)
+        places = _grouped([edge for edge in edges if edge not in taken], lambda link: link.place)
+        return classes + [
+            self._judged(self._class("content", "", each, f"at {place}")) for place, each in places.items()
+        ]
+
+    def _below_start(self, edges: list[Edge]) -> list[LinkClass]:
+        """A lone start page without a table may head a small section: a season's match days, and its final table."""
+        if self._depth or self._size > 1:
+            return []
+        below = [edge for edge in edges if edge.referrer.link.kind == "start" and _is_just_below(edge)]
+        if len(below) > _MOST_BELOW:
+            return []
+        return [self._class("content", edge.link.column, [edge], url_patterns.path_of(edge.link.url)) for edge in below]
+
+    def _judged(self, links: LinkClass) -> LinkClass:
+        edges = links.edges
+        if not (links.is_certain or (self._recurs(edges) and _are_own(edges) and self._lead_elsewhere(edges))):
+            links.left = "content"
+        return links
 
     def _by_column(self, kind: str) -> list[LinkClass]:
-        edges = self._edges[kind]
-        columns = _grouped(edges, (edge.link.column for edge in edges))
+        columns = _grouped(self._edges[kind], lambda link: link.column)
         return [self._class(kind, column, members, column) for column, members in columns.items()]
 
     def _class(self, kind: str, label: str, edges: list[Edge], detail: str) -> LinkClass:
@@ -143,11 +173,20 @@ class _Template:
         return not any(f"{ours}{mark}" in theirs or f"{mark}{ours}" in theirs for mark in "-_.?&")
 
 
-def _grouped(edges: list[Edge], keys: Iterable[str]) -> dict[str, list[Edge]]:
+def _grouped(edges: list[Edge], key: Callable[[Follow], str]) -> dict[str, list[Edge]]:
     groups = defaultdict(list)
-    for edge, key in zip(edges, keys, strict=True):
-        groups[key].append(edge)
+    for edge in edges:
+        groups[key(edge.link)].append(edge)
     return groups
+
+
+def _is_just_below(edge: Edge) -> bool:
+    """The whole site is below its home page, which therefore counts only if its list is nothing but links."""
+    folder, outline = url_patterns.as_folder(edge.referrer.url), edge.referrer.outline
+    if outline.is_tabular or not outline.records or (folder == "/" and not outline.is_index):
+        return False
+    target = url_patterns.as_folder(edge.link.url)
+    return "?" not in edge.link.url and target.startswith(folder) and target.count("/") == folder.count("/") + 1
 
 
 def _spread(edges: list[Edge]) -> int:

@@ -53,6 +53,8 @@ class Outline(Struct, omit_defaults=True):
     """Of those rows. Empty if there are none."""
     is_tabular: bool = False
     """Whether any of them are in a table or a data file, and not just in repeated markup."""
+    is_index: bool = False
+    """Whether they are nothing but links."""
     text_digest: str = ""
     """Of what it states besides those rows. Empty if that is nothing."""
     labelled: int = 0

@@ -51,6 +51,11 @@ def section(url: str) -> str:
     return f"{folder} {len(segments)} {_QUERY_VALUE.sub('', query)}"
 
 
+def as_folder(url: str) -> str:
+    """The path that the pages below this one begin with."""
+    return _INDEX_FILE.sub("", path_of(url).partition("?")[0]).rstrip("/") + "/"
+
+
 def path_of(url: str) -> str:
     """With the query."""
     return url[url.index("/", 8) :]

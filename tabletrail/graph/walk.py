@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 from tabletrail.graph import trial, url_patterns
 from tabletrail.graph.continuations import Continuations
-from tabletrail.graph.link_classes import Edge, LinkClass, classify, listed_classes
+from tabletrail.graph.link_classes import EVERY_RECORD_LINK, Edge, LinkClass, classify, listed_classes, templates_of
 from tabletrail.graph.links.sitemaps import may_be_sitemap
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.navigator import Navigator, Steps
@@ -62,16 +62,19 @@ class Walk:
 
     def fruitful(self) -> set[str]:
         """The classes that led to data, for later walks to follow."""
-        names = {page.template for page in self.pages if page.referrer and trial.has_content(page.outline)}
+        with_data = {key for page in self.pages if trial.has_content(page.outline) for key in (page.url, page.link.url)}
+        followed = (links for links in self.classes if not links.left)
+        names = {links.name for links in followed if any(edge.link.url in with_data for edge in links.edges)}
         return names | {SEARCH for page in self.pages if page.link.kind == "search"}
 
     def _walk(self) -> Steps[None]:
         given, found = yield from self._starting_pages()
         # A sitemap lists details beside their lists. A page that rows link to is a detail, however it was found.
+        # In a site that was stored before lists were read, only tables say so, which keeps its pages at their depths.
         linked = {
             self.navigator.chain(link.url)[-1]
             for page in (*given, *found)
-            if page.outline.is_tabular or page.link.kind == "listed"
+            if page.outline.is_tabular or EVERY_RECORD_LINK not in self._followed
             for link in page.links("row", "chosen")
         }
         self._found = {page.url for page in found}
@@ -154,6 +157,8 @@ class Walk:
         for each in classes if self._found else ():  # Pages that are already in hand cost no depth.
             if each.left and each.kind in ("row", "chosen"):
                 followed.update((edge, each) for edge in each.edges if edge.link.url in self._found)
+        in_use = set(followed.values())
+        templates = templates_of([each for each in classes if each in in_use])
         level: _Level = {}
         for referrer in pages if followed else ():
             pattern = url_patterns.pattern(referrer.first.url)
@@ -161,11 +166,11 @@ class Walk:
                 links = followed.get(Edge(referrer, link))
                 if not (links and (page := (yield from self.navigator.open(link, referrer)))):
                     continue
-                column = f"link {pattern} {link.column if link.kind != 'content' else links.name}"
+                column = f"link {pattern} {link.column if link.kind != 'content' else templates[links]}"
                 self.reach[column].add(link.url)
                 if page.depth < 0:
                     if page not in level:
-                        page.link, page.referrer, page.template = link, referrer, links.name
+                        page.link, page.referrer, page.template = link, referrer, templates[links]
                     level.setdefault(page, set()).add(column)
         return level
 

@@ -3,19 +3,22 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 
 from msgspec.structs import replace
 
+from tabletrail.base.wording import counted
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.report import Gathered
 from tabletrail.errors import CrawlError
 from tabletrail.runs.report import Report, describe, doubts
 from tabletrail.schema.plan.model import Plan
-from tabletrail.schema.plan.planner import Planned, plan_site
+from tabletrail.schema.plan.planner import Existing, Planned, plan_site
 from tabletrail.schema.sql.diagram import example_query
 from tabletrail.store.pages.stored import StoredPages
-from tabletrail.store.publish.apply import Withheld, publish
+from tabletrail.store.publish.apply import Publication, Withheld, publish
 from tabletrail.store.publish.existing import existing
+from tabletrail.store.publish.provisional import can_discard, discard
 from tabletrail.store.publish.removals import ACCEPT, Removals
 from tabletrail.store.publish.waiting import patiently
 from tabletrail.store.runs import last_crawl_pages
@@ -29,22 +32,33 @@ def build_site(
     settings: Settings,
     report: Report,
     *,
-    accept_removals: bool,
     tick: Callable[[], None],
+    accept_removals: bool = False,
+    provisional: bool = False,
 ) -> datetime | None:
     """Call this in a transaction. Fills in the report, and returns the moment of publication if there was one.
 
     `tick` is called while other users' transactions keep it waiting, and may raise to give up.
     """
-    found = existing(connection, site)
+    early = site.plan if site.plan and site.plan.provisional else None
+    if early and not patiently(connection, site.name, partial(can_discard, connection, site.name, early), tick):
+        early = None
+    found = Existing() if early else existing(connection, site)
     planned = plan_site(StoredPages(connection, site.id), settings, found)
+    planned.plan.provisional = provisional
     if not planned.relations and not (accept_removals and site.plan):
         kept = "\nThe earlier rows stay. " + ACCEPT if site.plan else ""
         raise CrawlError(no_tables(settings, report.pages) + kept)
     is_whole = _is_whole(planned, report.pages or last_crawl_pages(connection, site, Gathered))
     removals: Removals = "accepted" if accept_removals else "on evidence" if is_whole else "none"
+
+    def work() -> Publication:
+        if early:
+            discard(connection, site.name, early)
+        return publish(connection, site, planned, removals)
+
     try:
-        publication = patiently(connection, site.name, lambda: publish(connection, site, planned, removals), tick)
+        publication = patiently(connection, site.name, work, tick)
     except Withheld as reason:
         report.incomplete.append(f"Nothing was changed, because {reason}")
         summarise(report, found.plan)
@@ -53,6 +67,8 @@ def build_site(
     summarise(report, planned.plan)
     report.notes[:0] = [*publication.notes, *planned.notes]
     report.incomplete += publication.held
+    if not report.pages:  # A crawl has already said this.
+        report.incomplete += [f"Rows are missing: {reason}." for reason in planned.layout.trail.missing]
     report.relations = [replace(each, **asdict(publication.differences[each.name])) for each in report.relations]
     return publication.at
 
@@ -64,9 +80,12 @@ def summarise(report: Report, plan: Plan) -> None:
 
 
 def no_tables(settings: Settings, pages: Gathered | None) -> str:
-    searched = f" or the {pages.fetched - 1:,} pages searched from it" if pages and pages.fetched > 1 else ""
-    hints = [*(pages.notices if pages else []), f"To see why: tabletrail extract --explain {settings.start[0]}"]
-    return "\n".join([f"Found no data table on {', '.join(settings.start)}{searched}.", *hints])
+    first, *others = settings.start
+    where = f"{first} or {counted(len(others), 'other start page')}" if others else first
+    hints = [*pages.missing, *pages.notices] if pages else []
+    return "\n".join(
+        [f"Found no data table or list on {where}.", *hints, f"To see why: tabletrail extract --explain {first}"]
+    )
 
 
 def _is_whole(planned: Planned, pages: Gathered | None) -> bool:

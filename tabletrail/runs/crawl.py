@@ -18,6 +18,7 @@ from tabletrail.crawler.report import Gathered, Progress
 from tabletrail.crawler.verdicts import LOST_DATA, REDIRECTS_AWAY, UNCONFIRMED
 from tabletrail.errors import CrawlError, UsageError
 from tabletrail.runs.build import build_site, summarise
+from tabletrail.runs.early import EarlyPublisher
 from tabletrail.runs.options import RunOptions, public, settle
 from tabletrail.runs.report import Report
 from tabletrail.store.corrections import save_corrections
@@ -25,6 +26,8 @@ from tabletrail.store.publish.existing import existing
 from tabletrail.store.runs import Status, finish_run, list_runs, start_run
 from tabletrail.store.server.connection import Connection, connect, resolve
 from tabletrail.store.sites import Site, claim_site, drop_site, find_site, locked, save_settings
+
+_MOST_NAMED = 5
 
 Watcher = Callable[[Progress | None], None]
 """Told of a crawl's progress, and given None when building begins. An exception from it stops the run."""
@@ -47,6 +50,7 @@ def crawl(
     *,
     accept_removals: bool = False,
     retry_failed: bool = False,
+    refetch: bool = False,
     allow_private: bool = True,
     watch: Watcher = lambda _: None,
     gather: Callable[..., Gathered] = gather,
@@ -55,6 +59,14 @@ def crawl(
     if options.archive is not None:
         gather = partial(gather, archive=Path(options.archive))
     with _running(options, db) as run:
+        is_first = run.site.plan is None or run.site.plan.provisional
+        early = EarlyPublisher(run.connection, public(run.settings), run.report.run)
+
+        def progress(counts: Progress) -> None:
+            watch(counts)
+            if is_first:
+                early.watch(counts)
+
         pages = run.report.pages = gather(
             run.url,
             run.site.id,
@@ -62,11 +74,14 @@ def crawl(
             run.settings,
             accept_removals=accept_removals,
             retry_failed=retry_failed,
+            refetch=refetch,
             allow_private=allow_private,
-            progress=watch,
+            progress=progress,
         )
+        if is_first:
+            run.site = find_site(run.connection, run.site.name)
         if len(pages.start_failures) == len(public(run.settings).start):
-            failures = "; ".join(f"{url}: {reason}" for url, reason in pages.start_failures.items())
+            failures = "; ".join(f"{url}: {reason}" for url, reason in list(pages.start_failures.items())[:_MOST_NAMED])
             raise CrawlError(f"Could not read {failures}." + (" Nothing was changed." if run.site.plan else ""))
         run.report.incomplete += _shortcomings(pages)
         watch(None)
@@ -118,7 +133,10 @@ def _abandon(run: _OpenRun, error: BaseException) -> None:
 
 
 def _shortcomings(pages: Gathered) -> list[str]:
-    reasons = [f"Could not read the start page {url}: {reason}." for url, reason in pages.start_failures.items()]
+    starts = list(pages.start_failures.items())
+    reasons = [f"Could not read the start page {url}: {reason}." for url, reason in starts[:_MOST_NAMED]]
+    if more := len(starts[_MOST_NAMED:]):
+        reasons.append(f"Could not read {counted(more, 'more start page')}. To list them: tabletrail pages")
     unconfirmed = sum(problem.count for problem in pages.problems if problem.reason.endswith(UNCONFIRMED))
     if unconfirmed:
         reasons.append(
@@ -131,6 +149,12 @@ def _shortcomings(pages: Gathered) -> list[str]:
         reasons.append(
             f"{counted(failed, 'page')} failed. Any earlier rows stay. Run again with --retry-failed{remedy}."
         )
+    reasons += [f"Rows are missing: {reason}." for reason in pages.missing]
+    if pages.outdated and not pages.cut_short:
+        reasons.append(
+            f"The page limit left {counted(pages.outdated, 'page')} as an earlier run read them. "
+            "To read the whole site in one run, raise --max-pages."
+        )
     if pages.cut_short:
         reasons.append(f"The page limit left {counted(pages.queued, 'page')} to fetch. Run the same command to go on.")
     return reasons
@@ -139,7 +163,8 @@ def _shortcomings(pages: Gathered) -> list[str]:
 def _is_up_to_date(run: _OpenRun) -> bool:
     """Whether building again from the same pages would give what is published."""
     plan, stored = run.site.plan, run.site.settings
-    now = replace(public(run.settings), request=Credentials(), delay=stored.delay, max_pages=stored.max_pages)
+    pace = {key: getattr(stored, key) for key in ("delay", "max_pages", "max_age")}
+    now = replace(public(run.settings), request=Credentials(), **pace)
     earlier = list_runs(run.connection, run.site, limit=2)[1:]
     if not (plan and plan.program == __version__ and now == stored and earlier and earlier[0].status == "complete"):
         return False

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from tabletrail.config import sitefile
-from tabletrail.config.checks import check_name
+from tabletrail.config.checks import check_name, duration
 from tabletrail.config.corrections import Corrections, Document, merged, to_settings
 from tabletrail.config.settings import Settings
 from tabletrail.config.sitefile import SiteFile
@@ -25,7 +25,7 @@ from tabletrail.store.sites import Site, all_sites, find_site, schema_names
 
 _KINDS: dict[str, tuple[type | tuple[type, ...], str]] = {
     **dict.fromkeys(("depth", "max_pages"), (int, "a whole number")),
-    **dict.fromkeys(("name", "locale"), (str, "text")),
+    **dict.fromkeys(("name", "locale", "max_age"), (str, "text")),
     "site_file": ((str, PathLike, Mapping), "a path or a dict"),
     "archive": ((str, PathLike), "a path"),
     "delay": ((int, float), "a number"),
@@ -47,6 +47,7 @@ class RunOptions:
     render: bool | None = None
     archive: str | Path | None = None
     """A WARC file or a folder to read in place of the live site, in this run only."""
+    max_age: str | None = None
 
     def check(self) -> None:
         """Finds the mistakes that show without a database."""
@@ -60,6 +61,8 @@ class RunOptions:
                 raise UsageError(f"{option} must be a number from {least} up, not {value}.")
         if self.name is not None:
             check_name(self.name)
+        if self.max_age:
+            duration(self.max_age)
         if self.locale:
             from tabletrail.extract.values.locales import check_locale
 
@@ -77,7 +80,9 @@ class RunOptions:
         return to_settings(merged({} if self.site_file is None else sitefile.read(self.site_file), self.document()))
 
     def document(self) -> Document:
-        given = {key: getattr(self, key) for key in ("name", "depth", "max_pages", "delay", "locale", "render")}
+        given = {
+            key: getattr(self, key) for key in ("name", "depth", "max_pages", "delay", "locale", "render", "max_age")
+        }
         return merged({}, {**given, "start": list(self.start) or None})
 
 
@@ -90,7 +95,7 @@ class Settled(NamedTuple):
 
 
 def settle(connection: Connection, options: RunOptions) -> Settled:
-    """Options outrank the site file, and that outranks what the site keeps. All but a page limit are kept in turn."""
+    """Options outrank the site file, and that outranks what the site keeps. All but two limits are kept in turn."""
     given = options.settings()
     if given.start:
         name = given.name or _name_for(connection, given)
@@ -101,7 +106,7 @@ def settle(connection: Connection, options: RunOptions) -> Settled:
     old = load_corrections(connection, site) if site else Corrections()
     site_file, path = _site_file(options.site_file, site, old)
     settings = to_settings(merged(merged(old.kept, site_file), options.document()) | {"name": name})
-    lasting = merged(options.document(), {"max_pages": None, "start": settings.start})
+    lasting = merged(options.document(), {"max_pages": None, "max_age": None, "start": settings.start})
     return Settled(settings, Corrections(merged(old.kept, lasting), site_file), path)
 
 

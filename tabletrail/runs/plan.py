@@ -49,6 +49,13 @@ class Preview:
     paginated: bool
     notices: list[str]
 
+    @property
+    def relations(self) -> list[str]:
+        return [relation.name for relation in self.plan.relations]
+
+    def __repr__(self) -> str:
+        return f"<Preview of {self.settings.name}: {', '.join(self.relations)}>"
+
     def site_file(self) -> str:
         """The settings, and below them what was planned, as comments: a sample is too little to pin a type on."""
         lines = [

@@ -10,6 +10,7 @@ from tabletrail.cli.options import (
     name_option,
     render_option,
     site_option,
+    start_argument,
 )
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 
 
 @click.command()
-@click.argument("start", metavar="[URL]...", nargs=-1)
+@start_argument
 @click.option("--name", metavar="NAME", help="The PostgreSQL schema to fill. Default: made from the URL.")
 @db_option
 @site_option
@@ -38,13 +39,21 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 @render_option
 @click.option("--archive", metavar="PATH", help="Read pages from this WARC file, folder or corpus:NAME, not the site.")
 @click.option("--retry-failed", is_flag=True, help="Fetch only the pages that failed last time.")
+@click.option(
+    "--max-age",
+    metavar="DURATION",
+    help="Read an unchanged row's page only if it is older than this, such as 7d. Default: read every page.",
+)
+@click.option("--refetch", is_flag=True, help="Fetch every page whole, even if the site says that it is unchanged.")
 @accept_option
 @json_option
-def crawl(db: str | None, retry_failed: bool, accept_removals: bool, as_json: bool, **given: Any) -> None:
+def crawl(
+    db: str | None, retry_failed: bool, refetch: bool, accept_removals: bool, as_json: bool, **given: Any
+) -> None:
     """Crawl a site into PostgreSQL, or bring it up to date.
 
     Run again, it goes on with a crawl that was interrupted or cut short, or else recrawls. Without a URL, it crawls
-    the site given by --name as it was last crawled.
+    the site given by --name as it was last crawled. A FILE holds a URL on each line.
     """
     from tabletrail.crawler import download, processes
 
@@ -57,7 +66,12 @@ def crawl(db: str | None, retry_failed: bool, accept_removals: bool, as_json: bo
 
         with live_progress() as watch:
             report = crawling.crawl(
-                RunOptions(**given), db, accept_removals=accept_removals, retry_failed=retry_failed, watch=watch
+                RunOptions(**given),
+                db,
+                accept_removals=accept_removals,
+                retry_failed=retry_failed,
+                refetch=refetch,
+                watch=watch,
             )
     _conclude(report, db, as_json)
 

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tabletrail.cli.options import depth_option, locale_option, render_option, site_option
+from tabletrail.cli.options import depth_option, locale_option, render_option, site_option, start_argument
 from tabletrail.errors import UsageError
 
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("start", metavar="[URL]...", nargs=-1)
+@start_argument
 @click.option("--name", metavar="NAME", help="The name to put in the site file.")
 @site_option
 @depth_option

@@ -93,6 +93,7 @@ def _log_to_stderr() -> None:
 @click.option("--cron", default="", metavar="LINE", help="Such as '30 6 * * mon-fri'.")
 @click.option("--time-zone", metavar="ZONE", help="Of the cron line, such as Europe/Berlin. Default: UTC.")
 @click.option("--webhook", metavar="URL", help="Told when a run changes something, or fails. '' removes it.")
+@click.option("--max-age", metavar="DURATION", help="As for `crawl`, in every scheduled run. '' removes it.")
 @click.option("--off", is_flag=True, help="Remove the site's schedule.")
 @format_option
 def schedule(name: str | None, db: str | None, off: bool, form: str, **given: str | None) -> None:
@@ -106,7 +107,9 @@ def schedule(name: str | None, db: str | None, off: bool, form: str, **given: st
     from tabletrail.store.server.connection import connect, resolve
     from tabletrail.store.sites import find_site
 
-    changes = {key: value for key, value in given.items() if value or (key == "webhook" and value is not None)}
+    changes = {
+        key: value for key, value in given.items() if value or (key in ("webhook", "max_age") and value is not None)
+    }
     if off and changes:
         raise click.UsageError("--off cannot go with a change to the schedule.")
     with connect(resolve(db)) as connection:
@@ -119,10 +122,19 @@ def schedule(name: str | None, db: str | None, off: bool, form: str, **given: st
             change_schedule(connection, site, changes)
         found = [each for each in all_schedules(connection).values() if site is None or each.site == site.name]
         rows = [
-            (s.site, s.every or None, s.cron or None, s.time_zone, bool(s.webhook), s.next_at, s.last_success)
+            (
+                s.site,
+                s.every or None,
+                s.cron or None,
+                s.time_zone,
+                bool(s.webhook),
+                s.next_at,
+                s.last_success,
+                s.max_age or None,
+            )
             for s in found
         ]
-        print_rows(form, ["site", "every", "cron", "time_zone", "webhook", "next", "last_success"], rows)
+        print_rows(form, ["site", "every", "cron", "time_zone", "webhook", "next", "last_success", "max_age"], rows)
         if found and not has_workers(connection):
             click.echo("No worker is running. Start one with: tabletrail serve, or tabletrail worker", err=True)
 

@@ -4,6 +4,7 @@ import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 
 from rich.text import Text
 
@@ -73,11 +74,19 @@ def _keys(relation: RelationReport) -> str:
     return ", ".join(f"{column} → {target}" for column, target in relation.foreign_keys.items())
 
 
+def _age(age: timedelta) -> str:
+    units = {"day": timedelta(days=1), "hour": timedelta(hours=1), "minute": timedelta(minutes=1)}
+    return next((counted(age // unit, name) for name, unit in units.items() if age >= unit), "under a minute")
+
+
 def _skipped(pages: Gathered) -> Iterator[str]:
     for problem in pages.problems:
         example = f"{'such as ' * (problem.count > 1)}{problem.examples[0]}"
         yield f"{STATES[problem.state]}: {counted(problem.count, 'page')}, {problem.reason} ({example})"
-    if pages.too_deep:
-        yield f"Not followed: {counted(pages.too_deep, 'link')} past the depth limit (--depth)"
+    for links in pages.left:
+        yield f"Not followed: {links}"
+    if pages.oldest:
+        age = _age(datetime.now(UTC) - pages.oldest)
+        yield f"Not read again (--max-age): {counted(pages.spared, 'page')}. The oldest was read {age} ago."
     for notice in pages.notices:
         yield f"Note: {notice}"

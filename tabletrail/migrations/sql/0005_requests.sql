@@ -32,3 +32,5 @@ CREATE TABLE _tabletrail.stylesheet (
     rules text NOT NULL  -- only those that hide or show text
 );
 CREATE UNIQUE INDEX ON _tabletrail.stylesheet (site_id, md5(url));
+
+ALTER TABLE _tabletrail.schedule ADD max_age text NOT NULL DEFAULT '';

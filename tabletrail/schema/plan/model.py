@@ -124,6 +124,10 @@ class Plan(Struct, omit_defaults=True):
     views: list[View] = []
     program: str = ""
     """The version of tabletrail that made it."""
+    provisional: bool = False
+    """Whether a first crawl published it while still going. The next build then starts afresh."""
+    corrected: list[Relation] = []
+    """The relations that a site file splits, merges or unpivots, as they were before."""
 
     def relation(self, name: str) -> Relation:
         return next(relation for relation in self.relations if relation.name == name)

@@ -38,6 +38,7 @@ def run_crawl(turn: Turn, request: Crawl) -> Report:
             turn.worker.url,
             accept_removals=request.accept_removals,
             retry_failed=request.retry_failed,
+            refetch=request.refetch,
             allow_private=turn.worker.allow_private,
             watch=rounds.watch,
             gather=rounds.gather,
@@ -62,6 +63,7 @@ class _Rounds:
         *,
         accept_removals: bool,
         retry_failed: bool,
+        refetch: bool,
         allow_private: bool,
         progress: Callable[[Progress], None],
     ) -> Gathered:
@@ -141,6 +143,7 @@ def run_share(turn: Turn, request: Share) -> dict[str, list[str]]:
         host=request.host,
         accept_removals=request.crawl.accept_removals,
         retry_failed=request.crawl.retry_failed,
+        refetch=request.crawl.refetch,
         allow_private=turn.worker.allow_private,
         progress=lambda progress: turn.report(_add(progress, earlier, _WORK_DONE)),
     )

@@ -36,6 +36,8 @@ class Recrawl(Options, kw_only=True):
     max_pages: Annotated[int, Meta(ge=1, le=10**9)] | None = None
     accept_removals: bool = False
     retry_failed: bool = False
+    max_age: str | None = None
+    refetch: bool = False
 
 
 class Crawl(Recrawl, kw_only=True):
@@ -46,7 +48,13 @@ class Crawl(Recrawl, kw_only=True):
 
     def run_options(self) -> RunOptions:
         return RunOptions(
-            self.start, self.name, depth=self.depth, max_pages=self.max_pages, delay=self.delay, locale=self.locale
+            self.start,
+            self.name,
+            depth=self.depth,
+            max_pages=self.max_pages,
+            delay=self.delay,
+            locale=self.locale,
+            max_age=self.max_age,
         )
 
 

@@ -10,6 +10,7 @@ from croniter import CroniterError, croniter
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tabletrail.config.checks import duration
 from tabletrail.errors import BusyError, UsageError
 from tabletrail.service.jobs import submit
 from tabletrail.service.jobs.requests import Scheduled
@@ -29,6 +30,8 @@ class Timing(Struct, forbid_unknown_fields=True):
     cron: str = ""
     time_zone: str = "UTC"
     webhook: str = ""
+    max_age: str = ""
+    """As for `crawl --max-age`."""
 
 
 def set_schedule(connection: Connection, site: Site, timing: Timing) -> Schedule:
@@ -38,6 +41,9 @@ def set_schedule(connection: Connection, site: Site, timing: Timing) -> Schedule
     site.as_kind("crawl").published()
     now = database_time(connection).replace(microsecond=0)
     schedule = Schedule(site.name, every, cron, _zone(timing.time_zone), checked_webhook(timing.webhook), now, None)
+    if max_age := timing.max_age.strip():
+        duration(max_age)
+        schedule.max_age = max_age
     old = all_schedules(connection).get(site.name)
     keeps_time = old and (old.every, old.cron, old.time_zone) == (every, cron, schedule.time_zone)
     save_schedule(
@@ -49,7 +55,7 @@ def set_schedule(connection: Connection, site: Site, timing: Timing) -> Schedule
 def change_schedule(connection: Connection, site: Site, changes: dict[str, str]) -> Schedule:
     """Keeps whatever is not named. An interval takes the place of a cron line, and the other way round."""
     old = all_schedules(connection).get(site.name)
-    timing = Timing(old.every, old.cron, old.time_zone, old.webhook) if old else Timing()
+    timing = Timing(old.every, old.cron, old.time_zone, old.webhook, old.max_age) if old else Timing()
     cleared = {"every": "", "cron": ""} if changes.keys() & {"every", "cron"} else {}
     return set_schedule(connection, site, replace(timing, **(cleared | changes)))
 
@@ -59,7 +65,12 @@ def start_due(connection: Connection) -> None:
     with connection.transaction():
         for schedule in due_schedules(connection):
             with suppress(BusyError):
-                submit(connection, Scheduled(name=schedule.site), "runs", site=schedule.site)
+                submit(
+                    connection,
+                    Scheduled(name=schedule.site, max_age=schedule.max_age or None),
+                    "runs",
+                    site=schedule.site,
+                )
             save_schedule(connection, replace(schedule, next_at=next_time(schedule, database_time(connection))))
 
 

@@ -16,11 +16,12 @@ class Schedule(Struct):
     next_at: datetime
     last_success: datetime | None
     """When the site's latest complete run ended, whoever started it."""
+    max_age: str = ""
 
 
 _SELECT = """
 SELECT name, every, cron, time_zone, webhook, next_at,
-    (SELECT max(finished_at) FROM _tabletrail.run WHERE site_id = s.site_id AND status = 'complete')
+    (SELECT max(finished_at) FROM _tabletrail.run WHERE site_id = s.site_id AND status = 'complete'), max_age
 FROM _tabletrail.schedule AS s JOIN _tabletrail.site ON id = site_id"""
 
 
@@ -35,10 +36,19 @@ def due_schedules(connection: Connection) -> list[Schedule]:
 
 def save_schedule(connection: Connection, schedule: Schedule) -> None:
     connection.execute(
-        """INSERT INTO _tabletrail.schedule SELECT id, %s, %s, %s, %s, %s FROM _tabletrail.site WHERE name = %s
-        ON CONFLICT (site_id) DO UPDATE SET (every, cron, time_zone, webhook, next_at) =
-            (excluded.every, excluded.cron, excluded.time_zone, excluded.webhook, excluded.next_at)""",
-        [schedule.every, schedule.cron, schedule.time_zone, schedule.webhook, schedule.next_at, schedule.site],
+        """INSERT INTO _tabletrail.schedule SELECT id, %s, %s, %s, %s, %s, %s FROM _tabletrail.site WHERE name = %s
+        ON CONFLICT (site_id) DO UPDATE SET (every, cron, time_zone, webhook, next_at, max_age) = (
+            excluded.every, excluded.cron, excluded.time_zone, excluded.webhook, excluded.next_at, excluded.max_age
+        )""",
+        [
+            schedule.every,
+            schedule.cron,
+            schedule.time_zone,
+            schedule.webhook,
+            schedule.next_at,
+            schedule.max_age,
+            schedule.site,
+        ],
     )
 
 
