@@ -123,17 +123,19 @@ def _without_copies(columns: list[ListColumn], rows: int) -> list[ListColumn]:
         if targets and targets <= known and (not column.texts or _is_constant(column) or rows == 1):
             continue
         twin = by_texts.setdefault(tuple(column.texts.items()), column) if column.texts else column
-        is_copy = (
-            twin is not column
-            and not column.label
-            and any(len(text) > 4 and not text.isdigit() for text in column.texts.values())
-        )
+        is_copy = twin is not column and not column.label and _is_telling(column)
         if is_copy and (not twin.links or not column.links or twin.links == column.links):
             twin.links = twin.links or column.links
         else:
             known |= targets if column.texts or rows > 1 else set()
             kept.append(column)
     return kept
+
+
+def _is_telling(column: ListColumn) -> bool:
+    """Whether another field could not equal it throughout by chance, as an album may be named after its artist."""
+    values = set(column.texts.values())
+    return 2 * len(values) > len(column.texts) > 2 and any(len(text) > 4 and not text.isdigit() for text in values)
 
 
 def _merged(columns: list[ListColumn]) -> list[ListColumn]:

@@ -194,7 +194,8 @@ def _is_one_value(block: Block) -> bool:
     allowed = (TEXT, "sup", "sub", "br") if block.tag in HEADINGS or block.tag == "a" else (TEXT, "sup", "sub")
     if (block.tag in HEADINGS or block.tag == "a") and sum(child.kind == "span" for child in block.children) > 2:
         return True
-    return all(child.tag in allowed for child in block.children) and (block.tag == TEXT or not prefix(block.text)[0])
+    may_have_label = block.tag != TEXT and block.tag not in HEADINGS and prefix(block.text)[0]
+    return all(child.tag in allowed for child in block.children) and not may_have_label
 
 
 def _are_records(slot: Slot) -> bool:

@@ -1,35 +1,46 @@
-"""Tells the labels in a list's records from their values. A label is short, and recurs from record to record."""
+"""Tells the labels in a list's records from their values.
+
+A label recurs from record to record. But so may a value, on one page of a sorted list, so a label must also be marked
+as one, read as one, or stand among others.
+"""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from tabletrail.extract.html.text import tidy
 from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.extract.lists.outline import HEADINGS, INLINE, RUN, TEXT, Block, Outline, opens_with_link, run_of
+from tabletrail.extract.lists.outline import INLINE, RUN, TEXT, Block, Outline, opens_with_link, run_of
 from tabletrail.extract.lists.words import FIELD_WORDS, class_words, meanings
 
 _PREFIX = re.compile(r"\W{0,3}([^\W\d][^:：\n]{0,39}?) ?(?::\s|：)\s*(?=\S)")
 _WORDS = re.compile(r"\W*[^\W\d]\D*")
 _FIGURE = re.compile(r"[-+]?\d[\d.,]*[%kKM]?")
 _LABEL_TAGS = frozenset(("dt", "th", "label"))
-_LABEL_WORDS = frozenset(("label", "key", "term", "caption"))
+_LABEL_CLASSES = frozenset(("label", "key", "term", "caption"))
+_LABEL_WORDS = FIELD_WORDS | frozenset("by filed format from no on posted published size updated when where".split())
+_HEAD_NOUNS = frozenset("by date name no number price type".split())
 _COLONS = (":", "：")
 _LONGEST = 40
+_NEARLY_ALL = 0.9
 
 
 class _Uses(Struct):
-    """How many rows of siblings there are, and how many have each whole text, each "Label:" and each kind."""
+    """What recurs in the rows of siblings at one place in a list."""
 
     rows: int
-    texts: Counter[str]
-    prefixes: Counter[str]
+    texts: Counter[tuple[str, str]]
+    """How many rows have each whole text, in each kind of block."""
     kinds: Counter[str]
-    enough: int = 2
-    """How many rows must have a text with a colon for it to be a label."""
-    has_labels: bool = False
-    """Whether some marked label recurs. Then so may one that only this record has."""
+    prefixes: set[str]
+    """The labels of "Label: value" that are in one text."""
+    enough: int
+    """How many rows must have a marked label."""
+
+    def of(self, block: Block) -> int:
+        return self.texts[block.kind, block.text]
 
 
 class Labels:
@@ -40,101 +51,92 @@ class Labels:
         self._many = max(2, records // 4)
         """How many records must have a text with no colon for it to be a label."""
         self._known: set[str] = set()
-        """Texts that recur as labels, and so are labels even where only one record has them."""
+        """Texts that stand among other labels, and so are labels even where only one record has them."""
 
     def attach(self, rows: list[list[Block]], *, is_free: bool) -> list[list[tuple[str, Block]]]:
         """Each row of siblings without its labels, and each value with its label if it has one.
 
         In text that an author wrote, which `is_free`, a colon makes a label only if many records have it.
         """
-        uses = _Uses(
-            len(rows),
-            Counter(text for row in rows for text in {block.text for block in row if block.pieces == 1}),
-            Counter(label for row in rows for label in {prefix(block.text)[0] for block in row} if label),
-            Counter(kind for row in rows for kind in {block.kind for block in row}),
-        )
-        marked = [uses.texts[block.text] > 1 for row in rows for block in row if _is_marked(block)]
-        uses.has_labels = 2 * sum(marked) > len(marked) and not is_free
-        uses.enough = max(2, len(rows) // 4) if is_free else 2
+        texts = Counter(key for row in rows for key in {(b.kind, b.text) for b in row if b.pieces == 1})
+        kinds = Counter(kind for row in rows for kind in {block.kind for block in row})
+        marked = [texts[block.kind, block.text] > 1 for row in rows for block in row if _is_marked(block)]
+        if len(rows) == 1 or (2 * sum(marked) > len(marked) and not is_free):
+            enough = 1
+        else:
+            enough = max(2, len(rows) // 4) if is_free else 2
+        lines = (block.text for row in rows for block in row if block.tag in (TEXT, RUN))
+        uses = _Uses(len(rows), texts, kinds, _sure_prefixes(lines, len(rows)) | self._known, enough)
         return [self._labelled(row, uses) for row in rows]
 
     def leading(self, members: list[tuple[int, Block]]) -> list[str]:
         """For siblings that are written alike, the label in each, if they have labels."""
-        if all(block.pieces == 1 and block.linked for _, block in members):
-            return _link_labels([block for _, block in members])
-        texts = [self._inner_label(block) for _, block in members]
+        blocks = [block for _, block in members]
+        if all(block.pieces == 1 and block.linked for block in blocks):
+            return _link_labels(blocks)
+        parents = len({at for at, _ in members})
+        sure = _sure_prefixes((block.text for block in blocks), parents)
+        texts = [label if (label := prefix(block.text)[0]) in sure else self._inner_label(block) for block in blocks]
         uses = Counter(text for _, text in {(at, text) for (at, _), text in zip(members, texts, strict=True) if text})
-        once = sum(count == 1 for count in uses.values())
-        if 5 * once > uses.total() or uses.total() < 0.9 * sum(map(bool, texts)):
-            parents = len({at for at, _ in members})
-            return [text if uses[text] > max(1, parents / 2) else "" for text in texts]
-        self._known.update(uses)
-        return texts
+        is_once_in_each = uses.total() >= _NEARLY_ALL * sum(map(bool, texts))
+        if len(uses) > 1 and is_once_in_each and 5 * sum(count == 1 for count in uses.values()) <= uses.total():
+            self._known.update(uses)
+            return texts
+        self._known |= sure
+        return [text if uses[text] > max(1, parents / 2) or text in sure else "" for text in texts]
 
     def _inner_label(self, block: Block) -> str:
         """Its first words, or those after its figure."""
-        text = prefix(block.text)[0]
-        if not text and block.pieces > 1 and not opens_with_link(block):
-            text = block.text if _is_words(block.text) else self._outline.blocks[block.end - 1].text
+        if block.pieces < 2 or opens_with_link(block):
+            return ""
+        text = block.text if _is_words(block.text) else self._outline.blocks[block.end - 1].text
         return text if _is_words(text) else ""
 
     def _labelled(self, row: list[Block], uses: _Uses) -> list[tuple[str, Block]]:
         fields: list[tuple[str, list[Block]]] = []
         is_open = False
         for at, block in enumerate(row):
-            if at and fields[-1][0] == "" and self._names_figure(block, row[at - 1], row[at + 1 : at + 2], uses):
+            after = row[at + 1] if at + 1 < len(row) else None
+            awaits_value = is_open and not fields[-1][1]
+            if at and not fields[-1][0] and self._names_figure(block, row[at - 1], after, uses):
                 fields[-1] = bare(block.text), fields[-1][1]
-            elif at + 1 == len(row) and block.pieces == 1 and _is_marked(block) and uses.texts[block.text] > 1:
-                break  # Its value is empty.
-            elif at + 1 < len(row) and self._is_label(block, row[at + 1], uses, is_pair=len(row) == 2):
+            elif _is_marked_label(block, after, uses) or (not awaits_value and self._is_label(block, after, uses)):
                 fields.append((bare(block.text), []))
                 is_open = True
-            elif is_open and (not fields[-1][1] or self._continues(fields[-1][1][-1], block)):
+            elif awaits_value or (is_open and self._continues(fields[-1][1][-1], block)):
                 fields[-1][1].append(block)
             else:
                 label = prefix(block.text)[0] if block.tag in (TEXT, RUN) else ""
-                is_label = label in self._known or uses.prefixes[label] >= max(2, uses.rows / 4)
-                fields.append((label if is_label else "", [block]))
+                fields.append((label if label in uses.prefixes else "", [block]))
                 is_open = False
         return [(label, run_of(value) if len(value) > 1 else value[0]) for label, value in fields if value]
 
-    def _is_label(self, block: Block, value: Block, uses: _Uses, *, is_pair: bool) -> bool:
-        text = block.text
-        if block.pieces != 1 or not any(map(str.isalpha, text)):
+    def _is_label(self, block: Block, value: Block | None, uses: _Uses) -> bool:
+        """For a text that has no colon."""
+        if value is None or block.pieces != 1 or block.linked or block.tag == "button":
             return False
-        if len(text) > (2 * _LONGEST if block.tag in _LABEL_TAGS else _LONGEST):
-            return False
-        if text in self._known:
+        if block.text in self._known:
             return True
-        if _is_marked(block):
-            return uses.texts[text] >= uses.enough or uses.rows == 1 or uses.has_labels
-        if (
-            block.linked
-            or block.tag == "button"
-            or not value.length
-            or not _is_words(text)
-            or uses.texts[text] < self._many
-        ):
+        if not value.length or uses.of(block) < self._many or not _is_words(block.text):
             return False
         if block.tag == TEXT:
-            return uses.texts[text] >= uses.rows / 2 and self._on_one_line(block, value)
-        if block.tag in HEADINGS:
-            return uses.texts[text] >= max(3, uses.rows / 2)
-        if uses.texts[value.text] == uses.texts[text] and not value.linked and text.islower() == value.text.islower():
-            return False
-        if uses.texts[text] < uses.kinds[block.kind] or _names_a_field(block) or value.prose:
-            return False
-        return is_pair or (block.kind != value.kind and not _names_a_field(value) and self._on_one_line(block, value))
+            return 2 * uses.of(block) >= uses.rows and value.tag != TEXT and self._on_one_line(block, value)
+        is_called_one = not _LABEL_CLASSES.isdisjoint(class_words(block.classes))
+        if is_called_one and not _names_a_field(value) and not value.prose:
+            return uses.of(block) >= uses.kinds[block.kind] > uses.of(value)
+        return _reads_as_label(block.text) and (is_called_one or not _names_a_field(block))
 
-    def _names_figure(self, block: Block, before: Block, after: list[Block], uses: _Uses) -> bool:
+    def _names_figure(self, block: Block, before: Block, after: Block | None, uses: _Uses) -> bool:
         """Whether it is the words after a number, as in "12 replies"."""
         if block.pieces != 1 or not _FIGURE.fullmatch(before.text) or not _is_words(block.text) or block.linked:
             return False
-        if block.text.endswith(_COLONS) or not (block.text in self._known or uses.texts[block.text] == uses.rows > 1):
+        if block.text.endswith(_COLONS) or not (block.text in self._known or uses.of(block) == uses.rows > 1):
             return False
         if after:
-            return self._on_one_line(before, block) and not self._on_one_line(block, after[0])
-        return not _names_a_field(block) and kind_of(f"{before.text} {block.text}") == ""
+            is_last = self._on_one_line(before, block) and not self._on_one_line(block, after)
+            return is_last and block.text[0].islower()
+        is_unit = block.text in self._known or _reads_as_label(block.text) or block.text[0].islower()
+        return (is_unit or "label" in block.classes) and not kind_of(f"{before.text} {block.text}")
 
     def _continues(self, before: Block, block: Block) -> bool:
         """Whether a value goes on in this block."""
@@ -148,27 +150,6 @@ class Labels:
         return all(block.tag in INLINE or block.tag == RUN for block in (first, *between, second))
 
 
-def _link_labels(links: list[Block]) -> list[str]:
-    """The same words on links to different pages, such as "Minutes", name a field. A tag always leads to one page."""
-    targets = Counter(text for text, _ in {(block.text, block.first_href) for block in links})
-    is_few = 2 * len(targets) <= targets.total()
-    return [block.text if is_few and targets[block.text] > 1 else "" for block in links]
-
-
-def _is_marked(block: Block) -> bool:
-    return block.tag in _LABEL_TAGS or block.text.endswith(_COLONS)
-
-
-def _is_words(text: str) -> bool:
-    return 1 < len(text) <= _LONGEST and _WORDS.fullmatch(text) is not None
-
-
-def _names_a_field(block: Block) -> bool:
-    """Whether its class says that it is a value, which may happen to be the same throughout one page."""
-    is_field = any(FIELD_WORDS.intersection(words) for words in meanings(block.classes)[:1])
-    return is_field and _LABEL_WORDS.isdisjoint(class_words(block.classes))
-
-
 def prefix(text: str) -> tuple[str, str]:
     """The label and the value of "Label: value"; no label, and the text, of anything else."""
     found = _PREFIX.match(text) if ":" in text or "：" in text else None
@@ -177,3 +158,55 @@ def prefix(text: str) -> tuple[str, str]:
 
 def bare(label: str) -> str:
     return tidy(label).strip(" :：|,;·•-–—(")
+
+
+def _sure_prefixes(texts: Iterable[str], rows: int) -> set[str]:
+    """A title may have a colon too. A label reads as one, or has various values and stands in nearly every record or
+    beside one that does. One whose value never varies must stand beside two others."""
+    values = defaultdict(list)
+    for label, value in map(prefix, texts):
+        if label:
+            values[label].append(value)
+    varied = {label for label, each in values.items() if len(set(each)) > (2 if len(each) > 8 else 1)}
+    sure = {label for label in varied if len(values[label]) >= _NEARLY_ALL * rows}
+    sure |= {label for label, each in values.items() if _reads_as_label(label) and len(each) >= min(2, rows)}
+    if sure or rows == 1:
+        sure |= {label for label in varied if 4 * len(values[label]) >= rows}
+    if len(sure) > 1 or (rows == 1 and len(values) > 1):
+        sure |= {label for label, each in values.items() if len(each) >= min(rows, max(2, rows / 10))}
+    return sure
+
+
+def _link_labels(links: list[Block]) -> list[str]:
+    """The same words on links to different pages, such as "Minutes", name a field. A tag always leads to one page."""
+    targets = Counter(text for text, _ in {(block.text, block.first_href) for block in links})
+    is_few = 2 * len(targets) <= targets.total()
+    return [block.text if is_few and targets[block.text] > 1 else "" for block in links]
+
+
+def _is_marked(block: Block) -> bool:
+    return block.pieces == 1 and (block.tag in _LABEL_TAGS or block.text.endswith(_COLONS))
+
+
+def _is_marked_label(block: Block, value: Block | None, uses: _Uses) -> bool:
+    """With no value after it, it is a label only if it recurs."""
+    if not _is_marked(block) or len(block.text) > (2 * _LONGEST if block.tag in _LABEL_TAGS else _LONGEST):
+        return False
+    return any(map(str.isalpha, block.text)) and uses.of(block) >= (uses.enough if value else 2)
+
+
+def _is_words(text: str) -> bool:
+    return 1 < len(text) <= _LONGEST and _WORDS.fullmatch(text) is not None
+
+
+def _reads_as_label(text: str) -> bool:
+    """As "Price", "Posted on" and "Filing Date" do, and "Out Of Time" does not."""
+    words = text.rstrip(". ").split()
+    is_phrase = len(words) < 4 and all(map(str.islower, words[1:]))
+    is_term = len(words) == 2 and words[-1].lower() in _HEAD_NOUNS
+    return bool(words) and words[-1].lower() in _LABEL_WORDS and (is_phrase or is_term)
+
+
+def _names_a_field(block: Block) -> bool:
+    """Whether its class says that it is a value."""
+    return any(FIELD_WORDS.intersection(words) for words in meanings(block.classes)[:1])

@@ -90,8 +90,11 @@ def _plainer(name: str) -> str:
 def _kind(column: ListColumn) -> str:
     if column.kind.startswith("date"):
         return "date"
-    kinds = Counter(map(kind_of, islice(column.texts.values(), _SAMPLE)))
-    return _plainer(next((kind for kind, count in kinds.items() if count > 0.7 * kinds.total()), ""))
+    sample = list(islice(column.texts.values(), _SAMPLE))
+    kinds = Counter(map(kind_of, sample))
+    if 2 * len(set(sample)) < len(sample):
+        del kinds["code"]  # A name such as U2 may fill a page.
+    return _plainer(next((kind for kind, count in kinds.items() if count > 0.7 * len(sample)), ""))
 
 
 def _title(columns: list[ListColumn], own: dict[ListColumn, list[Block]], rows: int) -> ListColumn | None:

@@ -86,6 +86,14 @@ def test_a_value_that_is_the_same_throughout_a_page_is_kept():
     )
 
 
+@pytest.mark.parametrize("constant", ["Iron Maiden", "Metallica", "Out Of Time", "Chill: Brazil", SHIPS[0]])
+@pytest.mark.parametrize("fields", ["<p>{}</p><p>{}</p>", "<p><span>{}</span> <em>{}</em></p>", "<p>{}<br>{}</p>"])
+def test_a_value_that_fills_one_page_is_not_taken_for_a_label(constant, fields):
+    found = only(cards(fields.format(constant, "{port}")))
+    assert found.headers == ["title", "details", "details 2"]
+    assert found.rows[1] == [SHIPS[1], constant, "Bray"]
+
+
 def test_repeated_values_are_joined_and_keep_their_links():
     tags = [f'<a href="/{port}">{port}</a>' for port in PORTS]
     found = only(cards(lambda n: f'<p class="tags">{", ".join(tags[: n % 3 + 1])}</p>'))
