@@ -88,7 +88,7 @@ class Crawl:
         return self._tally.progress(queued=len(self.navigator.queue) + len(self._under_way) + len(self._left))
 
     def reached(self) -> set[str]:
-        return self.navigator.visits.keys() - self._probes.extra
+        return (self.navigator.visits.keys() - self._probes.extra).union(page.url for page in self.walk.pages)
 
     def report(self) -> Gathered:
         outdated = sum(page.state != "failed" for page in self._outdated.values())
@@ -143,7 +143,7 @@ class Crawl:
 
     def _settle_from_store(self, request: Request, known: Known, is_reached: bool) -> bool:
         page = known.page
-        is_recent = self._freshness.is_recent(page, request) and not _has_pager(known.summary)
+        is_recent = self._freshness.is_recent(page, request) and not self._is_list(known)
         if not (is_reached or is_recent):
             return False
         if page.run_id != self._store.run_id and not is_recent:
@@ -158,6 +158,12 @@ class Crawl:
             self._tally.settled(page, is_spared=not is_reached)
         self._go_on(page, known.summary)
         return True
+
+    def _is_list(self, known: Known) -> bool:
+        """Whether a page has a pager, other than a "Next" that leads to another row's page."""
+        follow = _decode_outline(known.summary.outline).follow if known.summary else []
+        asked = self.navigator.queue.asked
+        return any(link.kind == "pager" and asked.get(link.url, Request("")).version is None for link in follow)
 
     def _needs_reading(self, known: Known) -> bool:
         """Whether the same body would now give a different reading, or there is none."""
@@ -191,7 +197,9 @@ class Crawl:
     def _got_body(self, known: Known, reply: Reply, sheets: dict[str, str]) -> None:
         page = PageRecord(reply.url, state="read", etag=reply.etag, last_modified=reply.last_modified)
         page.snapshot_id, page.body_at = known.page.snapshot_id, self._freshness.now
-        task = ReadTask(reply.url, reply.content_type, reply.body, self._request(known).searched, reply.headers, sheets)
+        request = self._request(known)
+        task = ReadTask(reply.url, reply.content_type, reply.body, request.searched, reply.headers, sheets)
+        task.continued = request.continued
         if known.summary and known.summary.digest == task.digest() and not self._needs_reading(known):
             self._unchanged(known, page)
         else:
@@ -237,10 +245,10 @@ class Crawl:
         elif summary:
             visit.outline = _decode_outline(summary.outline)
             visit.outline.page.facts.clear()  # The walk keeps every outline, and has no use for these.
-            if self._probes.wants(navigator.queue.asked[key]):
-                self._probes.begin(visit.outline, _decode_outline(earlier.outline) if earlier else None, navigator)
         self._is_walk_outdated |= navigator.visits.get(key, visit) != visit
         self.walk.settle(visit)
+        if visit.outline and self._probes.wants(navigator.queue.asked[key]):
+            self._probes.begin(visit.outline, _decode_outline(earlier.outline) if earlier else None, navigator)
         self._meaningless += self._probes.meaningless(navigator)
         if key in self._redirects.awaited:
             self._redirects.judge_moves(page, summary)
@@ -291,7 +299,3 @@ class Crawl:
         for known in self._store.look_up(sorted(self._shifts.unsteady)) if not keys else ():
             self.settle(known, verdicts.failed(known, KEEPS_MOVING))
         return bool(keys)
-
-
-def _has_pager(summary: Summary | None) -> bool:
-    return bool(summary and any(link.kind == "pager" for link in _decode_outline(summary.outline).follow))

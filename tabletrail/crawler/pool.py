@@ -85,8 +85,8 @@ class Pool(Generic[J, R]):
             worker.child.send([task.job for task in worker.batches[-1]])
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.child.close()
+        while self._workers:
+            self._workers.pop().child.close()
 
     def received(self, worker: _Worker, outcomes: list[R | str]) -> None:
         worker.has_answered = True
@@ -94,6 +94,8 @@ class Pool(Generic[J, R]):
             self._finish(task, outcome)
 
     def ended(self, worker: _Worker) -> None:
+        if worker not in self._workers:  # The pool was closed, and its inbox is still in use.
+            return
         status, cause = worker.child.cause_of_death()
         self._workers.remove(worker)
         worker.child.close()

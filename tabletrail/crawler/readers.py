@@ -27,6 +27,7 @@ class ReadTask(Struct, array_like=True, gc=False):
     search: bool
     reply_headers: dict[str, str] = {}
     stylesheets: dict[str, str] = {}
+    continued: tuple[str, ...] = ()
 
     def digest(self) -> bytes:
         """Of all that the site sent for the page."""

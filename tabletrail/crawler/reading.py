@@ -1,6 +1,6 @@
 """Reading a page: its tables, and the links to follow from it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tabletrail.config.models import table_models
@@ -42,6 +42,7 @@ class PageReader:
         search: bool,
         headers: Mapping[str, str] | None = None,
         stylesheets: dict[str, str] | None = None,
+        continued: Sequence[str] = (),
     ) -> tuple[Outline, list[RecordSet]]:
         """`headers` are the reply's. A form's reply says in them which URL its links start from."""
         headers = headers or {}
@@ -50,16 +51,17 @@ class PageReader:
             body = gunzip(body)
         if search and is_sitemap(body):
             return self._rules.sitemap(sitemap_entries(body, url), url), []
-        content = self._reader.read(body, url, content_type, stylesheets=stylesheets)
+        content = self._reader.read(body, url, content_type, stylesheets=stylesheets, continued=continued)
         row_links = RowLinks(content.document, key) if content.document and listings(content.page) else None
         if row_links:
-            content = replace(self._reader.read_html(row_links.marked()), document=content.document)
+            content = replace(self._reader.read_html(row_links.marked(), continued), document=content.document)
             row_links.resolve(content.page)
         page = content.page
         page.url = key
         if content.document:
             page.tags = self._taggers.tags(content.document)
         outline = self._rules.outline(content, headers, search=search)
+        outline.continued = list(continued)
         if row_links is not None and row_links.has_doubtful:
             outline.notices.append(DOUBTFUL_ROWS)
         tables, page.tables = page.tables, []

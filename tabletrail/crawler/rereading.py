@@ -54,6 +54,7 @@ class SiteReaders:
         for count, stored in enumerate(self._store.outdated(self.pool.fingerprint), 1):
             task = ReadTask(stored.url, stored.content_type, stored.body, stored.searched, stored.reply_headers)
             task.stylesheets = sheets_of(stored.body, stored.url, stylesheets)
+            task.continued = tuple(stored.continued)
             self.pool.submit(task, partial(done, stored.snapshot_id, stored.reading_digest))
             size += len(stored.body)
             if count % _PAGES_AT_ONCE == 0 or size > _BYTES_AT_ONCE:

@@ -12,7 +12,7 @@ from tabletrail.extract.model import RecordSet
 from tabletrail.graph.model import SitePage
 from tabletrail.store.pages.protocols import PageStore
 
-KEEPS_MOVING = "its rows kept moving between pages while it was read"
+KEEPS_MOVING = "the rows of its list kept moving between pages"
 
 _MOST_REREADS = 2
 _Rows = list[int]
@@ -24,7 +24,7 @@ class ShiftCheck:
         self.replaced: dict[str, int | None] = {}
         """The pages that this run found new or changed, each with the snapshot that it had before."""
         self.unsteady: set[str] = set()
-        """The first pages of lists that never held still."""
+        """For each list that never held still, its second page, which is to count as unread."""
         self._store = store
         self._checked: dict[str, _Rows] = {}
         self._rereads = Counter[str]()
@@ -49,10 +49,10 @@ class ShiftCheck:
             for key in keys:
                 self._checked.pop(key, None)
             self._rereads[keys[0]] += 1
-            if self._rereads[keys[0]] > _MOST_REREADS:
-                self.unsteady.add(keys[0])
-            return [] if keys[0] in self.unsteady else keys
-        if keys[0] in self.unsteady:
+            if self._rereads[keys[0]] <= _MOST_REREADS:
+                return keys
+            self.unsteady.add(keys[1])
+        if keys[1] in self.unsteady:
             return []
         earlier = [self.replaced.get(key, snapshot) for key, snapshot in zip(keys, snapshots, strict=True)]
         before = [row for rows in self._rows(earlier) for row in rows]

@@ -21,7 +21,13 @@ def serve(parent: Parent) -> None:
 
 def _snapshot(reader: PageReader, job: ReadTask, fingerprint: str) -> Reading:
     outline, tables = reader.read(
-        job.body, job.url, job.content_type, search=job.search, headers=job.reply_headers, stylesheets=job.stylesheets
+        job.body,
+        job.url,
+        job.content_type,
+        search=job.search,
+        headers=job.reply_headers,
+        stylesheets=job.stylesheets,
+        continued=job.continued,
     )
     lines, outline.page.lines = _encode(outline.page.lines), []
     encoded_outline, contents = _encode(outline), [_encode(table) for table in tables]

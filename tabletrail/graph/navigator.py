@@ -24,7 +24,8 @@ class Navigator:
         route: tuple[str, ...] = ()
         if referrer and is_form_key(link.url):
             route = (*self.queue.asked[referrer.url].route, referrer.url)
-        self.queue.add(Request(link.url, route, depth, searched, _version(link, referrer)))
+        continued = tuple(referrer.outline.list_selectors) if referrer and link.kind == "pager" else ()
+        self.queue.add(Request(link.url, route, depth, searched, _version(link, referrer), continued))
 
     def arrive(self, visit: Visit) -> None:
         self.visits[visit.url] = visit

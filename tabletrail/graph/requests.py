@@ -23,6 +23,8 @@ class Request(NamedTuple):
     """Whether a search for data may go on from the page, which is then read for more links."""
     version: int | None = None
     """For a detail page, that of the link to it. A page that has none is a list, and is read in every crawl."""
+    continued: tuple[str, ...] = ()
+    """The selectors of the lists whose pager led here."""
 
 
 def form_key(page: str, selection: Mapping[str, str]) -> str:

@@ -55,6 +55,10 @@ class Outline(Struct, omit_defaults=True):
     """Whether any of them are in a table or a data file, and not just in repeated markup."""
     is_index: bool = False
     """Whether they are nothing but links."""
+    list_selectors: list[str] = []
+    """Those of its main lists, if it has a pager. The last page may have too few records to be seen as a list."""
+    continued: list[str] = []
+    """The `list_selectors` of the page before, with which it was read."""
     text_digest: str = ""
     """Of what it states besides those rows. Empty if that is nothing."""
     labelled: int = 0

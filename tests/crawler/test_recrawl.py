@@ -208,3 +208,16 @@ def test_a_walk_that_may_fetch_nothing_still_reads_outdated_pages_again(serve, s
     ours.gather()
     assert len(ours.visits["/ships/1"].outline.follow) == 2
     assert len(site.paths) == requests
+
+
+def test_a_last_page_with_one_card_is_read_as_part_of_its_list(serve, stored):
+    def cards(numbers, *after):
+        card = '<article class="job"><h2>{}</h2><span class="town">Saltby</span> <time>2024-01-{:02}</time></article>'
+        return page("Jobs", *(card.format(link(f"/job/{n}", f"Net mender {n}"), n) for n in numbers), *after)
+
+    site = serve({"/": cards(range(1, 7), link("/?page=2", "Next")), "/?page=2": cards([7])})
+    ours = stored(site.url(), depth=0)
+    ours.gather()
+    ours.settings.links.skip = LinkChoice(patterns=["/other"])
+    assert reread(ours.db, ours.id, ours.settings) == 2
+    assert [row[0] for row in ours.rows["/?page=2"]] == ["Net mender 7"]

@@ -30,11 +30,20 @@ def test_max_age_reads_lists_and_only_the_details_that_are_due(fleet):
     assert paths == ["/ship/3", "/ship/7", *LISTS]
     assert (report.complete, report.pages.spared) == (True, 10)
     assert report.pages.oldest == fleet.sql("SELECT read_at FROM _tabletrail.page WHERE url LIKE '%%/ship/8'")[0][0]
-    assert fleet.sql("SELECT count(*), count(*) FILTER (WHERE crew = 77) FROM fleet.ships") == [(12, 1)]
+    assert fleet.sql("SELECT count(*), count(*) FILTER (WHERE crew = 77) FROM fleet.ship_details") == [(12, 1)]
 
     assert len(asked(fleet)[0]) == 15, "the option holds for one run"
     with pytest.raises(UsageError, match="not a length of time"):
         fleet.crawl(max_age="7")
+
+
+def test_max_age_tells_a_detail_pages_next_from_its_own_pager(fleet):
+    for n in range(11):
+        fleet.overrides[f"/ship/{n}"] = fleet._ship(n) + link(f"/ship/{n + 1}", "Next")
+    fleet.overrides["/ship/11"] = fleet._ship(11) + link("/ship/11?page=2", "Next")
+    fleet.overrides["/ship/11?page=2"] = fleet._ship(11).replace("Alby", "Cley")
+    fleet.crawl()
+    assert asked(fleet, max_age="1d")[0] == ["/ship/11", "/ship/11?page=2", *LISTS]
 
 
 def test_max_age_goes_by_a_sitemaps_dates(fleet):
@@ -60,7 +69,7 @@ def test_a_validator_is_not_trusted_for_ever(fleet):
 
     def crew_after(crew, **options):
         fleet.ships[0]["details"]["Crew"] = crew
-        return fleet.crawl(**options).query("SELECT crew FROM ships WHERE ship = 'Petrel'").column("crew")
+        return fleet.crawl(**options).query("SELECT crew FROM ship_details WHERE ship_id = 1").column("crew")
 
     fleet.server.pages["/ship/0"] = stuck
     assert [crew_after(1), crew_after(2), crew_after(3, refetch=True)] == [[1], [1], [3]]
@@ -169,7 +178,7 @@ def test_a_parameter_with_no_meaning_is_learnt_and_dropped(serve, db, name):
     site = MovingList(serve, lambda: f"&{name}={next(tokens):x}")
     first = site.crawl(db)
     assert first.report.complete
-    assert first.table("ships").column("ship_url") == [site.server.url(f"/ship?id={n}") for n in range(15)]
+    assert first.table("ships").column("url") == [site.server.url(f"/ship?id={n}") for n in range(15)]
 
     site.server.requests.clear()
     assert not site.crawl(db).report.changed

@@ -58,6 +58,9 @@ class LinkRules:
         if is_given(self._links.pager) and page.tables:
             outline.series.append(_NAMED_PAGER)
         _summarise(outline)
+        if pagers:
+            lists = (each for each in page.tables if each.finder == "list" and each.parent is None)
+            outline.list_selectors = [each.selector for each in lists if not each.secondary]
 
         follow = [Follow(key, "pager") for key in pagers] + [Follow(key, "part") for key in remainder.parts]
         follow += self._deeper(document, page, chooser, rows, set(pagers))
@@ -132,6 +135,7 @@ def _summarise(outline: Outline) -> None:
         paths = [link.url.partition("?")[0] for table in main for link in table.links]
         outline.digest = _digest([paths, [(table.headers, table.rows) for table in main]])
         outline.is_tabular = any(table.finder != "list" for table in main)
+        outline.is_index = all(table.finder == "list" and len(table.headers) == 1 for table in main)
     if page.facts or page.tags or page.lines or len(main) < len(page.tables):
         beside = [table.rows for table in page.tables if table.secondary]
         outline.text_digest = _digest([page.facts, page.tags, [line.text for line in page.lines], beside])

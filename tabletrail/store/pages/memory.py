@@ -7,7 +7,7 @@ import msgspec
 from tabletrail.extract.model import Line, RecordSet
 from tabletrail.graph.source import Outline, Visit
 from tabletrail.store.pages.protocols import Rereadings
-from tabletrail.store.pages.records import Known, PageRecord, Reading, StoredBody, decompress
+from tabletrail.store.pages.records import Known, PageRecord, Reading, StoredBody, Summary, decompress
 
 
 class PagesInMemory:
@@ -52,7 +52,14 @@ class PagesInMemory:
     def outdated(self, fingerprint: str) -> list[StoredBody]:
         return [
             StoredBody(
-                id_, old.url, old.content_type, old.summary.searched, b"", decompress(old.body), old.reply_headers
+                id_,
+                old.url,
+                old.content_type,
+                old.summary.searched,
+                b"",
+                decompress(old.body),
+                old.reply_headers,
+                _outline(old.summary).continued,
             )
             for id_, old in self._readings.items()
             if old.summary.fingerprint != fingerprint
@@ -63,7 +70,7 @@ class PagesInMemory:
 
     def visits(self) -> Iterator[Visit]:
         for page, summary, _ in self.look_up(list(self._pages)):
-            outline = msgspec.json.decode(summary.outline, type=Outline) if summary else None
+            outline = _outline(summary) if summary else None
             yield Visit(page.url, page.redirect, page.snapshot_id, outline, page.unread, page.state == "skipped")
 
     def tables(self, snapshots: Sequence[int]) -> Iterator[list[RecordSet]]:
@@ -77,3 +84,7 @@ class PagesInMemory:
 
     def followed(self) -> list[str]:
         return []
+
+
+def _outline(summary: Summary) -> Outline:
+    return msgspec.json.decode(summary.outline, type=Outline)

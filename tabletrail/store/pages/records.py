@@ -86,6 +86,7 @@ class StoredBody(NamedTuple):
     reading_digest: bytes
     body: bytes
     reply_headers: dict[str, str]
+    continued: list[str]
 
 
 def compress(body: bytes) -> bytes:

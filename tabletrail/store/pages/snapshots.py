@@ -106,13 +106,14 @@ class StoredReadings(StoredPages):
         ).fetchall()
         for first in range(0, len(ids), _BODIES_AT_ONCE):
             rows = self._connection.execute(
-                """SELECT id, url, content_type, searched, reading_digest, body, reply_headers
+                """SELECT id, url, content_type, searched, reading_digest, body, reply_headers,
+                    coalesce(outline -> 'continued', '[]')
                 FROM _tabletrail.snapshot WHERE id = ANY(%s)""",
                 [[id_ for (id_,) in ids[first : first + _BODIES_AT_ONCE]]],
                 binary=True,
             ).fetchall()
-            for id_, url, content_type, searched, reading_digest, body, reply_headers in rows:
-                yield StoredBody(id_, url, content_type, searched, reading_digest, decompress(body), reply_headers)
+            for id_, url, content_type, searched, reading_digest, body, *rest in rows:
+                yield StoredBody(id_, url, content_type, searched, reading_digest, decompress(body), *rest)
 
     def replace_readings(self, same: Rereadings, different: Rereadings) -> None:
         """The different ones become new snapshots in the place of the old, with no visit to their pages."""
