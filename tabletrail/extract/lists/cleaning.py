@@ -98,12 +98,17 @@ def _is_button(column: ListColumn, rows: int) -> bool:
     if len(set(column.texts.values())) > 1 or column.label or column.kind not in ("", "link"):
         return False
     urls = [url for links in column.links.values() for url in links]
-    if not urls and any(block.tag in ("a", "button") for block in column.path[-2:]):
+    is_fixed_text = len(column.texts) > 1 or rows == 1
+    if (
+        not urls
+        and is_fixed_text
+        and any(block.tag in ("a", "button") and block.pieces < 2 for block in column.path[-2:])
+    ):
         return True
     names = " ".join(block.classes for block in column.path[1:][-3:])
     is_action = not _ACTIONS.isdisjoint(class_words(names)) or any(map(_ACTION_URL.search, urls[:1]))
     is_fixed = len(set(urls)) == 1 < len(urls) and not column.texts
-    return is_fixed or (is_action and (len(column.texts) != 1 or rows == 1))
+    return is_fixed or (is_action and (is_fixed_text or not column.texts))
 
 
 def _is_constant(column: ListColumn) -> bool:

@@ -50,6 +50,7 @@ class Labels:
         self._outline = outline
         self._many = max(2, records // 4)
         """How many records must have a text with no colon for it to be a label."""
+        self._is_alone = records == 1
         self._known: set[str] = set()
         """Texts that stand among other labels, and so are labels even where only one record has them."""
 
@@ -61,7 +62,7 @@ class Labels:
         texts = Counter(key for row in rows for key in {(b.kind, b.text) for b in row if b.pieces == 1})
         kinds = Counter(kind for row in rows for kind in {block.kind for block in row})
         marked = [texts[block.kind, block.text] > 1 for row in rows for block in row if _is_marked(block)]
-        if len(rows) == 1 or (2 * sum(marked) > len(marked) and not is_free):
+        if self._is_alone or (sum(marked) > 0.8 * len(marked) and not is_free):
             enough = 1
         else:
             enough = max(2, len(rows) // 4) if is_free else 2

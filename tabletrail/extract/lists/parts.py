@@ -12,7 +12,7 @@ from msgspec import Struct
 from tabletrail.extract.lists.families import alike
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.labels import Labels
-from tabletrail.extract.lists.outline import BREAKS, INLINE, TEXT, Block, run_of
+from tabletrail.extract.lists.outline import BREAKS, INLINE, RUN, TEXT, Block, run_of
 from tabletrail.extract.lists.words import class_words
 
 Slot = list[tuple[int, Block]]
@@ -21,7 +21,7 @@ Slot = list[tuple[int, Block]]
 _WORDING = frozenset("a abbr b big code em font i mark nobr q s small span strong tt u".split())
 _VAGUE = frozenset("badge button col column detail field icon info item link meta price row stat".split())
 _DIGITS = re.compile(r"\d+")
-_USUAL, _MOST, _NEARLY_ALL = 0.6, 0.8, 0.95
+_FEW, _USUAL, _MOST, _NEARLY_ALL = 0.1, 0.6, 0.8, 0.95
 """Shares of a list's records."""
 _MOST_POSITIONS = 12
 
@@ -43,6 +43,7 @@ def parts(slot: Slot, labels: Labels) -> list[Part]:
     is_free = _is_free_text(slot, keys)
     keys = _without_wording(keys, slot, is_free=is_free)
     rows = [_segments(block, keys) for _, block in slot]
+    wording = {block for row in rows for block in row if block.tag in (TEXT, RUN)}
     found: dict[tuple[str, str], Slot] = defaultdict(list)
     for at, fields in enumerate(labels.attach(rows, is_free=is_free)):
         previous = ""
@@ -53,7 +54,7 @@ def parts(slot: Slot, labels: Labels) -> list[Part]:
     result = []
     for (label, key), members in found.items():
         if label:
-            result.append(Part(members, label))
+            result.append(Part(members, label, is_text=all(block in wording for _, block in members)))
         elif key.startswith("after "):
             split = _dates_apart(members) if is_free else _told_apart(members, labels)
             result += [Part(part.slot, is_text=True) for part in split]
@@ -197,8 +198,14 @@ def _dates_apart(lines: Slot) -> list[Part]:
 
 
 def _by_position(members: Slot) -> list[Part]:
-    """One part for each position, or one that repeats if their number varies or they are records themselves."""
+    """One part for each position, or one that repeats if their number varies or they are records themselves.
+
+    Where only a few records have several, those are joined, so that one odd record does not change the columns.
+    """
     usual, blocks = _usual_count(members, _MOST), [block for _, block in members]
+    counts = Counter(at for at, _ in members)
+    if sum(count > 1 for count in counts.values()) < _FEW * len(counts):
+        return [Part(members)]
     are_rich = all(block.pieces > 2 and (block.classes or block.tag in ("li", "tr")) for block in blocks)
     if not usual or all(block.prose for block in blocks) or (usual > 2 and are_rich and len(alike(blocks)) == 1):
         return [Part(members, repeats=True)]
@@ -207,6 +214,11 @@ def _by_position(members: Slot) -> list[Part]:
     for at, block in members:
         found[min(seen[at], usual - 1)].slot.append((at, block))
         seen[at] += 1
+    if blocks[0].tag in ("a", "li") and all(block.pieces == 1 for block in blocks):
+        # Tags change places from record to record, and fields do not.
+        places = Counter(text for part in found for text in {block.text for _, block in part.slot})
+        if any(count > 1 and not kind_of(text) for text, count in places.items()):
+            return [Part(members, repeats=True)]
     return found
 
 

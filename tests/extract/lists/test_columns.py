@@ -94,6 +94,11 @@ def test_a_value_that_fills_one_page_is_not_taken_for_a_label(constant, fields):
     assert found.rows[1] == [SHIPS[1], constant, "Bray"]
 
 
+def test_a_constant_value_in_a_linked_card_is_no_button():
+    html = each('<a class="card" href="/ship/{n}"><h3>{ship}</h3><span>Afloat</span></a>')
+    assert records(html)[0] == {"title": SHIPS[0], "details": "Afloat"}
+
+
 def test_repeated_values_are_joined_and_keep_their_links():
     tags = [f'<a href="/{port}">{port}</a>' for port in PORTS]
     found = only(cards(lambda n: f'<p class="tags">{", ".join(tags[: n % 3 + 1])}</p>'))
