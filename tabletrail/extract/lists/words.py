@@ -28,8 +28,8 @@ RECORD_WORDS = frozenset(
 
 _FILLERS = frozenset(
     "ajax block blocks body box card cell column container content contents data detail details el element entry "
-    "field fields format formatted formatter grid group holder info inner item items js line link links list listing main "
-    "meta node outer post row section single teaser text tile txt val value view widget wrap wrapper".split()
+    "field fields format formatted formatter grid group holder info inner item items js line link links list listing "
+    "main meta node outer post row section single teaser text tile txt val value view widget wrap wrapper".split()
 )
 """These say nothing of a value, but the rest of their class may."""
 
