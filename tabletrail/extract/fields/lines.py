@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
+from tabletrail.extract.lists.blocks import HEADINGS, INLINE, TEXT, Block, lines, siblings_of
 from tabletrail.extract.lists.finder import FoundLists
 from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.extract.lists.outline import HEADINGS, INLINE, TEXT, Block, Outline, lines, siblings_of
+from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.words import class_words, meanings
 from tabletrail.extract.model import Line
 

@@ -1,5 +1,10 @@
 """Finds the records that a page keeps in markup other than tables: cards, list items and runs of siblings.
 
-`outline` reduces the page to what a reader sees. `families` groups its like elements, `choice` says which families
-are lists, `columns` aligns their records' fields, and `finder` makes record sets of them.
+`finder` is the way in, and goes through these steps:
+
+1. `outline` reduces the page to `blocks`.
+2. `families` groups like blocks, with `runs` for records that have no element of their own.
+3. `listings` says which families are lists, by `doubts` and `chrome`, and `choice` says which are the main content.
+4. `columns` aligns their records' `parts` by `labels`; `cleaning` and `naming` make the columns fit to publish.
+5. `records` makes the record sets, with the headings from `sections`.
 """

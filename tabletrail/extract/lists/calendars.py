@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from datetime import date, timedelta
 
-from tabletrail.extract.lists.outline import INLINE, TEXT, Block, Outline, run_of
+from tabletrail.extract.lists.blocks import INLINE, TEXT, Block, run_of
+from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.values import Evidence, convert, decide
 
 _DAYS = frozenset(f"{day:{width}}" for day in range(1, 32) for width in ("", "02"))

@@ -8,9 +8,10 @@ from itertools import accumulate
 from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.document import Document
+from tabletrail.extract.lists.blocks import TEXT, Block, siblings_of
 from tabletrail.extract.lists.chrome import Chrome
 from tabletrail.extract.lists.listings import Listing
-from tabletrail.extract.lists.outline import TEXT, Block, Outline, siblings_of
+from tabletrail.extract.lists.outline import Outline
 
 _LEAST_SHARE = 0.4
 """A list is main content if it weighs this share of the heaviest."""

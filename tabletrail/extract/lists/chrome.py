@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from tabletrail.extract.lists.outline import Block, Outline
+from tabletrail.extract.lists.blocks import Block
+from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.words import class_words
 
 _NAMES = frozenset(

@@ -6,10 +6,11 @@ from msgspec import Struct
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
+from tabletrail.extract.lists.blocks import HEADINGS, INLINE, RUN, TEXT, Block, run_of, siblings_of
 from tabletrail.extract.lists.headers import texts
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.labels import Labels, prefix
-from tabletrail.extract.lists.outline import HEADINGS, INLINE, RUN, TEXT, Block, Outline, run_of, siblings_of
+from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.parts import Part, Slot, parts
 from tabletrail.extract.lists.words import class_words
 from tabletrail.extract.model import SEPARATOR

@@ -2,8 +2,8 @@
 
 from statistics import median_low
 
+from tabletrail.extract.lists.blocks import CONTROL, HEADINGS, INLINE, RUN, TEXT, Block, lines, opens_with_link
 from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.extract.lists.outline import CONTROL, HEADINGS, INLINE, RUN, TEXT, Block, lines, opens_with_link
 from tabletrail.extract.lists.words import class_words
 
 _FLOW = frozenset("blockquote ol p table ul".split())

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from tabletrail.extract.lists.outline import BREAKS, RUN, TEXT, Block
+from tabletrail.extract.lists.blocks import BREAKS, RUN, TEXT, Block
 from tabletrail.extract.lists.runs import cut_into_runs
 
 _MOST_COMPARED = 12

@@ -9,13 +9,14 @@ from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
+from tabletrail.extract.lists.blocks import Block, siblings_of
 from tabletrail.extract.lists.calendars import month_events
 from tabletrail.extract.lists.choice import choose
 from tabletrail.extract.lists.chrome import Chrome
 from tabletrail.extract.lists.families import families
 from tabletrail.extract.lists.listings import Listing, listing_of, listings
 from tabletrail.extract.lists.named import NamedLists
-from tabletrail.extract.lists.outline import Block, Outline, siblings_of
+from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.records import ListReader, record_set
 from tabletrail.extract.lists.rules import ListRule
 from tabletrail.extract.lists.selectors import selected, selector

@@ -4,7 +4,8 @@ import re
 from bisect import bisect_left
 
 from tabletrail.extract.html.text import tidy
-from tabletrail.extract.lists.outline import HEADINGS, TEXT, Block, Outline
+from tabletrail.extract.lists.blocks import HEADINGS, TEXT, Block
+from tabletrail.extract.lists.outline import Outline
 
 _HEADER_CLASS = re.compile(r"(?<![a-z])(?:t?head|header|heading|headers|labels|titles|th)(?![a-z])", re.IGNORECASE)
 _LONGEST = 30

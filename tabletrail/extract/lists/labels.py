@@ -11,8 +11,9 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from tabletrail.extract.html.text import tidy
+from tabletrail.extract.lists.blocks import INLINE, RUN, TEXT, Block, opens_with_link, run_of
 from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.extract.lists.outline import INLINE, RUN, TEXT, Block, Outline, opens_with_link, run_of
+from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.words import FIELD_WORDS, class_words, meanings
 
 _PREFIX = re.compile(r"\W{0,3}([^\W\d][^:：\n]{0,39}?) ?(?::\s|：)\s*(?=\S)")

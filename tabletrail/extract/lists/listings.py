@@ -7,10 +7,11 @@ from statistics import median_low
 
 from msgspec import Struct
 
+from tabletrail.extract.lists.blocks import INLINE, RUN, Block, opens_with_link
 from tabletrail.extract.lists.chrome import Chrome
 from tabletrail.extract.lists.doubts import doubt
 from tabletrail.extract.lists.families import Family, similarity
-from tabletrail.extract.lists.outline import INLINE, RUN, Block, Outline, opens_with_link
+from tabletrail.extract.lists.outline import Outline
 
 _FULL_RECORD = 250
 """Text past this length makes a record no more of a record."""

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from itertools import islice
 
+from tabletrail.extract.lists.blocks import HEADINGS, Block
 from tabletrail.extract.lists.columns import ListColumn
 from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.extract.lists.outline import HEADINGS, Block
 from tabletrail.extract.lists.words import FIELD_WORDS, QUALIFIERS, RECORD_WORDS, class_words, meanings
 
 _BY_TAG = {"address": "address", "blockquote": "quote", "cite": "source", "del": "old price", "dt": "term"}

@@ -9,10 +9,10 @@ from collections.abc import Hashable, Iterable
 
 from msgspec import Struct
 
+from tabletrail.extract.lists.blocks import BREAKS, INLINE, RUN, TEXT, Block, run_of
 from tabletrail.extract.lists.families import alike
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.labels import Labels
-from tabletrail.extract.lists.outline import BREAKS, INLINE, RUN, TEXT, Block, run_of
 from tabletrail.extract.lists.words import class_words
 
 Slot = list[tuple[int, Block]]

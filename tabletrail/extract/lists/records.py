@@ -2,13 +2,14 @@
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader
+from tabletrail.extract.lists.blocks import Block
 from tabletrail.extract.lists.cleaning import cleaned
 from tabletrail.extract.lists.columns import Aligner, ListColumn
 from tabletrail.extract.lists.headers import header_row, texts
 from tabletrail.extract.lists.kinds import date_in, is_only_a_date, kind_of
 from tabletrail.extract.lists.listings import Listing
 from tabletrail.extract.lists.naming import record_name
-from tabletrail.extract.lists.outline import Block, Outline
+from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.sections import Sections
 from tabletrail.extract.lists.selectors import selector
 from tabletrail.extract.model import Link, RecordSet

@@ -4,7 +4,7 @@ between rules or line breaks."""
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from tabletrail.extract.lists.outline import BREAKS, HEADINGS, INLINE, TEXT, Block, run_of
+from tabletrail.extract.lists.blocks import BREAKS, HEADINGS, INLINE, TEXT, Block, run_of
 
 _Opens = Callable[[list[Block], int], bool]
 """Whether a run begins at this place among siblings."""

@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections import Counter
 from itertools import pairwise
 
+from tabletrail.extract.lists.blocks import HEADINGS, INLINE, Block
 from tabletrail.extract.lists.kinds import date_in, is_only_a_date
-from tabletrail.extract.lists.outline import HEADINGS, INLINE, Block, Outline
+from tabletrail.extract.lists.outline import Outline
 
 _LONGEST = 120
 _MOST_BLOCKS_BEFORE = 40

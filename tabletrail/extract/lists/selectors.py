@@ -4,7 +4,8 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from tabletrail.extract.lists.outline import HEADINGS, TEXT, Block, Outline, run_of, siblings_of
+from tabletrail.extract.lists.blocks import HEADINGS, TEXT, Block, run_of, siblings_of
+from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.words import RECORD_WORDS
 
 # A name with a long number in it belongs to one page or one record.
