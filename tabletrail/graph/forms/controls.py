@@ -15,6 +15,7 @@ from tabletrail.graph.forms.fields import (
     HtmlForm,
     Submission,
     attribute,
+    children,
     encoded,
     form_around,
     forms_of,
@@ -170,12 +171,12 @@ def label_of(node: LexborNode) -> str:
 
 
 def descriptions_of(node: LexborNode) -> list[str]:
-    return [attribute(each, name) for each in (node, *node.iter()) for name in ("aria-label", "alt", "title")]
+    return [attribute(each, name) for each in (node, *children(node)) for name in ("aria-label", "alt", "title")]
 
 
 def names_of(node: LexborNode) -> list[str]:
     """What the markup calls a control and its icon. Of a path such as `grid$ctl03$delete`, the end."""
-    inner = list(node.iter()) if node.tag in ("a", "button") else []
+    inner = children(node) if node.tag in ("a", "button") else []
     names = [last_part(attribute(node, name)) for name in ("name", "id")]
     names += [attribute(each, "class") for each in (node, *inner)]
     names += [attribute(each, "src").rpartition("/")[2] for each in (node, *inner)]

@@ -121,6 +121,10 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
         yield (node := parent)
 
 
+def children(node: LexborNode) -> list[LexborNode]:
+    return [child for child in node.iter() if child.is_element_node]
+
+
 def attribute(node: LexborNode, name: str) -> str:
     return node.attrs.get(name) or ""
 

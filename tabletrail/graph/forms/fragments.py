@@ -16,7 +16,7 @@ from tabletrail.errors import PageError
 from tabletrail.extract.html.document import Document, parse
 from tabletrail.graph.forms import paging
 from tabletrail.graph.forms.controls import IN_BACKGROUND, PageControls, is_position, label_of
-from tabletrail.graph.forms.fields import attribute, text_of
+from tabletrail.graph.forms.fields import attribute, children, text_of
 from tabletrail.graph.forms.steps import FormStep
 
 _WHOLE_PAGE = re.compile(r"<(?:!doctype|html|body)\b", re.IGNORECASE)
@@ -86,7 +86,7 @@ def with_fragment(page: Document, fragment: Fragment, step: FormStep) -> str:
 
 def _top_nodes(tree: LexborHTMLParser, *, is_rows: bool) -> list[LexborNode]:
     """Rows are parsed inside a table, which puts anything after them before it."""
-    nodes = list(tree.body.iter()) if tree.body else []
+    nodes = children(tree.body) if tree.body else []
     if is_rows:
         nodes = [*tree.css("body > table > tbody > tr"), *(node for node in nodes if node.tag != "table")]
     return nodes
@@ -108,7 +108,7 @@ def _places(page: LexborHTMLParser, nodes: list[LexborNode]) -> tuple[list[tuple
     if runs:
         return [*places, (max(runs.values(), key=_text_size), "".join(node.html or "" for node in rest))], len(records)
     if len(records) == 1 and not places:  # It may be a wrapper that only the fragment has.
-        return _places(page, [*records[0].iter(), *(node for node in rest if node.mem_id != records[0].mem_id)])
+        return _places(page, [*children(records[0]), *(node for node in rest if node.mem_id != records[0].mem_id)])
     return places, 0
 
 
@@ -132,7 +132,7 @@ def record_kind(node: LexborNode) -> tuple[str, ...]:
     if node.tag == "tr":
         return ("tr", "td" if node.css_first("td") else "th")
     first_class = re.sub(r"\d+", "", "".join(attribute(node, "class").split()[:1]))
-    return (node.tag or "", first_class or "".join(child.tag or "" for child in node.iter())[:8])
+    return (node.tag or "", first_class or "".join(child.tag or "" for child in children(node))[:8])
 
 
 def _text_size(nodes: list[LexborNode]) -> int:

@@ -103,6 +103,8 @@ def letters(controls: PageControls) -> dict[str, Submission]:
 
 def seems_to_go_on(controls: PageControls, number: int) -> bool:
     """Whether a control plainly offers a later page, whether or not it can be followed."""
+    if lists := _primefaces_lists(controls):
+        return any(number * size < total for _, size, total in lists[:1])
     for node in _candidates(controls.scripted, number):
         in_pager = _PAGING.search(_names_around(node))
         is_plain = labels.step(label := label_of(node)) == "next" or _names_loading_more(node)

@@ -11,13 +11,13 @@ from selectolax.lexbor import LexborNode
 
 from tabletrail.graph.forms import words
 from tabletrail.graph.forms.controls import PageControls, descriptions_of, label_of, names_of, script_of
-from tabletrail.graph.forms.fields import Submission, ancestors, attribute, text_of
+from tabletrail.graph.forms.fields import Submission, ancestors, attribute, children, text_of
 from tabletrail.graph.pagers import labels
 
 _RECORD_TAGS = ("tr", "li", "article")
 _SORTS_OR_PAGES = re.compile(r"sort|order_?by|\bPage\$|pager|pagina", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"(?!\d+[-./]\d+[-./]\d+$)[^\s,$€£%]*\d[^\s,%]*")
-_SHORTEST_RECORD = 3
+_SHORTEST_RECORD, _MOST_WORDS = 3, 3
 
 
 class RowControl(NamedTuple):
@@ -83,12 +83,12 @@ def _record(node: LexborNode) -> LexborNode | None:
 
 def _has_twin(node: LexborNode) -> bool:
     kind = attribute(node, "class").split()[:1]
-    siblings = node.parent.iter() if node.parent and kind else ()
+    siblings = children(node.parent) if node.parent and kind else ()
     return any(each.mem_id != node.mem_id and attribute(each, "class").split()[:1] == kind for each in siblings)
 
 
 def _place(node: LexborNode) -> int:
-    siblings = node.parent.iter() if node.parent else ()
+    siblings = children(node.parent) if node.parent else ()
     return next((at for at, each in enumerate(siblings) if each.mem_id == node.mem_id), 0)
 
 
@@ -103,13 +103,14 @@ def _open_records(column: list[tuple[LexborNode, LexborNode]]) -> bool:
     first, record = column[0]
     shown = [label_of(node) for node, _ in column]
     if len(column) == 1 and (labels.step(shown[0]) in ("next", "back") or not _header_over(first, record)):
-        return words.says(words.SHOW, shown[0]) and record.tag == "tr" and len(record.css("td")) > 2
+        return _says_show(shown[0]) and record.tag == "tr" and len(record.css("td")) > 2
     if first.mem_id == record.mem_id or len(set(shown)) * 2 <= len(column):
         own_label = "" if first.mem_id == record.mem_id else shown[0]
         # A label in words must itself be known: a button named `btnSelect` may say "Discard" in any language.
         if any(map(str.isalpha, own_label)):
-            return words.says(words.SHOW, own_label) or "Select$" in script_of(first)
-        return words.says(words.SHOW, script_of(first), *names_of(first), *descriptions_of(first))
+            return _says_show(own_label) or "Select$" in script_of(first)
+        names = (script_of(first), *names_of(first), *descriptions_of(first))
+        return words.says(words.SHOW, *names) or "Select$" in script_of(first)
     if words.says(words.STATE, _header_over(first, record)) or all(words.says(words.STATE, each) for each in shown):
         return False
     is_button = first.tag in ("input", "button") and len(column) < _SHORTEST_RECORD
@@ -118,16 +119,21 @@ def _open_records(column: list[tuple[LexborNode, LexborNode]]) -> bool:
     return all(shown)
 
 
+def _says_show(label: str) -> bool:
+    is_short = len(label.split()) <= _MOST_WORDS
+    return (is_short and words.says(words.SHOW, label)) or bool(words.SELECT.fullmatch(label.lower()))
+
+
 def _repeats_a_cell(label: str, record: LexborNode) -> bool:
     """As in "Archive Ada", beside the cell "Ada"."""
-    return any(len(cell) > 2 and cell != label and cell in label for cell in map(text_of, record.iter()))
+    return any(len(cell) > 2 and cell != label and cell in label for cell in map(text_of, children(record)))
 
 
 def _header_over(node: LexborNode, record: LexborNode) -> str:
     cell = next(reversed(_path(node, record)), None)
     table = next((each for each in ancestors(record) if each.tag == "table"), None)
     top = table.css_first("tr") if table and record.tag == "tr" else None
-    headers = list(top.iter()) if top and top.mem_id != record.mem_id else []
+    headers = children(top) if top and top.mem_id != record.mem_id else []
     return text_of(headers[_place(cell)]) if cell and _place(cell) < len(headers) else ""
 
 

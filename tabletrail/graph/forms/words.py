@@ -2,7 +2,7 @@
 
 import re
 
-_WORD_BREAK = re.compile(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])")
+_WORD_BREAK = re.compile(r"PostBack|[\W\d_]+|(?<=[a-z])(?=[A-Z])")
 
 
 def _any_word(words: str, within_words: str = "") -> re.Pattern[str]:
@@ -30,12 +30,14 @@ SEARCH = _any_word(
     r"|търс|αναζήτ|جستجو|खोज|ค้นหา|検索|搜索|搜尋|查询|查詢|검색|조회",
 )
 SHOW = _any_word(
-    r"show|view|display|list|open|details?|more|info\w*|profile|select|see|anzeigen|zeigen|ansehen|öffnen|auswählen|mehr"
-    r"|afficher|voir|ouvrir|détails?|fiche|consulter|sélectionner|ver|mostrar|listar|abrir|detalles?|detalhes?|exibir"
-    r"|visuali[sz]\w+|seleccionar|selecionar|mostra|vedi|apri|dettagli\w?|scheda|toon|tonen|bekijk\w*|visa?|näytä"
+    r"show|view|display|list|open|details?|more|info\w*|profile|see|anzeigen|zeigen|ansehen|öffnen|mehr"
+    r"|afficher|voir|ouvrir|détails?|fiche|consulter|ver|mostrar|listar|abrir|detalles?|detalhes?|exibir"
+    r"|visuali[sz]\w+|mostra|vedi|apri|dettagli\w?|scheda|toon|tonen|bekijk\w*|visa?|näytä"
     r"|pokaż|szczegóły|podgląd|zobraz\w*|göster|detay|lihat|показать|открыть|подробнее|просмотр|عرض",
     "表示|詳細|查看|详情|显示|보기|상세",
 )
+SELECT = _any_word("select|auswählen|sélectionner|selec+ionar|seleziona|selecteren|выбрать", "選択|选择|선택")
+"""By itself, this is what grids call the button that opens a row."""
 SUBMIT = _any_word(
     r"submit|go|ok|apply|los|absenden|senden|anwenden|übernehmen|valider|envoyer|appliquer|enviar|aplicar|aceptar|ir"
     r"|invia|vai|applica|verstuur|verzenden|toepassen|skicka|wyślij|odeslat|отправить|применить",

@@ -11,7 +11,7 @@ from aiohttp import web
 from msgspec import Meta, Struct, field
 
 from tabletrail.errors import UsageError
-from tabletrail.extract.urls import without_fragment
+from tabletrail.graph.requests import key_of
 from tabletrail.output import formats
 from tabletrail.runs.browse import RowPage
 from tabletrail.runs.export import export_site
@@ -130,7 +130,7 @@ def list_pages(call: Call, name: str, query: PageQuery) -> list[browse.StoredPag
 @routes.route("GET", "/api/sites/{name}/inspect", slow=True)
 def inspect_tables(call: Call, name: str, query: PageChoice) -> list[Inspected]:
     """See how each table of a stored page is read: its row labels, header cells and column types."""
-    site, url = call.site(name), without_fragment(query.url)
+    site, url = call.site(name), key_of(query.url, routes=True)
     with call.connection() as connection:
         stored = browse.stored_body(connection, site.id, url)
     if stored is None:
