@@ -24,7 +24,8 @@ def ships(cell=None, header=""):
 
 
 def posted(*inside, fields=""):
-    return f'<form id="f" name="f" method="post"><input type="hidden" name="state" value="s1">{fields}{"".join(inside)}</form>'
+    state = '<input type="hidden" name="state" value="s1">'
+    return f'<form id="f" name="f" method="post">{state}{fields}{"".join(inside)}</form>'
 
 
 class Offered:

@@ -35,6 +35,7 @@ _SCRIPTED = (
     "input[type=submit i], input[type=image i], input[type=button i], "
     "[hx-get], [data-hx-get], [hx-post], [data-url], [data-next-url], [data-next-page], [data-next], turbo-frame[src]"
 )
+_NO_CONTROLS = ("body", "form", "label")
 _URL_ATTRIBUTE = re.compile(r"data-(?!.*(?:im[ag]|icon|thumb|target)).*|ic-(?:get|append)-from|up-href")
 _LOOKS_LIKE_URL = re.compile(r"(?:https?://|[/?]|[\w./-]+\?)\S*")
 _COMMAND_FIELD = re.compile(r"_?(?:action|act|cmd|command|do|op|task|mode|method)", re.IGNORECASE)
@@ -50,7 +51,9 @@ class PageControls:
     def scripted(self) -> list[LexborNode]:
         """The enabled controls that are not plain links, in document order."""
         found = {node.mem_id: node for node in self.document.tree.css(_SCRIPTED)}
-        return [node for node in found.values() if node.tag not in ("body", "form") and not is_disabled(node)]
+        return [
+            each for each in found.values() if not (each.tag in _NO_CONTROLS or plain_href(each) or is_disabled(each))
+        ]
 
     @cached_property
     def _functions(self) -> dict[str, ScriptFunction]:

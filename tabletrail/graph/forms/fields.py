@@ -1,7 +1,7 @@
 """An HTML form's fields, and the request that a browser makes of them (WHATWG HTML 4.10.22)."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -150,9 +150,27 @@ def text_of(node: LexborNode) -> str:
 
 def shown_text(document: Document) -> str:
     """The page's text, without its scripts and styles."""
-    nodes = document.tree.body.traverse(include_text=True) if document.tree.body else ()
-    texts = (node.text_content for node in nodes if node.parent and node.parent.tag not in ("script", "style"))
-    return " ".join(" ".join(filter(None, texts)).split())
+    return " ".join(" ".join(filter(None, map(_shown, _all_nodes(document)))).split())
+
+
+def text_with_places(document: Document, nodes: list[LexborNode]) -> tuple[str, list[int]]:
+    """The same without any blanks, and where in it these elements begin."""
+    wanted, pieces, places, length = {node.mem_id for node in nodes}, [], [], 0
+    for node in _all_nodes(document):
+        if node.mem_id in wanted:
+            places.append(length)
+        pieces.append("".join(_shown(node).split()))
+        length += len(pieces[-1])
+    return "".join(pieces), places
+
+
+def _all_nodes(document: Document) -> Iterable[LexborNode]:
+    return document.tree.body.traverse(include_text=True) if document.tree.body else ()
+
+
+def _shown(node: LexborNode) -> str:
+    text = node.text_content
+    return text if text and node.parent and node.parent.tag not in ("script", "style", "option") else ""
 
 
 def option_value(option: LexborNode) -> str:

@@ -6,8 +6,9 @@ from tabletrail.config.settings import FormChoice
 from tabletrail.errors import PageError
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.model import Page, RecordSet
-from tabletrail.graph.forms import paging, searching, selection, steps, words
+from tabletrail.graph.forms import paging, searching, selection, steps
 from tabletrail.graph.forms.controls import PageControls
+from tabletrail.graph.forms.fields import text_with_places
 from tabletrail.graph.forms.searching import DropDown
 from tabletrail.graph.links.address import address
 from tabletrail.graph.requests import is_form_key, selection_of
@@ -19,6 +20,8 @@ UNSENT_FORM = "a form was not sent, as nothing shows that it only searches; desc
 TOO_MANY_CHOICES = "a form's drop-down lists have too many combinations; give some values under [form] in a site file"
 
 _MOST_COMBINATIONS = 5_000
+_NEAR = 200
+"""The most characters between a list and its pager."""
 _FEWEST_ROWS = 4
 """A shorter list beside a search form is more likely its instructions than its results."""
 
@@ -31,13 +34,13 @@ class FormOffers:
         self.notices: list[str] = []
         self.missing: list[str] = []
 
-    def next_pages(self, linked: list[str]) -> list[str]:
+    def next_pages(self, page: Page, linked: list[str]) -> list[str]:
         """The keys that continue the page's lists, given those that plain links lead to."""
         # After a form, even a plain link may depend on the session, and so must be taken in order.
         if linked and not is_form_key(self._key):
             return linked
         found = self._find_next_pages() or linked
-        if not found and paging.seems_to_go_on(self._controls, selection.position(self._key)[1]):
+        if not found and self._seems_to_go_on(page):
             content = next(filter(None, (form.personal_content for form in self._controls.forms if form.is_posted)), "")
             is_one_form = len(self._controls.forms) == 1
             self.missing.append(UNSENT_PAGER.format(content) if content and is_one_form else UNFOLLOWED_PAGER)
@@ -59,33 +62,32 @@ class FormOffers:
 
     def add_shown_choices(self, page: Page) -> None:
         """For a later page of a divided list. With no option marked, a drop-down list may be a mere menu."""
-        is_paged = bool(address(self._key).named("position"))
-        found = self._drop_downs(page) if listings(page) else []
-        shown = [each for each in found if each.chosen and (is_paged or each.node.css_first("[selected]"))]
-        add_columns(page, {each.title: each.chosen for each in shown})
+        found = self._dividing(page) if listings(page) else []
+        is_paged = found and address(self._key).named("position")
+        add_columns(page, {each.title: each.chosen for each in found if is_paged or each.node.css_first("[selected]")})
 
     def explore(self, page: Page, *, is_start: bool) -> None:
         """Offers a blank search, or the other options of drop-down lists, and adds those shown as columns."""
-        lists, found = listings(page), self._drop_downs(page)
-        add_columns(page, {each.title: each.chosen for each in found if each.chosen})
-        drop_downs = [each for each in found if not searching.is_set_by_url(each, self._key)]
-        dividing = [each for each in drop_downs if each.chosen]
-        if selection.position(self._key)[1] > 1:
-            return
-        if lists and selection.LETTER not in selection_of(self._key):
-            self.parts += [
-                selection.extended(self._key, {selection.LETTER: each}) for each in paging.letters(self._controls)
-            ]
-        has_rows = any(len(each.rows) >= _FEWEST_ROWS or each.finder == "table" for each in lists)
-        if has_rows or (lists and is_form_key(self._key)):
-            self._offer_other_options(dividing)
-        elif not selection_of(self._key).keys() & {selection.LETTER}:
-            self._offer_search(drop_downs, dividing, is_start=is_start)
+        lists, wanted = listings(page), selection_of(self._key)
+        is_first_page = selection.position(self._key)[1] == 1
+        if is_first_page and selection.LETTER not in wanted:
+            letters = paging.letters(self._controls)
+            self.parts += [selection.extended(self._key, {selection.LETTER: each}) for each in letters]
+        if any(wanted or len(each.rows) >= _FEWEST_ROWS or each.finder != "list" for each in lists):
+            dividing = self._dividing(page)
+            add_columns(page, {each.title: each.chosen for each in dividing})
+            if is_first_page:
+                self._offer_other_options([each for each in dividing if not searching.is_set_by_url(each, self._key)])
+        elif is_first_page and selection.LETTER not in wanted:
+            self._offer_search(self._unsettled(), is_start=is_start)
 
-    def _drop_downs(self, page: Page) -> list[DropDown]:
-        """Without those that the key has settled, and those whose options the page's rows have several of."""
+    def _unsettled(self) -> list[DropDown]:
         settled = selection.choices(selection_of(self._key))
-        found = [each for each in searching.drop_downs(self._controls) if each.title not in settled]
+        return [each for each in searching.drop_downs(self._controls) if each.title not in settled]
+
+    def _dividing(self, page: Page) -> list[DropDown]:
+        """Those whose option chose the page's rows. It did not if a column holds several of the options."""
+        found = [each for each in self._unsettled() if each.chosen and searching.filters_the_page(self._controls, each)]
         columns = [set(column) for each in listings(page) for column in zip(*each.rows, strict=True)] if found else []
         return [each for each in found if all(len(column.intersection(each.options)) < 2 for column in columns)]
 
@@ -98,27 +100,26 @@ class FormOffers:
                 selection.extended(self._key, shown | {selection.BY + each.title: label}) for label in others
             ]
 
-    def _offer_search(self, drop_downs: list[DropDown], dividing: list[DropDown], *, is_start: bool) -> None:
-        search = searching.search_form(self._controls)
-        was_searched = is_form_key(self._key)
-        unchosen = [each for each in drop_downs if not each.chosen]
-        is_blank_search = selection_of(self._key).keys() == {selection.SEARCH}
-        is_main = search and (len(search[0].inputs) > 1 or words.says(words.SEARCH, self._key.partition("?")[0]))
-        if not (is_start or was_searched or is_main):
-            return  # On other pages, a lone box is the search of the whole site.
-        if dividing:
-            self._offer_combinations(dividing)
-        elif search and not was_searched:
+    def _offer_search(self, drop_downs: list[DropDown], *, is_start: bool) -> None:
+        """For a page without rows: a form not yet sent, or a result that asks for more to be chosen."""
+        search, was_sent = searching.search_form(self._controls), is_form_key(self._key)
+        forms = [search[0]] if search else [each for each in self._controls.forms if not each.personal_content]
+        if not (was_sent or any(searching.is_search_page(self._controls, form) for form in forms)):
+            return
+        if search and not (was_sent or is_start or len(search[0].inputs) > 1):
+            return  # A small site has its search box on many short pages.
+        is_blank_result = selection_of(self._key).keys() == {selection.SEARCH}
+        # Where "All" brought nothing, or cannot be sent, the options are taken one by one as well.
+        unchosen = [each for each in drop_downs if not each.shows_all or is_blank_result or not (search or was_sent)]
+        if chosen := [each for each in drop_downs if each.chosen]:
+            self._offer_combinations(chosen)
+        elif search and not was_sent:
             self.parts.append(selection.extended(self._key, {selection.SEARCH: "1"}))
-        elif needed := [each for each in unchosen if not each.shows_all] or (
-            unchosen if is_blank_search or not search else []
-        ):
-            self._offer_combinations(needed[:1])
-        elif is_blank_search:
+        elif unchosen:
+            self._offer_combinations(unchosen[:1])
+        elif is_blank_result:
             self.notices.append(EMPTY_SEARCH)
-        elif is_start and (letters := paging.letters(self._controls)):
-            self.parts += [selection.extended(self._key, {selection.LETTER: each}) for each in letters]
-        elif is_start and any(len(form.inputs) > 1 and not form.personal_content for form in self._controls.forms):
+        elif is_start and not self.parts and any(len(form.inputs) > 1 for form in forms):
             self.notices.append(UNSENT_FORM)
 
     def _offer_combinations(self, drop_downs: list[DropDown]) -> None:
@@ -128,6 +129,20 @@ class FormOffers:
             self.missing.append(TOO_MANY_CHOICES)
         else:
             self.parts += [selection.extended(self._key, dict(zip(names, each, strict=True))) for each in combinations]
+
+    def _seems_to_go_on(self, page: Page) -> bool:
+        """Whether a control beside the list offers more of it. Sliders and menus have such controls too."""
+        found = list(paging.onward_controls(self._controls, selection.position(self._key)[1]))
+        if not found:
+            return False
+        text, places = text_with_places(self._controls.document, found)
+        for records in listings(page):
+            first, last = ("".join(max(row, key=len).split())[:40] for row in (records.rows[0], records.rows[-1]))
+            start, end = text.find(first), text.rfind(last)
+            reach = sum(map(len, records.rows[-1])) + _NEAR
+            if min(start, end) < 0 or any(start - reach < at < start or end < at < end + reach for at in places):
+                return True
+        return False
 
     def _find_next_pages(self) -> list[str]:
         paged_list, number = selection.position(self._key)
@@ -149,4 +164,8 @@ def add_columns(page: Page, values: dict[str, str]) -> None:
 
 
 def listings(page: Page) -> list[RecordSet]:
-    return [each for each in page.tables if each.layout != "vertical" and not each.secondary and each.parent is None]
+    return [
+        each
+        for each in page.tables
+        if each.rows and each.layout != "vertical" and not each.secondary and each.parent is None
+    ]

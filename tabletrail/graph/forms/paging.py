@@ -64,7 +64,7 @@ def next_page(controls: PageControls, number: int, name: str = "", *, links: boo
     others = set(paged_lists(controls)[1:]) - {name}
     nodes = list(controls.scripted)
     if links:
-        nodes += [node for node in controls.document.tree.css("a[href]") if not is_disabled(node)]
+        nodes += [node for node in controls.document.tree.css("a[href]") if plain_href(node) and not is_disabled(node)]
     nodes = [node for node in nodes if _grid_of(node) not in others and (not name or _grid_of(node) == name)]
     for node in _candidates(nodes, number):
         if words.says(words.CHANGES_DATA, label_of(node)):
@@ -75,11 +75,11 @@ def next_page(controls: PageControls, number: int, name: str = "", *, links: boo
 
 
 def control_to_press(controls: PageControls, number: int) -> LexborNode | None:
-    """For a browser, which needs no understanding of the control's script. Plain links are left to the crawl."""
+    """For a browser, which needs no understanding of the control's script."""
     for node in _candidates(controls.scripted, number):
         form = form_around(controls.forms, node) if kind_of(node) in ("submit", "image") else None
         is_harmless = controls.looks_harmless(node) and not words.says(words.CHANGES_DATA, label_of(node))
-        if plain_href(node) or not is_harmless or (_is_sentinel(node) and node.tag not in ("a", "button")):
+        if not is_harmless or (_is_sentinel(node) and node.tag not in ("a", "button")):
             continue
         if not form or (not form.personal_content and _only_pages(controls, node, form.submit({}))):
             return node
@@ -88,8 +88,7 @@ def control_to_press(controls: PageControls, number: int) -> LexborNode | None:
 
 def switch_off(controls: PageControls) -> None:
     """Marks the scripted controls of the page's pagers as disabled."""
-    scripted = [node for node in controls.scripted if not plain_href(node)]
-    while found := list(_candidates([node for node in scripted if not is_disabled(node)], 1)):
+    while found := list(_candidates([node for node in controls.scripted if not is_disabled(node)], 1)):
         for node in found:
             node.attrs["aria-disabled"] = "true"
 
@@ -101,16 +100,17 @@ def letters(controls: PageControls) -> dict[str, Submission]:
     return {label: submission for label, submission in sent.items() if submission}
 
 
-def seems_to_go_on(controls: PageControls, number: int) -> bool:
-    """Whether a control plainly offers a later page, whether or not it can be followed."""
-    if lists := _primefaces_lists(controls):
-        return any(number * size < total for _, size, total in lists[:1])
+def onward_controls(controls: PageControls, number: int) -> Iterator[LexborNode]:
+    """Those that plainly offer a later page, whether or not they can be followed."""
+    if any(number * size >= total for _, size, total in _primefaces_lists(controls)):
+        return
     for node in _candidates(controls.scripted, number):
-        in_pager = _PAGING.search(_names_around(node))
-        is_plain = labels.step(label := label_of(node)) == "next" or _names_loading_more(node)
-        if in_pager or is_plain or _grid_of(node) or (len(label.split()) > 1 and words.says(words.LOAD_MORE, label)):
-            return True
-    return False
+        label = label_of(node)
+        is_plain = labels.step(label) == "next" or (
+            words.says(words.LOAD, label) and words.says(words.LOAD_MORE, label)
+        )
+        if is_plain or _names_loading_more(node) or _grid_of(node) or _PAGING.search(_names_around(node)):
+            yield node
 
 
 def _candidates(nodes: list[LexborNode], number: int) -> Iterator[LexborNode]:

@@ -36,13 +36,15 @@ class RowControls(NamedTuple):
 def row_controls(controls: PageControls) -> RowControls:
     openers, has_doubtful, names = [], False, Counter[str]()
     for column in _columns(controls):
-        pressed = [(node, record, sent) for node, record in column if (sent := controls.press(node))]
-        if not pressed or _are_commands(column):
+        first = controls.press(column[0][0]) or controls.press(column[-1][0])
+        if not first or _are_commands(column):
             continue
         if not _open_records(column):
-            has_doubtful |= len(pressed) > 1 and any(sent.posted is not None for _, _, sent in pressed)
+            has_doubtful |= len(column) > 1 and first.posted is not None
             continue
-        for node, record, submission in pressed:
+        for node, record in column:
+            if (submission := controls.press(node)) is None:
+                continue
             names[name := _name(node, record)] += 1
             openers.append(RowControl(node, name if names[name] == 1 else f"{name} {names[name]}", submission))
     return RowControls(openers, has_doubtful)

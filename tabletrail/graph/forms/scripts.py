@@ -96,6 +96,7 @@ class ScriptReader:
         if function := self._functions.get(name):
             self.read(function.body, dict(zip(function.parameters, arguments, strict=False)))
         elif "." not in name and name != "jQuery":
+            self.effect.submits |= bool(self.effect.values) and "submit" in name.lower()
             self.effect.unknown_arguments += [str(text) for text in map(self._evaluate, arguments) if text is not None]
 
     def _browser_call(self, name: str, call: ast.Call) -> bool:

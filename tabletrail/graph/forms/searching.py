@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
-from urllib.parse import parse_qsl
+from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
@@ -22,9 +22,12 @@ from tabletrail.graph.forms.fields import (
     option_value,
     selected_option,
     short_name,
+    shown_text,
     text_of,
 )
+from tabletrail.graph.links.address import address
 from tabletrail.graph.pagers import labels
+from tabletrail.graph.url_patterns import path_of
 
 _CHROME = ("header", "nav", "footer")
 _CHROME_NAME = re.compile(r"(?i)\b(?:site-?)?(?:header|footer|navbar|topbar|masthead|(?:site|global|quick)-?search)\b")
@@ -32,7 +35,7 @@ _COUNT = re.compile(r"\s*[(\[]\d[\d,. ]*[)\]]$")
 _PERIOD = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _PAGE_SIZES = {5, 10, 12, 15, 20, 24, 25, 30, 36, 40, 48, 50, 60, 75, 96, 100, 150, 200, 250, 300, 500, 1000}
 _PAGER = re.compile(r"\b(?:next|prev\w*|first|last|page)\b")
-_MOST_OPTIONS, _LONGEST_LABEL = 1_000, 30
+_MOST_OPTIONS, _LONGEST_LABEL, _SHORT_PAGE = 1_000, 30, 1_500
 
 
 class DropDown(NamedTuple):
@@ -68,13 +71,12 @@ def choose(controls: PageControls, choices: Sequence[tuple[DropDown, str]]) -> S
         return None
     if effect.url or (not values and re.match(r"[/?]|http", last.options[label])):
         is_of_periods = all(map(_PERIOD.search, last.options))  # Other lists of addresses are menus.
-        names_a_parameter = "=" in effect.url.replace(last.options[label], "")
+        names_a_parameter = effect.url.endswith(f"={last.options[label]}")
         submission = Submission(effect.url or last.options[label]) if is_of_periods or names_a_parameter else None
     elif url := attribute(last.node, "hx-get"):
         submission = form.submit(values, action=url) if form and not form.is_posted else None
-    elif form and not form.personal_content and (effect.submits or not form.is_posted):
-        is_only_filters = not form.buttons or effect.submits
-        submission = form.submit(values | effect.values, action=effect.action) if is_only_filters else None
+    elif form and not form.personal_content and (effect.submits or not (form.is_posted or form.buttons)):
+        submission = form.submit(values | effect.values, action=effect.action)
     else:
         submission = None
     return submission if submission and controls.only_reads(submission) else None
@@ -142,7 +144,32 @@ def form_with(controls: PageControls, fields: Collection[str]) -> HtmlForm | Non
 
 
 def is_set_by_url(drop_down: DropDown, url: str) -> bool:
-    return name_of(drop_down.node) in dict(parse_qsl(url.partition("?")[2]))
+    """Whether the address itself asks for the option that is shown, as when a user has picked it."""
+    parts = re.split("[/?&=.]", unquote(path_of(url).partition("#")[0]).casefold())
+    wanted = {name_of(drop_down.node), drop_down.chosen, drop_down.options.get(drop_down.chosen, "")}
+    return any(each.casefold() in parts for each in wanted if each)
+
+
+def filters_the_page(controls: PageControls, drop_down: DropDown) -> bool:
+    """Whether it is about the rows beside it. Others lead to other pages, or belong to a search not yet made."""
+    form = form_around(controls.forms, drop_down.node)
+    has_boxes = form and any(kind_of(field) in ("text", "search") for field in form.inputs)
+    if has_boxes and not drop_down.node.css_first("[selected]"):
+        return False
+    submission = choose(controls, [(drop_down, next(iter(drop_down.options)))])
+    target = (submission and controls.document.link(submission.href)) or controls.document.url
+    is_same_page = address(target).path.rstrip("/") == address(controls.document.url).path.rstrip("/")
+    return is_same_page or (not has_boxes and all(map(_PERIOD.search, drop_down.options)))
+
+
+def is_search_page(controls: PageControls, form: HtmlForm) -> bool:
+    """Whether the form is what the page is for. Otherwise it is the search box that every page of a site has."""
+    document = controls.document
+    boxes = [field for field in form.inputs if kind_of(field) not in ("radio", "checkbox")]
+    titles = [address(document.url).path, *map(text_of, document.tree.css("title, h1"))]
+    if words.says(words.SEARCH, *titles):
+        return True
+    return len(shown_text(document)) < _SHORT_PAGE or (len(boxes) > 2 and len(controls.forms) <= 3)
 
 
 def _drop_down(controls: PageControls, node: LexborNode) -> DropDown | None:
@@ -180,7 +207,7 @@ def _divides(drop_down: DropDown, headers: set[str]) -> bool:
     if all(found and int(found[1]) in _PAGE_SIZES for found in numbers):
         return False
     names_columns = sum(label.casefold() in headers for label in options) * 2 >= len(options)
-    return not (names_columns or _in_record(drop_down.node) or words.says(words.COMPARISON, *options))
+    return not (names_columns or _in_record(drop_down.node) or words.says(words.OVERLAPPING, *options))
 
 
 def _in_record(node: LexborNode) -> bool:

@@ -49,6 +49,11 @@ LOAD_MORE = _any_word(
     r"|több|daha|lagi|lainnya|thêm|ещ[её]|больше|більше|περισσότερα|المزيد|עוד",
     "loadmore|showmore|もっと|さらに|更多|더 ?보기",
 )
+LOAD = _any_word(
+    r"load|show|view|see|laden|anzeigen|charger|afficher|voir|cargar|carregar|mostrar?|ver|carica|toon|visa|näytä|pokaż"
+    r"|załaduj|načíst|zobrazit|показать|загрузить",
+    "見る|加载|查看|보기",
+)
 ALL = _any_word(
     r"all|any|every\w*|both|alle[sn]?|beliebig|tous|toutes|tout|tod[oa]s?|cualquiera?|qualquer|tutt[ieo]|alla|kaikki"
     r"|wszystk\w+|dowoln\w+|vše\w*|összes|tümü|hepsi|semua|все|всі|усі|люб\w+|όλα|όλες|الكل|הכל",
@@ -62,12 +67,17 @@ CHOOSE = _any_word(
 PRESENTATION = _any_word(
     r"sort\w*|order(?:ing|by)?|asc\w*|desc(?:ending)?|dir|direction|size|limit|rows|length|per ?page|pp|pages?|lang"
     r"|language|locale|culture|currency|units?|theme|style|skin|font|format|layout|view|display|mode|columns|time ?zone"
-    r"|tz|quantity|qty|operator|match|radius|distance|jump|action|export|sprache|währung|anzahl|seite|reihenfolge"
+    r"|tz|quant(?:ity)?|qty|operator|match|radius|distance|jump|action|export|sprache|währung|anzahl|seite|reihenfolge"
     r"|tri|trier|langue|devise|orden\w*|ordina\w*|idioma|moneda|p[áa]gina|lingua|taal|język|язык",
     "pagesize|сортир|並び|排序|정렬",
 )
 """Names of drop-down lists that choose how rows are shown, or compared, and not which rows."""
-COMPARISON = _any_word(r"contains|begins|starts|equals|exact\w*|ascending|descending|newest|relevance|enthält|contient")
+OVERLAPPING = _any_word(
+    r"contains|begins|starts|equals|exact\w*|enthält|contient|(?:a|de)scending|(?:auf|ab)steigend|(?:dé)?croissant"
+    r"|(?:a|de)scendente|newest|oldest|neueste\w*|most (?:recent|popular)|relevan[cz]\w*|(?:low|high) to (?:low|high)"
+    r"|a z|(?:last|past|letzten?|derniers|últimos) +(?:days|weeks?|months?|tage|jours|días|dias)"
+)
+"""Options that list the same rows as others do: orders, ways to compare, and periods that end today."""
 STATE = _any_word(r"(?:in)?active|enabled|disabled|on|off|yes|no|true|false|status|actions?|aktion(?:en)?|acciones")
 """Labels and headers of switches."""
 

@@ -52,7 +52,7 @@ class LinkRules:
             pagers, outline.notices = find_pagers(document, {link.url for link in rows}, backwards=self._backwards)
             pagers = [url for url in pagers if not surely_acts(url)]
         if remainder.forms:
-            pagers = remainder.forms.next_pages(pagers) if listings(page) else pagers
+            pagers = remainder.forms.next_pages(page, pagers) if listings(page) else pagers
             outline.notices += remainder.forms.notices
             outline.missing += remainder.forms.missing
         if is_given(self._links.pager) and page.tables:

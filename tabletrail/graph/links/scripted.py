@@ -27,6 +27,7 @@ def needs_scripts(document: Document, page: Page, *, is_start: bool) -> bool:
         return bool(_LOADS_DATA.search(source)) or (is_start and bool(tree.css_first("script[src]")))
     if any(not each.secondary and each.layout != "vertical" for each in page.tables):
         return False
-    if tree.css_first(_APP_ROOT) or _MAKES_ROWS.search(source):
-        return is_start or len(shown_text(document)) < _SHORT_PAGE
+    has_root = bool(tree.css_first(_APP_ROOT))
+    if has_root or _MAKES_ROWS.search(source):  # Advertisements write tables too.
+        return (is_start and has_root) or len(shown_text(document)) < _SHORT_PAGE
     return False

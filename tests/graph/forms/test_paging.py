@@ -64,15 +64,27 @@ def test_postbacks(pager, sent):
     ("call", "script"),
     [
         ("goPage(2)", "function goPage(n) { document.forms[0].page.value = n; document.forms[0].submit(); }"),
-        ("ir('2')", "function ir(n){\n var f = document.f\n if (n < 1) n = 1\n f.elements['page'].value = n\n f.submit()\n}"),
+        (
+            "ir('2')",
+            "function ir(n){\n var f = document.f\n if (n < 1) n = 1\n f.elements['page'].value = n\n f.submit()\n}",
+        ),
         ("go(2)", "const go = (n) => { $('#pg').val(n); $('#f').attr('target', '_self').submit(); }"),
         ("go(2)", "function go(n) { with (document.f) { page.value = n; submit(); } }"),
-        ("step(1)", "function step(d) { var p = document.getElementById('pg'); p.value = parseInt(p.value, 10) + d; p.form.submit() }"),
-        ("go(2)", "function go(n) { set(n); document.f.submit() } function set(x) { document.querySelector('[name=page]').value = x }"),
+        (
+            "step(1)",
+            "function step(d) { var p = document.getElementById('pg'); "
+            "p.value = parseInt(p.value, 10) + d; p.form.submit() }",
+        ),
+        (
+            "go(2)",
+            "function go(n) { set(n); document.f.submit() } "
+            "function set(x) { document.querySelector('[name=page]').value = x }",
+        ),
         ("document.f.page.value=2;document.f.submit()", ""),
+        ("document.getElementById('pg').value='2';submitForm(false)", ""),
         ("fn_link_page(2)", "/* defined in another file */"),
     ],
-)  # fmt: skip
+)
 def test_a_small_script_that_posts_the_page_number(call, script):
     offered = Offered(posted(fields=PAGE), ships(), calling(call), f"<script>{script}</script>")
     assert offered.sent("pager") == [{"page": "2"}]
@@ -87,9 +99,12 @@ def test_a_small_script_that_posts_the_page_number(call, script):
         ('<button data-url="/more" data-page="1">Voir plus</button>', "/more?page=2"),
         ('<a href="#" class="js-load-more" data-endpoint="/more" data-offset="5">+</a>', "/more?offset=5"),
         ('<div data-next-url="/more?cursor=x"></div>', "/more?cursor=x"),
-        (calling("go(2)") + "<script>function go(n) { location.href = `/ships?s=${(n - 1) * 5}` }</script>", "/ships?s=5"),
+        (
+            calling("go(2)") + "<script>function go(n) { location.href = `/ships?s=${(n - 1) * 5}` }</script>",
+            "/ships?s=5",
+        ),
     ],
-)  # fmt: skip
+)
 def test_controls_with_an_address(control, address):
     assert Offered(ships(), control).sent("pager") == [address]
 
@@ -141,3 +156,8 @@ def test_a_form_with_a_password_an_upload_or_a_message_is_never_sent(field):
 )
 def test_a_next_that_may_save_something_is_not_pressed(body):
     assert Offered(ships(), body).keys("pager") == []
+
+
+def test_a_control_far_from_the_list_is_not_its_pager():
+    teasers = f"<p>{'Other news. ' * 40}</p><button>Load more</button>"
+    assert Offered(ships(), teasers).outline.missing == []

@@ -113,3 +113,9 @@ def test_a_site_file_gives_values_by_name_or_label():
     assert offered.tables == []
     [reason] = Offered(form, form={"values": {"ownr": ["a"]}}).outline.missing
     assert reason == "[form] was not sent: the form has no field 'ownr'; it has Owner, port"
+
+
+def test_the_search_box_beside_an_article_is_not_sent():
+    box = '<form action="/find"><input name="q"><button>Search</button></form>'
+    assert Offered(box, f"<p>{'A long story. ' * 200}</p>").keys("part") == []
+    assert Offered(box).keys("part") == ["search=1"]
