@@ -96,8 +96,8 @@ def _tables_within(listing: Listing, outline: Outline) -> set[int]:
     """The tables that are parts of its records. One under a mere heading, or in a part of the layout, is not."""
     records = listing.records
     within = {table for table, at in outline.tables.items() if records[0].start <= at < listing.end}
-    is_usual = 2 * len(within) > len(records) > 2 or len(records) > _MANY
-    return within if is_usual and (listing.fields > 2 or listing.linked > 0.8) else set()
+    is_usual = (len(records) > 2 and 2 * len(within) > len(records)) or len(records) > _MANY
+    return within if is_usual and (listing.fields > 2 or listing.is_linked) else set()
 
 
 def _title(outline: Outline, records: list[Block]) -> Block | None:

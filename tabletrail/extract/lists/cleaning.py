@@ -19,6 +19,7 @@ _ACTION_URL = re.compile(
     r"|[?&]\w+=[^&]*https?(?::|%3A)",
     re.IGNORECASE,
 )
+_NEGATIVE = re.compile(r"[-–] \d*[.,]\d+ ?%?|[-–] \d+ ?%")
 _LEADING_MARKS = re.compile(r"^(?:[-–—|,;:·•»›~]\s+|：|[|,;:·•»›/]$)+")
 _TRAILING_MARKS = re.compile(r"(?:\s+[-–—|·•(]|\s*[,;])+$")
 
@@ -26,14 +27,16 @@ _TRAILING_MARKS = re.compile(r"(?:\s+[-–—|·•(]|\s*[,;])+$")
 def cleaned(columns: list[ListColumn], rows: int, headers: list[str]) -> list[ListColumn]:
     """The columns that are worth keeping, each with its header. `headers` are those of a header row, if any."""
     for column in columns:
-        if not column.kind:
+        if column.is_text:
             column.texts = {row: bare for row, text in column.texts.items() if (bare := _unpunctuated(text))}
     columns = [column for column in _with_dates_once(columns) if column.texts or any(column.links.values())]
     columns = _within_limit(columns)
     texts = [column for column in columns if column.kind in ("", "date") and column.texts]
-    for column, header in zip(texts, headers, strict=True) if len(texts) == len(headers) else ():
-        column.label = header
-    columns = _without_copies([column for column in columns if not _is_button(column, rows)], rows)
+    if len(texts) == len(headers):
+        for column, header in zip(texts, headers, strict=True):
+            column.label = header
+    columns = [column for column in columns if not _is_button(column, rows)]
+    columns = _without_copies(_without_second_links(columns, rows))
     if not columns:
         return []
     name_columns(columns, rows)
@@ -66,7 +69,7 @@ def _append(home: ListColumn, column: ListColumn) -> None:
 
 def _unpunctuated(text: str) -> str:
     """Without the marks that only set it apart from the fields beside it."""
-    if not text[0].isalnum():
+    if not text[0].isalnum() and not _NEGATIVE.fullmatch(text):
         text = _LEADING_MARKS.sub("", text)
     if text.endswith(")") and "(" not in text:
         text = text[:-1].rstrip()
@@ -95,44 +98,44 @@ def _states_the_same(text: str, date: str) -> bool:
 
 def _is_button(column: ListColumn, rows: int) -> bool:
     """Whether it has the same words in every record, and does something rather than lead to a page about it."""
-    if len(set(column.texts.values())) > 1 or column.label or column.kind not in ("", "link"):
+    has_one_value = len(column.texts) == 1 and rows > 1
+    if len(set(column.texts.values())) > 1 or has_one_value or column.label or column.kind not in ("", "link"):
         return False
     urls = [url for links in column.links.values() for url in links]
-    is_fixed_text = len(column.texts) > 1 or rows == 1
-    if (
-        not urls
-        and is_fixed_text
-        and any(block.tag in ("a", "button") and block.pieces < 2 for block in column.path[-2:])
-    ):
+    if not _ACTIONS.isdisjoint(class_words(" ".join(block.classes for block in column.path[1:][-3:]))):
         return True
-    names = " ".join(block.classes for block in column.path[1:][-3:])
-    is_action = not _ACTIONS.isdisjoint(class_words(names)) or any(map(_ACTION_URL.search, urls[:1]))
-    is_fixed = len(set(urls)) == 1 < len(urls) and not column.texts
-    return is_fixed or (is_action and (is_fixed_text or not column.texts))
+    if not urls:
+        return any(block.tag in ("a", "button") and block.pieces < 2 for block in column.path[-2:])
+    is_fixed_icon = not column.texts and len(urls) > 1 and len(set(urls)) == 1
+    return is_fixed_icon or _ACTION_URL.search(urls[0]) is not None
 
 
 def _is_constant(column: ListColumn) -> bool:
     return len(column.texts) > 1 and len(set(column.texts.values())) == 1
 
 
-def _without_copies(columns: list[ListColumn], rows: int) -> list[ListColumn]:
-    """Drops a field that a record shows twice, and a "Read more" that leads where another field does."""
-    plain = [column for column in columns if column.texts and not _is_constant(column)]
-    known = {(row, url.partition("#")[0]) for column in plain for row, links in column.links.items() for url in links}
-    if rows == 1:
-        known = set()
-    kept: list[ListColumn] = []
+def _without_second_links(columns: list[ListColumn], rows: int) -> list[ListColumn]:
+    """Drops a "Read more" or a picture's link that leads where another field does."""
+    kept, known = set(), set[tuple[int, str]]()
+    for column in sorted(columns, key=lambda column: (not column.texts, _is_constant(column))):
+        targets = {(row, url.partition("#")[0]) for row, links in column.links.items() for url in links}
+        says_nothing = not column.texts or _is_constant(column) or rows == 1
+        if not (says_nothing and targets and targets <= known):
+            kept.add(column)
+            known |= targets
+    return [column for column in columns if column in kept]
+
+
+def _without_copies(columns: list[ListColumn]) -> list[ListColumn]:
+    """Drops a field that a record shows twice."""
+    kept = []
     by_texts: dict[tuple[tuple[int, str], ...], ListColumn] = {}
     for column in columns:
-        targets = {(row, url.partition("#")[0]) for row, links in column.links.items() for url in links}
-        if targets and targets <= known and (not column.texts or _is_constant(column) or rows == 1):
-            continue
-        twin = by_texts.setdefault(tuple(column.texts.items()), column) if column.texts else column
+        twin = by_texts.setdefault(tuple(column.texts.items()), column)
         is_copy = twin is not column and not column.label and _is_telling(column)
         if is_copy and (not twin.links or not column.links or twin.links == column.links):
             twin.links = twin.links or column.links
         else:
-            known |= targets if column.texts or rows > 1 else set()
             kept.append(column)
     return kept
 
@@ -140,7 +143,8 @@ def _without_copies(columns: list[ListColumn], rows: int) -> list[ListColumn]:
 def _is_telling(column: ListColumn) -> bool:
     """Whether another field could not equal it throughout by chance, as an album may be named after its artist."""
     values = set(column.texts.values())
-    return 2 * len(values) > len(column.texts) > 2 and any(len(text) > 4 and not text.isdigit() for text in values)
+    is_varied = len(values) > 2 and 2 * len(values) > len(column.texts)
+    return is_varied and any(len(text) > 4 and not text.isdigit() for text in values)
 
 
 def _merged(columns: list[ListColumn]) -> list[ListColumn]:
@@ -169,9 +173,7 @@ def _move_bare_links(columns: list[ListColumn]) -> None:
             if title and all(row in title.texts and not title.links.get(row) for row in column.links):
                 for row, links in column.links.items():
                     title.links[row] = dict.fromkeys(links, title.texts.get(row, ""))
-            elif not (
-                title and all(links.keys() <= title.links.get(row, {}).keys() for row, links in column.links.items())
-            ):
+            else:
                 column.texts = {row: next(iter(links)) for row, links in column.links.items() if links}
 
 

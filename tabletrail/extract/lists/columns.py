@@ -16,6 +16,7 @@ from tabletrail.extract.lists.words import class_words
 from tabletrail.extract.model import SEPARATOR
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d|\d\d:\d\d")
+_WORD = re.compile(r"[^\s\d]+")
 _IMAGE_SOURCES = ("data-src", "data-original", "data-lazy-src", "src")
 _COUNTING_WORDS = frozenset("zero one two three four five".split())
 _MOST_RARE_COLUMNS = 20
@@ -116,10 +117,12 @@ class Aligner:
                 text = split[1]
             if text:
                 values.setdefault(row, []).append(text)
-            if (block.linked or block.href) and not is_prose:
+            if block.first_href:
                 links.setdefault(row, {}).update(self._links(block))
             if text.endswith(("...", "…")) and (whole := tidy(block.attributes.get("title") or "")):
                 tooltips[row] = whole if whole.startswith(text.rstrip(".… ")[:-1]) else text
+        if is_prose and (len(links) < 0.9 * len(values) or sum(map(len, links.values())) > 1.5 * len(links)):
+            links = {}  # They are the author's, unless each record has its one.
         separator = "\n" if part.is_text or is_prose or part.slot[0][1].tag == "p" else SEPARATOR
         column = ListColumn({row: separator.join(texts) for row, texts in values.items()}, links, path)
         column.is_text = part.is_text
@@ -191,11 +194,16 @@ def _stated(block: Block) -> str:
 
 
 def _is_one_value(block: Block) -> bool:
-    """Whether it is only text, with at most a superscript, or a heading or link that is broken into lines or words."""
-    allowed = (TEXT, "sup", "sub", "br") if block.tag in HEADINGS or block.tag == "a" else (TEXT, "sup", "sub")
-    if (block.tag in HEADINGS or block.tag == "a") and sum(child.kind == "span" for child in block.children) > 2:
+    """Whether it is only text, with at most a superscript, or a title that is broken into lines or single words."""
+    is_title = block.tag in HEADINGS or block.tag == "a"
+    if (
+        is_title
+        and len(block.children) > 2
+        and all(each.kind == "span" and _WORD.fullmatch(each.text) for each in block.children)
+    ):
         return True
     may_have_label = block.tag != TEXT and block.tag not in HEADINGS and prefix(block.text)[0]
+    allowed = (TEXT, "sup", "sub", "br") if is_title else (TEXT, "sup", "sub")
     return all(child.tag in allowed for child in block.children) and not may_have_label
 
 
@@ -203,5 +211,5 @@ def _are_records(slot: Slot) -> bool:
     """Whether the blocks that a record repeats have fields of their own, or are an index of links."""
     rich = sum(b.pieces > 1 and not b.own_prose and (b.tag not in INLINE or b.href != "") for _, b in slot)
     named = {block.text for _, block in slot if block.tag == "li" and block.linked == block.length}
-    is_index = len(named) > 0.9 * len(slot) > 3 * len({row for row, _ in slot})
+    is_index = len(named) > max(0.9 * len(slot), 3 * len({row for row, _ in slot}))
     return is_index or rich > 0.8 * len(slot)

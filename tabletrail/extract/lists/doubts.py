@@ -36,8 +36,10 @@ def doubt(sample: list[Block], count: int, fields: int, linked: float) -> str:
 
 
 def _are_labelled_values(sample: list[Block], count: int, fields: int) -> bool:
-    if fields > 3 or count > _MOST_LABELS or 2 * sum(record.prose > 0 for record in sample) > count > _MOST_TILES:
+    if fields > 3 or count > _MOST_LABELS:
         return False
+    if count > _MOST_TILES and 2 * sum(record.prose > 0 for record in sample) > count:
+        return False  # It is a glossary.
     if sum(map(_opens_with_label, sample)) >= 0.7 * len(sample):
         return fields < 3 or sample[0].children[0].tag == "dt"
     are_tiles = fields > 1 and count <= _MOST_TILES and not any(record.linked for record in sample)

@@ -16,9 +16,11 @@ from tabletrail.extract.lists.outline import Outline
 _FULL_RECORD = 250
 """Text past this length makes a record no more of a record."""
 _FIELD_WEIGHT = 15
+"""Each field of a record counts as this many characters."""
 _MENU_ITEM = 20
+"""The length of a long entry in a menu."""
 _NEAR = 16
-"""In blocks."""
+"""Things that are this many blocks apart stand together."""
 _SAMPLE = 30
 
 
@@ -54,6 +56,10 @@ class Listing(Struct, eq=False):
     def is_main(self) -> bool:
         return not (self.passed_over or self.secondary)
 
+    @property
+    def is_linked(self) -> bool:
+        return self.linked >= 0.8
+
     def overlaps(self, other: "Listing") -> bool:
         return self.records[0].start < other.end and other.records[0].start < self.end
 
@@ -83,33 +89,49 @@ def _best(family: Family, outline: Outline, chrome: Chrome) -> list[Listing]:
 
 
 def _listing(members: list[Block], outline: Outline, chrome: Chrome) -> Listing | None:
-    records = _trimmed([member for member in members if member.pieces])
+    """None if they are too few, or too plain, to be worth a reason."""
+    records = _without_notes(_trimmed([member for member in members if member.pieces]))
     if len(records) < 2:
         return None
     listing = listing_of(records)
-    fields, linked = listing.fields, listing.linked
-    if fields > 2 or (fields == 2 and linked > 0.8 and records[0].kind in ("p", RUN)):
-        # A lone text among such records is a heading or a note.
-        records = listing.records = [record for record in records if record.pieces > 1 or record.linked]
-    if len(records) < (2 if fields > 1 else 5 if records[0].tag in INLINE else 3):
-        return None
-    if fields < 2 and linked < 0.8 and records[0].tag != "li":
-        return None
+    if listing.fields < 2:
+        fewest = 5 if records[0].tag in INLINE else 3
+        if len(records) < fewest or not (listing.is_linked or records[0].tag == "li"):
+            return None
     length, link_length = sum(record.length for record in records), sum(record.linked for record in records)
-    is_rich = fields > 1 and link_length < 0.9 * length
-    after = bisect_left(outline.pagers, records[-1].end)
-    is_before_pager = any(at <= listing.end + _NEAR for at in outline.pagers[after : after + 1])
-    listing.is_paged = is_before_pager and length > _FULL_RECORD
-    is_marked_up = records[0].classes or records[0].tag in ("article", "li")
-    are_many = len(records) > 4 or all(record.kind == records[0].kind and record.prose for record in records)
-    if listing.is_paged and is_rich and linked > 0.8 and is_marked_up and are_many:
+    at = bisect_left(outline.pagers, listing.end)
+    listing.is_paged = length > _FULL_RECORD and at < len(outline.pagers) and outline.pagers[at] <= listing.end + _NEAR
+    is_no_menu = listing.fields > 1 and link_length < 0.9 * length
+    if is_no_menu and listing.is_paged and listing.is_linked and _are_marked_as_items(records):
         return listing
-    is_most_of_page = is_rich and len(records) > 4 and length > 0.4 * outline.root.length and link_length < 0.7 * length
-    if name := chrome.notes(records) or ("" if is_most_of_page else chrome.around(records)):
+    fills_page = is_no_menu and len(records) > 4 and length - link_length > 0.3 * outline.root.length
+    if name := chrome.notes(records) or ("" if fills_page else chrome.around(records)):
         listing.passed_over = f'it is in a part of the page that is marked "{name}"'
     else:
-        listing.passed_over = doubt(records[:: len(records) // _SAMPLE + 1], len(records), fields, linked)
+        sample = records[:: len(records) // _SAMPLE + 1]
+        listing.passed_over = doubt(sample, len(records), listing.fields, listing.linked)
     return listing
+
+
+def _without_notes(records: list[Block]) -> list[Block]:
+    """A lone text among records of several is a heading or a note, unless it has their class."""
+    if not records:
+        return []
+    middle, fields = records[len(records) // 2], median_low([record.pieces for record in records])
+    if fields < 2 or (fields == 2 and not (middle.linked and middle.kind in ("p", RUN))):
+        return records
+    return [each for each in records if each.pieces > 1 or each.linked or _has_class_of(each, middle)]
+
+
+def _has_class_of(block: Block, other: Block) -> bool:
+    return block.classes != "" and block.classes == other.classes
+
+
+def _are_marked_as_items(records: list[Block]) -> bool:
+    """A page may show as few as two whole posts."""
+    first = records[0]
+    are_enough = len(records) > 4 or all(record.kind == first.kind and record.prose for record in records)
+    return are_enough and (first.classes != "" or first.tag in ("article", "li"))
 
 
 def _weight(records: list[Block], fields: int, linked: float) -> float:
@@ -117,34 +139,37 @@ def _weight(records: list[Block], fields: int, linked: float) -> float:
     weight = float(sum(min(each.length, _FULL_RECORD) + _FIELD_WEIGHT * min(each.pieces - 1, 5) for each in records))
     if len(records) == 2:
         weight /= 3
-    if fields > 2 and all(each.linked > 0.9 * each.length < _MENU_ITEM * each.pieces for each in records[:_SAMPLE]):
+    if fields > 2 and all(map(_is_like_a_submenu, records[:_SAMPLE])):
         weight /= 2
     if fields < 2:
         return weight * (0.5 if linked >= 0.8 else 0.1)
     return weight if linked >= 0.5 else weight * 0.6
 
 
+def _is_like_a_submenu(record: Block) -> bool:
+    return record.linked > 0.9 * record.length and record.length < _MENU_ITEM * record.pieces
+
+
 def _only_holds(outer: Listing, inner: list[Listing]) -> bool:
     """Whether the outer records are mere containers: sections, grid rows, or parts of the page's layout."""
-    inner = [listing for listing in inner if listing.fields > 1 or listing.records[0].linked]
-    held = [record for listing in inner for record in listing.records]
+    inner = [listing for listing in inner if listing.fields > 1 or listing.is_linked]
+    held, count = [record for listing in inner for record in listing.records], len(outer.records)
     if not held:
         return False
-    if sum(listing.weight for listing in inner) > 2 * outer.weight and len(outer.records) < 4:
+    if count < 4 and sum(listing.weight for listing in inner) > 2 * outer.weight:
         return True
-    length = sum(record.length for record in outer.records)
-    other_pieces = sum(record.pieces for record in outer.records) - sum(record.pieces for record in held)
-    other_links = sum(record.linked for record in outer.records) - sum(record.linked for record in held)
-    has_only_headings = other_pieces <= 2.5 * len(outer.records)
+    own_pieces = sum(record.pieces for record in outer.records) - sum(record.pieces for record in held)
+    own_links = sum(record.linked for record in outer.records) - sum(record.linked for record in held)
+    # More than a heading is a record's own, and so are two parts that each has, such as the teams of a match.
+    if own_pieces > 2.5 * count or (count > 3 and own_pieces >= count and len(held) == 2 * count):
+        return False
     if all(listing.fields < 2 for listing in inner):
         # Links that each record has, such as "Agenda" and "Minutes", are its fields.
-        are_named = len({record.text for record in held}) > 0.7 * len(held) > len(outer.records)
-        is_index = are_named or len(held) > 4 * len(outer.records)
-        return has_only_headings and is_index and other_links <= 5 * len(outer.records)
-    has_the_links = (
-        not other_links and all(listing.linked > 0.8 for listing in inner) and len(held) > 2 * len(outer.records)
-    )
-    return has_only_headings and (has_the_links or sum(record.length for record in held) > 0.6 * length)
+        are_named = len({record.text for record in held}) > max(0.7 * len(held), 1.4 * count)
+        return (are_named or len(held) > 4 * count) and own_links <= 5 * count
+    if not own_links and len(held) > 2 * count and all(listing.is_linked for listing in inner):
+        return True
+    return sum(record.length for record in held) > 0.6 * sum(record.length for record in outer.records)
 
 
 def _is_varied(listing: Listing) -> bool:
@@ -181,13 +206,11 @@ def _trimmed(records: list[Block]) -> list[Block]:
     usual = reduce(and_, (record.shape for record in middle))
 
     def belongs(record: Block) -> bool:
-        return (
-            record.kind == middle[0].kind != record.tag or 2 * (record.shape & usual).bit_count() >= usual.bit_count()
-        )
+        has_parts = 2 * (record.shape & usual).bit_count() >= usual.bit_count()
+        return has_parts or usual.bit_count() < 2 or (record.classes != "" and record.kind == middle[0].kind)
 
-    if usual.bit_count() < 2:
-        return records
-    return records[0 if belongs(records[0]) else 1 : None if belongs(records[-1]) else -1]
+    start, end = 0 if belongs(records[0]) else 1, None if belongs(records[-1]) else -1
+    return records[start:end]
 
 
 def _merged(found: list[Listing]) -> list[Listing]:

@@ -99,6 +99,20 @@ def test_a_constant_value_in_a_linked_card_is_no_button():
     assert records(html)[0] == {"title": SHIPS[0], "details": "Afloat"}
 
 
+def test_the_two_sides_of_a_match_are_columns_of_one_record():
+    sides = "".join(
+        f'<div class="side"><b>{name}</b><i>{{n}}{k}</i></div>' for k, name in enumerate(["{ship}", "{port}"])
+    )
+    found = only(each(f'<div class="match"><p>{{n}} May 2024</p>{sides}</div>'))
+    assert found.rows[0] == ["1 May 2024", SHIPS[0], "10", "Alby", "11"]
+
+
+def test_a_record_with_only_its_name_is_kept_and_so_is_a_minus_sign():
+    full = '<div class="card"><h3>{ship}</h3><p>{port}</p><p class="change">- {n}</p></div>'
+    found = records(each(lambda n: '<div class="card"><h3>{ship}</h3></div>' if n == 2 else full))
+    assert found[1:3] == [{"title": SHIPS[1], "details": "Bray", "change": "- 2"}, {"title": SHIPS[2]}]
+
+
 def test_repeated_values_are_joined_and_keep_their_links():
     tags = [f'<a href="/{port}">{port}</a>' for port in PORTS]
     found = only(cards(lambda n: f'<p class="tags">{", ".join(tags[: n % 3 + 1])}</p>'))
