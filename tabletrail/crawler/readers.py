@@ -45,7 +45,7 @@ class ReaderSetup(Struct):
 def fingerprint(settings: Settings) -> str:
     """Changes whenever the same body might be read otherwise."""
     models = [table_models().digest, Taggers(settings.taggers).encoded()]
-    choices = [settings.scope, settings.links, settings.form, settings.render]
+    choices = [settings.scope, settings.links, settings.form, settings.render, settings.finders, settings.lists]
     relevant = msgspec.json.encode([sorted(Scope(settings).sites), starts_midway(settings), choices, models])
     return sha256(_reader_digest() + relevant).hexdigest()[:16]
 

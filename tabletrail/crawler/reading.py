@@ -29,7 +29,9 @@ class PageReader:
     """`read_page` for many pages, whose URLs are in normal form."""
 
     def __init__(self, settings: Settings, *, surroundings: bool = False) -> None:
-        self._reader = Reader(table_models(), surroundings=surroundings)
+        self._reader = Reader(
+            table_models(), settings.finders.wanted(), surroundings=surroundings, list_rules=settings.lists
+        )
         self._rules = LinkRules(settings)
         self._taggers = Taggers(settings.taggers)
 

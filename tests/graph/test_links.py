@@ -89,6 +89,8 @@ def test_kinds_of_pager(pager):
         ("/ships?sort=name", link("?sort=port&page=2", "Next"), []),
         ("/ships", links("/archive/{}", [2019, 2020, 2021]), []),
         ("/ships?month=2024-01", link("?month=2024-02", "»"), []),
+        ("/", link("/node?mini=2024-02", "»") + link("/events?page=1", "More upcoming events"), ["/events?page=1"]),
+        ("/news", link("/archive?before=k9", "More stories"), ["/archive?before=k9"]),
         ("/events/2024/01", link("/events/2024/02", "Next"), []),
         ("/ships", links("/calendar/2024/01/{}", [1, 2, 3]), []),
         ("/ships", link("/news", "Next year's plans") + link("https://other.org/", "Next"), []),

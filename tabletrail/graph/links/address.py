@@ -83,7 +83,8 @@ class Address(NamedTuple):
             return False
         if self.path == other.path:
             return self.changes(other) - {"order", "size"} == {"date"}
-        return bool(_PATH_DATE.search(other.path)) or len(other.named("date").items() - self.parameters.items()) > 1
+        dates = [value for _, value in other.named("date").items() - self.parameters.items()]
+        return bool(_PATH_DATE.search(other.path)) or len(dates) > 1 or any(map(_MONTH.fullmatch, dates))
 
 
 def address(url: str) -> Address:

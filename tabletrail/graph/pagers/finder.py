@@ -60,7 +60,9 @@ def find_pagers(document: Document, in_records: Collection[str], *, backwards: b
         *_numbered(here, found["number"], backwards),
         *_lettered(found["letter"]),
     ]
-    urls = [each.url for each in chosen] or _next_by_url(document, here, in_records)
+    urls = [each.url for each in chosen]
+    if not any(each.is_sure for each in chosen):
+        urls += _next_by_url(document, here, in_records)
     if urls or any(each.is_sure for each in (*found["back"], *found["number"])):
         return Pagers(list(dict.fromkeys(urls)), [])
     return Pagers([], [DATED_PAGER] if dated else [])

@@ -8,7 +8,8 @@ Step = Literal["", "next", "more", "back", "number", "letter"]
 """`more` is a vaguer `next`: an arrow, or a word that teasers use too."""
 
 _NEXT = (
-    r"next|older|earlier|forward|weiter\w*|nächste\w*|naechste"
+    r"next|older|earlier|forward|(más )?antigu[ao]s|plus anciens|meno recenti|starsze|starší"
+    r"|weiter\w*|nächste\w*|naechste"
     r"|vor|vorwärts|ältere|suivante?s?|suiv|siguientes?|sig|próxim[oa]s?|proxim[oa]|seguinte|següent"
     r"|successiv[aoie]|avanti|prossim[ao]|seguente|volgende|verder|nästa|neste|næste|seuraava\w*|järgmine"
     r"|nākam\w+|kitas|następn\w+|dalej|další|ďalš\w+|nasledujúc\w+|následující|következő|tovább"
@@ -18,7 +19,14 @@ _NEXT = (
     r"|ถัดไป|หน้าถัดไป|ต่อไป|次|次へ|次の?ページへ?|次頁|次の? ?件.*|下一?[页頁]|后一?页|後一?頁|다음"
     r"|다음 ?페이지"
 )
-_MORE = r"more|further|continue|(load|show|see|view) more|mehr( anzeigen| laden)?|plus|más|mais|ещ[её]|更多|もっと見る"
+_THINGS = (
+    r"results?|items?|entries|records?|rows?|posts?|articles|stories|news|events|products|jobs|reviews|videos"
+    r"|einträge|ergebnisse|treffer|beiträge|artikel|résultats|resultados|entradas|noticias|risultati|articoli|записи"
+)
+_MORE = (
+    rf"further|continue|((load|show|see|view) )?more( \w+ ({_THINGS}))?|mehr( anzeigen| laden)?|(voir |afficher )?plus"
+    r"|(ver |cargar |mostrar )?m[áa]i?s|(показать |загрузить )?ещ[её]|更多|もっと見る"
+)
 _BACK = (
     r"prev|previous|newer|first|zurück|vorherige\w*|erste|précédente?s?|préc|premi[eè]re?|anteriore?s?|primer[ao]"
     r"|primeir[ao]|precedent[ei]|indietro|vorige|föregående|forrige|edellinen|poprzedni\w*|předchozí|előző|önceki"
@@ -30,7 +38,6 @@ PAGE_WORDS = (
     r"|trang|страница|стр|сторінка|σελίδα|עמוד|صفحة|الصفحة|صفحه|पृष्ठ|หน้า"
     r"|ページ目?|页|頁|第|페이지"
 )
-_THINGS = "results?|items?|entries|records?|rows?|posts?|einträge|ergebnisse|treffer|résultats|resultados|risultati"
 _FILLER = rf"(?:{PAGE_WORDS}|{_THINGS}|go|to|the|of|zur|von|la|à|sur|aller|ir|a|de)"
 
 

@@ -1,0 +1,48 @@
+"""Lists that are not tables, from a site to its relations."""
+
+import pytest
+
+import tabletrail
+from tabletrail.errors import UsageError
+from tests.extract.lists.support import PORTS, PROSE, SHIPS
+from tests.support.html import listing
+
+CARD = '<div class="card" data-imo="90{n}"><h3>{ship}</h3><p class="port">{port}</p></div>'
+
+
+def cards(numbers):
+    return "".join(CARD.format(n=n, ship=SHIPS[n], port=PORTS[n]) for n in numbers)
+
+
+def crawled(site, db, name="fleet", **site_file):
+    published = tabletrail.crawl(site.url(), name=name, db=db, delay=0, site_file=site_file)
+    return [published.table(relation) for relation in published.relations]
+
+
+def test_a_site_file_names_a_list_and_its_fields(serve, db):
+    site = serve({"/": f"<h1>Fleet</h1><p>{PROSE * 9}</p><aside>{cards(range(3))}</aside>"})
+    rule = {"css": "aside > .card", "name": "ships", "fields": {"ship": "h3", "imo": "::attr(data-imo)"}}
+    [ships] = crawled(site, db, lists=[rule])
+    assert (ships.column("ship"), ships.column("imo")) == (SHIPS[:3], [900, 901, 902])
+
+
+def test_a_site_file_turns_the_finder_off(serve, db):
+    table = listing(["Port", "Berths"], [[port, 10 + n] for n, port in enumerate(PORTS[:3])])
+    site = serve({"/": f"<h1>Fleet</h1>{cards(range(7))}{table}"})
+    assert len(crawled(site, db)) == 2
+    [ports] = crawled(site, db, "tables", finders={"lists": False})
+    assert ports.column("berths") == [10, 11, 12]
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ({"name": "ships"}, "needs either css or xpath"),
+        ({"css": "div", "xpath": "//div"}, "needs either css or xpath"),
+        ({"css": "//div"}, "An XPath goes under the key xpath"),
+        ({"xpath": "//div", "fields": {"ship": "h3["}}, "is not an XPath"),
+    ],
+)
+def test_a_mistake_in_a_rule_is_named(serve, db, rule, message):
+    with pytest.raises(UsageError, match=message):
+        crawled(serve({}), db, lists=[rule])
