@@ -19,6 +19,8 @@ INLINE = frozenset(
     "small span strike strong sub sup time tt u var".split()
 )
 
+COLONS = (":", "：")
+
 CONTROL = 1
 """The bit in a shape for a box to type in or choose from."""
 
@@ -44,7 +46,7 @@ class Block(Struct, eq=False, gc=False):
     """Its tag and first class, without digits."""
     children: "Sequence[Block]" = ()
     text: str = ""
-    """The first text in it."""
+    """The first text in it. That of a label is whole, and has its colon wherever the markup puts that."""
     length: int = 0
     linked: int = 0
     prose: int = 0
@@ -100,6 +102,8 @@ def measure(block: Block, children: list[Block]) -> None:
             block.shape |= child.shape | _bit(child.kind)
             if child.kind in ("p", "blockquote", "font", "span"):
                 block.own_prose += child.own_prose
+    if block.tag in INLINE and len(children) > 1 and children[-1].text.lstrip(") ") in COLONS and block.pieces < 3:
+        block.text, block.pieces = "".join(child.text for child in children), 1
     if bare >= _PROSE_LENGTH:
         for line in lines(children):
             _count_as_prose(block, line)

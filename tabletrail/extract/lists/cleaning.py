@@ -99,11 +99,14 @@ def _states_the_same(text: str, date: str) -> bool:
 def _is_button(column: ListColumn, rows: int) -> bool:
     """Whether it has the same words in every record, and does something rather than lead to a page about it."""
     has_one_value = len(column.texts) == 1 and rows > 1
-    if len(set(column.texts.values())) > 1 or has_one_value or column.label or column.kind not in ("", "link"):
+    wordings = len(set(column.texts.values()))
+    if wordings > 2 or has_one_value or column.label or column.kind not in ("", "link"):
         return False
     urls = [url for links in column.links.values() for url in links]
     if not _ACTIONS.isdisjoint(class_words(" ".join(block.classes for block in column.path[1:][-3:]))):
-        return True
+        return wordings < 2 or (bool(urls) and not any(map(str.isdigit, "".join(column.texts.values()))))
+    if wordings > 1:
+        return False
     if not urls:
         return any(block.tag in ("a", "button") and block.pieces < 2 for block in column.path[-2:])
     is_fixed_icon = not column.texts and len(urls) > 1 and len(set(urls)) == 1
@@ -152,7 +155,7 @@ def _merged(columns: list[ListColumn]) -> list[ListColumn]:
     kept: list[ListColumn] = []
     by_header: dict[str, list[ListColumn]] = {}
     for column in columns:
-        namesakes = by_header.setdefault(column.header, [])
+        namesakes = by_header.setdefault(column.header.lower(), [])
         rows = column.texts.keys() | column.links.keys()
         twin = next((c for c in namesakes[:8] if rows.isdisjoint(c.texts) and rows.isdisjoint(c.links)), None)
         if twin:
@@ -167,7 +170,9 @@ def _merged(columns: list[ListColumn]) -> list[ListColumn]:
 def _move_bare_links(columns: list[ListColumn]) -> None:
     """A link around a card or its picture goes to the title or first text if that has none, or is a column."""
     texts = [column for column in columns if column.texts and not column.kind]
-    title = next((column for column in texts if column.header in ("title", "name")), texts[0] if texts else None)
+    title = next(
+        (column for column in texts if column.header.lower() in ("title", "name")), texts[0] if texts else None
+    )
     for column in columns:
         if not column.texts:
             if title and all(row in title.texts and not title.links.get(row) for row in column.links):
@@ -194,6 +199,6 @@ def _number_namesakes(columns: list[ListColumn]) -> None:
     """The fullest column of each name keeps it, so that an optional field does not rename the others."""
     uses: dict[str, int] = {}
     for column in sorted(columns, key=lambda column: -len(column.texts)):
-        use = uses[column.header] = uses.get(column.header, 0) + 1
+        use = uses[column.header.lower()] = uses.get(column.header.lower(), 0) + 1
         if use > 1:
             column.header = f"{column.header} {use}"

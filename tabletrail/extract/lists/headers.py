@@ -18,7 +18,7 @@ def header_row(records: list[Block], outline: Outline) -> Block | None:
     if len(others) > 1 and _are_headers(first, others, outline):
         is_marked = _HEADER_CLASS.search(first.classes) and not _HEADER_CLASS.search(others[0].classes)
         has_figures = all(record.linked or _has_digit(record, outline) for record in others)
-        if is_marked or (has_figures and len(others) > 3 and first.pieces > 2):
+        if is_marked or (has_figures and not first.linked and len(others) > 3 and first.pieces > 2):
             return first
     for block in (first, *outline.ancestors(first)[:2]):
         siblings = outline.blocks[block.parent].children if block.parent >= 0 else ()
@@ -38,7 +38,7 @@ def _are_headers(block: Block, records: list[Block], outline: Outline) -> bool:
         return False
     if any(each.tag in HEADINGS for each in outline.blocks[block.start : block.end]):
         return False
-    return any(record.pieces == block.pieces for record in records) and (not block.linked or bool(block.classes))
+    return any(record.pieces == block.pieces for record in records)
 
 
 def _has_digit(block: Block, outline: Outline) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from tabletrail.extract.html.text import tidy
-from tabletrail.extract.lists.blocks import INLINE, RUN, TEXT, Block, opens_with_link, run_of
+from tabletrail.extract.lists.blocks import COLONS, INLINE, RUN, TEXT, Block, opens_with_link, run_of
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.words import FIELD_WORDS, class_words, meanings
@@ -23,7 +23,6 @@ _LABEL_TAGS = frozenset(("dt", "th", "label"))
 _LABEL_CLASSES = frozenset(("label", "key", "term", "caption"))
 _LABEL_WORDS = FIELD_WORDS | frozenset("by filed format from no on posted published size updated when where".split())
 _HEAD_NOUNS = frozenset("by date name no number price type".split())
-_COLONS = (":", "：")
 _LONGEST = 40
 _NEARLY_ALL = 0.9
 
@@ -74,9 +73,9 @@ class Labels:
     def leading(self, members: list[tuple[int, Block]]) -> list[str]:
         """For siblings that are written alike, the label in each, if they have labels."""
         blocks = [block for _, block in members]
-        if all(block.pieces == 1 and block.linked for block in blocks):
-            return _link_labels(blocks)
         parents = len({at for at, _ in members})
+        if 2 * sum(block.pieces == 1 and block.linked > 0 for block in blocks) > len(blocks):
+            return _link_labels(blocks, parents)
         sure = _sure_prefixes((block.text for block in blocks), parents)
         texts = [label if (label := prefix(block.text)[0]) in sure else self._inner_label(block) for block in blocks]
         uses = Counter(text for _, text in {(at, text) for (at, _), text in zip(members, texts, strict=True) if text})
@@ -115,7 +114,7 @@ class Labels:
 
     def _is_label(self, block: Block, value: Block | None, uses: _Uses) -> bool:
         """For a text that has no colon."""
-        if value is None or block.pieces != 1 or block.linked or block.tag == "button":
+        if value is None or block.pieces != 1 or block.first_href or block.tag == "button":
             return False
         if block.text in self._known:
             return True
@@ -132,7 +131,7 @@ class Labels:
         """Whether it is the words after a number, as in "12 replies"."""
         if block.pieces != 1 or not _FIGURE.fullmatch(before.text) or not _is_words(block.text) or block.linked:
             return False
-        if block.text.endswith(_COLONS) or not (block.text in self._known or uses.of(block) == uses.rows > 1):
+        if block.text.endswith(COLONS) or not (block.text in self._known or uses.of(block) == uses.rows > 1):
             return False
         if after:
             is_last = self._on_one_line(before, block) and not self._on_one_line(block, after)
@@ -179,15 +178,14 @@ def _sure_prefixes(texts: Iterable[str], rows: int) -> set[str]:
     return sure
 
 
-def _link_labels(links: list[Block]) -> list[str]:
+def _link_labels(links: list[Block], parents: int) -> list[str]:
     """The same words on links to different pages, such as "Minutes", name a field. A tag always leads to one page."""
     targets = Counter(text for text, _ in {(block.text, block.first_href) for block in links})
-    is_few = 2 * len(targets) <= targets.total()
-    return [block.text if is_few and targets[block.text] > 1 else "" for block in links]
+    return [block.text if targets[block.text] >= max(2, parents / 5) else "" for block in links]
 
 
 def _is_marked(block: Block) -> bool:
-    return block.pieces == 1 and (block.tag in _LABEL_TAGS or block.text.endswith(_COLONS))
+    return block.pieces == 1 and (block.tag in _LABEL_TAGS or block.text.endswith(COLONS))
 
 
 def _is_marked_label(block: Block, value: Block | None, uses: _Uses) -> bool:

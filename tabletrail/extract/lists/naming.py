@@ -9,7 +9,7 @@ from tabletrail.extract.lists.columns import ListColumn
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.words import FIELD_WORDS, QUALIFIERS, RECORD_WORDS, class_words, meanings
 
-_BY_TAG = {"address": "address", "blockquote": "quote", "cite": "source", "del": "old price", "dt": "term"}
+_BY_TAG = {"address": "address", "blockquote": "quote", "cite": "source", "dt": "term"}
 _PLAINER = {
     **dict.fromkeys(("by", "von", "par", "por", "door", "posted by", "written by"), "author"),
     **dict.fromkeys(("on", "at", "in", "and", "text", "url"), ""),
@@ -17,6 +17,7 @@ _PLAINER = {
     "cat": "category",
     "desc": "description",
     "num": "number",
+    "price amount": "price",
     "qty": "quantity",
     "what": "title",
     "when": "date",
@@ -32,12 +33,11 @@ _DESCRIPTION_LENGTH = 80
 def record_name(record: Block, around: list[Block]) -> str:
     """What the markup calls a list's records, such as "product"."""
     kind = (record.attributes.get("itemtype") or "").rpartition("/")[2]
-    for block in (record, *around[:2]):
+    for block in (record, *around[:2], *record.children[:1]):
         words = class_words(f"{kind} {block.classes} {block.attributes.get('id') or ''}")
         if noun := next((word for word in words if word.removesuffix("s") in RECORD_WORDS or word == "news"), ""):
             return noun
-    first = meanings(record.classes.partition(" ")[0])
-    return first[0][0] if first and len(first[0]) == 1 else ""
+    return next((words[0] for words in meanings(record.classes) if len(words) == 1), "")
 
 
 def name_columns(columns: list[ListColumn], rows: int) -> None:
@@ -68,18 +68,26 @@ def _certain_name(column: ListColumn, own: list[Block]) -> str:
     if column.kind in ("image", "link"):
         return column.kind
     stated = [block.attributes.get("itemprop") or block.attributes.get("data-label") or "" for block in own]
-    known = [_field(words) for block in own for words in meanings(block.classes)[:1]]
+    record = class_words(column.path[0].classes) if column.path else ()
+    known = [_field(words, record) for block in own for words in meanings(block.classes)[:1]]
     names = [name for name in map(_plainer, (column.label, *stated, *known)) if name]
     # The name of an author is the author.
     name = next((name for name in names if name != "name"), "name" if names else "")
-    return name or (kind if (kind := _kind(column)) in ("date", "time", "price", "email", "phone") else "")
+    if not name and (kind := _kind(column)) in ("date", "time", "price", "email", "phone"):
+        name = kind
+    is_struck = any(block.tag in ("del", "s", "strike") for block in own)
+    return f"old {name}" if is_struck and name and "old" not in name and not column.label else name
 
 
-def _field(words: tuple[str, ...]) -> str:
-    """The part of a class that names a known field: "old price" of `shop-product-old-price`."""
+def _field(words: tuple[str, ...], record: tuple[str, ...] = ()) -> str:
+    """The part of a class that names a known field: "old price" of `shop-product-old-price`.
+
+    `record` are the words of the record's own class, which say nothing of its fields.
+    """
     kept = [word for word in words if word in FIELD_WORDS or word in QUALIFIERS]
-    if FIELD_WORDS.isdisjoint(kept):
+    if FIELD_WORDS.isdisjoint(kept) or (len(words) > 1 and words[-1] not in kept and set(kept) <= set(record)):
         return ""
+    kept = [word for word in kept[:-1] if word not in record] + kept[-1:]
     return " ".join(words[-2:] if kept == ["number"] else kept[-3:])
 
 
@@ -99,11 +107,13 @@ def _kind(column: ListColumn) -> str:
 
 def _title(columns: list[ListColumn], own: dict[ListColumn, list[Block]], rows: int) -> ListColumn | None:
     """Of the unnamed columns that most records have: a heading, else a link, else the first short text."""
-    if any(column.header == "title" or (column.header == "name" and column.links) for column in columns):
+    if any(
+        column.header.lower() == "title" or (column.header.lower() == "name" and column.links) for column in columns
+    ):
         return None
     unnamed = [c for c in columns if not (c.header or c.under) and 2 * len(c.texts) > rows and _are_names(c)]
     found = [column for column in unnamed if any(block.tag in HEADINGS for block in column.path)]
-    if not found and not any(column.header == "name" for column in columns):
+    if not found and not any(column.header.lower() == "name" for column in columns):
         plain = [column for column in unnamed if not _class_name(own[column], column)]
         short = [column for column in plain if not _is_long(column) or len(columns) == 1]
         is_named = any(column.links and not _repeats_often(column) for column in unnamed)

@@ -9,7 +9,17 @@ from selectolax.lexbor import LexborNode
 from tabletrail.extract.html import script_links
 from tabletrail.extract.html.style import SHOWN, Attributes
 from tabletrail.extract.html.text import TextReader
-from tabletrail.extract.lists.blocks import BREAKS, CONTROL, HEADINGS, NO_ATTRIBUTES, TEXT, Block, measure
+from tabletrail.extract.lists.blocks import (
+    BREAKS,
+    COLONS,
+    CONTROL,
+    HEADINGS,
+    INLINE,
+    NO_ATTRIBUTES,
+    TEXT,
+    Block,
+    measure,
+)
 
 _CONTROLS = frozenset(("input", "select", "textarea"))
 _NOT_FOR_TYPING = frozenset(("button", "checkbox", "hidden", "image", "submit"))
@@ -65,6 +75,8 @@ class Outline:
                     children.append(child)
                     has_gaps = has_gaps or _is_empty(child)
             elif text := text.strip():
+                if text[0] in COLONS and children and children[-1].tag in INLINE and children[-1].tag != TEXT:
+                    children[-1].text += ":"
                 at = len(blocks)
                 child = Block(TEXT, node, at, at + 1, block.start, NO_ATTRIBUTES, TEXT, (), text, len(text))
                 if not text.isascii() and text[len(text) // 2] >= _FIRST_IDEOGRAPH:

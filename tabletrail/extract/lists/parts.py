@@ -73,9 +73,8 @@ def _are_items(members: Slot, slot: Slot) -> bool:
     at, block = members[0]
     noun = class_words(block.kind)[1:]
     around = slot[at][1]
-    if block.tag == "tr":
-        return bool(block.classes) and block.pieces > 2
-    plural = around.kind.partition(".")[2].lower()
+    holder = around.node.parent if around.tag == "tbody" else around.node
+    plural = (holder.attributes.get("class") or "").lower().partition(" ")[0] if holder and around.tag != RUN else ""
     return bool(noun) and noun[0] not in _VAGUE and plural == f"{noun[0]}s" and noun[1:] in ((), ("item",))
 
 

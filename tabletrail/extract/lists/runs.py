@@ -4,7 +4,7 @@ between rules or line breaks."""
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from tabletrail.extract.lists.blocks import BREAKS, HEADINGS, INLINE, TEXT, Block, run_of
+from tabletrail.extract.lists.blocks import BREAKS, COLONS, HEADINGS, INLINE, TEXT, Block, run_of
 
 _Opens = Callable[[list[Block], int], bool]
 """Whether a run begins at this place among siblings."""
@@ -19,9 +19,7 @@ def cut_into_runs(rows: list[list[Block]], groups: list[list[Block]]) -> list[li
 
     `groups` are the like blocks among them.
     """
-    if len(groups) < 2 and not _labels_recur(rows[0] if rows else []):
-        return None
-    if all(len(row) < 4 for row in rows):
+    if all(len(row) < 4 for row in rows) or (len(groups) < 2 and not _labels_recur(rows[0])):
         return None
     group_of = {block: number for number, group in enumerate(groups) for block in group}
     for ways in _ways_to_cut(rows, groups, group_of):
@@ -41,13 +39,14 @@ def _ways_to_cut(
 ) -> Iterator[list[_Opens]]:
     """From the widest divisions to the narrowest. Of those given together, the most regular is taken."""
     tags = Counter(block.tag for row in rows for block in row)
-    for tag in sorted(HEADINGS & tags.keys()):
-        if tags[tag] > 1 and not tags["hr"] >= tags[tag] - 1 > 0:
-            yield [lambda row, at, tag=tag: row[at].tag == tag]  # type: ignore[misc]
-    if tags["hr"]:
-        yield [lambda row, at: at == 0 or row[at - 1].tag == "hr"]
-        for tag in sorted(HEADINGS & tags.keys()):
-            yield [lambda row, at, tag=tag: row[at].tag == tag]  # type: ignore[misc]
+    headings = [tag for tag in sorted(HEADINGS & tags.keys()) if tags[tag] > 1]
+    # Rules part the records, unless there are too few to, as where one ends each section.
+    wide = [tag for tag in headings if not 0 < tags[tag] - 1 <= tags["hr"]]
+    for tag in (*wide, "hr", *(tag for tag in headings if tag not in wide)):
+        if tag != "hr":
+            yield _at_headings(tag, rows, group_of)
+        elif tags["hr"]:
+            yield [lambda row, at: at == 0 or row[at - 1].tag == "hr"]
     if _labels_recur(rows[0]):
         yield [lambda row, at: row[at].text == rows[0][0].text]
     if tags["dt"] and tags["dd"]:
@@ -59,6 +58,15 @@ def _ways_to_cut(
     yield [_at_group(number, group_of) for number in openers[:_MOST_TRIED] if groups[number][0].tag != TEXT]
     if tags["br"] > 1:
         yield [lambda row, at: at == 0 or row[at - 1].tag == "br"]
+
+
+def _at_headings(tag: str, rows: list[list[Block]], group_of: dict[Block, int]) -> list[_Opens]:
+    """At each heading, or at a date or a picture that stands before every one."""
+    ways: list[_Opens] = [lambda row, at: row[at].tag == tag]
+    before = {group_of[row[at - 1]] if at else -1 for row in rows for at, block in enumerate(row) if block.tag == tag}
+    if len(before) == 1 and before != {-1}:
+        ways.append(lambda row, at: at + 1 < len(row) and row[at + 1].tag == tag)
+    return ways
 
 
 def _at_group(number: int, group_of: dict[Block, int]) -> _Opens:
@@ -77,7 +85,7 @@ def _labels_recur(row: list[Block]) -> bool:
 
 
 def _is_label(block: Block) -> bool:
-    return block.tag in ("dt", "tr") or block.text.endswith((":", "："))
+    return block.tag in ("dt", "tr") or block.text.endswith(COLONS)
 
 
 def _cut(row: list[Block], opens: _Opens) -> list[list[Block]]:

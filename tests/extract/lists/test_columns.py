@@ -26,6 +26,8 @@ def test_an_optional_field_stays_in_its_own_column():
     [
         "<p><b>{}:</b> {}</p>",
         "{}: {}<br>",
+        "<b>{}</b>: {}<br>",
+        "<p><b>{}<i>:</i></b> {}</p>",
         "<dl><dt>{}</dt><dd>{}</dd></dl>",
         "<div><span>{}</span><span>{}</span></div>",
         "<p>{}: {}</p>",
@@ -111,6 +113,12 @@ def test_a_record_with_only_its_name_is_kept_and_so_is_a_minus_sign():
     full = '<div class="card"><h3>{ship}</h3><p>{port}</p><p class="change">- {n}</p></div>'
     found = records(each(lambda n: '<div class="card"><h3>{ship}</h3></div>' if n == 2 else full))
     assert found[1:3] == [{"title": SHIPS[1], "details": "Bray", "change": "- 2"}, {"title": SHIPS[2]}]
+
+
+def test_a_struck_out_price_has_a_column_of_its_own():
+    html = cards(lambda n: "<p><del>£{n}9</del> <ins>£{n}5</ins></p>" if n == 1 else "<p><span>£{n}0</span></p>")
+    assert column(html, "price")[:3] == ["£10", "£25", "£30"]
+    assert column(html, "old price")[:3] == [None, "£29", None]
 
 
 def test_repeated_values_are_joined_and_keep_their_links():

@@ -32,6 +32,18 @@ def test_each_kind_of_markup_gives_a_row_for_each_record(template):
     assert only(f"<h1>Fleet</h1><div>{each(template)}</div>").rows == [[SHIPS[n], PORTS[n]] for n in range(6)]
 
 
+def test_what_stands_before_each_heading_belongs_to_it():
+    html = each('<div class="day">{n} May 2024</div><h3>{ship}</h3><p>{port}</p>')
+    assert only(html).rows == [[f"{n + 1} May 2024", SHIPS[n], PORTS[n]] for n in range(6)]
+
+
+def test_a_record_may_take_two_rows_of_a_layout_table():
+    first = '<tr class="entry"><td><i>{n}.</i><td><a href="/{n}">{ship}</a> <small>(sail)</small>'
+    html = each(first + '<tr><td><td><p class="port">{port}</p><p class="crew">{n}0</p><tr class="gap">')
+    [found] = lists(f'<table role="presentation">{html}</table>')
+    assert [row[1::2] for row in found.rows] == [[SHIPS[n], PORTS[n]] for n in range(6)]
+
+
 def test_a_list_spans_the_rows_of_a_grid():
     cards = [CARD.format(n=n, ship=SHIPS[n], port=PORTS[n]) for n in range(7)]
     rows = "".join(f'<div class="row">{"".join(cards[at : at + 3])}</div>' for at in (0, 3, 6))
