@@ -65,7 +65,8 @@ def build_site(
         return None
 
     summarise(report, planned.plan)
-    report.notes[:0] = [*publication.notes, *planned.notes]
+    report.schema_changes = publication.schema_changes
+    report.notes[:0] = [*publication.schema_changes, *publication.notes, *planned.notes]
     report.incomplete += publication.held
     if not report.pages:  # A crawl has already said this.
         report.incomplete += [f"Rows are missing: {reason}." for reason in planned.layout.trail.missing]

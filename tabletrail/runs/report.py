@@ -33,6 +33,8 @@ class Report(Struct):
     """Changes to the schema, and values that need a look."""
     incomplete: list[str] = []
     """Why the database may not match the site. Empty when it does."""
+    schema_changes: list[str] = []
+    """Those of the notes that tell of a change to relations or columns."""
 
     @property
     def complete(self) -> bool:

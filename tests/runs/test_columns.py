@@ -41,7 +41,7 @@ def test_a_renamed_column_is_followed_on_clear_evidence_and_else_emptied(crawl, 
     site = crawl({header: lambda n: price + n})
     assert first(site, "price") == (price if is_followed else None,)
     assert len(site.plan().relations[0].columns) == (3 if is_followed else 4)
-    assert ("goes on under the header" if is_followed else "It is emptied") in site.report.notes[0]
+    assert ("goes on under the header" if is_followed else "It is emptied") in site.report.schema_changes[0]
     assert list(site.query("SELECT price FROM ships_as_of(%s) WHERE _id = 1", [before])) == [(100,)]
 
 

@@ -31,9 +31,9 @@ def _progress_line(progress: Progress | None, seconds: float) -> Text:
         f"{counted(progress.fetched, 'page')} ({progress.fetched / max(seconds, 1):,.1f}/s)",
         f"{progress.queued:,} to go",
         counted(progress.rows, "row"),
-        *[f"{progress.unchanged:,} unchanged"] * bool(progress.unchanged),
-        *[f"{progress.failed:,} failed"] * bool(progress.failed),
     ]
+    others = {"unchanged": progress.unchanged, "failed": progress.failed}
+    parts += [f"{number:,} {what}" for what, number in others.items() if number]
     return Text.assemble(", ".join(parts), (f"  {printable(progress.url)}", "dim"), no_wrap=True, overflow="ellipsis")
 
 
@@ -51,7 +51,7 @@ def show_report(report: Report, db_given: bool = False) -> None:
     for remark in ["", *remarks] if remarks else []:
         err.print(printable(remark))
     if report.example:
-        options = f"--name {shlex.quote(report.name)}" + " --db URL" * db_given
+        options = f"--name {shlex.quote(report.name)}" + (" --db URL" if db_given else "")
         query = shlex.quote(report.example).replace("\n", "\n    ")
         out.print(f"\nTry:\n  tabletrail query {options} {query}")
     for reason in report.incomplete:
@@ -59,9 +59,9 @@ def show_report(report: Report, db_given: bool = False) -> None:
 
 
 def _pages(pages: Gathered) -> str:
-    details = [f"{pages.unchanged:,} unchanged"] * bool(pages.unchanged) + [
-        "going on from the last run"
-    ] * pages.resumed
+    details = [f"{pages.unchanged:,} unchanged"] if pages.unchanged else []
+    if pages.resumed:
+        details.append("going on from the last run")
     return counted(pages.fetched, "page") + (f" ({'; '.join(details)})" if details else "")
 
 
@@ -81,7 +81,7 @@ def _age(age: timedelta) -> str:
 
 def _skipped(pages: Gathered) -> Iterator[str]:
     for problem in pages.problems:
-        example = f"{'such as ' * (problem.count > 1)}{problem.examples[0]}"
+        example = f"such as {problem.examples[0]}" if problem.count > 1 else problem.examples[0]
         yield f"{STATES[problem.state]}: {counted(problem.count, 'page')}, {problem.reason} ({example})"
     for links in pages.left:
         yield f"Not followed: {links}"

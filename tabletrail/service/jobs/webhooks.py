@@ -43,17 +43,22 @@ def _message(turn: Turn, report: Report | None, error: str) -> dict[str, Any] | 
     site = turn.job.site
     if report is None:
         return {"event": "failed", "text": f"The crawl of {site} failed.", "site": site, "problems": [error]}
-    if report.complete and not report.changed:
+    if report.complete and not report.changed and not report.schema_changes:
         return None
     counts = {kind: sum(getattr(each, kind) for each in report.relations) for kind in ("added", "changed", "removed")}
     text = f"{site}: {counts['added']:,} rows added, {counts['changed']:,} changed, {counts['removed']:,} removed."
+    if report.schema_changes:
+        text += " Its columns or relations have changed."
+    if not report.complete:
+        text += " The crawl was incomplete."
     return {
         "event": "changed" if report.complete else "incomplete",
-        "text": text + " The crawl was incomplete." * (not report.complete),
+        "text": text,
         "site": site,
         "run": report.run,
         **counts,
         "relations": to_builtins([each for each in report.relations if each.added or each.changed or each.removed]),
+        "schema_changes": report.schema_changes,
         "problems": report.incomplete,
     }
 

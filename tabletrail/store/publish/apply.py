@@ -55,6 +55,7 @@ class Difference:
 class Publication:
     at: datetime
     differences: dict[str, Difference] = field(default_factory=dict)
+    schema_changes: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     held: list[str] = field(default_factory=list)
     """Why rows that the pages no longer show were kept."""
@@ -97,7 +98,9 @@ def _publish(connection: Connection, site: Site, planned: Planned, removals: Rem
         _check_harmless(planned, stages)
     holds = hold(connection, site, stages, removals)
     broken = _drop_broken_keys(connection, schema, plan, stages)
-    publication = Publication(now, notes=[*migration.notes, *moves, *holds.notes, *broken], held=holds.reasons)
+    publication = Publication(
+        now, schema_changes=migration.notes + moves, notes=holds.notes + broken, held=holds.reasons
+    )
 
     connection.execute("CREATE TEMP TABLE _differences (_id bigint, kind text) ON COMMIT DROP")
     connection.execute("SET CONSTRAINTS ALL DEFERRED")
