@@ -4,6 +4,7 @@ import calendar
 
 import pytest
 
+from tabletrail.extract.lists.rules import ListRule
 from tests.extract.lists.support import PORTS, PROSE, SHIPS, as_records, each, lists, main_lists, only, records
 from tests.support.reading import read
 
@@ -37,10 +38,10 @@ def test_what_stands_before_each_heading_belongs_to_it():
     assert only(html).rows == [[f"{n + 1} May 2024", SHIPS[n], PORTS[n]] for n in range(6)]
 
 
-def test_a_record_may_take_two_rows_of_a_layout_table():
+def test_a_record_may_take_two_rows_of_a_table():
     first = '<tr class="entry"><td><i>{n}.</i><td><a href="/{n}">{ship}</a> <small>(sail)</small>'
     html = each(first + '<tr><td><td><p class="port">{port}</p><p class="crew">{n}0</p><tr class="gap">')
-    [found] = lists(f'<table role="presentation">{html}</table>')
+    [found] = lists(f"<table>{html}</table>", list_rules=[ListRule(css="tr.entry")])
     assert [row[1::2] for row in found.rows] == [[SHIPS[n], PORTS[n]] for n in range(6)]
 
 
