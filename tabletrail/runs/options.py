@@ -120,7 +120,7 @@ def _site_file(given: SiteFile | None, site: Site | None, old: Corrections) -> t
 
 def public(settings: Settings) -> Settings:
     """With the start URLs in the form that pages are stored under, which has no credentials."""
-    return replace(settings, start=list(dict.fromkeys(map(page_url, settings.start))))
+    return replace(settings, start=list(dict.fromkeys(page_url(url, routes=settings.render) for url in settings.start)))
 
 
 def suggested_name(url: str) -> str:

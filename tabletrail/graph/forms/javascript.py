@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections import deque
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ _FUNCTION = re.compile(
     r"|(?<![\w$])([\w$]+)\s*=\s*(?:function\s*)?\(([^()]{0,200})\)\s*(?:=>\s*)?\{"
 )
 _BLOCK_HEADS = ("if", "with", "while", "for", "switch", "catch")
-_NOISE = ("var", "let", "const", "new", "return", "void", "else", "await")
+_NOISE = ("var", "let", "const", "new", "return", "void", "await")
 _LONGEST_SCRIPT = 4_000
 
 
@@ -39,33 +39,65 @@ def python_name(name: str) -> str:
 
 @lru_cache(maxsize=256)
 def statements(source: str) -> tuple[ast.stmt, ...]:
-    """Those that can be parsed, in order. Conditions and loops are dropped, and their blocks kept."""
+    """Those that can be parsed, up to the end of the block. An `if` is kept, and a loop runs its body once."""
+    found = _TOKEN.findall(source[:_LONGEST_SCRIPT])
+    try:
+        return tuple(_block(deque(each for each in found if each not in _NOISE and not each.startswith(("//", "/*")))))
+    except RecursionError:
+        return ()
+
+
+def _block(tokens: deque[str]) -> list[ast.stmt]:
     parsed: list[ast.stmt] = []
-    for text in _split(source[:_LONGEST_SCRIPT]):
-        try:
-            with warnings.catch_warnings(action="ignore"):  # Python warns of escapes such as \/.
-                parsed += ast.parse(text.strip()).body
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            continue
-    return tuple(parsed)
+    while _next_token(tokens) not in ("", "}"):
+        parsed += _statement(tokens)
+    if tokens:
+        tokens.popleft()
+    return parsed
 
 
-def _split(source: str) -> Iterator[str]:
-    tokens: list[str] = []
-    brackets = blocks = 0
-    for token in _TOKEN.findall(source):
-        if token.startswith(("//", "/*")) or token in _NOISE or (token.isspace() and not tokens):
-            continue
-        brackets += (token in ("(", "[")) - (token in (")", "]"))
-        if not brackets and token in ("{", "}", ";", "\n"):
-            yield "".join(tokens)
-            tokens = []
-            if (blocks := blocks + (token == "{") - (token == "}")) < 0:
-                return
-        elif not brackets and token == ")" and tokens and tokens[0] in _BLOCK_HEADS:
-            tokens = []
-        elif token[0] == "`":
-            tokens.append("f" + repr(token[1:-1].replace("${", "{")))
+def _statement(tokens: deque[str]) -> list[ast.stmt]:
+    first = _next_token(tokens)
+    if first not in ("{", *_BLOCK_HEADS):
+        return _parsed(_take(tokens, until=("{", "}", ";", "\n")))
+    tokens.popleft()
+    if first == "{":
+        return _block(tokens)
+    condition = _parsed(_take(tokens, until=()).replace("===", "==").replace("!==", "!="))
+    body, otherwise = _statement(tokens), []
+    if first != "if":
+        return body
+    if _next_token(tokens) == "else":
+        tokens.popleft()
+        otherwise = _statement(tokens)
+    test = condition[0].value if condition and isinstance(condition[0], ast.Expr) else ast.Name("unknown")
+    return [ast.If(test, body, otherwise)]
+
+
+def _next_token(tokens: deque[str]) -> str:
+    while tokens and (tokens[0].isspace() or tokens[0] == ";"):
+        tokens.popleft()
+    return tokens[0] if tokens else ""
+
+
+def _take(tokens: deque[str], until: tuple[str, ...]) -> str:
+    """As Python, the tokens up to one of these outside brackets; with none given, to the end of the first brackets."""
+    taken, depth = [], 0
+    while tokens and (depth > 0 or tokens[0] not in until):
+        token = tokens.popleft()
+        depth += (token in ("(", "[")) - (token in (")", "]"))
+        if token[0] == "`":
+            taken.append("f" + repr(token[1:-1].replace("${", "{")))
         else:
-            tokens.append(token if token[0] in "'\"" else python_name(token))
-    yield "".join(tokens)
+            taken.append(token if token[0] in "'\"" else python_name(token))
+        if not until and token == ")" and depth <= 0:
+            break
+    return "".join(taken)
+
+
+def _parsed(text: str) -> list[ast.stmt]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Python warns of escapes such as \/.
+            return ast.parse(text.strip()).body
+    except (SyntaxError, ValueError, MemoryError):
+        return []

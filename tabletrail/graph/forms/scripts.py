@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
@@ -49,15 +50,30 @@ class ScriptReader:
         self.effect = ScriptEffect()
 
     def read(self, source: str, names: dict[str, ast.expr] | None = None) -> None:
-        names = {} if names is None else names
-        for statement in statements(source):
+        self._run(statements(source), names or {})
+
+    def _run(self, block: Iterable[ast.stmt], names: dict[str, ast.expr]) -> None:
+        for statement in block:
             match statement:
+                case ast.If(test=test, body=body, orelse=otherwise):
+                    holds = self._holds(_with_names(test, names))
+                    self._run([*body, *otherwise] if holds is None else body if holds else otherwise, names)
                 case ast.Assign(targets=[target], value=value):
                     self._assign(target, _with_names(value, names), names)
                 case ast.Expr(value=ast.Call() as call):
                     self._call(_with_names(call, names))
                 case ast.AugAssign():
                     self.effect.is_unclear = True
+
+    def _holds(self, test: ast.expr) -> bool | None:
+        """None unless the condition is a flag, or compares two known values."""
+        match test:
+            case ast.Name(id="true" | "false"):
+                return test.id == "true"
+            case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq() as operator], comparators=[right]):
+                sides = self._evaluate(left), self._evaluate(right)
+                return None if None in sides else (str(sides[0]) == str(sides[1])) == isinstance(operator, ast.Eq)
+        return None
 
     def _assign(self, target: ast.expr, value: ast.expr, names: dict[str, ast.expr]) -> None:
         if _LOCATION.fullmatch(ast.unparse(target)):

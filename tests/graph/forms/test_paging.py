@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
 
 from tabletrail.graph.forms.offers import UNFOLLOWED_PAGER
 from tests.support.forms import Offered, posted, ships
@@ -82,6 +84,8 @@ def test_postbacks(pager, sent):
         ),
         ("document.f.page.value=2;document.f.submit()", ""),
         ("document.getElementById('pg').value='2';submitForm(false)", ""),
+        ("go('n')", "function go(d) { if (d === 'p') f.page.value = 0; else { f.page.value = 2 } f.submit() }"),
+        ("go(2, false)", "function go(n, clear) { f.page.value = n; if (clear) { f.page.value = '' } f.submit() }"),
         ("fn_link_page(2)", "/* defined in another file */"),
     ],
 )
@@ -130,7 +134,7 @@ def test_two_grids_are_paged_apart():
         calling("app.load(2)", "Next"),
         '<button class="btn">Load more</button>',
         posted(calling("go('n')", "Next"), fields=PAGE)
-        + "<script>function go(d) { if (d == 'p') f.page.value = 0; else f.page.value = 2; f.submit() }</script>",
+        + "<script>function go(d) { if (window.back) f.page.value = 0; else f.page.value = 2; f.submit() }</script>",
     ],
 )
 def test_a_pager_that_is_not_understood_makes_the_list_incomplete(body):
@@ -161,3 +165,12 @@ def test_a_next_that_may_save_something_is_not_pressed(body):
 def test_a_control_far_from_the_list_is_not_its_pager():
     teasers = f"<p>{'Other news. ' * 40}</p><button>Load more</button>"
     assert Offered(ships(), teasers).outline.missing == []
+
+
+@given(st.lists(st.sampled_from([*"(){}[];=+.,'`\n", *"if else go n f.page.value f.submit() 2 $ function".split()])))
+@seed(18)
+@settings(deadline=None, database=None)
+def test_no_script_makes_reading_fail(tokens):
+    script = f"<script>function go(n) {{ {' '.join(tokens)} }}</script>"
+    offered = Offered(posted(fields=PAGE), ships(), calling("go(2)", "Next"), script)
+    assert offered.keys("pager") or offered.outline.missing
