@@ -70,6 +70,7 @@ def _request_checks(request: Credentials) -> Iterator[tuple[str, Check, Iterable
             yield section, _token, [name]
             yield key_of(section, name) if _TOKEN.fullmatch(name) else section, _one_line, [value]
     yield "request.proxy", proxy_url, _given(request.proxy)
+    yield "request.login.url", _web_address, [request.login.url] if request.login else []
 
 
 def _given(value: str) -> list[str]:

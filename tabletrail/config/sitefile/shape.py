@@ -69,6 +69,8 @@ class _Checker:
                 value = value.strip().lower()
             case inspect.StrType() if isinstance(value, os.PathLike):
                 value = os.fspath(value)
+            case inspect.StrType() if type(value) is int and key.startswith("form.values"):  # A year, mostly.
+                value = str(value)
         if problem := _problem(value, wanted):
             self.mistakes.append((key, problem))
             return _LEFT_OUT

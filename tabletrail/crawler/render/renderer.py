@@ -15,7 +15,6 @@ from tabletrail.crawler.render.whole_list import WholeList
 from tabletrail.errors import PageError
 from tabletrail.extract.media import format_of
 from tabletrail.extract.urls import absolute, without_fragment
-from tabletrail.graph.requests import is_form_key
 
 _PAGES_AT_ONCE = 4
 _TICK_SECONDS = 0.25
@@ -42,8 +41,11 @@ class Renderer:
                 body = (await self._html(tab)).encode(errors="replace")
             except Error as error:
                 raise Refused(f"the browser could not show it ({_cause(error)})") from None
+        if tab.source:
+            notice = "a page shows only the start of its list, so the JSON that it loads was read in its place"
+            return Reply(reply.url, reply.status, redirect=tab.source, notice=notice)
         target = absolute("", tab.leaves_for)
-        leaves = target and without_fragment(target) != without_fragment(reply.url) and not is_form_key(reply.url)
+        leaves = target and without_fragment(target) != without_fragment(reply.url) and not tab.is_form_reply
         if target and leaves and b"<table" not in body:
             return Reply(reply.url, reply.status, redirect=target)
         if tab.failure:

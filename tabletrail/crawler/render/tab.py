@@ -17,6 +17,7 @@ from tabletrail.crawler.download.spider import DownloadSpider
 from tabletrail.crawler.render.resources import BrowserRequest, Resources
 from tabletrail.extract.urls import without_fragment
 from tabletrail.graph.links.scope import site_of
+from tabletrail.graph.requests import is_form_key
 
 _SNAPSHOT, _SCROLL = (
     files(__package__).joinpath(name).read_text(encoding="utf-8") for name in ("snapshot.js", "scroll.js")
@@ -37,12 +38,15 @@ class Tab:
     def __init__(self, reply: Reply, spider: DownloadSpider, resources: Resources) -> None:
         self._reply, self._spider, self._resources = reply, spider, resources
         self.url = reply.headers.get("Content-Location") or reply.url
+        self.is_form_reply = is_form_key(reply.url)
         self.refusals: dict[str, None] = {}
         """Why things that the page asked for were not loaded."""
         self.failure: Refused | None = None
         """Something that it needs could not be had, so what it shows may be incomplete."""
         self.leaves_for = ""
         """Where a script or a refresh would have taken the browser."""
+        self.source = ""
+        """The JSON to read in place of the page, which shows only the start of it."""
         self.fetched_data: list[Response] = []
         """The JSON that it got by GET since it was loaded, pressed or scrolled."""
         self.actions = 0

@@ -9,7 +9,7 @@ from scrapy.http import Response
 from selectolax.lexbor import LexborNode
 
 from tabletrail.crawler.download.messages import DownloadSetup
-from tabletrail.crawler.download.responses import header
+from tabletrail.crawler.download.responses import as_reply
 from tabletrail.crawler.render.tab import BRIEFLY_QUIET_MS, QUIET_MS, Tab
 from tabletrail.errors import PageError
 from tabletrail.extract.data.finder import candidates, texts
@@ -24,7 +24,6 @@ from tabletrail.graph.pagers.api import api_page
 from tabletrail.graph.pagers.labels import PAGE_WORDS
 
 _NUMBER_OF_CONTROL = "data-tabletrail"
-_FEWEST_ROWS = 5
 _MARK = "\ue000"
 _PAGE_PHRASE = re.compile(rf"\W*\b(?:{PAGE_WORDS})\W*\d.*|\(.*\)", re.IGNORECASE)
 _STILL_MORE = '<button class="load-more"></button>'
@@ -53,7 +52,7 @@ class _View:
 class WholeList:
     def __init__(self, tab: Tab, setup: DownloadSetup) -> None:
         self._tab, self._limits = tab, setup.limits
-        self._is_start = without_fragment(tab.url) in setup.start
+        self._is_start = without_fragment(tab.url) in setup.start and not tab.is_form_reply
         self._place: _Place | None = None
         self._gone: list[str] = []
         """The HTML of the records that the page no longer shows."""
@@ -77,8 +76,9 @@ class WholeList:
                 self._keep_gone(view, following, overlaps=False)
                 number += 1
             else:
-                is_stuck = self._is_start and self._place is None
-                return self._finished(view) + (_frame_for_data(first_data, view) if is_stuck else "")
+                if self._is_start and self._place is None:
+                    tab.source = _longer_source(first_data, view)
+                return self._finished(view)
             view, size = following, len(following.html) + sum(map(len, self._gone))
         return self._finished(view) + _STILL_MORE
 
@@ -151,17 +151,17 @@ def _changed_place(before: _View, view: _View) -> _Place | None:
     return min((place for place in likely if len(before.runs[place]) >= min(most, 5)), key=len, default=None)
 
 
-def _frame_for_data(responses: list[Response], view: _View) -> str:
-    """Where nothing on the page brings more rows, but the JSON that they came from goes on, the crawl pages that."""
+def _longer_source(responses: list[Response], view: _View) -> str:
+    """The URL of the JSON that most of the page's text came from, if that has further pages."""
     shown = shown_text(view.controls.document)
     for response in responses:
         with suppress(PageError):
             data, url = parse_json(response.body.decode(errors="replace")), absolute("", response.url) or ""
-            paged = api_page(data, url, {name: header(response, name) for name in ("Link", "X-Total-Count")})
+            paged = api_page(data, url, as_reply(url, response).headers)
             records = candidates(data)[0].records if paged.next_url else []
-            are_shown = all(any(len(text) > 3 and text in shown for text in texts(record)) for record in records)
-            if paged.total > len(records) > _FEWEST_ROWS and are_shown:
-                return f'<iframe src="{escape(url)}"></iframe>'
+            size = sum(len(text) for text in set(texts(list(records))) if text in shown)
+            if paged.total > len(records) and size * 3 > len(shown) > 0:
+                return url
     return ""
 
 

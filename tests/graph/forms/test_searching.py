@@ -1,6 +1,7 @@
 import pytest
 
 from tabletrail.graph.forms.offers import EMPTY_SEARCH, UNSENT_FORM
+from tabletrail.runs.options import RunOptions
 from tests.support.forms import Offered, posted, ships
 
 BOXES = '<input name="who"><input name="where">'
@@ -119,3 +120,8 @@ def test_the_search_box_beside_an_article_is_not_sent():
     box = '<form action="/find"><input name="q"><button>Search</button></form>'
     assert Offered(box, f"<p>{'A long story. ' * 200}</p>").keys("part") == []
     assert Offered(box).keys("part") == ["search=1"]
+
+
+def test_a_site_file_may_give_years_as_numbers(tmp_path):
+    (file := tmp_path / "site.toml").write_text("[form.values]\nyear = [2023, 2024]\nwho = 'a'")
+    assert RunOptions(site_file=file).settings().form.values == {"year": ["2023", "2024"], "who": ["a"]}
