@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from tabletrail.graph import url_patterns
 from tabletrail.graph.model import SitePage
-from tabletrail.graph.source import Follow
+from tabletrail.graph.source import MOST_TABS, Follow
 
 EVERY_RECORD_LINK = "*"
 """Among the classes that were followed earlier, this stands for all the links in records."""
@@ -21,7 +21,7 @@ Reason = Literal["", "depth", "prose", "rare", "content", "nothing new"]
 _FEW_PAGES, _MANY_PAGES = 2, 10
 _RECURRING_SHARE = 1 / 3
 _OWN_SHARE = 0.8
-_MOST_TABS, _MOST_BELOW = 15, 10
+_MOST_BELOW = 10
 
 
 class Edge(NamedTuple):
@@ -121,7 +121,7 @@ class _Template:
         taken = {edge for each in classes for edge in each.edges}
         edges = [edge for edge in edges if edge not in taken]
         labels = Counter(place for place, _ in {(edge.link.place, edge.link.column) for edge in edges})
-        tabs = [edge for edge in edges if edge.link.column and labels[edge.link.place] <= _MOST_TABS]
+        tabs = [edge for edge in edges if edge.link.column and labels[edge.link.place] <= MOST_TABS]
         for label, members in _grouped(tabs, lambda link: link.column).items():
             each = self._class("content", label, members, label)
             if each.is_certain or self._recurs(members):

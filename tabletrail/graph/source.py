@@ -17,6 +17,9 @@ These lead one depth further: a link in a `row`, one in a cell's running `prose`
 the records, and one `chosen` by the site file.
 """
 
+MOST_TABS = 15
+"""More `content` links than this at one place are not a row of tabs."""
+
 
 class Follow(Struct, array_like=True, frozen=True, gc=False):
     """A link that a crawl may follow. `url` is the key of a request."""

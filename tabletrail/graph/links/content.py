@@ -1,7 +1,9 @@
 """The links in a page's main content, outside its records. The walk follows those that recur across a template."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
@@ -13,10 +15,11 @@ from tabletrail.graph.links.acting import may_act, surely_acts
 from tabletrail.graph.links.address import address
 from tabletrail.graph.links.records import PROSE_WORDS, is_view, marked_commands
 from tabletrail.graph.requests import key_of
-from tabletrail.graph.source import Follow
+from tabletrail.graph.source import MOST_TABS, Follow
 from tabletrail.graph.url_patterns import NUMBER, path_of
 
-_MOST_ANCHORS, _LONGEST_LABEL = 300, 60
+_MOST_ANCHORS, _LONGEST_LABEL = 1000, 60
+_REMEMBERED = 2048  # Most of these links are on every page of a site.
 _MAIN = "main, [role=main]"
 _ANCHORS = "a[href]:not([hreflang], [rel~=nofollow], [rel~=tag], [rel~=author], [href^='#'])"
 _BESIDE_MAIN = "aside a, footer a, [role=complementary] a, [role=contentinfo] a, [class*=breadcrumb] a"
@@ -38,20 +41,32 @@ def content_links(
     links = [*_in_secondary_lists(tables, routes), *_outside_records(document, taken, routes)]
     if not links:
         return
-    here, own_words, seen = address(document.url), _words(document.url), {document.url, *taken}
+    here, own_marks, seen = address(document.url), _form_marks(document.url), {document.url, *taken}
     seen.update(marked_commands(document))
     has_records = any(not table.secondary for table in tables)
     for link in links:
-        if link.url in seen:
-            continue
-        seen.add(link.url)
-        kind, there = format_by_name(link.url), address(link.url)
-        # Beside a page's records, a data file is a copy of them.
-        is_copy = kind in ("json", "xml") or (has_records and kind not in (None, "html"))
-        is_other_form = _PAGE_TOOL.search(link.url) or any(map(_OTHER_FORM.fullmatch, _words(link.url) - own_words))
-        acts = surely_acts(link.url) or may_act(link.url, link.column)
-        if not (is_copy or is_other_form or acts or there.is_calendar or is_view(here, there)):
-            yield link
+        if link.url not in seen:
+            seen.add(link.url)
+            is_other_view = not _form_marks(link.url) <= own_marks or (
+                "?" in link.url and is_view(here, address(link.url))
+            )
+            if not is_other_view and _may_hold_data(link.url, link.column, has_records):
+                yield link
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _may_hold_data(url: str, label: str, has_records: bool) -> bool:
+    # Beside a page's records, a data file is a copy of them.
+    kind = format_by_name(url)
+    is_copy = kind in ("json", "xml") or (has_records and kind not in (None, "html"))
+    return not (
+        is_copy or _PAGE_TOOL.search(url) or surely_acts(url) or may_act(url, label) or address(url).is_calendar
+    )
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _form_marks(url: str) -> frozenset[str]:
+    return frozenset(filter(_OTHER_FORM.fullmatch, _WORD.findall(unquote(path_of(url)).lower())))
 
 
 def _in_secondary_lists(tables: list[RecordSet], routes: bool) -> Iterator[Follow]:
@@ -64,21 +79,29 @@ def _in_secondary_lists(tables: list[RecordSet], routes: bool) -> Iterator[Follo
 def _outside_records(document: Document, taken: Collection[str], routes: bool) -> Iterator[Follow]:
     main = document.tree.css_first(_MAIN)
     root = main or document.tree.body
-    found = [
-        (anchor, key)
-        for anchor in (root.css(_ANCHORS) if root else ())
-        if (url := document.link(anchor.attrs.get("href") or "")) and (key := key_of(url, routes=routes)) not in taken
-    ]
-    if not (root and found):
+    if not root or not (anchors := root.css(_ANCHORS)):
         return
     chrome = {anchor.mem_id for anchor in root.css(_BESIDE_MAIN if main else _AROUND_MAIN)}
     places: dict[int, str | None] = {}
-    for anchor, key in [each for each in found if each[0].mem_id not in chrome][:_MOST_ANCHORS]:
+    for anchor in _outside_menus([anchor for anchor in anchors if anchor.mem_id not in chrome])[:_MOST_ANCHORS]:
+        url = document.link(anchor.attrs.get("href") or "")
+        if not url or (key := key_of(url, routes=routes)) in taken:
+            continue
         block = _block_around(anchor)
         if block.mem_id not in places:
             places[block.mem_id] = None if len(block.text(deep=False).split()) >= PROSE_WORDS else _place(block)
         if (place := places[block.mem_id]) is not None:
             yield Follow(key, "content", _label(anchor.text() or anchor.attrs.get("title") or ""), place)
+
+
+def _outside_menus(anchors: list[LexborNode]) -> list[LexborNode]:
+    """A bullet list of more links than a page has tabs is a menu, unless it was found as a record set."""
+    if len(anchors) <= MOST_TABS:
+        return anchors
+    items = (anchor.parent for anchor in anchors)
+    lists = [item.parent.mem_id if item and item.tag == "li" and item.parent else 0 for item in items]
+    sizes = Counter(lists)
+    return [anchor for anchor, id_ in zip(anchors, lists, strict=True) if not id_ or sizes[id_] <= MOST_TABS]
 
 
 def _block_around(anchor: LexborNode) -> LexborNode:
@@ -97,7 +120,3 @@ def _place(block: LexborNode) -> str:
 def _label(text: str) -> str:
     """Without its numbers, so that "Reviews (12)" recurs as "Reviews (7)"."""
     return " ".join(NUMBER.sub("", text).replace("()", "").split())[:_LONGEST_LABEL]
-
-
-def _words(url: str) -> set[str]:
-    return set(_WORD.findall(unquote(path_of(url)).lower()))
