@@ -25,6 +25,7 @@ from tabletrail.crawler.report import Gathered, Progress, Tally
 from tabletrail.crawler.rereading import SiteReaders
 from tabletrail.crawler.shifts import KEEPS_MOVING, ShiftCheck
 from tabletrail.crawler.stylesheets import Stylesheets
+from tabletrail.extract.model import Vote
 from tabletrail.graph.links.scope import site_of
 from tabletrail.graph.navigator import Navigator
 from tabletrail.graph.requests import Request, key_of
@@ -285,13 +286,17 @@ class Crawl:
             for key in keys:
                 del self._outdated[key]
             self._read_again(keys)
-        elif self._is_walk_outdated:
+        elif self._is_walk_outdated or self._readers.agree(self._votes()):
             self._begin_walk()
         elif self._left or self._options.sample:
             return False
         else:
             return self._check_for_shifts()
         return True
+
+    def _votes(self) -> list[tuple[int, list[Vote]]]:
+        asked, visits = self.navigator.queue.asked, self.navigator.visits
+        return [(asked[key].depth, visit.outline.page.votes) for key, visit in visits.items() if visit.outline]
 
     def _check_for_shifts(self) -> bool:
         keys = self._shifts.pages_to_read_again(self.walk.pages)

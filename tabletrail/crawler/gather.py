@@ -114,6 +114,8 @@ def reread(db_url: str, site_id: int, settings: Settings) -> int:
     """Reads again, with no network, the stored pages that an older reader or other settings read. Returns how many."""
     with (
         connect(db_url) as connection,
-        closing(SiteReaders(settings, StoredReadings(connection, site_id), Inbox())) as readers,
+        closing(SiteReaders(settings, store := StoredReadings(connection, site_id), Inbox())) as readers,
     ):
-        return readers.reread()
+        if count := readers.reread():
+            readers.agree(store.votes())
+        return count

@@ -12,6 +12,7 @@ from tabletrail.config.settings import Credentials, Settings
 from tabletrail.crawler.pool import Pool
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.taggers import Taggers
+from tabletrail.extract.model import Verdict
 from tabletrail.extract.urls import absolute
 from tabletrail.graph.links.scope import Scope, starts_midway
 from tabletrail.store.pages.records import Reading
@@ -40,11 +41,12 @@ class ReaderSetup(Struct):
     settings: Settings
     fingerprint: str
     surroundings: bool
+    verdicts: dict[str, Verdict] | None
 
 
-def fingerprint(settings: Settings) -> str:
+def fingerprint(settings: Settings, verdicts: dict[str, Verdict] | None = None) -> str:
     """Changes whenever the same body might be read otherwise."""
-    models = [table_models().digest, Taggers(settings.taggers).encoded()]
+    models = [table_models().digest, Taggers(settings.taggers).encoded(), sorted((verdicts or {}).items())]
     choices = [settings.scope, settings.links, settings.form, settings.render, settings.finders, settings.lists]
     relevant = msgspec.json.encode([sorted(Scope(settings).sites), starts_midway(settings), choices, models])
     return sha256(_reader_digest() + relevant).hexdigest()[:16]
@@ -63,11 +65,21 @@ def _reader_digest() -> bytes:
 
 
 class Readers(Pool[ReadTask, Reading]):
-    def __init__(self, settings: Settings, inbox: Inbox, *, surroundings: bool = False) -> None:
-        self.fingerprint = fingerprint(settings)
+    def __init__(
+        self,
+        settings: Settings,
+        inbox: Inbox,
+        *,
+        surroundings: bool = False,
+        verdicts: dict[str, Verdict] | None = None,
+    ) -> None:
+        self.fingerprint = fingerprint(settings, verdicts)
         start = [absolute("", url) or "" for url in settings.start]
         # A walk that fetches nothing has a page limit of 0, which workers would refuse to decode and never use.
         without_secrets = msgspec.structs.replace(settings, request=Credentials(), start=start, max_pages=1)
         super().__init__(
-            "tabletrail.crawler.worker", ReaderSetup(without_secrets, self.fingerprint, surroundings), Reading, inbox
+            "tabletrail.crawler.worker",
+            ReaderSetup(without_secrets, self.fingerprint, surroundings, verdicts),
+            Reading,
+            inbox,
         )

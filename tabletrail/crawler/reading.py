@@ -10,6 +10,7 @@ from tabletrail.extract.data.packed import gunzip
 from tabletrail.extract.media import format_of
 from tabletrail.extract.model import RecordSet
 from tabletrail.extract.reader import Reader
+from tabletrail.extract.tables.templates import Verdicts
 from tabletrail.extract.urls import absolute, without_fragment
 from tabletrail.graph.forms.offers import listings
 from tabletrail.graph.forms.row_links import DOUBTFUL_ROWS, RowLinks
@@ -28,9 +29,13 @@ def read_page(
 class PageReader:
     """`read_page` for many pages, whose URLs are in normal form."""
 
-    def __init__(self, settings: Settings, *, surroundings: bool = False) -> None:
+    def __init__(self, settings: Settings, *, surroundings: bool = False, verdicts: Verdicts | None = None) -> None:
         self._reader = Reader(
-            table_models(), settings.finders.wanted(), surroundings=surroundings, list_rules=settings.lists
+            table_models(),
+            settings.finders.wanted(),
+            surroundings=surroundings,
+            list_rules=settings.lists,
+            verdicts=verdicts,
         )
         self._rules = LinkRules(settings)
         self._taggers = Taggers(settings.taggers)

@@ -1,6 +1,6 @@
 """A site's readers, and the reading again of stored pages whenever the readers or their settings change."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -9,6 +9,8 @@ from tabletrail.config.settings import Settings
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.readers import Outcome, Readers, ReadTask
 from tabletrail.crawler.stylesheets import sheets_of
+from tabletrail.extract.model import Vote
+from tabletrail.extract.tables import templates
 from tabletrail.store.pages.protocols import Rereadable
 from tabletrail.store.pages.records import Reading
 
@@ -23,10 +25,28 @@ class SiteReaders:
     ) -> None:
         self._settings, self._store, self._inbox, self._tick = settings, store, inbox, tick
         self.pool = self._new_pool()
+        self._decided: set[str] = set()
 
     def ignore(self, parameters: list[str]) -> None:
         """From now on, leaves these query parameters out of the site's links. No page may be being read."""
         self._store.ignore(parameters)
+        self._start_over()
+
+    def agree(self, pages: Iterable[tuple[int, Sequence[Vote]]]) -> bool:
+        """Reads the stored pages again if tables of one template were read differently. No page may be being read.
+
+        Each page is given as its depth and its votes. Returns whether any verdict changed.
+        """
+        revised = templates.revised(pages, self._store.verdicts())
+        # New links bring new votes, so a verdict that could change twice in one run might never settle.
+        revised = {template: verdict for template, verdict in revised.items() if template not in self._decided}
+        if revised:
+            self._decided.update(revised)
+            self._store.save_verdicts(revised)
+            self._start_over()
+        return bool(revised)
+
+    def _start_over(self) -> None:
         self.pool.close()
         self.pool = self._new_pool()
         self.reread()
@@ -69,4 +89,8 @@ class SiteReaders:
     def _new_pool(self) -> Readers:
         scope = self._settings.scope
         ignored = sorted({*scope.ignore_parameters, *self._store.ignored_parameters()})
-        return Readers(replace(self._settings, scope=replace(scope, ignore_parameters=ignored)), self._inbox)
+        return Readers(
+            replace(self._settings, scope=replace(scope, ignore_parameters=ignored)),
+            self._inbox,
+            verdicts=self._store.verdicts(),
+        )

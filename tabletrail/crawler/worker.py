@@ -15,7 +15,7 @@ _encode = msgspec.json.Encoder().encode
 
 def serve(parent: Parent) -> None:
     setup = parent.receive(ReaderSetup)
-    reader = PageReader(setup.settings, surroundings=setup.surroundings)
+    reader = PageReader(setup.settings, surroundings=setup.surroundings, verdicts=setup.verdicts)
     serve_jobs(parent, ReadTask, lambda job: _snapshot(reader, job, setup.fingerprint))
 
 

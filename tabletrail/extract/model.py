@@ -85,6 +85,18 @@ class Line(Struct, array_like=True, gc=False):
     """The name and text of each element in it that its markup names."""
 
 
+Verdict = Literal["none", "listing", "headerless", "matrix", "pairs", "transposed"]
+"""How a table is read: as no data, in one of the three ways of a listing, or with its keys down the side."""
+
+
+class Vote(Struct, array_like=True, frozen=True, gc=False):
+    """What one table says, on its own evidence, of how the tables of its template are to be read."""
+
+    template: str
+    verdict: Verdict
+    weight: int
+
+
 class Page(Struct, omit_defaults=True):
     """A page's data tables, in document order, and what it says of itself."""
 
@@ -104,6 +116,8 @@ class Page(Struct, omit_defaults=True):
     """Why each table past a limit was not read."""
     rejected: int = 0
     """How many tables hold no data."""
+    votes: list[Vote] = []
+    """Only in a crawl."""
     facts: dict[str, str] = {}
     """What the page states outside its tables: definition lists and embedded metadata."""
     lines: list[Line] = []

@@ -12,9 +12,10 @@ from tabletrail.extract.lists.rules import ListRule
 from tabletrail.extract.media import format_of
 from tabletrail.extract.model import OptionalFinder, Page, RecordSet, add_record_sets
 from tabletrail.extract.tables.finder import FoundTables, add_context, find_table_records
-from tabletrail.extract.tables.findings import TableFinding
+from tabletrail.extract.tables.findings import TableFinding, TableJudge
 from tabletrail.extract.tables.grid import GridReader
 from tabletrail.extract.tables.structure.trained import Models
+from tabletrail.extract.tables.templates import Verdicts
 
 if TYPE_CHECKING:
     from tabletrail.extract.data.tree import Value
@@ -57,6 +58,8 @@ class Reader:
     surroundings: bool = False
     """Whether to keep the words before and after each table."""
     list_rules: Sequence[ListRule] = ()
+    verdicts: Verdicts | None = None
+    """In a crawl, how the tables of each template are read."""
 
     def read(
         self,
@@ -92,7 +95,7 @@ class Reader:
 
             uncomment_tables(document.tree)
         grids = GridReader(document)
-        tables = find_table_records(document, grids, self.models, force_reef=self.force_reef)
+        tables = find_table_records(document, grids, TableJudge(self.models, self.force_reef, self.verdicts))
         title = document.tree.css_first("title")
         page = Page(
             url=document.url,
@@ -101,6 +104,7 @@ class Reader:
             tables=list(tables.record_sets),
             refused=tables.refused,
             rejected=sum(not finding.drafts for finding in tables.findings),
+            votes=[finding.vote for finding in tables.findings if finding.vote],
         )
         if self.headings:
             page.heading = add_context(tables, document, grids.text)
@@ -111,7 +115,7 @@ class Reader:
         if "lists" in self.finders or "fields" in self.finders:
             from tabletrail.extract.lists.finder import find_lists
 
-            taken = [each.grid.element.node for each in tables.findings if each.drafts or each.grid.refused]
+            taken = tables.taken
             lists = find_lists(document, grids.text, taken, self.list_rules, continued)
             if "lists" in self.finders:
                 _place_in_records(tables, lists)

@@ -11,6 +11,7 @@ from tabletrail.training.vocabulary import MadeUpWords
 PLAIN = "<td{}>{}"
 """A cell's style is a template for its attributes and its text."""
 BOLD = "<td{}><b>{}</b>"
+HEADER_STYLES = ("<th{}>{}", BOLD, '<td{} bgcolor="#ccd">{}', '<td{} class="a">{}', PLAIN, PLAIN)
 _CELL_START = re.compile("<t[dh][^>]*>")
 
 
@@ -25,13 +26,23 @@ class GeneratedTable:
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
 
+    def perhaps(self, text: str, probability: float) -> str:
+        return text if self.chance(probability) else ""
+
+    def key_style(self) -> str:
+        style = self.random.choice((*HEADER_STYLES, PLAIN, PLAIN))
+        return style.replace(">{}", ">{}:") if self.chance(0.15) else style
+
     def add(self, label: str, texts: Sequence[str], style: str = PLAIN) -> None:
         if label == "H":
             self.headers += [(len(self._rows), c) for c, text in enumerate(texts) if text]
         self.add_cells(label, [style.format("", text) for text in texts])
 
     def add_lone(self, label: str, text: str, width: int, style: str = PLAIN, *, spans: bool = True) -> None:
-        self.add_cells(label, [style.format(f' colspan="{width}"' * spans, text), "<td>" * (width - 1) * (not spans)])
+        if spans:
+            self.add_cells(label, [style.format(f' colspan="{width}"', text)])
+        else:
+            self.add_cells(label, [style.format("", text), "<td>" * (width - 1)])
 
     def add_cells(self, label: str, cells: Sequence[str]) -> None:
         self.labels += label

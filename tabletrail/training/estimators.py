@@ -31,7 +31,10 @@ def fit_lexicon(texts: Sequence[tuple[str, bool]]) -> Lexicon:
     return Lexicon(np.round(model.coef_[0] * lexicon.SCALE).clip(-127, 127).astype(np.int8).tobytes())
 
 
-def fit_trees(names: list[str], samples: Sequence[Sample], *, count: int, depth: int, rate: float, seed: int) -> Trees:
+def fit_trees(
+    names: list[str], samples: Sequence[Sample], *, count: int, depth: int, rate: float, share: float, seed: int
+) -> Trees:
+    """`share` is that of the features which each split may choose from."""
     features, answers, weights = (np.array(column) for column in zip(*samples, strict=True))
     model = GradientBoostingClassifier(
         n_estimators=count,
@@ -39,7 +42,7 @@ def fit_trees(names: list[str], samples: Sequence[Sample], *, count: int, depth:
         max_depth=depth,
         min_samples_leaf=10,
         subsample=0.7,
-        max_features=0.12,
+        max_features=share,
         random_state=seed,
     ).fit(features, answers, sample_weight=weights)
     return exported(model, names)

@@ -3,7 +3,7 @@
 import gzip
 import re
 import tarfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -11,12 +11,14 @@ from typing import Annotated, Literal
 from zlib import crc32
 
 import msgspec
+from msgspec.structs import replace
 
 from tabletrail.errors import PageError, UsageError
 from tabletrail.extract.html.document import parse
 from tabletrail.extract.model import Layout
 from tabletrail.extract.tables.grid import Grid, GridReader
 from tabletrail.extract.tables.structure.model import Slot
+from tabletrail.extract.tables.trimming import trimmed
 
 SHIPPED_LABELS = Path(__file__).with_name("model_labelled.jsonl")
 """More labels for the public pages that the shipped models learn from. They apply wherever those pages are found."""
@@ -40,6 +42,7 @@ class TableLabels(msgspec.Struct):
     grid: list[list[str]] | None = None
     spans: list[tuple[_Place, _Place, _Place, _Place]] = []
     page: str | None = None
+    archive: str = "pages.tar.xz"
     index: _Place = 0
     kind: Kind | None = None
     relational: bool | None = None
@@ -82,62 +85,60 @@ def load(folders: Sequence[Path], split: str) -> list[LabelledTable]:
     """The tables of one split, from every *.jsonl and *.jsonl.gz under the folders."""
     examples: list[LabelledTable] = []
     for folder in folders:
-        pages = _Pages(folder)
         for path in sorted([*folder.rglob("*.jsonl"), *folder.rglob("*.jsonl.gz")]):
-            examples += _read(path, split, pages)
-        if split == "train":
-            examples += _read(SHIPPED_LABELS, split, pages, optional=True)
+            examples += _read(path, split, folder)
+        examples += _read(SHIPPED_LABELS, split, folder, optional=True)
     if not examples:
         raise UsageError(f"no labelled table in {', '.join(map(str, folders))} has the split {split!r}")
     return examples
 
 
-class _Pages:
-    """The saved pages that labels refer to: the folder's `pages/`, or else its `pages.tar.xz`."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder / "pages"
-        self._archived: dict[str, bytes] = {}
-        self._readers: dict[str, GridReader] = {}
-        archive = folder / "pages.tar.xz"
-        if archive.is_file() and not self._folder.is_dir():
-            try:
-                with tarfile.open(archive) as members:
-                    for member in members:
-                        if file := members.extractfile(member) if member.isfile() else None:
-                            self._archived[member.name.removeprefix("./").removeprefix("pages/")] = file.read()
-            except (OSError, EOFError, tarfile.TarError) as error:
-                raise UsageError(f"cannot read {archive}: {error}") from error
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._archived or (self._folder / name).is_file()
-
-    def reader(self, name: str) -> GridReader:
-        if name not in self:
-            raise ValueError(f"there is no page {self._folder / name}")
-        if name not in self._readers:
-            self._readers[name] = GridReader(parse(self._archived.get(name) or (self._folder / name).read_bytes(), ""))
-        return self._readers[name]
-
-
-def _read(path: Path, split: str, pages: _Pages, *, optional: bool = False) -> Iterator[LabelledTable]:
+def _read(path: Path, split: str, folder: Path, *, optional: bool = False) -> Iterator[LabelledTable]:
+    """With `optional`, labels whose page is not in the folder are passed over."""
     source = path.name.partition(".")[0]
     number = 0
     try:
+        records: dict[int, TableLabels] = {}
         with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as lines:
             for number, line in enumerate(lines, 1):
-                if not (text := line.removeprefix(b"\xef\xbb\xbf").strip()):
+                if text := line.removeprefix(b"\xef\xbb\xbf").strip():
+                    records[number] = msgspec.json.decode(text, type=TableLabels)
+        records = {number: record for number, record in records.items() if record.split == split}
+        pages = _pages(folder, records.values())
+        for number, record in records.items():
+            if record.page and record.page not in pages:
+                if optional:
                     continue
-                record = msgspec.json.decode(text, type=TableLabels)
-                if record.split == split and not (optional and (record.page or "") not in pages):
-                    record.id = record.id or (f"{record.page}#{record.index}" if record.page else f"{source}:{number}")
-                    yield example(record, source, pages.reader(record.page) if record.page else None)
+                raise ValueError(f"there is no page {folder / 'pages' / record.page}")
+            record.id = record.id or (f"{record.page}#{record.index}" if record.page else f"{source}:{number}")
+            yield example(record, source, pages[record.page] if record.page else None)
     except (OSError, EOFError, ValueError, PageError) as error:
         raise UsageError(f"{path}, line {number}: {error}" if number else f"{path}: {error}") from error
 
 
+def _pages(folder: Path, records: Iterable[TableLabels]) -> dict[str, GridReader]:
+    """The saved pages that the labels name, from the folder's `pages/` or else from an archive in the folder."""
+    bodies: dict[str, bytes] = {}
+    wanted: dict[str, set[str]] = {}
+    for record in records:
+        if record.page and (file := folder / "pages" / record.page).is_file():
+            bodies[record.page] = file.read_bytes()
+        elif record.page and (folder / record.archive).is_file():
+            wanted.setdefault(record.archive, set()).add(record.page)
+    for archive, names in wanted.items():
+        try:
+            with tarfile.open(folder / archive) as members:
+                for member in members:
+                    name = member.name.removeprefix("./").removeprefix("pages/")
+                    if name in names and (content := members.extractfile(member)):
+                        bodies[name] = content.read()
+        except (OSError, EOFError, tarfile.TarError) as error:
+            raise UsageError(f"cannot read {folder / archive}: {error}") from error
+    return {name: GridReader(parse(body, "")) for name, body in bodies.items()}
+
+
 def example(record: TableLabels, source: str, page: GridReader | None = None) -> LabelledTable:
-    grid = _table(page, record.index) if page else _table(_reader(_html(record)), 0)
+    grid = trimmed(_table(page, record.index)) if page else _detached(_table(_reader(_html(record)), 0))
     rows = record.rows or record.row_labels or record.row_labels_coarse
     if rows and len(rows) != len(grid.rows):
         raise ValueError(f"there are {len(rows)} row labels for {len(grid.rows)} rows")
@@ -167,9 +168,12 @@ def _reader(html: str) -> GridReader:
 def _table(reader: GridReader, index: int) -> Grid:
     for element in reader.elements:
         if element.index == index:
-            detached = msgspec.structs.replace(element, node=_NO_NODE, parent=None)
-            return msgspec.structs.replace(reader.grid(element), element=detached)
+            return reader.grid(element)
     raise ValueError(f"there is no <table> number {index}")
+
+
+def _detached(grid: Grid) -> Grid:
+    return replace(grid, element=replace(grid.element, node=_NO_NODE, parent=None), row_of_table={})
 
 
 def _html(record: TableLabels) -> str:

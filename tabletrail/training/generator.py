@@ -5,20 +5,13 @@ from itertools import count
 from random import Random
 
 from tabletrail.extract.tables.structure.model import Slot
-from tabletrail.training.draft import BOLD, PLAIN, GeneratedTable
+from tabletrail.training import furniture
+from tabletrail.training.draft import BOLD, HEADER_STYLES, PLAIN, GeneratedTable
 from tabletrail.training.examples import LabelledTable, TableLabels, example
 from tabletrail.training.vocabulary import Maker
 
 SOURCE = "generated"
 
-_HEADER_STYLES = (
-    "<th{}>{}",
-    "<td{}><b>{}</b>",
-    '<td{} bgcolor="#ccd">{}',
-    '<td{} class="a">{}',
-    "<td{}>{}",
-    "<td{}>{}",
-)
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FIGURES = ("measure", "money", "count", "share")
 _PRODUCT = (*_FIGURES, "word", "answer", "code")
@@ -30,15 +23,22 @@ def generate(tables: int, seed: int) -> Iterator[LabelledTable]:
     shares: dict[Callable[[GeneratedTable], TableLabels], int] = {
         _listing: 8,
         _statistics: 3,
-        _pairs: 7,
-        _compared: 2,
+        _pairs: 9,
+        _compared: 3,
         _glossary: 3,
         _series: 2,
-        _menu: 1,
-        _flow: 2,
-        _points: 1,
-        _form: 1,
-        _page: 1,
+        _programme: 2,
+        _credits: 2,
+        _statement: 2,
+        furniture.menu: 1,
+        furniture.flow: 2,
+        furniture.points: 1,
+        furniture.form: 2,
+        furniture.page: 1,
+        furniture.directory: 2,
+        furniture.side_box: 2,
+        furniture.forum: 2,
+        furniture.steps: 1,
     }
     kinds = [kind for kind, share in shares.items() for _ in range(share)]
     for number in range(tables):
@@ -58,10 +58,10 @@ def _listing(draft: GeneratedTable) -> TableLabels:
         ranks = count(1)
         columns[0] = random.choice(("No.", "#", "Rank", "Pos")), lambda: str(next(ranks))
     width = len(columns) + summed
-    header = [name for name, _ in columns] + [name for name, _ in words.attributes(summed, ("amount",))]
-    style, group_style = random.choice(_HEADER_STYLES), random.choice(_HEADER_STYLES[:5])
+    header = [name for name, _ in columns] + [name for name, _ in words.attributes(int(summed), ("amount",))]
+    style, group_style = random.choice(HEADER_STYLES), random.choice(HEADER_STYLES[:5])
     if draft.chance(0.15):
-        draft.add_lone("T", words.phrase(1, 6), width, random.choice(_HEADER_STYLES))
+        draft.add_lone("T", words.phrase(1, 6), width, random.choice(HEADER_STYLES))
     if has_header:
         draft.add("H", header, style)
     groups = random.randint(2, 4) if has_header and draft.chance(0.2) else 1
@@ -69,7 +69,7 @@ def _listing(draft: GeneratedTable) -> TableLabels:
     for _ in range(groups):
         if groups > 1:
             draft.add_lone(
-                "G", words.name(), width, group_style, spans=group_style not in _HEADER_STYLES[:2] or draft.chance(0.7)
+                "G", words.name(), width, group_style, spans=group_style not in HEADER_STYLES[:2] or draft.chance(0.7)
             )
         amounts = [
             random.randint(5, 9000) for _ in range(random.randint(1 + summed if has_header else 3, 12 // groups + 1))
@@ -79,7 +79,7 @@ def _listing(draft: GeneratedTable) -> TableLabels:
                 make() if not (at and sparse and draft.chance(0.3)) else "" for at, (_, make) in enumerate(columns)
             ]
             texts[0] = draft.link(texts[0]) if linked else texts[0]
-            draft.add("D", texts + [f"{amount:,}"] * summed, BOLD if draft.chance(0.02) else PLAIN)
+            draft.add("D", [*texts, f"{amount:,}"] if summed else texts, BOLD if draft.chance(0.02) else PLAIN)
             if spaced:
                 draft.add_lone("N", "", width)
         if summed:
@@ -99,7 +99,7 @@ def _glossary(draft: GeneratedTable) -> TableLabels:
     linked, stop, longest = random.choice((0, 0.9, 1)), random.choice(("", ".")), random.choice((4, 10, 25))
     for _ in range(random.randint(2, 14)):
         name = case(term.format(words.word(), words.word()))
-        meaning = f"{words.phrase(2, longest)} {draft.link(words.word()) * draft.chance(0.1)}".strip() + stop
+        meaning = f"{words.phrase(2, longest)} {draft.perhaps(draft.link(words.word()), 0.1)}".strip() + stop
         draft.add_cells("D", [style.format("", draft.link(name) if draft.chance(linked) else name), f"<td>{meaning}"])
     return draft.record("horizontal", rows=True)
 
@@ -128,6 +128,69 @@ def _series(draft: GeneratedTable) -> TableLabels:
     return draft.record("horizontal", rows=True)
 
 
+def _programme(draft: GeneratedTable) -> TableLabels:
+    """Events, cases or papers under no header: a time or a code, then a linked title with more about it."""
+    random, words = draft.random, draft.words
+    opener = words.maker(random.choice(("hours", "hours", "date", "date", "code", "year")))
+    further = [words.maker(kind) for kind in random.sample(("person", "word", "money", "code"), random.randint(0, 2))]
+    person, linked, described = words.maker("person"), draft.chance(0.7), not further or draft.chance(0.5)
+    style = random.choice((PLAIN, PLAIN, BOLD))
+    for _ in range(random.randint(2, 14)):
+        title = draft.link(words.phrase(3, 10)) if linked else words.phrase(3, 14)
+        people = ", ".join(draft.link(person()) if linked else person() for _ in range(random.randint(1, 4)))
+        about = f"<div>{title}</div><div>{people}</div>" if described and linked else title
+        draft.add_cells("D", [style.format("", opener()), f"<td>{about}", *(f"<td>{make()}" for make in further)])
+    return draft.record("horizontal", rows=True)
+
+
+def _credits(draft: GeneratedTable) -> TableLabels:
+    """Records that are mostly links, as a cast, a list of threads or a table of winners is."""
+    random, words = draft.random, draft.words
+    columns = words.attributes(random.randint(2, 4), ("person", "name", "text"))
+    if has_header := draft.chance(0.5):
+        draft.add("H", [name for name, _ in columns], random.choice(HEADER_STYLES[:3]))
+    else:
+        # With no header, only their forms tell its columns from those of one list.
+        handle = random.choice(("{}", "{}42", "www.{}.example"))
+        columns[:2] = ("", words.maker("text")), ("", lambda: handle.format(words.word()))
+    extra = (
+        words.maker(random.choice(("count", "date", "money", "word"))) if not has_header and draft.chance(0.6) else None
+    )
+    for _ in range(random.randint(4, 14)):
+        draft.add("D", [draft.link(make()) for _, make in columns] + ([extra()] if extra else []))
+    return draft.record("horizontal", rows=True)
+
+
+def _statement(draft: GeneratedTable) -> TableLabels:
+    """A financial statement: sections of items, each under a heading and over its total."""
+    random, words = draft.random, draft.words
+    years, first = random.randint(1, 3), random.randint(1995, 2025)
+    indent, colon = draft.perhaps("&nbsp;" * 3, 0.5), draft.perhaps(":", 0.4)
+    heading, total = random.choice((PLAIN, PLAIN, BOLD)), random.choice((PLAIN, BOLD))
+    draft.add(
+        "H",
+        [words.name() if years == 1 else "", *(str(first - at) for at in range(years))],
+        random.choice(HEADER_STYLES[:2]),
+    )
+    for _ in range(random.randint(2, 4)):
+        name = words.phrase(1, 4)
+        draft.add_lone("G", name + colon, years + 1, heading, spans=False)
+        items = [[random.randint(10, 90_000) for _ in range(years)] for _ in range(random.randint(2, 5))]
+        for figures in items:
+            draft.add("D", [indent + words.phrase(1, 5), *(f"{figure:,}" for figure in figures)])
+        if draft.chance(0.1):
+            draft.add_lone("D", indent + words.phrase(2, 5), years + 1, spans=False)
+        draft.add(
+            "A",
+            [
+                draft.perhaps(f"Total {name.lower()}", 0.85),
+                *(f"{sum(column):,}" for column in zip(*items, strict=True)),
+            ],
+            total,
+        )
+    return draft.record("horizontal", rows=True, headers=True, unjudged=_stubs(draft))
+
+
 def _stubs(draft: GeneratedTable) -> list[Slot]:
     return [(r, 0) for r, label in enumerate(draft.labels) if label != "H"]
 
@@ -143,7 +206,7 @@ def _statistics(draft: GeneratedTable) -> TableLabels:
     width = random.randint(3, 8)
     for line in range(random.choice((0, 1, 1, 1, 2))):
         opening = f"Table {random.randint(1, 30)}. " if not line and draft.chance(0.4) else ""
-        closing = f", {random.randint(1990, 2025)}" * draft.chance(0.5)
+        closing = draft.perhaps(f", {random.randint(1990, 2025)}", 0.5)
         draft.add_lone("T", opening + words.phrase(2, 12) + closing, width, spans=False)
     if draft.chance(0.4):
         draft.add("N", [""] * width)
@@ -176,21 +239,15 @@ def _statistical_header(draft: GeneratedTable, width: int) -> None:
     years = [str(first + at) for at in range(width - 1)]
     names = [words.phrase(1, 3) for _ in years]
     step = random.randint(2, width)
-    levels = [[name if at % step == 0 else "" for at, name in enumerate(random.choice((years, names)))]] * draft.chance(
-        0.4
-    )
+    upper = [name if at % step == 0 else "" for at, name in enumerate(random.choice((years, names)))]
+    levels = [upper] if draft.chance(0.4) else []
     levels.append(random.choice((years, [words.phrase(1, 3) for _ in years])))
     if draft.chance(0.25):
         unit = random.choice(("%", "number", "thousands", "$ millions", "per cent", "1 000", "tonnes"))
         levels.append([unit if at % step == 0 else "" for at in range(width - 1)])
     corner = random.randrange(2 * len(levels))
     for at, level in enumerate(levels):
-        draft.add("H", [words.phrase(1, 2) * (at == corner), *level])
-
-
-def _key_style(draft: GeneratedTable) -> str:
-    style = draft.random.choice((*_HEADER_STYLES, PLAIN, PLAIN))
-    return style.replace(">{}", ">{}:") if draft.chance(0.15) else style
+        draft.add("H", [words.phrase(1, 2) if at == corner else "", *level])
 
 
 def _add_keyed(draft: GeneratedTable, attributes: Sequence[tuple[str, Maker]], style: str, values: int = 1) -> None:
@@ -203,79 +260,25 @@ def _add_keyed(draft: GeneratedTable, attributes: Sequence[tuple[str, Maker]], s
 
 
 def _pairs(draft: GeneratedTable) -> TableLabels:
-    across = 2 if draft.chance(0.2) else 1
-    attributes = draft.words.attributes(across * draft.random.randint(2, 10), _PRODUCT if draft.chance(0.4) else ())
-    style = _key_style(draft)
+    across = draft.random.choices((1, 2, 3), (16, 3, 1))[0]
+    kinds = draft.random.choice(((), (), (), _PRODUCT, _PRODUCT, ("word", "answer", "name", "text")))
+    attributes = draft.words.attributes(across * draft.random.randint(2, 10), kinds)
+    style = draft.key_style()
     sections = draft.chance(0.15)
     for at in range(0, len(attributes), across):
-        if draft.chance(0.3 * sections if at else 0.25):
-            draft.add_lone("G", draft.words.phrase(1, 3), 2 * across, draft.random.choice(_HEADER_STYLES[:3]))
+        if draft.chance((0.3 if sections else 0) if at else 0.25):
+            draft.add_lone("G", draft.words.phrase(1, 3), 2 * across, draft.random.choice(HEADER_STYLES[:3]))
         _add_keyed(draft, attributes[at : at + across], style)
     headings = [(r, 0) for r, label in enumerate(draft.labels) if label == "G"]
     return draft.record("vertical", headers=True, unjudged=headings)
 
 
 def _compared(draft: GeneratedTable) -> TableLabels:
-    things, style = draft.random.randint(2, 5), _key_style(draft)
-    if draft.chance(0.65):
-        draft.add("H", ["", *(draft.words.name() for _ in range(things))], style.replace(":", ""))
-    for attribute in draft.words.attributes(draft.random.randint(3, 9), draft.random.choice(((), _PRODUCT, _FIGURES))):
+    random = draft.random
+    things, style = random.randint(2, 5), draft.key_style()
+    if draft.chance(0.75):
+        draft.add("H", ["", *(draft.words.name() for _ in range(things))], random.choice(HEADER_STYLES))
+    kinds = random.choice(((), _PRODUCT, _PRODUCT, _FIGURES, ("text", "word", "answer", "money")))
+    for attribute in draft.words.attributes(random.randint(3, 9), kinds):
         _add_keyed(draft, [attribute], style, things)
     return draft.record("vertical", headers=True)
-
-
-def _menu(draft: GeneratedTable) -> TableLabels:
-    random = draft.random
-    width, bullet = random.randint(1, 6), random.choice(("", "", "»", "•", '<img src="dot.gif">'))
-    for _ in range(random.randint(1, 8)):
-        links = [draft.link(draft.words.phrase(1, 3)) for _ in range(width)]
-        draft.add("N", [text for link in links for text in (bullet, link) if text])
-    return draft.record("none")
-
-
-def _flow(draft: GeneratedTable) -> TableLabels:
-    """One list, set in columns to save space."""
-    random, words = draft.random, draft.words
-    width, linked, style = random.randint(2, 6), random.choice((0, 0, 0.6, 1)), random.choice((PLAIN, PLAIN, BOLD))
-    makers: list[Maker] = [lambda: words.name(1), words.name, lambda: words.phrase(2, 6)]
-    make = random.choice(makers)
-    items = [make() for _ in range(width * random.randint(2, 12) - random.randrange(width - 1))]
-    items = [
-        draft.link(item) if draft.chance(linked) else item for item in (sorted(items) if draft.chance(0.6) else items)
-    ]
-    for start in range(0, len(items), width):
-        draft.add("N", items[start : start + width], style)
-    return draft.record("none")
-
-
-def _points(draft: GeneratedTable) -> TableLabels:
-    """Paragraphs beside their bullets or reference marks."""
-    mark = draft.random.choice(("•", "-", "*", "[{}]", "({})", '<img src="dot.gif" alt="bullet">'))
-    for number in range(1, draft.random.randint(3, 10)):
-        text = draft.words.phrase(5, 30)
-        draft.add("N", [mark.format(number), f"{draft.link(text)}." if draft.chance(0.3) else f"{text}."])
-    return draft.record("none")
-
-
-def _form(draft: GeneratedTable) -> TableLabels:
-    style = _key_style(draft)
-    for name, _ in draft.words.attributes(draft.random.randint(2, 8)):
-        hint = PLAIN.format("", draft.words.phrase(1, 6) * draft.chance(0.3))
-        draft.add_cells("N", [style.format("", name), '<td><input name="field">', hint])
-    draft.add_lone("N", '<input type="submit" value="Send">', 3)
-    return draft.record("none")
-
-
-def _page(draft: GeneratedTable) -> TableLabels:
-    random, words = draft.random, draft.words
-    menu = "<br>".join(draft.link(words.name()) for _ in range(random.randint(3, 9)))
-    article = f"<h2>{words.name()}</h2>" + "".join(
-        f"<p>{words.phrase(8, 50)}.</p>" for _ in range(random.randint(1, 4))
-    )
-    columns = [menu, article, words.phrase(2, 20)][: random.randint(2, 3)]
-    if draft.chance(0.6):
-        draft.add_lone("N", f'<img src="banner.gif" alt="{words.name()}">', len(columns))
-    draft.add("N", columns)
-    if draft.chance(0.6):
-        draft.add_lone("N", f"© {words.phrase(2, 8)}", len(columns))
-    return draft.record("none")

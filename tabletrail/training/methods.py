@@ -15,8 +15,8 @@ from tabletrail.extract.tables.structure import (
     markup,
     table_features,
 )
-from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.trained import Models
+from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 
 Method = Callable[[Grid], Structure]
 
@@ -31,8 +31,8 @@ def methods(models: Models) -> dict[str, Method]:
     def method(find: Callable[[TraitGrid, Structure, Models], Structure]) -> Method:
         def run(grid: Grid) -> Structure:
             found = analyse(grid, models)
-            sheet = TraitGrid(grid, models.text_traits)
-            return found if found.rejected or not sheet.full else find(sheet, found, models)
+            table = TraitGrid(grid, models.text_traits)
+            return found if found.rejected or not table.full else find(table, found, models)
 
         return run
 
@@ -45,19 +45,20 @@ def methods(models: Models) -> dict[str, Method]:
     }
 
 
-def _crf(sheet: TraitGrid, _: Structure, models: Models) -> Structure:
+def _crf(table: TraitGrid, _: Structure, models: Models) -> Structure:
     """Every table is a listing, and its headers are its header rows."""
-    found = layouts.listing(sheet, markup.header_rows(sheet), models.rows)
+    found = layouts.listing(table, markup.header_rows(table), models.rows)
     return replace(found, header_cells=tuple(slot for slot in found.header_cells if found.row_labels[slot[0]] == "H"))
 
 
-def _clustered(sheet: TraitGrid, _: Structure, models: Models, *, search: bool = True) -> Structure:
-    split = clustering.split(sheet, search=search)
-    return layouts.of_split(sheet, split, models.rows)
+def _clustered(table: TraitGrid, _: Structure, models: Models, *, search: bool = True) -> Structure:
+    split = clustering.split(table, search=search)
+    return layouts.of_split(table, split, models.rows)
 
 
-def _reef_in_doubt(sheet: TraitGrid, found: Structure, models: Models) -> Structure:
-    if analysis.by_markup(sheet, markup.header_rows(sheet), models):
+def _reef_in_doubt(table: TraitGrid, found: Structure, models: Models) -> Structure:
+    headers = markup.header_rows(table)
+    if analysis.by_markup(table, headers, models):
         return found
-    in_doubt = _DOUBT < models.vertical.probability(table_features.describe(sheet)) < 1 - _DOUBT
-    return _clustered(sheet, found, models) if in_doubt else found
+    in_doubt = _DOUBT < models.vertical.probability(table_features.describe(table, headers)) < 1 - _DOUBT
+    return _clustered(table, found, models) if in_doubt else found

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from math import sqrt
+from pathlib import Path
 from random import Random
 
 from tabletrail.extract.tables.structure import (
@@ -18,14 +20,16 @@ from tabletrail.extract.tables.structure import (
 )
 from tabletrail.extract.tables.structure.crf import Crf
 from tabletrail.extract.tables.structure.lexicon import SIZE, Lexicon
-from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.trained import Models, text_reader
+from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 from tabletrail.extract.tables.structure.trees import Trees
 from tabletrail.training import derive, estimators, generator, variants
 from tabletrail.training.estimators import Sample
 from tabletrail.training.examples import LabelledTable
 
-GENERATED = 4650
+GENERATED = 6400
+_ATTRIBUTE_NAMES = Path(__file__).with_name("attribute_names.txt")
+_WEIGHT_OF_A_WRITTEN_NAME = 3
 _LEXICON_FOLDS = 4
 # Tables labelled in their pages are few, and are the only fair sample of what a crawl meets.
 _WEIGHT_IN_PAGE = 5
@@ -63,11 +67,14 @@ def prepare(examples: Sequence[LabelledTable], seed: int) -> tuple[Lexicon, list
     """
     random = Random(seed)
     blind = text_reader(Lexicon(bytes(SIZE)))
-    sheets = (
+    tables = (
         (example, TraitGrid(example.grid, blind)) for example in examples if not screen.rules_out(example.grid.element)
     )
-    cases = [(derive.completed(example, sheet), sheet) for example, sheet in sheets if not screen.rejection(sheet)]
+    cases = [(derive.completed(example, table), table) for example, table in tables if not screen.rejection(table)]
     texts = [(case[0].fold(_LEXICON_FOLDS), text) for case in cases for text in _texts(*case)]
+    written = [line.split("|") for line in _ATTRIBUTE_NAMES.read_text("utf-8").splitlines()[1:]]
+    # No table's labels gave these, so every fold may know them.
+    texts += [(-1, (name, True)) for names in written for name in names] * _WEIGHT_OF_A_WRITTEN_NAME**2
     lexicons = [
         estimators.fit_lexicon(_thinned([text for at, text in texts if at != held_out]))
         for held_out in range(_LEXICON_FOLDS)
@@ -89,15 +96,15 @@ class _Foreign(Lexicon):
         return super().log_odds(text[::-1])
 
 
-def _texts(example: LabelledTable, sheet: TraitGrid) -> Iterator[tuple[str, bool]]:
+def _texts(example: LabelledTable, table: TraitGrid) -> Iterator[tuple[str, bool]]:
     """Short texts, and whether each names an attribute. The row headers of a listing name things, and are left out."""
     if example.headers is None:
         return
-    for r in sheet.sample:
+    for r in table.sample:
         names_attributes = example.layout == "vertical" or (example.rows is not None and example.rows[r] == "H")
-        for cell, found in zip(sheet.cells[r][: roles.MOST_CELLS], sheet.traits(r), strict=False):
+        for cell, found in zip(table.cells[r][: roles.MOST_CELLS], table.traits(r), strict=False):
             is_header = (r, cell.column) in example.headers
-            is_judged = names_attributes if is_header else len(sheet.cells[r]) > 1
+            is_judged = names_attributes if is_header else len(table.cells[r]) > 1
             if is_judged and found & (traits.WORDS | traits.PHRASE | traits.CODE | traits.MEASURE):
                 yield cell.text, is_header
 
@@ -118,58 +125,57 @@ def _weights(cases: Sequence[Case]) -> list[float]:
 def fit_tables(cases: Sequence[Case], seed: int) -> tuple[Trees, Trees]:
     data: list[Sample] = []
     vertical: list[Sample] = []
-    for (example, sheet), weight in zip(cases, _weights(cases), strict=True):
-        features = table_features.describe(sheet)
+    for (example, table), weight in zip(cases, _weights(cases), strict=True):
+        headers = markup.header_rows(table)
+        features = table_features.describe(table, headers)
         # Only data tables have copies, so they would teach that whatever is plain holds data.
         if not example.is_copy:
             data.append((features, example.data, weight))
-        if example.layout and sheet.full:
-            headers = markup.header_rows(sheet)
-            is_settled = markup.is_listing(sheet, headers) if headers else markup.has_keys(sheet)
+        if example.layout and table.full:
+            is_settled = markup.is_listing(table, headers) if headers else markup.has_keys(table)
             vertical.append(
                 (features, example.layout == "vertical", weight * (_WEIGHT_IF_SETTLED if is_settled else 1))
             )
-    names = table_features.NAMES
-    return estimators.fit_trees(names, data, count=150, depth=4, rate=0.12, seed=seed), estimators.fit_trees(
-        names, vertical, count=150, depth=4, rate=0.12, seed=seed
-    )
+    # Many small steps on few features each make the verdicts depend less on the seed.
+    fit = partial(estimators.fit_trees, table_features.NAMES, count=300, depth=5, rate=0.06, share=0.04, seed=seed)
+    return fit(data), fit(vertical)
 
 
 def fit_rows(cases: Sequence[Case]) -> Crf:
     tables = []
-    for example, sheet in cases:
+    for example, table in cases:
         if example.rows and example.layout != "vertical":
-            marked = markup.header_rows(sheet)
-            evidence = row_evidence.RowEvidence(sheet, marked, continuations.details(sheet, marked))
-            places = row_features.shown(sheet, evidence)
-            rows = [sheet.filled[at] for at in places]
+            marked = markup.header_rows(table)
+            evidence = row_evidence.RowEvidence(table, marked, continuations.details(table, marked))
+            places = row_features.shown(table, evidence)
+            rows = [table.filled[at] for at in places]
             # The CRF's job is to choose among the labels that are open, so settled rows get their settled label.
             labels = "".join(choices if len(choices := evidence.choices[r]) == 1 else example.rows[r] for r in rows)
             if any(len(evidence.choices[r]) > 1 for r in rows):
                 copies = _COPIES_IN_PAGE if example.in_page else 1
-                tables += [(row_features.describe(sheet, evidence, places), labels)] * copies
+                tables += [(row_features.describe(table, evidence, places), labels)] * copies
     return estimators.fit_crf(tables)
 
 
 def fit_cells(cases: Sequence[Case], seed: int) -> Trees:
     random = Random(seed)
-    cases = [(example, sheet) for example, sheet in cases if example.headers and example.layout and sheet.full]
+    cases = [(example, table) for example, table in cases if example.headers and example.layout and table.full]
     samples: list[Sample] = []
-    for (example, sheet), weight in zip(cases, _weights(cases), strict=True):
+    for (example, table), weight in zip(cases, _weights(cases), strict=True):
         vertical = example.layout == "vertical"
-        labels = "D" * len(sheet.cells) if vertical else example.rows or ""
-        if "D" not in labels or (not vertical and markup.header_rows(sheet)):
+        labels = "D" * len(table.cells) if vertical else example.rows or ""
+        if "D" not in labels or (not vertical and markup.header_rows(table)):
             continue
         headers = [r for r in range(labels.index("D")) if labels[r] == "H"]
-        body = [r for r in sheet.filled if labels[r] in "GDA"]
+        body = [r for r in table.filled if labels[r] in "GDA"]
         places = [
-            (at, place, (r, sheet.cells[r][place].column))
+            (at, place, (r, table.cells[r][place].column))
             for at, r in enumerate(body[:_CELLS_A_TABLE])
-            for place, found in enumerate(sheet.traits(r)[: roles.MOST_CELLS])
-            if roles.may_label(found, place) and (r, sheet.cells[r][place].column) not in example.unjudged
+            for place, found in enumerate(table.traits(r)[: roles.MOST_CELLS])
+            if roles.may_label(found, place) and (r, table.cells[r][place].column) not in example.unjudged
         ]
         if places:
-            describer = cell_features.Describer(sheet, headers, body, vertical)
+            describer = cell_features.Describer(table, headers, body, vertical)
             for at, place, slot in random.sample(places, min(len(places), _CELLS_A_TABLE)):
                 samples.append((describer.describe(at, place), slot in (example.headers or ()), weight))
-    return estimators.fit_trees(cell_features.NAMES, samples, count=40, depth=6, rate=0.22, seed=seed)
+    return estimators.fit_trees(cell_features.NAMES, samples, count=60, depth=8, rate=0.18, share=0.08, seed=seed)

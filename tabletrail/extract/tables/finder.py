@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from selectolax.lexbor import LexborNode
+
 from tabletrail.extract.html.cell import Cell
 from tabletrail.extract.html.context import Context
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader
 from tabletrail.extract.model import Link, RecordSet
 from tabletrail.extract.tables.captions import is_position
-from tabletrail.extract.tables.findings import TableFinding, findings
+from tabletrail.extract.tables.findings import TableFinding, TableJudge
 from tabletrail.extract.tables.grid import GridReader
 from tabletrail.extract.tables.records import TableRecords
 from tabletrail.extract.tables.records.columns import columns
-from tabletrail.extract.tables.structure.trained import Models
 
 
 class FoundTables(NamedTuple):
@@ -30,12 +31,18 @@ class FoundTables(NamedTuple):
         return [headers for headers in lone if all(headers != each.headers for each in self.record_sets)]
 
     @property
+    def taken(self) -> list[LexborNode]:
+        """The tables in which no other finder is to look."""
+        kept = (each for each in self.findings if each.drafts or each.is_absorbed or each.grid.refused)
+        return [finding.grid.element.node for finding in kept]
+
+    @property
     def refused(self) -> list[str]:
         return [_refusal(finding) for finding in self.findings if finding.grid.refused]
 
 
-def find_table_records(document: Document, reader: GridReader, models: Models, *, force_reef: bool) -> FoundTables:
-    found = findings(reader, models, force_reef=force_reef)
+def find_table_records(document: Document, reader: GridReader, judge: TableJudge) -> FoundTables:
+    found = judge.findings(reader)
     pairs = [(finding, draft) for finding in found for draft in finding.drafts]
     record_sets = [_table(*pair, document) for pair in pairs]
     positions = {id(draft): position for position, (_, draft) in enumerate(pairs)}

@@ -1,65 +1,124 @@
 """Goes through the tables of a page, and makes a finding of each."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from tabletrail.errors import PageError
 from tabletrail.extract.html.document import parse
-from tabletrail.extract.tables import boxes, captions, fixed_width, frozen, nested
+from tabletrail.extract.tables import boxes, captions, fixed_width, frozen, nested, templates
 from tabletrail.extract.tables.detached import DetachedHeaders
 from tabletrail.extract.tables.elements import TableElement
 from tabletrail.extract.tables.grid import MAX_CELLS, Grid, GridReader
 from tabletrail.extract.tables.model import TableFinding
 from tabletrail.extract.tables.records import drafts
-from tabletrail.extract.tables.structure import Structure, analyse, rules_out
+from tabletrail.extract.tables.structure import Structure, analyse, as_decided, rules_out
 from tabletrail.extract.tables.structure.trained import Models
 from tabletrail.extract.tables.trimming import trimmed
 
-__all__ = ["TableFinding", "findings"]
+__all__ = ["TableFinding", "TableJudge"]
 
 
-def findings(reader: GridReader, models: Models, *, force_reef: bool = False) -> list[TableFinding]:
-    """One for every table, in document order."""
-    found = _own_findings(reader, models, force_reef)
-    everything: list[TableFinding] = []
-    for element in reader.elements:
-        if not element.embeds:
-            everything.append(found[element])
-        elif element.node.tag != "pre":
-            everything += _in_frame(element, reader, models, force_reef)
-        elif not (element.parent and found[element.parent].drafts):
-            everything += _in_text(element, reader, models, force_reef)
-    captions.entitle(everything, reader.text)
-    return everything
+@dataclass(frozen=True)
+class TableJudge:
+    models: Models
+    force_reef: bool = False
+    verdicts: templates.Verdicts | None = None
+    """In a crawl, those of the site's templates. Tables then vote, too."""
+
+    def findings(self, reader: GridReader) -> list[TableFinding]:
+        """One for every table, in document order."""
+        found = self._own_findings(reader)
+        everything: list[TableFinding] = []
+        for element in reader.elements:
+            if not element.embeds:
+                everything.append(found[element])
+            elif element.node.tag != "pre":
+                everything += self._in_frame(element, reader)
+            elif not (element.parent and found[element.parent].drafts):
+                everything += self._in_text(element, reader)
+        captions.entitle(everything, reader.text)
+        return everything
+
+    def _own_findings(self, reader: GridReader) -> dict[TableElement, TableFinding]:
+        found: dict[TableElement, TableFinding] = {}
+        children: dict[TableElement, list[TableFinding]] = {}
+        joined, headers = frozen.join(reader), DetachedHeaders(reader)
+        for element in reader.elements:
+            if element.embeds:
+                continue
+            reason = joined[element] if element in joined else rules_out(element) or boxes.why_layout(element)
+            if reason and not (reason == boxes.STRIP and headers.awaits(element)):
+                if reason == boxes.STRIP and self.verdicts is not None:
+                    found[element] = self._finding(reader.grid(element), reason)  # It may be a list of one record.
+                else:
+                    found[element] = TableFinding(Grid(element), Structure(reason), is_absorbed=element in joined)
+                if reason in (boxes.STRIP, boxes.FRAME):
+                    headers.passed_over(element)
+                continue
+            grid, header = headers.joined(reader.grid(element))
+            if header:
+                found[header].reject("it is the header of the table after it", is_absorbed=True)
+            finding = found[element] = self._finding(trimmed(grid))
+            if finding.drafts and (around := _data_around(element, found)):
+                if nested.is_a_value(finding, found[around]):
+                    finding.reject("it is the value of a cell in the data table around it", is_absorbed=True)
+                else:
+                    children.setdefault(around, []).append(finding)
+        for around, inner in children.items():
+            if found[around].drafts:
+                nested.adopt(found[around], [finding for finding in inner if finding.drafts], reader.text)
+        return found
+
+    def _finding(self, grid: Grid, rejected: str = "") -> TableFinding:
+        """`rejected` is a reason that only the verdict of the table's template can overrule."""
+        structure = Structure(rejected) if rejected else analyse(grid, self.models, force_reef=self.force_reef)
+        finding = TableFinding(grid, structure)
+        if self.verdicts is not None and (vote := templates.vote(grid, structure)):
+            finding.vote = vote
+            if (verdict := self.verdicts.get(vote.template, vote.verdict)) != vote.verdict:
+                finding.structure = as_decided(grid, verdict, self.models)
+        if not finding.structure.rejected:
+            _make_records(finding)
+        return finding
+
+    def _in_text(self, pre: TableElement, reader: GridReader) -> Iterator[TableFinding]:
+        for rows in fixed_width.tables(pre.node):
+            grid = Grid(pre, rows=rows, has_spans=False)
+            reader.budget -= len(rows) * grid.width
+            if reader.budget < 0:
+                grid = Grid(pre, refused=f"it takes the page past the limit on cells ({MAX_CELLS:,})")
+            yield self._finding(grid)
+
+    def _in_frame(self, frame: TableElement, reader: GridReader) -> list[TableFinding]:
+        """The tables of a page that is written out in an attribute. They stand where the frame does."""
+        html = frame.attributes.get("srcdoc") or ""
+        try:
+            inner = GridReader(parse(html.encode(), "", "text/html; charset=utf-8"), reader.budget)
+        except PageError as error:
+            return [self._finding(Grid(frame, refused=str(error)))]
+        inner.elements = [element for element in inner.elements if element.node.tag != "iframe"]
+        found = self.findings(inner)
+        reader.budget = inner.budget
+        for finding in found:
+            finding.grid = replace(finding.grid, element=frame, caption="")
+        return found
 
 
-def _own_findings(reader: GridReader, models: Models, force_reef: bool) -> dict[TableElement, TableFinding]:
-    found: dict[TableElement, TableFinding] = {}
-    children: dict[TableElement, list[TableFinding]] = {}
-    joined, headers = frozen.join(reader), DetachedHeaders(reader)
-    for element in reader.elements:
-        if element.embeds:
-            continue
-        reason = joined[element] if element in joined else rules_out(element) or boxes.why_layout(element)
-        if reason and not (reason == boxes.STRIP and headers.awaits(element)):
-            found[element] = TableFinding(Grid(element), Structure(reason))
-            if reason in (boxes.STRIP, boxes.FRAME):
-                headers.passed_over(element)
-            continue
-        grid, header = headers.joined(reader.grid(element))
-        if header:
-            found[header].reject("it is the header of the table after it")
-        finding = found[element] = _finding(trimmed(grid), models, force_reef)
-        if finding.drafts and (around := _data_around(element, found)):
-            if nested.is_a_value(finding, found[around]):
-                finding.reject("it is the value of a cell in the data table around it")
-            else:
-                children.setdefault(around, []).append(finding)
-    for around, inner in children.items():
-        if found[around].drafts:
-            nested.adopt(found[around], [finding for finding in inner if finding.drafts], reader.text)
-    return found
+def _make_records(finding: TableFinding) -> None:
+    grid = finding.grid
+    finding.drafts = drafts(grid, finding.structure)
+    if not finding.drafts:
+        finding.reject("its records are empty")
+    elif len(finding.drafts) * len(grid.rows) * grid.width > MAX_CELLS:
+        # Each of its tables carries the labels of the whole grid.
+        grid.refused = f"it starts again under other headers {len(finding.drafts):,} times, which is past the limit"
+        finding.reject(grid.refused)
+    elif grid.element.tables and nested.only_holds_tables(finding):
+        finding.reject("it only sets out the tables in it")
+    else:
+        finding.drafts[0].notes += grid.notes
 
 
 def _data_around(element: TableElement, found: dict[TableElement, TableFinding]) -> TableElement | None:
@@ -67,44 +126,3 @@ def _data_around(element: TableElement, found: dict[TableElement, TableFinding])
     if around and not found[around].drafts:
         around = around.parent  # A box may stand between the two.
     return around if around and found[around].drafts else None
-
-
-def _finding(grid: Grid, models: Models, force_reef: bool) -> TableFinding:
-    finding = TableFinding(grid, analyse(grid, models, force_reef=force_reef))
-    if not finding.structure.rejected:
-        finding.drafts = drafts(grid, finding.structure)
-        if not finding.drafts:
-            finding.reject("its records are empty")
-        elif len(finding.drafts) * len(grid.rows) * grid.width > MAX_CELLS:
-            # Each of its tables carries the labels of the whole grid.
-            grid.refused = f"it starts again under other headers {len(finding.drafts):,} times, which is past the limit"
-            finding.reject(grid.refused)
-        elif grid.element.tables and nested.only_holds_tables(finding):
-            finding.reject("it only sets out the tables in it")
-        else:
-            finding.drafts[0].notes += grid.notes
-    return finding
-
-
-def _in_text(pre: TableElement, reader: GridReader, models: Models, force_reef: bool) -> Iterator[TableFinding]:
-    for rows in fixed_width.tables(pre.node):
-        grid = Grid(pre, rows=rows, has_spans=False)
-        reader.budget -= len(rows) * grid.width
-        if reader.budget < 0:
-            grid = Grid(pre, refused=f"it takes the page past the limit on cells ({MAX_CELLS:,})")
-        yield _finding(grid, models, force_reef)
-
-
-def _in_frame(frame: TableElement, reader: GridReader, models: Models, force_reef: bool) -> list[TableFinding]:
-    """The tables of a page that is written out in an attribute. They stand where the frame does."""
-    html = frame.attributes.get("srcdoc") or ""
-    try:
-        inner = GridReader(parse(html.encode(), "", "text/html; charset=utf-8"), reader.budget)
-    except PageError as error:
-        return [_finding(Grid(frame, refused=str(error)), models, force_reef)]
-    inner.elements = [element for element in inner.elements if element.node.tag != "iframe"]
-    found = findings(inner, models, force_reef=force_reef)
-    reader.budget = inner.budget
-    for finding in found:
-        finding.grid = replace(finding.grid, element=frame, caption="")
-    return found

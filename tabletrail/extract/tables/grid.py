@@ -62,12 +62,6 @@ class Grid(CellGrid):
     """Why the table was not read, if it is past a limit. It then has no rows."""
 
 
-def grids(document: Document) -> Iterator[Grid]:
-    """The grid of every table, in document order."""
-    reader = GridReader(document)
-    return map(reader.grid, reader.elements)
-
-
 def renumbered(rows: list[list[Cell]]) -> list[list[Cell]]:
     """Copies of rearranged cells, each with the place and the spans of the slots that it now fills."""
     copies: dict[int, Cell] = {}

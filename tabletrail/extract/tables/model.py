@@ -3,6 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tabletrail.extract.model import Vote
 from tabletrail.extract.tables.grid import Grid
 from tabletrail.extract.tables.records import TableRecords
 from tabletrail.extract.tables.structure import Structure
@@ -13,6 +14,9 @@ class TableFinding(Struct):
     structure: Structure
     drafts: list[TableRecords] = []
     """Empty if the table is rejected."""
+    is_absorbed: bool = False
+    """Whether it is rejected because its cells are in another table's records."""
+    vote: Vote | None = None
 
     @property
     def row_labels(self) -> str:
@@ -29,6 +33,6 @@ class TableFinding(Struct):
         source_row = {r: position for position, r in enumerate(grid.source_order or range(len(grid.rows)))}
         return sorted((source_row[r], c + grid.columns_dropped) for r, c in slots if r in source_row)
 
-    def reject(self, reason: str) -> None:
+    def reject(self, reason: str, *, is_absorbed: bool = False) -> None:
         self.structure = replace(self.structure, rejected=reason, row_labels="", header_cells=())
-        self.drafts = []
+        self.drafts, self.is_absorbed = [], is_absorbed

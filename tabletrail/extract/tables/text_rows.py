@@ -8,8 +8,8 @@ from tabletrail.extract.model import RecordSet
 from tabletrail.extract.tables.grid import CellGrid
 from tabletrail.extract.tables.records import TableRecords, drafts
 from tabletrail.extract.tables.structure import Structure, layouts
-from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.trained import Models
+from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 
 Span = tuple[int, int, int, int]
 """A merged cell: its row, column, rowspan and colspan."""

@@ -4,6 +4,7 @@ ALTER TABLE _tabletrail.frontier
     ADD paused boolean NOT NULL DEFAULT false,  -- whether the last run left the pass open on purpose
     ADD fresh_from bigint NOT NULL DEFAULT 0,  -- pages of this pass that an earlier run read must be read again
     ADD followed text[] NOT NULL DEFAULT '{}',  -- the classes of links that have led to data
+    ADD verdicts jsonb NOT NULL DEFAULT '{}',  -- how each template's tables are read, where its pages disagreed
     ADD ignored_parameters text[] NOT NULL DEFAULT '{}';  -- the query parameters found to carry no meaning
 
 -- Sites that are already stored keep their pages: all the links in their records, and any search from the start page.

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from tabletrail.errors import BusyError
+from tabletrail.extract.model import Verdict
 from tabletrail.store.pages import snapshots
 from tabletrail.store.pages.records import Known, PageRecord, Reading, Summary
 from tabletrail.store.pages.stored import PAGE_COLUMNS
@@ -93,6 +94,10 @@ class Frontier(snapshots.StoredReadings):
     def ignore(self, parameters: Sequence[str]) -> None:
         self.commit()  # Pages that wait to be saved have the parameters in their links, too.
         super().ignore(parameters)
+
+    def save_verdicts(self, verdicts: dict[str, Verdict]) -> None:
+        self.commit()  # Pages that wait to be saved must be read again, too.
+        super().save_verdicts(verdicts)
 
     def look_up(self, keys: Sequence[str]) -> list[Known]:
         if not self._batch.keys().isdisjoint(keys):

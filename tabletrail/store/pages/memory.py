@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from tabletrail.extract.model import Line, RecordSet
+from tabletrail.extract.model import Line, RecordSet, Verdict
 from tabletrail.graph.source import Outline, Visit
 from tabletrail.store.pages.protocols import Rereadings
 from tabletrail.store.pages.records import Known, PageRecord, Reading, StoredBody, Summary, decompress
@@ -18,6 +18,7 @@ class PagesInMemory:
         self._pages: dict[str, PageRecord] = {}
         self._readings: dict[int, Reading] = {}
         self._ignored: list[str] = []
+        self._verdicts: dict[str, Verdict] = {}
         self._stylesheets: dict[str, str] = {}
 
     def look_up(self, keys: Sequence[str]) -> list[Known]:
@@ -42,6 +43,12 @@ class PagesInMemory:
 
     def ignore(self, parameters: Sequence[str]) -> None:
         self._ignored += parameters
+
+    def verdicts(self) -> dict[str, Verdict]:
+        return self._verdicts.copy()
+
+    def save_verdicts(self, verdicts: dict[str, Verdict]) -> None:
+        self._verdicts |= verdicts
 
     def stylesheets(self) -> dict[str, str]:
         return self._stylesheets.copy()

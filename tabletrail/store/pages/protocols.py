@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Protocol
 
-from tabletrail.extract.model import RecordSet
+from tabletrail.extract.model import RecordSet, Verdict
 from tabletrail.store.pages.records import Known, PageRecord, Reading, StoredBody
 
 Rereadings = Sequence[tuple[int, Reading]]
@@ -15,6 +15,11 @@ class Rereadable(Protocol):
         """The query parameters that were found to carry no meaning on the site."""
 
     def ignore(self, parameters: Sequence[str]) -> None: ...
+
+    def verdicts(self) -> dict[str, Verdict]:
+        """How the tables of each template are read, where its pages disagreed."""
+
+    def save_verdicts(self, verdicts: dict[str, Verdict]) -> None: ...
 
     def stylesheets(self) -> dict[str, str]:
         """By address, the rules of the site's linked stylesheets that hide or show text."""

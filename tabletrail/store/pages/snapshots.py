@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec import convert
 from msgspec.json import encode
 from msgspec.structs import astuple
 
+from tabletrail.extract.model import Verdict, Vote
 from tabletrail.store.pages.protocols import Rereadings
 from tabletrail.store.pages.records import Reading, StoredBody, decompress
 from tabletrail.store.pages.stored import StoredPages
@@ -87,6 +89,23 @@ class StoredReadings(StoredPages):
             "UPDATE _tabletrail.frontier SET ignored_parameters = ignored_parameters || %s::text[] WHERE site_id = %s",
             [list(parameters), self._site_id],
         )
+
+    def verdicts(self) -> dict[str, Verdict]:
+        return self._frontier("verdicts", dict[str, Verdict]())
+
+    def save_verdicts(self, verdicts: dict[str, Verdict]) -> None:
+        update = "UPDATE _tabletrail.frontier SET verdicts = verdicts || %s::jsonb WHERE site_id = %s"
+        self._connection.execute(update, [encode(verdicts).decode(), self._site_id])
+
+    def votes(self) -> list[tuple[int, list[Vote]]]:
+        """Those of each page, after its depth."""
+        rows = self._connection.execute(
+            """SELECT p.depth, s.outline -> 'page' -> 'votes'
+            FROM _tabletrail.page AS p JOIN _tabletrail.snapshot AS s ON s.id = p.snapshot_id
+            WHERE p.site_id = %s AND p.state <> 'unlinked' """,
+            [self._site_id],
+        )
+        return [(depth, convert(votes, list[Vote])) for depth, votes in rows if votes]
 
     def stylesheets(self) -> dict[str, str]:
         select = "SELECT url, rules FROM _tabletrail.stylesheet WHERE site_id = %s"

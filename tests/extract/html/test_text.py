@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tabletrail.extract.html import cell as flags
 from tabletrail.extract.html.document import parse
-from tabletrail.extract.tables.grid import grids
+from tests.extract.tables.support import grids
 
 
 def cell(content, css="", attributes=""):

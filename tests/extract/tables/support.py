@@ -40,3 +40,8 @@ def labels(*rows):
     found = structure(*rows)
     assert not found.rejected
     return found.row_labels
+
+
+def grids(document):
+    reader = GridReader(document)
+    return map(reader.grid, reader.elements)

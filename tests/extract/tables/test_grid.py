@@ -6,7 +6,7 @@ from tabletrail.errors import PageError
 from tabletrail.extract.html import document
 from tabletrail.extract.html.cell import HIDDEN_ROW, TH
 from tabletrail.extract.html.document import parse
-from tabletrail.extract.tables.grid import grids
+from tests.extract.tables.support import grids
 
 
 def read(html):

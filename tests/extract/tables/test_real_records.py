@@ -11,11 +11,11 @@ PLAIN = ["Ship|Port|Seats", *SHIPS]
 
 
 def sets(markup):
-    return read(f"<!doctype html><meta charset=utf-8>{markup}").tables
+    return [each for each in read(f"<!doctype html><meta charset=utf-8>{markup}").tables if each.finder == "table"]
 
 
 def lines(*markup):
-    [table] = sets(markup[0] if len(markup) == 1 else html(*markup))
+    [table] = read("<meta charset=utf-8>" + (markup[0] if len(markup) == 1 else html(*markup))).tables
     return ["|".join(row).replace("\n", " ") for row in (table.headers, *table.rows)]
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from tabletrail.extract.html.cell import TH
 from tabletrail.extract.html.document import parse
-from tabletrail.extract.tables.grid import grids
 from tabletrail.extract.tables.records import drafts
 from tabletrail.extract.tables.structure import Structure
+from tests.extract.tables.support import grids
 
 
 def html_row(row):

@@ -146,7 +146,11 @@ def _set_notes_aside(section: _Section) -> None:
 
 def _is_remark(text: str) -> bool:
     is_sentence = text.count(" ") >= _WORDS_OF_A_REMARK or (text[-1] in ".!" and text.count(" ") > 2)
-    return is_sentence or (text[0] in "([" and text[-1] in ")]" and " " in text) or bool(words.REMARK.match(text))
+    return (
+        is_sentence
+        or (text[0] in "([（" and text[-1] in ")]）" and (" " in text or "：" in text))
+        or bool(words.REMARK.match(text))
+    )
 
 
 def _further_columns(section: _Section) -> list[CellColumn]:

@@ -55,7 +55,7 @@ def decode(rows: Sequence[Mapping[str, float]]) -> str | None:
 
 def _viterbi(rows: Sequence[Mapping[str, float]]) -> str | None:
     scores = {_START: 0.0}
-    trail: list[dict[str, tuple[str, str]]] = []
+    history: list[dict[str, tuple[str, str]]] = []
     for row in rows:
         reached: dict[str, float] = {}
         steps: dict[str, tuple[str, str]] = {}
@@ -66,12 +66,12 @@ def _viterbi(rows: Sequence[Mapping[str, float]]) -> str | None:
                 if target and (target not in reached or score + gain > reached[target]):
                     reached[target], steps[target] = score + gain, (state, label)
         scores = reached
-        trail.append(steps)
+        history.append(steps)
     ends = [state for state in _ACCEPTING if state in scores]
     if not ends:
         return None
     state, labels = max(ends, key=scores.__getitem__), []
-    for steps in reversed(trail):
+    for steps in reversed(history):
         state, label = steps[state]
         labels.append(label)
     return "".join(reversed(labels))

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from tabletrail.extract.html import cell as flags
 from tabletrail.extract.tables.structure import traits
-from tabletrail.extract.tables.structure.sheet import TraitGrid
+from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 
 _PROFILE = "kind label emphasis colon digits background centred link wide tall key_class".split()
 _NEIGHBOURS = ("own", "left", "right", "above", "below", "second_left", "second_right", "usual", "usual_right", "top")
@@ -25,16 +25,16 @@ def profile(found: int) -> tuple[int, ...]:
 
 
 class Describer:
-    def __init__(self, sheet: TraitGrid, headers: list[int], body: list[int], vertical: bool) -> None:
+    def __init__(self, table: TraitGrid, headers: list[int], body: list[int], vertical: bool) -> None:
         """`headers` are the header rows at the top, and `body` the rows under them."""
-        self._sheet = sheet
-        self._table = (vertical, len(headers), min(len(body), 2 * _FAR), min(sheet.width, 2 * _FAR))
+        self._table = table
+        self._shape = (vertical, len(headers), min(len(body), 2 * _FAR), min(table.width, 2 * _FAR))
         self._body = body
-        self._top = sheet.grid.rows[headers[-1] if headers else body[0]]
+        self._top = table.grid.rows[headers[-1] if headers else body[0]]
         sample = body[: 2 * _FAR]
         columns: dict[int, list[tuple[str, int]]] = {}
         for r in sample:
-            for cell, found in zip(sheet.cells[r], sheet.traits(r), strict=True):
+            for cell, found in zip(table.cells[r], table.traits(r), strict=True):
                 columns.setdefault(cell.column, []).append((cell.text, traits.label_level(found)))
         self._columns = {
             column: (
@@ -45,26 +45,26 @@ class Describer:
             for column, cells in columns.items()
         }
         self._first_numeric = min(
-            (c for c, found in sheet.usual.items() if found & traits.FIGURES), default=sheet.width + _FAR
+            (c for c, found in table.usual.items() if found & traits.FIGURES), default=table.width + _FAR
         )
 
     def describe(self, at: int, place: int) -> list[float]:
         """A value for each of NAMES, for the cell at `place` in the row `body[at]`."""
-        sheet, body = self._sheet, self._body
+        table, body = self._table, self._body
         r = body[at]
-        cells, row = sheet.cells[r], sheet.traits(r)
+        cells, row = table.cells[r], table.traits(r)
         cell = cells[place]
         before, after = row[max(place - _FAR, 0) : place], row[place + 1 : place + 1 + _FAR]
-        slots = sheet.grid.rows
+        slots = table.grid.rows
         values: list[float] = [
-            *self._table,
+            *self._shape,
             min(at, _FAR),
             min(len(body) - 1 - at, _FAR),
             cell.column,
             place,
             len(after),
             min(len(cells), 2 * _FAR),
-            cell.colspan / sheet.width,
+            cell.colspan / table.width,
             cell.column - place,
             min(len(cell.text), 100),
             min(len(cells[place + 1].text), 100) if after else 0,
@@ -76,15 +76,15 @@ class Describer:
         ]
         for found in (
             row[place],
-            before[-1] if before else sheet.traits_of(slots[r][cell.column - 1]) if cell.column else 0,
+            before[-1] if before else table.traits_of(slots[r][cell.column - 1]) if cell.column else 0,
             after[0] if after else 0,
-            sheet.traits_of(slots[body[at - 1]][cell.column]) if at else 0,
-            sheet.traits_of(slots[r + cell.rowspan][cell.column]) if r + cell.rowspan < len(slots) else 0,
+            table.traits_of(slots[body[at - 1]][cell.column]) if at else 0,
+            table.traits_of(slots[r + cell.rowspan][cell.column]) if r + cell.rowspan < len(slots) else 0,
             before[-2] if len(before) > 1 else 0,
             after[1] if len(after) > 1 else 0,
-            sheet.usual.get(cell.column, 0),
-            sheet.usual.get(cell.column + cell.colspan, 0),
-            sheet.traits_of(self._top[cell.column]),
+            table.usual.get(cell.column, 0),
+            table.usual.get(cell.column + cell.colspan, 0),
+            table.traits_of(self._top[cell.column]),
         ):
             values += profile(found)
         return values

@@ -8,7 +8,7 @@ from tabletrail.extract.html.cell import Cell
 from tabletrail.extract.tables.structure import traits
 from tabletrail.extract.tables.structure.model import Split
 from tabletrail.extract.tables.structure.reef import Fitness, Floats, Masks, Reef, two_means
-from tabletrail.extract.tables.structure.sheet import TraitGrid
+from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 
 # The silhouette is quadratic in cells, and headers are at the top and the left.
 _MOST_ROWS, _MOST_CELLS = 8, 7
@@ -17,12 +17,12 @@ _SEED = 0
 _TRAITS = [bit for bit in traits.BITS.values() if not bit & traits.LABEL]
 
 
-def split(sheet: TraitGrid, *, search: bool = True) -> Split:
+def split(table: TraitGrid, *, search: bool = True) -> Split:
     """The headers of a table that has rows of several cells. Without `search`, this is 2-means on every feature."""
-    cells = [cell for r in sheet.full[:_MOST_ROWS] for cell in sheet.cells[r][:_MOST_CELLS]]
+    cells = [cell for r in table.full[:_MOST_ROWS] for cell in table.cells[r][:_MOST_CELLS]]
     row_numbers, rows = np.unique([cell.row for cell in cells], return_inverse=True)
     column_numbers, columns = np.unique([cell.column for cell in cells], return_inverse=True)
-    plain = _scaled(np.array([_features(sheet, cell) for cell in cells], np.float32))
+    plain = _scaled(np.array([_features(table, cell) for cell in cells], np.float32))
     by_row, by_column = _deviations(plain, rows), _deviations(plain, columns)
     points = _scaled(np.hstack([plain, by_row, by_column, np.abs(plain - plain.mean(axis=0))]))
     start = (rows == 0) | (columns == 0)
@@ -37,12 +37,12 @@ def split(sheet: TraitGrid, *, search: bool = True) -> Split:
     return Split(row_numbers[:top].tolist(), column_numbers[left].tolist(), bool(vertical))
 
 
-def _features(sheet: TraitGrid, cell: Cell) -> list[float]:
+def _features(table: TraitGrid, cell: Cell) -> list[float]:
     """Visual, structural and syntactic features are the cell's traits. Lexical ones count its characters.
 
     Position is left out: with it, some coral would fit any shape that the prior asks for.
     """
-    found, text = sheet.traits_of(cell), cell.text[:100]
+    found, text = table.traits_of(cell), cell.text[:100]
     characters = (sum(map(test, text)) / len(text) for test in (str.isalpha, str.isdigit, str.isupper, str.isspace))
     return [*(bool(found & bit) for bit in _TRAITS), *characters, len(text)]
 

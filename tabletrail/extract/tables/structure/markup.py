@@ -3,9 +3,21 @@
 import re
 from itertools import islice
 
-from tabletrail.extract.html.cell import ALL_LINK, BACKGROUND, BOLD, CONTROL, LINK, NESTED, SCOPE_ROW, TH, THEAD, Cell
+from tabletrail.extract.html.cell import (
+    ALL_LINK,
+    ALT_TEXT,
+    BACKGROUND,
+    BOLD,
+    CONTROL,
+    LINK,
+    NESTED,
+    SCOPE_ROW,
+    TH,
+    THEAD,
+    Cell,
+)
 from tabletrail.extract.tables.structure import traits, words
-from tabletrail.extract.tables.structure.sheet import TraitGrid
+from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 
 _DIGIT = re.compile(r"\d")
 _FIGURE = re.compile(r"[-+−]?\d(?:[\d.,' ]*\d)?")
@@ -26,21 +38,21 @@ def is_header_row(cells: list[Cell]) -> bool:
     return bool(cells[0].flags & THEAD) or all(cell.flags & (TH | SCOPE_ROW) == TH for cell in cells)
 
 
-def header_rows(sheet: TraitGrid) -> list[int]:
+def header_rows(table: TraitGrid) -> list[int]:
     """The rows that tags or styles mark as column headers."""
-    rows = _tagged_headers(sheet) or _styled_header(sheet)
-    return [] if rows and is_record(sheet, rows[0]) else rows
+    rows = _tagged_headers(table) or _styled_header(table)
+    return [] if rows and is_record(table, rows[0]) else rows
 
 
-def is_record(sheet: TraitGrid, r: int) -> bool:
+def is_record(table: TraitGrid, r: int) -> bool:
     """Whether a row at the top, however it is marked, has dates, amounts or codes just where the rows below have them.
 
     The headers of a matrix are figures too, but are all of one form, and have words or nothing in their corner.
     """
-    cells = sheet.cells[r][:_MOST_CELLS]
+    cells = table.cells[r][:_MOST_CELLS]
     if len(cells) < 2 or cells[0].column or not any(_DIGIT.search(cell.text) for cell in cells):
         return False
-    below = list(islice((sheet.grid.rows[other] for other in sheet.full if other > r), _MOST_TITLE_ROWS))
+    below = list(islice((table.grid.rows[other] for other in table.full if other > r), _MOST_TITLE_ROWS))
     forms = []
     for cell in cells:
         usual = [_form(row[cell.column].text) for row in below if row[cell.column].text]
@@ -67,31 +79,31 @@ def _form(text: str) -> str:
     return _FIGURE.sub("0", text) if kind & (traits.NUMERIC | traits.CODE) and _DIGIT.search(text) else ""
 
 
-def _tagged_headers(sheet: TraitGrid) -> list[int]:
+def _tagged_headers(table: TraitGrid) -> list[int]:
     """They are at the top of the table, or under its titles."""
-    if sheet.full and sheet.filled.index(sheet.full[0]) > _MOST_TITLE_ROWS:
+    if table.full and table.filled.index(table.full[0]) > _MOST_TITLE_ROWS:
         return []
     found: list[int] = []
-    for r in sheet.filled:
-        cells = sheet.cells[r]
-        if _heads_columns(sheet, r):
+    for r in table.filled:
+        cells = table.cells[r]
+        if _heads_columns(table, r):
             found.append(r)
-        elif found or len(cells) > 1 or not sheet.full:
+        elif found or len(cells) > 1 or not table.full:
             return found
     # Where every row is marked, the marks tell nothing.
-    return found if len(found) == 1 or _is_thead(sheet, found) else []
+    return found if len(found) == 1 or _is_thead(table, found) else []
 
 
-def _is_thead(sheet: TraitGrid, rows: list[int]) -> bool:
-    ends = [cell for r in rows for cell in (sheet.cells[r][0], sheet.cells[r][-1])]
+def _is_thead(table: TraitGrid, rows: list[int]) -> bool:
+    ends = [cell for r in rows for cell in (table.cells[r][0], table.cells[r][-1])]
     return len(rows) <= _MOST_TITLE_ROWS and all(cell.flags & (THEAD | TH) == THEAD | TH for cell in ends)
 
 
-def _styled_header(sheet: TraitGrid) -> list[int]:
+def _styled_header(table: TraitGrid) -> list[int]:
     """The top row, if its style alone sets it over plain records that fill the same columns."""
-    if len(sheet.full) < 2 or sheet.filled.index(sheet.full[0]) > 1:
+    if len(table.full) < 2 or table.filled.index(table.full[0]) > 1:
         return []
-    top, *body = (sheet.cells[r] for r in sheet.full[: 1 + _MOST_TITLE_ROWS])
+    top, *body = (table.cells[r] for r in table.full[: 1 + _MOST_TITLE_ROWS])
     below = [cell for cells in body for cell in cells]
     if not _is_flat(top) or not _is_flat(body[0]) or any(len(cell.text) > _LONGEST_KEY for cell in top):
         return []
@@ -103,63 +115,63 @@ def _styled_header(sheet: TraitGrid) -> list[int]:
     is_words = not any(cell.text[0].isdigit() for cell in top) and not all(cell.text[-1].isdigit() for cell in top)
     # Over a single record, shading may only be the first of two colours that take turns.
     is_styled = is_bold or is_called or (is_shaded and len(body) > 1)
-    return sheet.full[:1] if is_styled and is_words and len(body[0]) <= len(top) else []
+    return table.full[:1] if is_styled and is_words and len(body[0]) <= len(top) else []
 
 
 def _is_flat(cells: list[Cell]) -> bool:
     return all(cell.colspan == cell.rowspan == 1 for cell in cells)
 
 
-def _heads_columns(sheet: TraitGrid, r: int) -> bool:
-    cells = sheet.cells[r]
+def _heads_columns(table: TraitGrid, r: int) -> bool:
+    cells = table.cells[r]
     if not is_header_row(cells) or any(len(cell.text) > _LONGEST_HEADER for cell in cells):
         return False
-    row = sheet.grid.rows[r]
-    if len(cells) > 1 or sheet.width == 1:
+    row = table.grid.rows[r]
+    if len(cells) > 1 or table.width == 1:
         # Keys whose values are all blank, or all form fields, are no header row.
         are_keys = len(row) == 2 * len(cells) and not any(cell.flags & (TH | THEAD) for cell in row[1::2])
-        return not (are_keys and r + 1 < len(sheet.cells) and sheet.grid.rows[r + 1][0].flags & TH)
+        return not (are_keys and r + 1 < len(table.cells) and table.grid.rows[r + 1][0].flags & TH)
     # One header beside blank ones, as over a column of icons, and not a title or a key with no value.
     return cells[0].colspan == 1 and all(cell.flags & (TH | THEAD) for cell in row)
 
 
-def is_listing(sheet: TraitGrid, headers: list[int]) -> bool:
+def is_listing(table: TraitGrid, headers: list[int]) -> bool:
     """Whether the header rows stand over records. With a blank corner, they may name things that are compared."""
-    body = list(islice((r for r in sheet.full if r > headers[-1]), _MOST_TITLE_ROWS))
-    firsts = [sheet.grid.rows[r][0] for r in body]
-    if len(body) < 2 or sheet.grid.rows[headers[0]][0].text or len(headers) > 1:
+    body = list(islice((r for r in table.full if r > headers[-1]), _MOST_TITLE_ROWS))
+    firsts = [table.grid.rows[r][0] for r in body]
+    if len(body) < 2 or table.grid.rows[headers[0]][0].text or len(headers) > 1:
         return True
     return not all(cell.text[:1].isalpha() and not cell.flags & LINK for cell in firsts)
 
 
-def heads_records(sheet: TraitGrid, headers: list[int]) -> bool:
+def heads_records(table: TraitGrid, headers: list[int]) -> bool:
     """Whether the header rows stand over values, and not mostly over menus, form fields or the columns of a page."""
-    if not headers or not sheet.full:
+    if not headers or not table.full:
         return False
-    rows = islice((r for r in sheet.filled if r > headers[-1]), _MOST_TITLE_ROWS)
-    cells = [cell for r in rows for cell in sheet.cells[r]]
+    rows = islice((r for r in table.filled if r > headers[-1]), _MOST_TITLE_ROWS)
+    cells = [cell for r in rows for cell in table.cells[r]]
     panels = sum(_is_menu(cell) or len(cell.text) > _LONGEST_VALUE for cell in cells)
-    return 2 * panels <= len(cells) or bool(sheet.cells[headers[0]][0].flags & THEAD)
+    return 2 * panels <= len(cells) or bool(table.cells[headers[0]][0].flags & THEAD)
 
 
-def heads_pairs(sheet: TraitGrid, headers: list[int]) -> bool:
+def heads_pairs(table: TraitGrid, headers: list[int]) -> bool:
     """Whether the headers only say, as "Property" and "Value" do, that keys and values follow."""
-    texts = [cell.text for cell in sheet.cells[headers[-1]]]
-    is_repeated = len(texts) == sheet.width and texts == texts[:2] * (len(texts) // 2)
+    texts = [cell.text for cell in table.cells[headers[-1]]]
+    is_repeated = len(texts) == table.width and texts == texts[:2] * (len(texts) // 2)
     return is_repeated and bool(words.KEY_AND_VALUE.fullmatch("\t".join(texts[:2])))
 
 
-def alternating_keys(sheet: TraitGrid) -> list[Cell]:
+def alternating_keys(table: TraitGrid) -> list[Cell]:
     """The keys, if each row has several, each before its value.
 
     Two of three things must show it: the keys' style, their wording, and values that differ in form down a column.
     """
-    rows = [r for r in sheet.sample if len(sheet.cells[r]) > 1]
-    if sheet.width < 4 or not rows or len(sheet.cells[rows[0]]) < 4:
+    rows = [r for r in table.sample if len(table.cells[r]) > 1]
+    if table.width < 4 or not rows or len(table.cells[rows[0]]) < 4:
         return []
-    columns = sorted({cell.column for r in rows for cell in sheet.cells[r]})
+    columns = sorted({cell.column for r in rows for cell in table.cells[r]})
     keys, values = (
-        [cell for r in rows for cell in sheet.cells[r] if cell.column in side] for side in (columns[::2], columns[1::2])
+        [cell for r in rows for cell in table.cells[r] if cell.column in side] for side in (columns[::2], columns[1::2])
     )
     if len(columns) % 2 or len({cell.text for cell in keys}) < len(keys) or len(values) > len(keys):
         return []
@@ -167,40 +179,26 @@ def alternating_keys(sheet: TraitGrid) -> list[Cell]:
         return []
     key_looks, value_looks = ({(cell.flags & _KEY_STYLES, cell.look) for cell in side} for side in (keys, values))
     is_styled = len({flags for flags, _ in key_looks}) == 1 and key_looks.isdisjoint(value_looks)
-    is_worded = sum(traits.label_level(sheet.traits_of(cell)) for cell in keys) >= 2.5 * len(keys)
+    is_worded = sum(traits.label_level(table.traits_of(cell)) for cell in keys) >= 2.5 * len(keys)
     forms = {(cell.column, _form(cell.text)) for cell in values}
-    is_mixed = len(forms) >= 1.5 * len(columns[1::2]) and any(_form(cell.text) for cell in sheet.cells[rows[0]][1::2])
+    is_mixed = len(forms) >= 1.5 * len(columns[1::2]) and any(_form(cell.text) for cell in table.cells[rows[0]][1::2])
     if is_styled + is_worded + is_mixed < 2:
         return []
-    return [cell for r in sheet.full for cell in sheet.cells[r] if cell.column in columns[::2]]
+    return [cell for r in table.full for cell in table.cells[r] if cell.column in columns[::2]]
 
 
-def titles_pairs(sheet: TraitGrid, headers: list[int]) -> bool:
+def titles_pairs(table: TraitGrid, headers: list[int]) -> bool:
     """Whether the only header is a title that was not made to span the table, over keys that end in colons."""
-    if sheet.width != 2 or len(headers) != 1 or sheet.grid.rows[headers[0]][1].text:
+    if table.width != 2 or len(headers) != 1 or table.grid.rows[headers[0]][1].text:
         return False
-    colons = [sheet.cells[r][0].text[-1] in ":：" for r in sheet.full[:_ROWS_UNDER_A_TITLE]]
+    colons = [table.cells[r][0].text[-1] in ":：" for r in table.full[:_ROWS_UNDER_A_TITLE]]
     return len(colons) > 1 and 2 * sum(colons) > len(colons)
 
 
-def keys_after_remarks(sheet: TraitGrid) -> list[Cell]:
-    """The keys, if each row ends in a <th> and its value, and some open with a remark that explains the key."""
-    if sheet.width != 3 or len(sheet.full) < 2:
-        return []
-    keys = []
-    for r in sheet.full:
-        remark, key, value = sheet.grid.rows[r]
-        is_pair = key.text and key.column == 1 and key.flags & TH and not value.flags & TH
-        if not is_pair or 0 < len(remark.text) <= _LONGEST_KEY:
-            return []
-        keys.append(key)
-    return keys if any(sheet.grid.rows[key.row][0].text for key in keys) else []
-
-
-def is_plain_column(sheet: TraitGrid) -> bool:
+def is_plain_column(table: TraitGrid) -> bool:
     """Whether the cells under a single header are values, and not the menus or panels of a side bar."""
-    return not any(_is_menu(sheet.cells[r][0]) for r in sheet.sample[1:]) or bool(
-        sheet.cells[sheet.filled[0]][0].flags & THEAD
+    return not any(_is_menu(table.cells[r][0]) for r in table.sample[1:]) or bool(
+        table.cells[table.filled[0]][0].flags & THEAD
     )
 
 
@@ -223,31 +221,31 @@ def is_lone_key(cell: Cell) -> bool:
     return is_key(cell) or (bool(cell.flags & BOLD) and not cell.column)
 
 
-def is_keyed(sheet: TraitGrid) -> bool:
+def is_keyed(table: TraitGrid) -> bool:
     """Whether every row that has several cells is marked keys, each before one value."""
-    rows = [sheet.cells[r] for r in sheet.full]
-    return bool(rows) and (all(map(_is_pairs, rows)) or _has_bold_keys(rows)) and not opens_with_figures(sheet)
+    rows = [table.cells[r] for r in table.full]
+    return bool(rows) and (all(map(_is_pairs, rows)) or _has_bold_keys(rows)) and not opens_with_figures(table)
 
 
-def opens_with_figures(sheet: TraitGrid) -> bool:
+def opens_with_figures(table: TraitGrid) -> bool:
     """Rows that open with "1 star", "2 stars" and so on have a column of values there, however it is marked."""
-    rows = sheet.full
-    if len(rows) > 3 and words.find_total(sheet.cells[rows[-1]][0].text) >= 0:
+    rows = table.full
+    if len(rows) > 3 and words.find_total(table.cells[rows[-1]][0].text) >= 0:
         rows = rows[:-1]
-    return len(rows) > 2 and all(sheet.cells[r][0].text[0].isdigit() for r in rows)
+    return len(rows) > 2 and all(table.cells[r][0].text[0].isdigit() for r in rows)
 
 
-def has_keys(sheet: TraitGrid) -> bool:
+def has_keys(table: TraitGrid) -> bool:
     """Whether the table is keyed, and its values are not mostly menus, form fields or tables."""
-    if (sheet.element and sheet.element.levels > 1) or not is_keyed(sheet):
+    if (table.element and table.element.levels > 1) or not is_keyed(table):
         return False
-    rows = [sheet.cells[r] for r in sheet.full]
+    rows = [table.cells[r] for r in table.full]
     if 2 * sum(_is_menu(cells[1]) and not _is_enumeration(*cells[:2]) for cells in rows) >= len(rows):
         return False
     key, value, *_ = rows[0]
     if len(rows) > 1 or (key.flags & (TH | LINK) == TH and not value.flags & ALL_LINK):
         return True
-    return any(is_lone_key(sheet.cells[r][0]) and not sheet.is_banner(r) for r in sheet.sample if r != key.row)
+    return any(is_lone_key(table.cells[r][0]) and not table.is_one_wide_cell(r) for r in table.sample if r != key.row)
 
 
 def _is_enumeration(key: Cell, value: Cell) -> bool:
@@ -272,3 +270,24 @@ def _has_bold_keys(rows: list[list[Cell]]) -> bool:
         key.flags & (BOLD | LINK) == BOLD and key.text[0].isalpha() and len(key.text) <= _LONGEST_KEY for key, _ in rows
     )
     return all(are_keys) and 2 * sum(bool(value.flags & BOLD) for _, value in rows) < len(rows)
+
+
+def is_plain(table: TraitGrid, headers: list[int]) -> bool:
+    """Whether a table with marked headers or keys is beyond doubt. Forms and link directories are marked so too."""
+    if headers and table.cells[headers[0]][0].flags & THEAD:
+        return True
+    body = [r for r in table.sample if r not in headers]
+    ends = body[:2] + body[-2:]
+    if any(cell.flags & CONTROL for r in ends for cell in table.grid.rows[r]):
+        return False
+    if headers:
+        # The columns of a directory are lists of links, each as long as it happens to be.
+        cells = [cell for r in ends for cell in table.cells[r]]
+        is_ragged = len({len(table.cells[r]) for r in ends}) > 1
+        return not all(cell.flags & LINK for cell in cells) or not (is_ragged or any(map(_is_menu, cells)))
+    if not any(_LETTER.search(table.cells[r][0].text) for r in ends):
+        return False
+    values = [cell for r in body[:_ROWS_UNDER_A_TITLE] for cell in table.cells[r][1:]]
+    return len(table.full) > 1 and 2 * sum(not cell.flags & (LINK | NESTED | ALT_TEXT) for cell in values) >= len(
+        values
+    )

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from tabletrail.extract.html import cell as flags
 from tabletrail.extract.tables.structure import traits, words
 from tabletrail.extract.tables.structure.row_evidence import RowEvidence
-from tabletrail.extract.tables.structure.sheet import TraitGrid
+from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 
 _MOST_CELLS = 12
 _NAMES = list(traits.BITS)
@@ -14,23 +14,23 @@ _DIFFERENCES = ("kind", "emphasis", "style", "shorter", "unlinked", "digitless")
 _CONTEXT = 2
 
 
-def shown(sheet: TraitGrid, evidence: RowEvidence) -> list[int]:
-    """The places in `sheet.filled` of the rows that the CRF labels. Long runs of plain records are left out."""
-    last = len(sheet.filled) - 1
-    open_places = [at for at, r in enumerate(sheet.filled) if evidence.choices[r] != "D"]
+def shown(table: TraitGrid, evidence: RowEvidence) -> list[int]:
+    """The places in `table.filled` of the rows that the CRF labels. Long runs of plain records are left out."""
+    last = len(table.filled) - 1
+    open_places = [at for at, r in enumerate(table.filled) if evidence.choices[r] != "D"]
     near = {at + step for at in (0, *open_places, last) for step in range(-_CONTEXT, _CONTEXT + 1)}
     return sorted(at for at in near if 0 <= at <= last)
 
 
-def describe(sheet: TraitGrid, evidence: RowEvidence, places: list[int]) -> list[list[str]]:
-    rows = sheet.filled
+def describe(table: TraitGrid, evidence: RowEvidence, places: list[int]) -> list[list[str]]:
+    rows = table.filled
     outlines = {
-        at: _outline(sheet, rows[at])
+        at: _outline(table, rows[at])
         for at in {near for at in places for near in (at - 1, at, at + 1)}
         if 0 <= at < len(rows)
     }
-    is_record = partial(_is_record, sheet, evidence)
-    first, last = next(filter(is_record, sheet.full), rows[0]), next(filter(is_record, reversed(sheet.full)), rows[-1])
+    is_record = partial(_is_record, table, evidence)
+    first, last = next(filter(is_record, table.full), rows[0]), next(filter(is_record, reversed(table.full)), rows[-1])
     described = []
     for at in places:
         r = rows[at]
@@ -38,13 +38,13 @@ def describe(sheet: TraitGrid, evidence: RowEvidence, places: list[int]) -> list
         outline, above, below = outlines[at], outlines.get(at - 1, "start"), outlines.get(at + 1, "end")
         described.append([
             f"may={evidence.choices[r]}",
-            *_make_up(sheet.traits(r)[:_MOST_CELLS]),
-            *_position(sheet, at, zone, outline),
+            *_make_up(table.traits(r)[:_MOST_CELLS]),
+            *_position(table, at, zone, outline),
             f"{outline} above={above}",
             f"{outline} below={below}",
             f"above={above}",
             f"below={below}",
-            *(_lone(sheet, at, zone) if len(sheet.cells[r]) == 1 else _full(sheet, at)),
+            *(_lone(table, at, zone) if len(table.cells[r]) == 1 else _full(table, at)),
             *evidence.clues.get(r, ()),
         ])  # fmt: skip
     return described
@@ -59,21 +59,21 @@ def _family(found: int) -> int:
     return 0 if found & (traits.FIGURES | traits.MARK) else 1 if found & traits.NUMERIC else 2
 
 
-def _is_record(sheet: TraitGrid, evidence: RowEvidence, r: int) -> bool:
+def _is_record(table: TraitGrid, evidence: RowEvidence, r: int) -> bool:
     """Whether the row cannot be a header, or has figures where its columns do."""
     if "H" not in evidence.choices[r]:
         return True
-    usual = (sheet.usual.get(cell.column, traits.WORDS) for cell in sheet.cells[r])
-    figures = sum(_family(found) == _family(column) == 0 for found, column in zip(sheet.traits(r), usual, strict=True))
-    return sheet.is_numeric and 2 * figures >= len(sheet.cells[r])
+    usual = (table.usual.get(cell.column, traits.WORDS) for cell in table.cells[r])
+    figures = sum(_family(found) == _family(column) == 0 for found, column in zip(table.traits(r), usual, strict=True))
+    return table.is_numeric and 2 * figures >= len(table.cells[r])
 
 
-def _outline(sheet: TraitGrid, r: int) -> str:
-    cells = sheet.cells[r]
-    indented = cells[0].column > sheet.first_column
+def _outline(table: TraitGrid, r: int) -> str:
+    cells = table.cells[r]
+    indented = cells[0].column > table.first_column
     if len(cells) == 1:
         return "inner" if indented else "lone"
-    return _commonest_family(sheet.traits(r)[1:_MOST_CELLS]) + "_unlabelled" * indented
+    return _commonest_family(table.traits(r)[1:_MOST_CELLS]) + "_unlabelled" * indented
 
 
 @lru_cache(maxsize=4096)
@@ -99,52 +99,52 @@ def _label_level(row: tuple[int, ...]) -> int:
     return round(2 * sum(map(traits.label_level, row)) / len(row))
 
 
-def _position(sheet: TraitGrid, at: int, zone: str, outline: str) -> list[str]:
-    rows = sheet.filled
+def _position(table: TraitGrid, at: int, zone: str, outline: str) -> list[str]:
+    rows = table.filled
     r = rows[at]
     gap_above = at > 0 and rows[at - 1] < r - 1
     gap_below = at + 1 < len(rows) and rows[at + 1] > r + 1
     found = [
-        f"{outline} {zone} numeric={sheet.is_numeric}",
+        f"{outline} {zone} numeric={table.is_numeric}",
         f"{outline} at={min(at, 4)}",
         f"{outline} from_end={min(len(rows) - 1 - at, 2)}",
         f"{outline} {zone} gaps={gap_above},{gap_below}",
     ]
-    return [*found, f"tied {zone}"] if sheet.is_tied(r) else found
+    return [*found, f"tied {zone}"] if table.is_tied(r) else found
 
 
-def _lone(sheet: TraitGrid, at: int, zone: str) -> list[str]:
-    r = sheet.filled[at]
-    cell, found = sheet.cells[r][0], sheet.traits(r)[0]
-    extra = found & traits.STYLE & ~sheet.usual.get(cell.column, 0)
+def _lone(table: TraitGrid, at: int, zone: str) -> list[str]:
+    r = table.filled[at]
+    cell, found = table.cells[r][0], table.traits(r)[0]
+    extra = found & traits.STYLE & ~table.usual.get(cell.column, 0)
     clues = {
         "note": words.NOTE.match(cell.text),
         "title": words.TITLE.match(cell.text),
-        "banner": sheet.is_banner(r),
+        "banner": table.is_one_wide_cell(r),
         "stands_out": extra & traits.EMPHASIS,
         "restyled": extra,
         "colon": found & traits.COLON,
         "bracketed": found & traits.BRACKETED,
         "link": found & flags.LINK,
-        "one_column": not sheet.full,
+        "one_column": not table.full,
         "opens_with_digit": cell.text[0].isdigit(),
         f"kind={traits.rank(found)}": True,
-        f"like_column={traits.rank(found) == traits.rank(sheet.usual.get(cell.column, 0))}": True,
+        f"like_column={traits.rank(found) == traits.rank(table.usual.get(cell.column, 0))}": True,
     }
     return [f"lone {zone} {name}" for name, holds in clues.items() if holds]
 
 
-def _full(sheet: TraitGrid, at: int) -> list[str]:
-    r = sheet.filled[at]
-    cells, row = sheet.cells[r][:_MOST_CELLS], sheet.traits(r)[:_MOST_CELLS]
-    usual = sheet.usual
-    place = "top" if r == sheet.full[0] else "later"
+def _full(table: TraitGrid, at: int) -> list[str]:
+    r = table.filled[at]
+    cells, row = table.cells[r][:_MOST_CELLS], table.traits(r)[:_MOST_CELLS]
+    usual = table.usual
+    place = "top" if r == table.full[0] else "later"
     found = list(_contrast(place, row, tuple([usual.get(cell.column, 0) for cell in cells])))
-    found.append(f"{place} fill={_grade(len(sheet.cells[r]) / (len(usual) or 1))}")
+    found.append(f"{place} fill={_grade(len(table.cells[r]) / (len(usual) or 1))}")
     if words.NOTE.match(cells[0].text) or words.TITLE.match(cells[0].text):
         found.append(f"{place} note")
-    if at + 1 < len(sheet.filled):
-        found += _against_row_below(place, cells, sheet.grid.rows[sheet.filled[at + 1]])
+    if at + 1 < len(table.filled):
+        found += _against_row_below(place, cells, table.grid.rows[table.filled[at + 1]])
     return found
 
 

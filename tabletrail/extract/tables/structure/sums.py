@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from math import log2, sqrt
 from typing import NamedTuple
 
-from tabletrail.extract.tables.structure.sheet import TraitGrid
+from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 
 _FIGURE = re.compile(r"([^\w]{0,4}|[A-Z]{1,3}\W{1,2})(\d(?:[\d.,' ]{0,22}\d)?)\D{0,8}")
 _DECIMAL_MARK = re.compile(r"([.,])(?:\d\d?|\d{4,})$|^0([.,])")
@@ -15,7 +15,7 @@ _LEAD_COLUMNS = 3
 _MOST_PARTS_UNNAMED = 80
 _STEPS_A_ROW = 200
 
-# RowEvidence is in bits: a sum that matches to one part in 2**n is worth n.
+# Evidence is in bits: a sum that matches to one part in 2**n is worth n.
 _BITS_IF_NAMED = 1.5
 _BITS_IF_UNNAMED = 15
 
@@ -35,10 +35,10 @@ class Sum(NamedTuple):
 class TableFigures:
     """The figures in some of a table's rows."""
 
-    def __init__(self, sheet: TraitGrid, rows: Sequence[int]) -> None:
+    def __init__(self, table: TraitGrid, rows: Sequence[int]) -> None:
         texts: dict[int, dict[int, str]] = {}
         for r in rows:
-            for cell in sheet.cells[r]:
+            for cell in table.cells[r]:
                 if cell.column:
                     # A figure that spans a column of currency signs belongs with those to their right.
                     texts.setdefault(cell.column + cell.colspan - 1, {})[r] = cell.text

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 from operator import eq, lt
 
-from tabletrail.extract.html.cell import ABSENT, CONTROL, IMAGE, NESTED, Cell
-from tabletrail.extract.tables.structure import screen, traits, words
-from tabletrail.extract.tables.structure.sheet import TraitGrid
+from tabletrail.extract.html.cell import ABSENT, ALT_TEXT, CONTROL, IMAGE, LINK, NESTED, Cell
+from tabletrail.extract.tables.elements import TableElement, ancestors
+from tabletrail.extract.tables.structure import markup, screen, traits, words
+from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 
 _MOST_COLUMNS = 10
+_ANCESTORS = 4
+_HOLDINGS = LINK | CONTROL | NESTED | ALT_TEXT
 _LONGEST_PATTERN = 40
 _FIGURES = re.compile(r"-?\d(?:[\d.,' ]*\d)?")
 _STYLE = traits.EMPHASIS | traits.COLON | traits.BITS["background"] | traits.BITS["all_link"]
@@ -38,46 +41,56 @@ _SHAPE = """
 _SETTING = """
     depth tables levels in_form in_landmark caption summary border full_width presentation furniture_name data_name
 """
+_COLUMNS = "steady_columns column_kinds figure_columns word_columns linked_rows control_rows most_links"
+_MARKUP = "marked_header marked_keys in_side_box"
 NAMES = [
     *_SHAPE.split(),
     *_SETTING.split(),
     *(f"{zone}_{name}" for zone in _ZONES for name in traits.BITS),
     *(f"{zone}_over_rest_{name}" for zone in _ZONES[:2] for name in _CONTRASTED),
     *(f"left_over_top_{name}" for name in _CONTRASTED),
+    *_COLUMNS.split(),
+    *_MARKUP.split(),
 ]
+"""Trees know a feature by its place here, so new ones go at the end."""
 
 _Seen = tuple[Cell, int, str]
 """A cell, its traits and its pattern."""
 
 
-def describe(sheet: TraitGrid) -> list[float]:
-    """A value for each of NAMES."""
-    full = [r for r in sheet.sample if len(sheet.cells[r]) > 1]
-    lines = {r: _line(sheet, r) for r in full or sheet.sample}
-    rows = [sheet.traits(r)[:_MOST_COLUMNS] for r in full]
+def describe(table: TraitGrid, headers: list[int]) -> list[float]:
+    """A value for each of NAMES. `headers` are the rows that the markup calls so."""
+    full = [r for r in table.sample if len(table.cells[r]) > 1]
+    lines = {r: _line(table, r) for r in full or table.sample}
+    records = list(lines.values())[1 if len(full) > 2 else 0 :]
+    rows = [table.traits(r)[:_MOST_COLUMNS] for r in full]
     body = rows[1:] or rows
     top = traits.shares(rows[0][1:] if rows else ())
     left = traits.shares([row[0] for row in body])
     rest = traits.shares([found for row in body for found in row[1:]])
-    lone = traits.shares([sheet.traits(r)[0] for r in sheet.sample if len(sheet.cells[r]) == 1])
+    lone = traits.shares([table.traits(r)[0] for r in table.sample if len(table.cells[r]) == 1])
     return [
-        *_size(sheet, full),
-        *_texts(sheet, full),
-        *_likeness(list(lines.values())[len(full) > 2 :]),
+        *_size(table, full),
+        *_texts(table, full),
+        *_likeness(records),
         *_labels(rows),
-        *_patterns(sheet, full, [[pattern for _, _, pattern in lines[r]] for r in full]),
-        *_setting(sheet),
+        *_patterns(table, full, [[pattern for _, _, pattern in lines[r]] for r in full]),
+        *_setting(table),
         *top,
         *left,
         *rest,
         *lone,
         *[a[at] - b[at] for a, b in ((top, rest), (left, rest), (left, top)) for at in _CONTRASTS],
+        *_columns(records),
+        bool(headers),
+        markup.is_keyed(table),
+        _is_in_side_box(table.element),
     ]
 
 
-def _line(sheet: TraitGrid, r: int) -> list[_Seen]:
-    cells = sheet.cells[r][:_MOST_COLUMNS]
-    return [(cell, found, _pattern(cell.text, found)) for cell, found in zip(cells, sheet.traits(r), strict=False)]
+def _line(table: TraitGrid, r: int) -> list[_Seen]:
+    cells = table.cells[r][:_MOST_COLUMNS]
+    return [(cell, found, _pattern(cell.text, found)) for cell, found in zip(cells, table.traits(r), strict=False)]
 
 
 def favours_transposing(features: Sequence[float]) -> bool:
@@ -93,39 +106,39 @@ def _mean(values: Sequence[float]) -> float:
     return sum(values) / len(values) if values else -1.0
 
 
-def _size(sheet: TraitGrid, full: list[int]) -> list[float]:
-    rows = sheet.grid.rows
-    sizes = [len(sheet.cells[r]) for r in sheet.sample]
+def _size(table: TraitGrid, full: list[int]) -> list[float]:
+    rows = table.grid.rows
+    sizes = [len(table.cells[r]) for r in table.sample]
     usual = max(sizes, key=sizes.count)
-    slots = [cell for row in rows[: sheet.sample[:12][-1] + 2][:24] for cell in row[:_MOST_COLUMNS]]
+    slots = [cell for row in rows[: table.sample[:12][-1] + 2][:24] for cell in row[:_MOST_COLUMNS]]
     held = [cell.flags for cell in slots if cell.flags & (CONTROL | IMAGE | NESTED)]
     return [
-        len(sheet.filled),
-        sheet.width,
-        len(sheet.full),
-        1 - len(sheet.full) / len(sheet.filled),
+        len(table.filled),
+        table.width,
+        len(table.full),
+        1 - len(table.full) / len(table.filled),
         usual,
         sizes.count(usual) / len(sizes),
-        len(sheet.cells[full[0]]) - usual if full else 0,
-        sheet.sample.index(full[0]) if full else -1,
-        1 - len(sheet.filled) / len(rows),
+        len(table.cells[full[0]]) - usual if full else 0,
+        table.sample.index(full[0]) if full else -1,
+        1 - len(table.filled) / len(rows),
         _mean([not cell.text and not cell.flags & ABSENT for cell in slots]),
-        sheet.cells[full[0]][0].column - sheet.cells[full[-1]][0].column if full else 0,
+        table.cells[full[0]][0].column - table.cells[full[-1]][0].column if full else 0,
         *[len([found for found in held if found & flag]) / len(slots) for flag in (CONTROL, IMAGE, NESTED)],
     ]
 
 
-def _texts(sheet: TraitGrid, full: list[int]) -> list[float]:
-    cells = [cell for r in sheet.sample for cell in sheet.cells[r][:_MOST_COLUMNS]]
+def _texts(table: TraitGrid, full: list[int]) -> list[float]:
+    cells = [cell for r in table.sample for cell in table.cells[r][:_MOST_COLUMNS]]
     lengths = [len(cell.text) for cell in cells]
     links = [len(text) for cell in cells for _, text in cell.links]
-    left = [sheet.cells[r][0].text for r in full]
+    left = [table.cells[r][0].text for r in full]
     return [
         _mean(lengths),
         max(lengths),
         _mean([len(text) for text in left]),
-        _mean([len(cell.text) for r in full[1:] or full for cell in sheet.cells[r][1:_MOST_COLUMNS]]),
-        _mean([len(cell.text) for cell in sheet.cells[full[0]]]) if full else -1,
+        _mean([len(cell.text) for r in full[1:] or full for cell in table.cells[r][1:_MOST_COLUMNS]]),
+        _mean([len(cell.text) for cell in table.cells[full[0]]]) if full else -1,
         sum(links) / sum(lengths),
         len(links) / len(cells),
         len({cell.text for cell in cells}) / len(cells),
@@ -167,20 +180,20 @@ def _pattern(text: str, found: int) -> str:
     return "" if found & traits.MARK else "words"
 
 
-def _patterns(sheet: TraitGrid, full: list[int], rows: list[list[str]]) -> list[float]:
+def _patterns(table: TraitGrid, full: list[int], rows: list[list[str]]) -> list[float]:
     """The values of a listing's column have one pattern, and those beside keys have many."""
     if not full:
         return [-1.0] * 8
     body = rows[1:] or rows
     left, second, last = [row[0] for row in body], [row[1] for row in body], [row[-1] for row in body]
     usual_left = max(left, key=left.count)
-    texts = [cell.text for r in full for cell in sheet.cells[r][:_MOST_COLUMNS]]
+    texts = [cell.text for r in full for cell in table.cells[r][:_MOST_COLUMNS]]
     return [
         left.count(usual_left) / len(body) * (usual_left != "words"),
         len(set(second)),
         max(map(second.count, second)) / len(body),
         max(map(last.count, last)) / len(body),
-        _mean([bool(sheet.traits(r)[1] & traits.NUMERIC) for r in full]),
+        _mean([bool(table.traits(r)[1] & traits.NUMERIC) for r in full]),
         _mean(list(map(eq, rows[0], body[0]))),
         len(set(rows[0][1:])) / (len(rows[0]) - 1) * (rows[0][-1] != "words"),
         _mean(list(map(lt, texts, texts[1:]))),
@@ -197,8 +210,30 @@ def _labels(rows: list[tuple[int, ...]]) -> list[float]:
     return [_mean(odd), even, first - even, left[0], _mean(sorted(left)[-3:]), second]
 
 
-def _setting(sheet: TraitGrid) -> list[float]:
-    if (element := sheet.element) is None:
+def _columns(lines: list[list[_Seen]]) -> list[float]:
+    """A relation's columns each keep to one kind of value, and differ from each other. A menu's are all alike."""
+    columns: dict[int, list[tuple[int, int]]] = {}
+    for line in lines:
+        for cell, found, _ in line:
+            columns.setdefault(cell.column, []).append((traits.family(found), found & _HOLDINGS))
+    steady = []
+    for cells in columns.values():
+        usual = max(cells, key=cells.count)
+        if len(cells) > 1 and 4 * cells.count(usual) >= 3 * len(lines):
+            steady.append(usual)
+    return [
+        len(steady) / len(columns),
+        len(set(steady)),
+        sum(family != traits.TEXT and family != traits.MARK and not held for family, held in steady),
+        sum(family == traits.TEXT and not held for family, held in steady),
+        _mean([any(found & LINK for _, found, _ in line) for line in lines]),
+        _mean([any(found & CONTROL for _, found, _ in line) for line in lines]),
+        max(len(cell.links) for line in lines for cell, _, _ in line),
+    ]
+
+
+def _setting(table: TraitGrid) -> list[float]:
+    if (element := table.element) is None:
         return [0.0] * len(_SETTING.split())
     get = element.attributes.get
     names = screen.names(element)
@@ -208,7 +243,7 @@ def _setting(sheet: TraitGrid) -> list[float]:
         element.levels,
         element.landmark == "form",
         element.landmark not in ("", "form"),
-        bool(getattr(sheet.grid, "caption", "")),
+        bool(getattr(table.grid, "caption", "")),
         bool(get("summary")),
         {None: 0, "0": -1}.get(get("border"), 1),
         get("width") == "100%",
@@ -216,3 +251,9 @@ def _setting(sheet: TraitGrid) -> list[float]:
         bool(words.FURNITURE_NAME.search(names)),
         bool(words.DATA_NAME.search(names)),
     ]
+
+
+def _is_in_side_box(element: TableElement | None) -> bool:
+    nodes = takewhile(lambda node: node.tag != "body", ancestors(element.node)) if element else ()
+    names = (f"{node.tag} {node.attributes.get('class')} {node.id}" for node in islice(nodes, _ANCESTORS))
+    return bool(words.SIDE_NAME.search(" ".join(names).lower()))

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from tabletrail.extract.html.cell import ALL_LINK, TFOOT, Cell
 from tabletrail.extract.tables.structure import traits, words
-from tabletrail.extract.tables.structure.sheet import TraitGrid
 from tabletrail.extract.tables.structure.sums import Sum, TableFigures
+from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 
 Wording = Literal["only", "phrase", "name", "vague", ""]
 """How a label speaks of a total: "Total", "Total exports", "Total Gutter Care" or a link, "All ships", or not."""
@@ -31,7 +31,7 @@ class Candidate(NamedTuple):
 
     def is_sure(self) -> bool:
         if self.sum:
-            return bool(self.wording) or self.footer or (self.styled and self.last)
+            return bool(self.wording) or self.footer or (self.styled and (self.last or self.unlabelled))
         if self.footer and self.unlabelled:
             return True
         if self.wording == "only":
@@ -55,42 +55,45 @@ class Candidate(NamedTuple):
         return found
 
 
-def candidates(sheet: TraitGrid, rows: Sequence[int], *, statistical: bool) -> Iterator[Candidate]:
+def candidates(table: TraitGrid, rows: Sequence[int], *, statistical: bool) -> Iterator[Candidate]:
     """Those of the rows that may be totals. In a statistical table, any row with a label may be one."""
     if len(rows) < 2:
         return
     labels, marked = [], [rows[-1]]
     for r in rows:
-        for cell in sheet.cells[r][:2]:
+        for cell in table.cells[r][:2]:
             if len(cell.text) <= _LONGEST_LABEL:
                 labels.append(cell.text)
             if cell.flags & _MARKS or cell.colspan > 1:
                 marked.append(r)
     worded = rows if words.any_may_name_a_total(labels) else ()
-    wordings = {r: wording for r in worded if (wording := _wording(sheet.cells[r]))}
-    if ends_in_average := words.ENDS_IN_AVERAGE.search(sheet.cells[rows[-1]][0].text.lower()):
+    wordings = {r: wording for r in worded if (wording := _wording(table.cells[r]))}
+    if ends_in_average := words.ENDS_IN_AVERAGE.search(table.cells[rows[-1]][0].text.lower()):
         wordings.setdefault(rows[-1], "name")
-    styled = {r for r in set(marked) if _is_styled(sheet, r, r == rows[-1])}
+    styled = {r for r in set(marked) if _is_styled(table, r, r == rows[-1])}
+    # A subtotal may have no label, only figures under a rule.
+    bare = {r for r in rows if table.cells[r][0].column and _is_only_figures(table, r)}
+    styled |= bare if 3 * len(bare) < len(rows) else set()
     unasked = statistical and len(rows) <= _MOST_ROWS_SUMMED_UNASKED
     if not (wordings or styled or unasked):
         return
-    table = TableFigures(sheet, rows)
+    numbers = TableFigures(table, rows)
     suspects = wordings.keys() | styled
-    labelled = {r for r in rows if traits.kind(sheet.cells[r][0].text) & traits.TEXT} if unasked else ()
-    sums = table.sums(suspects, labelled)
+    labelled = {r for r in rows if traits.kind(table.cells[r][0].text) & traits.TEXT} if unasked else ()
+    sums = numbers.sums(suspects, labelled)
     for r in sorted(suspects | sums.keys()):
         wording, found = wordings.get(r, ""), sums.get(r)
-        first = sheet.cells[r][0]
+        first = table.cells[r][0]
         if found and not _is_proof(found, wording, first):
             found = None
-        if r in table.figures:
+        if r in numbers.figures:
             if not found and words.AVERAGE.match(first.text) and r >= rows[-2]:
-                found = table.mean(r, suspects)
+                found = numbers.mean(r, suspects)
             elif not found and r == rows[-1] and ends_in_average:
-                found = table.mean(r, suspects, in_most_columns=True)  # It may be a name, as the Dow Jones's is.
+                found = numbers.mean(r, suspects, in_most_columns=True)  # It may be a name, as the Dow Jones's is.
             footer = bool(first.flags & TFOOT)
             yield Candidate(
-                r, wording, found, r in styled, footer, first.column > 0, table.is_greatest(r), r == rows[-1]
+                r, wording, found, r in styled, footer, first.column > 0, numbers.is_greatest(r), r == rows[-1]
             )
         elif wording == "only" and r == rows[-1]:
             yield Candidate(r, wording, None, r in styled, footer=False, unlabelled=False, greatest=False, last=True)
@@ -119,10 +122,15 @@ def _wording(cells: list[Cell]) -> Wording:
     return ""
 
 
-def _is_styled(sheet: TraitGrid, r: int, is_last: bool) -> bool:
-    first = sheet.cells[r][0]
+def _is_styled(table: TraitGrid, r: int, is_last: bool) -> bool:
+    first = table.cells[r][0]
     if first.flags & TFOOT or first.colspan > 1:
         return True
-    if is_last and first.column and not sheet.is_tied(r) and sheet.traits(r)[0] & (traits.FIGURES | traits.MEASURE):
-        return first.column > sheet.first_column
-    return sheet.stands_out(r)
+    if is_last and first.column and not table.is_tied(r) and table.traits(r)[0] & (traits.FIGURES | traits.MEASURE):
+        return first.column > table.first_column
+    return table.stands_out(r)
+
+
+def _is_only_figures(table: TraitGrid, r: int) -> bool:
+    is_unlabelled = table.cells[r][0].column > table.first_column and not table.is_tied(r)
+    return is_unlabelled and all(found & (traits.FIGURES | traits.MARK) for found in table.traits(r))

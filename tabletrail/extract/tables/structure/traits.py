@@ -46,6 +46,7 @@ KINDS = 2 * ESSAY - MARK
 FIGURES = NUMBER | INTEGER
 NUMERIC = FIGURES | YEAR | DATE | MEASURE
 TEXT = WORDS | PHRASE | PROSE | ESSAY
+_AMOUNTS = FIGURES | YEAR
 
 DIGITS = _trait("digits")
 COLON = _trait("colon")
@@ -127,7 +128,7 @@ def _punctuation(text: str) -> int:
 @lru_cache(maxsize=2048)
 def of_look(look: str) -> int:
     name = look.rpartition("|")[2].lower()
-    return VALUE_CLASS if words.VALUE_NAME.search(name) else KEY_CLASS * bool(words.KEY_NAME.search(name))
+    return VALUE_CLASS if words.VALUE_NAME.search(name) else KEY_CLASS if words.KEY_NAME.search(name) else 0
 
 
 def unit(text: str) -> str:
@@ -138,6 +139,11 @@ def unit(text: str) -> str:
 def rank(traits: int) -> int:
     """The kind as a number: 0 for no text, then from MARK up to ESSAY."""
     return ((traits & KINDS) // MARK).bit_length()
+
+
+def family(traits: int) -> int:
+    """The kinds that one column mixes freely with this one."""
+    return TEXT if traits & TEXT else _AMOUNTS if traits & _AMOUNTS else traits & KINDS
 
 
 def label_level(traits: int) -> int:

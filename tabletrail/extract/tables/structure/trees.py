@@ -8,6 +8,7 @@ from msgspec import Struct
 
 # Later trees only refine a verdict this sure (92%), and most tables reach it within the first few.
 _DECISIVE = 2.5
+_SURE = 3.0
 
 
 class Trees(Struct):
@@ -17,13 +18,19 @@ class Trees(Struct):
     trees: list[Any]
     """A leaf is its log-odds. A split is [feature, threshold, node if not above it, node if above]."""
 
-    def probability(self, inputs: Sequence[float], decisive: float = _DECISIVE) -> float:
-        """It stops at log-odds of `decisive`, either way."""
+    def probability(self, inputs: Sequence[float]) -> float:
+        return 1 / (1 + exp(-self._log_odds(inputs, _DECISIVE)))
+
+    def is_sure(self, inputs: Sequence[float]) -> bool:
+        """Whether the answer is yes by a wider margin than `probability` looks for."""
+        return self._log_odds(inputs, _SURE) >= _SURE
+
+    def _log_odds(self, inputs: Sequence[float], enough: float) -> float:
         odds = self.bias
         for node in self.trees:
             while type(node) is list:
                 node = node[3] if inputs[node[0]] > node[1] else node[2]
             odds += node
-            if not -decisive < odds < decisive:
+            if not -enough < odds < enough:
                 break
-        return 1 / (1 + exp(-odds))
+        return odds

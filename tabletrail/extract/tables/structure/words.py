@@ -83,8 +83,6 @@ _AFTER = _any_of("""
 _STEPS = f"{_BEFORE}|{_AFTER}|" + _any_of(
     "first last up home back top more [上下]一?[页頁篇] [首末尾]页 更多 [次前]へ 다음 이전"
 )
-BEFORE = re.compile(rf"\W*(?:{_BEFORE})\b", re.IGNORECASE)
-AFTER = re.compile(rf"\W*(?:{_AFTER})\b", re.IGNORECASE)
 STEP = re.compile(rf"\W*(?:{_STEPS})(?: page)?\W*|[<>«»‹›←→ ]+", re.IGNORECASE)
 """To match in full: the text of a link that turns the page."""
 
@@ -113,6 +111,7 @@ KEY_AND_VALUE = re.compile(rf"(?:{_PROPERTY})(?: name)?\t(?:{_VALUE})", re.IGNOR
 # What authors call things in class names, ids and summaries.
 NAVIGATION_NAME = re.compile(r"(?<![a-z])nav(?!y|al|n|e\b)|nav\b|navig|breadcrumb|pagina(?:ti|to)|\bpager|\btoc\b")
 FURNITURE_NAME = re.compile(r"menu|layout|foot|head|banner|side|wrap|contain|frame|search|login|form\b|button|box\b")
+SIDE_NAME = re.compile(r"side|widget|foot|menu|nav|banner|login|share|social|related|promo|teaser|advert")
 DATA_NAME = re.compile(r"data|list|grid|result|spec|stat|info|detail|sort|strip|price|attr|prop|param|report|bordered")
 KEY_NAME = re.compile(r"label|lbl|key(?!w)|attr|field-?_?name|prop(?:erty)?-?_?name|caption|\bterm\b|head|hdr")
 VALUE_NAME = re.compile(r"value|\bval\b")

@@ -57,7 +57,7 @@ class TraitGrid:
             found |= traits.WIDE
         return found | traits.TALL if cell.rowspan > 1 else found
 
-    def is_banner(self, r: int) -> bool:
+    def is_one_wide_cell(self, r: int) -> bool:
         """Whether the row is one cell that runs across most of the table."""
         cells = self.cells[r]
         return len(cells) == 1 and cells[0].colspan > 1 and 2 * cells[0].colspan > self.width
