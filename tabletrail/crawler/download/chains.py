@@ -22,18 +22,18 @@ from tabletrail.crawler.download.spider import DownloadSpider, new_cookie_jar
 from tabletrail.crawler.download.submissions import form_request, parse_response
 from tabletrail.errors import PageError
 from tabletrail.extract.urls import absolute, without_fragment
-from tabletrail.graph.forms.controls import PageControls
+from tabletrail.graph.forms.controls import PageControls, label_of
 from tabletrail.graph.forms.fields import shown_text
 from tabletrail.graph.forms.fragments import as_fragment, with_fragment
+from tabletrail.graph.forms.rows import drop_repeated_list
 from tabletrail.graph.forms.steps import FormStep, find_step
 
 _EXPIRED = re.compile(
-    r"(?:session|sesi[oó]n|sessão|sessione|sessie|sitzung|сесси|view)\w*\W.{0,30}"
-    r"(?:expir|timed? ?out|abgelaufen|caduc|scadut|verlopen|истек|could not be restored)",
+    r"ViewExpired|(?:session|sesi[oó]n|sessão|sessione|sessie|sitzung|сессия) (?:[^\W\d]+ ){0,2}"
+    r"(?:expired|expirée?|expirad[oa]|expirou|timed out|abgelaufen|caducad[oa]|scaduta|verlopen|истекла)",
     re.IGNORECASE,
 )
 _SHORT_PAGE = 3_000
-_HTML = "text/html; charset=utf-8"
 
 
 class _SessionLost(Refused):
@@ -84,7 +84,7 @@ class Chains:
             if not self._current:
                 await self._begin(keys[0], is_replay=is_replay)
             for key in keys[keys.index(self._current[-1].key) + 1 :]:
-                await self._step(key, is_replay=is_replay)
+                await self._step(key, may_end_the_list=is_replay and key == keys[-1])
         except PageError as error:
             raise _SessionLost(str(error)) from None
         return self._current[-1]
@@ -99,7 +99,7 @@ class Chains:
             response = await self._download(Request(without_fragment(key)), key, once=False)
         self._current, self._passed = [_LivePage.of(key, _checked(response))], set()
 
-    async def _step(self, key: str, *, is_replay: bool) -> None:
+    async def _step(self, key: str, *, may_end_the_list: bool) -> None:
         parent = self._current[-1]
         step = find_step(parent.controls, parent.key, key, self._spider.setup.form)
         is_posted = step.submission.posted is not None
@@ -107,14 +107,13 @@ class Chains:
             self._current.pop()  # Whatever comes of it, the session may no longer be at the parent.
         request = form_request(parent.controls.document, parent.response.url, step.submission)
         response = await self._download(request, parent.response.url, once=True)
-        page = _LivePage.of(key, self._whole_page(parent, step, response))
+        page = _LivePage.of(key, _whole_page(parent, step, response))
         if step.kind == "choice" and page.text == parent.text:
             raise Refused("choosing it does not change the list", "skipped")
-        if _is_expiry_notice(page, parent) or (step.kind == "page" and _is_elsewhere(page, parent, step)):
-            raise _SessionLost("the site's session ended, even when the way to the page was replayed")
-        # A last page that leads round to the first looks the same, and a replay tells the two apart.
-        if not is_replay and step.kind in ("page", "row") and _strays(page, parent, step, self._passed):
-            raise _SessionLost("the site's session ended")
+        if self._went_astray(page, parent, step, may_end_the_list=may_end_the_list):
+            raise _SessionLost("the site showed another page in its place, even in a new session")
+        if step.kind == "row" and drop_repeated_list(page.controls, parent.controls):
+            page = _LivePage.of(key, _with_html(page, page.controls.document.tree.html or ""))
         if step.kind != "row":
             self._passed.add(hash(parent.text))
         self._current.append(page)
@@ -124,16 +123,37 @@ class Chains:
         request.meta.update(verbatim_url=True, once=once, any_type=True, cookies=self._cookies)
         return await self._spider.follow(request, lambda url: self._spider.check_scope(url, page))
 
-    def _whole_page(self, parent: _LivePage, step: FormStep, response: Response) -> Response:
-        if not step.submission.headers:
-            return _checked(response)
-        if step.kind == "page" and response.status in (204, 404):  # A script's way of finding the end.
-            return parent.response.replace(body=b"<html></html>")
-        _, text = html_to_unicode(header(response, "Content-Type") or None, _checked(response).body)
-        if step.kind == "row" or (fragment := as_fragment(text)) is None:
-            return response
-        html = with_fragment(parent.controls.document, fragment, step)
-        return parent.response.replace(body=html.encode(errors="replace"), headers={"Content-Type": _HTML})
+    def _went_astray(self, page: _LivePage, parent: _LivePage, step: FormStep, *, may_end_the_list: bool) -> bool:
+        """Past its end, "Next" may lead round to the first page or to one without the list. So does a lost session,
+        which a replay rules out."""
+        if len(page.text) < _SHORT_PAGE and _EXPIRED.search(page.text) and not _EXPIRED.search(parent.text):
+            return True
+        is_earlier, is_same = hash(page.text) in self._passed, page.text == parent.text
+        if step.kind != "page":
+            return step.kind == "row" and (is_earlier or is_same)
+        has_list = bool(step.submission.headers) or not _lacks_the_list(page, parent)
+        if step.control and label_of(step.control).isdecimal():  # The page is known to exist.
+            return is_earlier or is_same or not has_list
+        if has_list:
+            return is_earlier and not may_end_the_list
+        return is_earlier or not may_end_the_list or _path(page) != _path(parent)
+
+
+def _whole_page(parent: _LivePage, step: FormStep, response: Response) -> Response:
+    """Puts a piece that a script would fetch into its page."""
+    if not step.submission.headers or step.kind == "row":
+        return _checked(response)
+    if step.kind == "page" and response.status in (204, 404):  # That is how some scripts find the end.
+        return _with_html(parent, "")
+    _, text = html_to_unicode(header(response, "Content-Type") or None, _checked(response).body)
+    fragment = as_fragment(text)
+    return _with_html(parent, with_fragment(parent.controls.document, fragment, step)) if fragment else response
+
+
+def _with_html(page: _LivePage, html: str) -> Response:
+    encoding = page.controls.document.encoding  # Its forms must still be sent in this.
+    body = html.encode(encoding, errors="xmlcharrefreplace")
+    return page.response.replace(body=body, headers={"Content-Type": f"text/html; charset={encoding}"})
 
 
 def _checked(response: Response) -> Response:
@@ -142,21 +162,8 @@ def _checked(response: Response) -> Response:
     return response
 
 
-def _is_expiry_notice(page: _LivePage, parent: _LivePage) -> bool:
-    return len(page.text) < _SHORT_PAGE and bool(_EXPIRED.search(page.text)) and not _EXPIRED.search(parent.text)
-
-
-def _is_elsewhere(page: _LivePage, parent: _LivePage, step: FormStep) -> bool:
-    """Whether a pager was redirected to a page without the list, such as the search form."""
-    asked = parent.controls.document.link(step.submission.href) or ""
-    paths = {url.partition("?")[0] for url in (asked, parent.controls.document.url)}
-    return page.controls.document.url.partition("?")[0] not in paths and _lacks_the_list(page, parent)
-
-
-def _strays(page: _LivePage, parent: _LivePage, step: FormStep, passed: set[int]) -> bool:
-    is_html = "html" in header(page.response, "Content-Type")
-    ends_early = step.kind == "page" and is_html and not step.submission.headers and _lacks_the_list(page, parent)
-    return hash(page.text) in passed or ends_early or (step.kind == "row" and page.text == parent.text)
+def _path(page: _LivePage) -> str:
+    return page.controls.document.url.partition("?")[0]
 
 
 def _lacks_the_list(page: _LivePage, parent: _LivePage) -> bool:

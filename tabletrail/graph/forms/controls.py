@@ -35,6 +35,7 @@ _SCRIPTED = (
     "input[type=submit i], input[type=image i], input[type=button i], "
     "[hx-get], [data-hx-get], [hx-post], [data-url], [data-next-url], [data-next-page], [data-next], turbo-frame[src]"
 )
+_SIGNS_OF_CONTROLS = b'<form <select button onclick javascript: hx- data- turbo- href="#"'.split()
 _NO_CONTROLS = ("body", "form", "label")
 _URL_ATTRIBUTE = re.compile(r"data-(?!.*(?:im[ag]|icon|thumb|target)).*|ic-(?:get|append)-from|up-href")
 _LOOKS_LIKE_URL = re.compile(r"(?:https?://|[/?]|[\w./-]+\?)\S*")
@@ -45,12 +46,15 @@ _ASKS_FIRST = re.compile(r"confirm|(?:data|hx)-(?:turbo-)?(?:method|delete|put|p
 
 class PageControls:
     def __init__(self, document: Document) -> None:
-        self.document, self.forms = document, forms_of(document)
+        self.document = document
+        source = document.tree.raw_html.lower()  # Searching this is far quicker than searching the tree.
+        self.is_plain = not any(sign in source for sign in _SIGNS_OF_CONTROLS)
+        self.forms = [] if self.is_plain else forms_of(document)
 
     @cached_property
     def scripted(self) -> list[LexborNode]:
         """The enabled controls that are not plain links, in document order."""
-        found = {node.mem_id: node for node in self.document.tree.css(_SCRIPTED)}
+        found = {} if self.is_plain else {node.mem_id: node for node in self.document.tree.css(_SCRIPTED)}
         return [
             each for each in found.values() if not (each.tag in _NO_CONTROLS or plain_href(each) or is_disabled(each))
         ]

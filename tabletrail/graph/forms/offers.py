@@ -37,7 +37,7 @@ class FormOffers:
     def next_pages(self, page: Page, linked: list[str]) -> list[str]:
         """The keys that continue the page's lists, given those that plain links lead to."""
         # After a form, even a plain link may depend on the session, and so must be taken in order.
-        if linked and not is_form_key(self._key):
+        if (linked or self._controls.is_plain) and not is_form_key(self._key):
             return linked
         found = self._find_next_pages() or linked
         if not found and self._seems_to_go_on(page):

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from tabletrail.graph.forms import words
 from tabletrail.graph.forms.controls import PageControls, descriptions_of, label_of, names_of, script_of
-from tabletrail.graph.forms.fields import Submission, ancestors, attribute, children, text_of
+from tabletrail.graph.forms.fields import Submission, ancestors, attribute, children, name_of, text_of
 from tabletrail.graph.pagers import labels
 
 _RECORD_TAGS = ("tr", "li", "article")
@@ -22,6 +22,7 @@ _SHORTEST_RECORD, _MOST_WORDS = 3, 3
 
 class RowControl(NamedTuple):
     node: LexborNode
+    record: LexborNode
     name: str
     """Tells its row from all others by what the row says, since a row's place changes as the list does."""
     submission: Submission
@@ -46,8 +47,30 @@ def row_controls(controls: PageControls) -> RowControls:
             if (submission := controls.press(node)) is None:
                 continue
             names[name := _name(node, record)] += 1
-            openers.append(RowControl(node, name if names[name] == 1 else f"{name} {names[name]}", submission))
+            openers.append(RowControl(node, record, name if names[name] == 1 else f"{name} {names[name]}", submission))
     return RowControls(openers, has_doubtful)
+
+
+def drop_repeated_list(page: PageControls, parent: PageControls) -> bool:
+    """Takes the list and its controls out of a row's page that shows them again. Returns whether it did."""
+    shown = {text_of(row.record): row.record for row in row_controls(parent).openers}
+    repeated = {row.record.mem_id: row.record for row in row_controls(page).openers if text_of(row.record) in shown}
+    if not repeated:
+        return False
+    known = {(label_of(node), script_of(node), name_of(node)) for node in parent.scripted}
+    for node in page.scripted:
+        if (label_of(node), script_of(node), name_of(node)) in known:
+            node.attrs["aria-disabled"] = "true"
+    first = next(iter(repeated.values()))
+    old, new = _list_around(shown[text_of(first)]), _list_around(first)
+    # If the list has changed, the row has unfolded inside it.
+    for node in [new] if text_of(old) == text_of(new) else repeated.values():
+        node.remove()
+    return True
+
+
+def _list_around(record: LexborNode) -> LexborNode:
+    return next((each for each in ancestors(record) if each.tag not in ("tbody", "form")), record)
 
 
 def _columns(controls: PageControls) -> Iterator[list[tuple[LexborNode, LexborNode]]]:

@@ -51,6 +51,8 @@ class DropDown(NamedTuple):
 
 def drop_downs(controls: PageControls) -> list[DropDown]:
     """Those that may choose which rows are listed, and that can be sent safely."""
+    if controls.is_plain:
+        return []
     selects = [node for node in controls.document.tree.tags("select") if not _in_chrome(node)]
     headers = {text_of(node).casefold() for node in controls.document.tree.tags("th")} if selects else set()
     found = [each for node in selects if (each := _drop_down(controls, node)) and _divides(each, headers)]
