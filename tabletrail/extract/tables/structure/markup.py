@@ -240,6 +240,8 @@ def has_keys(table: TraitGrid) -> bool:
     if (table.element and table.element.levels > 1) or not is_keyed(table):
         return False
     rows = [table.cells[r] for r in table.full]
+    if not any(_LETTER.search(cells[0].text) for cells in rows):  # Marks such as "[1]" name nothing.
+        return False
     if 2 * sum(_is_menu(cells[1]) and not _is_enumeration(*cells[:2]) for cells in rows) >= len(rows):
         return False
     key, value, *_ = rows[0]
@@ -285,8 +287,6 @@ def is_plain(table: TraitGrid, headers: list[int]) -> bool:
         cells = [cell for r in ends for cell in table.cells[r]]
         is_ragged = len({len(table.cells[r]) for r in ends}) > 1
         return not all(cell.flags & LINK for cell in cells) or not (is_ragged or any(map(_is_menu, cells)))
-    if not any(_LETTER.search(table.cells[r][0].text) for r in ends):
-        return False
     values = [cell for r in body[:_ROWS_UNDER_A_TITLE] for cell in table.cells[r][1:]]
     return len(table.full) > 1 and 2 * sum(not cell.flags & (LINK | NESTED | ALT_TEXT) for cell in values) >= len(
         values
