@@ -26,7 +26,7 @@ MATRIX = {
     "periods, with marks for values": [WEEKS, "#Saltby|4|3|2|2|DNF|1", "#Ostley|2>Not entered|6|DNF|4|3"],
 }
 NOT_DATA = {
-    "footnotes": ["#@[1]|Tonnage is gross.", "#@[2]|The pier was shut that year."],
+    "footnotes": [f"@[{n}]|Tonnage is gross, and the pier was shut that year." for n in range(1, 5)],
     "numbered list": ["1.|@Storm shuts the pier", "2.|@New ferry named", "3.|@Fares to rise"],
 }
 
