@@ -12,7 +12,9 @@ _YEAR = re.compile(
     r"(?:(?<=1)[6-9]|(?<=2)0)\d\d(?![\d%]|[.,-]\d{3}(?!\d))"
 )
 _COPYRIGHT = re.compile(r"(?:©|\([cC]\)|Copyright|copyright)\D{0,40}\d{4}(?: ?[-–] ?\d{4})?")
-_SHORT_DATE = re.compile(r"\d(?:[-/.]\d\d?[-/.]|[- ][A-Za-z]{3,9}[- ]|(?:(?<=[a-z.] .)|(?<=[a-z.] ..)), )\d\d(?!\d)")
+_SHORT_DATE = re.compile(
+    r"\d(?<!\d{3})(?:[-/.]\d\d?[-/.]|[- ][A-Za-z]{3,9}[- ]|(?:(?<=[a-z.] .)|(?<=[a-z.] ..)), )\d\d(?!\d)"
+)
 
 
 def shown_years(document: Document, cells: Iterable[str]) -> list[int]:
