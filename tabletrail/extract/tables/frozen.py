@@ -52,8 +52,12 @@ def _adjoining(earlier: list[TableElement], table: TableElement) -> Iterator[Tab
     for later, each in pairwise([table, *reversed(earlier)]):
         if each.parent is not later.parent or not adjoins(each.node, later.node):
             return
-        if _height(each) == _height(table):
+        if (height := _height(each)) == _height(table) and (height > _LEAST_RECORDS or _is_named(each, table)):
             yield each
+
+
+def _is_named(*tables: TableElement) -> bool:
+    return any(_FROZEN_NAME.search(names) or _COPY_NAME.search(names) for names in map(_names, tables))
 
 
 def _height(table: TableElement) -> int:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from tabletrail.extract.html.cell import CONTROL, LIST, NESTED
 from tabletrail.extract.tables.elements import TableElement
-from tabletrail.extract.tables.structure import traits, words
+from tabletrail.extract.tables.structure import traits
 from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 
 _PANEL = CONTROL | NESTED | LIST
@@ -48,10 +48,6 @@ def formless(table: TraitGrid) -> str:
     ):
         return "it only stacks its cells, under no header"
     return ""
-
-
-def is_named_navigation(element: TableElement) -> bool:
-    return element.landmark == "nav" or bool(words.NAVIGATION_NAME.search(names(element)))
 
 
 def _is_calendar(table: TraitGrid) -> bool:
