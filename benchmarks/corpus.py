@@ -1,4 +1,4 @@
-"""Times loading generated encyclopedia articles beside pandas.read_html, and searching 100,000 tables.
+"""Times loading generated encyclopedia articles beside pandas.read_html.
 
 Run: python -m benchmarks.corpus. It needs Linux, where the server's CPU time can be read.
 """
@@ -7,7 +7,6 @@ import io
 import json
 import os
 import resource
-import statistics
 import subprocess
 import tarfile
 import tempfile
@@ -18,7 +17,6 @@ from typing import NamedTuple
 
 from benchmarks.extract import listing, particulars, rng, word
 from benchmarks.harness import TABLETRAIL, python
-from tabletrail import corpus
 from tabletrail.store.server.cluster import Cluster
 from tests.support.postgres import temporary_cluster
 
@@ -35,16 +33,6 @@ import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
-SEARCHES = {
-    "a rare word": corpus.Query(words="anbelcordun"),
-    "a word in many cells": corpus.Query(words="march"),
-    "a word in every header": corpus.Query(words="port"),
-    "three common words": corpus.Query(words="port march 2004"),
-    "a word that is nowhere": corpus.Query(words="zebra"),
-    "size, layout and type": corpus.Query(min_rows=10, layout="horizontal", types=["date"]),
-    "size alone": corpus.Query(max_rows=4, min_columns=5),
-    "a common word and a rare size": corpus.Query(words="port", min_columns=6),
-}
 VOCABULARY = [word() for _ in range(20_000)]
 
 
@@ -83,10 +71,6 @@ def article() -> str:
     sections = [listing(rng.randint(5, 55), True) + "".join(paragraph() for _ in range(16)) for _ in range(3)]
     references = "".join(f'<li id="cite_note-{n}"><cite>{prose(20)}</cite></li>' for n in range(100))
     return f"{particulars()}{paragraph()}{''.join(sections)}<h2>Notes</h2><ol>{references}</ol>{navigation() * 2}"
-
-
-def stub() -> str:
-    return "".join(listing(rng.randint(3, 12)) + f"<p>{prose(30)}</p>" for _ in range(5))
 
 
 def write_dump(path: Path, pages: int, make: Callable[[], str]) -> float:
@@ -142,24 +126,10 @@ def time_loading(folder: Path, cluster: Cluster) -> None:
             print(f"| {pages:,} of {kilobytes:.0f} KB | {reader} | {figures} |", flush=True)
 
 
-def time_searching(folder: Path, db: str) -> None:
-    write_dump(dump := folder / "stubs.tar.gz", 20_000, stub)
-    tables = corpus.load_archives([dump], corpus.Load("stubs"), db).tables
-    print(f"\n| Search of {tables:,} tables | Found | Median of 9 |\n|---|--:|--:|")
-    for name, query in SEARCHES.items():
-        times = []
-        for _ in range(9):
-            started = time.monotonic()
-            found = corpus.search(query, "stubs", db)
-            times.append(time.monotonic() - started)
-        print(f"| {name} | {'over ' * found.capped}{found.total:,} | {statistics.median(times) * 1000:.0f} ms |")
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, temporary_cluster() as cluster:
         subprocess.run([*TABLETRAIL, "sites", "--db", cluster.start()], check=True, capture_output=True)
         time_loading(Path(folder), cluster)
-        time_searching(Path(folder), cluster.start())
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from tabletrail.corpus.tables import CorpusTable, typed_table
 from tabletrail.errors import TabletrailError, UsageError
 from tabletrail.output.datasets import Column, Dataset
 from tabletrail.output.destination import new_files
-from tabletrail.output.files import WRITERS, write_csv
+from tabletrail.output.files import WRITERS
 from tabletrail.output.formats import Row, to_json
 from tabletrail.output.report import Exported
 from tabletrail.store.corpus.datasets import hold_still
@@ -63,6 +63,12 @@ def export_tables(
         raise TabletrailError(f"cannot write {folder}: {error.strerror or error}.") from error
 
 
+def write_table(table: CorpusTable, path: Path, report: Exported) -> None:
+    """Its typed rows, in the report's format."""
+    columns = list(map(Column, table.columns, table.types))
+    WRITERS[report.format](path, Dataset("table", columns, table.rows.__iter__), report)
+
+
 def _typed_batches(source: OpenDataset) -> Iterator[list[CorpusTable]]:
     for batch in source.batches():
         yield [typed_table(origin, table, source.site.settings.locale) for origin, table in batch]
@@ -75,8 +81,7 @@ def _write_each(tables: list[CorpusTable], report: Exported, overwrite: bool) ->
         names = [f"{id_}.{suffix}" for id_ in by_id for suffix in ("csv", "json")]
         with new_files(report.path / start, names, overwrite) as draft:
             for id_, table in by_id.items():
-                columns = list(map(Column, table.columns, table.types))
-                write_csv(draft / f"{id_}.csv", Dataset("table", columns, table.rows.__iter__), report)
+                write_table(table, draft / f"{id_}.csv", report)
                 (draft / f"{id_}.json").write_text(to_json(table.metadata) + "\n", encoding="utf-8")
     return len(tables)
 

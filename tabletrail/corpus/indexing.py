@@ -32,13 +32,19 @@ def update_index(
 
 
 def page_update(page: CorpusPage, record_sets: list[RecordSet], profiler: Profiler) -> PageUpdate:
-    """Lists beside the main content, and lone JSON objects, are of use only to a crawl that compares many pages."""
     tables = {
         position: profiler.profile(each, page.title, page.language)
         for position, each in enumerate(record_sets)
-        if each.rows and (each.finder == "table" or not (each.secondary or len(each.rows) == 1))
+        if _stands_alone(each)
     }
     return PageUpdate(page, tables)
+
+
+def _stands_alone(records: RecordSet) -> bool:
+    """A bare list of links, a box beside the main content or a lone JSON object is of use only to a crawl."""
+    if records.finder in ("table", "sheet"):
+        return bool(records.rows)
+    return not records.secondary and len(records.rows) > 1 and len(records.headers) > 1
 
 
 def _index_older_tables(connection: Connection, dataset_id: int, profiler: Profiler, watch: Watcher) -> None:

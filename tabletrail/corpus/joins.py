@@ -58,6 +58,7 @@ def find_joins(
             _update_columns(connection, site, progress)
         least = max(math.ceil(round(min_overlap * len(hashes), 6)), 1)
         found = stored.overlapping(connection, given, hashes, _samples(hashes, least), least, limit)
+        _name_columns(connection, [given, *(side for side, *_ in found)])
         return [
             JoinableColumn(
                 side.site,
@@ -68,7 +69,7 @@ def find_joins(
                 shared,
                 round(shared / len(hashes), 4),
                 size,
-                stored.join_sql(_described(connection, given), _described(connection, side)),
+                stored.join_sql(given, side),
             )
             for side, title, shared, size in found
         ]
@@ -112,12 +113,14 @@ def _position(column: str, names: list[str], headers: list[str], table: str) -> 
     raise UsageError(f"{table} has no column {column!r}. It has: {', '.join(names)}.")
 
 
-def _described(connection: Connection, side: JoinSide) -> JoinSide:
-    """With the names of a table's columns, which its part of a JOIN has to give."""
-    if side.table_id and not side.columns:
-        for _, records in read_tables(connection, side.dataset_id, [side.table_id]):
-            side.columns = column_names(records)
-    return side
+def _name_columns(connection: Connection, sides: list[JoinSide]) -> None:
+    """A table's part of a JOIN has to name each of its columns."""
+    for dataset_id in {side.dataset_id for side in sides}:
+        ours = [side for side in sides if side.table_id and side.dataset_id == dataset_id]
+        tables = read_tables(connection, dataset_id, [side.table_id for side in ours])
+        names = {origin.id: column_names(records) for origin, records in tables}
+        for side in ours:
+            side.columns = names.get(side.table_id, [])
 
 
 def _update_columns(connection: Connection, site: Site, progress: Watcher | None) -> None:

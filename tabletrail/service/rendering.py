@@ -10,6 +10,7 @@ from aiohttp import web
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from tabletrail.corpus.display import readable_address
 from tabletrail.output.formats import to_text
 from tabletrail.service.security import CSRF
 
@@ -68,5 +69,7 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
 )
 _ENVIRONMENT.globals.update(path=path, changed=changed)
-_ENVIRONMENT.filters.update(text=to_text, number="{:,}".format, counted=counted, moment=moment)
+_ENVIRONMENT.filters.update(
+    text=to_text, number="{:,}".format, counted=counted, moment=moment, readable=readable_address
+)
 _ENVIRONMENT.tests.update(web_address=is_web_address, numeric=NUMBERS.__contains__)

@@ -8,7 +8,9 @@ from aiohttp import web
 from msgspec import Struct
 
 from tabletrail import corpus
+from tabletrail.corpus.exporting import write_table
 from tabletrail.output.formats import Row
+from tabletrail.output.report import Exported
 from tabletrail.service import jobs
 from tabletrail.service.api.data import download
 from tabletrail.service.jobs.corpora import submit_load
@@ -21,22 +23,29 @@ from tabletrail.store.jobs.log import Job
 routes = Routes()
 
 
-class Search(corpus.Query, kw_only=True):
+class TableSearch(corpus.Query, kw_only=True):
     dataset: str = ""
     offset: Offset = 0
     limit: Limit = 20
 
 
-class Source(Struct, forbid_unknown_fields=True):
+class DatasetChoice(Struct, forbid_unknown_fields=True):
     dataset: str = ""
 
 
-class TableExport(Source, kw_only=True):
+class TableExport(DatasetChoice, kw_only=True):
     format: Literal["csv", "jsonl", "parquet"]
 
 
-class Promotion(Source):
+class Promotion(DatasetChoice):
     relation: str = ""
+
+
+class JoinQuery(Struct, forbid_unknown_fields=True):
+    table: str
+    column: str
+    min_overlap: float = 0.5
+    limit: Limit = 20
 
 
 class FoundTable(Struct):
@@ -61,7 +70,7 @@ def load_archives(call: Call, body: Archive) -> Job:
 
 
 @routes.route("GET", "/api/sites/{name}/tables", slow=True)
-def search(call: Call, name: str, query: Search) -> corpus.Found:
+def search(call: Call, name: str, query: TableSearch) -> corpus.Found:
     """Find tables by their words, size, layout and types.
 
     A crawled site's tables are indexed by the first search after each run.
@@ -71,10 +80,33 @@ def search(call: Call, name: str, query: Search) -> corpus.Found:
 
 
 @routes.route("GET", "/api/sites/{name}/tables/{table}", slow=True)
-def get_table(call: Call, name: str, table: str, query: Source) -> FoundTable:
+def get_table(call: Call, name: str, table: str, query: DatasetChoice) -> FoundTable:
     """Get a table that a search found."""
     found = corpus.read_table(table, call.site(name).name, call.url, dataset=query.dataset)
     return FoundTable(found.columns, found.types, list(found.rows), found.metadata)
+
+
+@routes.route("GET", "/api/sites/{name}/tables/{table}/export", slow=True)
+def export_table(
+    call: Call, name: str, table: str, query: TableExport
+) -> Annotated[web.Response, Media(("application/octet-stream",))]:
+    """Download one table's typed rows."""
+    found = corpus.read_table(table, call.site(name).name, call.url, dataset=query.dataset)
+    with tempfile.TemporaryDirectory(prefix="tabletrail-") as folder:
+        write_table(found, path := Path(folder, f"table.{query.format}"), Exported(path, query.format))
+        return download(path, found.metadata["id"])
+
+
+@routes.route("GET", "/api/sites/{name}/joins", slow=True)
+def find_joins(call: Call, name: str, query: JoinQuery) -> list[corpus.JoinableColumn]:
+    """Find the tables, in any corpus or site, that hold most of a column's values.
+
+    `table` is a relation's name or a table's id.
+    """
+    site = call.site(name).name
+    return corpus.find_joins(
+        query.table, query.column, site, call.url, min_overlap=query.min_overlap, limit=query.limit
+    )
 
 
 @routes.route("POST", "/api/sites/{name}/tables/{table}/promote", slow=True)
@@ -94,7 +126,7 @@ def export_tables(call: Call, name: str, query: TableExport) -> Annotated[web.Re
 
 
 @routes.route("GET", "/api/sites/{name}/stats", slow=True)
-def get_stats(call: Call, name: str, query: Source) -> corpus.Stats:
+def get_stats(call: Call, name: str, query: DatasetChoice) -> corpus.Stats:
     """Get a site's tables in figures."""
     return corpus.stats(call.site(name).name, call.url, dataset=query.dataset)
 

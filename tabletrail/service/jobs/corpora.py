@@ -29,7 +29,9 @@ def submit_load(connection: Connection, request: Wiki | Archive) -> Job:
 
 
 def _load(request: Wiki | Archive, number: int) -> corpus.Load:
-    return corpus.Load(request.name, corpus.Chunk(number, request.chunks), request.as_of, request.locale)
+    return corpus.Load(
+        request.name, corpus.Chunk(number, request.chunks), request.as_of, request.locale, merge=request.merge
+    )
 
 
 def _wiki(request: Wiki) -> corpus.Wiki:

@@ -82,6 +82,7 @@ class Load(Request, kw_only=True):
     chunks: Annotated[int, Meta(ge=1, le=256)] = 1
     as_of: datetime | None = None
     locale: str = ""
+    merge: bool = False
 
 
 class Wiki(Load, kw_only=True):

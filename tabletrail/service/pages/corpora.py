@@ -1,23 +1,46 @@
 """Searching tables, their statistics, and datasets."""
 
+from datetime import datetime
 from math import ceil, log1p
+from typing import Annotated, Any, get_args
 
 import msgspec
 from aiohttp import web
+from msgspec import Meta, Struct
 
-from tabletrail.corpus import Filters
+from tabletrail.corpus import Filters, read_table
 from tabletrail.errors import BusyError, UsageError
+from tabletrail.extract.model import Finder, Layout
+from tabletrail.extract.typed import column_names
+from tabletrail.extract.values.model import SqlType
 from tabletrail.service.api import corpora, sites
 from tabletrail.service.failures import status_of
-from tabletrail.service.jobs.requests import Dataset, Wiki
-from tabletrail.service.pages import cells
+from tabletrail.service.jobs.requests import Archive, Dataset, Wiki
 from tabletrail.service.pages.jobs import to_job
 from tabletrail.service.rendering import path, render, see_other
-from tabletrail.service.routing import Call, Routes
+from tabletrail.service.routing import Call, Offset, Routes
+from tabletrail.store.corpus.records import TablePart
 
 routes = Routes()
 
-_SHADES, _TABLE_ROWS = 8, 500
+_SHADES, _TABLE_ROWS = 8, 200
+_FILTER_LABELS = {
+    "min_rows": "Least rows",
+    "max_rows": "Most rows",
+    "min_columns": "Least columns",
+    "max_columns": "Most columns",
+    "allow_titles": "Title has one of",
+    "deny_titles": "Title has none of",
+    "allow_headers": "Headers have one of",
+    "deny_headers": "Headers have none of",
+    "clean": "Removed from every cell",
+    "drop_numeric_columns": "Columns of numbers",
+    "drop_link_columns": "Columns of links",
+    "drop_script_columns": "Dropped columns in the scripts",
+    "drop_empty_columns": "Mostly empty columns",
+    "drop_empty_rows": "Mostly empty rows",
+    "min_script_share": "Least share of its letters",
+}
 
 
 class DatasetForm(Filters, kw_only=True):
@@ -28,9 +51,38 @@ class DatasetForm(Filters, kw_only=True):
     percent: float = 70
 
 
+class LoadForm(Struct, forbid_unknown_fields=True):
+    """For a wiki or for archives. A link fills it in, to update a corpus."""
+
+    name: str = ""
+    api_url: str = ""
+    category: str = ""
+    contact: str = ""
+    paths: str = ""
+    """One on each line."""
+    base_url: str = ""
+    as_of: datetime | None = None
+    merge: bool = False
+
+
+class TablePosition(corpora.DatasetChoice):
+    """A page of a table's rows, or the cell to open it at."""
+
+    offset: Offset = 0
+    part: TablePart | None = None
+    row: Offset = 0
+    column: Offset = 0
+
+
+class JoinForm(Struct, forbid_unknown_fields=True):
+    table: str
+    column: str = ""
+    percent: Annotated[int, Meta(ge=1, le=100)] = 50
+
+
 @routes.route("GET", "/wiki")
-def wiki(call: Call) -> web.Response:
-    return render(call.request, "wiki.html", given=None, problem="")
+def wiki(call: Call, query: LoadForm) -> web.Response:
+    return render(call.request, "wiki.html", given=query, problem="")
 
 
 @routes.route("POST", "/wiki")
@@ -41,22 +93,68 @@ def load_wiki(call: Call, form: Wiki) -> web.Response:
         return render(call.request, "wiki.html", status_of(error), given=form, problem=str(error))
 
 
+@routes.route("GET", "/archives")
+def archives(call: Call, query: LoadForm) -> web.Response:
+    return render(call.request, "archives.html", given=query, problem="")
+
+
+@routes.route("POST", "/archives")
+def load_archives(call: Call, form: LoadForm) -> web.Response:
+    try:
+        if not (paths := [line.strip() for line in form.paths.splitlines() if line.strip()]):
+            raise UsageError("Name at least one file or folder.")
+        request = Archive(
+            name=form.name.strip(), paths=paths, base_url=form.base_url, as_of=form.as_of, merge=form.merge
+        )
+        return to_job(corpora.load_archives(call, request))
+    except (UsageError, BusyError) as error:
+        return render(call.request, "archives.html", status_of(error), given=form, problem=str(error))
+
+
 @routes.route("GET", "/sites/{name}/tables", slow=True)
-def search(call: Call, name: str, query: corpora.Search) -> web.Response:
+def search(call: Call, name: str, query: corpora.TableSearch) -> web.Response:
     try:
         found, problem = corpora.search(call, name, query), ""
     except UsageError as error:
         found, problem = None, str(error)
-    values = {"query": query, "found": found, "problem": problem, "datasets": corpora.list_datasets(call, name)}
+    values: dict[str, Any] = {
+        "query": query,
+        "found": found,
+        "problem": problem,
+        "datasets": corpora.list_datasets(call, name),
+    }
+    for key, choices in {"layouts": Layout, "kinds": Finder, "types": SqlType}.items():
+        values[key] = [("", "Any"), *((choice, choice) for choice in get_args(choices))]
     return render(call.request, "search.html", 400 if problem else 200, site=call.site(name), **values)
 
 
 @routes.route("GET", "/sites/{name}/tables/{table}", slow=True)
-def one_table(call: Call, name: str, table: str, query: corpora.Source) -> web.Response:
-    found = corpora.get_table(call, name, table, query)
-    shown = found.rows[:_TABLE_ROWS]
-    values = {"table": found, "body": cells.result_rows(found.types, shown), "shown": len(shown)}
-    return render(call.request, "table.html", 200, site=call.site(name), dataset=query.dataset, **values)
+def one_table(call: Call, name: str, table: str, query: TablePosition) -> web.Response:
+    """Cells are shown as the page wrote them, since a typed value leaves out its unit and its marks."""
+    site = call.site(name)
+    found = read_table(table, site.name, call.url, dataset=query.dataset)
+    described = {column["name"]: column for column in found.metadata["columns"]}
+    columns = [described[name] for name in column_names(found.cells)]
+    row = min(query.row if query.part == "cell" else query.offset, len(found) - 1)
+    values = {"table": found, "columns": columns, "offset": row - row % _TABLE_ROWS, "step": _TABLE_ROWS}
+    return render(call.request, "table.html", 200, site=site, query=query, **values)
+
+
+@routes.route("GET", "/sites/{name}/joins", slow=True)
+def joins(call: Call, name: str, query: JoinForm) -> web.Response:
+    site = call.site(name)
+    if relation := next((each for each in site.published().relations if each.name == query.table), None):
+        columns = [column.name for column in relation.columns if not column.references]
+    else:
+        columns = column_names(read_table(query.table, site.name, call.url).cells)
+    found, problem = [], ""
+    if query.column:
+        try:
+            found = corpora.find_joins(call, name, corpora.JoinQuery(query.table, query.column, query.percent / 100))
+        except UsageError as error:
+            problem = str(error)
+    values = {"is_relation": bool(relation), "columns": columns, "found": found, "problem": problem}
+    return render(call.request, "joins.html", 400 if problem else 200, site=site, query=query, **values)
 
 
 @routes.route("POST", "/sites/{name}/tables/{table}/promote", slow=True)
@@ -65,8 +163,10 @@ def promote(call: Call, name: str, table: str, form: corpora.Promotion) -> web.R
 
 
 @routes.route("GET", "/sites/{name}/stats", slow=True)
-def stats(call: Call, name: str, query: corpora.Source) -> web.Response:
+def stats(call: Call, name: str, query: corpora.DatasetChoice) -> web.Response:
     found = corpora.get_stats(call, name, query)
+    datasets = corpora.list_datasets(call, name)
+    filters = next((each.filters for each in datasets if each.name == query.dataset), {})
     most = max(map(max, found.distribution.tables))
     return render(
         call.request,
@@ -74,10 +174,22 @@ def stats(call: Call, name: str, query: corpora.Source) -> web.Response:
         site=call.site(name),
         summary=sites.get_site(call, name),
         stats=found,
-        datasets=corpora.list_datasets(call, name),
+        datasets=datasets,
+        filters=[(_FILTER_LABELS[key], _filter_value(value)) for key, value in filters.items()],
         # Logarithmic, since a few sizes hold most of any corpus.
         shade=lambda count: count and ceil(_SHADES * log1p(count) / log1p(most)),
     )
+
+
+def _filter_value(value: object) -> str:
+    match value:
+        case bool():
+            return "dropped"
+        case dict():
+            return ", ".join(f"{script} {share:.0%}" for script, share in value.items())
+        case list():
+            return ", ".join(value)
+    return str(value)
 
 
 @routes.route("POST", "/sites/{name}/datasets")
