@@ -84,7 +84,7 @@ class Chains:
             if not self._current:
                 await self._begin(keys[0], is_replay=is_replay)
             for key in keys[keys.index(self._current[-1].key) + 1 :]:
-                await self._step(key, may_end_the_list=is_replay and key == keys[-1])
+                await self._step(key, is_last_try=is_replay and key == keys[-1])
         except PageError as error:
             raise _SessionLost(str(error)) from None
         return self._current[-1]
@@ -99,7 +99,7 @@ class Chains:
             response = await self._download(Request(without_fragment(key)), key, once=False)
         self._current, self._passed = [_LivePage.of(key, _checked(response))], set()
 
-    async def _step(self, key: str, *, may_end_the_list: bool) -> None:
+    async def _step(self, key: str, *, is_last_try: bool) -> None:
         parent = self._current[-1]
         step = find_step(parent.controls, parent.key, key, self._spider.setup.form)
         is_posted = step.submission.posted is not None
@@ -110,7 +110,7 @@ class Chains:
         page = _LivePage.of(key, _whole_page(parent, step, response))
         if step.kind == "choice" and page.text == parent.text:
             raise Refused("choosing it does not change the list", "skipped")
-        if self._went_astray(page, parent, step, may_end_the_list=may_end_the_list):
+        if self._went_astray(page, parent, step, is_last_try=is_last_try):
             raise _SessionLost("the site showed another page in its place, even in a new session")
         if step.kind == "row" and drop_repeated_list(page.controls, parent.controls):
             page = _LivePage.of(key, _with_html(page, page.controls.document.tree.html or ""))
@@ -123,20 +123,22 @@ class Chains:
         request.meta.update(verbatim_url=True, once=once, any_type=True, cookies=self._cookies)
         return await self._spider.follow(request, lambda url: self._spider.check_scope(url, page))
 
-    def _went_astray(self, page: _LivePage, parent: _LivePage, step: FormStep, *, may_end_the_list: bool) -> bool:
+    def _went_astray(self, page: _LivePage, parent: _LivePage, step: FormStep, *, is_last_try: bool) -> bool:
         """Past its end, "Next" may lead round to the first page or to one without the list. So does a lost session,
         which a replay rules out."""
         if len(page.text) < _SHORT_PAGE and _EXPIRED.search(page.text) and not _EXPIRED.search(parent.text):
             return True
         is_earlier, is_same = hash(page.text) in self._passed, page.text == parent.text
+        if step.kind == "row":  # A row with nothing to show leaves the list as it is. A new session shows its start.
+            return not is_last_try and not self._passed if is_same else is_earlier
         if step.kind != "page":
-            return step.kind == "row" and (is_earlier or is_same)
+            return False
         has_list = bool(step.submission.headers) or not _lacks_the_list(page, parent)
         if step.control and label_of(step.control).isdecimal():  # The page is known to exist.
             return is_earlier or is_same or not has_list
         if has_list:
-            return is_earlier and not may_end_the_list
-        return is_earlier or not may_end_the_list or _path(page) != _path(parent)
+            return is_earlier and not is_last_try
+        return is_earlier or not is_last_try or _path(page) != _path(parent)
 
 
 def _whole_page(parent: _LivePage, step: FormStep, response: Response) -> Response:

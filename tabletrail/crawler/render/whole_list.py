@@ -42,7 +42,7 @@ class _View:
         self.heading = _PAGE_PHRASE.sub("", " ".join(map(text_of, tree.css("h1")[:1])))
         self.runs: dict[_Place, list[LexborNode]] = defaultdict(list)
         """Elements that may be records, by their kind and the tags above them."""
-        for node in tree.css("tr, li, dt, dd, article, section, div, p, a, [role=row]"):
+        for node in tree.css(":is(tr, li, dt, dd, article, section, div, p, a, [role=row])"):
             self.runs[(*record_kind(node), *(each.tag or "" for each in ancestors(node)))].append(node)
 
     def texts(self, place: _Place) -> list[str]:

@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from functools import cached_property
+from html import unescape
 from urllib.parse import parse_qsl, unquote
 
 from selectolax.lexbor import LexborNode
@@ -178,7 +179,10 @@ def label_of(node: LexborNode) -> str:
 
 
 def descriptions_of(node: LexborNode) -> list[str]:
-    return [attribute(each, name) for each in (node, *children(node)) for name in ("aria-label", "alt", "title")]
+    """Some servers escape these twice."""
+    return [
+        unescape(attribute(each, name)) for each in (node, *children(node)) for name in ("aria-label", "alt", "title")
+    ]
 
 
 def names_of(node: LexborNode) -> list[str]:

@@ -31,7 +31,7 @@ from tabletrail.graph.forms.fields import (
 from tabletrail.graph.pagers import labels
 
 _ELLIPSIS = r"(?:\.\.\.|…)"
-_NEXT_NAME = re.compile(r"\b(?:btn|lnk|img|cmd)?(?:next|nextpage|forward)\b")
+_NEXT_NAME = re.compile(r"\b(?:btn|lnk|img|cmd)?(?:next|nextpage|forward)\b|\b(?:arrow|chevron|angle) right\b")
 _OTHER_WAY = re.compile(r"\b(?:last|first|prev\w*|back|month|week|day|year|step|slide|carousel|record)\b")
 _MORE_OF_SOMETHING_ELSE = re.compile(r"\b(?:read|learn|less|info|detail|filter|option|about|lesen|erfahren|savoir)")
 _STEPS = re.compile(r"\b(?:step|wizard|schritt|[ée]tape|paso)\b")
@@ -109,7 +109,13 @@ def onward_controls(controls: PageControls, number: int) -> Iterator[LexborNode]
         is_plain = labels.step(label) == "next" or (
             words.says(words.LOAD, label) and words.says(words.LOAD_MORE, label)
         )
-        if is_plain or _names_loading_more(node) or _grid_of(node) or _PAGING.search(_names_around(node)):
+        if (
+            is_plain
+            or kind_of(node) == "image"
+            or _names_loading_more(node)
+            or _grid_of(node)
+            or _PAGING.search(_names_around(node))
+        ):
             yield node
 
 
@@ -145,7 +151,8 @@ def _is_next(node: LexborNode, label: str) -> bool:
     if "next" in map(labels.step, (label, *descriptions_of(node))) or "next" in attribute(node, "rel").split():
         return True
     names = [*names_of(node), script_of(node), attribute(node.parent or node, "class")]
-    return words.says(_NEXT_NAME, *names) and not words.says(_OTHER_WAY, *names) and len(label.split()) <= 3
+    is_named_so = words.says(_NEXT_NAME, *names) or "next" in map(labels.step, words.in_words(*names_of(node)).split())
+    return is_named_so and not words.says(_OTHER_WAY, *names) and len(label.split()) <= 3
 
 
 def _is_arrow(node: LexborNode, label: str) -> bool:
@@ -189,7 +196,7 @@ def _only_pages(controls: PageControls, node: LexborNode, submission: Submission
         return True
     if words.says(_STEPS, attribute(form.node, "action"), *(name for name, _ in form.entries)):
         return False
-    if not form.inputs:
+    if not form.inputs or not any(map(str.isalpha, label_of(node))):
         return True
     names = [script_of(node), *names_of(node), _names_around(node)]
     names += [name for name, _ in form.entries if is_position(name)]

@@ -5,7 +5,8 @@ from dataclasses import replace
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.model import Link, Page
 from tabletrail.graph.forms import selection
-from tabletrail.graph.forms.controls import PageControls, label_of
+from tabletrail.graph.forms.controls import PageControls
+from tabletrail.graph.forms.fields import text_of
 from tabletrail.graph.forms.rows import RowControl, row_controls
 
 DOUBTFUL_ROWS = "rows have controls that might do more than open them, so those were not pressed"
@@ -53,7 +54,7 @@ def _mark_as_link(row: RowControl, href: str) -> None:
     else:
         link = node.parser.create_node("a")
         link.attrs["href"] = href
-        link.insert_child(label_of(node) if node.tag in ("input", "button") else "")
+        link.insert_child(text_of(node) if node.tag == "button" else "")
         if node.tag in ("input", "button"):
             node.replace_with(link)
         else:

@@ -82,6 +82,10 @@ STATE = _any_word(r"(?:in)?active|enabled|disabled|on|off|yes|no|true|false|stat
 """Labels and headers of switches."""
 
 
-def says(meaning: re.Pattern[str], *texts: str | None) -> bool:
+def says(meaning: re.Pattern[str], *texts: str) -> bool:
     """Whether a label, or a name such as `btnSearch` or `do_search`, holds one of the words."""
-    return bool(meaning.search(_WORD_BREAK.sub(" ", " ".join(filter(None, texts))).lower()))
+    return bool(meaning.search(in_words(*texts)))
+
+
+def in_words(*texts: str) -> str:
+    return _WORD_BREAK.sub(" ", " ".join(texts)).lower()

@@ -28,6 +28,8 @@ def calling(call, label="2"):
         (f"<p><b>1</b> {postback(2, 'p$ctl01')} {postback('Weiter', 'p$ctl09')}</p>", event("p$ctl01")),
         (f"<p>{postback('&gt;&gt;', 'p$c2')} {postback('&gt;', 'p$c1')}</p>", event("p$c1")),
         ('<input type="image" name="g$imgNext" src="/i/n.gif">', {"g$imgNext.x": "1", "g$imgNext.y": "1"}),
+        ('<input name="q"><input type="image" name="c" alt="&amp;gt;">', {"q": "", "c.x": "1", "c.y": "1"}),
+        ('<input type="image" name="c" src="/i/siguiente.gif">', {"c.x": "1", "c.y": "1"}),
         ('<input type="submit" name="go" value="Següent">', {"go": "Següent"}),
         ('<p><button disabled>1</button><button name="p" value="2">2</button></p>', {"p": "2"}),
         (
