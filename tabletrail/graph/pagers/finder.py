@@ -14,7 +14,7 @@ from tabletrail.extract.html.document import Document
 from tabletrail.extract.urls import without_fragment
 from tabletrail.graph.links.address import Address, address
 from tabletrail.graph.pagers import labels
-from tabletrail.graph.pagers.markup import controls, numbered_links
+from tabletrail.graph.pagers.markup import controls
 
 DATED_PAGER = "a list goes on by date, which may never end; to follow it, name its link under [links.pager]"
 
@@ -62,19 +62,18 @@ def find_pagers(document: Document, in_records: Collection[str], *, backwards: b
     ]
     urls = [each.url for each in chosen]
     if not any(each.is_sure for each in chosen):
-        urls += _next_by_url(document, here, in_records)
+        urls += _next_by_url(here, [each for step in found.values() for each in step if each.url not in in_records])
     if urls or any(each.is_sure for each in (*found["back"], *found["number"])):
         return Pagers(list(dict.fromkeys(urls)), [])
     return Pagers([], [DATED_PAGER] if dated else [])
 
 
-def _next_by_url(document: Document, here: Address, in_records: Collection[str]) -> list[str]:
-    """For a label that no word list has, or a blog's "Previous" that leads to page 2."""
-    urls = {without_fragment(url) for href in numbered_links(document.tree) if (url := document.link(href))}
-    turns = [url for url in sorted(urls) if url not in in_records and _turns_page(here, address(url))]
+def _next_by_url(here: Address, candidates: list[_Candidate]) -> list[str]:
+    """For a label that no word list has."""
+    turns = {each.url: each.address for each in candidates if _turns_page(here, each.address)}
     if len(turns) > _MOST_TURNS:
         return []
-    return [url for url in turns if here.precedes(there := address(url)) and _keeps_view(here, there, "")]
+    return sorted(url for url, there in turns.items() if here.precedes(there) and _keeps_view(here, there, ""))
 
 
 def _turns_page(here: Address, there: Address) -> bool:

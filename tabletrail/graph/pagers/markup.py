@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -33,27 +34,26 @@ def controls(document: Document) -> Iterator[Control]:
     tree = document.tree
     for step, label, href, node in (*_labelled(tree), *_marked_next(tree), *_options(tree), *_in_forms(document)):
         if not _is_disabled(node):
-            names = _names_around(node)
+            names = _names_around(node) if step else ""
             in_pager = bool(_PAGER_CLASS.search(names))
             if in_pager or href.strip("#") or not _WIDGET_CLASS.search(names):
                 yield Control(step, label, href, in_pager)
 
 
-def numbered_links(tree: LexborHTMLParser) -> Iterator[str]:
-    """The links that may hold a page's number or an offset, whatever their labels."""
-    for anchor in tree.tags("a"):
-        if _NUMBERED_URL.search(href := anchor.attrs.get("href") or "") and not _is_disabled(anchor):
-            yield href
-
-
 def _labelled(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNode]]:
+    """A link whose address may hold a page's number or an offset is given whatever its label, perhaps with no step."""
     for anchor in tree.tags("a"):
-        label = anchor.text()
+        label, href = anchor.text(), anchor.attributes.get("href")
         step = labels.step(label) if len(label) < _LONGEST_LABEL else ""
         if not step and len(label.strip()) <= 2:
             step, label = _pictured(anchor)
-        if step and (href := anchor.attrs.get("href")) is not None:
+        if href is not None and (step or _is_numbered(href)):
             yield step, label.strip(), href, anchor
+
+
+@lru_cache(maxsize=4096)
+def _is_numbered(href: str) -> bool:
+    return _NUMBERED_URL.search(href) is not None
 
 
 def _pictured(anchor: LexborNode) -> tuple[Step, str]:
