@@ -143,6 +143,8 @@ class Aligner:
     def text(self, block: Block) -> str:
         if block.tag == TEXT:
             return tidy(block.text)
+        if block.end == block.start + 2 and block.length and block.tag not in ("pre", RUN):
+            return tidy(self._outline.blocks[block.start + 1].text)
         return self._reader.between(block.node, siblings_of(block)[-1].node).text
 
     def _links(self, block: Block) -> dict[str, str]:

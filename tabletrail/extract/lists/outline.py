@@ -103,7 +103,9 @@ class Outline:
             self.tables[node.mem_id] = parent
             return None
         attributes = node.attributes
-        kind, is_pager = _kind(tag, attributes.get("class") or "")
+        kind, is_pager, only_class = _kind(tag, attributes.get("class") or "")
+        if attributes == only_class:
+            attributes = only_class  # Shared, since a long list has a great many.
         is_hidden = self._styles.of(node, tag, attributes).visibility != SHOWN
         is_navigation = tag == "nav" or (tag == "footer" and depth == 1) or attributes.get("role") in _NAVIGATION_ROLES
         if is_pager or (is_navigation and _holds_pager(node, attributes)):
@@ -166,7 +168,8 @@ def _states_a_value(empty: Block) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _kind(tag: str, classes: str) -> tuple[str, bool]:
-    """An element's kind, and whether its classes call it a pager."""
+def _kind(tag: str, classes: str) -> tuple[str, bool, Attributes]:
+    """An element's kind, whether its classes call it a pager, and its attributes if it has no others."""
     names = classes.split(None, 1)
-    return f"{tag}.{_DIGITS.sub('', names[0])}" if names else tag, _PAGER.search(classes) is not None
+    kind = f"{tag}.{_DIGITS.sub('', names[0])}" if names else tag
+    return kind, _PAGER.search(classes) is not None, {"class": classes} if classes else NO_ATTRIBUTES

@@ -6,6 +6,7 @@ A label outranks a class, and a class outranks a position, since optional fields
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
+from itertools import chain
 
 from msgspec import Struct
 
@@ -18,6 +19,10 @@ from tabletrail.extract.lists.words import class_words
 Slot = list[tuple[int, Block]]
 """The blocks that stand at one place in a template, each with the number of its record."""
 
+_Forms = Counter[tuple[str, ...]]
+"""How many blocks have each sequence of children, by their keys."""
+
+_KEYLESS = BREAKS | {TEXT, "sub", "sup"}
 _WORDING = frozenset("a abbr b big code em font i mark nobr q s small span strong tt u".split())
 _VAGUE = frozenset("badge button col column detail field icon info item link meta price row stat".split())
 _DIGITS = re.compile(r"\d+")
@@ -40,8 +45,10 @@ class Part(Struct):
 def parts(slot: Slot, labels: Labels) -> list[Part]:
     """In the order in which the records show them."""
     keys = _keys(slot)
-    is_free = _is_free_text(slot, keys)
-    keys = _without_wording(keys, slot, is_free=is_free)
+    forms = Counter(tuple([keys.get(child, child.tag) for child in block.children]) for _, block in slot)
+    is_free = _is_free_text(slot, forms)
+    if unsteady := _wording_keys(forms, is_free=is_free):
+        keys = {child: key for child, key in keys.items() if key not in unsteady}
     rows = [_segments(block, keys) for _, block in slot]
     wording = {block for row in rows for block in row if block.tag in (TEXT, RUN)}
     found: dict[tuple[str, str], Slot] = defaultdict(list)
@@ -80,44 +87,38 @@ def _are_items(members: Slot, slot: Slot) -> bool:
 
 def _keys(slot: Slot) -> dict[Block, str]:
     """Each child element's tag, with those of its classes that most records have there, or else its first."""
+    elements = [[child for child in block.children if child.tag not in _KEYLESS] for _, block in slot]
+    rows = [tuple([(each.tag, each.attributes.get("itemprop") or each.classes) for each in row]) for row in elements]
     uses: Counter[tuple[str, str]] = Counter()
-    for _, block in slot:
-        uses.update({(child.tag, name) for child in block.children for name in child.classes.split()})
-    names: dict[tuple[str, str], str] = {}
+    for row, count in Counter(rows).items():
+        uses.update(dict.fromkeys(((tag, name) for tag, names in row for name in names.split()), count))
     keys = {}
-    for _, block in slot:
-        for child in block.children:
-            if child.tag not in (TEXT, "sub", "sup") and child.tag not in BREAKS:
-                written = child.tag, child.attributes.get("itemprop") or child.classes
-                if written not in names:
-                    usual = [name for name in written[1].split() if uses[child.tag, name] >= _USUAL * len(slot)]
-                    own = usual or _DIGITS.sub("", written[1]).split()[:1]
-                    names[written] = ".".join([child.tag, *own])
-                keys[child] = names[written]
-    return keys
+    for tag, names in {written for row in rows for written in row}:
+        usual = [name for name in names.split() if uses[tag, name] >= _USUAL * len(slot)]
+        keys[tag, names] = ".".join([tag, *(usual or _DIGITS.sub("", names).split()[:1])])
+    return {child: keys[written] for child, written in zip(chain(*elements), chain(*rows), strict=True)}
 
 
-def _is_free_text(slot: Slot, keys: dict[Block, str]) -> bool:
+def _is_free_text(slot: Slot, forms: _Forms) -> bool:
     """Whether an author wrote what these blocks hold: it is mostly prose, or text whose markup keeps changing."""
     if 2 * sum(block.own_prose for _, block in slot) > sum(block.length for _, block in slot):
         return True
-    forms = {tuple(keys.get(child, child.tag) for child in block.children) for _, block in slot}
-    has_lines = sum(any(child.kind in ("br", "p") for child in block.children) for _, block in slot)
-    has_text = sum(any(child.kind in (TEXT, "p") for child in block.children) for _, block in slot)
+    has_lines = sum(count for form, count in forms.items() if "br" in form or "p" in form)
+    has_text = sum(count for form, count in forms.items() if TEXT in form or "p" in form)
     return len(forms) > max(3, 0.3 * len(slot)) and has_text > 0.8 * len(slot) and has_lines > 0.2 * len(slot)
 
 
-def _without_wording(keys: dict[Block, str], slot: Slot, *, is_free: bool) -> dict[Block, str]:
-    """Keeps the elements that are fields, and not those that come and go with the wording of a text."""
-    counts = [Counter(keys[child] for child in block.children if child in keys) for _, block in slot]
-    holders = Counter(key for count in counts for key in count)
-    wording = {key for key, count in holders.items() if count < _USUAL * len(slot)}
+def _wording_keys(forms: _Forms, *, is_free: bool) -> set[str]:
+    """The keys of the elements that come and go with the wording of a text, and so are no fields."""
+    holders, several = Counter[str](), Counter[str]()
+    for form, count in forms.items():
+        for key, times in Counter(form).items():
+            holders[key] += count
+            several[key] += count if times > 1 else 0
+    rare = {key for key, count in holders.items() if count < _USUAL * forms.total()}
     if is_free:
-        several = Counter(key for count in counts for key, times in count.items() if times > 1)
-        wording |= {"p"} | {key for key in _WORDING & several.keys() if several[key] > 0.2 * len(slot)}
-    else:
-        wording &= _WORDING
-    return {child: key for child, key in keys.items() if key not in wording}
+        return rare | {"p"} | {key for key in _WORDING if several[key] > 0.2 * forms.total()}
+    return rare & _WORDING
 
 
 def _segments(block: Block, keys: dict[Block, str]) -> list[Block]:
