@@ -7,7 +7,6 @@ over, from the pages already stored.
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -19,8 +18,8 @@ from tabletrail.crawler.download.messages import PageRequest, Reply
 from tabletrail.crawler.freshness import Freshness
 from tabletrail.crawler.probes import ParameterProbes
 from tabletrail.crawler.processes import Inbox
-from tabletrail.crawler.readers import Outcome, ReadTask
 from tabletrail.crawler.redirects import Redirects
+from tabletrail.crawler.replies import Replies
 from tabletrail.crawler.report import Gathered, Progress, Tally
 from tabletrail.crawler.rereading import SiteReaders
 from tabletrail.crawler.shifts import KEEPS_MOVING, ShiftCheck
@@ -58,12 +57,15 @@ class Crawl:
         self._settings, self._store, self._readers, self._options = settings, store, readers, options
         self._tally = Tally()
         self._budget = settings.max_pages
-        self._freshness = Freshness(settings.age_limit, refetch=options.refetch)
+        self._freshness = Freshness(
+            settings.age_limit, store.in_doubt() if settings.max_age else (), refetch=options.refetch
+        )
         self._redirects = Redirects(self, settings, self._start, accept_removals=options.accept_removals)
         self._probes, self._shifts = ParameterProbes(self._start), ShiftCheck(store)
         self._stylesheets = Stylesheets(store, lambda requests: self._downloads.order(requests))
-        self._under_way: dict[str, Known] = {}
-        """Pages being fetched or read, with what the store held for them."""
+        self._replies = Replies(
+            readers, self._stylesheets, self._tally, self.settle, accept_removals=options.accept_removals
+        )
         self._again: set[str] = set()
         """Pages to ask the site for, even if this pass has been there."""
         self._meaningless: list[str] = []
@@ -77,7 +79,7 @@ class Crawl:
         self._downloads, reported = downloads, time.monotonic()
         while self._supply(downloads):
             self._readers.pool.dispatch()
-            inbox.wait(_TICK_SECONDS if self._under_way else 0)
+            inbox.wait(_TICK_SECONDS if self._replies.under_way else 0)
             if self._store.is_commit_due():
                 self._readers.pool.dispatch()
                 self._store.commit()
@@ -86,7 +88,7 @@ class Crawl:
                 reported = now
 
     def counts(self) -> Progress:
-        return self._tally.progress(queued=len(self.navigator.queue) + len(self._under_way) + len(self._left))
+        return self._tally.progress(queued=len(self.navigator.queue) + len(self._replies.under_way) + len(self._left))
 
     def reached(self) -> set[str]:
         return (self.navigator.visits.keys() - self._probes.extra).union(page.url for page in self.walk.pages)
@@ -105,7 +107,7 @@ class Crawl:
 
     def _supply(self, downloads: Fetcher) -> bool:
         """Keeps the downloader supplied. False when nothing is left to do."""
-        window, busy = downloads.window, len(self._under_way)
+        window, busy = downloads.window, len(self._replies.under_way)
         if busy and (busy > window * 3 // 4 or self._budget <= 0 or self._meaningless):
             return True  # Room is filled in batches, and a redirect may yet give some of the budget back.
         if self._meaningless:
@@ -125,7 +127,7 @@ class Crawl:
         """Settles a page from the store if that will do, and otherwise says how to ask for it."""
         page, key = known.page, request.key
         is_reached = page.pass_ == self._store.pass_ and page.state not in ("queued", "unlinked")
-        needs_reading = self._needs_reading(known)
+        needs_reading = self._replies.needs_reading(request, known)
         if key in self._again:
             self._again.remove(key)
         elif self._options.host and site_of(key) != self._options.host and key not in self._redirects.awaited:
@@ -137,7 +139,7 @@ class Crawl:
             self._leave_queued(known)
             return None
         self._budget -= 1
-        self._under_way[key] = known
+        self._replies.under_way[key] = request, known
         if needs_reading or not self._freshness.trusts_validators(page):
             return PageRequest(key, route=request.route)
         return PageRequest(key, page.etag, page.last_modified, route=request.route)
@@ -166,65 +168,21 @@ class Crawl:
         asked = self.navigator.queue.asked
         return any(link.kind == "pager" and asked.get(link.url, Request("")).version is None for link in follow)
 
-    def _needs_reading(self, known: Known) -> bool:
-        """Whether the same body would now give a different reading, or there is none."""
-        summary = known.summary
-        if summary is None or summary.fingerprint != self._readers.pool.fingerprint:
-            return True
-        return self._request(known).searched and not summary.searched
-
     def _request(self, known: Known) -> Request:
         return self.navigator.queue.asked[known.page.url]
 
     def answered(self, reply: Reply) -> None:
         if self._stylesheets.answered(reply):
             return
-        known = self._under_way[reply.url]
         self._tally.heard(reply.url, reply.notice)
         self.was_postponed |= reply.trouble == "postponed"
         if reply.redirect or reply.trouble == "excluded":
             self._budget += 1
         if reply.redirect:
-            del self._under_way[reply.url]
+            _, known = self._replies.under_way.pop(reply.url)
             self._redirects.redirected(known, key_of(reply.redirect, routes=self._settings.render))
-        elif reply.status == 304 and not self._needs_reading(known):
-            self._unchanged(known, replace(known.page, state="read", reason=""))
-        elif reply.trouble:
-            del self._under_way[reply.url]
-            self.settle(known, verdicts.on_trouble(known, reply, accept_removals=self._options.accept_removals))
         else:
-            self._stylesheets.with_sheets(reply, partial(self._got_body, known, reply))
-
-    def _got_body(self, known: Known, reply: Reply, sheets: dict[str, str]) -> None:
-        page = PageRecord(reply.url, state="read", etag=reply.etag, last_modified=reply.last_modified)
-        page.snapshot_id, page.body_at = known.page.snapshot_id, self._freshness.now
-        request = self._request(known)
-        task = ReadTask(reply.url, reply.content_type, reply.body, request.searched, reply.headers, sheets)
-        task.continued = request.continued
-        if known.summary and known.summary.digest == task.digest() and not self._needs_reading(known):
-            self._unchanged(known, page)
-        else:
-            self._readers.pool.submit(task, partial(self._read, known, page))
-
-    def _unchanged(self, known: Known, page: PageRecord) -> None:
-        del self._under_way[page.url]
-        self._tally.fetched(unchanged=True)
-        self.settle(known, page)
-
-    def _read(self, known: Known, page: PageRecord, outcome: Outcome) -> None:
-        del self._under_way[page.url]
-        if isinstance(outcome, str):
-            self._tally.fetched(unchanged=False)
-            self.settle(known, verdicts.on_unreadable(known, outcome))
-        elif verdicts.lost_data(known, outcome.summary) and not self._options.accept_removals:
-            self._tally.fetched(unchanged=False)
-            self.settle(known, verdicts.failed(known, verdicts.LOST_DATA))
-        else:
-            unchanged = known.summary is not None and known.summary.reading_digest == outcome.summary.reading_digest
-            self._tally.fetched(unchanged=unchanged, new=None if unchanged else outcome)
-            if not unchanged:
-                self._shifts.replaced.setdefault(page.url, known.page.snapshot_id)
-            self.settle(known, page, outcome)
+            self._replies.take(reply)
 
     def settle(self, known: Known, page: PageRecord, reading: Reading | None = None) -> None:
         """Saves what the site answered, and goes on from it. A page that failed goes on from its last good reading."""
@@ -233,6 +191,8 @@ class Crawl:
         if not page.unread:
             page.read_at, page.version = datetime.now(UTC), request.version
         summary = reading.summary if reading else known.summary if page.snapshot_id else None
+        if reading and not known.reads_as(reading):
+            self._shifts.replaced.setdefault(page.url, known.page.snapshot_id)
         self._store.save(page, known, reading)
         if page.url not in self._probes.extra:
             self._tally.settled(page)

@@ -14,7 +14,7 @@ from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.taggers import Taggers
 from tabletrail.extract.model import Verdict
 from tabletrail.extract.urls import absolute
-from tabletrail.graph.links.scope import Scope, starts_midway
+from tabletrail.graph.links.scope import SiteScope, starts_midway
 from tabletrail.store.pages.records import Reading
 
 Outcome = Reading | str
@@ -48,7 +48,7 @@ def fingerprint(settings: Settings, verdicts: dict[str, Verdict] | None = None) 
     """Changes whenever the same body might be read otherwise."""
     models = [table_models().digest, Taggers(settings.taggers).encoded(), sorted((verdicts or {}).items())]
     choices = [settings.scope, settings.links, settings.form, settings.render, settings.finders, settings.lists]
-    relevant = msgspec.json.encode([sorted(Scope(settings).sites), starts_midway(settings), choices, models])
+    relevant = msgspec.json.encode([sorted(SiteScope(settings).sites), starts_midway(settings), choices, models])
     return sha256(_reader_digest() + relevant).hexdigest()[:16]
 
 

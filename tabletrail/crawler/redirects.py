@@ -7,7 +7,7 @@ from tabletrail.config.settings import Settings
 from tabletrail.crawler import verdicts
 from tabletrail.crawler.download.client import LIMITS
 from tabletrail.extract.media import is_unreadable_file
-from tabletrail.graph.links.scope import Scope, site_of
+from tabletrail.graph.links.scope import SiteScope, site_of
 from tabletrail.graph.navigator import Navigator
 from tabletrail.store.pages.records import Known, PageRecord, Summary
 
@@ -25,7 +25,7 @@ class Settler(Protocol):
 
 class Redirects:
     def __init__(self, crawl: Settler, settings: Settings, start: list[str], *, accept_removals: bool) -> None:
-        self._crawl, self._scope, self._accept_removals = crawl, Scope(settings), accept_removals
+        self._crawl, self._scope, self._accept_removals = crawl, SiteScope(settings), accept_removals
         self.entrances = set(start)
         """The start URLs and those that they redirect through, which may lead to another host."""
         self.awaited: dict[str, list[tuple[Known, str]]] = defaultdict(list)

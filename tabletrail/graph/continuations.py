@@ -4,7 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 
 from tabletrail.graph import url_patterns
-from tabletrail.graph.link_classes import Edge
+from tabletrail.graph.link_classes import LinkEdge
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.navigator import Navigator, Steps
 from tabletrail.graph.requests import is_form_key
@@ -18,7 +18,7 @@ class Continuations:
         """Pages of lists that could not be read. Rows may have moved to them."""
         self._navigator, self._firsts, self._most, self._rows = navigator, firsts, most, rows
         self._identifying = _identifying_numbers(firsts) if any(page.depth and page.pagers for page in firsts) else {}
-        self._pending: deque[Edge] = deque()
+        self._pending: deque[LinkEdge] = deque()
         self._onward: dict[SitePage, list[SitePage]] = defaultdict(list)
         self._digests = {(page, page.outline.digest) for page in firsts}
         self._asked: set[tuple[SitePage, str]] = set()
@@ -44,7 +44,7 @@ class Continuations:
         return [page for first in self._firsts for page in self._in_order(first)]
 
     def _go_on_from(self, page: SitePage) -> None:
-        edges = [Edge(page, link) for link in page.links("pager", "part")]
+        edges = [LinkEdge(page, link) for link in page.links("pager", "part")]
         edges = [edge for edge in edges if not self._leads_to_sibling(edge) and self._is_within_limit(edge)]
         if edges and page.unread:
             self.gaps.append(page.url)
@@ -59,7 +59,7 @@ class Continuations:
             if is_form_key(link.url):
                 self._navigator.want(link, page, page.depth + 1)
 
-    def _is_within_limit(self, edge: Edge) -> bool:
+    def _is_within_limit(self, edge: LinkEdge) -> bool:
         first, url = edge.referrer.first, edge.link.url
         if self._most is None or (first, url) in self._asked:
             return True
@@ -69,7 +69,7 @@ class Continuations:
         self._counts[first] += 1
         return True
 
-    def _continues(self, edge: Edge, page: SitePage) -> bool:
+    def _continues(self, edge: LinkEdge, page: SitePage) -> bool:
         """Past its end a pager may give the last page again, or wrap round to the first."""
         if edge.link.kind == "part":
             return True
@@ -77,7 +77,7 @@ class Continuations:
         is_repeat = bool(digest) and (edge.referrer.first, digest) in self._digests
         return not is_repeat and not set(page.outline.series).isdisjoint(edge.referrer.outline.series)
 
-    def _leads_to_sibling(self, edge: Edge) -> bool:
+    def _leads_to_sibling(self, edge: LinkEdge) -> bool:
         """Whether a detail page's "Next" leads to another entity (/invoice/6), not to more of this one (?page=2)."""
         first, url = edge.referrer.first, edge.link.url
         places = self._identifying.get(first.template)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tabletrail.base.wording import counted
 from tabletrail.graph import url_patterns
-from tabletrail.graph.link_classes import Edge, LinkClass, Reason
+from tabletrail.graph.link_classes import LinkClass, LinkEdge, Reason
 from tabletrail.graph.links.scope import site_of
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.walk import Walk
@@ -42,7 +42,7 @@ class LeftLinks(Struct):
 
 def left_links(walk: Walk) -> list[LeftLinks]:
     """The largest groups first."""
-    groups: dict[tuple[Reason, int, str], list[Edge]] = defaultdict(list)
+    groups: dict[tuple[Reason, int, str], list[LinkEdge]] = defaultdict(list)
     for links, edges in _unfollowed(walk):
         for edge in edges:
             groups[links.left, links.depth, url_patterns.section(edge.link.url)].append(edge)
@@ -53,7 +53,7 @@ def left_links(walk: Walk) -> list[LeftLinks]:
     return sorted(left, key=lambda each: (-each.links, each.pattern))[:_MOST_GROUPS]
 
 
-def _unfollowed(walk: Walk) -> Iterator[tuple[LinkClass, list[Edge]]]:
+def _unfollowed(walk: Walk) -> Iterator[tuple[LinkClass, list[LinkEdge]]]:
     """Each URL counts in one class. The links of menus, which most pages of a template have, do not count."""
     seen = _reached(walk)
     sizes = Counter(page.template for page in walk.pages)
@@ -66,11 +66,11 @@ def _unfollowed(walk: Walk) -> Iterator[tuple[LinkClass, list[Edge]]]:
         yield links, edges
 
 
-def _is_small(edges: list[Edge]) -> bool:
+def _is_small(edges: list[LinkEdge]) -> bool:
     return len({edge.link.url for edge in edges}) < _LEAST_LINKS
 
 
-def _described(edges: list[Edge], reason: Reason, depth: int, depth_limit: int) -> LeftLinks:
+def _described(edges: list[LinkEdge], reason: Reason, depth: int, depth_limit: int) -> LeftLinks:
     urls = {edge.link.url for edge in edges}
     family = url_patterns.family(urls)
     lines = [] if reason == "depth" else [f"links.follow.patterns = [{_toml_string(family.regex())}]"]

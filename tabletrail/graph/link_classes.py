@@ -24,7 +24,7 @@ _OWN_SHARE = 0.8
 _MOST_BELOW = 10
 
 
-class Edge(NamedTuple):
+class LinkEdge(NamedTuple):
     referrer: SitePage
     link: Follow
 
@@ -36,15 +36,15 @@ class LinkClass:
     label: str
     depth: int
     """Of the pages that the links lead to."""
-    edges: list[Edge] = field(default_factory=list)
+    edges: list[LinkEdge] = field(default_factory=list)
     left: Reason = ""
     """Why it is not followed."""
     is_certain: bool = False
     """Whether the site file chose it or it has led to data before, so that it needs no trial."""
 
-    def targets(self) -> dict[str, Edge]:
+    def targets(self) -> dict[str, LinkEdge]:
         """The first link to each page."""
-        edges: dict[str, Edge] = {}
+        edges: dict[str, LinkEdge] = {}
         for edge in self.edges:
             edges.setdefault(edge.link.url, edge)
         return edges
@@ -79,7 +79,7 @@ def listed_classes(sitemap: SitePage, followed: Collection[str]) -> list[LinkCla
         name = f"listed {url_patterns.section(link.url)}"
         if name not in classes:
             classes[name] = LinkClass(name, "listed", "", 0, is_certain=name in followed)
-        classes[name].edges.append(Edge(sitemap, link))
+        classes[name].edges.append(LinkEdge(sitemap, link))
     return list(classes.values())
 
 
@@ -88,10 +88,10 @@ class _Template:
         self._name, self._depth, self._followed = pages[0].template, pages[0].depth, followed
         self._size = len({page.first for page in pages})
         self._family = url_patterns.family({page.first.url for page in pages})
-        self._edges: dict[str, list[Edge]] = defaultdict(list)
+        self._edges: dict[str, list[LinkEdge]] = defaultdict(list)
         for page in pages:
             for link in page.outline.follow:
-                self._edges[link.kind].append(Edge(page, link))
+                self._edges[link.kind].append(LinkEdge(page, link))
 
     def classes(self) -> list[LinkClass]:
         return [*self._by_column("chosen"), *self._in_records(), *self._in_prose(), *self._in_content()]
@@ -132,7 +132,7 @@ class _Template:
             self._judged(self._class("content", "", each, f"at {place}")) for place, each in places.items()
         ]
 
-    def _below_start(self, edges: list[Edge]) -> list[LinkClass]:
+    def _below_start(self, edges: list[LinkEdge]) -> list[LinkClass]:
         """A lone start page without a table may head a small section: a season's match days, and its final table."""
         if self._depth or self._size > 1:
             return []
@@ -151,21 +151,21 @@ class _Template:
         columns = _grouped(self._edges[kind], lambda link: link.column)
         return [self._class(kind, column, members, column) for column, members in columns.items()]
 
-    def _class(self, kind: str, label: str, edges: list[Edge], detail: str) -> LinkClass:
+    def _class(self, kind: str, label: str, edges: list[LinkEdge], detail: str) -> LinkClass:
         # Links that a site file chooses from a column lead to the same template as they otherwise would.
         name = f"{self._name} > {'row' if kind == 'chosen' else kind} {detail}"
         is_in_records = kind in ("row", "prose")
         is_certain = name in self._followed or (is_in_records and EVERY_RECORD_LINK in self._followed)
         return LinkClass(name, kind, label, self._depth + 1, edges, is_certain=is_certain or kind == "chosen")
 
-    def _recurs(self, edges: list[Edge]) -> bool:
+    def _recurs(self, edges: list[LinkEdge]) -> bool:
         return _spread(edges) >= max(2, self._size * _RECURRING_SHARE)
 
-    def _lead_elsewhere(self, edges: list[Edge]) -> bool:
+    def _lead_elsewhere(self, edges: list[LinkEdge]) -> bool:
         """False for "Next" and "See also", which lead to more pages of this same template."""
         return sum(map(self._is_sibling, edges)) * 2 < len(edges)
 
-    def _is_sibling(self, edge: Edge) -> bool:
+    def _is_sibling(self, edge: LinkEdge) -> bool:
         if not self._family.holds(edge.link.url):
             return False
         # ada-results.html has the form of ada.html, but is named after it.
@@ -173,14 +173,14 @@ class _Template:
         return not any(f"{ours}{mark}" in theirs or f"{mark}{ours}" in theirs for mark in "-_.?&")
 
 
-def _grouped(edges: list[Edge], key: Callable[[Follow], str]) -> dict[str, list[Edge]]:
+def _grouped(edges: list[LinkEdge], key: Callable[[Follow], str]) -> dict[str, list[LinkEdge]]:
     groups = defaultdict(list)
     for edge in edges:
         groups[key(edge.link)].append(edge)
     return groups
 
 
-def _is_just_below(edge: Edge) -> bool:
+def _is_just_below(edge: LinkEdge) -> bool:
     """The whole site is below its home page, which therefore counts only if its list is nothing but links."""
     folder, outline = url_patterns.as_folder(edge.referrer.url), edge.referrer.outline
     if outline.is_tabular or not outline.records or (folder == "/" and not outline.is_index):
@@ -189,12 +189,12 @@ def _is_just_below(edge: Edge) -> bool:
     return "?" not in edge.link.url and target.startswith(folder) and target.count("/") == folder.count("/") + 1
 
 
-def _spread(edges: list[Edge]) -> int:
+def _spread(edges: list[LinkEdge]) -> int:
     """How many pages have the links. The pages of one list count as one."""
     return len({edge.referrer.first for edge in edges})
 
 
-def _are_own(edges: list[Edge]) -> bool:
+def _are_own(edges: list[LinkEdge]) -> bool:
     """Whether each page's links lead where no other page's do, unlike those of a menu or a "related" box."""
     referrers = Counter(url for _, url in {(edge.referrer.first, edge.link.url) for edge in edges})
     return sum(count == 1 for count in referrers.values()) >= _OWN_SHARE * referrers.total()

@@ -17,6 +17,7 @@ class Navigator:
     def __init__(self) -> None:
         self.queue = RequestQueue()
         self.visits: dict[str, Visit] = {}
+        self._shared_links: dict[Follow, Follow] = {}
         self._pages: dict[str, SitePage] = {}
 
     def want(self, link: Follow, referrer: SitePage | None, depth: int, *, searched: bool = False) -> None:
@@ -28,6 +29,10 @@ class Navigator:
         self.queue.add(Request(link.url, route, depth, searched, _version(link, referrer), continued))
 
     def arrive(self, visit: Visit) -> None:
+        if outline := visit.outline:  # Every outline is kept, and many have the same links around their records.
+            outline.follow = [
+                link if link.version else self._shared_links.setdefault(link, link) for link in outline.follow
+            ]
         self.visits[visit.url] = visit
         self.queue.release(visit.url)
         if visit.redirect and visit.redirect not in self.queue.asked:
@@ -63,7 +68,7 @@ class Navigator:
 
 
 def _version(link: Follow, referrer: SitePage | None) -> int | None:
-    if link.kind in ("row", "prose", "listed"):
+    if link.version or link.kind == "listed":
         return link.version
     # A tab or a frame of a detail page is as fresh as that page.
     if link.kind in ("content", "chosen", "part") and referrer and referrer.depth > 0:

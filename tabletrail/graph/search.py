@@ -19,14 +19,14 @@ _HOP_COST = 10  # A page's first link is tried about when its parent's tenth-nex
 _LEAST_LIST = 10  # A shorter list with no pager is as likely a box of teasers.
 
 
-class _Candidate(NamedTuple):
+class _Lead(NamedTuple):
     rank: int
     url: str
     hops: int
     referrer: SitePage
 
 
-class Search:
+class DataSearch:
     """Past its limit it goes on only down the links of a page, such as an index, that mostly led to tables."""
 
     def __init__(self, navigator: Navigator, limit: int = MOST_PAGES) -> None:
@@ -34,7 +34,7 @@ class Search:
         self.untried = 0
         self.unread: list[str] = []
         self._navigator, self._limit = navigator, limit
-        self._candidates: list[_Candidate] = []
+        self._candidates: list[_Lead] = []
         self._seen: set[str] = set()
         self._balance = Counter[SitePage]()
         """For each page, how many more of its links led to tables than did not."""
@@ -63,10 +63,10 @@ class Search:
             fresh = [link.url for link in page.links("search", "listed") if link.url not in self._seen]
             self._seen.update(fresh)
             for place, url in enumerate(fresh):
-                heapq.heappush(self._candidates, _Candidate(rank + _HOP_COST + place, url, hops + 1, page))
+                heapq.heappush(self._candidates, _Lead(rank + _HOP_COST + place, url, hops + 1, page))
 
-    def _next_round(self) -> list[_Candidate]:
-        chosen: list[_Candidate] = []
+    def _next_round(self) -> list[_Lead]:
+        chosen: list[_Lead] = []
         while self._candidates and len(chosen) < _ROUND_PAGES:
             candidate = heapq.heappop(self._candidates)
             if self.tried < self._limit or self._balance[candidate.referrer] > 0:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from hashlib import blake2b
 
 from tabletrail.extract.media import format_by_name
-from tabletrail.graph.link_classes import Edge, LinkClass
+from tabletrail.graph.link_classes import LinkClass, LinkEdge
 from tabletrail.graph.source import Outline, Visit
 from tabletrail.graph.url_patterns import path_of
 
@@ -13,7 +13,7 @@ _LEAST_LABELLED = 3
 _TRIAL_ARCHIVES = 5  # They are large, and more often hold software than data.
 
 
-def spread_sample(links: LinkClass, size: int) -> list[Edge]:
+def spread_sample(links: LinkClass, size: int) -> list[LinkEdge]:
     """Links from all over the class. Each is picked by its own URL, so a changed list gives nearly the same sample."""
     edges = links.targets()
     return [edges[url] for url in sorted(edges, key=_lot)[:size]]

@@ -13,7 +13,7 @@ _QUERY_VALUE = re.compile(r"=[^&]*")
 _TOKEN = re.compile(r"[^\W_]+|.")
 
 
-class Family(NamedTuple):
+class UrlFamily(NamedTuple):
     """What some URLs have in common, from their paths on."""
 
     prefix: str
@@ -35,12 +35,12 @@ class Family(NamedTuple):
         return f"//[^/]+{re.escape(self.prefix)}.+{re.escape(self.suffix)}$"
 
 
-def family(urls: Collection[str]) -> Family:
+def family(urls: Collection[str]) -> UrlFamily:
     paths = [path_of(url) for url in urls]
     prefix = "".join(commonprefix([_TOKEN.findall(min(paths)), _TOKEN.findall(max(paths))]))  # noqa: RUF071
     endings = [path[len(prefix) :][::-1] for path in paths]
     suffix = "".join(commonprefix([_TOKEN.findall(min(endings)), _TOKEN.findall(max(endings))]))  # noqa: RUF071
-    return Family(prefix, suffix[::-1], frozenset(path.count("/") for path in paths))
+    return UrlFamily(prefix, suffix[::-1], frozenset(path.count("/") for path in paths))
 
 
 def section(url: str) -> str:

@@ -10,12 +10,12 @@ from collections.abc import Collection
 
 from tabletrail.graph import trial, url_patterns
 from tabletrail.graph.continuations import Continuations
-from tabletrail.graph.link_classes import EVERY_RECORD_LINK, Edge, LinkClass, classify, listed_classes, templates_of
+from tabletrail.graph.link_classes import EVERY_RECORD_LINK, LinkClass, LinkEdge, classify, listed_classes, templates_of
 from tabletrail.graph.links.sitemaps import may_be_sitemap
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.navigator import Navigator, Steps
 from tabletrail.graph.requests import Request
-from tabletrail.graph.search import MOST_PAGES, Search
+from tabletrail.graph.search import MOST_PAGES, DataSearch
 from tabletrail.graph.source import Follow, Visit
 
 SEARCH = "search"
@@ -43,7 +43,7 @@ class Walk:
         """All that were met, whether or not they were followed."""
         self.reach: dict[str, set[str]] = defaultdict(set)
         """The keys of the read pages that each link column leads to."""
-        self.search = Search(self.navigator, _SAMPLED_SEARCH if sample else MOST_PAGES)
+        self.search = DataSearch(self.navigator, _SAMPLED_SEARCH if sample else MOST_PAGES)
         self._start, self.depth_limit, self._followed, self.sample = start, depth_limit, followed, sample
         self._digests: set[str] = set()
         self._found: set[str] = set()
@@ -163,7 +163,7 @@ class Walk:
         for referrer in pages if followed else ():
             pattern = url_patterns.pattern(referrer.first.url)
             for link in referrer.outline.follow:
-                links = followed.get(Edge(referrer, link))
+                links = followed.get(LinkEdge(referrer, link))
                 if not (links and (page := (yield from self.navigator.open(link, referrer)))):
                     continue
                 column = f"link {pattern} {link.column if link.kind != 'content' else templates[links]}"
@@ -174,7 +174,7 @@ class Walk:
                     level.setdefault(page, set()).add(column)
         return level
 
-    def _follow(self, classes: list[LinkClass]) -> Steps[list[tuple[Edge, LinkClass]]]:
+    def _follow(self, classes: list[LinkClass]) -> Steps[list[tuple[LinkEdge, LinkClass]]]:
         """Asks for the links of the classes that are to be followed, after a trial of those in doubt."""
         self.classes += classes
         trials = {
@@ -184,7 +184,7 @@ class Walk:
         }
         for links, edges in trials.items():
             self._want(edges, links)
-        chosen: list[tuple[Edge, LinkClass]] = []
+        chosen: list[tuple[LinkEdge, LinkClass]] = []
         for links in sorted(classes, key=lambda links: links in trials):
             sample = []
             for edge in trials.get(links, ()):
@@ -197,11 +197,11 @@ class Walk:
                 chosen += [(edge, links) for edge in edges]
         return chosen
 
-    def _sampled(self, links: LinkClass) -> list[Edge]:
+    def _sampled(self, links: LinkClass) -> list[LinkEdge]:
         urls = {edge.link.url for edge in trial.spread_sample(links, self.sample or 0)}
         return [edge for edge in links.edges if edge.link.url in urls]
 
-    def _want(self, edges: list[Edge], links: LinkClass) -> None:
+    def _want(self, edges: list[LinkEdge], links: LinkClass) -> None:
         for referrer, link in edges:
             self.navigator.want(
                 link, referrer, links.depth, searched=link.kind == "listed" and may_be_sitemap(link.url)

@@ -7,7 +7,7 @@ import pytest
 import tabletrail
 from tabletrail.errors import UsageError
 from tabletrail.runs import early
-from tests.support.html import link, listing, page
+from tests.support.html import details, link, listing, page
 from tests.support.site import Response
 
 LISTS = ["/ships", "/ships?page=2", "/ships?page=3"]
@@ -44,6 +44,15 @@ def test_max_age_tells_a_detail_pages_next_from_its_own_pager(fleet):
     fleet.overrides["/ship/11?page=2"] = fleet._ship(11).replace("Alby", "Cley")
     fleet.crawl()
     assert asked(fleet, max_age="1d")[0] == ["/ship/11", "/ship/11?page=2", *LISTS]
+
+
+def test_max_age_takes_the_second_look_that_a_held_removal_needs(fleet):
+    fleet.crawl()
+    fleet.ships[3]["list"]["Tonnage"] = 999
+    fleet.overrides["/ship/3"] = page("Skua", details(fleet.ships[3]["details"]))
+    assert not fleet.crawl(max_age="7d").report.complete
+    paths, report = asked(fleet, max_age="7d")
+    assert (paths, report.complete) == (["/ship/3", *LISTS], True)
 
 
 def test_max_age_goes_by_a_sitemaps_dates(fleet):

@@ -16,7 +16,7 @@ from tabletrail.crawler.download.messages import DownloadSetup, Reply
 from tabletrail.crawler.download.pace import Pace
 from tabletrail.crawler.download.responses import as_reply, location, refresh_target
 from tabletrail.extract.urls import absolute, origin_of, without_fragment
-from tabletrail.graph.links.scope import Scope
+from tabletrail.graph.links.scope import SiteScope
 
 _KEEP_THE_METHOD = (307, 308)
 _LOOP = "redirects in a loop"
@@ -46,7 +46,7 @@ class DownloadSpider(Spider):
         self.setup, self._work = setup, work
         hosts = (urlsplit(url).hostname or "" for url in setup.start)
         self.guard = AddressGuard(hosts, allow_private=setup.allow_private)
-        self.scope = Scope(Settings(start=setup.start, scope=setup.scope))
+        self.scope = SiteScope(Settings(start=setup.start, scope=setup.scope))
         self.cookies = new_cookie_jar()
         self.notices: list[str] = []
         self._paces: dict[str, Pace] = {}

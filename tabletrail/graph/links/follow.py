@@ -19,7 +19,7 @@ from tabletrail.graph.links.content import content_links
 from tabletrail.graph.links.parameters import without_parameters
 from tabletrail.graph.links.records import commands, record_links
 from tabletrail.graph.links.remainder import RemainderFinder
-from tabletrail.graph.links.scope import Scope, compile_patterns, starts_midway
+from tabletrail.graph.links.scope import SiteScope, compile_patterns, starts_midway
 from tabletrail.graph.links.search import search_links
 from tabletrail.graph.pagers.finder import find_pagers
 from tabletrail.graph.pagers.series import series
@@ -32,7 +32,7 @@ _NAMED_PAGER = "named"  # A series of every page: the user has said what continu
 
 class LinkRules:
     def __init__(self, settings: Settings) -> None:
-        self._links, self._scope = settings.links, Scope(settings)
+        self._links, self._scope = settings.links, SiteScope(settings)
         self._skip_patterns = compile_patterns(settings.links.skip.patterns)
         self._backwards, self._routes = starts_midway(settings), settings.render
         self._remainders = RemainderFinder(settings)

@@ -27,7 +27,7 @@ def compile_patterns(patterns: Sequence[str]) -> list[re.Pattern[str]]:
         raise UsageError(f"{error.pattern!r} is not a regular expression: {error}") from None
 
 
-class Scope:
+class SiteScope:
     def __init__(self, settings: Settings) -> None:
         urls = [*settings.start, *(f"http://{host}" for host in settings.scope.hosts)]
         self.sites = {site_of(normal) for url in urls if (normal := absolute("", url))}

@@ -57,6 +57,13 @@ UPDATE _tabletrail.page SET state = 'unlinked', reason = '', checked_at = now() 
     EXCEPT SELECT md5(value)::uuid FROM json_array_elements_text(%(reached)s::json)
 )
 """
+# The pages that were new or changed in the run which first held a removal, or since.
+_IN_DOUBT = """
+SELECT url FROM _tabletrail.snapshot WHERE site_id = %(site)s AND replaced_at IS NULL AND created_at >= (
+    SELECT max(started_at) FROM _tabletrail.run WHERE site_id = %(site)s
+        AND started_at <= (SELECT min(seen_at) FROM _tabletrail.held_removal WHERE site_id = %(site)s)
+)
+"""
 _HOLD = """
 SELECT FROM _tabletrail.frontier AS f
 WHERE site_id = %s AND run_id = %s
@@ -65,7 +72,7 @@ FOR UPDATE
 """
 
 
-class _Entry(NamedTuple):
+class _Unsaved(NamedTuple):
     page: PageRecord
     old_snapshot_id: int | None
     reading: Reading | None
@@ -83,7 +90,7 @@ class Frontier(snapshots.StoredReadings):
         self.fresh_from: int = opened[1]
         self.resumed: bool = opened[2]
         self._unsaved_bytes, self._committed = 0, time.monotonic()
-        self._batch: dict[str, _Entry] = {}
+        self._batch: dict[str, _Unsaved] = {}
         # A build between two runs of one pass saw its later pages as unread.
         self._changed = self.resumed
 
@@ -112,13 +119,13 @@ class Frontier(snapshots.StoredReadings):
     def save(self, page: PageRecord, before: Known, reading: Reading | None = None) -> None:
         """Keeps a page for the next commit. A reading unlike that of its last snapshot becomes a new one."""
         old = before.page
-        if reading and not (before.summary and before.summary.reading_digest == reading.summary.reading_digest):
+        if reading and not before.reads_as(reading):
             page.snapshot_id, self._changed = None, True
         self._changed |= _as_planned(page) != _as_planned(old)
         if reading:
             self._unsaved_bytes += len(reading.body) + sum(map(len, reading.tables))
         page.pass_ = self.pass_
-        self._batch[page.url] = _Entry(page, old.snapshot_id, reading)
+        self._batch[page.url] = _Unsaved(page, old.snapshot_id, reading)
 
     def commit(self) -> None:
         # The batch is let go first, so that an interruption cannot make the next commit store it again.
@@ -137,6 +144,9 @@ class Frontier(snapshots.StoredReadings):
             self._connection.execute(_SAVE, [self._site_id, _json([entry.page for entry in batch])])
             if self._changed:
                 snapshots.note_change(self._connection, self._site_id)
+
+    def in_doubt(self) -> set[str]:
+        return {url for (url,) in self._connection.execute(_IN_DOUBT, {"site": self._site_id})}
 
     def pause(self) -> None:
         """Leaves the pass for the next run to go on with."""

@@ -89,6 +89,9 @@ class PagesInMemory:
     def is_finished(self) -> bool:
         return True
 
+    def in_doubt(self) -> list[str]:
+        return []
+
     def followed(self) -> list[str]:
         return []
 

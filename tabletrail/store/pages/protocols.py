@@ -38,6 +38,9 @@ class PageStore(Rereadable, Protocol):
 
     def followed(self) -> Collection[str]: ...
 
+    def in_doubt(self) -> Collection[str]:
+        """The pages that may have lost the data which is being kept until a second look."""
+
     def look_up(self, keys: Sequence[str]) -> list[Known]: ...
 
     def save(self, page: PageRecord, before: Known, reading: Reading | None = None) -> None: ...

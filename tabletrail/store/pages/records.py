@@ -77,6 +77,9 @@ class Known(NamedTuple):
     behind: Summary | None = None
     """Of the page that it redirects to."""
 
+    def reads_as(self, reading: Reading) -> bool:
+        return self.summary is not None and self.summary.reading_digest == reading.summary.reading_digest
+
 
 class StoredBody(NamedTuple):
     snapshot_id: int
