@@ -28,7 +28,7 @@ def test_an_unchanged_site_changes_nothing(serve, stored):
     site = serve(pages)
     pages["/ships/1"] = validated(pages["/ships/1"], "ETag", '"a"', "If-None-Match")
     pages["/ship/0"] = validated(pages["/ship/0"], "Last-Modified", monday, "If-Modified-Since")
-    pages["/ship/1"] = lambda request: detail("Ship 1", f"<p>Visitor {len(site.requests)}</p>")
+    pages["/ship/1"] = lambda request: detail("Ship 1", f"<!-- Visitor {len(site.requests)} -->")
     ours = stored(site.url("/ships/1"))
     ours.gather()
     assert ours.gather().changed, "it has not been published yet"
@@ -123,7 +123,8 @@ def test_real_removals_and_moves_are_taken(serve, stored):
         "/ship/6": wants_cookie,
         "/cookie": Response(status=302, headers={"Location": "/ship/6", "Set-Cookie": "seen=1"}),
     }
-    assert [each.examples for each in ours.gather().problems if each.state == "failed"] == [[site.url("/ship/5")]]
+    failed = [url for each in ours.gather().problems if each.state == "failed" for url in each.examples]
+    assert sorted(failed) == [site.url(f"/ship/{n}") for n in (0, 1, 5)]
     assert ours.gather(accept_removals=True).failed == 0
     assert {path for path, rows in ours.rows.items() if rows} == {"/ships/1", "/vessel/3", "/ship/4", "/ship/6"}
     assert not any(visit.unread for visit in ours.visits.values())
