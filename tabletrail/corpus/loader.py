@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tabletrail.config.settings import Settings
+from tabletrail.config.settings import Finders, Settings
 from tabletrail.corpus.indexing import page_update
 from tabletrail.corpus.profile import Profiler, hashed
 from tabletrail.corpus.progress import LoadReport, Watcher
@@ -56,7 +56,7 @@ class Loader:
         self._report, self._watch, self._writer, self._profiler = report, watch, writer, profiler
         self._chunk, self._again = chunk, again
         self._inbox = Inbox()
-        self._pool = Readers(Settings(name=report.name), self._inbox, surroundings=True)
+        self._pool = Readers(Settings(finders=Finders(fields=False)), self._inbox, surroundings=True)
         self._unsaved: dict[int, PageUpdate] = {}
         self._unsaved_bytes = self._busy_bytes = self._begun = self._damages = 0
         self._share = 0.0

@@ -79,7 +79,7 @@ def load_wiki(
         articles = Articles(api, wiki, load.moment)
         part = wiki.category or (f"titles {hashed(list(wiki.titles)):x}" if wiki.titles else "")
         source = CorpusSource(
-            api_url=api.url, category=wiki.category, title_count=len(wiki.titles), contact=wiki.contact
+            api_url=api.url, category=wiki.category, has_titles=bool(wiki.titles), contact=wiki.contact
         )
         first, pages = _with_first_page(articles)
         listed_by = api.url if wiki.is_whole else ""

@@ -38,8 +38,8 @@ class CorpusSource(Struct, kw_only=True, omit_defaults=True):
 
     api_url: str = ""
     category: str = ""
-    title_count: int = 0
-    """How many titles were asked for, if only those were."""
+    has_titles: bool = False
+    """Whether only the pages of a list of titles were asked for."""
     contact: str = ""
     paths: list[str] = []
     base_url: str = ""
@@ -50,7 +50,7 @@ class CorpusSource(Struct, kw_only=True, omit_defaults=True):
         parts = [
             self.api_url or ", ".join(self.paths[:3]) + more or "archives",
             f"the category {self.category}" if self.category else "",
-            "chosen titles" if self.title_count else "",
+            "chosen titles" if self.has_titles else "",
             f"as of {self.as_of:%Y-%m-%d}" if self.as_of else "",
         ]
         return ", ".join(filter(None, parts))

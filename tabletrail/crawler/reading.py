@@ -59,6 +59,9 @@ class PageReader:
         if search and is_sitemap(body):
             return self._rules.sitemap(sitemap_entries(body, url), url), []
         content = self._reader.read(body, url, content_type, stylesheets=stylesheets, continued=continued)
+        if self._reader.surroundings:  # Only a corpus keeps those. Its source lists its pages, so no link is followed.
+            tables, content.page.tables = content.page.tables, []
+            return Outline(content.page), tables
         row_links = RowLinks(content.document, key) if content.document and listings(content.page) else None
         if row_links:
             content = replace(self._reader.read_html(row_links.marked(), continued), document=content.document)

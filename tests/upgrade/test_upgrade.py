@@ -72,6 +72,19 @@ def test_its_rows_history_corpus_and_schedule_are_there(released):
     assert (schedule.cron, schedule.time_zone) == ("30 6 * * *", "Europe/Oslo")
 
 
+def test_its_corpus_is_searched_by_stems_joined_and_loaded_further(released, tmp_path):
+    db = released.db
+    for dataset in ("", "long"):
+        [rivers] = corpus.search(corpus.Query(words="lengths danu* 2,850"), "atlas", db, dataset=dataset).hits
+        assert (rivers.id, rivers.match.text) == ("91316e899dc05b59", "Length")
+    (tmp_path / "flows.csv").write_text("Stream,Flow\nVolga,8060\nDon,935\nNeva,2500\n")
+    corpus.load_archives([tmp_path / "flows.csv"], corpus.Load("atlas"), db)
+    [flows] = corpus.search(corpus.Query(words="neva"), "atlas", db).hits
+    [match] = corpus.find_joins(flows.id, "stream", "atlas", db)
+    assert (match.table, len(sql(db, match.sql))) == (rivers.id, 2)
+    assert [status.incomplete for status in corpus.stats("atlas", db).sources] == [[], []]
+
+
 def test_a_rebuild_keeps_every_name_id_and_value(released):
     report = released.site().build().report
     assert report.complete

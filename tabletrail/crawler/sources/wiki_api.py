@@ -32,13 +32,13 @@ class ApiError(PageError):
         self.code = code
 
 
-class _Error(Struct):
+class _Refusal(Struct):
     code: str = ""
     info: str = ""
 
 
-class _Envelope(Struct):
-    error: _Error | None = None
+class _AnyReply(Struct):
+    error: _Refusal | None = None
 
 
 def user_agent(api_url: str, contact: str) -> str:
@@ -80,7 +80,7 @@ class WikiApi:
         query = urlencode(parameters | {"format": "json", "formatversion": 2, "maxlag": 5})
         for _ in range(_BUSY_TRIES):
             answer = self._get(query)
-            if (error := _decode(answer, _Envelope).error) is None:
+            if (error := _decode(answer, _AnyReply).error) is None:
                 return _decode(answer, reply)
             if error.code not in _BUSY_CODES:
                 raise ApiError(error.code, error.info)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.tagger.features import Features
-from tabletrail.extract.tagger.model import Field, Tagger
+from tabletrail.extract.tagger.model import Tagger, TaggerField
 from tabletrail.extract.tagger.nodes import VALUE_ATTRIBUTES, Node, Nodes
 
 LIKELY = 0.0
@@ -36,7 +36,7 @@ def values(found: dict[str, list[Hit]]) -> dict[str, list[str]]:
     return {name: [hit.value for hit in each] for name, each in found.items()}
 
 
-def hits(field: Field, nodes: Nodes, odds: dict[Node, float]) -> list[Hit]:
+def hits(field: TaggerField, nodes: Nodes, odds: dict[Node, float]) -> list[Hit]:
     """The values in the likeliest of the candidates."""
     distinct: dict[str, Hit] = {}
     for node in sorted(_chosen(field, nodes, odds), key=lambda node: node.start):
@@ -85,13 +85,13 @@ def _twin(item: Node, node: Node) -> Node | None:
     return item if (item.path, item.name) == (node.path, node.name) else None
 
 
-def _odds(field: Field, features: Features, node: Node) -> float:
+def _odds(field: TaggerField, features: Features, node: Node) -> float:
     return field.bias + sum(
         sum(map(weights.get, features.at(node, steps), repeat(0.0))) for steps, weights in field.weights.items()
     )
 
 
-def _chosen(field: Field, nodes: Nodes, odds: dict[Node, float]) -> list[Node]:
+def _chosen(field: TaggerField, nodes: Nodes, odds: dict[Node, float]) -> list[Node]:
     least = LIKELY if field.optional else _POSSIBLE
     ranked = sorted((node for node in odds if odds[node] > least), key=lambda node: -odds[node])
     wanted: Iterable[Node] = [node for node in ranked[1:] if odds[node] > LIKELY] if field.repeated else ()

@@ -21,7 +21,7 @@ Steps = Annotated[str, Meta(pattern=rf"\A[PLR]{{0,{MAX_STEPS}}}\Z")]
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
 
 
-class Field(Struct, forbid_unknown_fields=True, kw_only=True):
+class TaggerField(Struct, forbid_unknown_fields=True, kw_only=True):
     name: Name
     cues: list[str]
     label: str = ""
@@ -50,7 +50,7 @@ class Tagger(Struct, forbid_unknown_fields=True, kw_only=True):
     type: Annotated[str, Meta(pattern=r"\A([^\W\d][\w-]*)?\Z")] = ""
     """What the pages are about, if the examples' markup said."""
     template: frozenset[str]
-    fields: Annotated[list[Field], Meta(min_length=1, max_length=MAX_FIELDS)]
+    fields: Annotated[list[TaggerField], Meta(min_length=1, max_length=MAX_FIELDS)]
 
 
 class _Envelope(Struct):

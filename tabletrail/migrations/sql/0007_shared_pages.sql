@@ -75,5 +75,5 @@ CREATE INDEX column_values_index ON _tabletrail.column_values USING gin (hashes)
 UPDATE _tabletrail.run SET report = report || jsonb_build_object('source', jsonb_build_object(
     'api_url', split_part(report ->> 'job', ' ', 1),
     'category', coalesce(substring(report ->> 'job' FROM '^\S+ (?!titles [0-9a-f]+ \S+$)(.+) \S+$'), ''),
-    'title_count', CASE WHEN report ->> 'job' ~ '^\S+ titles [0-9a-f]+ \S+$' THEN 1 ELSE 0 END
+    'has_titles', report ->> 'job' ~ '^\S+ titles [0-9a-f]+ \S+$'
 )) WHERE report ->> 'job' LIKE 'http%';

@@ -15,7 +15,7 @@ from tabletrail.extract.tagger.learn.alignment import Alignment
 from tabletrail.extract.tagger.learn.cutting import best_cut
 from tabletrail.extract.tagger.learn.matching import folded
 from tabletrail.extract.tagger.learn.rivals import bystanders, stand_ins, telling_label
-from tabletrail.extract.tagger.model import MAX_STEPS, Field
+from tabletrail.extract.tagger.model import MAX_STEPS, TaggerField
 from tabletrail.extract.tagger.nodes import Node
 
 # Examples are few, so many features fit them. The classifier leans on those with larger values: a label says what a
@@ -43,7 +43,7 @@ class Score(NamedTuple):
         return self.f1 > other.f1 or (self.f1 == other.f1 and self.loss < other.loss - _WORTHWHILE_LOSS)
 
 
-def train(name: str, alignment: Alignment) -> Field:
+def train(name: str, alignment: Alignment) -> TaggerField:
     trainer = _Trainer(name, alignment)
     if sum(map(bool, alignment.values())) < 2:
         return trainer.field("")
@@ -104,7 +104,7 @@ class _Trainer:
         self._meant = np.array([row.is_meant is True for row in self._rows])
         self._taught = np.array([row.is_meant is not None for row in self._rows])
         self._blocks: dict[str, tuple[list[str], Any]] = {}
-        self._untrained = Field(
+        self._untrained = TaggerField(
             name=name,
             cues=sorted(cues),
             label=telling_label([(s.features, nodes) for s, nodes in zip(self._samples, meant, strict=True) if nodes]),
@@ -121,7 +121,7 @@ class _Trainer:
             ),
         )
 
-    def field(self, path: str) -> Field:
+    def field(self, path: str) -> TaggerField:
         coefficients, bias = self._fit(self._matrix(path), self._taught)
         weights: dict[str, dict[str, float]] = {}
         remaining = iter(coefficients.tolist())

@@ -10,7 +10,7 @@ from tabletrail.extract.tagger.features import Features, plain
 from tabletrail.extract.tagger.learn.alignment import Alignment, Sample, alignments
 from tabletrail.extract.tagger.learn.classifier import train
 from tabletrail.extract.tagger.learn.matching import ExampleFinder
-from tabletrail.extract.tagger.model import Field, Tagger
+from tabletrail.extract.tagger.model import Tagger, TaggerField
 from tabletrail.extract.tagger.nodes import VALUE_ATTRIBUTES, Nodes
 from tabletrail.extract.tagger.report import Example, FieldReport, Learnt, Missing
 
@@ -52,7 +52,7 @@ def learn_from(pages: Sequence[ExamplePage]) -> Learnt:
     return Learnt(Tagger(template=template, fields=list(fields.values())), reports, missing)
 
 
-def _field(name: str, samples: list[Sample]) -> Field:
+def _field(name: str, samples: list[Sample]) -> TaggerField:
     tried: list[Alignment] = []
     fields = []
     for alignment in alignments(name, samples):
