@@ -38,8 +38,10 @@ def gives_nothing_new(links: LinkClass, sample: list[Visit], seen: Collection[st
     outlines = [visit.outline for visit in telling if visit.outline and has_content(visit.outline)]
     if any(outline.missing or any(link.kind in ("part", "listed") for link in outline.follow) for outline in outlines):
         return False
-    if links.kind == "content" and links.depth == 1:  # The start page has its own list. Only a table adds to it.
-        outlines = [outline for outline in outlines if outline.is_tabular]
+    if links.kind == "content" and links.depth == 1:
+        # The start page has its own list. Only a table, or a longer list, adds to it.
+        own = links.edges[0].referrer.outline.records
+        outlines = [outline for outline in outlines if outline.is_tabular or outline.records > own]
     if links.kind == "content":
         outlines = [
             outline

@@ -50,6 +50,7 @@ def test_a_tab_that_recurs_is_followed_and_other_links_are_not():
             f"{link(f'/de/ship/{name}', 'Deutsch')} {link('/about', 'About')}</nav>"
             f"<div>{link(f'/ship/{following}x', 'Sister ship')}</div>"
             f"<p>She was built at the yard of {link(f'/yard/{name}', 'her maker')} in a year that nobody recalls.</p>"
+            f"<div>{link(f'/voyages?ship={name}', 'Voyages')}</div>"
             f"<footer>{link(f'/report/{name}', 'Report this page')}</footer>"
         )
 

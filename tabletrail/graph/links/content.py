@@ -12,7 +12,7 @@ from tabletrail.extract.html.document import Document
 from tabletrail.extract.media import format_by_name
 from tabletrail.extract.model import RecordSet
 from tabletrail.graph.links.acting import may_act, surely_acts
-from tabletrail.graph.links.address import address
+from tabletrail.graph.links.address import Address, address
 from tabletrail.graph.links.records import PROSE_WORDS, is_view, marked_commands
 from tabletrail.graph.requests import key_of
 from tabletrail.graph.source import MOST_TABS, Follow
@@ -22,7 +22,7 @@ _MOST_ANCHORS, _LONGEST_LABEL = 1000, 60
 _REMEMBERED = 2048  # Most of these links are on every page of a site.
 _MAIN = "main, [role=main]"
 _ANCHORS = "a[href]:not([hreflang], [rel~=nofollow], [rel~=tag], [rel~=author], [href^='#'])"
-_BESIDE_MAIN = "aside a, footer a, [role=complementary] a, [role=contentinfo] a, [class*=breadcrumb] a"
+_BESIDE_MAIN = "aside a, footer a, [role=complementary] a, [role=contentinfo] a, [class*=crumb] a"
 _AROUND_MAIN = f"{_BESIDE_MAIN}, body > header a, [role=banner] a"
 _INLINE = frozenset(("b", "strong", "i", "em", "span", "code", "cite", "u", "font", "small"))
 _WORD = re.compile(r"[^\W\d_]+:?")
@@ -47,11 +47,18 @@ def content_links(
     for link in links:
         if link.url not in seen:
             seen.add(link.url)
-            is_other_view = not _form_marks(link.url) <= own_marks or (
-                "?" in link.url and is_view(here, address(link.url))
-            )
+            is_other_view = not _form_marks(link.url) <= own_marks or ("?" in link.url and _is_query(here, link.url))
             if not is_other_view and _may_hold_data(link.url, link.column, has_records):
                 yield link
+
+
+def _is_query(here: Address, url: str) -> bool:
+    """Whether a link sorts or filters this page, or filters some other list, as /jobs?company=7 does from /company/7.
+
+    On a site whose pages are told apart by their queries, a tab has one too.
+    """
+    there = address(url)
+    return is_view(here, there) or not (here.parameters or there.path.startswith(here.path))
 
 
 @lru_cache(maxsize=_REMEMBERED)
