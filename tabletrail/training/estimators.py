@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import log
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -31,21 +31,33 @@ def fit_lexicon(texts: Sequence[tuple[str, bool]]) -> Lexicon:
     return Lexicon(np.round(model.coef_[0] * lexicon.SCALE).clip(-127, 127).astype(np.int8).tobytes())
 
 
-def fit_trees(
-    names: list[str], samples: Sequence[Sample], *, count: int, depth: int, rate: float, share: float, seed: int
-) -> Trees:
-    """`share` is that of the features which each split may choose from."""
+class Stage(NamedTuple):
+    """A run of boosted trees."""
+
+    trees: int
+    depth: int
+    rate: float
+    share: float
+    """Of the features, that each split may choose from."""
+
+
+def fit_trees(names: list[str], samples: Sequence[Sample], stages: Sequence[Stage], seed: int) -> Trees:
+    """Each stage goes on from the one before."""
     features, answers, weights = (np.array(column) for column in zip(*samples, strict=True))
-    model = GradientBoostingClassifier(
-        n_estimators=count,
-        learning_rate=rate,
-        max_depth=depth,
-        min_samples_leaf=10,
-        subsample=0.7,
-        max_features=share,
-        random_state=seed,
-    ).fit(features, answers, sample_weight=weights)
-    return exported(model, names)
+    model = None
+    for stage in stages:
+        model = GradientBoostingClassifier(
+            init=model,
+            n_estimators=stage.trees,
+            learning_rate=stage.rate,
+            max_depth=stage.depth,
+            min_samples_leaf=10,
+            subsample=0.7,
+            max_features=stage.share,
+            random_state=seed,
+        )
+    assert model is not None
+    return exported(model.fit(features, answers, sample_weight=weights), names)
 
 
 def exported(model: GradientBoostingClassifier, names: list[str]) -> Trees:
@@ -55,8 +67,13 @@ def exported(model: GradientBoostingClassifier, names: list[str]) -> Trees:
         children = node(tree, tree.children_left[at]), node(tree, tree.children_right[at])
         return [int(tree.feature[at]), round(float(tree.threshold[at]), 5), *children]
 
-    no, yes = model.init_.class_prior_
-    return Trees(names, round(log(yes / no), 4), [node(each.tree_, 0) for each in model.estimators_[:, 0]])
+    if isinstance(model.init_, GradientBoostingClassifier):
+        trees = exported(model.init_, names)
+    else:
+        no, yes = model.init_.class_prior_
+        trees = Trees(names, round(log(yes / no), 4), [])
+    trees.trees += [node(each.tree_, 0) for each in model.estimators_[:, 0]]
+    return trees
 
 
 def fit_crf(tables: Sequence[tuple[list[list[str]], str]]) -> Crf:

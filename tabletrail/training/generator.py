@@ -115,11 +115,14 @@ def _series(draft: GeneratedTable) -> TableLabels:
             [f"{word} {n + 1}" for n in range(length)],
             [f"{9 + n}:{random.choice(('00', '30'))}" for n in range(length)],
             [draft.link(words.phrase(2, 6)) for _ in range(length)],
+            [f"{words.name()} {word}" for _ in range(length)],
         )
     )
     makers = [
         words.maker(kind)
-        for kind in random.choices(("hours", "share", "count", "money", "person", "date"), k=random.randint(1, 3))
+        for kind in random.choices(
+            ("hours", "share", "count", "money", "person", "date", "email"), k=random.randint(1, 3)
+        )
     ]
     style, linked = random.choice((PLAIN, PLAIN, BOLD, "<th{}>{}")), draft.chance(0.2)
     for key in keys:

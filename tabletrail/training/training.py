@@ -24,7 +24,7 @@ from tabletrail.extract.tables.structure.trained import Models, text_reader
 from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 from tabletrail.extract.tables.structure.trees import Trees
 from tabletrail.training import derive, estimators, generator, variants
-from tabletrail.training.estimators import Sample
+from tabletrail.training.estimators import Sample, Stage
 from tabletrail.training.examples import LabelledTable
 
 GENERATED = 6400
@@ -37,6 +37,9 @@ _WEIGHT_IN_PAGE = 5
 _WEIGHT_IF_SETTLED = 0.1
 _COPIES_IN_PAGE = 2
 _CELLS_A_TABLE = 14
+# A few long steps settle most tables quickly. Many short ones make the other verdicts depend less on the seed.
+_TABLE_STAGES = Stage(trees=14, depth=5, rate=0.3, share=0.15), Stage(trees=220, depth=5, rate=0.05, share=0.04)
+_CELL_STAGES = (Stage(trees=50, depth=8, rate=0.22, share=0.08),)
 
 Case = tuple[LabelledTable, TraitGrid]
 
@@ -136,8 +139,7 @@ def fit_tables(cases: Sequence[Case], seed: int) -> tuple[Trees, Trees]:
             vertical.append(
                 (features, example.layout == "vertical", weight * (_WEIGHT_IF_SETTLED if is_settled else 1))
             )
-    # Many small steps on few features each make the verdicts depend less on the seed.
-    fit = partial(estimators.fit_trees, table_features.NAMES, count=300, depth=5, rate=0.06, share=0.04, seed=seed)
+    fit = partial(estimators.fit_trees, table_features.NAMES, stages=_TABLE_STAGES, seed=seed)
     return fit(data), fit(vertical)
 
 
@@ -178,4 +180,4 @@ def fit_cells(cases: Sequence[Case], seed: int) -> Trees:
             describer = cell_features.Describer(table, headers, body, vertical)
             for at, place, slot in random.sample(places, min(len(places), _CELLS_A_TABLE)):
                 samples.append((describer.describe(at, place), slot in (example.headers or ()), weight))
-    return estimators.fit_trees(cell_features.NAMES, samples, count=60, depth=8, rate=0.18, share=0.08, seed=seed)
+    return estimators.fit_trees(cell_features.NAMES, samples, _CELL_STAGES, seed)

@@ -108,10 +108,10 @@ class _Labels:
     def above(self, table: LexborNode) -> tuple[str, str, str]:
         """A title above the table; or else a plain short line just above it, and how that is written."""
         plain = "", ""
-        for distance, node in enumerate(islice(_before(table), _LINES_LOOKED_AT)):
+        for distance, (node, text) in enumerate(islice(_before(table), _LINES_LOOKED_AT)):
             if node.text_content is not None:
-                line, flags, classes = tidy(node.text_content), 0, ""
-            elif len(node.text().strip()) > 4 * _LONGEST:
+                line, flags, classes = tidy(text), 0, ""
+            elif len(text) > 4 * _LONGEST or node.css_first("table, ul, form") is not None:
                 break
             else:
                 attributes = node.attributes
@@ -167,7 +167,7 @@ class _Labels:
         return controls
 
 
-def _before(node: LexborNode) -> Iterator[LexborNode]:
+def _before(node: LexborNode) -> Iterator[tuple[LexborNode, str]]:
     """What has text before the element, nearest first, back to the last heading, table or menu."""
     for _ in range(_MAX_STEPS):
         if (earlier := node.prev) is None:
@@ -176,8 +176,8 @@ def _before(node: LexborNode) -> Iterator[LexborNode]:
             node = parent
         elif (node := earlier).tag in _NO_LABELS:
             return
-        elif node.tag not in ("script", "style", "-comment") and node.text().strip():
-            yield node
+        elif node.tag not in ("script", "style", "-comment") and (text := node.text().strip()):
+            yield node, text
 
 
 def _tab_at_the_same_place(panel: LexborNode) -> LexborNode | None:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tabletrail.errors import PageError
 from tabletrail.extract.html.document import parse
-from tabletrail.extract.tables import boxes, captions, fixed_width, frozen, nested, templates
+from tabletrail.extract.tables import boxes, captions, frozen, nested, templates
 from tabletrail.extract.tables.detached import DetachedHeaders
 from tabletrail.extract.tables.elements import TableElement
 from tabletrail.extract.tables.grid import MAX_CELLS, Grid, GridReader
@@ -84,6 +84,8 @@ class TableJudge:
         return finding
 
     def _in_text(self, pre: TableElement, reader: GridReader) -> Iterator[TableFinding]:
+        from tabletrail.extract.tables import fixed_width
+
         for rows in fixed_width.tables(pre.node):
             grid = Grid(pre, rows=rows, has_spans=False)
             reader.budget -= len(rows) * grid.width

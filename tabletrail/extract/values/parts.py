@@ -7,6 +7,7 @@ pieces (`2/3`), or DATE for the one date within other words.
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from tabletrail.extract.names import identifier, suffixed
@@ -78,6 +79,7 @@ def part_header(header: str, key: str) -> str:
     return key[:-1] if key[-1] == ":" else header if key.startswith("1/") or key == DATE else ""
 
 
+@lru_cache(maxsize=1024)  # A cell is asked for each of its parts in turn.
 def _pieces(cell: str) -> dict[str, str]:
     if len(cell) > _LONGEST_CELL:
         return {}

@@ -100,7 +100,7 @@ class TraitGrid:
     @cached_property
     def first_column(self) -> int:
         """Where its records start."""
-        return min(self.usual, default=0)
+        return min((self.cells[r][0].column for r in self._typical_rows), default=0)
 
     @cached_property
     def is_numeric(self) -> bool:
