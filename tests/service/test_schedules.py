@@ -56,6 +56,7 @@ def test_cron_runs_once_on_the_days_when_the_clocks_change():
         (Timing(cron="@sometimes"), "not a cron line"),
         (Timing(cron="0 6 * * *", time_zone="berlin"), "Did you mean Europe/Berlin?"),
         (Timing(cron="0 6 * * *", time_zone="../UTC"), "no time zone"),
+        (Timing("1h", max_age="soon"), "not a length of time"),
         (Timing("1h", webhook="hook"), "web address"),
     ],
 )
@@ -65,14 +66,16 @@ def test_mistakes_are_explained(connection, timing, words):
 
 
 def test_downtime_is_made_up_once_and_runs_never_overlap(db, connection):
-    set_schedule(connection, find_site(connection, "fleet"), Timing("1h"))
+    set_schedule(connection, find_site(connection, "fleet"), Timing("1h", max_age="7d"))
     keep_house(connection)
     assert sql(db, "SELECT 1 FROM _tabletrail.job") == []
     for _ in range(2):
         sql(db, "UPDATE _tabletrail.schedule SET next_at = now() - interval '9 days'")
         keep_house(connection)
         keep_house(connection)
-        assert sql(db, "SELECT kind, state FROM _tabletrail.job") == [("scheduled", "queued")]
+        assert sql(db, "SELECT kind, state, request ->> 'max_age' FROM _tabletrail.job") == [
+            ("scheduled", "queued", "7d")
+        ]
         assert sql(db, "SELECT next_at - now() BETWEEN '0' AND '1 hour' FROM _tabletrail.schedule") == [(True,)]
 
 
