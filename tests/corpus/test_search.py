@@ -99,3 +99,5 @@ def test_every_row_of_a_table_with_too_many_terms_is_found(db, tmp_path, monkeyp
     assert sql(db, "SELECT count(*) > 1 FROM _tabletrail.table_terms WHERE rows = 2000") == [(True,)]
     assert [[hit.match.row for hit in hits(db, f"long {10**6 + n}", "long")] for n in (0, 1999)] == [[0], [1999]]
     assert len(hits(db, "mass", "long")) == 1
+    sized = [corpus.search(Query(words="mass", min_rows=n, max_rows=2001), "long", db).total for n in (2000, 2001)]
+    assert sized == [1, 0]

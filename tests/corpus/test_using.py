@@ -56,6 +56,8 @@ def found(db, dataset="", **query):
         ({}, [12, 5, 3, 1]),
         ({"min_rows": 3, "max_rows": 5, "max_columns": 3}, [3]),
         ({"words": "harbour", "min_columns": 4, "max_rows": 10**12}, [5]),
+        ({"words": "harbour", "min_rows": 5, "max_rows": 12}, [12, 5]),
+        ({"words": "harbour", "min_rows": 5, "max_rows": 2}, []),
         ({"layout": "vertical"}, [1]),
         ({"types": ["date", "numeric"]}, [5]),
     ],

@@ -100,7 +100,7 @@ def add_to_index(connection: Connection, dataset_id: int, tables: Sequence[Profi
     with connection.cursor().copy("COPY _tabletrail.table_terms FROM STDIN") as copy:
         for origin, profile, index in tables:
             for listed in index.term_lists:
-                terms = " ".join([*scope_terms(dataset_id, index.stemmer), listed])
+                terms = " ".join([*scope_terms(dataset_id, index.stemmer, profile.rows, profile.columns), listed])
                 copy.write_row((dataset_id, origin.id, profile.rows, profile.columns, index.stemmer, terms))
     statement = "COPY _tabletrail.column_values (dataset_id, table_id, name, hashes) FROM STDIN (FORMAT BINARY)"
     with connection.cursor().copy(statement) as copy:

@@ -10,13 +10,27 @@ from tabletrail.store.server.connection import Connection
 TermGroups = Sequence[Sequence[str]]
 """A table must have one term of each group. A term that ends in * is a prefix. None holds a quote or a backslash."""
 
+_EXACT_SIZES = 16
 _SIZE = "rows >= %s AND rows < %s AND columns >= %s AND columns < %s"
 _LARGEST_FIRST = "ORDER BY rows DESC, columns DESC, id DESC"
 
 
-def scope_terms(dataset_id: int, stemmer: str) -> tuple[str, str]:
-    """A table's dataset and language are terms too, so that a search needs one index alone."""
-    return f"@{dataset_id}", f"@{dataset_id}/{stemmer}"
+def scope_terms(dataset_id: int, stemmer: str, rows: int, columns: int) -> list[str]:
+    """A table's dataset, language and rough size are terms too, so that a search needs one index alone."""
+    return [f"@{dataset_id}", f"@{dataset_id}/{stemmer}", f"@r{_band(rows)}", f"@c{_band(columns)}"]
+
+
+def _band(count: int) -> int:
+    """Small sizes, which are the commonest, each have their own. After those, each band is twice as wide."""
+    return count if count < _EXACT_SIZES else _EXACT_SIZES + (count // _EXACT_SIZES).bit_length() - 1
+
+
+def _size_groups(size: SizeLimits) -> TermGroups:
+    return [
+        [f"@{side}{band}" for band in range(_band(allowed.start), _band(max(allowed.stop - 1, allowed.start)) + 1)]
+        for side, allowed, unlimited in zip("rc", size.ranges(), SizeLimits().ranges(), strict=True)
+        if allowed != unlimited
+    ]
 
 
 def stemmers_in(connection: Connection, dataset_id: int) -> list[str]:
@@ -46,18 +60,14 @@ def matching(
     if not (traits or by_stemmer):
         query = f"SELECT id FROM _tabletrail.corpus_table WHERE dataset_id = %s AND {_SIZE} {_LARGEST_FIRST} LIMIT %s"
         return [id_ for (id_,) in connection.execute(query, [dataset_id, *bounds, most])]
-    wanted = " | ".join(
-        _tsquery([[scope_terms(dataset_id, stemmer)[1]], *traits, *groups]) for stemmer, groups in by_stemmer.items()
-    )
+    scopes = {f"@{dataset_id}/{stemmer}": groups for stemmer, groups in by_stemmer.items()} or {f"@{dataset_id}": []}
+    wanted = " | ".join(_tsquery([[scope], *traits, *_size_groups(size), *groups]) for scope, groups in scopes.items())
     query = f"""SELECT id FROM (
         SELECT table_id AS id, rows, columns FROM _tabletrail.table_terms
         WHERE terms @@ %s::tsquery AND {_SIZE} LIMIT %s
     ) AS found GROUP BY id, rows, columns {_LARGEST_FIRST}"""
     with by_inverted_index(connection):
-        rows = connection.execute(
-            query, [wanted or _tsquery([[scope_terms(dataset_id, "")[0]], *traits]), *bounds, most]
-        )
-        return [id_ for (id_,) in rows]
+        return [id_ for (id_,) in connection.execute(query, [wanted, *bounds, most])]
 
 
 @contextmanager
