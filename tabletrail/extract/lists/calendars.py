@@ -10,13 +10,13 @@ from tabletrail.extract.values import Evidence, convert, decide
 
 _DAYS = frozenset(f"{day:{width}}" for day in range(1, 32) for width in ("", "02"))
 _MONTH = re.compile(r"[^\W\d]{3,12}\.?,? (?:de )?(?:19|20)\d\d")
-_CALENDAR = re.compile(r"calend|kalend|month|day", re.IGNORECASE)
+_CALENDAR = re.compile(r"calend|kalend|month", re.IGNORECASE)
 _WEEK, _SHORTEST_MONTH, _MOST_CELLS = 7, 28, 42
 _MOST_BLOCKS_BEFORE = 150
 
 
 def month_events(outline: Outline, language: str) -> dict[Block, str]:
-    """Each event of the page's first month that has any, with its date; or with its day, if no month is named."""
+    """Each event of the page's first month's grid, with its date."""
     numbers: dict[str, list[Block]] = {}
     for block in outline.blocks:
         if block.tag == TEXT and block.text in _DAYS:
@@ -27,10 +27,8 @@ def month_events(outline: Outline, language: str) -> dict[Block, str]:
         if month := _month(days):
             grid, first = month
             cells = _cells(grid, outline)
-            if _is_grid(cells, outline) and (events := _events(cells, grid, outline)):
-                start = _first_date(cells[0], outline, language)
-                dates = [str(start + timedelta(at - first)) if start else day.text for at, day in enumerate(grid)]
-                return {event: dates[at] for at, event in events}
+            if _is_grid(cells, outline) and (start := _first_date(cells[0], outline, language)):
+                return {event: str(start + timedelta(at - first)) for at, event in _events(cells, grid, outline)}
     return {}
 
 
@@ -63,7 +61,7 @@ def _is_grid(cells: list[Block], outline: Outline) -> bool:
     """A top thirty is numbered too, but it is not set out by weeks, nor called a calendar."""
     if max(Counter(cell.parent for cell in cells).values()) == _WEEK:
         return True
-    return any(_CALENDAR.search(block.classes) for block in (cells[_WEEK], outline.blocks[cells[_WEEK].parent]))
+    return any(_CALENDAR.search(block.classes) for block in (cells[_WEEK], *outline.ancestors(cells[_WEEK])[:2]))
 
 
 def _events(cells: list[Block], days: list[Block], outline: Outline) -> list[tuple[int, Block]]:

@@ -38,11 +38,7 @@ class ListReader:
         if not own or not (listing.selector or aligned.children or _are_regular(own, len(records))):
             listing.passed_over = "its items have too few fields in common"
             return
-        if listing.dates:
-            name = "date" if "-" in listing.dates[0] else "day"
-            groups = {name: dict(enumerate(listing.dates))}
-        else:
-            groups = self._sections_of(records, own)
+        groups = {"date": dict(enumerate(listing.dates))} if listing.dates else self._sections_of(records, own)
         taken = {column.header for column in own}
         made = [ListColumn(v, {}, (), header=f"{k} heading" if k in taken else k) for k, v in groups.items()]
         found = self._record_set(made + own, records)

@@ -104,6 +104,12 @@ def test_a_top_thirty_is_no_calendar():
     assert records(f"<h2>May 2024</h2><ol>{html}</ol>")[0] == {"number": "1", "title": "Song A"}
 
 
+def test_numbered_match_days_are_no_calendar():
+    days = (f'<a class="matchday" href="/{n}"><span>{n}</span><span>10 games</span></a>' for n in range(1, 39))
+    found = only(f"<h2>May 2024</h2><div>{''.join(days)}</div>")
+    assert [link.url for link in found.links] == [f"http://site.test/{n}" for n in range(1, 39)]
+
+
 CATCHES = "".join(f"<tr><td>{year}<td>{year * 7},000<td>12" for year in range(1960, 2020))
 LINKS = each('<li><a href="/{n}">{ship}</a></li>')
 
