@@ -7,6 +7,7 @@ from time import process_time
 
 from msgspec import Struct
 
+from tabletrail.extract.tables import boxes
 from tabletrail.extract.tables.structure import Structure
 from tabletrail.extract.tables.structure.automaton import LABELS
 from tabletrail.extract.tables.structure.trained import Models
@@ -67,7 +68,8 @@ def measure(trials: Iterable[Trial], *, compare: bool = False) -> list[Scores]:
 
 def run(example: LabelledTable, method: Method) -> Outcome:
     started = process_time()
-    found = method(example.grid)
+    reason = boxes.why_layout(example.grid.element) if example.in_page else ""
+    found = Structure(reason) if reason else method(example.grid)
     return Outcome(example, Structure(found.rejected) if found.rejected else found, process_time() - started)
 
 

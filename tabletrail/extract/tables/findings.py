@@ -86,12 +86,12 @@ class TableJudge:
     def _in_text(self, pre: TableElement, reader: GridReader) -> Iterator[TableFinding]:
         from tabletrail.extract.tables import fixed_width
 
-        for rows in fixed_width.tables(pre.node):
-            grid = Grid(pre, rows=rows, has_spans=False)
-            reader.budget -= len(rows) * grid.width
-            if reader.budget < 0:
-                grid = Grid(pre, refused=f"it takes the page past the limit on cells ({MAX_CELLS:,})")
-            yield self._finding(grid)
+        try:
+            for rows in fixed_width.tables(pre.node, reader.budget):
+                reader.budget -= len(rows) * len(rows[0])
+                yield self._finding(Grid(pre, rows=rows, has_spans=False))
+        except PageError as error:
+            yield self._finding(Grid(pre, refused=f"{error} ({MAX_CELLS:,})"))
 
     def _in_frame(self, frame: TableElement, reader: GridReader) -> list[TableFinding]:
         """The tables of a page that is written out in an attribute. They stand where the frame does."""

@@ -9,17 +9,19 @@ from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.cell import ALL_LINK, LINK, TH, Cell
 from tabletrail.extract.html.text import tidy
+from tabletrail.extract.tables import spans
 from tabletrail.extract.tables.elements import ancestors
 from tabletrail.extract.tables.grid import renumbered
 from tabletrail.extract.tables.structure import traits
 
 _CODE_NAME = re.compile(r"code|highlight|lang|listing|screen|example|prettyprint|source|console|syntax|brush|literal")
 _CODE_LINE = re.compile(r"[;{}\\]$|^ *(?:\$|#|//|>>>) | :?= ")
-_RULE = re.compile(r"[ |+:#]*[-=_~*─═━]{3,}[-=_~*+|: #\u2500-\u257f]*|[\u2500-\u257f ]*[─═━][\u2500-\u257f ]*")
+_RULE = re.compile(r"[ |+:#]*[-=_~*─═━]{3,}+[-=_~*+|: #\u2500-\u257f]*|[\u2500-\u257f ]*[─═━][\u2500-\u257f ]*")
 _BARS = re.compile("[|│║┃]")
 _GAP = re.compile(r"\S {2,}\S|\d +[-+]?\.?\d\S* +[-+]?\.?\d")
 _WORD = re.compile(r"\S+")
 _PHRASE = re.compile(r"\S+(?: \S+)*")
+_PLAIN_FIGURES = traits.FIGURES | traits.YEAR
 _LONGEST_LINE = 400
 _MOST_HEADER_LINES = 3
 _LEAST_LINES = 3
@@ -36,8 +38,11 @@ class _Line(Struct):
     under_rule: bool = False
 
 
-def tables(pre: LexborNode) -> Iterator[list[list[Cell]]]:
-    """The rows of each table in the element, its header lines marked as <th> cells are. Program code has none."""
+def tables(pre: LexborNode, budget: int) -> Iterator[list[list[Cell]]]:
+    """The rows of each table in the element, its header lines marked as <th> cells are. Program code has none.
+
+    Raises PageError if they would have more than `budget` cells.
+    """
     nodes = (pre, *islice(ancestors(pre), 2), *islice(pre.iter(), 1))
     if any(_CODE_NAME.search((node.attributes.get("class") or "").lower()) for node in nodes if node.tag != "body"):
         return
@@ -45,7 +50,8 @@ def tables(pre: LexborNode) -> Iterator[list[list[Cell]]]:
         return
     for block in _blocks(_lines(pre)):
         is_code = 4 * sum(bool(_CODE_LINE.search(line.text)) for line in block[1:]) > len(block)
-        if len(block) >= _LEAST_LINES and not is_code and (rows := _rows(block)):
+        if len(block) >= _LEAST_LINES and not is_code and (rows := _rows(block, budget)):
+            budget -= len(rows) * len(rows[0])
             yield rows
 
 
@@ -81,7 +87,7 @@ def _blocks(lines: list[_Line]) -> Iterator[list[_Line]]:
         else:
             has_columns = is_short and bool(_GAP.search(line.text) or _BARS.search(line.text))
             is_aligned = is_short and bool(block) and not after_blank and _is_aligned(line, block[0])
-            is_new = after_blank and not _has_figures(line) and any(map(_has_figures, block[-2:]))
+            is_new = after_blank and not _has_figures(line) and (not after_rule or any(map(_has_figures, block[-2:])))
             if is_new or not (has_columns or is_aligned):
                 yield block
                 block = []
@@ -102,7 +108,7 @@ def _has_figures(line: _Line) -> bool:
     return any(traits.kind(word) & traits.NUMERIC for word in _BARS.sub(" ", line.text).split())
 
 
-def _rows(block: list[_Line]) -> list[list[Cell]]:
+def _rows(block: list[_Line], budget: int) -> list[list[Cell]]:
     """Empty unless a ruled header or a column of figures shows that the spacing is meant."""
     ruled = next((at for at, line in enumerate(block[: _MOST_HEADER_LINES + 1]) if at and line.under_rule), 0)
     wordy = next((at for at, line in enumerate(block[: _MOST_HEADER_LINES + 1]) if _has_figures(line)), 0)
@@ -110,6 +116,7 @@ def _rows(block: list[_Line]) -> list[list[Cell]]:
     if len(body) < 2:
         return []
     extents = _between_bars(block) or _between_gaps(head, body)
+    spans.check(len(block) * len(extents), budget)
     records = [[_cell(line, *extent) for extent in extents] for line in body]
     has_figures = any(_are_figures([cell.text for cell in column]) for column in zip(*records, strict=True))
     if len(extents) < 2 or not (ruled or (has_figures and len(body) >= _LEAST_LINES)):
@@ -151,17 +158,17 @@ def _between_gaps(head: list[_Line], body: list[_Line]) -> list[_Extent]:
 
 
 def _is_break(head: list[_Line], body: list[_Line], left: _Extent, right: _Extent) -> bool:
-    """Whether one space parts two columns: it is wider in some line, or has figures on both sides."""
-    if any("  " in line.text[left[1] - 1 : right[0] + 1] for line in head):
+    """Whether one space parts two columns, and not two words of a value."""
+    gaps = [line.text[left[1] - 1 : right[0] + 1] for line in head]
+    lines = body[:_LINES_LOOKED_AT]
+    are_figures = [
+        all(traits.kind(text) & _PLAIN_FIGURES for line in lines if (text := line.text[slice(*side)].strip()))
+        for side in (left, right)
+    ]
+    if all(are_figures) or any("  " in gap for gap in gaps):
         return True
-    sides = [[line.text[slice(*side)].strip() for line in body[:_LINES_LOOKED_AT]] for side in (left, right)]
-    if all(all(traits.kind(text) & (traits.FIGURES | traits.YEAR) for text in side if text) for side in sides):
-        return True
-    is_gap_in_header = all(not line.text[left[1] : right[0]].strip() for line in head)
-    is_wider = any(
-        line.text[left[1] - 1 : right[0] + 1].count(" ") > 1 and line.text[slice(*right)].strip() for line in body
-    )
-    return is_gap_in_header and is_wider
+    is_wider = any("  " in line.text.rstrip()[left[1] - 1 : right[0] + 1] for line in lines)
+    return all(not gap[1:2].strip() for gap in gaps) and (is_wider or (bool(head) and any(are_figures)))
 
 
 def _overlap(one: _Extent, other: _Extent) -> int:

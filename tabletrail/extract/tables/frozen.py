@@ -12,7 +12,7 @@ from tabletrail.extract.tables.grid import Grid, GridReader, renumbered
 from tabletrail.extract.tables.structure import traits
 
 _FROZEN_NAME = re.compile(r"frozen|freeze|pinned|(?<![a-z])locked|(?:fix(?:ed)?|sticky)[-_]*(?:left|right|col)")
-_COPY_NAME = re.compile(r"clone")
+_COPY_NAME = re.compile(r"clone|position: ?absolute")
 _WRAPPERS = 3
 _MOST_FROZEN_COLUMNS = 3
 _LEAST_RECORDS = 2
@@ -66,7 +66,7 @@ def _height(table: TableElement) -> int:
 
 def _names(table: TableElement) -> str:
     nodes = (table.node, *islice(ancestors(table.node), _WRAPPERS))
-    return " ".join(f"{node.attributes.get('class') or ''} {node.id or ''}" for node in nodes).lower()
+    return " ".join(node.attributes.get(name) or "" for node in nodes for name in ("class", "id", "style")).lower()
 
 
 def _copy(first: Grid, second: Grid) -> TableElement | None:

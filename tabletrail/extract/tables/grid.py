@@ -35,8 +35,8 @@ class CellGrid(Struct, kw_only=True):
     """All of one length, in the order shown: a <tfoot> is last wherever it is written."""
     has_spans: bool = True
     """False only if each slot is known to hold a cell of its own."""
-    isolated_rows: set[int] = set()
-    """The rows that have a <tbody> to themselves."""
+    possible_toggles: set[int] = set()
+    """The rows that have a <tbody> to themselves, and hold a button or no heading."""
 
     @property
     def width(self) -> int:
@@ -144,8 +144,8 @@ class _RowReader:
         shared = self._style_of(group.node, group.tag, group.node.attributes) if group.node else PLAIN
         section = _SECTION_FLAGS.get(group.tag, 0) | shared.sets
         self._group_end = len(grid.rows) + len(group.rows)
-        if len(group.rows) == 1:
-            grid.isolated_rows.add(len(grid.rows))
+        if len(group.rows) == 1 and group.tag == "tbody" and grid.rows and _may_toggle(group.rows[0]):
+            grid.possible_toggles.add(len(grid.rows))
         for position, row in enumerate(group.rows):
             attributes = row.attributes
             style = (not attributes and self._bare.get("tr")) or self._style_of(row, "tr", attributes)
@@ -217,6 +217,10 @@ class _RowReader:
             cell.flags |= _ROLE_FLAGS.get(role, 0)
         if anchor := get("id"):
             self._grid.row_anchors.setdefault(anchor, cell.row)
+
+
+def _may_toggle(row: LexborNode) -> bool:
+    return row.css_first("th, b, strong") is None or row.css_first("button, [aria-expanded]") is not None
 
 
 def _link_row(cells: list[Cell], href: str) -> None:

@@ -26,6 +26,7 @@ def lines(*markup):
         "|2>Laid up",
         '<tr class="details"><td><td>Laid up<td>',
         "<tr hidden><td colspan=3>Laid up",
+        '<tr><td colspan=3 style="background:#eee; padding-left:2em">Laid up',
         "<tr><td colspan=3><i>Laid up</i>",
     ],
 )
@@ -51,6 +52,7 @@ def test_plain_rows_that_open_before_the_first_record_are_groups():
     [
         '<tr><td colspan=3><a href="#"><b>Older ships</b></a>',
         "<tbody><tr><td colspan=3><button>Older ships</button><tbody>",
+        "<tbody><tr><th colspan=3><button>Older ships</button><tbody>",
         "3>Show 12 older ships",
         "---|---|---",
         "3>==========",
@@ -102,6 +104,11 @@ def test_a_second_row_of_several_cells():
 )
 def test_a_first_cell_that_wraps(rows, records):
     assert lines("#Name|#Year|#Pay", *rows)[1:] == records
+
+
+def test_a_second_line_under_every_name():
+    rows = [row for name in ("Moss", "Hale", "Dunn") for row in (f"{name}|2006|510", "Master||")]
+    assert lines("#Name|#Year|#Pay", *rows)[1:] == [f"{name} Master|2006|510" for name in ("Moss", "Hale", "Dunn")]
 
 
 def test_a_folded_list_keeps_its_order():
@@ -237,6 +244,14 @@ def test_a_directory_index_keeps_its_links():
     [table] = sets(f"<pre><img src=i> Name                Last modified     Size  Description<hr>{rows}<hr></pre>")
     assert (table.headers, table.rows) == (["Name", "Last modified", "Size"], [list(file) for file in files])
     assert [(link.row, link.column) for link in table.links] == [(0, 0), (1, 0), (2, 0)]
+
+
+def test_a_title_and_tight_columns_in_preformatted_text():
+    rows = "    1 Ari Moss         34 North Saltby\n    2 Cy van der Dunn  41 Ostley\n   10 Dov Reyes        52 Elm"
+    found = lines(
+        f"<pre>RACE  -  RESULTS\n\nPlace Name            Age Town\n===== =============== === ====\n{rows}</pre>"
+    )
+    assert found[:2] == ["Place|Name|Age|Town", "1|Ari Moss|34|North Saltby"]
 
 
 @pytest.mark.parametrize(

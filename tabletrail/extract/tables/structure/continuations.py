@@ -12,6 +12,7 @@ from tabletrail.extract.tables.structure.traits import EMPHASIS
 _DETAIL_NAME = re.compile(r"child|detail|sub-?_?row|comment|descr|remark|expand(?:ed|-?_?row)", re.IGNORECASE)
 _UNFINISHED = re.compile(r"(?:[,&/]|\w-|\b(?:and|or|of|to|for|from|in|on|by|with|the|und|et|de))$")
 _MOST_LINES = 3
+_WORDS_OF_A_DETAIL = 4
 
 
 def details(table: TraitGrid, headers: list[int]) -> set[int]:
@@ -47,7 +48,7 @@ def details(table: TraitGrid, headers: list[int]) -> set[int]:
     # After the last record, such a row is more likely a note on them all.
     plain = {r for r, record in record_of.items() if headers and _is_set_as(table, r, record)}
     looks = {_look(table.cells[r][0]) for r in plain if r < table.full[-1]}
-    return named | {r for r in plain if _look(table.cells[r][0]) in looks and not _is_note(table, r)}
+    return named | {r for r in record_of if _look(table.cells[r][0]) in looks and not _is_note(table, r)}
 
 
 def _look(cell: Cell) -> tuple[int, int, int]:
@@ -88,8 +89,10 @@ def _is_named(table: TraitGrid, r: int, record: int) -> bool:
 
 def _is_set_as(table: TraitGrid, r: int, record: int) -> bool:
     """Whether it is one wide cell with none of the style by which a group row stands out from the records."""
-    extra = table.cells[r][0].flags & ~table.cells[record][0].flags
-    return _is_wide(table, r) and not extra & (BACKGROUND | CENTRED) and table.cells[r][0].text[-1] not in ":："
+    cell, above = table.cells[r][0], table.cells[record][0]
+    reads_as_detail = cell.indent > above.indent or cell.text.count(" ") >= _WORDS_OF_A_DETAIL
+    styles = cell.flags & ~above.flags & (CENTRED if reads_as_detail else BACKGROUND | CENTRED)
+    return _is_wide(table, r) and not styles and cell.text[-1] not in ":："
 
 
 def _is_note(table: TraitGrid, r: int) -> bool:
@@ -157,6 +160,7 @@ def wrapped(table: TraitGrid, labels: str) -> tuple[set[int], set[int]]:
     starts: set[int] = set()
     rests: set[int] = set()
     indented: set[int] = set()
+    trailing: set[int] = set()
     if len(table.full) == len(table.filled) or len(table.full) < 2:
         return starts, rests
     rows, start = table.grid.rows, labels.rfind("H", 0, labels.index("D")) + 1
@@ -178,13 +182,16 @@ def wrapped(table: TraitGrid, labels: str) -> tuple[set[int], set[int]]:
                 continue
             if cell.indent > above.indent or (_is_lower_case(cell) and not _is_lower_case(above) and labels[r] == "D"):
                 indented.add(r)
+            trailing.add(r)
         if below and below.text and _UNFINISHED.search(cell.text) and (_is_lower_case(below) or is_heading):
             after = rows[r + 2][cell.column] if r + 2 < len(rows) else below
             # "Attributable to" heads several rows that are set alike.
             if after is below or (after.indent, _is_lower_case(after)) != (below.indent, _is_lower_case(below)):
                 starts.add(r)
                 rests.add(r + 1)
-    # Nothing else tells an indented line from a record that has no values.
+    # Only their number tells other lines from records that have no values.
+    if len(trailing) > 2 and len(trailing) == sum(labels[r] == "D" for r in table.full):
+        return starts, rests | trailing
     return starts, rests | indented if len(indented) > 1 and 3 * len(indented) >= len(table.full) else rests
 
 

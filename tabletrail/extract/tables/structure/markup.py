@@ -19,7 +19,7 @@ from tabletrail.extract.html.cell import (
 from tabletrail.extract.tables.structure import traits, words
 from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 
-_DIGIT = re.compile(r"\d")
+_DIGITS = re.compile(r"\d+")
 _FIGURE = re.compile(r"[-+−]?\d(?:[\d.,' ]*\d)?")
 _LETTER = re.compile(r"[^\W\d]")
 _KEY_STYLES = TH | BOLD | BACKGROUND
@@ -50,7 +50,7 @@ def is_record(table: TraitGrid, r: int) -> bool:
     The headers of a matrix are figures too, but are all of one form, and have words or nothing in their corner.
     """
     cells = table.cells[r][:_MOST_CELLS]
-    if len(cells) < 2 or cells[0].column or not any(_DIGIT.search(cell.text) for cell in cells):
+    if len(cells) < 2 or cells[0].column or not any(_DIGITS.search(cell.text) for cell in cells):
         return False
     below = list(islice((table.grid.rows[other] for other in table.full if other > r), _MOST_TITLE_ROWS))
     forms = []
@@ -76,7 +76,7 @@ def _form(text: str) -> str:
     kind = traits.kind(text)
     if kind & (traits.YEAR | traits.DATE):
         return "year" if kind & traits.YEAR else "date"
-    return _FIGURE.sub("0", text) if kind & (traits.NUMERIC | traits.CODE) and _DIGIT.search(text) else ""
+    return _FIGURE.sub("0", text) if kind & (traits.NUMERIC | traits.CODE) and _DIGITS.search(text) else ""
 
 
 def _tagged_headers(table: TraitGrid) -> list[int]:
@@ -180,8 +180,8 @@ def alternating_keys(table: TraitGrid) -> list[Cell]:
     key_looks, value_looks = ({(cell.flags & _KEY_STYLES, cell.look) for cell in side} for side in (keys, values))
     is_styled = len({flags for flags, _ in key_looks}) == 1 and key_looks.isdisjoint(value_looks)
     is_worded = sum(traits.label_level(table.traits_of(cell)) for cell in keys) >= 2.5 * len(keys)
-    forms = {(cell.column, _form(cell.text)) for cell in values}
-    is_mixed = len(forms) >= 1.5 * len(columns[1::2]) and any(_form(cell.text) for cell in table.cells[rows[0]][1::2])
+    forms = {(cell.column, _DIGITS.sub("0", cell.text) if _form(cell.text) else "") for cell in values}
+    is_mixed = len(forms) > len(columns[1::2]) and any(_form(cell.text) for cell in table.cells[rows[0]][1::2])
     if is_styled + is_worded + is_mixed < 2:
         return []
     return [cell for r in table.full for cell in table.cells[r] if cell.column in columns[::2]]

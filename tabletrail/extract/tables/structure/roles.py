@@ -1,5 +1,6 @@
 """Finds the cells that label values outside the header rows: a listing's row headers, and a vertical table's keys."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import compress, product
 
@@ -114,6 +115,11 @@ def likely_keys(table: TraitGrid, model: Trees) -> list[Cell]:
     if 2 * sum(bool(found & traits.FIGURES and not found & TH) for found in openers) >= len(openers):
         return []
     chosen = {(cell.row, cell.column) for cell in likely(table, [], table.filled, model, vertical=True)}
+    if not table.grid.has_spans:
+        # Without spans, pairs line up: a column in which half of the cells are keys has only keys.
+        uses = Counter(column for _, column in chosen if column % 2 == 0)
+        filled = Counter(cell.column for r in table.full for cell in table.cells[r])
+        chosen |= {(r, column) for r in table.full for column, count in uses.items() if 2 * count >= filled[column]}
     first_column = min(table.cells[r][0].column for r in table.full)
     keys: list[Cell] = []
     for r in table.filled:

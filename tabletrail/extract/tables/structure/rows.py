@@ -53,8 +53,7 @@ def without_toggle(table: TraitGrid, labels: str) -> str:
     r = labels.index("G")
     cell = table.cells[r][0]
     is_scripted = _runs_a_script(cell) and not _runs_a_script(table.cells[labels.rindex("D")][0])
-    is_apart = r in table.grid.isolated_rows and not cell.flags & EMPHASIS
-    return labels.replace("G", "N") if is_scripted or is_apart else labels
+    return labels.replace("G", "N") if is_scripted or r in table.grid.possible_toggles else labels
 
 
 def _runs_a_script(cell: Cell) -> bool:
