@@ -8,10 +8,12 @@ from itertools import accumulate
 from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.document import Document
+from tabletrail.extract.html.text import tidy
 from tabletrail.extract.lists.blocks import TEXT, Block, siblings_of
-from tabletrail.extract.lists.chrome import Chrome
+from tabletrail.extract.lists.chrome import Chrome, is_related_box
 from tabletrail.extract.lists.listings import Listing
 from tabletrail.extract.lists.outline import Outline
+from tabletrail.extract.lists.sections import Sections
 
 _LEAST_SHARE = 0.4
 """A list is main content if it weighs this share of the heaviest."""
@@ -20,7 +22,8 @@ _INTRODUCTION = 500
 _HEADLINE = 55
 _LONG_ARTICLE = 5000
 """With this much prose, a page's unclassed lists are its author's and not its template's."""
-_SHOWCASE = re.compile(r"carousel|featured|highlights|slide|swiper|ticker", re.IGNORECASE)
+_SLIDER = re.compile(r"carousel|slide|swiper|ticker", re.IGNORECASE)
+_SHOWCASE = re.compile(rf"{_SLIDER.pattern}|featured|highlights", re.IGNORECASE)
 _COMMENTS = re.compile(r"comment|disqus|kommentar|comentario", re.IGNORECASE)
 _MANY = 15
 _LEVELS_UP = 4
@@ -30,12 +33,17 @@ def choose(
     found: list[Listing], document: Document, outline: Outline, chrome: Chrome, tables: Collection[LexborNode]
 ) -> None:
     """Says of each list that is not main content why it is not. `tables` are the page's data tables."""
+    sections = Sections(outline)
+    for listing in found:
+        heading = None if listing.passed_over or listing.is_paged else sections.heading(listing.records[0])
+        if heading and heading.tag != "h1" and is_related_box(heading.text):
+            listing.passed_over = f'it is under the heading "{tidy(heading.text)}"'
     content = [listing for listing in found if not listing.passed_over]
     records = [record for listing in content if listing.fields > 1 for record in listing.records]
     title = _title(outline, records)
     prose = _Prose(outline, records, chrome, is_article=_is_article(document, title))
     weights = {listing: listing.weight * _prominence(listing, title, outline) for listing in content}
-    heaviest = max(weights.values())
+    heaviest = max(weights.values(), default=0)
     lengths = {table.mem_id: len(table.text(strip=True)) for table in tables}
     for listing, weight in weights.items():
         if weight < _LEAST_SHARE * heaviest:
@@ -74,12 +82,12 @@ class _Prose:
 
 def _why_secondary(listing: Listing, weight: float, table_length: int, prose: _Prose, outline: Outline) -> str:
     first, count = listing.records[0], len(listing.records)
-    if listing.fields < 2 and not first.linked and count < _MANY:
-        return "it is a few plain bullet points"
     if prose.before(listing) > _INTRODUCTION / 2 and _is_marked(first, _COMMENTS, outline):
         return "it is the comments on the page's text"
     if listing.is_paged and (listing.fields > 1 or count >= 10) and weight > table_length / 4:
         return ""
+    if _is_marked(first, _SLIDER, outline):
+        return "it is a slider"
     if weight * (2 if listing.fields > 1 else 0.5) < table_length:
         return "the page's tables hold more"
     return "the page is mostly prose" if weight < prose.weight_against(listing) else ""

@@ -11,13 +11,26 @@ _NAMES = frozenset(
     "ad ads advert advertisement aside banner blogroll cloud complementary consent contentinfo "
     "cookie cookies crumbs dropdown facet facets filter filters flyout foot header masthead modal "
     "newsletter pager pagination paging popular popup recommendations recommended related respond "
-    "share sharing similar social sponsored tagcloud tags toc toolbar topbar trending".split()
+    "share sharing similar social sponsored suggestions tagcloud tags toc toolbar topbar trending".split()
 )
 _COMPOUND = re.compile(r"menu|nav(?!al|y|aj|id|arr|ail)|sidebar|footer|breadcrumb|mostpopular|mostread|^side$")
 _NOTES = re.compile(r"references|reference-list|reflist|footnotes|bibliography")
 _GENERATED = re.compile(r"\d[a-f]*\d")
 _LAYOUT = frozenset("category has layout no tag template with without".split())
 """A class such as `has-sidebar` or `tag-social` does not say what its element is."""
+
+
+_RELATED = re.compile(
+    r"\b(?:related|similar|nearby|recommended for|also (?:like|bought|viewed|read)|more (?:from|like|by)"
+    r"|most (?:read|viewed)|ähnliche|meistgelesen|auch interess\w+|similaires|lire aussi|relacionad[oa]s|correlati"
+    r"|похожие)\b",
+    re.IGNORECASE,
+)
+
+
+def is_related_box(heading: str) -> bool:
+    """Whether a heading offers other pages than the one that it is on."""
+    return len(heading) < 60 and _RELATED.search(heading) is not None
 
 
 class Chrome:

@@ -64,8 +64,8 @@ def _are_prose(sample: list[Block], fields: int, length: int) -> bool:
         return False
     first = sample[0]
     is_loose = first.tag == RUN and first.children[0].tag in HEADINGS
-    is_long = length > 3 * _LONGEST_ENTRY and 2 * sum(record.own_prose for record in sample) > whole
-    if is_loose and is_long and not first.children[0].linked:
+    is_long = whole > 2 * _LONGEST_ENTRY * len(sample) and 2 * sum(record.own_prose for record in sample) > whole
+    if is_loose and is_long and 2 * first.children[0].linked < first.children[0].length:
         return True
     if fields == 2 and length < _LONGEST_ENTRY and len(sample) > (9 if is_loose else 4) and first.tag != "p":
         return False
@@ -77,7 +77,8 @@ def _marked_fields(block: Block) -> int:
     if not block.prose:
         if not block.pieces or block.tag in ("figure", "pre") or (block.kind in _FLOW and not _is_short_fact(block)):
             return 0
-        return 1 + (block.linked > 0 or block.pieces > 1)
+        has_more = 2 * block.linked > block.length or (block.pieces > 1 and block.tag not in HEADINGS)
+        return 2 if has_more else 1
     count = 0
     for number, line in enumerate(lines(list(block.children))):
         if line[0].tag not in INLINE or not any(child.tag == TEXT for child in line) or not block.own_prose:

@@ -80,11 +80,12 @@ class Labels:
         texts = [label if (label := prefix(block.text)[0]) in sure else self._inner_label(block) for block in blocks]
         uses = Counter(text for _, text in {(at, text) for (at, _), text in zip(members, texts, strict=True) if text})
         is_once_in_each = uses.total() >= _NEARLY_ALL * sum(map(bool, texts))
-        if len(uses) > 1 and is_once_in_each and 5 * sum(count == 1 for count in uses.values()) <= uses.total():
+        do_recur = 5 * sum(count == 1 for count in uses.values()) <= uses.total()
+        if uses.total() > 1.2 * parents and is_once_in_each and do_recur:
             self._known.update(uses)
             return texts
         self._known |= sure
-        return [text if uses[text] > max(1, parents / 2) or text in sure else "" for text in texts]
+        return [text if text in sure or (uses[text] > 1 and _reads_as_label(text)) else "" for text in texts]
 
     def _inner_label(self, block: Block) -> str:
         """Its first words, or those after its figure."""

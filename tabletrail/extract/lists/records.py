@@ -14,6 +14,7 @@ from tabletrail.extract.lists.sections import Sections
 from tabletrail.extract.lists.selectors import selector
 from tabletrail.extract.model import Link, RecordSet
 
+_FEW = 15
 _FULL_FIELD = 40
 """Text past this length makes a field no more of a field."""
 
@@ -38,6 +39,8 @@ class ListReader:
         if not own or not (listing.selector or aligned.children or _are_regular(own, len(records))):
             listing.passed_over = "its items have too few fields in common"
             return
+        if len(own) == 1 and len(records) < _FEW and not (own[0].links or aligned.children or listing.selector):
+            listing.secondary = listing.secondary or "it is a few plain texts"
         groups = {"date": dict(enumerate(listing.dates))} if listing.dates else self._sections_of(records, own)
         taken = {column.header for column in own}
         made = [ListColumn(v, {}, (), header=f"{k} heading" if k in taken else k) for k, v in groups.items()]

@@ -121,6 +121,16 @@ def test_a_struck_out_price_has_a_column_of_its_own():
     assert column(html, "old price")[:3] == [None, "£29", None]
 
 
+def test_a_town_that_recurs_is_no_label():
+    row = '<div class="row"><div>{}</div><div>{}</div></div>'
+    html = each(
+        lambda n: (
+            f"<article>{row.format('<a href=/{n}>{ship}</a>', '190{n}')}{row.format(PORTS[n % 2], '£{n}')}</article>"
+        )
+    )
+    assert only(html).rows[1] == [SHIPS[1], "1902", "Bray", "£2"]
+
+
 def test_repeated_values_are_joined_and_keep_their_links():
     tags = [f'<a href="/{port}">{port}</a>' for port in PORTS]
     found = only(cards(lambda n: f'<p class="tags">{", ".join(tags[: n % 3 + 1])}</p>'))

@@ -122,6 +122,7 @@ LINKS = each('<li><a href="/{n}">{ship}</a></li>')
         f"<p>{PROSE}</p><footer><ul>{LINKS}</ul></footer>",
         f'<p>{PROSE}</p><div class="tag-cloud">{each("<a href=/{n}>{ship}</a> ")}</div>',
         f'<p>{PROSE * 3}</p><div class="related-posts">{each(CARD)}</div>',
+        f"<h1>Dredger</h1><p>{PROSE}</p><h2>You may also like</h2><div>{each(CARD)}</div>",
         each("<h2>{ship}</h2>" + f"<p>{PROSE * 3}</p>" * 2),
         each(f'<p>{PROSE}<a href="/{{n}}">{{ship}}</a> {PROSE}</p>'),
         f"<form>{each('<p><label>{ship}</label> <i>{port}</i> <input name=f{n}></p>')}</form>",
