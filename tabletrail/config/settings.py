@@ -85,6 +85,16 @@ class RelationChoice(Section):
     """False leaves the relation out; true promotes a rare shape to a relation."""
     key: list[str] = []
     columns: dict[str, ColumnChoice] = {}
+    merge: list[str] = []
+    """Other relations whose rows belong in this one."""
+    unpivot: list[str] = []
+    """Columns to turn into rows of `measure` and `value`."""
+    split: str = ""
+    """A column, each of whose values gets a relation of its own."""
+    parent: str = ""
+    """The relation that its rows belong to."""
+    promote: list[str] = []
+    """Fields of `more` that get columns."""
 
 
 class TaggerChoice(Section):

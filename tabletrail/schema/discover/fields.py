@@ -2,157 +2,144 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import Any
 
-from tabletrail.extract.model import SEPARATOR
-from tabletrail.extract.names import identifier, suffixed
-from tabletrail.schema.discover import naming
-from tabletrail.schema.discover.joins import Joins, Junction, rows_for
-from tabletrail.schema.discover.ownership import LinkColumn, stated_facts
-from tabletrail.schema.discover.parts import Part, Row, Shape, Target, is_unnamed, original
-from tabletrail.schema.plan.sources import (
-    CAPTION,
-    CELLS,
-    HEADING,
-    LEFT,
-    MORE,
-    PARENT_ID,
-    PARENT_RELATION,
-    PLACE,
-    RIGHT,
-    ColumnSource,
-    cell,
-)
-
-Cells = Mapping[str, Sequence[str]]
-"""One table's columns, by key."""
-Reader = Callable[[Part, Cells], Sequence[Any]]
-"""Gives a value for each row of a part."""
+from tabletrail.config.settings import RelationChoice
+from tabletrail.errors import UsageError
+from tabletrail.extract.names import column_key, identifier, suffixed
+from tabletrail.schema.discover.column_names import column_names
+from tabletrail.schema.discover.drafts import CellsByKey, Field, ReadField, each_part, each_row
+from tabletrail.schema.discover.facts import Facts
+from tabletrail.schema.discover.forms import is_unnamed
+from tabletrail.schema.discover.joins import Join, Junction
+from tabletrail.schema.discover.links import ColumnOfLinks
+from tabletrail.schema.discover.page_columns import page_columns
+from tabletrail.schema.discover.page_rows import PageRows
+from tabletrail.schema.discover.parents import ParentRows
+from tabletrail.schema.discover.parts import Part
+from tabletrail.schema.discover.relation_names import Names
+from tabletrail.schema.discover.shapes import Shape
+from tabletrail.schema.discover.words import stem, telling
+from tabletrail.schema.plan.sources import CAPTION, HEADING, LEFT, MORE, PLACE, RIGHT, ColumnSource, cell
 
 MOST_FIELDS = 250
 """PostgreSQL allows 1,600 columns, but a row must also fit a page: at worst 340 values."""
 
 
-@dataclass(eq=False)
-class Field:
-    source: ColumnSource
-    name: str
-    read: Reader
-    header: str = ""
-    sql: str = ""
-    """Empty for the site's own text, whose type is inferred."""
-    note: str = ""
-    is_label: bool = False
-    """It is the text of each row's own link."""
-    to: Shape | None = None
-    """For a foreign key, the relation of the rows that `read` gives."""
+@dataclass(frozen=True)
+class FieldMaker:
+    pages: PageRows
+    parents: Mapping[Shape, Mapping[Shape, ParentRows]]
+    joins: Mapping[ColumnOfLinks, Join]
+    facts: Facts
+    names: Names
+    choices: Mapping[str, RelationChoice]
 
+    def of_relation(self, shape: Shape, columns: list[ColumnOfLinks]) -> list[Field]:
+        fields = [self._parent_key(shape, parent, rows) for parent, rows in self.parents[shape].items()]
+        fields += self._label(shape, HEADING) + self._label(shape, CAPTION)
+        links = {column.key: column for column in columns}
+        for key, name in column_names(shape).items():
+            is_own = key in links and links[key] is self.pages.own_links.get(shape)
+            header = "" if is_unnamed(key) else shape.headers[key]
+            fields.append(Field(cell(key), name, _cells(key), header, is_label=is_own))
+            if key in links:
+                fields += self._link_keys(links[key], name, is_own=is_own)
+                fields += _urls(links[key], name, self.joins[links[key]], is_own=is_own)
+        fields += page_columns(shape, columns, self.pages, self.facts)
+        given = self.names.given[shape]
+        return _within_limit(shape, _named_apart(fields), self.choices.get(given, RelationChoice()).promote, given)
 
-def table_fields(shape: Shape, joins: Joins, columns: list[LinkColumn]) -> list[Field]:
-    links = {column.key: column for column in columns if column.shape is shape}
-    fields = [_parent_key(shape, parent, rows) for parent, rows in joins.parents[shape].items()]
-    fields += _varying(shape, HEADING) + _varying(shape, CAPTION)
-    headers = shape.headers()
-    spelt = {naming.words(header) for header in headers.values()}
-    for place, (key, header) in enumerate(headers.items(), 1):
-        name = identifier(header, f"column_{place}")
-        if header == "#" and name in spelt:  # It gives way to a header that reads "Number".
-            name = f"row_{name}"
-        shown = "" if is_unnamed(key) else header
-        fields.append(Field(cell(key), name, _cell(key), shown, is_label=key == shape.own_link))
-        if key in links:
-            fields += _link_fields(links[key], name, joins)
-    entities = {(part, 0): part.target for part in shape.parts if part.target.entity == (part, 0) and part.size == 1}
-    fields += _facts(shape, entities, "", None)
-    described: set[Target] = set()
-    for column in sorted(links.values(), key=lambda column: column.key != shape.own_link):
-        owned = {
-            row: first for row, (first, *_) in column.cells.items() if first.owner == row and first not in described
+    def of_junction(self, junction: Junction) -> list[Field]:
+        def side(which: int) -> ReadField:
+            return lambda part, _: [pair[which] for pair in junction.pairs[part]]
+
+        left, right = junction.left, junction.right
+        ours = self.names.nouns[left]
+        theirs = (junction.column and telling(stem(junction.column.header))) or self.names.nouns[right]
+        theirs = f"other_{theirs}" if theirs == ours else theirs
+        return [
+            self._key(LEFT, ours, right, left, side(0), "The row that links."),
+            self._key(RIGHT, theirs, left, right, side(1), "The row that it links to."),
+            Field(PLACE, "place", lambda part, cells: list(map(str, side(2)(part, cells))), "", "bigint", "From 1."),
+        ]
+
+    def _key(self, source: ColumnSource, thing: str, shape: Shape, to: Shape, read: ReadField, note: str) -> Field:
+        """`thing_id`, unless the site has a column of that name: joining that to an `_id` would give wrong rows."""
+        avoid = {identifier(header, "") for each in (shape, to) for header in each.headers.values()}
+        name = suffixed(thing, "ref" if suffixed(thing, "id") in avoid else "id")
+        return Field(source, name, read, sql="bigint", note=note, to=self.names.given[to])
+
+    def _parent_key(self, shape: Shape, parent: Shape, rows: ParentRows) -> Field:
+        return self._key(
+            ColumnSource("parent", to=self.names.given[parent]),
+            "parent" if parent is shape else self.names.nouns[parent],
+            shape,
+            parent,
+            lambda part, _: rows.get(part) or [None] * part.size,
+            "The row that this row belongs to.",
+        )
+
+    def _link_keys(self, column: ColumnOfLinks, name: str, *, is_own: bool) -> list[Field]:
+        keys = self.joins[column].keys
+        # A list's headers are made up, and so say less than the name of the relation.
+        is_named = len(keys) == 1 and not is_own and column.shape.form.finder != "list"
+        header = telling(stem(column.header)) if is_named else ""
+        return [
+            self._key(
+                ColumnSource("link", column.key, to=self.names.given[to]),
+                header or self.names.nouns[to],
+                column.shape,
+                to,
+                each_row(rows),
+                f"The row that {name} links to.",
+            )
+            for to, rows in keys.items()
+        ]
+
+    def _label(self, shape: Shape, source: ColumnSource) -> list[Field]:
+        """A column for the tables' heading or caption, if it tells them apart and the page's own row does not."""
+        text = attrgetter(source.role)
+        by_page = defaultdict(set)
+        for part in shape.rows:
+            titles = self.facts.descriptions[part.page].title, part.page.page.heading
+            names_page = part.page.depth and text(part) in titles
+            repeats_heading = source == CAPTION and part.caption == part.heading
+            if part.position is not None and not names_page and not repeats_heading:
+                by_page[part.page].add(text(part))
+        across = {
+            found.replace(self.facts.descriptions[page].title, "") if page.depth else found
+            for page, texts in by_page.items()
+            for found in texts
+            if found and page.first is page
         }
-        described.update(owned.values())
-        fields += _facts(shape, owned, "" if column.key == shape.own_link else column.key, column)
-    return _within_limit(shape, _without_twins(fields))
+        if len(across) > 1 or any(len(texts) > 1 for texts in by_page.values()) or source in shape.published_sources:
+            note = f"The {source.role} of the table that this row is from."
+            return [Field(source, source.role, each_part(text), note=note)]
+        return []
 
 
-def _cell(key: str) -> Reader:
+def _cells(key: str) -> ReadField:
     return lambda part, cells: cells.get(key) or [""] * part.size
 
 
-def _each_row(values: Mapping[Row, Any], missing: str | None = None) -> Reader:
-    return lambda part, _: [values.get((part, row), missing) for row in range(part.size)]
-
-
-def _site_names(*shapes: Shape) -> set[str]:
-    return {identifier(header, "") for shape in shapes for header in shape.headers().values()}
-
-
-def _parent_key(shape: Shape, parent: Shape, rows: dict[Part, Row]) -> Field:
-    name = naming.key_name("parent" if parent is shape else naming.noun(parent), _site_names(shape, parent))
-    note = "The row whose linked page this row is from."
-    return Field(
-        ColumnSource("parent", to=parent.given),
-        name,
-        lambda part, _: [rows.get(part)] * part.size,
-        "",
-        "bigint",
-        note,
-        to=parent,
-    )
-
-
-def _varying(shape: Shape, source: ColumnSource) -> list[Field]:
-    """A column for the tables' heading or caption, if it tells them apart and the page's own row does not."""
-    label = source.role
-    text = attrgetter(label)
-    by_page = defaultdict(set)
-    for part in shape.parts:
-        names_page = part.stop.depth and text(part) == part.stop.page.heading
-        repeats_heading = label == "caption" and part.caption == part.heading
-        if part.kept and part.position is not None and not names_page and not repeats_heading:
-            by_page[part.stop].add(text(part))
-    across = {found for stop, texts in by_page.items() if stop.first is stop for found in texts if found}
-    if len(across) > 1 or any(len(texts) > 1 for texts in by_page.values()) or _is_published(shape, source):
-        note = f"The {label} of the table that this row is from."
-        return [Field(source, label, lambda part, _: [text(part)] * part.size, note=note)]
-    return []
-
-
-def _is_published(shape: Shape, source: ColumnSource) -> bool:
-    return shape.published is not None and any(column.source == source for column in shape.published.columns)
-
-
-def _link_fields(column: LinkColumn, name: str, joins: Joins) -> list[Field]:
-    shape, key = column.shape, column.key
-    references = joins.references.get(column, {})
-    fields = []
-    for to, rows in references.items():
-        by_header = len(references) == 1 and key != shape.own_link and naming.stem(column.header)
-        key_name = naming.key_name(by_header or naming.noun(to), _site_names(shape, to))
-        note = f"The row that {name} links to."
-        fields.append(
-            Field(ColumnSource("link", key, to=to.given), key_name, _each_row(rows), "", "bigint", note, to=to)
-        )
+def _urls(column: ColumnOfLinks, name: str, join: Join, *, is_own: bool) -> list[Field]:
+    """Columns for the links that no foreign key holds."""
+    shape, key, thing = column.shape, column.key, name.rstrip("_")
     links = dict(shape.links(key))
-    thing = name.rstrip("_")
     several = any(len(found) > 1 for found in column.cells.values())
-    if (
-        key == shape.own_link
-        or (column in joins.unresolved and not several)
-        or _is_published(shape, ColumnSource("url", key))
-    ):
-        url = "url" if key == shape.own_link and "url" not in _site_names(shape) else suffixed(thing, "url")
-        firsts = {row: found[0] for row, found in links.items()}
-        source = ColumnSource("url", "" if key == shape.own_link else key)
-        fields.append(Field(source, url, _each_row(firsts), sql="text", note=f"Where {name} links to."))
-    if (column in joins.unresolved and several) or _is_published(shape, ColumnSource("urls", key)):
-        arrays = {row: _array(found) for row, found in links.items()}
-        note = f"Every link in {name}."
-        fields.append(
-            Field(ColumnSource("urls", key), suffixed(thing, "urls"), _each_row(arrays), sql="text[]", note=note)
-        )
+    fields = []
+    if is_own or not (join.is_resolved or several) or ColumnSource("url", key) in shape.published_sources:
+        is_plain = is_own and "url" not in map(column_key, shape.headers.values())
+        # A row's own link outlives its column's header.
+        source = ColumnSource("url", "" if is_own else key)
+        read, note = each_row({row: found[0] for row, found in links.items()}), f"Where {name} links to."
+        fields.append(Field(source, "url" if is_plain else suffixed(thing, "url"), read, sql="text", note=note))
+    if (several and not join.is_resolved) or ColumnSource("urls", key) in shape.published_sources:
+        read, note = each_row({row: _array(found) for row, found in links.items()}), f"Every link in {name}."
+        fields.append(Field(ColumnSource("urls", key), suffixed(thing, "urls"), read, sql="text[]", note=note))
     return fields
 
 
@@ -160,126 +147,46 @@ def _array(items: Sequence[str]) -> str:
     return "{" + ",".join('"' + item.replace("\\", "\\\\").replace('"', '\\"') + '"' for item in items) + "}"
 
 
-def _facts(shape: Shape, described: dict[Row, Target], key: str, column: LinkColumn | None) -> list[Field]:
-    """Columns for what the pages that describe these rows state outside their tables."""
-    pages = {row: target.stop.page for row, target in described.items() if target.stop and not target.fragment}
-    prefix = f"{naming.stem(column.header)} " if column and key else ""
-    remembered = (
-        [c.source for c in shape.published.columns if c.role == "fact" and not c.source.via]
-        if shape.published and not key
-        else []
-    )
-    fields = []
-    titles = {row: page.heading for row, page in pages.items()}
-    if any(titles.values()):
-        note = "The title of the row's own page."
-        fields.append(
-            Field(
-                ColumnSource("title", via=key), identifier(prefix + "title", "title"), _each_row(titles, ""), note=note
-            )
-        )
-    for source in dict.fromkeys([*stated_facts(described.values()), *remembered]):
-        role, name = source.role, source.key
-        values = {
-            row: page.facts.get(name, "") if role == "fact" else SEPARATOR.join(described[row].tags.get(name, ()))
-            for row, page in pages.items()
-        }
-        if any(values.values()):
-            note = "Stated on the row's own page." if role == "fact" else "Found by a tagger on the row's own page."
-            given = identifier(prefix + name, role)
-            fields.append(Field(ColumnSource(role, name, key), given, _each_row(values, ""), name, note=note))
-    return fields
+_PREFIXES = {"title": "page", "fact": "page", "tag": "tagged", "heading": "table", "caption": "table", "link": "linked"}
 
 
-def _without_twins(fields: list[Field]) -> list[Field]:
-    """Merges fields of one source: a relation's listed rows and its unlisted ones each bring their pages' facts."""
-    merged: dict[ColumnSource, Field] = {}
+def _named_apart(fields: list[Field]) -> list[Field]:
+    """A column that tabletrail adds gives way to one of the site's with the same name."""
+    taken = {field.name for field in fields if field.source.role in ("cell", "parent")}
+    named = []
     for field in fields:
-        first = merged.setdefault(field.source, field)
-        if first is not field:
-            first.read = _either(first.read, field.read)
-    return list(merged.values())
+        prefix = _PREFIXES.get(field.source.role)
+        named.append(
+            replace(field, name=identifier(f"{prefix}_{field.name}", "")) if prefix and field.name in taken else field
+        )
+        taken.add(named[-1].name)
+    return named
 
 
-def _either(first: Reader, second: Reader) -> Reader:
-    return lambda part, cells: [a or b for a, b in zip(first(part, cells), second(part, cells), strict=True)]
-
-
-def _within_limit(shape: Shape, fields: list[Field]) -> list[Field]:
+def _within_limit(shape: Shape, fields: list[Field], promote: Collection[str], given: str) -> list[Field]:
     """Folds odd columns, and the least used ones of a very wide table, into one JSON column."""
-    published = {column.source for column in shape.published.columns} if shape.published else set()
-    new = [field for field in fields if field.source not in published and field.to is None]
-    room = max(0, MOST_FIELDS - len(published) - sum(field.to is not None for field in fields))
-    odd = {cell(key) for key in shape.odd_keys()}
-    if len(new) <= room and not odd:
-        return fields
-    use = Counter(cell(key) for part in shape.parts for key in part.form.keys)
+    published, promoted = shape.published_sources, set(map(column_key, promote))
+    new = [f for f in fields if f.source not in published and not f.to and column_key(f.header) not in promoted]
+    if missing := promoted - {column_key(field.header) for field in fields}:
+        raise UsageError(f"site file, relations.{given}.promote: the relation has no field {min(missing)}.")
+    room = max(0, MOST_FIELDS - len(published | {field.source for field in fields} - {f.source for f in new}))
+    odd = set(map(cell, shape.odd_keys))
+    use = Counter({cell(key): 0 for key in shape.headers})
+    for form, tables in shape.forms.items():
+        use.update(dict.fromkeys(map(cell, form.keys), tables))
     folded = {*sorted(new, key=lambda field: -use[field.source])[room:], *(f for f in new if f.source in odd)}
+    if not folded:
+        return fields
     labels: dict[str, Field] = {}
     for field in filter(folded.__contains__, fields):
-        labels[
-            field.header if field.header and field.header not in labels else f"{field.source.role}:{field.source.key}"
-        ] = field
+        labels[field.header if field.header and field.header not in labels else field.name] = field
 
-    def read(part: Part, cells: Cells) -> list[str]:
-        return [_json(labels, row) for row in zip(*(field.read(part, cells) for field in labels.values()), strict=True)]
+    def read(part: Part, cells: CellsByKey) -> list[str]:
+        return [as_json(labels, row) for row in zip(*(f.read(part, cells) for f in labels.values()), strict=True)]
 
     note = f"The text of {len(folded)} more columns, by header: too rare or too many to be columns."
     return [*(field for field in fields if field not in folded), Field(MORE, "more", read, sql="jsonb", note=note)]
 
 
-def _json(keys: Sequence[str] | Mapping[str, Any], values: Sequence[str | None]) -> str:
+def as_json(keys: Iterable[str], values: Sequence[str | None]) -> str:
     return json.dumps({key: value for key, value in zip(keys, values, strict=True) if value}, ensure_ascii=False)
-
-
-def junction_fields(junction: Junction) -> list[Field]:
-    def side(which: int) -> Reader:
-        return lambda part, _: [pair[which] for pair in junction.pairs[part]]
-
-    left, right = junction.left, junction.right
-    avoid = _site_names(left, right)
-    ours = naming.noun(left)
-    theirs = (junction.column and naming.stem(junction.column.header)) or naming.noun(right)
-    theirs = f"other_{theirs}" if theirs == ours else theirs
-    return [
-        Field(LEFT, naming.key_name(ours, avoid), side(0), "", "bigint", "The row that links.", to=left),
-        Field(RIGHT, naming.key_name(theirs, avoid), side(1), "", "bigint", "The row that it links to.", to=right),
-        Field(PLACE, "place", lambda part, cells: [str(n) for n in side(2)(part, cells)], "", "bigint", "From 1."),
-    ]
-
-
-def other_fields(names: dict[Part, str], columns: list[LinkColumn]) -> list[Field]:
-    """The columns of `_other_rows`. A table's parent is the row that its page stands for, else one that links there."""
-    linkers: dict[Target, Row] = {}
-    for column in columns:
-        for links in (column.cells, column.pages):
-            for row, found in links.items():
-                for target in found:
-                    linkers.setdefault(target, row)
-
-    def parent(part: Part) -> Row | None:
-        row = next(iter(rows_for(part.target)), None) or linkers.get(part.target)
-        return row and original(row)
-
-    def cells(part: Part, columns: Cells) -> list[str]:
-        form = part.form
-        labels = [h if h and form.headers.count(h) == 1 else k for h, k in zip(form.headers, form.keys, strict=True)]
-        return [_json(labels, row) for row in zip(*columns.values(), strict=True)]
-
-    def each_part(value: Callable[[Part], Any]) -> Reader:
-        return lambda part, _: [value(part)] * part.size
-
-    relation = each_part(lambda part: (row := parent(part)) and row[0].shape.name)
-    return [
-        Field(PARENT_RELATION, "parent_relation", relation, sql="text", note="The relation of the parent row."),
-        Field(PARENT_ID, "parent_id", each_part(parent), sql="bigint", note="The _id of the parent row."),
-        Field(
-            ColumnSource("shape"),
-            "shape",
-            each_part(names.get),
-            sql="text",
-            note="The name by which a site file promotes it.",
-        ),
-        Field(HEADING, "heading", each_part(lambda part: part.caption or part.heading or None), sql="text"),
-        Field(CELLS, "cells", cells, sql="jsonb", note="The row's text, by header."),
-    ]

@@ -1,61 +1,45 @@
 """Sets aside the shapes that only a page or two of a link column's many targets have."""
 
-from tabletrail.extract.names import unique
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.site_graph import SiteGraph
-from tabletrail.schema.discover import naming
-from tabletrail.schema.discover.parts import Part, Shape
-from tabletrail.schema.discover.shapes import in_order
+from tabletrail.schema.discover.shapes import Shape
 
 FEW_PAGES = 2
+FEW_IN = 100
+"""One page in so many is few as well."""
 MANY_TARGETS = 10
-MOST_SHAPES = 100
+MOST_SHAPES, MOST_ON_START_PAGES = 100, 200
 """One transaction can lock only a few thousand tables and indexes, with PostgreSQL's default settings."""
 
 
-def set_aside(
-    shapes: list[Shape], at_odds: list[Part], trail: SiteGraph, promoted: set[str], taken: set[str]
-) -> tuple[list[Shape], Shape, dict[Part, str]]:
-    """The shapes that become relations, one shape for all other tables, and the name that promotes each of those."""
-    mentioned = _only_mentioned(shapes, trail)
-    other = Shape("other")
-    names: dict[Part, str] = {}
-    taken = set(taken)
-    pages = {shape: {part.stop.first for part in shape.parts} for shape in shapes}
-    commonest = set(sorted(shapes, key=lambda shape: (not shape.published, -len(pages[shape])))[:MOST_SHAPES])
-    for shape, heads in pages.items():
-        among_many = all(head in mentioned or _is_among_many(head, trail) for head in heads)
-        is_rare = (len(heads) <= FEW_PAGES and among_many) or shape not in commonest
-        if shape.published or not is_rare or any(head.depth == 0 for head in heads):
-            continue
-        name = unique(naming.own_name(shape) or naming.first_headers(shape), taken)
-        taken.add(name)
-        if name in promoted:
-            shape.given = name
-        else:
-            names |= dict.fromkeys(shape.parts, name)
-            other.parts += shape.parts
-            shape.parts = []
-    for echo in at_odds:
-        copy = Part(echo.stop, echo.size, echo.form, echo.position, echo.caption, echo.heading, links=echo.links)
-        copy.target = echo.target
-        other.parts.append(copy)
-    in_order([other])
-    return in_order(shapes), other, names
+def rare_shapes(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
+    """A shape that already has a name is never rare."""
+    mentioned = _only_mentioned(shapes, graph)
+    ranked = sorted(shapes, key=lambda shape: (not shape.given, -len(shape.pages), -shape.size))
+    on_start = [shape for shape in ranked if not shape.first.page.depth]
+    surplus = set(on_start[MOST_ON_START_PAGES:]) | (set(ranked[MOST_SHAPES:]) - set(on_start))
+
+    def is_rare(shape: Shape) -> bool:
+        if not shape.first.page.depth:
+            return False
+        peers = min(MANY_TARGETS if page in mentioned else _peers(page, graph) for page in shape.pages)
+        return peers >= MANY_TARGETS and len(shape.pages) <= max(FEW_PAGES, peers // FEW_IN)
+
+    return [shape for shape in shapes if not shape.given and (shape in surplus or is_rare(shape))]
 
 
-def _is_among_many(head: SitePage, trail: SiteGraph) -> bool:
-    return any(len(trail.reach.get(mark, ())) >= MANY_TARGETS for mark in head.reached_by)
+def _peers(page: SitePage, graph: SiteGraph) -> int:
+    return max((len(graph.reach.get(mark, ())) for mark in page.reached_by), default=0)
 
 
-def _only_mentioned(shapes: list[Shape], trail: SiteGraph) -> set[SitePage]:
+def _only_mentioned(shapes: list[Shape], graph: SiteGraph) -> set[SitePage]:
     """The pages that only links within prose lead to, or links on such pages: a "see also", and not a row's detail."""
-    parts = sorted((part for shape in shapes for part in shape.parts if part.links), key=lambda part: part.stop.order)
+    parts = sorted((part for shape in shapes for part in shape.rows if part.links), key=lambda part: part.place)
     mentioned: dict[SitePage, bool] = {}
     for part in parts if any(part.prose for part in parts) else ():
-        aside = mentioned.get(part.stop.first, False)
+        aside = mentioned.get(part.page.first, False)
         for key, column in part.links.items():
-            for stop in (trail.page(link) for links in column.values() for link in links):
-                if stop and stop.depth > part.stop.depth:
-                    mentioned[stop.first] = mentioned.get(stop.first, True) and (aside or key in part.prose)
-    return {stop for stop, only in mentioned.items() if only}
+            for page in (graph.page(link) for links in column.values() for link in links):
+                if page and page.depth > part.page.depth:
+                    mentioned[page.first] = mentioned.get(page.first, True) and (aside or key in part.prose)
+    return {page for page, only in mentioned.items() if only}

@@ -1,63 +1,64 @@
 """Finds the columns that say nothing: buttons, and titles or facts that only repeat the row."""
 
 from tabletrail.graph.url_patterns import NUMBER
-from tabletrail.schema.discover.layout import Draft
-from tabletrail.schema.discover.parts import is_unnamed
-from tabletrail.schema.plan.batches import Batch
+from tabletrail.schema.discover.drafts import Draft
+from tabletrail.schema.discover.forms import is_unnamed
 from tabletrail.schema.plan.sources import ColumnSource, cell
 
 TITLES_SAMPLED = 200
 LEAST_BUTTONS = 3
+Columns = dict[ColumnSource, list[str]]
 
 
-class IdleFinder:
-    """Watches a relation's rows go by. A published column is never idle."""
+class RedundancyFinder:
+    """Watches a relation's rows go by. A published column is never redundant."""
 
     def __init__(self, draft: Draft) -> None:
         shape = draft.shape
-        self._published = {column.source for column in shape.published.columns} if shape.published else set()
+        self._published = shape.published_sources
         sources = [field.source for field in draft.fields if not field.sql]
         cells = {source for source in sources if source.role == "cell"}
         self._twins = {source: set(cells) for source in sources if source.role == "fact"}
         """The cells that each fact has so far been equal to."""
-        self._labels: dict[ColumnSource, set[str]] = {
-            cell(key): set() for key in shape.link_keys() if is_unnamed(key) and draft.rows >= LEAST_BUTTONS
-        }
+        unlabelled = [key for key in shape.headers if is_unnamed(key) or shape.form.finder == "list"]
+        self._buttons = {cell(key) for key in unlabelled if key in shape.link_keys and shape.size >= LEAST_BUTTONS}
+        self._texts: dict[ColumnSource, set[str]] = {cell(key): set() for key in unlabelled if cell(key) in cells}
+        """The first few texts of each column that the site gives no header."""
         self._titles: set[ColumnSource] | None = None
 
-    def add(self, batch: Batch) -> None:
-        columns = batch.columns
+    def add(self, columns: Columns) -> None:
         if self._titles is None:
-            self._titles = _idle_titles(columns)
+            self._titles = _redundant_titles(columns)
         for fact, twins in self._twins.items():
             twins -= {
-                cell for cell in twins if any(a and a != b for a, b in zip(columns[fact], columns[cell], strict=True))
+                twin for twin in twins if any(a and a != b for a, b in zip(columns[fact], columns[twin], strict=True))
             }
-        for source, labels in self._labels.items():
-            if len(labels) < 2:
-                labels.update(columns.get(source, ()))
+        for source, texts in self._texts.items():
+            if len(texts) < 2:
+                texts.update(filter(None, columns[source]))
 
-    def idle(self) -> set[ColumnSource]:
+    def redundant(self) -> set[ColumnSource]:
         facts = {fact for fact, twins in self._twins.items() if twins}
-        buttons = {source for source, labels in self._labels.items() if len(labels) == 1}
-        return (facts | buttons | (self._titles or set())) - self._published
+        blank = {source for source, texts in self._texts.items() if len(texts) <= (source in self._buttons)}
+        return (facts | blank | (self._titles or set())) - self._published
 
 
-def _idle_titles(columns: dict[ColumnSource, list[str]]) -> set[ColumnSource]:
+def _redundant_titles(columns: Columns) -> set[ColumnSource]:
     """The titles that mostly just wrap one of the row's cells or a number, as "Arise (album)" and "Album: 7" do."""
     cells = [values for source, values in columns.items() if source.role in ("cell", "fact", "tag")]
-    idle = set()
+    has_own_cells = any(source.role == "cell" for source in columns)
+    redundant = set()
     for source, titles in columns.items():
-        if source.role == "title" and cells:
+        if source.role == "title" and has_own_cells:
             rows = [row for row, title in enumerate(titles) if title][:TITLES_SAMPLED]
             rests = [_rest(titles[row], [values[row] for values in cells]) for row in rows]
             if 2 * len({rest for rest in rests if rest}) <= len(rests):
-                idle.add(source)
-    return idle
+                redundant.add(source)
+    return redundant
 
 
 def _rest(title: str, cells: list[str]) -> str:
     if title in cells or f" {title} " in f" {cells[0]} ":
         return ""
-    inside = max((cell for cell in cells if cell and cell in title), key=len, default="")
+    inside = max((text for text in cells if text and text in title), key=len, default="")
     return NUMBER.sub("", title.replace(inside, ""))

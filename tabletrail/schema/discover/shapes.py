@@ -1,105 +1,111 @@
-"""Groups tables into shapes, and recognises the shapes that are already published."""
+"""A shape: the rows that make one relation."""
 
-from collections import defaultdict
-from collections.abc import Set
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from tabletrail.graph.model import SitePage
-from tabletrail.schema.discover.parts import Form, Part, Shape, is_unnamed
-from tabletrail.schema.plan.model import Relation
+from tabletrail.schema.discover.forms import NO_FORM, Form
+from tabletrail.schema.discover.parts import Part, Row
+from tabletrail.schema.plan.model import Kind, Relation
+from tabletrail.schema.plan.sources import ColumnSource, cell
+
+FEW_TABLES, MANY_FORMS = 2, 8
 
 
-@dataclass(eq=False)
-class _Cluster:
-    form: Form
-    """Its commonest form. Listings are compared with this, so that a chain of near misses cannot drift."""
-    keys: set[str]
-    marks: set[str]
-    parts: list[Part]
-    stops: set[SitePage]
+@dataclass(frozen=True, eq=False)
+class Shape:
+    kind: Kind
+    rows: Mapping[Part, Sequence[int]]
+    """Which rows of each part it holds, in the order of the walk."""
+    marks: frozenset[str] = frozenset()
+    """Where on the site it is found."""
+    given: str = ""
+    """Its name, once that is settled."""
+    published: Relation | None = None
+    """The relation that it continues."""
 
-    def absorb(self, other: "_Cluster") -> None:
-        self.keys |= other.keys
-        self.marks |= other.marks
-        self.stops |= other.stops
-        self.parts += other.parts
-        other.parts = []
+    def with_rows(self, rows: Mapping[Part, Sequence[int]]) -> "Shape":
+        return replace(self, rows={part: rows[part] for part in sorted(rows, key=lambda p: p.place) if rows[part]})
+
+    def with_parts(self, parts: Iterable[Part]) -> "Shape":
+        """With all the rows of these as well."""
+        return self.with_rows({**self.rows, **{part: range(part.size) for part in parts}})
+
+    @property
+    def first(self) -> Part:
+        return next(iter(self.rows))
+
+    @cached_property
+    def size(self) -> int:
+        return sum(map(len, self.rows.values()))
+
+    @cached_property
+    def pages(self) -> set[SitePage]:
+        """The pages that it is on, with each paginated list as its first page."""
+        return {part.page.first for part in self.rows}
+
+    @cached_property
+    def one_a_page(self) -> bool:
+        """Whether each of its record sets is one record, as a key/value table is."""
+        return all(part.size == 1 for part in self.rows) and (len(self.rows) > 1 or self.first.form.vertical)
+
+    def is_one_a_target(self, target_of: Callable[[Part], Hashable]) -> bool:
+        """Whether no page, or section of one, holds more than one of its rows."""
+        return all(part.size == 1 for part in self.rows) and len(set(map(target_of, self.rows))) == len(self.rows)
+
+    @cached_property
+    def forms(self) -> Counter[Form]:
+        return Counter(part.form for part in self.rows if part.position is not None) or Counter([NO_FORM])
+
+    @cached_property
+    def form(self) -> Form:
+        """Its commonest form."""
+        return self.forms.most_common(1)[0][0]
+
+    @cached_property
+    def headers(self) -> dict[str, str]:
+        """The commonest spelling of each column's header, by key, in the order of the commonest form."""
+        headers: dict[str, str] = {}
+        for form, _ in self.forms.most_common():
+            for key, header in zip(form.keys, form.headers, strict=True):
+                headers.setdefault(key, header)
+        return headers
+
+    @cached_property
+    def published_sources(self) -> set[ColumnSource]:
+        return {column.source for column in self.published.columns} if self.published else set()
+
+    @cached_property
+    def odd_keys(self) -> set[str]:
+        """Headers that only a table or two have, where most headers are such, and so must be data."""
+        use: Counter[str] = Counter()
+        for form, tables in self.forms.items():
+            use.update(dict.fromkeys(form.keys, tables))
+        rare = {key for key, tables in use.items() if tables <= FEW_TABLES}
+        # Published columns count too, so that promoting one of them leaves the others where they are.
+        if 3 * len(rare) > 2 * len(use) and len(self.forms) >= MANY_FORMS:
+            return {key for key in rare if cell(key) not in self.published_sources}
+        return set()
+
+    @cached_property
+    def link_keys(self) -> list[str]:
+        linked = {key for part in self.rows for key in part.links}
+        return [key for key in self.headers if key in linked and key not in self.odd_keys]
+
+    def links(self, key: str) -> Iterator[tuple[Row, tuple[str, ...]]]:
+        """Each row that has links in a column, with them."""
+        for part, rows in self.rows.items():
+            if column := part.links.get(key):
+                for row in column if len(rows) == part.size else filter(column.__contains__, rows):
+                    yield (part, row), column[row]
 
 
-def group(parts: list[Part]) -> list[Shape]:
-    """Tables have one shape when most of their headers agree and they share a link column, URL pattern or page."""
-    alike = defaultdict(list)
-    for part in parts:
-        alike[part.form, part.stop.reached_by].append(part)
-    clusters = [
-        _Cluster(form, set(form.keys), set(marks), members, {part.stop for part in members})
-        for (form, marks), members in sorted(alike.items(), key=lambda item: -len(item[1]))
-    ]
-    by_key: dict[str, dict[_Cluster, None]] = defaultdict(dict)
-    for new in clusters:
-        near = {old: None for key in new.form.keys for old in by_key[key] if old.parts and old.marks & new.marks}
-        best, *others = sorted((old for old in near if _fit(new, old)), key=lambda old: -_fit(new, old)) or [new]
-        # These pages may tie together clusters that had no mark in common.
-        for cluster in [new, *(other for other in others if _fit(other, best))]:
-            if cluster is not best:
-                best.absorb(cluster)
-            for key in cluster.keys:
-                by_key[key][best] = None
-    return in_order([Shape("table", cluster.parts, cluster.marks) for cluster in clusters])
+def in_order(shapes: Iterable[Shape]) -> list[Shape]:
+    """Those that have rows, in the order of the walk."""
+    return sorted((shape for shape in shapes if shape.rows), key=lambda shape: shape.first.place)
 
 
-def in_order(shapes: list[Shape]) -> list[Shape]:
-    """The shapes that have parts, in the order of the trail, with each part told its shape."""
-    for shape in shapes:
-        shape.parts.sort(key=_place)
-        for part in shape.parts:
-            part.shape = shape
-    return sorted((shape for shape in shapes if shape.parts), key=lambda shape: _place(shape.parts[0]))
-
-
-def _place(part: Part) -> tuple[int, int]:
-    return part.stop.order, -1 if part.position is None else part.position
-
-
-def _fit(new: _Cluster, old: _Cluster) -> float:
-    keys = set(new.form.keys)
-    if new.form.vertical != old.form.vertical:
-        return 0
-    if not new.form.vertical:
-        return agreement(keys, set(old.form.keys))
-    # Key/value tables leave out what they do not know. Side by side on a page, though, they must agree well.
-    common = len(keys & old.keys)
-    if new.stops.isdisjoint(old.stops):
-        return common / len(keys) if 2 * common > min(len(keys), len(old.form.keys)) else 0
-    return common / len(keys) if 3 * common > 2 * len(keys) else 0
-
-
-def agreement(ours: Set[str], theirs: Set[str]) -> float:
-    """The share of headers that two listings have in common, or 0 if that is not most of them."""
-    if ours == theirs:
-        return 1
-    common = sum(not is_unnamed(key) for key in ours & theirs)
-    most = max(len(ours), len(theirs))
-    nested = common > 1 and (ours < theirs or theirs < ours)
-    return common / most if 2 * common > most or (nested and 2 * common == most) else 0
-
-
-def recognise(shapes: list[Shape], published: list[Relation]) -> None:
-    """Pairs each shape with the published relation that it continues, best matches first."""
-    known = [
-        (relation, {c.source.key for c in relation.columns if c.role == "cell" and not c.vanished})
-        for relation in published
-        if relation.kind == "table"
-    ]
-    matches = []
-    for shape in shapes:
-        keys = shape.headers().keys()
-        for relation, theirs in known:
-            common, marks = len(keys & theirs), len(shape.marks.intersection(relation.marks))
-            if agreement(keys, theirs) or (marks and 2 * common >= min(len(keys), len(theirs)) and common):
-                matches.append(((marks > 0, common / len(keys | theirs), marks), shape, relation))
-    taken = set()
-    for _, shape, relation in sorted(matches, key=lambda match: match[0], reverse=True):
-        if shape.published is None and relation.name not in taken:
-            shape.published = relation
-            taken.add(relation.name)
+def by_part(shapes: Iterable[Shape]) -> dict[Part, Shape]:
+    return {part: shape for shape in shapes for part in shape.rows}

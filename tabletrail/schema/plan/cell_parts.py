@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tabletrail.extract.values import parts
-from tabletrail.schema.discover.fields import Field
+from tabletrail.schema.discover.drafts import Field
 from tabletrail.schema.plan.model import Relation
 from tabletrail.schema.plan.sources import ColumnSource
 

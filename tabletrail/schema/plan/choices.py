@@ -15,7 +15,7 @@ def check_choices(settings: Settings, plan: Plan, also_known: set[str]) -> None:
     relations = {relation.given: relation for relation in plan.relations}
     for given in settings.relations:
         where = f"relations.{given}"
-        _require(given, {*relations, *also_known}, where, "relation")
+        require(given, {*relations, *also_known}, where, "relation")
         columns = relations[given].columns if given in relations else []
         _distinct([column.name for column in columns], f"{where}.columns", "columns")
     _distinct([relation.name for relation in plan.relations], "relations", "relations")
@@ -38,7 +38,7 @@ def without_unwanted(columns: list[Column], choice: RelationChoice, given: str) 
     unwanted = set()
     for name, wish in choice.columns.items():
         where = f"relations.{given}.columns.{name}"
-        _require(name, by_name, where, "column")
+        require(name, by_name, where, "column")
         if not wish.keep:
             if by_name[name].references or by_name[name].role in ("any", "relation", "part", "unit", "text"):
                 raise UsageError(f"site file, {where}: only a column of the site's own can be left out.")
@@ -50,11 +50,11 @@ def key_sources(names: list[str], columns: list[Column], given: str) -> list[Col
     """The sources of the columns that a site file names as a key."""
     sources = {name: c.source for c in columns if not c.references and not c.vanished for name in (c.given, c.name)}
     for name in names:
-        _require(name, sources, f"relations.{given}.key", "column")
+        require(name, sources, f"relations.{given}.key", "column")
     return [sources[name] for name in names]
 
 
-def _require(name: str, known: Collection[str], where: str, kind: str) -> None:
+def require(name: str, known: Collection[str], where: str, kind: str) -> None:
     if name not in known:
         raise UsageError(f"site file, {where}: the site has no {kind} {name}. {_hint(name, known)}")
 

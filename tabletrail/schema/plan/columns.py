@@ -1,5 +1,6 @@
 """Types and names a relation's columns, changing what is already published as little as possible."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import get_args
 
@@ -10,7 +11,7 @@ from tabletrail.config.settings import ColumnChoice
 from tabletrail.extract.names import suffixed, unique
 from tabletrail.extract.values import ColumnType, Evidence, decide
 from tabletrail.extract.values.model import SqlType
-from tabletrail.schema.discover.fields import Field
+from tabletrail.schema.discover.drafts import Field
 from tabletrail.schema.plan.model import Column
 from tabletrail.schema.plan.sources import ColumnSource
 
@@ -32,6 +33,8 @@ class ColumnPlanner:
     locale: str
     pinned: dict[ColumnSource, str]
     """The columns whose type may not change, and why."""
+    relations: Mapping[str, tuple[str, str]]
+    """The published name of each relation, and the name that it is to have, by its given name."""
     years: set[int] = field(default_factory=set)
     """Those that the relation's pages show in full."""
     types: dict[ColumnSource, ColumnType] = field(default_factory=dict)
@@ -45,11 +48,11 @@ class ColumnPlanner:
 
     def add(self, field: Field, evidence: Evidence | None) -> None:
         column = self._column(field.source, field.name, field.sql, field.note)
-        column.header, column.references = field.header, field.to.name if field.to else ""
+        column.header, column.references = field.header, self.relations[field.to][1] if field.to else ""
         old = self._old.get(field.source)
         if field.to and not self.choices.get(column.given, ColumnChoice()).name:
-            before = field.to.published.name if old and field.to.published else field.to.given
-            column.name = self._after_rename(column.name, before, field.to.name)
+            before, after = self.relations[field.to]
+            column.name = self._after_rename(column.name, before if old else field.to, after)
         if evidence is None:
             return
         kind = self.types[field.source] = self._type(column, evidence, field.is_label)

@@ -6,8 +6,8 @@ from hashlib import blake2b
 from itertools import pairwise
 
 from tabletrail.graph.site_graph import SiteGraph
-from tabletrail.schema.discover.layout import Draft
-from tabletrail.schema.discover.parts import Part, Row
+from tabletrail.schema.discover.drafts import Draft, Segment
+from tabletrail.schema.discover.parts import Row
 from tabletrail.schema.plan.batches import Batch
 from tabletrail.schema.plan.model import Identity
 from tabletrail.schema.plan.sources import CAPTION, HEADING, LEFT, RIGHT, ColumnSource, cell
@@ -19,11 +19,6 @@ ID_LIKE = re.compile(r"(?:^|_)(?:id|code|key|ref|reference|sku|isbn|issn|doi|uui
 CONTEXT = (HEADING, CAPTION, cell("<group>"))
 
 
-def scope(part: Part) -> str:
-    """The parent within which a row's key holds. All start pages make one."""
-    return part.target.label if part.stop.depth or part.target.fragment else ""
-
-
 class KeyFinder:
     """Watches a relation's rows go by, and rules out candidate keys."""
 
@@ -31,7 +26,7 @@ class KeyFinder:
         shape = self._shape = draft.shape
         self._draft = draft
         self._names = {field.source: field.name for field in draft.fields if not field.sql}
-        self._by_page = shape.published.identity.page if shape.published else shape.one_a_target
+        self._by_page = shape.published.identity.page if shape.published else draft.one_a_target
         cells = [source for source in self._names if source.role == "cell" and source not in CONTEXT]
         self._cells = cells
         context = tuple(source for source in CONTEXT if source in self._names)
@@ -66,14 +61,14 @@ class KeyFinder:
         self._names = {source: name for source, name in self._names.items() if source not in sources}
         self._seen = {key: seen for key, seen in self._seen.items() if sources.isdisjoint(key)}
 
-    def _scope(self, part: Part) -> Hashable:
-        return None if self._by_page else scope(part)
+    def _scope(self, segment: Segment) -> Hashable:
+        return None if self._by_page else segment.scope
 
     def _stays_unique(self, key: tuple[ColumnSource, ...], batch: Batch, columns: list[list[str]]) -> bool:
         values = list(map(hash, zip(*columns, strict=True)))
         seen, within = self._seen[key], self._within
-        for part, start, stop in batch.spans:
-            if within != (within := self._scope(part)):
+        for segment, start, stop in batch.spans:
+            if within != (within := self._scope(segment)):
                 seen.clear()
             expected = len(seen) + stop - start
             seen.update(values[start:stop])
@@ -88,7 +83,7 @@ class KeyFinder:
         published = self._shape.published
         old = published.identity if published else None
         matrix = next((key for key in self._coordinates if key in self._seen), None)
-        if old and set(old.sources) <= self._names.keys() and old.link in ("", *self._shape.headers()):
+        if old and set(old.sources) <= self._names.keys() and old.link in ("", *self._shape.headers):
             key = tuple(old.sources)
             # A key that some run's rows broke is a natural key again as soon as they keep to it.
             is_natural = key in self._seen and (old.natural or self._is_natural(key, types))
@@ -96,9 +91,9 @@ class KeyFinder:
                 return Identity(old.page, old.link, old.sources, is_natural)
         if matrix:
             return Identity(sources=list(matrix), natural=True)
-        linked = sum(1 for _ in self._shape.links(self._shape.own_link))
-        link = self._shape.own_link if linked >= NEARLY_FULL * self._draft.rows else ""
-        page = self._by_page and not link and (self._shape.one_a_page or bool(self._shape.parts[0].stop.depth))
+        linked = sum(1 for _ in self._shape.links(self._draft.own_link))
+        link = self._draft.own_link if linked >= NEARLY_FULL * self._shape.size else ""
+        page = self._by_page and not link and (self._shape.one_a_page or bool(self._shape.first.page.depth))
         natural = next((key for key in self._seen if all(self._can_identify(s, types[s]) for s in key)), None)
         content = [source for source in (*CONTEXT, *self._cells) if source in self._names and not self._is_rank(source)]
         return Identity(page, link, list(natural or ([] if page else content)), natural is not None)
@@ -136,8 +131,8 @@ def _counts_up(cells: Sequence[str]) -> bool:
 class RowKeys:
     """Computes a 128-bit key for each row. Rows that are alike in all that identifies them are told apart by order."""
 
-    def __init__(self, trail: SiteGraph, paired: set[Row]) -> None:
-        self._trail = trail
+    def __init__(self, graph: SiteGraph, paired: set[Row]) -> None:
+        self._graph = graph
         self._paired = dict.fromkeys(paired, "")
         self._paired_parts = {part for part, _ in paired}
         self._by_link: dict[Draft, dict[str, int]] = {}
@@ -147,15 +142,16 @@ class RowKeys:
         texts = self._texts(batch, identity)
         links = self._by_link.setdefault(batch.draft, {})
         keys: list[str] = []
-        for part, start, stop in batch.spans:
-            names = self._occurrences(batch.draft, part, texts[start:stop])
+        for segment, start, stop in batch.spans:
+            part = segment.part
+            names = self._occurrences(batch.draft, segment, texts[start:stop])
             if identity.page or identity.link:
-                for at, row in enumerate(part.kept):
-                    if link := self._link(part, row, identity):
+                for at, row in enumerate(segment.rows):
+                    if link := self._link(segment, row, identity):
                         [names[at]] = _counted([link], links)
             keys += [blake2b(name.encode(), digest_size=16).hexdigest() for name in names]
             if part in self._paired_parts:
-                self._paired.update(zip([(part, row) for row in part.kept], keys[start:], strict=True))
+                self._paired.update(zip([(part, row) for row in segment.rows], keys[start:], strict=True))
         return keys
 
     def _texts(self, batch: Batch, identity: Identity) -> list[str]:
@@ -165,24 +161,26 @@ class RowKeys:
         columns = [batch.columns[source] for source in identity.sources]
         return list(map("\0".join, zip(*columns, strict=True))) if columns else [""] * batch.spans[-1][2]
 
-    def _occurrences(self, draft: Draft, part: Part, texts: list[str]) -> list[str]:
-        within = "" if draft.shape.kind == "junction" else scope(part)
-        document = part.stop.first if within and part.stop.depth else None
+    def _occurrences(self, draft: Draft, segment: Segment, texts: list[str]) -> list[str]:
+        within = "" if draft.shape.kind == "junction" else segment.scope
+        page = segment.part.page
+        document = page.first if within and page.depth else None
         earlier, counts = self._by_text.get(draft, (None, {}))
         if earlier is not document:
             counts = {}
         self._by_text[draft] = document, counts
         return _counted([f"{within}\0{text}" for text in texts], counts)
 
-    def _link(self, part: Part, row: int, identity: Identity) -> str:
-        if identity.page or (part.size == 1 and part.target.entity == (part, row)):
-            return part.target.label
+    def _link(self, segment: Segment, row: int, identity: Identity) -> str:
+        if identity.page or segment.is_page:
+            return segment.label
+        part = segment.part
         links = part.links.get(identity.link, {}).get(row)
         if not links:
             return ""
         # A link within the row's own page names the page of the list too, which the row may leave.
         url, _, fragment = links[0].partition("#")
-        return f"#{fragment}" if url == part.stop.url and not part.stop.depth else self._trail.local(links[0])
+        return f"#{fragment}" if url == part.page.url and not part.page.depth else self._graph.local(links[0])
 
 
 def _counted(names: list[str], counts: dict[str, int]) -> list[str]:

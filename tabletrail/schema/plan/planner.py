@@ -1,6 +1,8 @@
 """Plans a site: stored pages, the user's choices and the published plan in; a plan and the means to fill it out."""
 
+import dataclasses
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -10,8 +12,10 @@ from tabletrail.config.settings import RelationChoice, Settings
 from tabletrail.extract.names import unique
 from tabletrail.extract.values import ColumnType, Evidence
 from tabletrail.graph.source import Source
-from tabletrail.schema.discover.layout import Draft, Layout, lay_out
-from tabletrail.schema.discover.redundant import IdleFinder
+from tabletrail.schema.discover.corrections import is_split_off
+from tabletrail.schema.discover.drafts import Draft, SiteLayout
+from tabletrail.schema.discover.layout import lay_out
+from tabletrail.schema.discover.redundant import RedundancyFinder
 from tabletrail.schema.plan.batches import batches
 from tabletrail.schema.plan.cell_parts import PartFinder
 from tabletrail.schema.plan.choices import check_choices, key_sources, unknown_link_columns, without_unwanted
@@ -38,9 +42,11 @@ class Existing:
 @dataclass
 class Planned:
     plan: Plan
-    layout: Layout
+    layout: SiteLayout
     published: Plan
     """The published plan, with the sources of renamed columns brought up to date."""
+    names: dict[str, tuple[str, str]]
+    """By given name: the name that each relation has had, and the one that it is to have."""
     relations: dict[Draft, Relation] = field(default_factory=dict)
     types: dict[Draft, dict[ColumnSource, ColumnType]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -48,85 +54,111 @@ class Planned:
     @property
     def has_old_readings(self) -> bool:
         """Whether some page could not be read, so that an earlier reading of it is used."""
-        return any(stop.unread for stop in self.layout.trail.pages)
+        return any(page.unread for page in self.layout.graph.pages)
 
 
 def plan_site(source: Source, settings: Settings, existing: Existing) -> Planned:
     layout = lay_out(source, settings, existing.plan)
     published = reconcile(layout, existing.plan, existing.values)
-    planned = Planned(Plan([], program=__version__), layout, published, notes=[*layout.notes])
-    forms = {part.form for draft in layout.drafts for part in draft.shape.parts}
-    planned.notes += unknown_link_columns(settings, {header for form in forms for header in form.headers})
+    drafts = _continuing(layout.drafts, published)
+    headers = {header for draft in drafts for form in draft.shape.forms for header in form.headers}
+    notes = [*layout.notes, *unknown_link_columns(settings, headers)]
     left_out = {given for given, choice in settings.relations.items() if choice.keep is False}
+    # A relation that was split, or merged into another, is not kept as one that the site no longer has.
+    left_out |= _replaced(layout, published)
     known = {*layout.rare_names, *left_out}
-    if settings.freeze and existing.plan.relations:
-        known |= {draft.shape.given for draft in layout.drafts}
-        _freeze(planned)
-    _leave_out(layout, left_out)
+    if settings.freeze and published.relations:
+        known |= {draft.shape.given for draft in drafts}
+        drafts, held_back = _frozen(drafts)
+        notes += held_back
+    surveys = _read(layout, _without(drafts, left_out), frozen=settings.freeze)
 
-    taken = {*existing.names, *(relation.name for relation in existing.plan.relations)}
-    for shape in (draft.shape for draft in layout.drafts):
-        name = shape.published.name if shape.published else unique(shape.given, taken)
-        shape.name = settings.relations.get(shape.given, RelationChoice()).name or name
-    evidence, finders = _read(layout, frozen=settings.freeze)
-    for draft in layout.drafts:
-        _plan_relation(planned, draft, evidence[draft], finders.get(draft), settings, existing)
-
-    plan = planned.plan
+    names = _names(surveys, settings, existing)
+    layout = dataclasses.replace(layout, drafts=list(surveys))
+    plan = Plan([], program=__version__, corrected=list(layout.corrected))
+    planned = Planned(plan, layout, published, names, notes=notes)
+    for draft, (evidence, finder) in surveys.items():
+        _plan_relation(planned, draft, evidence, finder, settings, existing)
     plan.relations = _with_vanished(list(planned.relations.values()), published, left_out)
     check_choices(settings, plan, known)
     plan.views = plan_views(plan, published, existing.names)
     return planned
 
 
-def _freeze(planned: Planned) -> None:
-    layout = planned.layout
-    new = {draft.shape.given for draft in layout.drafts if draft.shape.published is None}
-    planned.notes += [f"The schema is frozen, so the new relation {given} is not loaded." for given in sorted(new)]
-    _leave_out(layout, new)
-    for draft in layout.drafts:
+def _continuing(drafts: list[Draft], published: Plan) -> list[Draft]:
+    relations = {relation.given: relation for relation in published.relations}
+    shapes = (dataclasses.replace(draft.shape, published=relations.get(draft.shape.given)) for draft in drafts)
+    return [dataclasses.replace(draft, shape=shape) for draft, shape in zip(drafts, shapes, strict=True)]
+
+
+def _replaced(layout: SiteLayout, published: Plan) -> set[str]:
+    pieces = (relation.given for relation in published.relations if is_split_off(relation))
+    return {*(relation.given for relation in layout.corrected), *pieces} - {d.shape.given for d in layout.drafts}
+
+
+def _frozen(drafts: list[Draft]) -> tuple[list[Draft], list[str]]:
+    """The drafts without what is new, and a note on each such thing."""
+    new = {draft.shape.given for draft in drafts if draft.shape.published is None}
+    notes = [f"The schema is frozen, so the new relation {given} is not loaded." for given in sorted(new)]
+    kept = []
+    for draft in _without(drafts, new):
         assert draft.shape.published is not None
-        sources = {column.source for column in draft.shape.published.columns}
-        for extra in (wanted for wanted in draft.fields if wanted.source not in sources):
-            name = f"{draft.shape.published.name}.{extra.name}"
-            planned.notes.append(f"The schema is frozen, so the new column {name} is not loaded.")
-        draft.fields = [wanted for wanted in draft.fields if wanted.source in sources]
+        sources, name = draft.shape.published_sources, draft.shape.published.name
+        extras = (wanted.name for wanted in draft.fields if wanted.source not in sources)
+        notes += [f"The schema is frozen, so the new column {name}.{extra} is not loaded." for extra in extras]
+        kept.append(dataclasses.replace(draft, fields=[each for each in draft.fields if each.source in sources]))
+    return kept, notes
 
 
-def _leave_out(layout: Layout, names: set[str]) -> None:
-    """Removes relations, with the foreign keys and junctions that lead to them."""
-    drafts = []
-    for draft in layout.drafts:
-        fields = [field for field in draft.fields if not (field.to and field.to.given in names)]
+def _without(drafts: list[Draft], names: set[str]) -> list[Draft]:
+    """Without some relations, and the foreign keys and junctions that lead to them."""
+    kept = []
+    for draft in drafts:
+        fields = [field for field in draft.fields if field.to not in names]
         if draft.shape.given not in names and (draft.shape.kind != "junction" or fields == draft.fields):
-            draft.fields = fields
-            drafts.append(draft)
-    layout.drafts = drafts
+            kept.append(dataclasses.replace(draft, fields=fields))
+    return kept
 
 
-def _read(layout: Layout, *, frozen: bool) -> tuple[dict[Draft, dict[ColumnSource, Evidence]], dict[Draft, KeyFinder]]:
-    """One pass over every cell, for the evidence on types and keys. Idle fields are dropped, and parts added."""
+def _names(drafts: Iterable[Draft], settings: Settings, existing: Existing) -> dict[str, tuple[str, str]]:
+    taken = {*existing.names, *(relation.name for relation in existing.plan.relations)}
+    names = {}
+    for shape in (draft.shape for draft in drafts):
+        before = shape.published.name if shape.published else shape.given
+        chosen = settings.relations.get(shape.given, RelationChoice()).name
+        names[shape.given] = before, chosen or (before if shape.published else unique(before, taken))
+    return names
+
+
+def _read(
+    layout: SiteLayout, drafts: list[Draft], *, frozen: bool
+) -> dict[Draft, tuple[dict[ColumnSource, Evidence], KeyFinder | None]]:
+    """One pass over every cell, for the evidence on types and keys. Redundant fields are dropped, and parts added."""
     wanted = {
         draft: [field for field in draft.fields if not field.sql]
-        for draft in layout.drafts
+        for draft in drafts
         if draft.shape.kind in ("table", "pages")
     }
     evidence: dict[Draft, dict[ColumnSource, Evidence]] = defaultdict(lambda: defaultdict(Evidence))
     finders = {draft: KeyFinder(draft) for draft in wanted}
-    idlers = {draft: IdleFinder(draft) for draft in wanted}
+    redundancies = {draft: RedundancyFinder(draft) for draft in wanted}
     parts = {draft: PartFinder(wanted[draft], draft.shape.published, frozen=frozen) for draft in wanted}
     for batch in batches(layout, wanted):
-        idlers[batch.draft].add(batch)
+        redundancies[batch.draft].add(batch.columns)
         finders[batch.draft].add(batch)
         for source, cells in batch.columns.items():
             evidence[batch.draft][source].add(cells)
             for part, pieces in parts[batch.draft].split(source, cells):
                 evidence[batch.draft][part].add(pieces)
-    for draft in wanted:
-        idle = idlers[draft].idle()
-        draft.fields = parts[draft].with_parts([kept for kept in draft.fields if kept.source not in idle])
-        finders[draft].forget(idle)
-    return evidence, finders
+    found = {}
+    for draft in drafts:
+        fields = draft.fields
+        if draft in wanted:
+            redundant = redundancies[draft].redundant()
+            finders[draft].forget(redundant)
+            fields = parts[draft].with_parts([kept for kept in fields if kept.source not in redundant])
+        found[dataclasses.replace(draft, fields=fields)] = evidence[draft], finders.get(draft)
+    return found
 
 
 def _plan_relation(
@@ -139,6 +171,7 @@ def _plan_relation(
 ) -> None:
     shape, old = draft.shape, draft.shape.published
     choice = settings.relations.get(shape.given, RelationChoice())
+    _, name = planned.names[shape.given]
     published = old.columns if old else []
     readers = {c.source: existing.pinned.get((old.name, c.name)) for c in published if old}
     pinned = {source: f"your {reader} depends on it" for source, reader in readers.items() if reader}
@@ -147,22 +180,22 @@ def _plan_relation(
     # Pages in several languages leave it to the cells themselves to show how they are written.
     languages = languages_of(draft)
     language = languages[0] if len(languages) == 1 else ""
-    years = {year for part in shape.parts for year in part.stop.page.years}
-    planner = ColumnPlanner(published, choice.columns, language, settings.locale, pinned, years)
+    years = {year for part in shape.rows for year in part.page.page.years}
+    planner = ColumnPlanner(published, choice.columns, language, settings.locale, pinned, planned.names, years)
     for wanted in draft.fields:
         planner.add(wanted, evidence.get(wanted.source))
     columns = planner.columns()
-    planned.notes += [f"{shape.name}.{note}" for note in planner.blocked]
+    planned.notes += [f"{name}.{note}" for note in planner.blocked]
 
     identity = Identity(sources=[CELLS] if shape.kind == "other" else [])
     if finder:
         types = {column.source: column.sql for column in columns}
         identity = finder.identity(types, key_sources(choice.key, columns, shape.given))
     columns = without_unwanted(columns, choice, shape.given)
-    relation = Relation(shape.name, shape.given, shape.kind, columns, identity, sorted(shape.marks), shape.own_link)
-    relation.multiple, relation.rows, relation.unique = draft.multiple, draft.rows, _unique_keys(draft, relation)
+    relation = Relation(name, shape.given, shape.kind, columns, identity, sorted(shape.marks), draft.own_link)
+    relation.multiple, relation.rows, relation.unique = [*draft.multiple], shape.size, _unique_keys(draft, relation)
     relation.languages = languages
-    relation.note = f"From pages such as {shape.parts[0].stop.url}"
+    relation.note = f"From pages such as {shape.first.page.url}"
     planned.relations[draft], planned.types[draft] = relation, planner.types
 
 
@@ -171,7 +204,7 @@ def _unique_keys(draft: Draft, relation: Relation) -> list[list[ColumnSource]]:
     if relation.kind == "junction":
         return [[LEFT, RIGHT]]
     parents = [field.source for field in draft.fields if field.source.role == "parent"]
-    one_each = draft.shape.one_a_target and (relation.identity.page or draft.shape.one_a_page)
+    one_each = draft.one_a_target and (relation.identity.page or draft.shape.one_a_page)
     natural = relation.identity.natural and (relation.identity.page or not parents)
     keys = [[source] for source in parents if one_each]
     return [*keys, relation.identity.sources] if natural else keys

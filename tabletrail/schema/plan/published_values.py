@@ -8,8 +8,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from tabletrail.extract.values import Evidence, convert, decide, to_python
-from tabletrail.schema.discover.fields import Field
-from tabletrail.schema.discover.layout import Draft, Layout
+from tabletrail.schema.discover.drafts import Draft, Field, SiteLayout
 from tabletrail.schema.plan.batches import batches
 from tabletrail.schema.plan.columns import TYPES
 from tabletrail.schema.plan.model import Column, Output, Plan, Relation
@@ -26,8 +25,8 @@ _BRACKETED = re.compile(r"[(\[].*?[)\]]")
 _FROM_LINKS = ("url", "urls", "link")
 
 
-def reconcile(layout: Layout, published: Plan, read: ValueReader) -> Plan:
-    """The published plan as this run should go on from it, which the layout's shapes are given too.
+def reconcile(layout: SiteLayout, published: Plan, read: ValueReader) -> Plan:
+    """The published plan as this run should go on from it.
 
     Renamed columns have their new sources. Where the pages' language has changed, a column keeps its habits only if
     they still give its published values.
@@ -42,21 +41,17 @@ def reconcile(layout: Layout, published: Plan, read: ValueReader) -> Plan:
             columns = [replace(column, habits=[]) if column.source in outdated else column for column in old.columns]
             relations[old.given] = replace(old, columns=columns)
     plan = replace(published, relations=list(relations.values()))
-    plan = _with_renames(plan, renames) if any(renames.values()) else plan
-    relations = {relation.given: relation for relation in plan.relations}
-    for shape in (draft.shape for draft in layout.drafts):
-        shape.published = shape.published and relations[shape.published.given]
-    return plan
+    return _with_renames(plan, renames) if any(renames.values()) else plan
 
 
 def languages_of(draft: Draft) -> list[str]:
-    return sorted({part.stop.page.language for part in draft.shape.parts} - {""})
+    return sorted({part.page.page.language for part in draft.shape.rows} - {""})
 
 
 class _Comparison:
     """A sample of a draft's cells beside its published rows. Neither is read until a question needs it."""
 
-    def __init__(self, layout: Layout, draft: Draft, published: Relation, read: ValueReader) -> None:
+    def __init__(self, layout: SiteLayout, draft: Draft, published: Relation, read: ValueReader) -> None:
         self._layout, self._draft, self._published, self._read = layout, draft, published, read
         self._fields = [field for field in draft.fields if not field.sql and field.source.role in SITE_TEXT]
 

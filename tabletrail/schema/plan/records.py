@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tabletrail.extract.values import convert
-from tabletrail.schema.discover.parts import Row
 from tabletrail.schema.plan.batches import Batch, batches
 from tabletrail.schema.plan.identity import RowKeys
 from tabletrail.schema.plan.model import Relation
 from tabletrail.schema.plan.planner import Planned
-from tabletrail.schema.plan.sources import PARENT_ID, ColumnSource
+from tabletrail.schema.plan.sources import PARENT_ID, PARENT_RELATION, ColumnSource
 
 ORIGIN = {"_number": "bigint", "_key": "uuid", "_snapshot": "bigint", "_position": "integer", "_row": "integer"}
 """What comes with each row besides its values. A foreign key holds the `_number` of the row that it leads to."""
@@ -31,10 +30,10 @@ def records(planned: Planned) -> Iterator[Records]:
         if draft.shape.kind == "junction"
         for field in draft.fields
         if field.to
-        for part in draft.shape.parts
+        for part in draft.shape.rows
         for row in field.read(part, {})
     }
-    keys = RowKeys(layout.trail, paired)
+    keys = RowKeys(layout.graph, paired)
     for batch in batches(layout, {draft: draft.fields for draft in layout.drafts}):
         relation = planned.relations[batch.draft]
         columns = _origins(batch) | _values(planned, batch, relation)
@@ -42,24 +41,24 @@ def records(planned: Planned) -> Iterator[Records]:
 
 
 def _origins(batch: Batch) -> dict[str, Sequence[str | None]]:
-    first = batch.spans[0][0]
-    start = first.numbers[first.kept[0]]
+    start = batch.spans[0][0].start
     urls: list[str] = []
     snapshots: list[str] = []
     positions: list[str | None] = []
     rows: list[str] = []
-    for part, begin, end in batch.spans:
-        urls += [part.stop.url] * (end - begin)
-        snapshots += [str(part.stop.snapshot)] * (end - begin)
+    for segment, begin, end in batch.spans:
+        part, spread = segment.part, segment.part.spread
+        urls += [part.page.url] * (end - begin)
+        snapshots += [str(part.page.snapshot)] * (end - begin)
         positions += [None if part.position is None else str(part.position)] * (end - begin)
-        rows += map(str, part.kept)
+        rows += map(str, segment.rows if spread == 1 else (row // spread for row in segment.rows))
     numbers = list(map(str, range(start, start + len(rows))))
     return {"_number": numbers, "_url": urls, "_snapshot": snapshots, "_position": positions, "_row": rows}
 
 
 def _values(planned: Planned, batch: Batch, relation: Relation) -> dict[str, Sequence[str | None]]:
     names = {column.source: column.name for column in relation.columns}
-    types = planned.types[batch.draft]
+    types, segments = planned.types[batch.draft], planned.layout.segments
     columns: dict[str, Sequence[str | None]] = {}
     for field in (field for field in batch.draft.fields if field.source in names):
         source, cells = field.source, batch.columns[field.source]
@@ -70,10 +69,11 @@ def _values(planned: Planned, batch: Batch, relation: Relation) -> dict[str, Seq
                 columns[names[ColumnSource("unit", of=source)]] = converted.units
             if converted.misfits:
                 columns[names[ColumnSource("text", of=source)]] = converted.misfits
+        elif source == PARENT_RELATION:
+            relations = {given: name for given, (_, name) in planned.names.items()}
+            columns[names[source]] = [row and relations.get(segments[row[0]].relation) for row in cells]
+        elif field.to or source == PARENT_ID:
+            columns[names[source]] = [row and str(segments[row[0]].number(row[1])) for row in cells]
         else:
-            columns[names[source]] = _numbers(cells) if field.to or source == PARENT_ID else cells
+            columns[names[source]] = cells
     return columns
-
-
-def _numbers(rows: list[Row | None]) -> list[str | None]:
-    return [None if row is None else str(row[0].numbers[row[1]]) for row in rows]

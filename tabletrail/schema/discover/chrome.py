@@ -1,0 +1,151 @@
+"""Leaves out the record sets that are no data: those on every page, menus, and boxes of related things."""
+
+import re
+from collections import Counter, defaultdict
+
+from tabletrail.graph import url_patterns
+from tabletrail.graph.model import SitePage
+from tabletrail.graph.site_graph import SiteGraph
+from tabletrail.schema.discover.forms import is_made
+from tabletrail.schema.discover.parts import Part
+from tabletrail.schema.discover.shapes import Shape, by_part, in_order
+
+SAMPLE = 60
+NEARLY_ALL = 0.8
+LEAST_PAGES_OF_LIST, LEAST_PAGES_OF_TABLE = 3, 5
+LONGEST_MENU = 12
+RELATED = re.compile(
+    r"related|similar|recommend|suggest|popular|trending|you (?:may|might)|see also|also (?:bought|viewed|like)"
+    r"|relacionad|correlat|ähnlich|verwandt|gerelateerd|похожие|関連",
+    re.IGNORECASE,
+)
+
+
+def without_chrome(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
+    """What is published stays."""
+    sizes = Counter(page.template for page in graph.pages if page.first is page)
+    kept = in_order(shape if shape.given else _data_in(shape, graph, sizes) for shape in shapes)
+    kept = _without_orphans(kept, shapes)
+    kept = _without_pages_behind_chrome(kept, shapes, graph)
+    contents = defaultdict(set)
+    for shape in kept:
+        for page in shape.pages:
+            contents[page].add(shape)
+    return [shape for shape in kept if shape.given or not _is_menu(shape, graph, contents)]
+
+
+def _data_in(shape: Shape, graph: SiteGraph, sizes: Counter[str]) -> Shape:
+    on_start = {part: rows for part, rows in shape.rows.items() if not part.page.depth and not part.secondary}
+    pages = {page for page in shape.pages if page.depth or not on_start}
+    if not pages:
+        return shape
+    parts = [part for part in shape.rows if part.page.first in pages]
+    share = len(pages) / sum(sizes[template] for template in {page.template for page in pages})
+    is_list = shape.form.finder == "list"
+    if 2 * sum(part.secondary for part in parts) > len(parts):
+        # Beside the main content, only what a template regularly fills with each page's own rows is data.
+        is_regular = len(pages) > 1 and 4 * share >= 1 and any(page.link.kind != "search" for page in pages)
+        is_chrome = not is_regular or _is_constant(parts) or _is_related(parts, graph)
+    else:
+        is_everywhere = 2 * share > 1 and len(pages) >= (LEAST_PAGES_OF_LIST if is_list else LEAST_PAGES_OF_TABLE)
+        is_chrome = is_everywhere and any(page.depth for page in pages) and _is_constant(parts)
+        if is_chrome and not is_list and not on_start:
+            # One copy of a table is kept, which ends among the rare shapes.
+            return shape.with_rows({part: rows for part, rows in shape.rows.items() if part.page is shape.first.page})
+        is_chrome = is_chrome or (is_list and len(pages) >= LEAST_PAGES_OF_LIST and _is_related(parts, graph))
+    return shape.with_rows(on_start) if is_chrome else shape
+
+
+def _sample(parts: list[Part]) -> list[Part]:
+    """All the parts of some pages, evenly spread."""
+    pages = list(dict.fromkeys(part.page for part in parts))
+    chosen = set(pages[:: -(-len(pages) // SAMPLE)])
+    return [part for part in parts if part.page in chosen]
+
+
+def _is_constant(parts: list[Part]) -> bool:
+    """Whether nearly all their rows are on nearly all their pages, or on all but the one that a row leads to."""
+    rows: dict[SitePage, set[int]] = defaultdict(set)
+    for part in _sample(parts):
+        rows[part.page].update(part.hashes)
+    counts = Counter(row for held in rows.values() for row in held)
+    least = max(2, min(NEARLY_ALL * len(rows), len(rows) - 1))
+    return sum(count for count in counts.values() if count >= least) >= 0.9 * counts.total()
+
+
+def _is_related(parts: list[Part], graph: SiteGraph) -> bool:
+    """Whether they are teasers of other pages like their own: so called, or always equally many."""
+    sample = _sample(parts)
+    if 2 * sum(bool(RELATED.search(f"{p.heading} {p.caption} {p.form.selector}")) for p in sample) > len(sample):
+        return any(part.links for part in sample) and (sample[0].secondary or _lead_to_siblings(sample, graph))
+    usual = Counter(part.size for part in sample).most_common(1)[0][1]
+    return usual >= NEARLY_ALL * len(sample) and _lead_to_siblings(sample, graph)
+
+
+def _lead_to_siblings(parts: list[Part], graph: SiteGraph) -> bool:
+    links = [(part.page, graph.page(link), link) for part in parts for link in part.subject_links()]
+    siblings = sum(
+        bool(here.depth) and (there.template == here.template if there else _is_like(link, here.url))
+        for here, there, link in links
+        if there is None or there.depth <= here.depth
+    )
+    return 2 * siblings > len(links)
+
+
+def _is_like(url: str, other: str) -> bool:
+    return url_patterns.pattern(url) == url_patterns.pattern(other)
+
+
+def _without_orphans(kept: list[Shape], before: list[Shape]) -> list[Shape]:
+    """Without the record sets inside those that were left out."""
+    gone = {(part.page, part.position) for part in by_part(before).keys() - by_part(kept).keys()}
+    orphans = set()
+    for part in sorted((part for part in by_part(kept) if part.parent is not None), key=lambda part: part.place):
+        if (part.page, part.parent) in gone:
+            gone.add((part.page, part.position))
+            orphans.add(part)
+    return _without(kept, orphans)
+
+
+def _without_pages_behind_chrome(kept: list[Shape], before: list[Shape], graph: SiteGraph) -> list[Shape]:
+    """Without the pages that only the links of lists that were left out lead to."""
+    parts = by_part(kept)
+    gone = [part for part in by_part(before) if part not in parts and part.form.finder == "list"]
+    doubtful = {page for part in gone for page in _linked(part, graph) if page.depth > part.page.depth}
+    if not doubtful:
+        return kept
+    on_page = defaultdict(list)
+    for part in parts:
+        on_page[part.page].append(part)
+    linked: set[SitePage] = set()
+    lost: set[SitePage] = set()
+    for page in graph.pages:
+        if page.first in lost or (page not in linked and (page in doubtful or page.referrer in lost)):
+            lost.add(page)
+        else:
+            linked.update(other for part in on_page[page] for other in _linked(part, graph))
+    return _without(kept, {part for page in lost for part in on_page[page]})
+
+
+def _linked(part: Part, graph: SiteGraph) -> list[SitePage]:
+    links = (link for column in part.links.values() for found in column.values() for link in found)
+    return [page.first for page in map(graph.page, links) if page]
+
+
+def _without(shapes: list[Shape], parts: set[Part]) -> list[Shape]:
+    return in_order(
+        shape
+        if parts.isdisjoint(shape.rows)
+        else shape.with_rows({p: r for p, r in shape.rows.items() if p not in parts})
+        for shape in shapes
+    )
+
+
+def _is_menu(shape: Shape, graph: SiteGraph, contents: dict[SitePage, set[Shape]]) -> bool:
+    """Whether it is a few bare links to a site's sections, which hold data and have no shape in common."""
+    is_bare = shape.form.finder == "list" and sum(not is_made(key) for key in shape.headers) == 1
+    if not is_bare or len(shape.pages) > 1 or shape.size > LONGEST_MENU:
+        return False
+    pages = {page for part in shape.rows for page in _linked(part, graph) if page in contents} - shape.pages
+    shared = Counter(other for page in pages for other in contents[page])
+    return 2 * len(pages) >= shape.size and max(shared.values()) == 1

@@ -1,0 +1,42 @@
+"""Leaves out the data files that only offer a page's own list for download."""
+
+from collections import defaultdict
+
+from tabletrail.graph.source import Source
+from tabletrail.schema.discover.parts import Part, read_pages
+from tabletrail.schema.discover.shapes import Shape, by_part, in_order
+
+SAMPLE = 50
+MOSTLY = 0.8
+
+
+def without_downloads(shapes: list[Shape], source: Source) -> list[Shape]:
+    shape_of = by_part(shapes)
+    shown = defaultdict(list)
+    for part in shape_of:
+        if part.form.finder in ("table", "list") and part.size > 1:
+            shown[part.page.first].append(part)
+    copies = set()
+    for file, shape in shape_of.items():
+        referrer = file.page.first.referrer
+        is_offered = file.form.finder not in ("table", "list") and file.page.first.link.kind in ("content", "chosen")
+        if is_offered and referrer and not shape.published:
+            listings = {shape_of[part]: part for part in reversed(shown.get(referrer.first, []))}
+            if any(_is_copy(file, part, listing.size, source) for listing, part in listings.items()):
+                copies.add(file)
+    if not copies:
+        return shapes
+    inside = {(part.page, part.position) for part in copies}
+    copies.update(part for part in shape_of if (part.page, part.parent) in inside)
+    return in_order(shape.with_rows({p: r for p, r in shape.rows.items() if p not in copies}) for shape in shapes)
+
+
+def _is_copy(file: Part, listing: Part, rows_listed: int, source: Source) -> bool:
+    """Whether the file names the things that the listing does, and has few rows besides."""
+    if MOSTLY * file.size > rows_listed:
+        return False
+    stored = dict(read_pages(source, [file.page, listing.page]))
+    held = {cell for row in file.records(stored[file.page]).rows for cell in row}
+    column = listing.form.keys.index(listing.form.subject) if listing.form.subject else 0
+    names = [row[column] for row in listing.records(stored[listing.page]).rows[:SAMPLE]]
+    return sum(name in held for name in names) >= MOSTLY * len(names)

@@ -1,0 +1,220 @@
+"""Names each relation for what its rows are, from captions, headings, link columns, URLs and markup."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tabletrail.base.wording import singular
+from tabletrail.graph import url_patterns
+from tabletrail.graph.model import SitePage
+from tabletrail.schema.discover.descriptions import Description
+from tabletrail.schema.discover.forms import is_made, is_unnamed
+from tabletrail.schema.discover.joins import Junction
+from tabletrail.schema.discover.page_rows import PageRows
+from tabletrail.schema.discover.parents import ParentRows
+from tabletrail.schema.discover.shapes import Shape
+from tabletrail.schema.discover.words import (
+    ID_SUFFIX,
+    SAMPLE,
+    first_free,
+    is_plural,
+    phrase_name,
+    plural,
+    shared_phrase,
+    stem,
+    telling,
+    url_word,
+    words,
+)
+
+SHORT = 3
+"""A longer heading is more often a sentence than a name."""
+RANK = re.compile(r"pos|position|rank|place|rk")
+PERSONAL = re.compile("(first|last|full|given|family|file|user)_")
+Descriptions = Mapping[SitePage, Description]
+
+
+@dataclass(frozen=True)
+class Names:
+    given: dict[Shape, str]
+    nouns: dict[Shape, str]
+    """What one row of each relation is."""
+
+
+def name_relations(
+    pages: PageRows, parents: Mapping[Shape, Mapping[Shape, ParentRows]], descriptions: Descriptions, taken: set[str]
+) -> Names:
+    """Parents are named before their children, and the start page's largest table has the first choice."""
+    names = Names({}, {})
+    taken = taken | {shape.given for shape in pages.shapes}
+    begun = set()
+
+    def name(shape: Shape) -> None:
+        if shape not in begun:
+            begun.add(shape)
+            parent = next(iter(parents[shape]), None)
+            if parent:
+                name(parent)
+            clues = _Clues(shape, pages, descriptions)
+            above = (parent, parents[shape][parent]) if parent else None
+            given = shape.given or first_free(clues.choices(names.nouns.get(parent or shape, ""), above), taken)
+            names.given[shape], names.nouns[shape] = given, clues.noun(given)
+            taken.add(given)
+
+    for shape in sorted(pages.shapes, key=lambda shape: (shape.first.page.depth, -_size_at_start(shape, pages))):
+        name(shape)
+    return names
+
+
+def name_rare_shape(shape: Shape, descriptions: Descriptions, taken: set[str]) -> str:
+    labels = [phrase_name(phrase) for phrase in _labels(shape, descriptions)]
+    return first_free([*labels, telling(words(shape.form.name)), _first_headers(shape, 2)], taken)
+
+
+def name_junction(junction: Junction, names: Names, taken: set[str]) -> str:
+    ours, theirs = names.nouns[junction.left], names.given[junction.right]
+    header = telling(stem(junction.column.header)) if junction.column else ""
+    if header in ours or ours in header:
+        header = ""
+    choices = [
+        header and f"{ours}_{header}",
+        f"{ours}_{theirs}",
+        f"{ours}_{header}_{theirs}",
+        f"{ours}_linked_{theirs}",
+    ]
+    return first_free(choices, taken)
+
+
+def _is_english(shape: Shape) -> bool:
+    return shape.first.page.page.language.lower()[:2] in ("", "en")
+
+
+def _size_at_start(shape: Shape, pages: PageRows) -> int:
+    return sum(part.size for part in shape.rows if not part.page.depth and not pages.target_of(part).fragment)
+
+
+def _first_headers(shape: Shape, count: int) -> str:
+    headers = [header for key, header in shape.headers.items() if not is_unnamed(key) and not is_made(key)]
+    return words(" ".join(headers[:count]), 3)
+
+
+def _labels(shape: Shape, descriptions: Descriptions) -> list[list[str]]:
+    """The words that its captions share, and those that its headings do. A page's title is no label."""
+    parts = [part for part in shape.rows if part.position is not None and part.page.first is part.page]
+    if not shape.first.page.depth:
+        parts = [part for part in parts if not part.page.depth]
+    if len(shape.pages) > 1:  # Each page has one voice, however many tables it holds.
+        parts = list({part.page: part for part in reversed(parts)}.values())[::-1]
+    phrases = []
+    for texts in ([part.caption for part in parts[:SAMPLE]], [part.heading for part in parts[:SAMPLE]]):
+        titles = (f"{descriptions[part.page].title} {part.page.page.heading}" for part in parts)
+        phrases.append(
+            shared_phrase(["" if text in title else text for text, title in zip(texts, titles, strict=False)])
+        )
+    return phrases
+
+
+class _Clues:
+    """All that the site says of what one shape's rows are."""
+
+    def __init__(self, shape: Shape, pages: PageRows, descriptions: Descriptions) -> None:
+        self._shape, self._pages, self._descriptions = shape, pages, descriptions
+        self._is_english = _is_english(shape)
+        self._own_link = pages.own_links.get(shape)
+        self._kind = pages.kinds.get(shape)
+        targets = self._kind.targets if self._kind else []
+        if self._own_link and not self._kind:
+            targets = [found[0] for found in self._own_link.cells.values()]
+        urls = list(dict.fromkeys(target.url for target in targets if not target.fragment))
+        self._folder = url_word(urls) if len(urls) > 1 else ""
+        """What the URLs of its rows' pages call them."""
+        self._is_list_folder = not self._kind and f"/{self._folder}" in shape.first.page.url.lower().replace("-", "_")
+
+    def noun(self, given: str) -> str:
+        header = words(self._own_link.header) if self._own_link else ""
+        if ID_SUFFIX.search(header) and not PERSONAL.match(header):
+            return ID_SUFFIX.sub("", header)
+        # "Calendar of meetings" lists meetings, if that is what its links lead to.
+        name = self._folder if self._folder in given.split("_") else given.rstrip("_")
+        return singular(name) if self._is_english else name
+
+    def choices(self, owner: str, above: tuple[Shape, ParentRows] | None) -> list[str]:
+        """Names, best first. `owner` is the noun of the parent relation."""
+        shape = self._shape
+        phrases = _labels(shape, self._descriptions)
+        short = [phrase_name(phrase) for phrase in phrases if len(phrase) <= SHORT]
+        long = [phrase_name(phrase) for phrase in phrases]
+        if self._kind and not (owner and shape.kind == "table"):
+            return self._for_pages(owner, short)
+        owned = [f"{owner}_{name}" for name in short if name and owner and singular(name) != owner]
+        if shape.one_a_page and owner and shape.is_one_a_target(self._pages.target_of):
+            own = [name for name in short if name.rstrip("_") != owner]
+            return [*own, f"{owner}_details", *owned, f"{owner}_{_first_headers(shape, 2)}"]
+
+        titles = self._titles()
+        sure = [name for name in titles if self._is_english and is_plural(name) and name.count("_") < SHORT]
+        folder, markup, subject = self._many(self._folder), self._many(telling(words(shape.form.name))), self._subject()
+        counted = self._counted_as(*above) if above else ""
+        first = [*short, *sure, "" if self._is_list_folder else folder, counted]
+        if owner:
+            is_ranked = self._is_english and RANK.fullmatch(words(next(iter(shape.headers.values()), "")))
+            things = ["results" if is_ranked else "", subject]
+            second = [*owned, markup, *titles, *(f"{owner}_{thing}" for thing in things if thing), *long]
+            last = [f"{owner}_{name}" for name in (folder, markup, "entries", _first_headers(shape, 2)) if name]
+        else:
+            brief = [name for name in titles if name.count("_") < 2]
+            second = [folder, markup, subject, *brief] if self._is_english else [folder, *brief, markup, subject]
+            last = [*long, *titles, _first_headers(shape, 2), url_patterns.last_word(shape.first.page.url)]
+        best = next(filter(None, [*first, *second, *last]), "")
+        headers = (words(header, 2) for key, header in shape.headers.items() if not is_unnamed(key))
+        return [*first, *second, *last, *(f"{best}_{header}" for header in headers)]
+
+    def _for_pages(self, owner: str, labels: list[str]) -> list[str]:
+        """For a relation whose rows stand for pages."""
+        assert self._kind is not None
+        things = list(dict.fromkeys(filter(None, (telling(stem(header)) for header in self._kind.headers))))
+        pages = [target.page for target in self._kind.targets[:SAMPLE] if target.page]
+        title = phrase_name(shared_phrase([self._descriptions[page].title for page in pages])[:SHORT])
+        is_general = not self._kind.headers or len(things) != 1 or singular(self._folder) == singular(things[0])
+        names = [self._folder, *things] if is_general else [*things, self._folder]
+        names = [name for name in (*names, *labels, self._many(title), owner) if name]
+        more = [f"all_{names[0]}", f"{singular(names[0])}_pages", f"{names[0]}_details"] if names else []
+        return [*(name for name in names if name != owner), *more[1 if owner else 0 :], "pages", "linked_pages"]
+
+    def _many(self, name: str) -> str:
+        return plural(name.rstrip("_")) if self._is_english and name else name
+
+    def _titles(self) -> list[str]:
+        """What its pages are called, if it is their main content and they are not each about one thing."""
+        shape, first = self._shape, self._shape.first
+        sizes: Counter[Shape | None] = Counter()
+        for part in self._pages.targets.parts(self._pages.targets.whole(first.page)):
+            if part.parent is None and part in self._pages.shape_of:
+                sizes[self._pages.shape_of[part]] += part.size
+        if sizes[shape] < max(sizes.values(), default=1):
+            return []
+        page = first.page.first
+        pages = [each for each in shape.pages if each.depth == page.depth]
+        if page.depth and page not in self._pages.sections:
+            return []
+        pages.sort(key=lambda each: each.order)
+        titles = shared_phrase([self._descriptions[each].title for each in pages])
+        label = shared_phrase([page.link.column]) if page.depth else []
+        return [phrase_name(label), phrase_name(titles), url_word([each.url for each in pages])]
+
+    def _subject(self) -> str:
+        key = self._own_link.key if self._own_link else self._shape.form.subject
+        header = "" if is_unnamed(key) or self._shape.form.vertical else self._shape.headers.get(key, "")
+        return "" if PERSONAL.match(words(header)) else self._many(telling(stem(header)))
+
+    def _counted_as(self, parent: Shape, rows: ParentRows) -> str:
+        """The header of a column in which the parent says how many of these rows it has: "Races"."""
+        first = parent.first
+        counts = Counter(rows[part][row] for part in rows for row in self._shape.rows.get(part, ()))
+        for header, cells in zip(first.form.headers, first.form.examples, strict=False):
+            stated = [(cell, counts[first, row]) for row, cell in enumerate(cells) if counts[first, row]]
+            if len(set(stated)) > 1 and all(cell == str(count) for cell, count in stated):
+                name = words(re.sub(r"(?i)^(?:#|no\.|number)(?: of)? |\s(?:count|total)$", "", header))
+                return name if name.count("_") < 2 and name not in ("count", "number", "total") else ""
+        return ""
