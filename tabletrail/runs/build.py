@@ -69,7 +69,7 @@ def build_site(
     report.notes[:0] = [*publication.schema_changes, *publication.notes, *planned.notes]
     report.incomplete += publication.held
     if not report.pages:  # A crawl has already said this.
-        report.incomplete += [f"Rows are missing: {reason}." for reason in planned.layout.trail.missing]
+        report.incomplete += [f"Rows are missing: {reason}." for reason in planned.layout.graph.missing]
     report.relations = [replace(each, **asdict(publication.differences[each.name])) for each in report.relations]
     return publication.at
 
@@ -91,4 +91,4 @@ def no_tables(settings: Settings, pages: Gathered | None) -> str:
 
 def _is_whole(planned: Planned, pages: Gathered | None) -> bool:
     """Whether all lists were read. An unread detail page is no bar: its last good reading stands in."""
-    return not planned.layout.trail.gaps and not (pages and (pages.cut_short or pages.start_failures))
+    return not planned.layout.graph.gaps and not (pages and (pages.cut_short or pages.start_failures))

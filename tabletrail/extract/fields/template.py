@@ -44,10 +44,14 @@ class FieldTemplate:
                 names.add(name.casefold())
                 self._fields[each.key] = _Chosen(name, each.is_a_link, prefix)
 
+    @property
+    def has_fields(self) -> bool:
+        return bool(self._fields)
+
     def read(self, lines: Sequence[Line]) -> dict[str, str]:
         """A page's fields by name."""
         fields: dict[str, str] = {}
-        for key, found in self._values(lines, *self._claims(lines)) if self._fields else ():
+        for key, found in self._values(lines, *self._claims(lines)):
             if chosen := self._fields.get(key):
                 fields.setdefault(
                     chosen.name, found.link if chosen.is_a_link else found.text.removeprefix(chosen.prefix)

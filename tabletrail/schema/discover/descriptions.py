@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.site_graph import SiteGraph
+from tabletrail.graph.source import Source
+from tabletrail.schema.discover.page_fields import page_fields
 
 TITLE_BREAK = re.compile(r"\s+[|·•–—-]\s+|\s*::\s*")
 LEAST_PAGES = 3
@@ -26,7 +28,7 @@ def site_names(graph: SiteGraph) -> set[str]:
     return {text for text in _titles(graph.pages[0]) if 2 * counts[text] > len(linked)}
 
 
-def describe(graph: SiteGraph, names_of_site: set[str]) -> dict[SitePage, Description]:
+def describe(source: Source, graph: SiteGraph, names_of_site: set[str]) -> dict[SitePage, Description]:
     counts = Counter(text for page in graph.pages if page.first is page for text in _titles(page))
 
     def title(page: SitePage) -> str:
@@ -34,7 +36,8 @@ def describe(graph: SiteGraph, names_of_site: set[str]) -> dict[SitePage, Descri
         texts = [text for text in _titles(page) if text not in names_of_site]
         return min(texts, key=lambda text: max(counts[text], LEAST_PAGES - 1), default="")
 
-    return {page: Description(title(page), page.page.facts) for page in graph.pages}
+    facts = {page: page.page.facts | fields for page, fields in page_fields(source, graph)}
+    return {page: Description(title(page), facts.get(page, page.page.facts)) for page in graph.pages}
 
 
 def _titles(page: SitePage) -> list[str]:

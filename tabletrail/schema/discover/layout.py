@@ -48,7 +48,7 @@ class _Inputs:
 def lay_out(source: Source, settings: Settings, published: Plan) -> SiteLayout:
     graph = SiteGraph(source, settings)
     names_of_site = site_names(graph)
-    inputs = _Inputs(source, graph, describe(graph, names_of_site), settings, published)
+    inputs = _Inputs(source, graph, describe(source, graph, names_of_site), settings, published)
 
     parts = survey(source, graph, names_of_site)
     parts = with_subjects_as_values(parts, source, published)
