@@ -36,10 +36,6 @@ class SiteGraph:
         """Pages of lists that were not read, or not to the end. Rows may have moved there."""
         self._by_key = {page.url: page for page in walk.pages}
 
-    def visit(self, key: str) -> Visit | None:
-        """What became of a request, if it was ever made."""
-        return self._visits.get(key)
-
     def resolve(self, key: str) -> str:
         """Where a request ends up after redirects."""
         passed = set()

@@ -10,6 +10,7 @@ from tabletrail.crawler.crawl import CrawlOptions
 from tabletrail.crawler.gather import run_crawl
 from tabletrail.errors import CrawlError, UsageError
 from tabletrail.graph.left_out import LeftLinks
+from tabletrail.graph.trial import has_content
 from tabletrail.graph.walk import Walk
 from tabletrail.output.formats import to_json
 from tabletrail.runs.build import no_tables
@@ -123,7 +124,7 @@ def _followed_links(walk: Walk) -> list[FollowedLinks]:
         urls = list(links.targets())
         visits = [navigator.visits[navigator.chain(url)[-1]] for url in urls if url in navigator.visits]
         if visits and not links.left:
-            with_tables = sum(bool(visit.outline and visit.outline.records) for visit in visits)
+            with_tables = sum(bool(visit.outline and has_content(visit.outline)) for visit in visits)
             in_records = links.kind in ("row", "prose")
             found.append(
                 FollowedLinks(links.depth, links.label, in_records, len(urls), len(visits), with_tables, urls[0])

@@ -62,7 +62,7 @@ def _show(found: "Preview") -> None:
         for c in found.links
     ]
     if links:
-        headers = ["Depth", "Column", "Links", "With records", "Example"]
+        headers = ["Depth", "Column", "Links", "With data", "Example"]
         out.print("", grid("Links that a crawl would follow", headers, links, [0, 2, 3]), sep="\n")
     if found.paginated:
         out.print("\nThe list goes on over more pages, which a crawl would follow.")
