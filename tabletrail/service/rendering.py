@@ -10,6 +10,7 @@ from aiohttp import web
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from tabletrail.base.wording import counted
 from tabletrail.corpus.display import readable_address
 from tabletrail.output.formats import to_text
 from tabletrail.service.security import CSRF
@@ -46,10 +47,6 @@ def changed(request: web.Request, **changes: object) -> str:
 
 def is_web_address(text: object) -> bool:
     return isinstance(text, str) and text.startswith(("http://", "https://")) and len(text.split()) == 1
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def moment(when: datetime) -> Markup:

@@ -29,6 +29,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 THREADS = 12
 _SLOW_AT_ONCE = 4
+_NOT_TEXT = "The request holds a NUL, or bytes that are not UTF-8."
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -111,7 +112,8 @@ class Route:
                 found["form"] = _from_fields(await request.post(), hints["form"])
             if "body" in hints:
                 raw = await request.read() or b"{}"
-                _check_text("\0" * (rb"\u0000" in raw.replace(b"\\\\", b"")))
+                if rb"\u0000" in raw.replace(b"\\\\", b""):
+                    raise UsageError(_NOT_TEXT)
                 found["body"] = msgspec.json.decode(raw, type=hints["body"])
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise UsageError(f"The request is not valid: {error}.") from None
@@ -159,4 +161,4 @@ def _list_fields(kind: Any) -> set[str]:
 
 def _check_text(*texts: str) -> None:
     if any(map(_UNSTORABLE.search, texts)):
-        raise UsageError("The request holds a NUL, or bytes that are not UTF-8.")
+        raise UsageError(_NOT_TEXT)

@@ -29,7 +29,7 @@ _WORKER_NICENESS = 10
 
 
 @dataclass
-class Options:
+class ServerOptions:
     url: str
     host: str
     port: int
@@ -50,7 +50,7 @@ def make_app(pool: DatabasePool, gate: Gate) -> web.Application:
     return app
 
 
-def run(options: Options) -> None:
+def run(options: ServerOptions) -> None:
     pool = DatabasePool(options.url, THREADS)
     try:
         asyncio.run(_serve(options, pool))
@@ -58,7 +58,7 @@ def run(options: Options) -> None:
         pool.close()
 
 
-async def _serve(options: Options, pool: DatabasePool) -> None:
+async def _serve(options: ServerOptions, pool: DatabasePool) -> None:
     token = options.token or secrets.token_urlsafe(24)
     app = make_app(pool, Gate(token, [options.host, *options.names]))
     closing = app[SERVICE].closing
@@ -76,7 +76,7 @@ async def _serve(options: Options, pool: DatabasePool) -> None:
         await runner.cleanup()
 
 
-async def _listen(runner: web.AppRunner, options: Options) -> URL:
+async def _listen(runner: web.AppRunner, options: ServerOptions) -> URL:
     try:
         await web.TCPSite(runner, options.host, options.port).start()
     except OSError as error:
@@ -88,7 +88,7 @@ async def _listen(runner: web.AppRunner, options: Options) -> URL:
     return URL.build(scheme="http", host=host, port=runner.addresses[0][1], path="/")
 
 
-async def _keep_worker(options: Options, closing: asyncio.Event) -> None:
+async def _keep_worker(options: ServerOptions, closing: asyncio.Event) -> None:
     """Crawls run in a process of their own, at a lower priority, so that they neither slow the pages nor crash them."""
     command = ["-P", "-m", "tabletrail", "worker", "--attached", *(options.worker_options or ())]
     closed = asyncio.ensure_future(closing.wait())

@@ -1,4 +1,4 @@
-"""A worker process: it takes tickets from the queue, and shares the housekeeping."""
+"""A worker process: it takes jobs from the queue, and shares the housekeeping."""
 
 import asyncio
 import logging
@@ -60,7 +60,7 @@ async def _work(worker: Worker, pool: DatabasePool, concurrency: int) -> None:
         run_job(worker, job_id, context.job.id, context.job.attempts)
 
     async with app.open_async():
-        takers = [asyncio.create_task(_take_tickets(app, name, concurrency)) for name in _QUEUES]
+        takers = [asyncio.create_task(_take_entries(app, name, concurrency)) for name in _QUEUES]
         while not worker.stopping.is_set():
             await asyncio.to_thread(_keep_house, worker, pool)
         for taker in takers:
@@ -77,7 +77,7 @@ def _keep_house(worker: Worker, pool: DatabasePool) -> None:
     worker.stopping.wait(_TICK_SECONDS)
 
 
-async def _take_tickets(app: App, name: str, concurrency: int) -> None:
+async def _take_entries(app: App, name: str, concurrency: int) -> None:
     """Procrastinate's worker ends when it loses the database, and this begins another."""
     task = asyncio.current_task()
     while task and not task.cancelling():

@@ -49,13 +49,13 @@ def serve(
 
     Every request needs the token in $TABLETRAIL_TOKEN. Without that, one is made and printed in a link.
     """
-    from tabletrail.service.server import Options, run
+    from tabletrail.service.server import ServerOptions, run
     from tabletrail.store.server.connection import resolve
 
     _log_to_stderr()
     token = os.environ.pop("TABLETRAIL_TOKEN", "").strip()
     allowed = ["--allow-private"] * allow_private + [f"--archives={archives}"] * bool(archives)
-    run(Options(resolve(db), host, port, names, token, allowed if with_worker else None))
+    run(ServerOptions(resolve(db), host, port, names, token, allowed if with_worker else None))
 
 
 @click.command()

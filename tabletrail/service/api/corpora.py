@@ -14,7 +14,7 @@ from tabletrail.output.report import Exported
 from tabletrail.service import jobs
 from tabletrail.service.api.data import download
 from tabletrail.service.jobs.corpora import submit_load
-from tabletrail.service.jobs.requests import Archive, Dataset, Wiki
+from tabletrail.service.jobs.requests import ArchiveRequest, DatasetRequest, WikiRequest
 from tabletrail.service.openapi import Media
 from tabletrail.service.routing import Call, Limit, Offset, Routes
 from tabletrail.store.corpus.datasets import DatasetSummary
@@ -56,14 +56,14 @@ class FoundTable(Struct):
 
 
 @routes.route("POST", "/api/wikis", status=202)
-def load_wiki(call: Call, body: Wiki) -> Job:
+def load_wiki(call: Call, body: WikiRequest) -> Job:
     """Load a MediaWiki into a corpus, or bring it up to date."""
     with call.connection() as connection:
         return submit_load(connection, body)
 
 
 @routes.route("POST", "/api/archives", status=202)
-def load_archives(call: Call, body: Archive) -> Job:
+def load_archives(call: Call, body: ArchiveRequest) -> Job:
     """Load archives into a corpus."""
     with call.connection() as connection:
         return submit_load(connection, body)
@@ -138,7 +138,7 @@ def list_datasets(call: Call, name: str) -> list[DatasetSummary]:
 
 
 @routes.route("POST", "/api/sites/{name}/datasets", status=202)
-def make_dataset(call: Call, name: str, body: Dataset) -> Job:
+def make_dataset(call: Call, name: str, body: DatasetRequest) -> Job:
     """Make a dataset by filters."""
     site = call.site(name)
     with call.connection() as connection:

@@ -35,7 +35,7 @@ class RowQuery(Paging):
     sort: str = ""
 
 
-class Query(Struct, forbid_unknown_fields=True):
+class SqlQuery(Struct, forbid_unknown_fields=True):
     sql: Annotated[str, Meta(max_length=100_000)]
     limit: Annotated[int, Meta(ge=1, le=LIMITS.rows)] = 1000
     seconds: Annotated[float, Meta(gt=0, le=LIMITS.seconds)] = 10
@@ -68,7 +68,7 @@ def list_rows(call: Call, name: str, relation: str, query: RowQuery) -> RowPage:
 
 
 @routes.route("POST", "/api/sites/{name}/query", slow=True)
-def run_query(call: Call, name: str, body: Query) -> Annotated[web.Response, Media(tuple(_MEDIA.values()), Result)]:
+def run_query(call: Call, name: str, body: SqlQuery) -> Annotated[web.Response, Media(tuple(_MEDIA.values()), Result)]:
     """Run one SELECT, under a login that can read only crawled data.
 
     JSON says whether a limit cut the result short. CSV and JSON Lines cannot, so for them that is an error.
@@ -88,7 +88,7 @@ def run_query(call: Call, name: str, body: Query) -> Annotated[web.Response, Med
     )
 
 
-def select(call: Call, name: str, query: Query) -> Result:
+def select(call: Call, name: str, query: SqlQuery) -> Result:
     call.site(name).published()
     with call.connection() as connection:
         url = console.reader_url(connection, call.url, all_sites(connection))

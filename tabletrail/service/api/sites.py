@@ -14,7 +14,7 @@ from tabletrail.schema.plan.model import Plan
 from tabletrail.schema.sql import ddl
 from tabletrail.schema.sql.diagram import mermaid
 from tabletrail.service import jobs
-from tabletrail.service.jobs.requests import Crawl, Preview, Recrawl
+from tabletrail.service.jobs.requests import CrawlRequest, PreviewRequest, RecrawlRequest
 from tabletrail.service.routing import Call, Id, Limit, Offset, Routes
 from tabletrail.store import runs, sites
 from tabletrail.store.jobs.log import Job, open_runs
@@ -87,14 +87,14 @@ def _summaries(call: Call, found: list[sites.Site]) -> list[SiteSummary]:
 
 
 @routes.route("POST", "/api/previews", status=202)
-def start_preview(call: Call, body: Preview) -> Job:
+def start_preview(call: Call, body: PreviewRequest) -> Job:
     """Plan a site from a sample of its pages. The plan is the job's result."""
     with call.connection() as connection:
         return jobs.submit_preview(connection, body)
 
 
 @routes.route("POST", "/api/sites", status=202)
-def start_site(call: Call, body: Crawl) -> Job:
+def start_site(call: Call, body: CrawlRequest) -> Job:
     """Crawl a new site. The report is the job's result."""
     with call.connection() as connection:
         return jobs.submit_crawl(connection, body)
@@ -127,9 +127,9 @@ def list_runs(call: Call, name: str, query: Paging) -> list[runs.Run]:
 
 
 @routes.route("POST", "/api/sites/{name}/runs", status=202)
-def start_run(call: Call, name: str, body: Recrawl) -> Job:
+def start_run(call: Call, name: str, body: RecrawlRequest) -> Job:
     """Recrawl a site, or go on with a crawl that was cut short."""
-    return start_site(call, Crawl(name=call.site(name).name, **asdict(body)))
+    return start_site(call, CrawlRequest(name=call.site(name).name, **asdict(body)))
 
 
 @routes.route("GET", "/api/sites/{name}/runs/{run}")

@@ -6,7 +6,7 @@ from aiohttp import web
 from msgspec import Meta, Struct
 
 from tabletrail.service.api.data import attachment
-from tabletrail.service.jobs.requests import Learn, Tag
+from tabletrail.service.jobs.requests import LearnRequest, TagRequest
 from tabletrail.service.jobs.taggers import submit_tagging
 from tabletrail.service.openapi import Media
 from tabletrail.service.routing import Call, Routes
@@ -28,7 +28,7 @@ def list_taggers(call: Call) -> list[taggers.StoredTagger]:
 
 
 @routes.route("POST", "/api/taggers", status=202)
-def learn_tagger(call: Call, body: Learn) -> Job:
+def learn_tagger(call: Call, body: LearnRequest) -> Job:
     """Learn a tagger. The job's result says how sure it is of each field, and which examples were not found."""
     with call.connection() as connection:
         return submit_tagging(connection, body)
@@ -45,7 +45,7 @@ def apply_tagger(call: Call, name: str, body: Pages) -> Job:
     """Tag pages. The job's result has each page's fields."""
     _model(call, name)
     with call.connection() as connection:
-        return submit_tagging(connection, Tag(tagger=name, urls=body.urls))
+        return submit_tagging(connection, TagRequest(tagger=name, urls=body.urls))
 
 
 @routes.route("DELETE", "/api/taggers/{name}")

@@ -9,7 +9,7 @@ from tabletrail.crawler.download.client import page_url
 from tabletrail.errors import UsageError
 from tabletrail.graph.links.scope import site_of
 from tabletrail.runs.options import settle
-from tabletrail.service.jobs.requests import Crawl, Preview, Request
+from tabletrail.service.jobs.requests import CrawlRequest, JobRequest, PreviewRequest
 from tabletrail.store.jobs.log import Job, Queue, add_job
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import all_sites
@@ -17,13 +17,13 @@ from tabletrail.store.sites import all_sites
 _USERINFO = re.compile(r"[^/]*//[^/?#]*@")
 
 
-def submit_preview(connection: Connection, request: Preview) -> Job:
+def submit_preview(connection: Connection, request: PreviewRequest) -> Job:
     request = replace(request, start=checked_urls(request.start))
     request.run_options().check()
     return submit(connection, request, "shares", lock=host_lock(request.start[0]))
 
 
-def submit_crawl(connection: Connection, request: Crawl) -> Job:
+def submit_crawl(connection: Connection, request: CrawlRequest) -> Job:
     if not request.start and not request.name:
         raise UsageError("Give the start URLs of a new site, or the name of one to recrawl.")
     request = replace(request, start=checked_urls(request.start))
@@ -35,7 +35,7 @@ def submit_crawl(connection: Connection, request: Crawl) -> Job:
 
 def submit(
     connection: Connection,
-    request: Request,
+    request: JobRequest,
     queue: Queue,
     *,
     site: str | None = None,
@@ -61,7 +61,7 @@ def checked_urls(typed: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(map(page_url, typed)))
 
 
-def check_start(connection: Connection, request: Crawl) -> None:
+def check_start(connection: Connection, request: CrawlRequest) -> None:
     """A known site keeps its start URLs, or else its site file's credentials could be sent anywhere."""
     known = next((site for site in all_sites(connection) if site.name == request.name), None)
     if known and set(request.start) not in (set(), set(known.as_kind("crawl").settings.start)):

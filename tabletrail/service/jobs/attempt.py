@@ -1,4 +1,4 @@
-"""One worker's turn at a job: reporting progress, stopping when asked, and waiting for the job's parts."""
+"""One worker's attempt at a job: reporting progress, stopping when asked, and waiting for the job's parts."""
 
 import os
 import socket
@@ -20,7 +20,7 @@ _REASONS = {"paused": "Paused.", "cancelled": "Cancelled.", "queued": "Left for 
 
 
 class Stopped(BaseException):
-    """The turn ends early, and leaves the job in this state. Like Ctrl-C, it is no failure."""
+    """The attempt ends early, and leaves the job in this state. Like Ctrl-C, it is no failure."""
 
     def __init__(self, state: State) -> None:
         super().__init__(_REASONS[state])
@@ -37,7 +37,7 @@ class Worker:
     name: str = field(default_factory=lambda: f"{socket.gethostname()}:{os.getpid()}")
 
 
-class Turn:
+class Attempt:
     def __init__(self, worker: Worker, connection: Connection, job: Job) -> None:
         self.worker, self.connection, self.job = worker, connection, job
         self._reported = 0.0
@@ -60,7 +60,7 @@ class Turn:
             self.report()
 
     def parts(self) -> list[Job]:
-        """The jobs that this one has divided into, in this turn and earlier ones."""
+        """The jobs that this one has divided into, in this attempt and earlier ones."""
         return log.children(self.connection, self.job.id)
 
     def wait_for(self, wanted: list[Job], watch: Callable[[], None]) -> None:
@@ -79,7 +79,7 @@ class Turn:
 
     @contextmanager
     def divided(self) -> Iterator[None]:
-        """No part outlives this block, and none of a dead worker's turn reaches into it."""
+        """No part outlives this block, and none of a dead worker's attempt reaches into it."""
         self._end_parts()
         try:
             yield
@@ -89,9 +89,9 @@ class Turn:
     def _end_parts(self) -> None:
         while unfinished := [part for part in self.parts() if not part.finished_at]:
             if log.report(self.connection, self.job, None) == "taken":
-                return  # They are the parts of a later turn.
+                return  # They are the parts of a later attempt.
             for part in unfinished:
                 log.stop_job(self.connection, part.id, "cancelled")
             if self.worker.stopping.is_set():
-                return  # The next turn waits for them.
+                return  # The next attempt waits for them.
             time.sleep(_POLL_SECONDS)

@@ -8,8 +8,8 @@ from msgspec.structs import asdict, replace
 from tabletrail import corpus
 from tabletrail.errors import UsageError
 from tabletrail.service.jobs import checked_urls, host_lock, submit
-from tabletrail.service.jobs.attempt import Turn
-from tabletrail.service.jobs.requests import Archive, Chunk, Dataset, Wiki
+from tabletrail.service.jobs.attempt import Attempt
+from tabletrail.service.jobs.requests import ArchiveRequest, ChunkRequest, DatasetRequest, WikiRequest
 from tabletrail.store.jobs.log import Job
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import all_sites
@@ -17,9 +17,9 @@ from tabletrail.store.sites import all_sites
 _COUNTS = ("read", "unchanged", "failed", "tables", "records")
 
 
-def submit_load(connection: Connection, request: Wiki | Archive) -> Job:
+def submit_load(connection: Connection, request: WikiRequest | ArchiveRequest) -> Job:
     _load(request, 1).check()
-    if isinstance(request, Wiki):
+    if isinstance(request, WikiRequest):
         request = replace(request, api_url=checked_urls([request.api_url])[0])
         _wiki(request).check()
     for site in all_sites(connection):
@@ -28,46 +28,52 @@ def submit_load(connection: Connection, request: Wiki | Archive) -> Job:
     return submit(connection, request, "runs", site=request.name)
 
 
-def _load(request: Wiki | Archive, number: int) -> corpus.Load:
+def _load(request: WikiRequest | ArchiveRequest, number: int) -> corpus.Load:
     return corpus.Load(
         request.name, corpus.Chunk(number, request.chunks), request.as_of, request.locale, merge=request.merge
     )
 
 
-def _wiki(request: Wiki) -> corpus.Wiki:
+def _wiki(request: WikiRequest) -> corpus.Wiki:
     return corpus.Wiki(request.api_url, request.category, request.titles, request.contact, request.delay)
 
 
-def run_load(turn: Turn, request: Wiki | Archive) -> dict[str, object]:
-    chunk = Chunk(number=0, wiki=request) if isinstance(request, Wiki) else Chunk(number=0, archive=request)
-    lock = host_lock(request.api_url) if isinstance(request, Wiki) else None
-    with turn.divided():
-        done = {part.request["number"] for part in turn.parts() if part.state == "done"}
+def run_load(attempt: Attempt, request: WikiRequest | ArchiveRequest) -> dict[str, object]:
+    chunk = (
+        ChunkRequest(number=0, wiki=request)
+        if isinstance(request, WikiRequest)
+        else ChunkRequest(number=0, archive=request)
+    )
+    lock = host_lock(request.api_url) if isinstance(request, WikiRequest) else None
+    with attempt.divided():
+        done = {part.request["number"] for part in attempt.parts() if part.state == "done"}
         parts = [
-            submit(turn.connection, replace(chunk, number=n), "shares", site=request.name, lock=lock, parent=turn.job)
+            submit(
+                attempt.connection, replace(chunk, number=n), "shares", site=request.name, lock=lock, parent=attempt.job
+            )
             for n in range(1, request.chunks + 1)
             if n not in done
         ]
-        turn.wait_for(parts, lambda: turn.report(_total(turn)))
-    turn.report(_total(turn), now=True)
-    reasons = (reason for part in turn.parts() if part.result for reason in part.result["incomplete"])
-    return {**_total(turn), "incomplete": list(dict.fromkeys(reasons))}
+        attempt.wait_for(parts, lambda: attempt.report(_total(attempt)))
+    attempt.report(_total(attempt), now=True)
+    reasons = (reason for part in attempt.parts() if part.result for reason in part.result["incomplete"])
+    return {**_total(attempt), "incomplete": list(dict.fromkeys(reasons))}
 
 
-def _total(turn: Turn) -> dict[str, int]:
+def _total(attempt: Attempt) -> dict[str, int]:
     """A chunk that was begun again counts what it had loaded as unchanged, so only its latest job counts."""
-    latest = {part.request["number"]: part.result or part.progress or {} for part in turn.parts()}
+    latest = {part.request["number"]: part.result or part.progress or {} for part in attempt.parts()}
     return {key: sum(counts.get(key, 0) for counts in latest.values()) for key in _COUNTS}
 
 
-def run_chunk(turn: Turn, request: Chunk) -> corpus.LoadReport:
-    worker = turn.worker
+def run_chunk(attempt: Attempt, request: ChunkRequest) -> corpus.LoadReport:
+    worker = attempt.worker
 
     def report(progress: corpus.LoadProgress) -> None:
-        turn.report(asdict(msgspec.convert(progress, corpus.LoadProgress, from_attributes=True)))
+        attempt.report(asdict(msgspec.convert(progress, corpus.LoadProgress, from_attributes=True)))
 
     if wiki := request.wiki:
-        turn.sleep(wiki.delay or 0)
+        attempt.sleep(wiki.delay or 0)
         load = _load(wiki, request.number)
         return corpus.load_wiki(_wiki(wiki), load, worker.url, allow_private=worker.allow_private, progress=report)
     assert request.archive
@@ -85,12 +91,12 @@ def _within(folder: Path | None, given: str) -> Path:
     return path
 
 
-def run_dataset(turn: Turn, request: Dataset) -> object:
+def run_dataset(attempt: Attempt, request: DatasetRequest) -> object:
     return corpus.make_dataset(
         request.name,
         request.filters,
-        turn.job.site,
-        turn.worker.url,
+        attempt.job.site,
+        attempt.worker.url,
         overwrite=request.overwrite,
-        progress=lambda _: turn.report(),
+        progress=lambda _: attempt.report(),
     )

@@ -18,41 +18,41 @@ from tabletrail.runs import crawl as crawling
 from tabletrail.runs.options import public, settle
 from tabletrail.runs.report import Report
 from tabletrail.service.jobs import check_start, host_lock, submit
-from tabletrail.service.jobs.attempt import Turn
-from tabletrail.service.jobs.requests import Crawl, Share
+from tabletrail.service.jobs.attempt import Attempt
+from tabletrail.service.jobs.requests import CrawlRequest, ShareRequest
 from tabletrail.store.jobs.log import Job
 from tabletrail.store.pages.stored import list_pages
 from tabletrail.store.runs import list_runs
 from tabletrail.store.sites import find_site
 
 _WORK_DONE = ("fetched", "unchanged", "tables", "rows")
-"""The counts that add up over a share's turns. The others describe the present."""
+"""The counts that add up over a share's attempts. The others describe the present."""
 
 
-def run_crawl(turn: Turn, request: Crawl) -> Report:
-    check_start(turn.connection, request)
-    rounds = _Rounds(turn, request)
-    with turn.divided():
+def run_crawl(attempt: Attempt, request: CrawlRequest) -> Report:
+    check_start(attempt.connection, request)
+    rounds = _Rounds(attempt, request)
+    with attempt.divided():
         return crawling.crawl(
             request.run_options(),
-            turn.worker.url,
+            attempt.worker.url,
             accept_removals=request.accept_removals,
             retry_failed=request.retry_failed,
             refetch=request.refetch,
-            allow_private=turn.worker.allow_private,
+            allow_private=attempt.worker.allow_private,
             watch=rounds.watch,
             gather=rounds.gather,
         )
 
 
 class _Rounds:
-    def __init__(self, turn: Turn, request: Crawl) -> None:
-        self._turn, self._request = turn, request
+    def __init__(self, attempt: Attempt, request: CrawlRequest) -> None:
+        self._attempt, self._request = attempt, request
 
     def watch(self, progress: Progress | None) -> None:
         """The job's progress is that of its shares, whatever its own walks count."""
         phase = "building" if progress is None else "fetching"
-        self._turn.report({"phase": phase, **asdict(_total(self._turn.parts()))}, now=progress is None)
+        self._attempt.report({"phase": phase, **asdict(_total(self._attempt.parts()))}, now=progress is None)
 
     def gather(
         self,
@@ -71,40 +71,40 @@ class _Rounds:
         reread(url, site_id, settings)  # Once, or else every share would.
         waiting = {*public(settings).start, *(self._pages(site_id, "failed") if retry_failed else ())}
         while True:
-            self._turn.wait_for(self._hand_out(waiting, run_id, settings), lambda: progress(Progress()))
+            self._attempt.wait_for(self._hand_out(waiting, run_id, settings), lambda: progress(Progress()))
             walked = gather(
                 url, site_id, run_id, replace(settings, max_pages=0), allow_private=allow_private, progress=progress
             )
             before, waiting = waiting, self._pages(site_id, "queued")
             if not walked.cut_short or waiting == before or self._pages_left(settings) <= 0:
                 break
-        total = _total(self._turn.parts())
-        said = [notice for part in self._turn.parts() for notice in (part.result or {}).get("notices", ())]
+        total = _total(self._attempt.parts())
+        said = [notice for part in self._attempt.parts() for notice in (part.result or {}).get("notices", ())]
         notices = {notice.partition(" (")[0]: notice for notice in (*said, *walked.notices)}  # Examples differ.
         counts = {key: getattr(total, key) for key in _WORK_DONE}
-        return replace(walked, notices=sorted(notices.values()), resumed=self._turn.job.turn > 1, **counts)
+        return replace(walked, notices=sorted(notices.values()), resumed=self._attempt.job.turn > 1, **counts)
 
     def _pages(self, site_id: int, state: str) -> set[str]:
-        return {page.url for page in list_pages(self._turn.connection, site_id, [state])}
+        return {page.url for page in list_pages(self._attempt.connection, site_id, [state])}
 
     def _hand_out(self, urls: set[str], run_id: int, settings: Settings) -> list[Job]:
         pages = max(self._pages_left(settings), 1)
         hosts = list({site_of(url): url for url in sorted(urls)}.items())[:pages]
-        turn, crawl = self._turn, msgspec.convert(asdict(self._request), Crawl)
+        attempt, crawl = self._attempt, msgspec.convert(asdict(self._request), CrawlRequest)
         return [
             submit(
-                turn.connection,
-                Share(crawl=crawl, run=run_id, host=host, max_pages=pages // len(hosts)),
+                attempt.connection,
+                ShareRequest(crawl=crawl, run=run_id, host=host, max_pages=pages // len(hosts)),
                 "shares",
-                site=turn.job.site,
+                site=attempt.job.site,
                 lock=host_lock(url),
-                parent=turn.job,
+                parent=attempt.job,
             )
             for host, url in hosts
         ]
 
     def _pages_left(self, settings: Settings) -> int:
-        total = _total(self._turn.parts())
+        total = _total(self._attempt.parts())
         return settings.max_pages - total.fetched
 
 
@@ -128,15 +128,15 @@ def _add(ours: Progress, theirs: Progress, keys: tuple[str, ...]) -> Progress:
     return replace(ours, **{key: getattr(ours, key) + getattr(theirs, key) for key in keys})
 
 
-def run_share(turn: Turn, request: Share) -> dict[str, list[str]]:
+def run_share(attempt: Attempt, request: ShareRequest) -> dict[str, list[str]]:
     # Credentials are not stored, so each worker takes them from its own copy of the site file.
-    settings = settle(turn.connection, request.crawl.run_options()).settings
-    site, earlier = find_site(turn.connection, settings.name), _progress(turn.job)
-    turn.sleep(settings.delay or 0)  # The host's lock may have been freed only just now.
-    if list_runs(turn.connection, site, limit=1)[0].id != request.run:
+    settings = settle(attempt.connection, request.crawl.run_options()).settings
+    site, earlier = find_site(attempt.connection, settings.name), _progress(attempt.job)
+    attempt.sleep(settings.delay or 0)  # The host's lock may have been freed only just now.
+    if list_runs(attempt.connection, site, limit=1)[0].id != request.run:
         raise BusyError("Another run has taken over this site.")
     gathered = gather(
-        turn.worker.url,
+        attempt.worker.url,
         site.id,
         request.run,
         replace(settings, max_pages=request.max_pages - earlier.fetched),
@@ -144,9 +144,9 @@ def run_share(turn: Turn, request: Share) -> dict[str, list[str]]:
         accept_removals=request.crawl.accept_removals,
         retry_failed=request.crawl.retry_failed,
         refetch=request.crawl.refetch,
-        allow_private=turn.worker.allow_private,
-        progress=lambda progress: turn.report(_add(progress, earlier, _WORK_DONE)),
+        allow_private=attempt.worker.allow_private,
+        progress=lambda progress: attempt.report(_add(progress, earlier, _WORK_DONE)),
     )
     last = msgspec.convert(gathered, Progress, from_attributes=True)
-    turn.report(_add(last, earlier, _WORK_DONE), now=True)
+    attempt.report(_add(last, earlier, _WORK_DONE), now=True)
     return {"notices": gathered.notices}

@@ -9,13 +9,13 @@ from tabletrail.corpus import Filters
 from tabletrail.runs.options import RunOptions
 
 
-class Request(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
+class JobRequest(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
     @property
     def kind(self) -> str:
-        return type(self).__name__.lower()
+        return type(self).__name__.removesuffix("Request").lower()
 
 
-class Options(Request, kw_only=True):
+class CrawlChoices(JobRequest, kw_only=True):
     """Those that are left out are as in the site's last run, or as for `tabletrail crawl`."""
 
     depth: Annotated[int, Meta(ge=0, le=1000)] | None = None
@@ -23,7 +23,7 @@ class Options(Request, kw_only=True):
     locale: str | None = None
 
 
-class Preview(Options, kw_only=True):
+class PreviewRequest(CrawlChoices, kw_only=True):
     """Plan a site from a sample of its pages, and store nothing."""
 
     start: Annotated[list[str], Meta(min_length=1, max_length=1000)]
@@ -32,7 +32,7 @@ class Preview(Options, kw_only=True):
         return RunOptions(self.start, depth=self.depth, delay=self.delay, locale=self.locale)
 
 
-class Recrawl(Options, kw_only=True):
+class RecrawlRequest(CrawlChoices, kw_only=True):
     max_pages: Annotated[int, Meta(ge=1, le=10**9)] | None = None
     accept_removals: bool = False
     retry_failed: bool = False
@@ -40,7 +40,7 @@ class Recrawl(Options, kw_only=True):
     refetch: bool = False
 
 
-class Crawl(Recrawl, kw_only=True):
+class CrawlRequest(RecrawlRequest, kw_only=True):
     """Crawl a new site from its start URLs, or a known one by its name."""
 
     start: Annotated[list[str], Meta(max_length=1000)] = []
@@ -58,26 +58,26 @@ class Crawl(Recrawl, kw_only=True):
         )
 
 
-class Scheduled(Crawl, kw_only=True):
+class ScheduledRequest(CrawlRequest, kw_only=True):
     """A recrawl that is tried again if it fails."""
 
 
-class Share(Request, kw_only=True):
+class ShareRequest(JobRequest, kw_only=True):
     """One host's part of a crawl."""
 
-    crawl: Crawl
+    crawl: CrawlRequest
     run: int
     host: str
     max_pages: int
 
 
-class Webhook(Request, kw_only=True):
+class WebhookRequest(JobRequest, kw_only=True):
     """Tell the site's webhook of a run. Its URL is often a secret, so only the schedule holds it."""
 
     message: dict[str, Any]
 
 
-class Load(Request, kw_only=True):
+class LoadRequest(JobRequest, kw_only=True):
     name: str
     chunks: Annotated[int, Meta(ge=1, le=256)] = 1
     as_of: datetime | None = None
@@ -85,7 +85,7 @@ class Load(Request, kw_only=True):
     merge: bool = False
 
 
-class Wiki(Load, kw_only=True):
+class WikiRequest(LoadRequest, kw_only=True):
     """Load a MediaWiki's articles into a corpus. `contact` tells the wiki's operators how to reach you."""
 
     api_url: str
@@ -95,22 +95,22 @@ class Wiki(Load, kw_only=True):
     delay: Annotated[float, Meta(ge=0, le=3600)] | None = None
 
 
-class Archive(Load, kw_only=True):
+class ArchiveRequest(LoadRequest, kw_only=True):
     """Load archives into a corpus. Each path is within the folder that the workers were given as --archives."""
 
     paths: Annotated[list[str], Meta(min_length=1)]
     base_url: str = ""
 
 
-class Chunk(Request, kw_only=True):
+class ChunkRequest(JobRequest, kw_only=True):
     """One part of a load."""
 
     number: int
-    wiki: Wiki | None = None
-    archive: Archive | None = None
+    wiki: WikiRequest | None = None
+    archive: ArchiveRequest | None = None
 
 
-class Dataset(Request, kw_only=True):
+class DatasetRequest(JobRequest, kw_only=True):
     """Make a named, filtered copy of a site's tables."""
 
     name: str
@@ -118,13 +118,13 @@ class Dataset(Request, kw_only=True):
     overwrite: bool = False
 
 
-class Learn(Request, kw_only=True):
+class LearnRequest(JobRequest, kw_only=True):
     """Learn a tagger from the values of some fields on a few pages. It replaces any of the same name."""
 
     name: Annotated[str, Meta(pattern=r"^[\w-]+$", max_length=63)]
     examples: Annotated[dict[str, dict[str, list[str]]], Meta(min_length=1)]
 
 
-class Tag(Request, kw_only=True):
+class TagRequest(JobRequest, kw_only=True):
     tagger: str
     urls: list[str]

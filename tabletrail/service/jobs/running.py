@@ -1,4 +1,4 @@
-"""Runs the job behind a ticket, and records what came of it."""
+"""Runs the job that a queue entry names, and records what came of it."""
 
 import logging
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from tabletrail.errors import DatabaseError, TabletrailError, UsageError
 from tabletrail.runs import plan
 from tabletrail.runs.report import Report
 from tabletrail.service.jobs import corpora, crawls, requests, schedules, taggers, webhooks
-from tabletrail.service.jobs.attempt import Stopped, Turn, Worker
+from tabletrail.service.jobs.attempt import Attempt, Stopped, Worker
 from tabletrail.store.jobs import log as jobs
 from tabletrail.store.jobs import queue
 from tabletrail.store.server.connection import Connection, connect
@@ -23,16 +23,16 @@ _MOST_DEATHS = 5
 
 
 class Kind(NamedTuple):
-    request: type[requests.Request]
-    run: Callable[[Turn, Any], object]
+    request: type[requests.JobRequest]
+    run: Callable[[Attempt, Any], object]
     retried: bool = False
     """For work that nobody is watching."""
 
 
-def _run_preview(turn: Turn, request: requests.Preview) -> dict[str, object]:
-    turn.sleep(request.delay or 0)
-    found = plan.preview(request.run_options(), allow_private=turn.worker.allow_private)
-    turn.report(now=True)
+def _run_preview(attempt: Attempt, request: requests.PreviewRequest) -> dict[str, object]:
+    attempt.sleep(request.delay or 0)
+    found = plan.preview(request.run_options(), allow_private=attempt.worker.allow_private)
+    attempt.report(now=True)
     examples = {
         relation.name: {
             column.name: found.examples.get((relation.name, column.name), "") for column in relation.columns
@@ -44,66 +44,66 @@ def _run_preview(turn: Turn, request: requests.Preview) -> dict[str, object]:
 
 
 KINDS = {
-    "preview": Kind(requests.Preview, _run_preview),
-    "crawl": Kind(requests.Crawl, crawls.run_crawl),
-    "scheduled": Kind(requests.Scheduled, crawls.run_crawl, retried=True),
-    "share": Kind(requests.Share, crawls.run_share),
-    "wiki": Kind(requests.Wiki, corpora.run_load),
-    "archive": Kind(requests.Archive, corpora.run_load),
-    "chunk": Kind(requests.Chunk, corpora.run_chunk),
-    "dataset": Kind(requests.Dataset, corpora.run_dataset),
-    "learn": Kind(requests.Learn, taggers.run_learn),
-    "tag": Kind(requests.Tag, taggers.run_tag),
-    "webhook": Kind(requests.Webhook, webhooks.run_webhook, retried=True),
+    "preview": Kind(requests.PreviewRequest, _run_preview),
+    "crawl": Kind(requests.CrawlRequest, crawls.run_crawl),
+    "scheduled": Kind(requests.ScheduledRequest, crawls.run_crawl, retried=True),
+    "share": Kind(requests.ShareRequest, crawls.run_share),
+    "wiki": Kind(requests.WikiRequest, corpora.run_load),
+    "archive": Kind(requests.ArchiveRequest, corpora.run_load),
+    "chunk": Kind(requests.ChunkRequest, corpora.run_chunk),
+    "dataset": Kind(requests.DatasetRequest, corpora.run_dataset),
+    "learn": Kind(requests.LearnRequest, taggers.run_learn),
+    "tag": Kind(requests.TagRequest, taggers.run_tag),
+    "webhook": Kind(requests.WebhookRequest, webhooks.run_webhook, retried=True),
 }
 
 
-def run_job(worker: Worker, job_id: int, ticket: int, deaths: int) -> None:
-    """`deaths` is how many workers have died while they held the ticket."""
+def run_job(worker: Worker, job_id: int, entry: int, deaths: int) -> None:
+    """`deaths` is how many workers have died while they were running it."""
     try:
         with connect(worker.url) as connection:
-            if job := jobs.claim(connection, job_id, ticket, worker.name):
-                _take(Turn(worker, connection, job), deaths)
-    except DatabaseError as error:  # The housekeeping finds it without a ticket.
+            if job := jobs.claim(connection, job_id, entry, worker.name):
+                _take(Attempt(worker, connection, job), deaths)
+    except DatabaseError as error:  # The housekeeping finds it without a queue entry.
         log.warning("Job %d will be queued again. %s", job_id, error)
 
 
-def _take(turn: Turn, deaths: int) -> None:
-    job = turn.job
+def _take(attempt: Attempt, deaths: int) -> None:
+    job = attempt.job
     try:
-        turn.report(now=True)
+        attempt.report(now=True)
         if deaths >= _MOST_DEATHS:
             raise UsageError(f"{deaths} workers died while they ran this job, perhaps for lack of memory.")
         kind = KINDS[job.kind]
-        _succeed(turn, kind.run(turn, msgspec.convert(job.request, kind.request)))
+        _succeed(attempt, kind.run(attempt, msgspec.convert(job.request, kind.request)))
     except Stopped as stop:
-        jobs.end_turn(turn.connection, job, stop.state)
+        jobs.end_attempt(attempt.connection, job, stop.state)
     except TabletrailError as error:
-        _fail(turn, str(error), may_pass=not isinstance(error, UsageError))
+        _fail(attempt, str(error), may_pass=not isinstance(error, UsageError))
     except Exception:
-        if turn.connection.broken:
+        if attempt.connection.broken:
             raise
         log.exception("Job %d met an unexpected error.", job.id)
-        _fail(turn, f"An unexpected error, which is in the log of the worker {turn.worker.name}.", may_pass=False)
+        _fail(attempt, f"An unexpected error, which is in the log of the worker {attempt.worker.name}.", may_pass=False)
 
 
-def _succeed(turn: Turn, result: object) -> None:
-    job = turn.job
-    with turn.connection.transaction():
-        if jobs.end_turn(turn.connection, job, "done", result=result) and isinstance(result, Report):
-            webhooks.announce(turn, result)
+def _succeed(attempt: Attempt, result: object) -> None:
+    job = attempt.job
+    with attempt.connection.transaction():
+        if jobs.end_attempt(attempt.connection, job, "done", result=result) and isinstance(result, Report):
+            webhooks.announce(attempt, result)
     if not job.parent_id:
         log.info("Job %d (%s) is done.", job.id, " of ".join(filter(None, [job.kind, job.site])))
 
 
-def _fail(turn: Turn, error: str, *, may_pass: bool) -> None:
-    job, kind = turn.job, KINDS.get(turn.job.kind)
+def _fail(attempt: Attempt, error: str, *, may_pass: bool) -> None:
+    job, kind = attempt.job, KINDS.get(attempt.job.kind)
     log.warning("Job %d (%s) failed: %s", job.id, job.kind, printable(error))
-    with turn.connection.transaction():
+    with attempt.connection.transaction():
         if kind and kind.retried and may_pass and job.failures < len(RETRY_SECONDS):
-            jobs.end_turn(turn.connection, job, "queued", error=error, wait=RETRY_SECONDS[job.failures])
-        elif jobs.end_turn(turn.connection, job, "failed", error=error) and kind and kind.run is crawls.run_crawl:
-            webhooks.announce(turn, None, error)
+            jobs.end_attempt(attempt.connection, job, "queued", error=error, wait=RETRY_SECONDS[job.failures])
+        elif jobs.end_attempt(attempt.connection, job, "failed", error=error) and kind and kind.run is crawls.run_crawl:
+            webhooks.announce(attempt, None, error)
 
 
 def keep_house(connection: Connection) -> None:

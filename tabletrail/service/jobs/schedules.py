@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from tabletrail.config.checks import duration
 from tabletrail.errors import BusyError, UsageError
 from tabletrail.service.jobs import submit
-from tabletrail.service.jobs.requests import Scheduled
+from tabletrail.service.jobs.requests import ScheduledRequest
 from tabletrail.service.jobs.webhooks import checked_webhook
 from tabletrail.store.jobs.schedules import Schedule, all_schedules, database_time, due_schedules, save_schedule
 from tabletrail.store.server.connection import Connection
@@ -67,7 +67,7 @@ def start_due(connection: Connection) -> None:
             with suppress(BusyError):
                 submit(
                     connection,
-                    Scheduled(name=schedule.site, max_age=schedule.max_age or None),
+                    ScheduledRequest(name=schedule.site, max_age=schedule.max_age or None),
                     "runs",
                     site=schedule.site,
                 )

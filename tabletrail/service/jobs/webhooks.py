@@ -14,8 +14,8 @@ from tabletrail.errors import TabletrailError, UsageError
 from tabletrail.extract.urls import absolute
 from tabletrail.runs.report import Report
 from tabletrail.service.jobs import submit
-from tabletrail.service.jobs.attempt import Turn
-from tabletrail.service.jobs.requests import Webhook
+from tabletrail.service.jobs.attempt import Attempt
+from tabletrail.service.jobs.requests import WebhookRequest
 from tabletrail.store.jobs.schedules import all_schedules
 
 _SECONDS = 20
@@ -27,20 +27,20 @@ def checked_webhook(typed: str) -> str:
     return typed.strip()
 
 
-def announce(turn: Turn, report: Report | None, error: str = "") -> None:
+def announce(attempt: Attempt, report: Report | None, error: str = "") -> None:
     """Queues a message about a crawl that has ended, unless it was complete and changed nothing."""
-    if _address(turn) and (message := _message(turn, report, error)):
-        submit(turn.connection, Webhook(message=message), "errands", site=turn.job.site)
+    if _address(attempt) and (message := _message(attempt, report, error)):
+        submit(attempt.connection, WebhookRequest(message=message), "errands", site=attempt.job.site)
 
 
-def _address(turn: Turn) -> str:
-    schedule = all_schedules(turn.connection).get(turn.job.site or "")
+def _address(attempt: Attempt) -> str:
+    schedule = all_schedules(attempt.connection).get(attempt.job.site or "")
     return schedule.webhook if schedule else ""
 
 
-def _message(turn: Turn, report: Report | None, error: str) -> dict[str, Any] | None:
+def _message(attempt: Attempt, report: Report | None, error: str) -> dict[str, Any] | None:
     """Chat services show `text`. They would act on markup in it, so it holds nothing from the pages."""
-    site = turn.job.site
+    site = attempt.job.site
     if report is None:
         return {"event": "failed", "text": f"The crawl of {site} failed.", "site": site, "problems": [error]}
     if report.complete and not report.changed and not report.schema_changes:
@@ -63,9 +63,9 @@ def _message(turn: Turn, report: Report | None, error: str) -> dict[str, Any] | 
     }
 
 
-def run_webhook(turn: Turn, request: Webhook) -> None:
-    if address := _address(turn):
-        asyncio.run(_post(address, request.message, turn.worker.allow_private))
+def run_webhook(attempt: Attempt, request: WebhookRequest) -> None:
+    if address := _address(attempt):
+        asyncio.run(_post(address, request.message, attempt.worker.allow_private))
 
 
 async def _post(address: str, message: dict[str, Any], allow_private: bool) -> None:

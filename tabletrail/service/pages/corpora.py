@@ -15,7 +15,7 @@ from tabletrail.extract.typed import column_names
 from tabletrail.extract.values.model import SqlType
 from tabletrail.service.api import corpora, sites
 from tabletrail.service.failures import status_of
-from tabletrail.service.jobs.requests import Archive, Dataset, Wiki
+from tabletrail.service.jobs.requests import ArchiveRequest, DatasetRequest, WikiRequest
 from tabletrail.service.pages.jobs import to_job
 from tabletrail.service.rendering import path, render, see_other
 from tabletrail.service.routing import Call, Offset, Routes
@@ -86,7 +86,7 @@ def wiki(call: Call, query: LoadForm) -> web.Response:
 
 
 @routes.route("POST", "/wiki")
-def load_wiki(call: Call, form: Wiki) -> web.Response:
+def load_wiki(call: Call, form: WikiRequest) -> web.Response:
     try:
         return to_job(corpora.load_wiki(call, form))
     except (UsageError, BusyError) as error:
@@ -103,7 +103,7 @@ def load_archives(call: Call, form: LoadForm) -> web.Response:
     try:
         if not (paths := [line.strip() for line in form.paths.splitlines() if line.strip()]):
             raise UsageError("Name at least one file or folder.")
-        request = Archive(
+        request = ArchiveRequest(
             name=form.name.strip(), paths=paths, base_url=form.base_url, as_of=form.as_of, merge=form.merge
         )
         return to_job(corpora.load_archives(call, request))
@@ -198,7 +198,9 @@ def make_dataset(call: Call, name: str, form: DatasetForm) -> web.Response:
     for key in ("allow_titles", "deny_titles", "allow_headers", "deny_headers"):
         given[key] = [words.strip() for text in given[key] for words in text.split(",") if words.strip()]
     given["min_script_share"] = {form.script.strip(): form.percent / 100} if form.script else {}
-    return to_job(corpora.make_dataset(call, name, Dataset(name=form.name, filters=msgspec.convert(given, Filters))))
+    return to_job(
+        corpora.make_dataset(call, name, DatasetRequest(name=form.name, filters=msgspec.convert(given, Filters)))
+    )
 
 
 @routes.route("POST", "/sites/{name}/datasets/{dataset}/drop")

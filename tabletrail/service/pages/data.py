@@ -124,9 +124,9 @@ def console(call: Call, name: str, query: Typed) -> web.Response:
 def run_sql(call: Call, name: str, form: Typed) -> web.Response:
     try:
         if form.format:
-            whole = data.Query(form.sql, data.LIMITS.rows, data.LIMITS.seconds, form.format)
+            whole = data.SqlQuery(form.sql, data.LIMITS.rows, data.LIMITS.seconds, form.format)
             return data.run_query(call, name, whole)
-        result = data.select(call, name, data.Query(form.sql, _CONSOLE_ROWS, data.LIMITS.seconds))
+        result = data.select(call, name, data.SqlQuery(form.sql, _CONSOLE_ROWS, data.LIMITS.seconds))
     except (UsageError, DatabaseError) as error:
         return _console(call, name, form.sql, status=status_of(error), problem=str(error))
     return _console(call, name, form.sql, result=result, body=cells.result_rows(result.types, result.rows))

@@ -12,7 +12,7 @@ _GAP_X, _GAP_Y, _MARGIN, _STUB = 96, 22, 4, 14
 
 
 @dataclass
-class Line:
+class BoxLine:
     name: str
     type: str
     is_key: bool
@@ -24,7 +24,7 @@ class Line:
 class Box:
     relation: Relation
     title: str
-    lines: list[Line]
+    lines: list[BoxLine]
     width: float
     height: float
     x: float = 0
@@ -71,9 +71,9 @@ def _box(relation: Relation) -> Box:
     others = [column for column in relation.columns if not column.references and not column.vanished]
     room = max(_MOST_LINES - len(keys), 3)
     shown = others if len(others) <= room else others[: room - 1]
-    lines = [Line("_id", "key", True), *(Line(_cut(key.name), "ref", True) for key in keys)]
-    lines += [Line(_cut(column.name), column.sql, False) for column in shown]
-    lines += [Line("", f"{len(others) - len(shown)} more", False)] * (len(shown) < len(others))
+    lines = [BoxLine("_id", "key", True), *(BoxLine(_cut(key.name), "ref", True) for key in keys)]
+    lines += [BoxLine(_cut(column.name), column.sql, False) for column in shown]
+    lines += [BoxLine("", f"{len(others) - len(shown)} more", False)] * (len(shown) < len(others))
     for place, line in enumerate(lines):
         line.y = _HEAD + _FOOT / 2 + (place + 0.5) * _LINE
     title = _cut(relation.name)

@@ -10,7 +10,7 @@ from tabletrail.errors import BusyError, UsageError
 from tabletrail.schema.plan.stored import load_plan
 from tabletrail.service.api import jobs, sites
 from tabletrail.service.failures import status_of
-from tabletrail.service.jobs.requests import Crawl, Preview
+from tabletrail.service.jobs.requests import CrawlRequest, PreviewRequest
 from tabletrail.service.pages.diagram import lay_out
 from tabletrail.service.rendering import path, render, see_other
 from tabletrail.service.routing import Call, Id, Routes
@@ -41,13 +41,13 @@ def preview(call: Call, form: Pasted) -> web.Response:
     if not start:
         return _home(call, "", "Paste the address of a page that has a table.")
     try:
-        return to_job(sites.start_preview(call, Preview(start=start)))
+        return to_job(sites.start_preview(call, PreviewRequest(start=start)))
     except UsageError as error:
         return _home(call, form.url, str(error))
 
 
 @routes.route("POST", "/jobs/{job}/crawl")
-def crawl(call: Call, job: Id, form: Crawl) -> web.Response:
+def crawl(call: Call, job: Id, form: CrawlRequest) -> web.Response:
     try:
         return to_job(sites.start_site(call, replace(form, name=form.name and form.name.strip())))
     except (UsageError, BusyError) as error:

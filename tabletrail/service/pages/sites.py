@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from tabletrail.errors import UsageError
 from tabletrail.service.api import data, schedules, sites
-from tabletrail.service.jobs.requests import Recrawl
+from tabletrail.service.jobs.requests import RecrawlRequest
 from tabletrail.service.jobs.schedules import Timing, next_time
 from tabletrail.service.pages.diagram import lay_out
 from tabletrail.service.pages.jobs import to_job
@@ -52,7 +52,7 @@ def overview(call: Call, name: str) -> web.Response:
 
 
 @routes.route("POST", "/sites/{name}/runs")
-def recrawl(call: Call, name: str, form: Recrawl) -> web.Response:
+def recrawl(call: Call, name: str, form: RecrawlRequest) -> web.Response:
     return to_job(sites.get_site(call, name).job or sites.start_run(call, name, form))
 
 

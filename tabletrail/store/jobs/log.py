@@ -68,8 +68,8 @@ def add_job(
 
 def _enqueue(connection: Connection, job_id: int, wait: float = 0) -> None:
     [(queue_name, lock)] = connection.execute("SELECT queue, lock FROM _tabletrail.job WHERE id = %s", [job_id])
-    ticket = queue.defer(connection, job_id, queue_name, lock, wait)
-    connection.execute("UPDATE _tabletrail.job SET state = 'queued', ticket = %s WHERE id = %s", [ticket, job_id])
+    entry = queue.defer(connection, job_id, queue_name, lock, wait)
+    connection.execute("UPDATE _tabletrail.job SET state = 'queued', ticket = %s WHERE id = %s", [entry, job_id])
 
 
 def find_job(connection: Connection, job_id: int) -> Job | None:
@@ -98,12 +98,12 @@ def _select(connection: Connection, condition: str, *values: object) -> list[Job
     return [Job(*row) for row in connection.execute(query, values)]
 
 
-def claim(connection: Connection, job_id: int, ticket: int, worker: str) -> Job | None:
-    """None if the job was paused or cancelled, or given another ticket, while this one waited."""
+def claim(connection: Connection, job_id: int, entry: int, worker: str) -> Job | None:
+    """None if the job was paused or cancelled, or given another queue entry, while this one waited."""
     row = connection.execute(
         f"""UPDATE _tabletrail.job SET state = 'running', turn = turn + 1, worker = %s
         WHERE id = %s AND ticket = %s AND state IN ('queued', 'running') RETURNING {_COLUMNS}""",
-        [worker, job_id, ticket],
+        [worker, job_id, entry],
     ).fetchone()
     return Job(*row) if row else None
 
@@ -118,7 +118,7 @@ def report(connection: Connection, job: Job, progress: object) -> Wish | Literal
     return row[0] if row else "taken"
 
 
-def end_turn(
+def end_attempt(
     connection: Connection, job: Job, state: State, *, result: object = None, error: str = "", wait: float = 0
 ) -> bool:
     """False, with nothing changed, if another worker has the job. A job left `queued` runs again after `wait` s."""

@@ -1,10 +1,10 @@
-"""Procrastinate's queue, whose tables are in the catalogue. An entry, or ticket, holds only the number of a job."""
+"""Procrastinate's queue, whose tables are in the catalogue. An entry holds only the number of a job."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from procrastinate import PsycopgConnector, SyncPsycopgConnector
-from procrastinate.jobs import Job
+from procrastinate.jobs import Job as QueueEntry
 from procrastinate.manager import JobManager
 from psycopg import AsyncConnection
 
@@ -26,9 +26,9 @@ def connector(url: str) -> PsycopgConnector:
 
 
 def defer(connection: Connection, job_id: int, queue: str, lock: str | None, wait: float) -> int:
-    """Call this in a transaction, so that the ticket and its job appear together. Returns the ticket's number."""
+    """Call this in a transaction, so that the entry and its job appear together. Returns the entry's number."""
     connection.execute("SET LOCAL search_path = _tabletrail")
-    ticket = Job(
+    entry = QueueEntry(
         queue=queue,
         lock=lock,
         queueing_lock=None,
@@ -36,13 +36,13 @@ def defer(connection: Connection, job_id: int, queue: str, lock: str | None, wai
         task_kwargs={"job_id": job_id},
         scheduled_at=datetime.now(UTC) + timedelta(seconds=wait) if wait else None,
     )
-    deferred = _manager().defer_job(ticket, connection=connection)
+    deferred = _manager().defer_job(entry, connection=connection)
     assert deferred.id
     return deferred.id
 
 
 def free_stalled(connection: Connection) -> None:
-    """Puts the tickets of dead workers back in the queue, which also frees their locks. Call this in a transaction."""
+    """Puts the entries of dead workers back in the queue, which also frees their locks. Call this in a transaction."""
     connection.execute("SET LOCAL search_path = _tabletrail")
     connection.execute(
         """SELECT procrastinate_retry_job_v2(id, now(), NULL, NULL, NULL) FROM (
