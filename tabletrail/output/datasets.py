@@ -8,6 +8,18 @@ from tabletrail.extract.values.model import SqlType
 from tabletrail.output.formats import Row
 
 SQL_TYPES = {*get_args(SqlType), "text[]", "jsonb"}
+_WIDENED = {
+    "smallint": "bigint",
+    "integer": "bigint",
+    "real": "numeric",
+    "double precision": "numeric",
+    "json": "jsonb",
+}
+
+
+def exported_type(sql_type: str) -> str:
+    """Queries and users' own columns have any type. Those that lose nothing in one of ours take it; others are text."""
+    return sql_type if sql_type in SQL_TYPES else _WIDENED.get(sql_type, "text")
 
 
 class Digits(NamedTuple):

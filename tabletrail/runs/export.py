@@ -10,7 +10,7 @@ from tabletrail.output.files import WRITERS, write_folder
 from tabletrail.output.postgres import write_dump
 from tabletrail.output.report import Exported
 from tabletrail.output.sqlite import write_sqlite
-from tabletrail.store.query.describe import Snapshot, snapshot
+from tabletrail.store.query.describe import Snapshot, query_snapshot, snapshot
 
 FORMATS = ("sqlite", "sql", "xlsx", *WRITERS)
 _SUFFIXES = {f".{name}": name for name in FORMATS} | {".db": "sqlite", ".sqlite3": "sqlite", ".ndjson": "jsonl"}
@@ -23,22 +23,26 @@ def export_site(
     format: str | None = None,
     *,
     relations: Sequence[str] = (),
+    query: str | None = None,
+    title: str = "query",
     overwrite: bool = False,
 ) -> Exported:
-    """Write a site, or some of its relations, as of one moment.
+    """Write a site, some of its relations and views, or the result of a `query` under a `title`, as of one moment.
 
     SQLite, SQL and XLSX make one file. So do CSV, JSON Lines and Parquet where `path` has their suffix and there is one
     relation; otherwise `path` is a folder, with a file for each.
     """
+    if relations and query is not None:
+        raise UsageError("export either relations or a query, not both.")
     target = Path(path)
     format = choose_format(target, format)
     report = Exported(target, format)
     try:
-        with snapshot(url, name, relations) as site:
+        with snapshot(url, name, relations) if query is None else query_snapshot(url, name, query, title) as site:
             if format in WRITERS and (target.is_dir() or target.suffix.lower() not in _SUFFIXES):
                 write_folder(site.datasets, report, overwrite)
             else:
-                _write_file(site, report, overwrite)
+                write_file(site, report, overwrite)
     except OSError as error:
         raise TabletrailError(f"cannot write {target}: {error.strerror or error}.") from error
     return report
@@ -55,7 +59,7 @@ def choose_format(path: Path, given: str | None) -> str:
     raise UsageError(f"the name {path} does not tell the format. Choose one with --format: {', '.join(FORMATS)}.")
 
 
-def _write_file(site: Snapshot, report: Exported, overwrite: bool) -> None:
+def write_file(site: Snapshot, report: Exported, overwrite: bool = False) -> None:
     if report.format in WRITERS and len(site.datasets) > 1:
         names = ", ".join(dataset.name for dataset in site.datasets)
         raise UsageError(

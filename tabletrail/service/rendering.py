@@ -36,7 +36,9 @@ def stylesheet() -> Markup:
 
 def path(*parts: object, **query: object) -> str:
     given = {key: value for key, value in query.items() if value not in (None, "")}
-    return "".join(f"/{quote(str(part), safe='')}" for part in parts) + (f"?{urlencode(given)}" if given else "")
+    return "".join(f"/{quote(str(part), safe='')}" for part in parts) + (
+        f"?{urlencode(given, doseq=True)}" if given else ""
+    )
 
 
 def changed(request: web.Request, **changes: object) -> str:

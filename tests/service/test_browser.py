@@ -64,7 +64,7 @@ def test_from_a_pasted_url_to_a_join_and_a_scheduled_recrawl_s_changes(page, ser
     expect(page.locator("tbody td")).to_have_text(["486"])
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
-    assert download.value.path().read_text() == "days\n486\n"
+    assert download.value.path().read_text() == "\ufeffdays\n486\n"
 
     tab(page, "Schedule")
     page.get_by_label("At set times").check()

@@ -26,7 +26,7 @@ def test_a_large_relation_is_paged_across_windows_and_seen_afresh_after_a_run(db
 
         assert ids([], "", WINDOW - 2) == ([*range(WINDOW - 1, WINDOW + 3)], ROWS, True)
         assert ids([], "", ROWS - 1) == ([ROWS], ROWS, False)
-        assert ids(["height=1"], "", 0) == ([1, 3, 5, 7], None, True)
+        assert ids(["height=1"], "", 0) == ([1, 3, 5, 7], ROWS // 2, True)
         assert ids(["height=1"], "", ROWS // 2 - 1) == ([ROWS - 1], ROWS // 2, False)
         assert ids([], "-height", 0)[0] == [1, 3, 5, 7]
         sql(db, "UPDATE sea.tides SET height = 9 WHERE _id = 8")

@@ -87,7 +87,7 @@ def test_rows_and_size_are_limited(service):
 
 
 def test_a_download_is_whole_and_holds_no_formula(service):
-    assert service.sql("fleet", "SELECT '=1+1' AS a", format="csv").text == "a\n'=1+1\n"
+    assert service.sql("fleet", "SELECT '=1+1' AS a", format="csv").text == "\ufeffa\n'=1+1\n"
     assert "incomplete" in service.sql("fleet", "SELECT * FROM ships", format="csv", limit=5).error(400)
 
 

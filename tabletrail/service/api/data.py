@@ -1,6 +1,5 @@
 """A site's data: rows, queries, exports, and the pages behind them."""
 
-import io
 import shutil
 import tempfile
 from pathlib import Path
@@ -12,22 +11,26 @@ from msgspec import Meta, Struct, field
 
 from tabletrail.errors import UsageError
 from tabletrail.graph.requests import key_of
-from tabletrail.output import formats
-from tabletrail.runs.browse import RowPage
-from tabletrail.runs.export import export_site
+from tabletrail.output.report import Exported
+from tabletrail.runs.browse import RowPage, selection
+from tabletrail.runs.export import export_site, write_file
 from tabletrail.runs.inspect import Inspected, inspect_page
 from tabletrail.service.api.sites import Paging
 from tabletrail.service.openapi import Media
 from tabletrail.service.routing import Call, Routes, json_response
 from tabletrail.store.query import browse, console
 from tabletrail.store.query.console import Limits, Result
+from tabletrail.store.query.describe import Snapshot
 from tabletrail.store.sites import all_sites
 
 routes = Routes()
 
 LIMITS = Limits(seconds=30, rows=100_000, size=32 << 20)
-_WRITERS: dict[str, formats.Writer] = {"csv": formats.write_csv, "jsonl": formats.write_jsonl}
-_MEDIA = {"csv": "text/csv", "jsonl": "application/jsonl"}
+_MEDIA = {
+    "csv": "text/csv",
+    "jsonl": "application/jsonl",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 
 
 class RowQuery(Paging):
@@ -39,12 +42,18 @@ class SqlQuery(Struct, forbid_unknown_fields=True):
     sql: Annotated[str, Meta(max_length=100_000)]
     limit: Annotated[int, Meta(ge=1, le=LIMITS.rows)] = 1000
     seconds: Annotated[float, Meta(gt=0, le=LIMITS.seconds)] = 10
-    format: Literal["json", "csv", "jsonl"] = "json"
+    format: Literal["json", "csv", "jsonl", "xlsx"] = "json"
 
 
 class ExportQuery(Struct, forbid_unknown_fields=True):
-    format: Literal["sqlite", "sql", "csv", "jsonl", "parquet"]
+    format: Literal["sqlite", "sql", "xlsx", "csv", "jsonl", "parquet"]
     relation: list[str] = []
+    where: list[str] = []
+    sort: str = ""
+
+
+class CountQuery(Struct, forbid_unknown_fields=True):
+    where: list[str] = []
 
 
 class PageQuery(Paging):
@@ -61,17 +70,24 @@ def list_rows(call: Call, name: str, relation: str, query: RowQuery) -> RowPage:
 
     Each `where` is a column, one of `= != < <= > >= ~` (contains), and a value, as in `year>=1900`. With no value,
     `=` finds nulls and `!=` the rest. On a foreign key, `~` searches the names of the rows that it leads to.
-    `sort` is a column, after a minus to descend.
+    `10..20` is a range, and a year or a month stands for all of its days. `sort` is a column, after a minus to descend.
     """
     site = call.site(name)
     return call.browser.rows(site, call.relation(site, relation), query.where, query.sort, query.offset, query.limit)
+
+
+@routes.route("GET", "/api/sites/{name}/relations/{relation}/counts/{column}", slow=True)
+def count_values(call: Call, name: str, relation: str, column: str, query: CountQuery) -> browse.ValueCounts:
+    """Count the rows that have each of a column's commonest values."""
+    site = call.site(name)
+    return call.browser.counts(site, call.relation(site, relation), column, query.where)
 
 
 @routes.route("POST", "/api/sites/{name}/query", slow=True)
 def run_query(call: Call, name: str, body: SqlQuery) -> Annotated[web.Response, Media(tuple(_MEDIA.values()), Result)]:
     """Run one SELECT, under a login that can read only crawled data.
 
-    JSON says whether a limit cut the result short. CSV and JSON Lines cannot, so for them that is an error.
+    JSON says whether a limit cut the result short. A file cannot, so there that is an error.
     """
     result = select(call, name, body)
     if body.format == "json":
@@ -79,13 +95,12 @@ def run_query(call: Call, name: str, body: SqlQuery) -> Annotated[web.Response, 
     if result.truncated:
         raise UsageError(
             f"The result has more than {body.limit:,} rows or {LIMITS.size >> 20} MB, so the file would be incomplete. "
-            "Narrow the query, export whole relations, or use `tabletrail query`."
+            "Narrow the query, or download whole relations."
         )
-    out = io.StringIO()
-    _WRITERS[body.format](out, result.columns, result.rows)
-    return web.Response(
-        text=out.getvalue(), content_type=_MEDIA[body.format], headers=attachment(f"{name}-query.{body.format}")
-    )
+    with tempfile.TemporaryDirectory(prefix="tabletrail-") as folder:
+        path = Path(folder, f"query.{body.format}")
+        write_file(Snapshot(name, [result.dataset("query")], []), Exported(path, body.format))
+        return download(path, f"{name}-query", _MEDIA[body.format])
 
 
 def select(call: Call, name: str, query: SqlQuery) -> Result:
@@ -97,22 +112,32 @@ def select(call: Call, name: str, query: SqlQuery) -> Result:
 
 @routes.route("GET", "/api/sites/{name}/export", slow=True)
 def export(call: Call, name: str, query: ExportQuery) -> Annotated[web.Response, Media(("application/octet-stream",))]:
-    """Download a site, or some of its relations. Several CSV, JSON Lines or Parquet files come as one ZIP."""
+    """Download a site, or some of its relations and views.
+
+    One relation can be filtered and sorted as its rows are listed. Several CSV, JSON Lines or Parquet files are a ZIP.
+    """
     site = call.site(name)
-    chosen = [call.relation(site, relation).name for relation in query.relation]
-    is_one_file = len(chosen) == 1 or query.format in ("sqlite", "sql")
+    views = [view.name for view in site.published().views] if site.plan else []
+    chosen = [each if each in views else call.relation(site, each).name for each in query.relation]
+    is_one_file = len(chosen) == 1 or query.format in ("sqlite", "sql", "xlsx")
     with tempfile.TemporaryDirectory(prefix="tabletrail-") as folder:
         path = Path(folder, f"export.{query.format}" if is_one_file else "export")
-        export_site(call.url, name, path, query.format, relations=chosen)
+        if not (query.where or query.sort):
+            export_site(call.url, name, path, query.format, relations=chosen)
+        elif len(chosen) == 1:
+            rows = selection(site, call.relation(site, chosen[0]), query.where, query.sort)
+            export_site(call.url, name, path, query.format, query=rows.query(), title=chosen[0])
+        else:
+            raise UsageError("To filter or sort a download, name one relation.")
         return download(path, chosen[0] if len(chosen) == 1 else name)
 
 
-def download(path: Path, stem: str) -> web.Response:
+def download(path: Path, stem: str, media: str = "application/octet-stream") -> web.Response:
     """A folder is sent as a ZIP. The file is opened here, so it can be deleted before it is sent."""
     if path.is_dir():
         path = Path(shutil.make_archive(str(path), "zip", path))
     headers = attachment(stem + path.suffix)
-    return web.Response(body=path.open("rb"), content_type="application/octet-stream", headers=headers)
+    return web.Response(body=path.open("rb"), content_type=media, headers=headers)
 
 
 def attachment(file_name: str) -> dict[str, str]:

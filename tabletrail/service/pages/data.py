@@ -8,15 +8,16 @@ from msgspec import Struct
 
 from tabletrail.errors import DatabaseError, UsageError
 from tabletrail.output.formats import to_text
-from tabletrail.runs.browse import RowPage, column_types
+from tabletrail.runs.browse import RowPage, column_types, key_labels
 from tabletrail.schema.plan.model import Relation
 from tabletrail.service.api import data
 from tabletrail.service.failures import status_of
-from tabletrail.service.pages import cells
+from tabletrail.service.pages import cells, chart
 from tabletrail.service.pages.examples import examples
 from tabletrail.service.rendering import render
 from tabletrail.service.routing import Call, Id, Offset, Routes
 from tabletrail.store.query.browse import row_versions
+from tabletrail.store.query.filters import SIGN
 from tabletrail.store.sites import Site
 
 routes = Routes()
@@ -24,7 +25,6 @@ routes = Routes()
 PAGE_ROWS = 50
 _CHILD_ROWS, _CONSOLE_ROWS = 10, 500
 _FILTER = "f."
-_HAS_SIGN = re.compile(r"!=|[=<>~]")
 
 
 class Browsing(Struct):
@@ -34,17 +34,15 @@ class Browsing(Struct):
 
 class Typed(Struct):
     sql: str = ""
-    format: Literal["csv", "jsonl"] | None = None
+    format: Literal["csv", "jsonl", "xlsx"] | None = None
 
 
 @routes.route("GET", "/sites/{name}/relations/{relation}")
 def rows(call: Call, name: str, relation: str, query: Browsing) -> web.Response:
     site = call.site(name)
     found = call.relation(site, relation)
-    types, given = column_types(found), call.request.query
-    typed = {key.removeprefix(_FILTER): given[key].strip() for key in given if key.startswith(_FILTER)}
-    keys = {key.name for key in found.foreign_keys}
-    where = [_where(column, text, types.get(column), column in keys) for column, text in typed.items() if text]
+    types, labels = column_types(found), key_labels(site.published(), found)
+    filters, where = _filters(call, site, found)
     try:
         page, problem = call.browser.rows(site, found, where, query.sort, query.offset, PAGE_ROWS), ""
     except UsageError as error:
@@ -57,18 +55,34 @@ def rows(call: Call, name: str, relation: str, query: Browsing) -> web.Response:
         relation=found,
         page=page,
         body=cells.relation_rows(name, found, page),
-        typed=typed,
-        filtered=bool(where),
+        labels={label.key: label for label in labels},
+        filters=filters,
+        where=where,
         sort=query.sort,
         step=PAGE_ROWS,
         problem=problem,
     )
 
 
-def _where(column: str, typed: str, kind: str | None, is_key: bool) -> str:
-    """Without a sign, text is searched, as are the names that a foreign key leads to. Other values must be equal."""
-    is_search = kind in ("text", "jsonb") or (is_key and not typed.isdecimal())
-    return column + ("" if _HAS_SIGN.match(typed) else "~" if is_search else "=") + typed
+def _filters(call: Call, site: Site, relation: Relation) -> tuple[dict[str, str], list[str]]:
+    """The filters' fields that are filled in, and the same as conditions. Without a sign, text is searched."""
+    types = column_types(relation) | {label.name: label.type for label in key_labels(site.published(), relation)}
+    fields = {key: text.strip() for key, text in call.request.query.items() if key.startswith(_FILTER) and text.strip()}
+    where = []
+    for key, typed in fields.items():
+        column = key.removeprefix(_FILTER)
+        usual = "~" if types.get(column) in ("text", "text[]", "jsonb") else "="
+        where.append(column + typed if re.match(SIGN, typed) else f"{column}{usual} {typed}")
+    return fields, where
+
+
+@routes.route("GET", "/sites/{name}/relations/{relation}/counts/{column}", slow=True)
+def value_counts(call: Call, name: str, relation: str, column: str) -> web.Response:
+    site = call.site(name)
+    found = call.relation(site, relation)
+    filters, where = _filters(call, site, found)
+    counts = call.browser.counts(site, found, column, where)
+    return render(call.request, "counts.html", site=site, relation=found, column=column, counts=counts, filters=filters)
 
 
 @routes.route("GET", "/sites/{name}/relations/{relation}/{row}")
@@ -129,7 +143,8 @@ def run_sql(call: Call, name: str, form: Typed) -> web.Response:
         result = data.select(call, name, data.SqlQuery(form.sql, _CONSOLE_ROWS, data.LIMITS.seconds))
     except (UsageError, DatabaseError) as error:
         return _console(call, name, form.sql, status=status_of(error), problem=str(error))
-    return _console(call, name, form.sql, result=result, body=cells.result_rows(result.types, result.rows))
+    body = cells.result_rows(result.types, result.rows)
+    return _console(call, name, form.sql, result=result, body=body, bars=chart.bars(result))
 
 
 def _console(call: Call, name: str, sql: str, status: int = 200, **shown: object) -> web.Response:

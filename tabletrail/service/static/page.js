@@ -52,7 +52,16 @@ const KEYS = {
   j: () => moveRow(1),
   k: () => moveRow(-1),
 };
-for (const digit of "12345678") KEYS[digit] = () => find(`.tabs a:nth-child(${digit})`)?.click();
+for (const digit of "123456789") KEYS[digit] = () => find(`.tabs a:nth-child(${digit})`)?.click();
+
+// SQL that the user typed stays in the editor, as a comment below the example.
+function useExample(sql) {
+  const editor = find(".editor textarea");
+  const isExample = "isExample" in editor.dataset && editor.value === editor.defaultValue;
+  const typed = isExample ? "" : editor.value.trim();
+  editor.value = typed ? `${sql}\n\n${typed.replace(/^(?!--|$)/gm, "-- ")}` : sql;
+  editor.form.requestSubmit();
+}
 
 function closeMenus(except) {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu === except;
@@ -75,8 +84,7 @@ addEventListener("click", (event) => {
   const example = event.target.closest("[data-example]");
   if (example && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
-    find(".editor textarea").value = new URL(example.href).searchParams.get("sql");
-    find(".editor").requestSubmit();
+    useExample(new URL(example.href).searchParams.get("sql"));
   }
 });
 

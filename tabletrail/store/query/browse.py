@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from psycopg import errors
@@ -13,7 +13,7 @@ from tabletrail.schema.sql.ddl import literal, quote
 from tabletrail.store.pages.records import decompress
 from tabletrail.store.server.connection import Connection
 
-Operator = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "empty", "filled"]
+_MOST_VALUES = 200
 
 
 class Label(NamedTuple):
@@ -22,24 +22,48 @@ class Label(NamedTuple):
     key: str
     relation: str
     column: str
+    type: str
 
+    @property
+    def name(self) -> str:
+        return f"{self.key}.{self.column}"
 
-class Condition(NamedTuple):
-    column: str
-    operator: Operator
-    value: str = ""
-    label: Label | None = None
-    """For a foreign key: the column of its parent that is to be tested in its place."""
+    @property
+    def sql(self) -> str:
+        """As it is written in a `Selection`."""
+        return quote(self.key, self.column)
 
 
 class Selection(NamedTuple):
-    """Rows of one relation, in an order that ties cannot disturb."""
+    """Rows of one relation, in an order that ties cannot disturb. Its SQL calls the relation `_row`."""
 
     schema: str
     relation: str
-    conditions: tuple[Condition, ...] = ()
-    sort: str = "_id"
+    labels: tuple[Label, ...] = ()
+    conditions: tuple[str, ...] = ()
+    sort: str = ""
     descending: bool = False
+
+    @property
+    def source(self) -> str:
+        """PostgreSQL leaves out the joins that a query makes no use of."""
+        joins = (
+            f"LEFT JOIN {quote(self.schema, parent)} {quote(key)} ON {quote(key)}._id = _row.{quote(key)}"
+            for key, parent, *_ in self.labels
+        )
+        where = " AND ".join(self.conditions) or "true"
+        return f"FROM {quote(self.schema, self.relation)} _row {' '.join(joins)} WHERE {where}"
+
+    def query(self, outputs: str = "_row.*") -> str:
+        direction = "DESC" if self.descending else "ASC"
+        order = f"{self.sort} {direction} NULLS LAST, _row._id" if self.sort else f"_row._id {direction}"
+        return f"SELECT {outputs} {self.source} ORDER BY {order}"
+
+
+class ValueCounts(Struct):
+    distinct: int
+    values: list[tuple[str | None, int]]
+    """The commonest, as text, each with its number of rows."""
 
 
 class StoredPage(Struct):
@@ -59,47 +83,36 @@ def site_version(connection: Connection, name: str) -> str | None:
 
 
 def row_ids(connection: Connection, selection: Selection, offset: int, limit: int) -> list[int]:
-    conditions = " AND ".join(_condition(selection.schema, each) for each in selection.conditions) or "true"
-    direction = "DESC" if selection.descending else "ASC"
-    order = f"_id {direction}" if selection.sort == "_id" else f"{quote(selection.sort)} {direction} NULLS LAST, _id"
-    query = f"""
-        SELECT array(SELECT _id FROM {quote(selection.schema, selection.relation)} WHERE {conditions}
-        ORDER BY {order} OFFSET {offset:d} LIMIT {limit:d})"""
-    try:
-        ids: list[int] = connection.execute(query, binary=True).fetchall()[0][0]
-    except (errors.DataError, errors.UndefinedFunction) as error:
-        raise UsageError(f"A filter does not fit its column: {error.diag.message_primary}.") from None
+    query = f"SELECT array({selection.query('_row._id')} OFFSET {offset:d} LIMIT {limit:d})"
+    ids: list[int] = _filtered(connection, query)[0][0]
     return ids
 
 
-def _condition(schema: str, condition: Condition) -> str:
-    column = quote(condition.column)
-    if label := condition.label:
-        passes = _condition(schema, Condition(label.column, condition.operator, condition.value))
-        return f"{column} IN (SELECT _id FROM {quote(schema, label.relation)} WHERE {passes})"
-    match condition.operator:
-        case "empty":
-            return f"{column} IS NULL"
-        case "filled":
-            return f"{column} IS NOT NULL"
-        case "contains":
-            return f"strpos(lower({column}::text), lower({literal(condition.value)})) > 0"
-        case "!=":
-            return f"{column} IS DISTINCT FROM {literal(condition.value)}"
-    return f"{column} {condition.operator} {literal(condition.value)}"
+def row_count(connection: Connection, selection: Selection) -> int:
+    return int(_filtered(connection, f"SELECT count(*) {selection.source}")[0][0])
 
 
-def rows_by_id(
-    connection: Connection, schema: str, relation: str, columns: list[str], labels: list[Label], ids: Sequence[int]
-) -> list[Row]:
+def value_counts(connection: Connection, selection: Selection, column: str) -> ValueCounts:
+    query = f"""
+        SELECT {column}::text, count(*), count(*) OVER () {selection.source}
+        GROUP BY {column} ORDER BY 2 DESC, {column} LIMIT {_MOST_VALUES}"""
+    rows = _filtered(connection, query)
+    return ValueCounts(rows[0][2] if rows else 0, [(value, count) for value, count, _ in rows])
+
+
+def _filtered(connection: Connection, query: str) -> list[Any]:
+    try:
+        return connection.execute(query, binary=True).fetchall()
+    except (errors.DataError, errors.UndefinedFunction) as error:
+        raise UsageError(f"A filter does not fit its column: {error.diag.message_primary}.") from None
+
+
+def rows_by_id(connection: Connection, selection: Selection, columns: list[str], ids: Sequence[int]) -> list[Row]:
     """In the order of the ids: the columns, then the labels."""
-    outputs = [f"t.{quote(column)}" for column in columns] + [
-        f"(SELECT p.{quote(column)}::text FROM {quote(schema, parent)} p WHERE p._id = t.{quote(key)})"
-        for key, parent, column in labels
-    ]
+    outputs = [*(f"_row.{quote(column)}" for column in columns), *(f"{label.sql}::text" for label in selection.labels)]
     wanted = ",".join(f"{id_:d}" for id_ in ids)
-    query = f"SELECT {', '.join(outputs)} FROM {quote(schema, relation)} t WHERE _id = ANY('{{{wanted}}}')"
-    found = {row[0]: row for row in connection.execute(query).fetchall()}
+    source = selection._replace(conditions=(f"_row._id = ANY('{{{wanted}}}')",)).source
+    found = {row[0]: row for row in connection.execute(f"SELECT {', '.join(outputs)} {source}").fetchall()}
     return [found[id_] for id_ in ids if id_ in found]
 
 

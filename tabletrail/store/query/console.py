@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from decimal import Decimal
 
 import psycopg
 from msgspec import Struct
@@ -16,7 +17,8 @@ from psycopg import errors, sql
 from psycopg.conninfo import make_conninfo
 
 from tabletrail.errors import DatabaseError, UsageError
-from tabletrail.output.formats import Row
+from tabletrail.output.datasets import Column, Dataset, Digits, exported_type
+from tabletrail.output.formats import Row, distinct
 from tabletrail.store.server.adapters import load_exactly, load_for_writing, type_name
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import Site
@@ -44,6 +46,22 @@ class Result(Struct):
     truncated: bool
     """Whether a limit on rows or size cut the result short."""
     seconds: float
+
+    def dataset(self, name: str) -> Dataset:
+        """For a workbook. Times and durations were loaded as text, and stay so."""
+        columns = []
+        for place, (title, kind) in enumerate(zip(distinct(self.columns), map(exported_type, self.types), strict=True)):
+            digits = _digits([row[place] for row in self.rows if row[place] is not None]) if kind == "numeric" else None
+            columns.append(Column(title, "text" if kind in ("time", "interval") else kind, digits=digits))
+        return Dataset(name, columns, lambda: self.rows)
+
+
+def _digits(numbers: list[Decimal]) -> Digits | None:
+    if not all(number.is_finite() for number in numbers):
+        return None
+    parts = [f"{number:f}".lstrip("-0").partition(".") for number in numbers]
+    counts = [(len(whole), len(fraction), len((whole + fraction).strip("0"))) for whole, _, fraction in parts]
+    return Digits(*map(max, zip((0, 0, 0), *counts, strict=True))) if counts else Digits(0, 0, 0)
 
 
 def reader_url(connection: Connection, url: str, sites: list[Site]) -> str:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from psycopg import errors, sql
@@ -12,22 +12,22 @@ from psycopg.adapt import Loader
 
 from tabletrail.errors import BusyError, TabletrailError, UsageError
 from tabletrail.extract.values.times import Duration
-from tabletrail.output.datasets import SQL_TYPES, Column, Dataset, Digits, ForeignKey, View
-from tabletrail.output.formats import Row
+from tabletrail.output.datasets import Column, Dataset, Digits, ForeignKey, View, exported_type
+from tabletrail.output.formats import Row, distinct
 from tabletrail.schema.plan.model import OTHER_ROWS
+from tabletrail.store.query.execute import check_statement
 from tabletrail.store.server.adapters import BATCH_ROWS, load_exactly, type_name
 from tabletrail.store.server.connection import Connection, connect
 from tabletrail.store.sites import find_site
 
 _WAIT_SECONDS = 60
-# A user may add columns of any type. These lose nothing in one of ours, and all others become text.
-_WIDENED = {"smallint": "bigint", "integer": "bigint", "json": "jsonb"}
 # Python has no time 24:00 and no duration of a month. A column that holds one is exported as text.
 _BEYOND_PYTHON = {"time": "^24", "interval": "^(?!-?[0-9]+:[0-9]{2}:)"}
 
 _TABLES = """
 SELECT c.relname, c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-WHERE n.nspname = %s AND c.relkind = 'r' AND (c.relname !~ '^_' OR c.relname = %s)
+WHERE n.nspname = %s AND (c.relkind = 'r' OR c.relkind = 'v' AND c.relname = ANY(%s))
+    AND (c.relname !~ '^_' OR c.relname = %s)
 ORDER BY c.relname ~ '^_', c.relname
 """
 _COLUMNS = """
@@ -56,7 +56,7 @@ ORDER BY c.relname
 _DIGITS = """
 SELECT bool_or(scale(n) IS NULL), max(length(ltrim(trunc(n)::text, '0'))), max(scale(n)),
     max(length(btrim(replace(n::text, '.', ''), '0')))
-FROM (SELECT abs({column}) FROM {table} WHERE {column} IS NOT NULL) numbers (n)
+FROM (SELECT abs({column}::text::numeric) FROM {table} WHERE {column} IS NOT NULL) numbers (n)
 """
 
 
@@ -69,15 +69,38 @@ class Snapshot:
 
 @contextmanager
 def snapshot(url: str, name: str | None, only: Sequence[str] = ()) -> Iterator[Snapshot]:
-    """The site's relations, or `only` some. Their rows can be read until the block ends, and a crawl changes none."""
-    with connect(url) as connection:
-        site = find_site(connection, name).name
-        load_exactly(connection)
-        connection.execute(sql.SQL("SET TimeZone = UTC; SET search_path = {}").format(sql.Identifier(site)))
+    """The site's relations, or `only` some relations and views. A crawl changes none of their rows within the block."""
+    with _opened(url, name) as (connection, site):
         tables = _freeze(connection, site, only)
         datasets = [_dataset(connection, site, oid, tables) for oid in tables]
         views = [View(*row) for row in connection.execute(_VIEWS, [site, list(tables)])]
-        yield Snapshot(site, datasets, views)
+        yield Snapshot(site, datasets, [view for view in views if view.name not in only])
+
+
+@contextmanager
+def query_snapshot(url: str, name: str | None, query: str, title: str) -> Iterator[Snapshot]:
+    """The result of one SELECT, as a relation called `title`. It runs with the rights of this login."""
+    body = sql.SQL(f"({check_statement(query).strip().rstrip(';')}\n) AS query")
+    with _opened(url, name) as (connection, site):
+        try:  # A prepared statement cannot be several.
+            described = connection.execute(sql.SQL("SELECT * FROM {} LIMIT 0").format(body), prepare=True).description
+            columns = sql.SQL(", ").join(map(sql.Identifier, distinct([column.name for column in described or ()])))
+            copy = sql.SQL("CREATE TEMPORARY TABLE _result ({}) AS SELECT * FROM {}").format(columns, body)
+            connection.execute(copy, prepare=True)
+        except errors.Error as error:
+            raise UsageError(f"the query must be one SELECT that runs: {error.diag.message_primary}.") from None
+        [(oid,)] = connection.execute("SELECT 'pg_temp._result'::regclass::oid")
+        with connection.transaction():
+            yield Snapshot(site, [replace(_dataset(connection, "pg_temp", oid, {oid: "_result"}), name=title)], [])
+
+
+@contextmanager
+def _opened(url: str, name: str | None) -> Iterator[tuple[Connection, str]]:
+    with connect(url) as connection:
+        site = find_site(connection, name).name
+        load_exactly(connection)
+        connection.execute(sql.SQL("SET TimeZone = UTC; SET search_path = {}, public").format(sql.Identifier(site)))
+        yield connection, site
 
 
 def _freeze(connection: Connection, site: str, only: Sequence[str]) -> dict[int, str]:
@@ -102,7 +125,7 @@ def _freeze(connection: Connection, site: str, only: Sequence[str]) -> dict[int,
 
 
 def _tables(connection: Connection, site: str, only: Sequence[str]) -> dict[int, str]:
-    found: dict[str, int] = dict(connection.execute(_TABLES, [site, OTHER_ROWS]).fetchall())
+    found: dict[str, int] = dict(connection.execute(_TABLES, [site, list(only), OTHER_ROWS]).fetchall())
     if not found:
         raise TabletrailError(f"the site {site} has no relations yet. For its tables: tabletrail export-tables")
     if unknown := [name for name in only if name not in found]:
@@ -114,8 +137,7 @@ def _dataset(connection: Connection, site: str, oid: int, tables: dict[int, str]
     table = sql.Identifier(site, tables[oid])
     columns = {}
     for number, name, type_oid, required, comment in connection.execute(_COLUMNS, [oid]):
-        kind = type_name(connection, type_oid)
-        kind = kind if kind in SQL_TYPES else _WIDENED.get(kind, "text")
+        kind = exported_type(type_name(connection, type_oid))
         if kind in _BEYOND_PYTHON and _any_matches(connection, table, name, _BEYOND_PYTHON[kind]):
             kind = "text"
         digits = _digits(connection, table, name) if kind == "numeric" else None
@@ -158,7 +180,9 @@ class _DurationLoader(Loader):
 
 
 def _rows(connection: Connection, table: sql.Identifier, columns: list[Column], order: list[str]) -> Iterator[Row]:
-    values = (sql.SQL("t.{}::{}").format(sql.Identifier(column.name), sql.SQL(column.type)) for column in columns)
+    # A float becomes a numeric with all of its digits only by way of text.
+    casts = {column.name: "text::numeric" if column.type == "numeric" else column.type for column in columns}
+    values = (sql.SQL("t.{}::{}").format(sql.Identifier(name), sql.SQL(cast)) for name, cast in casts.items())
     select = sql.SQL("SELECT {} FROM {} t").format(sql.SQL(", ").join(values), table)
     if order:
         select += sql.SQL(" ORDER BY ") + sql.SQL(", ").join(sql.Identifier("t", name) for name in order)

@@ -53,12 +53,17 @@ def stream(url: str, statement: str, name: str | None = None) -> Iterator[Stream
             yield Stream([column.name for column in cursor.description], cursor)
 
 
-@contextmanager
-def _session(url: str, statement: str, name: str | None) -> Iterator[Connection]:
+def check_statement(statement: str) -> str:
     if not statement.strip():
         raise UsageError("the SQL is empty.")
     if re.search("[\0\ud800-\udfff]", statement):
         raise UsageError("the SQL holds a NUL or bytes that are not UTF-8.")
+    return statement
+
+
+@contextmanager
+def _session(url: str, statement: str, name: str | None) -> Iterator[Connection]:
+    check_statement(statement)
     with connect(url) as connection:
         load_exactly(connection)
         sites = [find_site(connection, name)] if name is not None else all_sites(connection)
