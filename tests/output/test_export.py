@@ -247,3 +247,17 @@ def test_a_crawled_site_keeps_its_joins_and_views(cli, db, new_db, cluster, tmp_
         dearest = "SELECT lighthouse, max(cost) FROM repairs JOIN lighthouses l ON l._id = lighthouse_id"
         assert database.execute(dearest).fetchall() == [("Old Grumble", 41900.0)]
         assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+
+
+def test_a_view_and_a_query_are_exported_like_relations(cli, db, tmp_path):
+    assert cli("demo", "--db", db).status == 0
+    [(view,), *_] = sql(db, "SELECT viewname FROM pg_views WHERE schemaname = 'demo' AND viewname !~ '^_'")
+    assert [(export_site(db, None, tmp_path / "view.sql", relations=[view]).rows[view],)] == sql(
+        db, f"SELECT count(*) FROM demo.{view}"
+    )
+    query = "SELECT cost, cost / 8.0::float AS cost, '5%' AS share FROM repairs ORDER BY 1 DESC NULLS LAST LIMIT 1; "
+    assert cli("export", tmp_path / "dearest.parquet", "--query", query, "--db", db).status == 0
+    [row] = pyarrow.parquet.read_table(tmp_path / "dearest.parquet").to_pylist()
+    assert list(row.values()) == [41900, Decimal("5237.5"), "5%"]
+    refused = cli("export", tmp_path / "none.csv", "--query", "DELETE FROM repairs RETURNING *", "--db", db)
+    assert (refused.status, sql(db, "SELECT count(*) > 0 FROM demo.repairs")) == (2, [(True,)])

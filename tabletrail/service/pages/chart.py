@@ -25,13 +25,13 @@ def bars(result: Result) -> list[Bar]:
     numbers = [Decimal(row[-1] or 0) for row in result.rows]
     if not all(number.is_finite() for number in numbers) or not any(numbers):
         return []
-    least, most = min(0, *numbers), max(0, *numbers)
-    scale = 100 / Decimal(most - least)
+    least, most = min(Decimal(), *numbers), max(Decimal(), *numbers)
+    scale = 100 / (most - least)
     return [
         Bar(
             " · ".join(map(to_text, row[:-1])),
             to_text(row[-1]),
-            float((min(number, 0) - least) * scale),
+            float((min(number, Decimal()) - least) * scale),
             float(abs(number) * scale),
         )
         for row, number in zip(result.rows, numbers, strict=True)
