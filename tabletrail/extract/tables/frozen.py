@@ -52,6 +52,9 @@ def _adjoining(earlier: list[TableElement], table: TableElement) -> Iterator[Tab
     for later, each in pairwise([table, *reversed(earlier)]):
         if each.parent is not later.parent or not adjoins(each.node, later.node):
             return
+        # Tables that lay out an old page stand in other tables, and have no <th>.
+        if table.parent and table.node.css_first("th") is None:
+            return
         if (height := _height(each)) == _height(table) and (height > _LEAST_RECORDS or _is_named(each, table)):
             yield each
 
