@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.harness import ROUNDS, seconds
 
 SYLLABLES = "an bel cor dun el fen gar hol is kel lun mar nor os pel ros sal tor".split()
-COMMAND = [sys.executable, "-m", "tabletrail", "extract", "--json"]
+COMMAND = [sys.executable, "-m", "tabletrail", "extract", "--json", "--tables-only"]
 PYTHON_API = [sys.executable, "-c", "import sys, tabletrail.runs.extract as r\nfor p in sys.argv[1:]: r.read_tables(p)"]
 PANDAS = [sys.executable, "-c", "import sys, pandas\nfor p in sys.argv[1:]: pandas.read_html(p)"]
 
@@ -76,7 +76,7 @@ def cost(command: list[str]) -> tuple[float, float]:
 
 
 def main() -> None:
-    print("| Input | `extract --json` | `read_tables` | `pandas.read_html` | CPU ratio | Wall ratio |")
+    print("| Input | `extract --tables-only` | `read_tables` | `pandas.read_html` | CPU ratio | Wall ratio |")
     print("|---|--:|--:|--:|--:|--:|")
     for name, (count, make) in WORKLOADS.items():
         with tempfile.TemporaryDirectory() as folder:
