@@ -43,10 +43,9 @@ def typed_columns(records: RecordSet, language: str, locale: str, years: Collect
 
 def _with_parts(header: str, cells: Sequence[str], name: str, hints: _Hints) -> Iterator[TypedColumn]:
     yield from (whole := list(_typed(header, cells, name, hints)))
-    for key in parts.shared_parts(cells) if whole[0].type.sql == "text" else ():
-        yield from _typed(
-            parts.part_header(header, key), parts.part_cells(key, cells), parts.part_name(name, key), hints
-        )
+    if whole[0].type.sql == "text" and (keys := parts.shared_parts(cells)):
+        for key, part_name in parts.part_names(name, keys, cells).items():
+            yield from _typed(parts.part_header(header, key), parts.part_cells(key, cells), part_name, hints)
 
 
 def column_names(records: RecordSet) -> list[str]:

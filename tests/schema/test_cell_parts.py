@@ -13,6 +13,19 @@ def test_all_pages_of_a_list_are_split_alike_and_share_the_century(build):
     site = build({"/": page("Results of 2023", first, link("/?page=2", "Next")), "/?page=2": page("Results", second)})
     [name] = site
     types = {column.name: column.sql for column in site.plan.relation(name).columns}
-    assert types == {"party": "text", "votes": "text", "votes_1": "bigint", "votes_2": "numeric", "declared": "date"}
-    assert list(map(str, site.column(name, "votes_1"))) == ["4008", "912", "7", "15", "3"]
+    assert types == {
+        "party": "text",
+        "votes": "text",
+        "votes_number": "bigint",
+        "votes_percent": "numeric",
+        "declared": "date",
+    }
+    assert list(map(str, site.column(name, "votes_number"))) == ["4008", "912", "7", "15", "3"]
     assert str(site.column(name, "declared")[-1]) == "2023-05-12"
+
+
+def test_the_site_s_other_columns_settle_a_doubtful_separator(build):
+    rows = [[f"Ort {n}", f"{n + 1},{n:03}" if n % 3 else str(900 + n), f"{n}.25", f"1{n}.5"] for n in range(12)]
+    site = build({"/": page("Wahl", listing(["Ort", "Wert", "Anteil", "Quote"], rows), language="de")})
+    [name] = site
+    assert site.column(name, "wert")[:2] == [900, 2001]

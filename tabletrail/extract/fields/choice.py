@@ -144,6 +144,12 @@ def _rank(sample: FieldSample, title: float, pages: int) -> tuple[bool, float]:
     return sample.key.place != PROSE, distance / 4 if sample.key.label and len(set(sample.texts)) > 1 else distance
 
 
+def _is_listed(found: FoundValue, page: Page) -> bool:
+    """Whether a value is the text of a record set, and too much to be of use in one cell as well."""
+    headed = (each for each in page.tables if found.label and found.label in (each.heading, each.caption))
+    return len(found.text) > PROSE_LENGTH and any(each.rows and each.rows[0][0] in found.text for each in headed)
+
+
 def _without_repeats(samples: list[FieldSample], pages: Sequence[Page]) -> list[FieldSample]:
     """Leaves out each field that repeats the title or a fact, and each unlabelled one that repeats any other value."""
     stated = [{page.heading, *page.facts.values()} for page in pages]
@@ -156,7 +162,8 @@ def _without_repeats(samples: list[FieldSample], pages: Sequence[Page]) -> list[
         values = sample.values
         is_labelled = sample.key.label and not sample.key.part
         known = stated if is_labelled else seen
-        if sum(text in known[page] for page, text in values.items()) < 0.9 * len(values):
+        is_listed = sum(_is_listed(sample.found[page], pages[page]) for page in values) > len(values) / 2
+        if not is_listed and sum(text in known[page] for page, text in values.items()) < 0.9 * len(values):
             kept.append(sample)
             for page, text in values.items():
                 seen[page].add(text)

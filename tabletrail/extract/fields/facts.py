@@ -23,6 +23,8 @@ _MOST_WRAPPERS = 3
 _LONGEST_TERM = 60
 _MOST_TERMS = 100
 """A longer list is a glossary or a reference, not the description of one thing."""
+_MOST_USES = 2
+"""A term that more of a page's definition lists have is a column of their records."""
 _MOST_FACTS = 200
 _MEASURES = re.compile(r"(?:\b|(?<=[a-z]))(?:[pP]rice|[vV]alue|latitude|longitude|elevation)$")
 
@@ -32,6 +34,8 @@ def facts(document: Document, reader: TextReader, page: Page) -> dict[str, str]:
     if not (nodes := document.tree.css(_SELECTOR)):
         return {}
     found = _definitions([node for node in nodes if node.tag == "dl"], reader)
+    listed = {header for records in page.tables if records.finder == "list" for header in records.headers}
+    found = {term: text for term, text in found.items() if term.rpartition(" / ")[2] not in listed}
     taken = {name.casefold() for name in found}
     subject = main_items(metadata.items(document, reader, nodes), document, page.heading, page.title)
     for name, values in flattened(subject).items():
@@ -60,7 +64,7 @@ def _definitions(lists: list[LexborNode], reader: TextReader) -> dict[str, str]:
             SEPARATOR.join(filter(None, map(reader.lines, details))),
         )
         for each, term, details in stated
-        if 0 < len(term) <= _LONGEST_TERM
+        if 0 < len(term) <= _LONGEST_TERM and uses[term] <= _MOST_USES
     )
     # A term with two definitions belongs to the entries of a list, and not to the page.
     times = Counter(term for term, _ in pairs)

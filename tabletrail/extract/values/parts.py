@@ -1,7 +1,7 @@
 """Finds the inner structure that the cells of a text column share, so that each part can be a typed column.
 
 A part's key is stable from page to page. It is a label with its colon (`Date:`), a place among a number of unlabelled
-pieces (`2/3`), or DATE for the one date within other words.
+pieces (`2/3`), DATE for the one date within other words, or COUNT for the number in "11 sessions".
 """
 
 import re
@@ -14,7 +14,7 @@ from tabletrail.extract.names import identifier, suffixed
 from tabletrail.extract.values.decision import decide
 from tabletrail.extract.values.evidence import Evidence
 
-DATE = "date"
+DATE, COUNT = "date", "count"
 _SAMPLE = 60
 """So many of a column's first cells show its structure."""
 
@@ -26,6 +26,15 @@ _LABEL = re.compile(r"([^\W\d_](?:[^\W\d_]|[ .'/#-]){0,30}?) ?(?::(?!//)|：)\s*
 # A label that begins a new piece within a line follows a number or a separator, so that it is clear where it starts.
 _BETWEEN_PIECES = re.compile(r"\n| [|·•] |(?:[,;]|(?<=\d)) (?=[A-Z][a-z]+(?: [A-Za-z]+){0,2}: )")
 _BRACKETED = re.compile(r"([^()]*\d[^()]*?) ?\(([^()]*\d[^()]*)\)")
+_NUMBERED = re.compile(r"(\d{1,5})(?:[:.)]| [-–]) ([^\W\d].*)")
+_COUNTED = re.compile(r"\(?(\d[\d,.]*) ([^\W\d]{3})[^\W\d]*\)?")
+_ORDINALS = ("first", "second", "third", "fourth")
+_KINDS = {
+    **dict.fromkeys(("bigint", "numeric"), "number"),
+    **dict.fromkeys(("date", "timestamp", "timestamptz"), "date"),
+    "time": "time",
+    "interval": "duration",
+}
 _DAY, _MONTH = r"\d\d?(?:st|nd|rd|th|er|\.)?", r"[^\W\d_]{3,10}\.?"
 _DATE = re.compile(
     rf"(?<![\w/.-])(?:\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?/\d\d?/\d\d|\d{{4}}[-/]\d\d?[-/]\d\d?"
@@ -34,13 +43,15 @@ _DATE = re.compile(
 )
 _YEAR = re.compile(r"\d(?:\d{3}|/\d\d)")
 _NUMBER = re.compile(r"\d+")
-_HAS_STRUCTURE = re.compile(r"[\n:：|·•]|\d(?:\D{0,8}\)|\d{3}|/\d\d?/)")
+_HAS_STRUCTURE = re.compile(r"[\n:：|·•]|^\d+(?:\.| [-–]) |\d(?:\D{0,8}\)|\d{3}|/\d\d?/)")
 _RANGE_BEFORE = re.compile(r"(?:\d(?:st|nd|rd|th|\.)? ?(?:[-–&]|to|and|bis)|before|after|until|circa|c\.) ?$")
 
 
 def shared_parts(cells: Iterable[str]) -> list[str]:
     """The keys of the parts that deserve a column, in the order in which cells have them."""
     sample = list(islice(filter(None, cells), _SAMPLE))
+    if len(sample) > 2 and _are_counts(sample):
+        return [COUNT]
     if len(sample) < 2 or not any(map(_HAS_STRUCTURE.search, sample[:_GLANCE])):
         return []
     structured = list(filter(_HAS_STRUCTURE.search, sample))
@@ -66,17 +77,44 @@ def shared_parts(cells: Iterable[str]) -> list[str]:
 
 def part_cells(key: str, cells: Sequence[str]) -> list[str]:
     """One part of each cell; empty where a cell lacks it."""
+    if key == COUNT:
+        return [found[1] if (found := _COUNTED.fullmatch(cell)) else "" for cell in cells]
     return list(map(_only_date, cells)) if key == DATE else [_pieces(cell).get(key, "") for cell in cells]
 
 
-def part_name(column: str, key: str) -> str:
-    suffix = identifier(key, "part") if key[-1] == ":" else key.partition("/")[0]
-    return suffixed(column, "value" if suffix == column else suffix)
+def part_names(column: str, keys: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
+    """A part is named by its label, or by its kind of value. Parts of one kind are named by their order."""
+    sample = list(islice(filter(None, cells), _SAMPLE))
+    kinds = {key: _kind(key, part_cells(key, sample)) for key in keys}
+    uses = Counter(kinds.values())
+    for key, kind in kinds.items():
+        if uses[kind] > 1 and key[0].isdigit():
+            kinds[key] = _ORDINALS[int(key[0]) - 1]
+    return {key: suffixed(column, "value" if kind == column else kind) for key, kind in kinds.items()}
+
+
+def _kind(key: str, cells: list[str]) -> str:
+    if not key[0].isdigit():
+        return identifier(key, "part")
+    if all(cell.endswith("%") for cell in cells if cell):
+        return "percent"
+    return _KINDS.get(_type(cells), "name")
 
 
 def part_header(header: str, key: str) -> str:
     """What a part's type is judged by. The column's own header speaks only of its first piece."""
+    if key == COUNT:
+        return key
     return key[:-1] if key[-1] == ":" else header if key.startswith("1/") or key == DATE else ""
+
+
+def _are_counts(cells: list[str]) -> bool:
+    """Whether the cells count one thing, in the singular or the plural. "12 Monkeys" and "21 Grams" do not."""
+    if not _COUNTED.fullmatch(cells[0]):
+        return False
+    found = [each for each in map(_COUNTED.fullmatch, cells) if each]
+    is_one_thing = len({each[2] for each in found}) == 1 < len({each[1] for each in found})
+    return is_one_thing and 5 * len(found) >= 4 * len(cells) and _type(cells) == "text" and found[0][2].islower()
 
 
 @lru_cache(maxsize=1024)  # A cell is asked for each of its parts in turn.
@@ -94,7 +132,7 @@ def _pieces(cell: str) -> dict[str, str]:
         elif waiting:
             labelled[waiting], waiting = labelled[waiting] + piece, ""
         else:
-            plain += match.groups() if (match := _BRACKETED.fullmatch(piece)) else [piece]
+            plain += match.groups() if (match := _BRACKETED.fullmatch(piece) or _NUMBERED.fullmatch(piece)) else [piece]
     if len(plain) > _MOST_PIECES or len(plain) + len(labelled) == 1:
         return labelled
     return {f"{place}/{len(plain)}": piece for place, piece in enumerate(plain, 1)} | labelled

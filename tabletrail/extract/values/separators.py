@@ -1,5 +1,8 @@
 """Chooses a column's decimal sign: from its values, then the language, then its header."""
 
+from collections import Counter
+from collections.abc import Iterable
+
 from tabletrail.extract.values import headers, locales
 from tabletrail.extract.values.model import Context, Forms, having, only_under
 
@@ -11,6 +14,8 @@ _SETTLE = "set a locale, such as en or de, to settle it"
 _SLIPS = 9
 # Of decimals with three places and no padding, one in ten is shorter. So 12,34 is a slip only among far more 1,234.
 _SLIPS_AMONG_TRIPLES = 50
+_PROOF = 10
+"""So many cells of a column show its decimal sign beyond a slip."""
 
 Choice = tuple[str | None, str]
 """The decimal sign (ANY if it makes no difference, None if it is in doubt), and why."""
@@ -24,6 +29,21 @@ def choose(numbers: Forms, context: Context) -> Choice:
     if sure["."] or sure[","]:
         return _by_values("." if sure["."] else ",", numbers, either, context)
     return _by_context(numbers, either, context) if either else (context.habit(_OTHER), "")
+
+
+def proven_sign(columns: Iterable[tuple[str, Forms]]) -> str:
+    """The decimal sign that the values of a site's columns prove, if several do and all agree. Each has its header.
+
+    Coordinates prove nothing, since programs write them with a point on sites that use a comma.
+    """
+    proofs = Counter(
+        sign
+        for header, forms in columns
+        for sign in _OTHER
+        if not headers.names_coordinate(header)
+        and sum(count for form, count in only_under(forms, sign).items() if form.kind == "number") >= _PROOF
+    )
+    return next(iter(proofs)) if len(proofs) == 1 and proofs.total() > 1 else ""
 
 
 def language_separators(context: Context) -> tuple[str, str]:

@@ -21,9 +21,10 @@ def column_names(shape: Shape) -> dict[str, str]:
     for key, header in shape.headers.items():
         if not words(header) and (is_unnamed(key) or names[key] == "unnamed"):
             names[key] = _by_content([cell for cell in examples[key] if cell], is_link=key in shape.link_keys)
-    for name, count in Counter(names.values()).items():
+    plain = dict(names)
+    for name, count in Counter(plain.values()).items():
         if count > 1:
-            names |= _told_apart([key for key in names if names[key] == name], names, shape)
+            names |= _told_apart([key for key in plain if plain[key] == name], plain, shape)
     return names
 
 

@@ -119,7 +119,9 @@ class _Fit:
             {held for page in islice(self._linked(cluster), SAMPLE) for held in self._contents.get(page, ())}
             for cluster in (new, old)
         )
-        return bool(ours and theirs) and ours.isdisjoint(theirs)
+        # Lists of bare links look alike whatever they list, so they need no more than that to be apart.
+        are_indexes = bool(new.form.selector) and len(new.form.keys) <= 2 and new.templates.isdisjoint(old.templates)
+        return (bool(ours and theirs) or are_indexes) and ours.isdisjoint(theirs)
 
     def _is_above(self, upper: _Cluster, lower: _Cluster) -> bool:
         """Whether `lower` breaks down the rows of `upper`, as classes do packages. A sum over both counts twice.

@@ -147,6 +147,8 @@ class _Builder:
             and target.page
             and (with_start_pages or target.page.depth or target.fragment)
         }
+        if shape is None and len(kind.targets) == 1 and not any(page.page.depth > 1 for page in parts):
+            return  # One page that the start page leads to is a part of the site, and no thing among others.
         shape = shape or Shape("pages", {}, frozenset(kind.marks)).with_parts(parts)
         if shape.rows:
             self._kinds.setdefault(shape, kind)

@@ -1,5 +1,6 @@
 """Finds the columns that say nothing: buttons, and titles or facts that only repeat the row."""
 
+from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.graph.url_patterns import NUMBER
 from tabletrail.schema.discover.drafts import Draft
 from tabletrail.schema.discover.forms import is_unnamed
@@ -61,4 +62,6 @@ def _rest(title: str, cells: list[str]) -> str:
     if title in cells or f" {title} " in f" {cells[0]} ":
         return ""
     inside = max((text for text in cells if text and text in title), key=len, default="")
+    if kind_of(inside) == "date":  # The cell's wording is lost when it is typed.
+        return title
     return NUMBER.sub("", title.replace(inside, ""))

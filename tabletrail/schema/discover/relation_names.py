@@ -1,9 +1,11 @@
 """Names each relation for what its rows are, from captions, headings, link columns, URLs and markup."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
+from operator import attrgetter
 
 from tabletrail.base.wording import singular
 from tabletrail.graph import url_patterns
@@ -104,14 +106,18 @@ def _labels(shape: Shape, descriptions: Descriptions) -> list[list[str]]:
     parts = [part for part in shape.rows if part.position is not None and part.page.first is part.page]
     if not shape.first.page.depth:
         parts = [part for part in parts if not part.page.depth]
-    if len(shape.pages) > 1:  # Each page has one voice, however many tables it holds.
-        parts = list({part.page: part for part in reversed(parts)}.values())[::-1]
+    by_page = defaultdict(list)
+    for part in parts:
+        by_page[part.page].append(part)
     phrases = []
-    for texts in ([part.caption for part in parts[:SAMPLE]], [part.heading for part in parts[:SAMPLE]]):
-        titles = (f"{descriptions[part.page].title} {part.page.page.heading}" for part in parts)
-        phrases.append(
-            shared_phrase(["" if text in title else text for text, title in zip(texts, titles, strict=False)])
-        )
+    for label in (attrgetter("caption"), attrgetter("heading")):
+        texts: list[str] = []
+        for page, own in islice(by_page.items(), SAMPLE):
+            title = f"{descriptions[page].title} {page.page.heading}"
+            found = ["" if label(part) in title else label(part) for part in own]
+            # Each page has one voice, however many tables it holds.
+            texts += found if len(by_page) == 1 or len(found) == 1 else [" ".join(shared_phrase(found))]
+        phrases.append(shared_phrase(texts))
     return phrases
 
 
@@ -136,7 +142,7 @@ class _Clues:
         if ID_SUFFIX.search(header) and not PERSONAL.match(header):
             return ID_SUFFIX.sub("", header)
         # "Calendar of meetings" lists meetings, if that is what its links lead to.
-        name = self._folder if self._folder in given.split("_") else given.rstrip("_")
+        name = self._folder if self._folder and self._folder in given.split("_") else given.rstrip("_")
         return singular(name) if self._is_english else name
 
     def choices(self, owner: str, above: tuple[Shape, ParentRows] | None) -> list[str]:
@@ -165,7 +171,11 @@ class _Clues:
         else:
             brief = [name for name in titles if name.count("_") < 2]
             second = [folder, markup, subject, *brief] if self._is_english else [folder, *brief, markup, subject]
-            last = [*long, *titles, _first_headers(shape, 2), url_patterns.last_word(shape.first.page.url)]
+            # A list's headers are made up, and so say less than its page's address.
+            vague = [_first_headers(shape, 2), url_patterns.last_word(shape.first.page.url)]
+            whole = [f"all_{name}" for name in (*sure, folder) if name and self._is_english]
+            last = [*whole, *long, *titles, *(reversed(vague) if shape.form.finder == "list" else vague)]
+            last = list(map(telling, last))
         best = next(filter(None, [*first, *second, *last]), "")
         headers = (words(header, 2) for key, header in shape.headers.items() if not is_unnamed(key))
         return [*first, *second, *last, *(f"{best}_{header}" for header in headers)]

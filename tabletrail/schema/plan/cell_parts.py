@@ -22,7 +22,8 @@ class PartFinder:
         if source not in self._parts and source in self._fields and any(cells):
             keys = [part.key for part in self._published if part.of == source]
             keys += [] if self._frozen else parts.shared_parts(cells)
-            self._parts[source] = [_part(self._fields[source], key) for key in dict.fromkeys(keys)]
+            whole = self._fields[source]
+            self._parts[source] = [_part(whole, *each) for each in parts.part_names(whole.name, keys, cells).items()]
         for part in self._parts.get(source, ()):
             yield part.source, parts.part_cells(part.source.key, cells)
 
@@ -31,10 +32,10 @@ class PartFinder:
         return [each for field in fields for each in (field, *self._parts.get(field.source, ()))]
 
 
-def _part(whole: Field, key: str) -> Field:
+def _part(whole: Field, key: str, name: str) -> Field:
     return Field(
         ColumnSource("part", key, of=whole.source),
-        parts.part_name(whole.name, key),
+        name,
         lambda rows, cells: parts.part_cells(key, whole.read(rows, cells)),
         header=parts.part_header(whole.header, key),
         note=f"A part of each cell of {whole.name}.",

@@ -1,6 +1,6 @@
 """Types and names a relation's columns, changing what is already published as little as possible."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
@@ -37,6 +37,8 @@ class ColumnPlanner:
     """The published name of each relation, and the name that it is to have, by its given name."""
     years: set[int] = field(default_factory=set)
     """Those that the relation's pages show in full."""
+    decimal_sign: str = ""
+    """The one that the site's other columns prove. It settles a column whose own values leave a doubt."""
     types: dict[ColumnSource, ColumnType] = field(default_factory=dict)
     blocked: list[str] = field(default_factory=list)
     """A note for each pinned column that would have changed."""
@@ -104,13 +106,17 @@ class ColumnPlanner:
         old = self._old.get(column.source)
 
         def decided(wanted: SqlType | None) -> ColumnType:
+            alone = with_habits(wanted, old.habits if old else ())
+            return with_habits(wanted, [self.decimal_sign]) if alone.ambiguous and self.decimal_sign else alone
+
+        def with_habits(wanted: SqlType | None, habits: Sequence[str]) -> ColumnType:
             return decide(
                 evidence,
                 header=column.header,
                 language=self.language,
                 locale=choice.locale or self.locale,
                 wanted=wanted,
-                habits=old.habits if old else (),
+                habits=habits,
                 years=self.years,
             )
 

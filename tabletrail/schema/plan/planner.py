@@ -11,6 +11,7 @@ from tabletrail import __version__
 from tabletrail.config.settings import RelationChoice, Settings
 from tabletrail.extract.names import unique
 from tabletrail.extract.values import ColumnType, Evidence
+from tabletrail.extract.values.separators import proven_sign
 from tabletrail.graph.source import Source
 from tabletrail.schema.discover.corrections import is_split_off
 from tabletrail.schema.discover.drafts import Draft, SiteLayout
@@ -50,6 +51,8 @@ class Planned:
     relations: dict[Draft, Relation] = field(default_factory=dict)
     types: dict[Draft, dict[ColumnSource, ColumnType]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    decimal_sign: str = ""
+    """The one that the site's values prove, if they do."""
 
     @property
     def has_old_readings(self) -> bool:
@@ -77,6 +80,9 @@ def plan_site(source: Source, settings: Settings, existing: Existing) -> Planned
     layout = dataclasses.replace(layout, drafts=list(surveys))
     plan = Plan([], program=__version__, corrected=list(layout.corrected))
     planned = Planned(plan, layout, published, names, notes=notes)
+    planned.decimal_sign = proven_sign(
+        (source.key, each.forms) for evidence, _ in surveys.values() for source, each in evidence.items()
+    )
     for draft, (evidence, finder) in surveys.items():
         _plan_relation(planned, draft, evidence, finder, settings, existing)
     plan.relations = _with_vanished(list(planned.relations.values()), published, left_out)
@@ -181,7 +187,9 @@ def _plan_relation(
     languages = languages_of(draft)
     language = languages[0] if len(languages) == 1 else ""
     years = {year for part in shape.rows for year in part.page.page.years}
-    planner = ColumnPlanner(published, choice.columns, language, settings.locale, pinned, planned.names, years)
+    planner = ColumnPlanner(
+        published, choice.columns, language, settings.locale, pinned, planned.names, years, planned.decimal_sign
+    )
     for wanted in draft.fields:
         planner.add(wanted, evidence.get(wanted.source))
     columns = planner.columns()

@@ -13,8 +13,8 @@ def parts(*cells):
 @pytest.mark.parametrize("form", ["{}\n{}", "{} ({})", "{} | {}"])
 def test_pieces_are_columns(form):
     assert parts(form.format("4,008", "45.56%"), form.format("912", "10.1%")) == {
-        "c_1": ("bigint", "4008", "912"),
-        "c_2": ("numeric", "45.56", "10.1"),
+        "c_number": ("bigint", "4008", "912"),
+        "c_percent": ("numeric", "45.56", "10.1"),
     }
 
 
@@ -47,3 +47,17 @@ def test_the_one_date_among_other_words_is_a_column():
 )
 def test_other_cells_stay_whole(cells):
     assert parts(*cells) == {}
+
+
+@pytest.mark.parametrize(
+    ("cells", "parts"),
+    [
+        (["11 sessions", "1 session", "23 sessions"], {"c_count": ["11", "1", "23"]}),
+        (["8: Cape", "9: Bay", "22: Ness"], {"c_number": ["8", "9", "22"], "c_name": ["Cape", "Bay", "Ness"]}),
+        (["1\n2", "3\n4", "5\n6"], {"c_first": ["1", "3", "5"], "c_second": ["2", "4", "6"]}),
+        (["12 Monkeys", "21 Grams", "300 Spartans"], {}),
+    ],
+)
+def test_counts_and_numbered_names(cells, parts):
+    _, *found = typed_columns(RecordSet(0, "horizontal", ["c"], [[cell] for cell in cells]), "en", "")
+    assert {column.name: list(column.values) for column in found} == parts
