@@ -26,6 +26,14 @@ def test_a_site_file_names_a_list_and_its_fields(serve, db):
     assert (ships.column("ship"), ships.column("imo")) == (SHIPS[:3], [900, 901, 902])
 
 
+def test_an_author_of_every_record_is_kept_and_a_button_is_not(serve, db):
+    extra = '<a class="author" href="/ann">Ann Lee</a><p><a href="/tickets/{}">Book</a></p></div>'
+    site = serve({"/": "".join(cards([n]).replace("</div>", extra.format(n)) for n in range(5)), "*": ""})
+    [ships] = crawled(site, db)
+    assert ships.column("author") == ["Ann Lee"] * 5
+    assert "book" not in ships.columns
+
+
 def test_a_site_file_turns_the_finder_off(serve, db):
     table = listing(["Port", "Berths"], [[port, 10 + n] for n, port in enumerate(PORTS[:3])])
     site = serve({"/": f"<h1>Fleet</h1>{cards(range(7))}{table}"})

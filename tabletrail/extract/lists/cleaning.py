@@ -9,6 +9,7 @@ from tabletrail.extract.lists.words import class_words
 
 _MOST_COLUMNS = 100
 _RARE = 0.3
+_OFFSET = re.compile(r":\d\d(?:\.\d+)? ?[-+](?!00)\d\d")
 _NUMBERS = re.compile(r"\d+")
 _ACTIONS = frozenset(
     "abuse basket bookmark cart compare expand expander fav favorite favourite flag follow like print reply share "
@@ -91,6 +92,9 @@ def _with_dates_once(columns: list[ListColumn]) -> list[ListColumn]:
 
 
 def _states_the_same(text: str, date: str) -> bool:
+    """A moment is stored in UTC, where its day may not be the one that the page shows."""
+    if _OFFSET.search(date):
+        return False
     stated = {int(digits[:9]) for digits in _NUMBERS.findall(date)}
     stated |= {number % 12 or 12 for number in stated if number < 24}
     return date_in(text) != "" and all(int(digits[:9]) in stated for digits in _NUMBERS.findall(text))

@@ -4,6 +4,7 @@ from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.graph.url_patterns import NUMBER
 from tabletrail.schema.discover.drafts import Draft
 from tabletrail.schema.discover.forms import is_unnamed
+from tabletrail.schema.discover.shapes import Shape
 from tabletrail.schema.plan.sources import ColumnSource, cell
 
 TITLES_SAMPLED = 200
@@ -22,7 +23,7 @@ class RedundancyFinder:
         self._twins = {source: set(cells) for source in sources if source.role == "fact"}
         """The cells that each fact has so far been equal to."""
         unlabelled = [key for key in shape.headers if is_unnamed(key) or shape.form.finder == "list"]
-        self._buttons = {cell(key) for key in unlabelled if key in shape.link_keys and shape.size >= LEAST_BUTTONS}
+        self._buttons = {cell(key) for key in unlabelled if shape.size >= LEAST_BUTTONS and _links_vary(shape, key)}
         self._texts: dict[ColumnSource, set[str]] = {cell(key): set() for key in unlabelled if cell(key) in cells}
         """The first few texts of each column that the site gives no header."""
         self._titles: set[ColumnSource] | None = None
@@ -42,6 +43,13 @@ class RedundancyFinder:
         facts = {fact for fact, twins in self._twins.items() if twins}
         blank = {source for source, texts in self._texts.items() if len(texts) <= (source in self._buttons)}
         return (facts | blank | (self._titles or set())) - self._published
+
+
+def _links_vary(shape: Shape, key: str) -> bool:
+    """The same words on links to one page are a value, such as an author, and no button."""
+    targets = (links for _, links in shape.links(key)) if key in shape.link_keys else iter(())
+    first = next(targets, None)
+    return any(links != first for links in targets)
 
 
 def _redundant_titles(columns: Columns) -> set[ColumnSource]:

@@ -182,6 +182,8 @@ def test_a_link_around_a_card_or_its_picture_goes_to_the_title(template):
 def test_a_datetime_attribute_is_preferred_and_other_wording_is_kept():
     exact = records(cards('<time datetime="2024-05-0{n}">May {n}, 2024</time>'))
     vague = records(cards('<time datetime="2024-05-0{n}">{n} days ago</time>'))
+    local = records(cards('<time datetime="2024-05-0{n}T03:00:00+09:00">May {n}, 2024</time>'))
+    assert local[0]["date text"] == "May 1, 2024"
     assert exact[0] == {"title": SHIPS[0], "date": "2024-05-01"}
     assert vague[0] == {"title": SHIPS[0], "date": "2024-05-01", "date text": "1 days ago"}
 
