@@ -110,14 +110,19 @@ def _pair_namesakes(olds: list[RowDigest], news: list[RowDigest]) -> Pairs:
 
 
 def _have_shifted(by_label: Pairs, old: Sequence[RowDigest], new: Sequence[RowDigest]) -> bool:
-    """Whether some row has taken over the key of another, or has had its own taken over."""
+    """Whether rows have taken over each other's keys. One such row among many that changed otherwise is chance."""
     old_holders, new_holders = {row.key: row for row in old}, {row.key: row for row in new}
-    for was, now in by_label.items():
-        for rival in ((was, new_holders.get(was.key)), (now, old_holders.get(now.key))):
-            row, holder = rival
-            if holder and holder.label != row.label and likeness(was, now) >= likeness(row, holder):
-                return True
-    return False
+
+    def is_displaced(was: RowDigest, now: RowDigest) -> bool:
+        rivals = (was, new_holders.get(was.key)), (now, old_holders.get(now.key))
+        return any(
+            holder and holder.label != row.label and likeness(was, now) >= likeness(row, holder)
+            for row, holder in rivals
+        )
+
+    displaced = sum(is_displaced(was, now) for was, now in by_label.items())
+    relabelled = sum(row.key in new_holders and new_holders[row.key].label != row.label for row in old)
+    return displaced > 0 and 3 * displaced >= relabelled
 
 
 def _could_be(was: RowDigest, now: RowDigest) -> bool:

@@ -99,7 +99,7 @@ def _publish(connection: Connection, site: Site, planned: Planned, removals: Rem
     holds = hold(connection, site, stages, removals)
     broken = _drop_broken_keys(connection, schema, plan, stages)
     publication = Publication(
-        now, schema_changes=migration.notes + moves, notes=holds.notes + broken, held=holds.reasons
+        now, schema_changes=migration.notes, notes=moves + holds.notes + broken, held=holds.reasons
     )
 
     connection.execute("CREATE TEMP TABLE _differences (_id bigint, kind text) ON COMMIT DROP")

@@ -12,19 +12,19 @@ _ALIKE = 0.5
 
 
 def follow_moves(connection: Connection, schema: str, stages: list[Stage]) -> list[str]:
-    """Marks such rows as moved, and says so. In a new relation they keep their `_id` and get a copy of their past."""
+    """Marks such rows as moved, and says so. One whose `_id` is free there keeps it, with a copy of its history."""
     notes = []
     sources = [staged for staged in stages if staged.missing]
     for target in (staged for staged in stages if staged.fresh and sources):
         for source in (source for source in sources if source is not target):
-            if moves := _moves(connection, schema, source, target):
-                source.moved |= moves.keys()
-                note = f"Moved {counted(len(moves), 'row')} from {source.relation.name} to {target.relation.name}"
-                if not target.known:
-                    _carry_over(connection, schema, source, target, moves)
-                    notes.append(f"{note}, with the same _ids and their history.")
-                else:
-                    notes.append(f"{note}. Their earlier _ids and history stay with {source.relation.name}.")
+            moves = _moves(connection, schema, source, target)
+            source.moved |= moves.keys()
+            route = f"from {source.relation.name} to {target.relation.name}"
+            if carried := {id: key for id, key in moves.items() if id > target.known}:
+                _carry_over(connection, schema, source, target, carried)
+                notes.append(f"Moved {counted(len(carried), 'row')} {route}, with the same _ids and their history.")
+            if others := len(moves) - len(carried):
+                notes.append(f"Moved {counted(others, 'row')} {route}, with new _ids, since theirs are taken there.")
     return notes
 
 

@@ -46,6 +46,8 @@ def _note_known(connection: Connection, schema: str, staged: Stage) -> int:
 def assign_ids(connection: Connection, schema: str, staged: Stage) -> None:
     """By the keys in `_origins`."""
     mine, known = literal(staged.relation.name), staged.known
+    if staged.relation.name in staged.renumbered:
+        connection.execute(f"DELETE FROM _ids WHERE relation = {mine}")
     [(differs, staged.fresh)] = connection.execute(f"""
         WITH matched (number, id) AS (
             SELECT s._number,
