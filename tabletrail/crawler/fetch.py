@@ -1,11 +1,11 @@
 """Fetching given pages with a crawl's manners and guards, and with no database."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 
-import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.download.client import LIMITS, Downloads, page_url
@@ -35,43 +35,37 @@ def fetch(urls: Sequence[str], settings: Settings, *, allow_private: bool = True
     Credentials and the address guard go by `settings.start`, or by the URLs themselves if that is empty.
     """
     start = settings.start or [url for url in urls if absolute("", url)]
-    with closing(_Fetching(msgspec.structs.replace(settings, start=start), allow_private=allow_private)) as session:
-        yield from session.fetch(urls)
+    inbox, replies = Inbox(), defaultdict[str, deque[Reply]](deque)
+    downloads = Downloads(
+        replace(settings, start=start),
+        inbox,
+        lambda reply: replies[reply.url].append(reply),
+        allow_private=allow_private,
+    )
 
-
-class _Fetching:
-    def __init__(self, settings: Settings, *, allow_private: bool) -> None:
-        self._inbox, self._routes = Inbox(), settings.render
-        self._replies: dict[str, deque[Reply]] = {}
-        self._downloads = Downloads(settings, self._inbox, self._answered, allow_private=allow_private)
-
-    def fetch(self, urls: Sequence[str]) -> Iterator[Fetched]:
-        """One result for each URL, in order."""
-        waiting, under_way = deque(_unfetched(url, self._routes) for url in urls), deque[tuple[Fetched, int]]()
-        while waiting or under_way:
-            while waiting and len(under_way) < self._downloads.window:
-                under_way.append((page := waiting.popleft(), 0))
-                self._downloads.order([] if page.error else [PageRequest(page.url)])
-            page, redirects = under_way.popleft()
-            while not page.error and not self._replies.get(page.url):
-                self._inbox.wait(1)
-            if not page.error:
-                reply = self._replies[page.url].popleft()
-                if reply.redirect and redirects < LIMITS.redirects:
-                    page.url = key_of(reply.redirect, routes=self._routes)
-                    self._downloads.order([PageRequest(page.url)])
-                    under_way.appendleft((page, redirects + 1))
-                    continue
+    def complete(page: Fetched) -> None:
+        for redirects in range(LIMITS.redirects + 1):
+            if redirects:
+                downloads.order([PageRequest(page.url)])
+            while not replies[page.url]:
+                inbox.wait(1)
+            reply = replies[page.url].popleft()
+            if not reply.redirect:
                 page.status, page.content_type, page.body = reply.status, reply.content_type, reply.body
-                page.notice = reply.notice
-                page.error = "redirects in a loop" if reply.redirect else reply.reason
+                page.error, page.notice = reply.reason, reply.notice
+                return
+            page.url = key_of(reply.redirect, routes=settings.render)
+        page.error = "redirects in a loop"
+
+    waiting, under_way = deque(_unfetched(url, settings.render) for url in urls), deque[Fetched]()
+    with closing(downloads):
+        while waiting or under_way:
+            while waiting and len(under_way) < downloads.window:
+                under_way.append(page := waiting.popleft())
+                downloads.order([] if page.error else [PageRequest(page.url)])
+            if not (page := under_way.popleft()).error:
+                complete(page)
             yield page
-
-    def close(self) -> None:
-        self._downloads.close()
-
-    def _answered(self, reply: Reply) -> None:
-        self._replies.setdefault(reply.url, deque()).append(reply)
 
 
 def _unfetched(source: str, routes: bool) -> Fetched:

@@ -17,7 +17,7 @@ from tabletrail.extract.data.json_text import parse_json
 from tabletrail.extract.html.document import parse
 from tabletrail.extract.urls import absolute, without_fragment
 from tabletrail.graph.forms import paging
-from tabletrail.graph.forms.controls import PageControls
+from tabletrail.graph.forms.controls import PageControls, label_of
 from tabletrail.graph.forms.fields import ancestors, attribute, shown_text, text_of
 from tabletrail.graph.forms.fragments import record_kind
 from tabletrail.graph.pagers.api import api_page
@@ -26,8 +26,6 @@ from tabletrail.graph.pagers.labels import PAGE_WORDS
 _NUMBER_OF_CONTROL = "data-tabletrail"
 _MARK = "\ue000"
 _PAGE_PHRASE = re.compile(rf"\W*\b(?:{PAGE_WORDS})\W*\d.*|\(.*\)", re.IGNORECASE)
-_STILL_MORE = '<button class="load-more"></button>'
-"""Tells whoever reads the page that its list goes on."""
 
 _Place = tuple[str, ...]
 
@@ -69,7 +67,7 @@ class WholeList:
             return _without_numbers(html)  # A form that posts the page back is followed without the browser.
         number, first_data = 1, tab.fetched_data
         while tab.actions < self._limits.actions and size < self._limits.page_bytes // 2 and not tab.failure:
-            control = paging.control_to_press(view.controls, number)
+            control, refusals = paging.control_to_press(view.controls, number), len(tab.refusals)
             if following := await self._scrolled(view):
                 self._keep_gone(view, following, overlaps=True)
             elif control and (following := await self._pressed(view, control)):
@@ -78,9 +76,11 @@ class WholeList:
             else:
                 if self._is_start and self._place is None:
                     tab.source = _longer_source(first_data, view)
-                return self._finished(view)
+                # A "Next" that does nothing may be at the end, but a page with a number is known to exist.
+                is_blocked = len(tab.refusals) > refusals or (control is not None and label_of(control).isdecimal())
+                return self._finished(view, goes_on=is_blocked and not tab.leaves_for)
             view, size = following, len(following.html) + sum(map(len, self._gone))
-        return self._finished(view) + _STILL_MORE
+        return self._finished(view, goes_on=True)
 
     async def _scrolled(self, view: _View) -> _View | None:
         if not await self._tab.scroll():
@@ -103,7 +103,7 @@ class WholeList:
         if (html := await self._tab.snapshot()) == before.html:
             return None
         view = _View(html, before.controls.document.url)
-        place = self._place or _changed_place(before, view)
+        place = self._place if self._gone else _changed_place(before, view)
         if place is None or view.heading != before.heading:
             return None
         self._seen.update(before.texts(place))
@@ -123,18 +123,17 @@ class WholeList:
             if kept[text] < 0:
                 self._gone.append(node.html or "")
 
-    def _finished(self, view: _View) -> str:
-        """With the earlier records put back, and the pager switched off, since there is nothing left to follow."""
+    def _finished(self, view: _View, *, goes_on: bool) -> str:
+        """With the earlier records put back. Its controls tell whoever reads it whether the list goes on."""
         tab, tree = self._tab, view.controls.document.tree
-        if tab.leaves_for:  # The control opens another address.
-            address, tab.leaves_for = tab.leaves_for, ""
-            after = f'<a rel="next" href="{escape(address)}"></a>'
-        else:
-            after = ""
-        paging.switch_off(view.controls)
-        if self._gone and self._place:
+        if not goes_on:
+            paging.switch_off(view.controls)
+        if self._place:
             view.runs[self._place][0].insert_before(_MARK)
-        return _without_numbers((tree.html or "").replace(_MARK, "".join(self._gone), 1)) + after
+        before = '<button class="load-more"></button>' if goes_on else ""
+        after = f'<a rel="next" href="{escape(tab.leaves_for)}"></a>' if tab.leaves_for else ""
+        tab.leaves_for = ""  # A control that opens another address is a pager's link, and no redirect.
+        return _without_numbers((tree.html or "").replace(_MARK, before + "".join(self._gone), 1)) + after
 
 
 def _changed_place(before: _View, view: _View) -> _Place | None:
@@ -142,8 +141,10 @@ def _changed_place(before: _View, view: _View) -> _Place | None:
     gains: dict[_Place, int] = {}
     for place in view.runs:
         if len(old := before.texts(place)) > 1 and len(set(old)) > 1:
-            known = set(old)
-            gains[place] = sum(len(text) for text in view.texts(place) if text not in known)
+            known, now = set(old), view.texts(place)
+            new = [text for text in now if text not in known]
+            if len(new) > 1 or len(now) != len(old):  # One text that changes in its place is a clock or a slider.
+                gains[place] = sum(map(len, new))
     best = max(gains.values(), default=0)
     likely = [place for place, gain in gains.items() if gain and gain >= best * 0.6]
     # A wrapper of the list and a sidebar repeat too, but not as often as the records inside do.

@@ -13,7 +13,7 @@ from tabletrail.graph.forms.searching import DropDown
 from tabletrail.graph.links.address import address
 from tabletrail.graph.requests import is_form_key, selection_of
 
-UNFOLLOWED_PAGER = "a list goes on through a script or a form that cannot be followed without --render"
+UNFOLLOWED_PAGER = "a list goes on through a script or a form that cannot be followed; most need --render"
 UNSENT_PAGER = "a list goes on through a form that has {}, and such a form is never sent"
 EMPTY_SEARCH = "a blank search shows no rows; give the form's values under [form] in a site file"
 UNSENT_FORM = "a form was not sent, as nothing shows that it only searches; describe it under [form] in a site file"

@@ -106,7 +106,7 @@ def onward_controls(controls: PageControls, number: int) -> Iterator[LexborNode]
         return
     for node in _candidates(controls.scripted, number):
         label = label_of(node)
-        is_plain = labels.step(label) == "next" or (
+        is_plain = labels.step(label) in ("next", "number") or (
             words.says(words.LOAD, label) and words.says(words.LOAD_MORE, label)
         )
         if (
