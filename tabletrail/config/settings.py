@@ -97,10 +97,17 @@ class RelationChoice(Section):
     """Fields of `more` that get columns."""
 
 
-class TaggerChoice(Section):
-    column: str
-    """The header of the link column whose pages it reads."""
+class TaggerChoice(Section, kw_only=True):
+    """A tagger, and the pages that it reads: those behind a link column, or those whose URL matches a pattern."""
+
+    column: str = ""
+    pattern: str = ""
     model: str
+
+    @property
+    def key(self) -> str:
+        """What a page's tags are stored under."""
+        return self.column or f"pattern {self.pattern}"
 
 
 class Finders(Section):
@@ -128,6 +135,8 @@ class Settings(Section):
     """How numbers and dates are written, where the pages' own language is missing or wrong."""
     freeze: bool = False
     render: bool = False
+    reef: bool = False
+    """Whether coral-reef clustering finds the headers of every table."""
     scope: Scope = field(default_factory=Scope)
     links: Links = field(default_factory=Links)
     form: FormChoice = field(default_factory=FormChoice)

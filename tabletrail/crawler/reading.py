@@ -33,6 +33,7 @@ class PageReader:
         self._reader = Reader(
             table_models(),
             settings.finders.wanted(),
+            force_reef=settings.reef,
             surroundings=surroundings,
             list_rules=settings.lists,
             verdicts=verdicts,
@@ -69,7 +70,7 @@ class PageReader:
         page = content.page
         page.url = key
         if content.document:
-            page.tags = self._taggers.tags(content.document)
+            page.tags = self._taggers.tags(content.document, url)
         outline = self._rules.outline(content, headers, search=search)
         outline.continued = list(continued)
         if row_links is not None and row_links.has_doubtful:

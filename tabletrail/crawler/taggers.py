@@ -1,5 +1,6 @@
-"""The taggers that a site file attaches to its link columns."""
+"""The taggers that a site file attaches to its link columns and URL patterns."""
 
+import re
 from typing import TYPE_CHECKING
 
 from tabletrail.config.settings import TaggerChoice
@@ -13,16 +14,19 @@ class Taggers:
     """Raises UsageError if a model cannot be loaded."""
 
     def __init__(self, choices: list[TaggerChoice]) -> None:
-        self._taggers = [(choice.column, model.load(choice.model)) for choice in choices]
+        self._taggers = [(choice, model.load(choice.model)) for choice in choices]
 
     def encoded(self) -> list[tuple[str, bytes]]:
-        return [(column, model.encode(tagger)) for column, tagger in self._taggers]
+        return [(choice.key, model.encode(tagger)) for choice, tagger in self._taggers]
 
-    def tags(self, document: "Document") -> dict[str, dict[str, list[str]]]:
+    def tags(self, document: "Document", url: str) -> dict[str, dict[str, list[str]]]:
+        """A link column's tagger reads every page, since reading cannot know what links to it."""
         tags: dict[str, dict[str, list[str]]] = {}
-        for column, tagger in self._taggers:
+        for choice, tagger in self._taggers:
+            if choice.pattern and not re.search(choice.pattern, url):
+                continue
             from tabletrail.extract.tagger.finding import find, values  # Most crawls have no tagger.
 
             if found := {name: texts for name, texts in values(find(tagger, document)).items() if texts}:
-                tags[column] = tags.get(column, {}) | found
+                tags[choice.key] = tags.get(choice.key, {}) | found
         return tags

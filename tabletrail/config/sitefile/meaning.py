@@ -59,7 +59,10 @@ def _checks(settings: Settings) -> Iterator[tuple[str, Check, Iterable[str]]]:
             column_key = key_of(f"{key}.columns", column_name)
             yield f"{column_key}.name", _sql_name, _given(column.name)
             yield f"{column_key}.locale", check_locale, _given(column.locale)
-    yield "taggers.model", _file, [tagger.model for tagger in settings.taggers]
+    for tagger in settings.taggers:
+        yield "taggers", _one_attachment, [" and ".join(key for key in ("column", "pattern") if getattr(tagger, key))]
+        yield "taggers.pattern", _pattern, _given(tagger.pattern)
+        yield "taggers.model", _file, [tagger.model]
 
 
 def _request_checks(request: Credentials) -> Iterator[tuple[str, Check, Iterable[str]]]:
@@ -106,6 +109,11 @@ def _pattern(pattern: str) -> None:
 def _one_language(keys: str) -> None:
     if keys not in ("css", "xpath"):
         raise UsageError('each [[lists]] needs either css or xpath, such as css = "div.card".')
+
+
+def _one_attachment(keys: str) -> None:
+    if keys not in ("column", "pattern"):
+        raise UsageError("each [[taggers]] needs either column or pattern, such as pattern = '/books/'.")
 
 
 def _css(selector: str) -> None:

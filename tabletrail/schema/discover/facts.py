@@ -1,5 +1,6 @@
 """The values that linked pages state outside their records, and those that taggers found on them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -36,7 +37,7 @@ class Facts:
             counts = {}
         facts = [ColumnSource("fact", name) for name, count in counts.items() if count >= max(2, len(pages) // 100)]
         tags = dict.fromkeys(name for page in pages for name in self.tags.get(page, ()))
-        return facts + [ColumnSource("tag", name) for name in tags]
+        return [ColumnSource("tag", name) for name in tags] + facts
 
     def value(self, page: SitePage, source: ColumnSource) -> str:
         if source.role == "tag":
@@ -48,18 +49,27 @@ class Facts:
 def find_facts(
     descriptions: Mapping[SitePage, Description], columns: list[ColumnOfLinks], taggers: list[TaggerChoice]
 ) -> Facts:
-    """Every tagger reads every page, as reading cannot know what links to it. Here each keeps only its own column's."""
+    """Keeps each tagger's fields for the pages that the site file attaches it to."""
     tags: dict[SitePage, dict[str, list[str]]] = defaultdict(dict)
     notes = []
-    for name in dict.fromkeys(tagger.column for tagger in taggers):
-        named = [column for column in columns if column_key(column.header) == column_key(name)]
+    for key, tagger in {tagger.key: tagger for tagger in taggers}.items():
+        name = tagger.column
+        named = [column for column in columns if name and column_key(column.header) == column_key(name)]
         targets = (target for column in named for found in column.cells.values() for target in found)
-        tagged = [each.page for each in targets if each.page and not each.fragment and each.page.page.tags.get(name)]
+        pages = [each.page for each in targets if each.page and not each.fragment] if name else descriptions
+        tagged = [page for page in pages if page.page.tags.get(key)]
         for page in tagged:
-            tags[page] |= page.page.tags[name]
-        if not named:
+            tags[page] |= page.page.tags[key]
+        if name and not named:
             headers = ", ".join(dict.fromkeys(repr(column.header) for column in columns)) or "none"
             notes.append(f"No link column is called {name!r}, so its tagger was not used. The link columns: {headers}.")
-        elif not tagged:
+        elif name and not tagged:
             notes.append(f"The tagger for {name!r} found nothing on the pages that were read from that column.")
+        elif not tagged and any(re.search(tagger.pattern, page.url) for page in pages):
+            notes.append(f"The tagger for '{tagger.pattern}' found nothing on the pages that match that pattern.")
+        elif not tagged:
+            notes.append(
+                f"No page that was read matches '{tagger.pattern}', so its tagger was not used. "
+                "To have such pages read, add the pattern under [links.follow]."
+            )
     return Facts(descriptions, dict(tags), notes)

@@ -1,5 +1,6 @@
 """The columns that a relation gets from the pages that describe its rows: their titles and facts."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -20,6 +21,9 @@ NOTES = {
     "fact": "Stated on the row's own page.",
     "tag": "Found by a tagger on the row's own page.",
 }
+TEMPLATE_WORDS = 2
+_WORD = re.compile(r"\w+")
+Texts = dict[Row, str]
 
 
 def page_columns(shape: Shape, columns: list[ColumnOfLinks], pages: PageRows, facts: Facts) -> list[Field]:
@@ -56,15 +60,48 @@ def _fields(
     shape: Shape, described: dict[Row, Target], facts: Facts, via: str = "", prefix: str = ""
 ) -> Iterator[Field]:
     pages = {row: target.page for row, target in described.items() if target.page and not target.fragment}
-    published = shape.published.columns if shape.published else []
-    remembered = [ColumnSource("fact", c.source.key) for c in published if c.role == "fact" and c.source.via == via]
-    for source in dict.fromkeys([ColumnSource("title"), *facts.stated_on(described.values()), *remembered]):
-        values = {row: facts.value(page, source) for row, page in pages.items()}
+    published = [c.source for c in shape.published.columns if c.source.via == via] if shape.published else []
+    known = [ColumnSource(source.role, source.key) for source in published]
+    remembered = [source for source in known if source.role == "fact"]
+    sources = [ColumnSource("title"), *facts.stated_on(described.values()), *remembered]
+    # A tagger's fields come first, so that they get the plain names.
+    sources.sort(key=lambda source: source.role != "tag")
+    found = {source: {row: facts.value(page, source) for row, page in pages.items()} for source in sources}
+    for source, values in _tags_preferred(found, known).items():
         if any(values.values()):
             yield Field(
                 ColumnSource(source.role, source.key, via),
-                identifier(f"{prefix} {source.key or source.role}", source.role),
+                _name(source, prefix),
                 each_row(values, ""),
                 source.key,
                 note=NOTES[source.role],
             )
+
+
+def _name(source: ColumnSource, prefix: str = "") -> str:
+    return identifier(f"{prefix} {source.key or source.role}", source.role)
+
+
+def _tags_preferred(found: dict[ColumnSource, Texts], published: list[ColumnSource]) -> dict[ColumnSource, Texts]:
+    """A tagger's field takes over a published column of its name, and an automatic field that repeats it is dropped."""
+    kept = dict(found)
+    automatic = [source for source in found if source.role != "tag"]
+    for tag in (source for source in found if source.role == "tag"):
+        for source in automatic:
+            if source not in published:
+                if _repeats(found[source], found[tag]):
+                    kept.pop(source, None)
+            elif tag in kept and tag not in published and _name(source) == _name(tag):
+                kept[source] = {row: text or found[source][row] for row, text in kept.pop(tag).items()}
+    return kept
+
+
+def _repeats(automatic: Texts, tagged: Texts) -> bool:
+    """Whether it adds nothing to the tagged values but a template's few words, such as "by" and "and"."""
+    extra: set[str] = set()
+    for row, text in automatic.items():
+        ours, theirs = set(_WORD.findall(text)), set(_WORD.findall(tagged[row]))
+        extra |= ours - theirs
+        if (text and ours.isdisjoint(theirs)) or len(extra) > TEMPLATE_WORDS:
+            return False
+    return all(map(str.isalpha, extra))

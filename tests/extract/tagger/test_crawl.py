@@ -1,6 +1,7 @@
 """Pages without tables become columns of the rows that link to them."""
 
 import json
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
@@ -22,8 +23,8 @@ def shop(detail=book_page):
     return {"/": page("Stock", listing(["Book", "Copies", "Sequel"], rows, "Books")), **books, **sequels}
 
 
-def order(site, tmp_path, column="Book"):
-    (tmp_path / "site.toml").write_text(f'[[taggers]]\ncolumn = "{column}"\nmodel = "books.model"')
+def order(site, tmp_path, pages="Book", by="column"):
+    (tmp_path / "site.toml").write_text(f"[[taggers]]\n{by} = '{pages}'\nmodel = 'books.model'")
     return RunOptions([site.url()], name="shop", delay=0, site_file=tmp_path / "site.toml")
 
 
@@ -40,13 +41,40 @@ def test_a_taggers_fields_are_typed_columns_with_history(db, serve, model, tmp_p
         ("Winter Harbour", "Bo Lindqvist; Cleo Marsh", Decimal("8.50"), "Fay Okafor", 137),
         ("Glass Hills", "Gus Berg", Decimal("13.50"), None, 222),
     ]
-    assert {name for name in columns(db) if "price" in name or "title" in name} == {"price", "title"}
+    assert {name for name in columns(db) if name.endswith(("price", "title", "author")) and "sequel" not in name} == {
+        "price",
+        "title",
+        "author",
+    }
 
     site.pages["/books/6"] = book_page(6, price=["£5.00"])
     [books] = crawl.crawl(RunOptions(name="shop"), db).relations
     assert (books.added, books.changed, books.removed) == (0, 1, 0)
     changes = cli("changes", "--name", "shop", "--db", db, "--format", "json").stdout
     assert "13.50" in changes and "5.00" in changes
+
+
+def test_a_pattern_attaches_a_tagger_to_pages_that_no_column_links_to(db, serve, model, tmp_path):
+    site = serve(shop())
+    options = order(site, tmp_path, r"/books/\d", by="pattern")
+    urls = [site.url(f"/books/{n}") for n in range(4)]
+    [relation] = [each.name for each in crawl.crawl(replace(options, start=urls), db).relations]
+    assert sql(db, f"SELECT title, pages FROM shop.{relation} ORDER BY _id LIMIT 1") == [("Salt Road", 120)]
+
+    [note] = [note for note in crawl.build(order(site, tmp_path, "/novels/", by="pattern"), db).notes if "tagger" in note]
+    assert note.startswith("No page that was read matches '/novels/'")
+    with pytest.raises(UsageError, match="needs either column or pattern"):
+        crawl.build(order(site, tmp_path, "", by="pattern"), db)
+
+
+def test_a_tagger_that_is_added_later_fills_the_automatic_column_of_its_name(db, serve, model, tmp_path):
+    site = serve(shop())
+    crawl.crawl(RunOptions([site.url()], name="shop", delay=0), db)
+    before = columns(db)
+    crawl.build(order(site, tmp_path, "/books/", by="pattern"), db)
+    assert "author" in before
+    assert columns(db) - before == {"pages"}
+    assert sql(db, "SELECT author FROM shop.books WHERE book = 'B-1'") == [("Bo Lindqvist; Cleo Marsh",)]
 
 
 def test_build_reads_stored_pages_again_with_a_changed_model(db, serve, model, tmp_path):
@@ -72,7 +100,7 @@ def test_a_tagger_on_no_column_is_reported_and_a_bad_model_refused(db, serve, mo
     site = serve(shop())
     notes = crawl.crawl(order(site, tmp_path, "Boko"), db).notes
     assert "No link column is called 'Boko', so its tagger was not used. The link columns: 'Book', 'Sequel'." in notes
-    assert "price" not in columns(db)
+    assert "pages" not in columns(db)
     model.write_text("{}")
     with pytest.raises(UsageError, match="is not a tagger"):
         crawl.crawl(order(site, tmp_path), db)
