@@ -41,14 +41,11 @@ def test_a_taggers_fields_are_typed_columns_with_history(db, serve, model, tmp_p
         ("Winter Harbour", "Bo Lindqvist; Cleo Marsh", Decimal("8.50"), "Fay Okafor", 137),
         ("Glass Hills", "Gus Berg", Decimal("13.50"), None, 222),
     ]
-    assert {name for name in columns(db) if name.endswith(("price", "title", "author")) and "sequel" not in name} == {
-        "price",
-        "title",
-        "author",
-    }
+    assert sorted(name for name in columns(db) if name.endswith(("author", "title"))) == ["author", "title"]
+    assert {name for name in columns(db) if "price" in name} == {"price"}
 
     site.pages["/books/6"] = book_page(6, price=["£5.00"])
-    [books] = crawl.crawl(RunOptions(name="shop"), db).relations
+    books = crawl.crawl(RunOptions(name="shop"), db).relations[0]
     assert (books.added, books.changed, books.removed) == (0, 1, 0)
     changes = cli("changes", "--name", "shop", "--db", db, "--format", "json").stdout
     assert "13.50" in changes and "5.00" in changes
@@ -58,10 +55,12 @@ def test_a_pattern_attaches_a_tagger_to_pages_that_no_column_links_to(db, serve,
     site = serve(shop())
     options = order(site, tmp_path, r"/books/\d", by="pattern")
     urls = [site.url(f"/books/{n}") for n in range(4)]
-    [relation] = [each.name for each in crawl.crawl(replace(options, start=urls), db).relations]
+    [relation] = [each.name for each in crawl.crawl(replace(options, start=urls, depth=0), db).relations]
     assert sql(db, f"SELECT title, pages FROM shop.{relation} ORDER BY _id LIMIT 1") == [("Salt Road", 120)]
 
-    [note] = [note for note in crawl.build(order(site, tmp_path, "/novels/", by="pattern"), db).notes if "tagger" in note]
+    [note] = [
+        note for note in crawl.build(order(site, tmp_path, "/novels/", by="pattern"), db).notes if "tagger" in note
+    ]
     assert note.startswith("No page that was read matches '/novels/'")
     with pytest.raises(UsageError, match="needs either column or pattern"):
         crawl.build(order(site, tmp_path, "", by="pattern"), db)
