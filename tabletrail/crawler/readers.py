@@ -46,7 +46,8 @@ class ReaderSetup(Struct):
 
 def fingerprint(settings: Settings, verdicts: dict[str, Verdict] | None = None) -> str:
     """Changes whenever the same body might be read otherwise."""
-    models = [table_models().digest, settings.reef, Taggers(settings.taggers).encoded(), sorted((verdicts or {}).items())]
+    taggers = Taggers(settings.taggers).encoded()
+    models = [table_models().digest, settings.reef, taggers, sorted((verdicts or {}).items())]
     choices = [settings.scope, settings.links, settings.form, settings.render, settings.finders, settings.lists]
     relevant = msgspec.json.encode([sorted(SiteScope(settings).sites), starts_midway(settings), choices, models])
     return sha256(_reader_digest() + relevant).hexdigest()[:16]

@@ -52,7 +52,7 @@ def test_a_taggers_fields_are_typed_columns_with_history(db, serve, model, tmp_p
 
 
 def test_a_pattern_attaches_a_tagger_to_pages_that_no_column_links_to(db, serve, model, tmp_path):
-    site = serve(shop())
+    site = serve({f"/books/{n}": book_page(n) for n in range(4)})
     options = order(site, tmp_path, r"/books/\d", by="pattern")
     urls = [site.url(f"/books/{n}") for n in range(4)]
     [relation] = [each.name for each in crawl.crawl(replace(options, start=urls, depth=0), db).relations]
