@@ -7,6 +7,8 @@ from functools import lru_cache
 from itertools import count, pairwise
 
 MAX_BYTES = 63
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+"""These tell apart columns that would have one name."""
 
 # Categories R and T of pg_get_keywords(), up to PostgreSQL 18.
 _RESERVED = """

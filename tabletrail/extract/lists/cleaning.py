@@ -6,6 +6,7 @@ from tabletrail.extract.lists.columns import ListColumn
 from tabletrail.extract.lists.kinds import date_in
 from tabletrail.extract.lists.naming import name_columns
 from tabletrail.extract.lists.words import class_words
+from tabletrail.extract.names import ORDINALS
 
 _MOST_COLUMNS = 100
 _RARE = 0.3
@@ -205,4 +206,4 @@ def _number_namesakes(columns: list[ListColumn]) -> None:
     for column in sorted(columns, key=lambda column: -len(column.texts)):
         use = uses[column.header.lower()] = uses.get(column.header.lower(), 0) + 1
         if use > 1:
-            column.header = f"{column.header} {use}"
+            column.header = f"{ORDINALS[use - 1] if use <= len(ORDINALS) else f'{use}th'} {column.header}"

@@ -1,6 +1,7 @@
 """Aligns the fields of a list's records into columns."""
 
 import re
+from bisect import bisect_left
 
 from msgspec import Struct
 
@@ -56,6 +57,7 @@ class Aligner:
 
     def __init__(self, document: Document, reader: TextReader, outline: Outline) -> None:
         self._document, self._reader, self._outline = document, reader, outline
+        self._tables = sorted(outline.tables.values())
 
     def align(self, records: list[Block], *, may_have_children: bool) -> Aligned:
         """Repeated parts that may not be children are joined."""
@@ -145,7 +147,14 @@ class Aligner:
             return tidy(block.text)
         if block.end == block.start + 2 and block.length and block.tag not in ("pre", RUN):
             return tidy(self._outline.blocks[block.start + 1].text)
+        if self._holds_table(block):
+            return "\n".join(filter(None, map(self.text, block.children)))
         return self._reader.between(block.node, siblings_of(block)[-1].node).text
+
+    def _holds_table(self, block: Block) -> bool:
+        """A data table's text is its own, and not that of the field that it is in."""
+        at = bisect_left(self._tables, block.start)
+        return at < len(self._tables) and self._tables[at] < block.end
 
     def _links(self, block: Block) -> dict[str, str]:
         inside = self._outline.blocks[block.start : block.end]

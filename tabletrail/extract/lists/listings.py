@@ -163,6 +163,8 @@ def _only_holds(outer: Listing, inner: list[Listing]) -> bool:
     # More than a heading is a record's own, and so are two parts that each has, such as the teams of a match.
     if own_pieces > 2.5 * count or (count > 3 and own_pieces >= count and len(held) == 2 * count):
         return False
+    if own_pieces >= count and len(held) < 2 * count and held[0].tag in ("p", RUN):
+        return False  # Some of the records have several paragraphs.
     if all(listing.fields < 2 for listing in inner):
         # Links that each record has, such as "Agenda" and "Minutes", are its fields.
         are_named = len({record.text for record in held}) > max(0.7 * len(held), 1.4 * count)

@@ -24,6 +24,8 @@ def selector(records: list[Block], outline: Outline) -> str:
         steps.append(_step(level))
         if "." in steps[-1] or "#" in steps[-1]:
             break
+    while "." in steps[0] and steps[-1] in ("body", "main"):
+        steps.pop()  # Some of a template's pages may lack a <main>.
     return " > ".join(reversed(steps))
 
 

@@ -33,7 +33,11 @@ class FoundTables(NamedTuple):
     @property
     def taken(self) -> list[LexborNode]:
         """The tables in which no other finder is to look."""
-        kept = (each for each in self.findings if each.drafts or each.is_absorbed or each.grid.refused)
+        kept = (
+            each
+            for each in self.findings
+            if each.drafts or each.is_absorbed or each.grid.refused or _lone_headers(each)
+        )
         return [finding.grid.element.node for finding in kept]
 
     @property

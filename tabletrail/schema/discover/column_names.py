@@ -3,12 +3,11 @@
 from collections import Counter
 
 from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.extract.names import identifier, suffixed
+from tabletrail.extract.names import ORDINALS, identifier, suffixed
 from tabletrail.schema.discover.forms import is_made, is_unnamed
 from tabletrail.schema.discover.shapes import Shape
 from tabletrail.schema.discover.words import words
 
-ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 PROSE = 60
 
 

@@ -92,7 +92,7 @@ def test_a_value_that_is_the_same_throughout_a_page_is_kept():
 @pytest.mark.parametrize("fields", ["<p>{}</p><p>{}</p>", "<p><span>{}</span> <em>{}</em></p>", "<p>{}<br>{}</p>"])
 def test_a_value_that_fills_one_page_is_not_taken_for_a_label(constant, fields):
     found = only(cards(fields.format(constant, "{port}")))
-    assert found.headers == ["title", "details", "details 2"]
+    assert found.headers == ["title", "details", "second details"]
     assert found.rows[1] == [SHIPS[1], constant, "Bray"]
 
 

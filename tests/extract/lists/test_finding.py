@@ -164,6 +164,21 @@ def test_a_table_in_a_card_is_its_child():
     assert [(table.parent, table.parent_rows) for table in tables] == [(3, [n, n]) for n in range(3)]
 
 
+def test_a_records_field_does_not_take_the_text_of_a_data_table():
+    table = f"<table><tr><th>Year<th>Catch<th>Boats{CATCHES}</table>"
+    html = each(
+        f'<div class="card"><h3><a href="/{{n}}">{{ship}}</a></h3><div class="notes">{PROSE}{table}</div></div>', 3
+    )
+    assert [row[1] for row in lists(html)[0].rows] == [PROSE.strip()] * 3
+
+
+def test_a_record_with_several_paragraphs_is_one_record():
+    paragraph = f'<p class="text">{PROSE}</p><a href="/{{n}}.pdf">Whole text</a>'
+    html = each(lambda n: f'<section class="motion"><h2>{{ship}}</h2>{paragraph * (2 if n == 1 else 1)}</section>')
+    found = only(html)
+    assert ([row[0] for row in found.rows], found.selector) == (SHIPS[:6], only(f"<main>{html}</main>").selector)
+
+
 def test_many_records_and_deep_nesting_are_read_whole():
     cards = "".join(CARD.format(n=n, ship=f"Ship {n}", port=PORTS[n % 7]) for n in range(3000))
     assert len(only(cards).rows) == 3000
