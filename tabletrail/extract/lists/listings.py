@@ -73,7 +73,7 @@ def listing_of(records: list[Block]) -> Listing:
 def listings(families: list[Family], outline: Outline, chrome: Chrome) -> list[Listing]:
     """In document order."""
     found = [listing for family in families for listing in _best(family, outline, chrome)]
-    return _merged(sorted(found, key=lambda listing: listing.records[0].start))
+    return _merged(sorted(found, key=lambda listing: listing.records[0].start), outline)
 
 
 def _best(family: Family, outline: Outline, chrome: Chrome) -> list[Listing]:
@@ -215,14 +215,14 @@ def _trimmed(records: list[Block]) -> list[Block]:
     return records[start:end]
 
 
-def _merged(found: list[Listing]) -> list[Listing]:
+def _merged(found: list[Listing], outline: Outline) -> list[Listing]:
     """Lists of like records are one list, wherever on the page they stand."""
     merged: list[Listing] = []
     by_kind: dict[tuple[str, str], Listing] = {}
     for listing in found:
         first = listing.records[0]
         other = by_kind.get((first.kind, listing.passed_over))
-        if other and _continues(other, listing):
+        if other and _continues(other, listing, outline):
             other.records += listing.records
             other.weight += listing.weight
             other.end = max(other.end, listing.end)
@@ -235,10 +235,12 @@ def _merged(found: list[Listing]) -> list[Listing]:
     return merged
 
 
-def _continues(earlier: Listing, later: Listing) -> bool:
+def _continues(earlier: Listing, later: Listing, outline: Outline) -> bool:
     """A bare tag with little in it could be anything, so such lists must also stand together."""
     one, other = earlier.records[0], later.records[0]
     if similarity(one, other) <= 0.9 or (earlier.fields > 1) != (later.fields > 1):
+        return False
+    if earlier.fields < 2 and outline.blocks[one.parent].kind != outline.blocks[other.parent].kind:
         return False
     is_distinct = earlier.fields > 1 and (one.kind != one.tag or one.shape.bit_count() > 2)
     return is_distinct or other.start <= earlier.end + _NEAR

@@ -16,6 +16,8 @@ _PLAINER = {
     "code": "number",
     "cat": "category",
     "desc": "description",
+    "count": "",
+    "label": "",
     "num": "number",
     "price amount": "price",
     "qty": "quantity",

@@ -41,14 +41,15 @@ class ListReader:
             return
         if len(own) == 1 and len(records) < _FEW and not (own[0].links or aligned.children or listing.selector):
             listing.secondary = listing.secondary or "it is a few plain texts"
-        groups = {"date": dict(enumerate(listing.dates))} if listing.dates else self._sections_of(records, own)
+        levels = [] if listing.dates else self._sections.dividers(records)
+        groups = {"date": dict(enumerate(listing.dates))} if listing.dates else self._sections_of(records, levels, own)
         taken = {column.header for column in own}
         made = [ListColumn(v, {}, (), header=f"{k} heading" if k in taken else k) for k, v in groups.items()]
         found = self._record_set(made + own, records)
         found.made_columns = dict.fromkeys(range(len(made)), "group")
         found.selector, found.name = listing.selector or found.selector, listing.name or found.name
         found.secondary = bool(listing.secondary)
-        if heading := self._sections.heading(records[0]):
+        if heading := self._sections.heading((levels[0][0] if levels else None) or records[0]):
             found.heading = self._line(heading)
         listing.position = position
         self.record_sets.append(found)
@@ -69,11 +70,13 @@ class ListReader:
         name = record_name(records[0], self._outline.ancestors(records[0]))
         return record_set(columns, len(records), selector(records, self._outline), name)
 
-    def _sections_of(self, records: list[Block], own: list[ListColumn]) -> dict[str, dict[int, str]]:
+    def _sections_of(
+        self, records: list[Block], levels: list[list[Block | None]], own: list[ListColumn]
+    ) -> dict[str, dict[int, str]]:
         """The headings that divide the records, and the date that they state if the records do not."""
         found: dict[str, dict[int, str]] = {}
         is_dated = any(kind_of(next(iter(column.texts.values()))) == "date" for column in own)
-        for level in self._sections.dividers(records):
+        for level in levels:
             words = {block: self._line(block) for block in set(level) if block}
             if len(set(words.values())) < 2:
                 continue

@@ -21,11 +21,12 @@ class Sections:
         self._headings = outline.headings
 
     def heading(self, record: Block) -> Block | None:
-        """The nearest one above it that is not the heading of some other box."""
+        """The nearest one above it that is not the heading of some other box. Above a heading, it outranks that."""
         at = bisect_left(self._headings, record.start, key=lambda heading: heading.start)
         for heading in reversed(self._headings[max(0, at - _MOST_HEADINGS_BEFORE) : at]):
             boxes = (box for box in self._outline.ancestors(heading) if box.length > heading.length + _LONGEST)
-            if next(boxes, self._outline.root).end > record.start:
+            outranks = record.tag not in HEADINGS or heading.tag < record.tag
+            if outranks and next(boxes, self._outline.root).end > record.start:
                 return heading
         return None
 

@@ -65,9 +65,10 @@ def test_records_that_a_script_shows_later_are_read():
 def test_the_heading_above_each_section_is_a_column(wrap):
     cards = [CARD.format(n=n, ship=SHIPS[n], port=PORTS[n]) for n in range(6)]
     sections = {"Sail": cards[:3], "Steam": cards[3:4], "Motor": cards[4:]}
-    found = only("".join(wrap.format(f"<h2>{name}</h2>", "".join(part)) for name, part in sections.items()))
+    html = "".join(wrap.format(f"<h2>{name}</h2>", "".join(part)) for name, part in sections.items())
+    found = only(f"<h1>Fleet</h1>{html}")
     assert [row["section"] for row in as_records(found)] == ["Sail"] * 3 + ["Steam"] + ["Motor"] * 2
-    assert found.made_columns == {0: "group"}
+    assert (found.made_columns, found.heading) == ({0: "group"}, "Fleet")
 
 
 def test_a_dated_heading_gives_its_records_their_date():
