@@ -28,4 +28,4 @@ def test_the_site_s_other_columns_settle_a_doubtful_separator(build):
     rows = [[f"Ort {n}", f"{n + 1},{n:03}" if n % 3 else str(900 + n), f"{n}.25", f"1{n}.5"] for n in range(12)]
     site = build({"/": page("Wahl", listing(["Ort", "Wert", "Anteil", "Quote"], rows), language="de")})
     [name] = site
-    assert site.column(name, "wert")[:2] == [900, 2001]
+    assert site.column(name, "wert")[:2] == ["900", "2001"]
