@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec import Struct
 
+from tabletrail.config.settings import RelationChoice
 from tabletrail.graph.site_graph import SiteGraph
 from tabletrail.graph.source import Source
 from tabletrail.schema.discover.parts import Part, Row
@@ -89,3 +90,5 @@ class SiteLayout:
     notes: list[str]
     corrected: Sequence[Relation] = ()
     """The relations that a site file splits or merges, as they were before."""
+    piece_choices: Mapping[str, RelationChoice] = field(default_factory=dict)
+    """What the site file says of each piece of a split, with what it says of the whole."""

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from tabletrail.config.settings import RelationChoice
-from tabletrail.errors import UsageError
 from tabletrail.extract.names import column_key, identifier, suffixed
 from tabletrail.schema.discover.column_names import column_names
 from tabletrail.schema.discover.drafts import CellsByKey, Field, ReadField, each_part, each_row
@@ -22,6 +21,7 @@ from tabletrail.schema.discover.parts import Part
 from tabletrail.schema.discover.relation_names import Names
 from tabletrail.schema.discover.shapes import Shape
 from tabletrail.schema.discover.words import stem, telling
+from tabletrail.schema.plan.choices import require
 from tabletrail.schema.plan.sources import CAPTION, HEADING, LEFT, MORE, PLACE, RIGHT, ColumnSource, cell
 
 MOST_FIELDS = 250
@@ -167,8 +167,8 @@ def _within_limit(shape: Shape, fields: list[Field], promote: Collection[str], g
     """Folds odd columns, and the least used ones of a very wide table, into one JSON column."""
     published, promoted = shape.published_sources, set(map(column_key, promote))
     new = [f for f in fields if f.source not in published and not f.to and column_key(f.header) not in promoted]
-    if missing := promoted - {column_key(field.header) for field in fields}:
-        raise UsageError(f"site file, relations.{given}.promote: the relation has no field {min(missing)}.")
+    for name in sorted(promoted):
+        require(name, {column_key(f.header) for f in fields if f.header}, f"relations.{given}.promote", "field")
     room = max(0, MOST_FIELDS - len(published | {field.source for field in fields} - {f.source for f in new}))
     odd = set(map(cell, shape.odd_keys))
     use = Counter({cell(key): 0 for key in shape.headers})

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from tabletrail.config.settings import Settings
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.site_graph import SiteGraph
@@ -46,6 +48,7 @@ class _Inputs:
 
 
 def lay_out(source: Source, settings: Settings, published: Plan) -> SiteLayout:
+    published = corrections.reopened(published, settings.relations)
     graph = SiteGraph(source, settings)
     names_of_site = site_names(graph)
     inputs = _Inputs(source, graph, describe(source, graph, names_of_site), settings, published)
@@ -63,9 +66,11 @@ def lay_out(source: Source, settings: Settings, published: Plan) -> SiteLayout:
 
     # A site file refers to relations by the names that they have just been given.
     corrected = corrections.apply(shapes, layout, settings.relations, published)
+    choices = {**settings.relations, **corrected.piece_choices}
+    inputs = replace(inputs, settings=structs.replace(settings, relations=choices))
     layout = _relate(inputs, corrected.shapes, corrected.known, corrected.parents)
     corrections.check_parents(layout, corrected.parents)
-    return replace(layout, corrected=corrected.originals)
+    return replace(layout, corrected=corrected.originals, piece_choices=corrected.piece_choices)
 
 
 def _relate(inputs: _Inputs, shapes: list[Shape], known: list[Relation], chosen: Mapping[str, str]) -> SiteLayout:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from tabletrail.graph.model import SitePage
+from tabletrail.schema.discover.corrections import is_split_off
 from tabletrail.schema.discover.facts import Facts
 from tabletrail.schema.discover.links import ColumnOfLinks
 from tabletrail.schema.discover.ownership import Ownership, find_owners
@@ -163,7 +164,7 @@ class _Builder:
         if len(counts) > 1:
             for target, column in owned:
                 is_settled = column.shape.published is not None and not column.has_published_key
-                if counts[column.shape] < MOST * len(holding) and not is_settled:
+                if counts[column.shape] < MOST * len(holding) and not (is_settled or is_split_off(column.shape.marks)):
                     del self._owners[target]
 
     def _shape_with_rows(self, holding: list[Target]) -> Shape | None:

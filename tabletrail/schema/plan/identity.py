@@ -8,6 +8,7 @@ from itertools import pairwise
 from tabletrail.graph.site_graph import SiteGraph
 from tabletrail.schema.discover.drafts import Draft, Segment
 from tabletrail.schema.discover.parts import Row
+from tabletrail.schema.discover.shapes import Shape
 from tabletrail.schema.plan.batches import Batch
 from tabletrail.schema.plan.model import Identity
 from tabletrail.schema.plan.sources import CAPTION, HEADING, LEFT, RIGHT, ColumnSource, cell
@@ -17,6 +18,7 @@ LONGEST_KEY = 200
 LEADING_COLUMNS = 3
 ID_LIKE = re.compile(r"(?:^|_)(?:id|code|key|ref|reference|sku|isbn|issn|doi|uuid|slug|symbol|ticker)$")
 CONTEXT = (HEADING, CAPTION, cell("<group>"))
+MEASURE = cell("<measure>")
 
 
 class KeyFinder:
@@ -37,7 +39,7 @@ class KeyFinder:
         else:
             pairs = [*pairwise(leading)]
             candidates = [*singles, *(context + key for key in singles), *pairs, *(context + key for key in pairs)]
-        self._coordinates = [] if self._by_page else _coordinates(cells, context)
+        self._coordinates = [] if self._by_page else _coordinates(cells, context) or _measures(shape, cells, context)
         candidates = [*self._coordinates, *candidates]
         self._candidates = set(candidates)
         if shape.published and set(shape.published.identity.sources) <= self._names.keys():
@@ -120,6 +122,17 @@ def _coordinates(cells: list[ColumnSource], context: tuple[ColumnSource, ...]) -
     """The candidate keys of a matrix in long form: its row labels and column labels, which come before its values."""
     end = max((place + 1 for place, source in enumerate(cells) if source.key.startswith("<column>")), default=0)
     return [tuple(cells[:end]), context + tuple(cells[:end])] if end else []
+
+
+def _measures(
+    shape: Shape, cells: list[ColumnSource], context: tuple[ColumnSource, ...]
+) -> list[tuple[ColumnSource, ...]]:
+    """The candidate keys where several columns were turned into rows: what a row was about, and the measure."""
+    if MEASURE not in cells or all(part.spread == 1 for part in shape.rows):
+        return []
+    fixed = cells[: cells.index(MEASURE)]
+    labels = [source for source in fixed if source.key not in shape.form.figures] or fixed[:1]
+    return [(*labels[:1], MEASURE), (*context, *labels[:1], MEASURE), (*context, *labels, MEASURE)]
 
 
 def _counts_up(cells: Sequence[str]) -> bool:

@@ -66,6 +66,8 @@ class Relation(Struct, omit_defaults=True):
     """The sources of each unique constraint."""
     languages: list[str] | None = None
     """Those that its pages declare. None in the plans of release 0.2.0."""
+    reshaping: str = ""
+    """The merge, unpivot and parent that a site file gives it. Columns that a change of these leaves empty go."""
     note: str = ""
     rows: int = 0
     vanished: bool = False

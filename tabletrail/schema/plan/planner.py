@@ -13,7 +13,7 @@ from tabletrail.extract.names import unique
 from tabletrail.extract.values import ColumnType, Evidence
 from tabletrail.extract.values.separators import proven_sign
 from tabletrail.graph.source import Source
-from tabletrail.schema.discover.corrections import is_split_off
+from tabletrail.schema.discover.corrections import is_split_off, reshaping
 from tabletrail.schema.discover.drafts import Draft, SiteLayout
 from tabletrail.schema.discover.layout import lay_out
 from tabletrail.schema.discover.redundant import RedundancyFinder
@@ -62,7 +62,10 @@ class Planned:
 
 def plan_site(source: Source, settings: Settings, existing: Existing) -> Planned:
     layout = lay_out(source, settings, existing.plan)
-    published = reconcile(layout, existing.plan, existing.values)
+    settings = replace(settings, relations={**settings.relations, **layout.piece_choices})
+    # A column that a site file's reshaping replaces has not been renamed by the site.
+    steady = [draft for draft in _continuing(layout.drafts, existing.plan) if not _is_reshaped(draft, settings)]
+    published = reconcile(dataclasses.replace(layout, drafts=steady), existing.plan, existing.values)
     drafts = _continuing(layout.drafts, published)
     headers = {header for draft in drafts for form in draft.shape.forms for header in form.headers}
     notes = [*layout.notes, *unknown_link_columns(settings, headers)]
@@ -97,8 +100,13 @@ def _continuing(drafts: list[Draft], published: Plan) -> list[Draft]:
     return [dataclasses.replace(draft, shape=shape) for draft, shape in zip(drafts, shapes, strict=True)]
 
 
+def _is_reshaped(draft: Draft, settings: Settings) -> bool:
+    old = draft.shape.published
+    return old is not None and old.reshaping != reshaping(settings.relations.get(old.given, RelationChoice()))
+
+
 def _replaced(layout: SiteLayout, published: Plan) -> set[str]:
-    pieces = (relation.given for relation in published.relations if is_split_off(relation))
+    pieces = (relation.given for relation in published.relations if is_split_off(relation.marks))
     return {*(relation.given for relation in layout.corrected), *pieces} - {d.shape.given for d in layout.drafts}
 
 
@@ -193,6 +201,8 @@ def _plan_relation(
     for wanted in draft.fields:
         planner.add(wanted, evidence.get(wanted.source))
     columns = planner.columns()
+    if old and _is_reshaped(draft, settings):
+        columns = [column for column in columns if not column.vanished or old.column(column.source).vanished]
     planned.notes += [f"{name}.{note}" for note in planner.blocked]
 
     identity = Identity(sources=[CELLS] if shape.kind == "other" else [])
@@ -202,7 +212,7 @@ def _plan_relation(
     columns = without_unwanted(columns, choice, shape.given)
     relation = Relation(name, shape.given, shape.kind, columns, identity, sorted(shape.marks), draft.own_link)
     relation.multiple, relation.rows, relation.unique = [*draft.multiple], shape.size, _unique_keys(draft, relation)
-    relation.languages = languages
+    relation.languages, relation.reshaping = languages, reshaping(choice)
     relation.note = f"From pages such as {shape.first.page.url}"
     planned.relations[draft], planned.types[draft] = relation, planner.types
 

@@ -23,6 +23,8 @@ class Migration:
     """The old and new names of views that must be dropped and made again."""
     retyped: list[tuple[Relation, Column, Column]] = field(default_factory=list)
     """Columns, old and new, whose values SQL alone cannot convert. They are retyped after `before`."""
+    copies: dict[str, Relation] = field(default_factory=dict)
+    """By name, temporary copies of the relations that are dropped or reshaped, since their rows may go on elsewhere."""
 
 
 def migrate(schema: str, old: Plan, new: Plan) -> Migration:
@@ -44,12 +46,17 @@ def migrate(schema: str, old: Plan, new: Plan) -> Migration:
     before += [drop for name, (_, drop) in reversed(old_keys.items()) if name not in new_keys]
     for relation in old.relations:
         if relation.given not in news:
+            _set_aside(schema, relation, migration)
             before += _drop(schema, relation)
             migration.notes.append(f"Dropped {relation.name}, as the site file asks.")
     kept = [(olds[given], relation) for given, relation in news.items() if given in olds]
     renaming = _rename(schema, kept, renames)
     before += renaming
     for was, now in kept:
+        if was.reshaping != now.reshaping:
+            names = {column.source: column.name for column in now.columns}
+            renamed = [replace(column, name=names.get(column.source, column.name)) for column in was.columns]
+            _set_aside(schema, replace(was, name=now.name, columns=renamed), migration)
         _alter(schema, was, now, migration)
     for relation in (relation for given, relation in news.items() if given not in olds):
         before.append(ddl.create_table(schema, relation))
@@ -73,13 +80,19 @@ def _signature(plan: Plan, view: View) -> list[tuple[ColumnSource | None, Column
     return [(output.via, output.column, tables[output.via].column(output.column).sql) for output in view.outputs]
 
 
+def _set_aside(schema: str, relation: Relation, migration: Migration) -> None:
+    """Keeps all of a relation's values, in its history and in a temporary copy."""
+    copy = f"_copy_{len(migration.copies)}"
+    migration.copies[copy] = relation
+    migration.before += [
+        f"CREATE TEMP TABLE {copy} ON COMMIT DROP AS TABLE {quote(schema, relation.name)}",
+        ddl.retire(schema, relation.name, "true"),
+    ]
+
+
 def _drop(schema: str, relation: Relation) -> list[str]:
     function = quote(schema, ddl.as_of_name(relation))
-    return [
-        f"DROP FUNCTION IF EXISTS {function}(timestamptz)",
-        ddl.retire(schema, relation.name, "true"),
-        f"DROP TABLE {quote(schema, relation.name)}",
-    ]
+    return [f"DROP FUNCTION IF EXISTS {function}(timestamptz)", f"DROP TABLE {quote(schema, relation.name)}"]
 
 
 def _rename(schema: str, relations: list[tuple[Relation, Relation]], views: list[tuple[View, View]]) -> list[str]:

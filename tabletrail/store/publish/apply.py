@@ -93,7 +93,7 @@ def _publish(connection: Connection, site: Site, planned: Planned, removals: Rem
 
     stages = stage(connection, old, plan, records(planned))
     number_rows(connection, schema, stages)
-    moves = follow_moves(connection, schema, stages)
+    moves = follow_moves(connection, schema, stages, migration.copies)
     if removals != "accepted":
         _check_harmless(planned, stages)
     holds = hold(connection, site, stages, removals)
