@@ -158,7 +158,12 @@ def test_a_chosen_parent_replaces_the_key_and_can_be_undone(crawled):
 
     site.correct(repairs={"parent": "yards"})
     assert site.columns("repairs") == ["job", "cost", "yard_id"]
-    assert site.sql("SELECT _id, cost FROM s.repairs WHERE yard_id = 2 ORDER BY 1") == [(5, 2), (6, 11), (7, 3), (8, 12)]
+    assert site.sql("SELECT _id, cost FROM s.repairs WHERE yard_id = 2 ORDER BY 1") == [
+        (5, 2),
+        (6, 11),
+        (7, 3),
+        (8, 12),
+    ]
     assert site.recrawl({}) == {}
 
     site.correct()

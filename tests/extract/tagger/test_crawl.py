@@ -59,7 +59,9 @@ def test_a_pattern_attaches_a_tagger_to_pages_that_no_column_links_to(db, serve,
     assert sql(db, f"SELECT title, pages FROM shop.{relation} ORDER BY _id LIMIT 1") == [("Salt Road", 120)]
 
     [note] = [
-        note for note in crawl.build(replace(order(site, tmp_path, "/novels/", by="pattern"), start=()), db).notes if "tagger" in note
+        note
+        for note in crawl.build(replace(order(site, tmp_path, "/novels/", by="pattern"), start=()), db).notes
+        if "tagger" in note
     ]
     assert note.startswith("No page that was read matches '/novels/'")
     with pytest.raises(UsageError, match="needs either column or pattern"):
