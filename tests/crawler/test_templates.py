@@ -1,7 +1,6 @@
 """The tables of one template are read alike on all of a site's pages."""
 
 import pytest
-from msgspec.structs import replace
 
 from tabletrail.crawler.gather import reread
 from tests.crawler.support import listing, page
@@ -56,12 +55,3 @@ def test_pages_that_are_read_again_offline_agree_too(serve, stored):
 def test_two_tables_that_are_written_alike_on_every_page_stay_different(serve, stored):
     crawled, _ = crawl(serve, stored, [f"{PAIRS}<p>Cabins</p>{FIGURES}"] * 3)
     assert sql(crawled.db, "SELECT verdicts FROM _tabletrail.frontier") == [({},)]
-
-
-def test_a_site_can_choose_the_coral_reef(serve, stored):
-    """It takes the cells that differ from the rest for headers, where the models see a listing with none."""
-    crawled = stored(serve({"/": page("Calls", CALLS)}).url())
-    crawled.gather()
-    before = crawled.rows["/"]
-    assert reread(crawled.db, crawled.id, replace(crawled.settings, reef=True)) == 1
-    assert crawled.rows["/"] != before

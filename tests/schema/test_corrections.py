@@ -188,7 +188,7 @@ def test_a_field_is_promoted_out_of_more(crawled):
     site.correct(gadget_details={"promote": ["Fulmar rating"]})
     assert site.sql(query) == [({"Petrel rating": "3"},), ({},)]
     assert site.sql("SELECT _id, fulmar_rating FROM s.gadget_details WHERE fulmar_rating > 0") == [(2, 4)]
-    with pytest.raises(UsageError, match="no field tern_ratnig. Did you mean tern_rating"):
+    with pytest.raises(UsageError, match=r"no field tern_ratnig\. Did you mean tern_rating"):
         site.correct(gadget_details={"promote": ["Tern ratnig"]})
 
 
