@@ -9,7 +9,7 @@ from tabletrail.corpus.opening import OpenDataset, opened
 from tabletrail.corpus.progress import Watcher
 from tabletrail.corpus.tables import CorpusTable, typed_table
 from tabletrail.errors import TabletrailError, UsageError
-from tabletrail.output.datasets import Column, Dataset
+from tabletrail.output.datasets import Dataset, ExportColumn
 from tabletrail.output.destination import new_files
 from tabletrail.output.files import WRITERS
 from tabletrail.output.formats import Row, to_json
@@ -65,7 +65,7 @@ def export_tables(
 
 def write_table(table: CorpusTable, path: Path, report: Exported) -> None:
     """Its typed rows, in the report's format."""
-    columns = list(map(Column, table.columns, table.types))
+    columns = list(map(ExportColumn, table.columns, table.types))
     WRITERS[report.format](path, Dataset("table", columns, table.rows.__iter__), report)
 
 
@@ -91,7 +91,7 @@ def _write_together(source: OpenDataset, stem: str, report: Exported, overwrite:
         for batch in _typed_batches(source):
             yield from ([*map(table.metadata.__getitem__, _FIELDS), table.rows] for table in batch)
 
-    columns = [*map(Column, _FIELDS, _FIELDS.values()), Column("records", "jsonb")]
+    columns = [*map(ExportColumn, _FIELDS, _FIELDS.values()), ExportColumn("records", "jsonb")]
     file = f"{stem}.{report.format}"
     with new_files(report.path, [file], overwrite) as draft:
         WRITERS[report.format](draft / file, Dataset(stem, columns, rows), report)

@@ -28,14 +28,14 @@ from tabletrail.extract.model import Vote
 from tabletrail.graph.links.scope import site_of
 from tabletrail.graph.navigator import Navigator
 from tabletrail.graph.requests import Request, key_of
-from tabletrail.graph.source import Outline, Visit
+from tabletrail.graph.source import PageOutline, Visit
 from tabletrail.graph.walk import Walk
 from tabletrail.store.pages.protocols import PageStore
 from tabletrail.store.pages.records import Known, PageRecord, Reading, Summary
 
 _TICK_SECONDS = 0.1
 _REPLAYS_AT_ONCE = 256
-_decode_outline = msgspec.json.Decoder(Outline).decode
+_decode_outline = msgspec.json.Decoder(PageOutline).decode
 
 
 class CrawlOptions(msgspec.Struct, frozen=True, kw_only=True):

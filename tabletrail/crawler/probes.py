@@ -3,7 +3,7 @@
 from tabletrail.graph.links.parameters import Suspects, without_parameters
 from tabletrail.graph.navigator import Navigator
 from tabletrail.graph.requests import Request
-from tabletrail.graph.source import Outline, Visit
+from tabletrail.graph.source import PageOutline, Visit
 
 _MOST_PAGES = 20  # A session's id or a cache buster shows on a list's first pages.
 
@@ -20,7 +20,7 @@ class ParameterProbes:
         """Whether a page is among those to look for suspects on."""
         return request.depth == 0 and self._pages < _MOST_PAGES
 
-    def begin(self, outline: Outline, earlier: Outline | None, navigator: Navigator) -> None:
+    def begin(self, outline: PageOutline, earlier: PageOutline | None, navigator: Navigator) -> None:
         """Asks for the pages that test the suspects in an outline's links."""
         self._pages += 1
         if earlier:

@@ -16,12 +16,12 @@ from tabletrail.graph.forms.offers import listings
 from tabletrail.graph.forms.row_links import DOUBTFUL_ROWS, RowLinks
 from tabletrail.graph.links.follow import LinkRules
 from tabletrail.graph.links.sitemaps import is_sitemap, sitemap_entries
-from tabletrail.graph.source import Outline
+from tabletrail.graph.source import PageOutline
 
 
 def read_page(
     body: bytes, url: str, content_type: str, settings: Settings, *, search: bool = True
-) -> tuple[Outline, list[RecordSet]]:
+) -> tuple[PageOutline, list[RecordSet]]:
     """With `search`, a page without tables lists the links to try for some. Raises PageError past a limit."""
     return PageReader(settings).read(body, without_fragment(absolute("", url) or url), content_type, search=search)
 
@@ -51,7 +51,7 @@ class PageReader:
         headers: Mapping[str, str] | None = None,
         stylesheets: dict[str, str] | None = None,
         continued: Sequence[str] = (),
-    ) -> tuple[Outline, list[RecordSet]]:
+    ) -> tuple[PageOutline, list[RecordSet]]:
         """`headers` are the reply's. A form's reply says in them which URL its links start from."""
         headers = headers or {}
         url = headers.get("Content-Location", key)
@@ -62,7 +62,7 @@ class PageReader:
         content = self._reader.read(body, url, content_type, stylesheets=stylesheets, continued=continued)
         if self._reader.surroundings:  # Only a corpus keeps those. Its source lists its pages, so no link is followed.
             tables, content.page.tables = content.page.tables, []
-            return Outline(content.page), tables
+            return PageOutline(content.page), tables
         row_links = RowLinks(content.document, key) if content.document and listings(content.page) else None
         if row_links:
             content = replace(self._reader.read_html(row_links.marked(), continued), document=content.document)

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from tabletrail.crawler.download.messages import Reply
 from tabletrail.extract.media import format_by_name, is_unreadable_file
-from tabletrail.graph.source import Outline
+from tabletrail.graph.source import PageOutline
 from tabletrail.store.pages.records import Known, PageRecord, Summary
 
 LOST_DATA = "the data is gone, as on a login or maintenance page"
@@ -18,7 +18,7 @@ _NO_TABLES = b"[]"
 _GONE = (404, 410)
 _TELLING_WIDTH = 3
 _decode_headers = msgspec.json.Decoder(list[list[str]]).decode
-_decode_outline = msgspec.json.Decoder(Outline).decode
+_decode_outline = msgspec.json.Decoder(PageOutline).decode
 
 
 def had_tables(known: Known) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from tabletrail.extract.model import Page
-from tabletrail.graph.source import Follow, Outline
+from tabletrail.graph.source import Follow, PageOutline
 
 START_TEMPLATE = "start"
 
@@ -12,7 +12,7 @@ START_TEMPLATE = "start"
 class SitePage:
     url: str
     snapshot: int
-    outline: Outline
+    outline: PageOutline
     unread: bool
     """Whether the latest crawl could not read it, so that this is an older reading."""
     link: Follow

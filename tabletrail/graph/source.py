@@ -34,7 +34,7 @@ class Follow(Struct, array_like=True, frozen=True, gc=False):
     """Changes when the link's row does, or its date in a sitemap."""
 
 
-class Outline(Struct, omit_defaults=True):
+class PageOutline(Struct, omit_defaults=True):
     """A page without the cells of its record sets."""
 
     page: Page
@@ -74,7 +74,7 @@ class Visit(Struct):
     url: str
     redirect: str | None = None
     snapshot: int | None = None
-    outline: Outline | None = None
+    outline: PageOutline | None = None
     unread: bool = False
     """The latest crawl meant to read it and could not, so the reading, if any, is an older one."""
     skipped: bool = False

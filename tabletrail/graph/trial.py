@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 from tabletrail.extract.media import format_by_name
 from tabletrail.graph.link_classes import LinkClass, LinkEdge
-from tabletrail.graph.source import Outline, Visit
+from tabletrail.graph.source import PageOutline, Visit
 from tabletrail.graph.url_patterns import path_of
 
 TRIAL_PAGES = 20
@@ -52,7 +52,7 @@ def gives_nothing_new(links: LinkClass, sample: list[Visit], seen: Collection[st
     return not outlines or (len(outlines) == len(telling) > 2 and len(contents) == 1)
 
 
-def has_content(outline: Outline) -> bool:
+def has_content(outline: PageOutline) -> bool:
     has_parts = any(link.kind in ("part", "listed") for link in outline.follow)
     return bool(outline.digest or outline.text_digest or outline.page.empty_tables or outline.missing or has_parts)
 

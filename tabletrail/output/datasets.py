@@ -31,7 +31,7 @@ class Digits(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Column:
+class ExportColumn:
     name: str
     type: str
     """One of `SQL_TYPES`."""
@@ -51,7 +51,7 @@ class ForeignKey:
 @dataclass(frozen=True)
 class Dataset:
     name: str
-    columns: list[Column]
+    columns: list[ExportColumn]
     rows: Callable[[], Iterable[Row]]
     comment: str = ""
     primary_key: list[str] = field(default_factory=list)
@@ -70,7 +70,7 @@ class Dataset:
         return [list(columns) for columns in wanted if not any(tuple(key[: len(columns)]) == columns for key in keys)]
 
 
-class View(NamedTuple):
+class ExportView(NamedTuple):
     name: str
     definition: str
     """A SELECT in PostgreSQL's dialect, naming datasets without a schema."""

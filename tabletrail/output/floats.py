@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tabletrail.extract.names import suffixed, unique
-from tabletrail.output.datasets import Column, Dataset, Digits
+from tabletrail.output.datasets import Dataset, Digits, ExportColumn
 from tabletrail.output.formats import Row, to_text
 from tabletrail.output.report import Exported
 
@@ -26,12 +26,12 @@ def with_exact_text(dataset: Dataset, report: Exported, integer_digits: int) -> 
     The format holds whole numbers of up to `integer_digits` digits exactly.
     """
     exact: dict[str, str] = {}
-    columns: list[Column] = []
+    columns: list[ExportColumn] = []
     for column in dataset.columns:
         columns.append(column)
         if column.digits and _is_rounded(column.digits, integer_digits):
             name = exact[column.name] = unique(suffixed(column.name, "exact"), {*dataset.column_names})
-            columns.append(Column(name, "text", column.required, f"Every digit of {column.name}"))
+            columns.append(ExportColumn(name, "text", column.required, f"Every digit of {column.name}"))
             report.notes.append(f"{dataset.name}.{column.name} is rounded to about 15 digits; {name} has them all.")
     if not exact:
         return dataset

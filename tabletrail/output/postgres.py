@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
-from tabletrail.output.datasets import Dataset, View
+from tabletrail.output.datasets import Dataset, ExportView
 from tabletrail.output.formats import to_json, to_text
 from tabletrail.output.quoting import literal, name, names
 from tabletrail.output.report import Exported
@@ -21,7 +21,9 @@ SET LOCAL search_path = {schema};
 """
 
 
-def write_dump(path: Path, schema: str, datasets: Sequence[Dataset], views: Sequence[View], report: Exported) -> None:
+def write_dump(
+    path: Path, schema: str, datasets: Sequence[Dataset], views: Sequence[ExportView], report: Exported
+) -> None:
     with path.open("w", encoding="utf-8", newline="") as out:
         out.write(_OPENING.format(schema=name(schema)))
         for dataset in datasets:

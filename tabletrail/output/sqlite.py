@@ -9,7 +9,7 @@ from typing import Any
 from tabletrail.base.wording import printable
 from tabletrail.errors import TabletrailError
 from tabletrail.extract.names import unique
-from tabletrail.output.datasets import Column, Dataset
+from tabletrail.output.datasets import Dataset, ExportColumn
 from tabletrail.output.floats import is_in_range, with_exact_text
 from tabletrail.output.formats import to_json, to_text
 from tabletrail.output.quoting import name, names
@@ -54,7 +54,7 @@ def _table_name(dataset: str) -> str:
     return f"_{dataset}" if dataset.lower().startswith("sqlite_") else dataset
 
 
-def _storage(column: Column) -> tuple[str, Callable[[Any], Any]]:
+def _storage(column: ExportColumn) -> tuple[str, Callable[[Any], Any]]:
     if column.type in ("bigint", "boolean"):
         return "INTEGER", int
     if digits := column.digits:

@@ -11,7 +11,7 @@ from typing import Any
 
 import xlsxwriter
 
-from tabletrail.output.datasets import Column, Dataset
+from tabletrail.output.datasets import Dataset, ExportColumn
 from tabletrail.output.floats import is_in_range, with_exact_text
 from tabletrail.output.formats import to_json, to_text
 from tabletrail.output.report import Exported
@@ -81,7 +81,7 @@ class _BookWriter:
             sheet.write_string(0, column, header, self._bold)
         return sheet
 
-    def _writer(self, dataset: Dataset, column: Column) -> _Write:
+    def _writer(self, dataset: Dataset, column: ExportColumn) -> _Write:
         style, place = self._formats.get(column.type), f"{dataset.name}.{column.name}"
 
         def number(sheet: Any, row: int, at: int, value: int | Decimal) -> None:

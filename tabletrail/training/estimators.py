@@ -31,7 +31,7 @@ def fit_lexicon(texts: Sequence[tuple[str, bool]]) -> Lexicon:
     return Lexicon(np.round(model.coef_[0] * lexicon.SCALE).clip(-127, 127).astype(np.int8).tobytes())
 
 
-class Stage(NamedTuple):
+class BoostingStage(NamedTuple):
     """A run of boosted trees."""
 
     trees: int
@@ -41,7 +41,7 @@ class Stage(NamedTuple):
     """Of the features, that each split may choose from."""
 
 
-def fit_trees(names: list[str], samples: Sequence[Sample], stages: Sequence[Stage], seed: int) -> Trees:
+def fit_trees(names: list[str], samples: Sequence[Sample], stages: Sequence[BoostingStage], seed: int) -> Trees:
     """Each stage goes on from the one before."""
     features, answers, weights = (np.array(column) for column in zip(*samples, strict=True))
     model = None

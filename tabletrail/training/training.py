@@ -24,7 +24,7 @@ from tabletrail.extract.tables.structure.trained import Models, text_reader
 from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 from tabletrail.extract.tables.structure.trees import Trees
 from tabletrail.training import derive, estimators, generator, variants
-from tabletrail.training.estimators import Sample, Stage
+from tabletrail.training.estimators import BoostingStage, Sample
 from tabletrail.training.examples import LabelledTable
 
 GENERATED = 6400
@@ -38,8 +38,11 @@ _WEIGHT_IF_SETTLED = 0.1
 _COPIES_IN_PAGE = 2
 _CELLS_A_TABLE = 14
 # A few long steps settle most tables quickly. Many short ones make the other verdicts depend less on the seed.
-_TABLE_STAGES = Stage(trees=14, depth=5, rate=0.3, share=0.15), Stage(trees=220, depth=5, rate=0.05, share=0.04)
-_CELL_STAGES = (Stage(trees=50, depth=8, rate=0.22, share=0.08),)
+_TABLE_STAGES = (
+    BoostingStage(trees=14, depth=5, rate=0.3, share=0.15),
+    BoostingStage(trees=220, depth=5, rate=0.05, share=0.04),
+)
+_CELL_STAGES = (BoostingStage(trees=50, depth=8, rate=0.22, share=0.08),)
 
 Case = tuple[LabelledTable, TraitGrid]
 

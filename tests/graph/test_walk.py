@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tabletrail.extract.model import Page
-from tabletrail.graph.source import Follow, Outline, Visit
+from tabletrail.graph.source import Follow, PageOutline, Visit
 from tabletrail.graph.walk import Walk
 
 URLS = [f"http://example.org/{letter}" for letter in "abcdefghi"]
@@ -17,7 +17,7 @@ def outline(rows=(), pagers=(), series="x", searches=(), parts=()):
     kinds = {"part": parts, "pager": pagers, "row": rows, "search": searches}
     follow = [Follow(url, kind) for kind, targets in kinds.items() for url in targets]
     has_rows = int(not searches)
-    return Outline(Page(""), has_rows, follow, [series], records=has_rows, is_tabular=bool(has_rows))
+    return PageOutline(Page(""), has_rows, follow, [series], records=has_rows, is_tabular=bool(has_rows))
 
 
 few = st.lists(urls, max_size=3)

@@ -8,7 +8,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser
 
-from tabletrail.extract.data.finder import Candidate, candidates, texts
+from tabletrail.extract.data.finder import CandidateArray, candidates, texts
 from tabletrail.extract.data.flatten import record_sets
 from tabletrail.extract.data.json_text import value_at
 from tabletrail.extract.data.tree import Value
@@ -77,7 +77,7 @@ def _assigned(script: str) -> Iterator[tuple[str, Value]]:
         yield from _decoded(found[1], value) if isinstance(value, str) else [(found[1], value)]
 
 
-def _is_a_list(candidate: Candidate) -> bool:
+def _is_a_list(candidate: CandidateArray) -> bool:
     """JSON-LD's graph and breadcrumbs describe the page, and are no list of like things."""
     records = candidate.records
     if len(records) < _FEWEST_RECORDS or "@graph" in candidate.path:
@@ -87,7 +87,7 @@ def _is_a_list(candidate: Candidate) -> bool:
     return all(len(list(islice(texts(record), _FEWEST_VALUES))) == _FEWEST_VALUES for record in records[:_SAMPLE])
 
 
-def _holds(candidate: Candidate, shown: RecordSet) -> bool:
+def _holds(candidate: CandidateArray, shown: RecordSet) -> bool:
     """Whether most rows of a record set have their longest text among the candidate's values."""
     values = {text.strip() for record in candidate.records for text in texts(record)}
     rows = shown.rows[:_SAMPLE]

@@ -28,7 +28,7 @@ _LEAST_SHARE = 0.2
 _WEIGHED = 50
 
 
-class Candidate(NamedTuple):
+class CandidateArray(NamedTuple):
     path: Path
     records: list[Object]
     weight: float
@@ -53,9 +53,9 @@ def find_records(root: Value, finder: Finder, link: Linker) -> list[RecordSet]:
     return sets
 
 
-def candidates(root: Value) -> list[Candidate]:
+def candidates(root: Value) -> list[CandidateArray]:
     """The outermost arrays of records, the heaviest first."""
-    found = [Candidate(path, records, _weight(records)) for path, records in _arrays(root, (), None)]
+    found = [CandidateArray(path, records, _weight(records)) for path, records in _arrays(root, (), None)]
     return sorted(found, key=lambda candidate: -candidate.weight)
 
 

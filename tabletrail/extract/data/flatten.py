@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from tabletrail.errors import PageError
 from tabletrail.extract.data.strings import Linker, read_string
-from tabletrail.extract.data.tree import Number, Object, Value, as_object, as_records, has_id_keys, is_scalar
+from tabletrail.extract.data.tree import JsonNumber, Object, Value, as_object, as_records, has_id_keys, is_scalar
 from tabletrail.extract.model import Finder, Link, RecordSet
 from tabletrail.extract.values.machine import unambiguous
 
@@ -107,7 +107,7 @@ def _as_json(value: Value) -> str:
         return f"[{', '.join(map(_as_json, value))}]"
     if isinstance(value, dict):
         return f"{{{', '.join(f'{_as_json(key)}: {_as_json(inner)}' for key, inner in value.items())}}}"
-    return value if isinstance(value, Number) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, JsonNumber) else json.dumps(value, ensure_ascii=False)
 
 
 def _record_set(
@@ -130,14 +130,14 @@ def _record_set(
 def _texts(values: dict[int, Value], size: int, column: int, link: Linker, links: list[Link]) -> list[str]:
     texts = [""] * size
     for row, value in values.items():
-        if isinstance(value, Number):
+        if isinstance(value, JsonNumber):
             texts[row] = value
         elif isinstance(value, str):
             texts[row], targets = read_string(value, link)
             links += [Link(row, column, url, text) for url, text in targets]
         else:
             texts[row] = "true" if value else "false"
-    return unambiguous(texts) if any(isinstance(value, Number) for value in values.values()) else texts
+    return unambiguous(texts) if any(isinstance(value, JsonNumber) for value in values.values()) else texts
 
 
 def _headers(paths: list[Path]) -> list[str]:

@@ -4,9 +4,9 @@ import json
 import re
 
 from tabletrail.errors import PageError
-from tabletrail.extract.data.tree import Number, Value
+from tabletrail.extract.data.tree import JsonNumber, Value
 
-DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=lambda _: None, strict=False)
+DECODER = json.JSONDecoder(parse_float=JsonNumber, parse_int=JsonNumber, parse_constant=lambda _: None, strict=False)
 _SPACE = re.compile(r"\s*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 

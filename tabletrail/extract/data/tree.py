@@ -5,7 +5,7 @@ from collections import Counter
 from typing import TypeAlias
 
 
-class Number(str):
+class JsonNumber(str):
     """A number as it was written, so that it keeps every digit."""
 
 
@@ -81,7 +81,7 @@ def _keyed_records(entries: Object) -> list[Object] | None:
         shared = set(sample[0]).intersection(*sample)
         if 2 * len(shared) >= max(map(len, sample)) and (are_ids or len(shared) > 1):
             return [{"key": key, **value} for key, value in objects.items()]
-    if len(entries) >= _VERY_MANY_ENTRIES and all(isinstance(value, Number) for value in entries.values()):
+    if len(entries) >= _VERY_MANY_ENTRIES and all(isinstance(value, JsonNumber) for value in entries.values()):
         return [{"key": key, "value": value} for key, value in entries.items()]
     return None
 
@@ -103,7 +103,7 @@ def _positional_records(rows: list[list[Value]], beside: Object) -> list[Object]
     width = max(map(len, rows))
     names = next(filter(None, (_column_names(beside.get(key), width) for key in _HEADER_KEYS)), None)
     if names is None and len(rows) > 1 and (first := _column_names(rows[0], width)):
-        has_figures_below = any(isinstance(cell, Number) or str(cell).isdigit() for cell in rows[1])
+        has_figures_below = any(isinstance(cell, JsonNumber) or str(cell).isdigit() for cell in rows[1])
         if has_figures_below and not any(name[0].isdigit() or "<" in name for name in first):
             names, rows = first, rows[1:]
     keys = names or [f"#{position}" for position in range(width)]

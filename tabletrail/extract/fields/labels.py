@@ -35,7 +35,7 @@ class Labelled(NamedTuple):
     """The nearest label above it that has no value of its own, such as "Area" above "land" and "water"."""
 
 
-class Split(NamedTuple):
+class LabelSplit(NamedTuple):
     """A line as a label and the rest. Either may be empty."""
 
     label: str
@@ -73,24 +73,26 @@ class Recurrence:
         """Whether a sentence is the template's own, even if it goes on to name the page's subject."""
         return self.share(text[:_OPENING]) >= 0.5
 
-    def split(self, line: Line) -> Split:
+    def split(self, line: Line) -> LabelSplit:
         found = self._split(line)
         is_styled = found.is_marked and (line.lead or not found.rest) and (line.path, line.lead > 0) in self._styles
-        return found if found.label in self._labels or is_styled else Split("", False, line.text)
+        return found if found.label in self._labels or is_styled else LabelSplit("", False, line.text)
 
-    def _split(self, line: Line) -> Split:
+    def _split(self, line: Line) -> LabelSplit:
         text = line.text
         if text.endswith(_COLONS) and _could_label(text):
-            return Split(text[:-1].strip(), True, "")
+            return LabelSplit(text[:-1].strip(), True, "")
         if (found := _PREFIX.match(text)) and not _TITLE.search(line.path) and found[1].count(" ") < _MOST_WORDS:
-            return Split(found[1], True, text[found.end() :])
+            return LabelSplit(found[1], True, text[found.end() :])
         if line.lead and _could_label(lead := text[: line.lead]):
             is_marked = lead.endswith(_COLONS) or text[line.lead :].lstrip().startswith(_COLONS)
             if is_marked or self.share(lead) >= 0.4:
-                return Split(lead.rstrip(":： "), is_marked, re.sub(r"^[\s:：]*(?:[–-]\s+)?", "", text[line.lead :]))
+                return LabelSplit(
+                    lead.rstrip(":： "), is_marked, re.sub(r"^[\s:：]*(?:[–-]\s+)?", "", text[line.lead :])
+                )
         share = 0 if line.link else self.share(text)
         is_placed = share and (share >= 0.8 or line.path in self._label_paths or _HEADING.search(line.path))
-        return Split(text, False, "") if is_placed and _could_label(text) else Split("", False, text)
+        return LabelSplit(text, False, "") if is_placed and _could_label(text) else LabelSplit("", False, text)
 
 
 def labelled(lines: Sequence[Line], recurrence: Recurrence) -> Iterator[Labelled]:
@@ -109,7 +111,7 @@ def labelled(lines: Sequence[Line], recurrence: Recurrence) -> Iterator[Labelled
             section, section_depth = split.label, _shared(lines, at + 1)
 
 
-def _with_value(lines: Sequence[Line], splits: list[Split], at: int, *, is_free_above: bool) -> Labelled | None:
+def _with_value(lines: Sequence[Line], splits: list[LabelSplit], at: int, *, is_free_above: bool) -> Labelled | None:
     (label, is_marked, rest), line, after = splits[at], lines[at], _shared(lines, at + 1)
     if rest:
         end = _end_of_wrapped(lines, splits, at)
@@ -123,7 +125,7 @@ def _with_value(lines: Sequence[Line], splits: list[Split], at: int, *, is_free_
     return None
 
 
-def _is_under_a_figure(lines: Sequence[Line], splits: list[Split], at: int) -> bool:
+def _is_under_a_figure(lines: Sequence[Line], splits: list[LabelSplit], at: int) -> bool:
     """Whether a line is a label that shares an element with the figure above it, and with nothing else."""
     if at >= len(lines) or not splits[at].label or splits[at].is_marked or splits[at].rest:
         return False
@@ -139,7 +141,7 @@ def _shared(lines: Sequence[Line], at: int) -> int:
     return lines[at].shared if at < len(lines) else -1
 
 
-def _end_of_wrapped(lines: Sequence[Line], splits: list[Split], at: int) -> int:
+def _end_of_wrapped(lines: Sequence[Line], splits: list[LabelSplit], at: int) -> int:
     """A value beside its label goes on over the next lines of its element, if a label or the element's end is near."""
     line, end = lines[at], at + 1
     while _shared(lines, end) == line.depth == lines[end].depth and not splits[end].label:
@@ -149,7 +151,7 @@ def _end_of_wrapped(lines: Sequence[Line], splits: list[Split], at: int) -> int:
     return end if (is_followed or is_alone) and end - at <= _MOST_LOOSE_LINES + 1 else at + 1
 
 
-def _end_of_value(lines: Sequence[Line], splits: list[Split], at: int) -> int:
+def _end_of_value(lines: Sequence[Line], splits: list[LabelSplit], at: int) -> int:
     """The value is what follows the label in the element that holds both, if that is one thing."""
     label, first = lines[at], lines[at + 1]
 

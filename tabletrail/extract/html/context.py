@@ -52,7 +52,7 @@ class _Heading:
         return found + _anchors_before(node)
 
 
-class Context:
+class PageContext:
     """The outline of one page. Headings in its data tables, menus and side bars open no section."""
 
     def __init__(self, tree: LexborHTMLParser, reader: TextReader, tables: list[TableElement]) -> None:

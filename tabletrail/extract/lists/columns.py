@@ -12,7 +12,7 @@ from tabletrail.extract.lists.headers import texts
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.labels import Labels, prefix
 from tabletrail.extract.lists.outline import Outline
-from tabletrail.extract.lists.parts import Part, Slot, parts
+from tabletrail.extract.lists.parts import RecordPart, Slot, parts
 from tabletrail.extract.lists.words import class_words
 from tabletrail.extract.model import SEPARATOR
 
@@ -48,7 +48,7 @@ class Aligned(Struct):
     count: int
     may_have_children: bool
     columns: list[ListColumn] = []
-    children: list[Part] = []
+    children: list[RecordPart] = []
     """The repeated parts that are records themselves."""
 
 
@@ -62,10 +62,10 @@ class Aligner:
     def align(self, records: list[Block], *, may_have_children: bool) -> Aligned:
         """Repeated parts that may not be children are joined."""
         aligned = Aligned(records[0], len(records), may_have_children)
-        self._read(Part(list(enumerate(records))), (), Labels(self._outline, len(records)), aligned)
+        self._read(RecordPart(list(enumerate(records))), (), Labels(self._outline, len(records)), aligned)
         return aligned
 
-    def _read(self, part: Part, path: tuple[Block, ...], labels: Labels, aligned: Aligned) -> None:
+    def _read(self, part: RecordPart, path: tuple[Block, ...], labels: Labels, aligned: Aligned) -> None:
         slot, columns = part.slot, aligned.columns
         first = len(columns)
         if part.repeats and aligned.may_have_children and _are_records(slot):
@@ -94,7 +94,7 @@ class Aligner:
             for column in columns[first:]:
                 column.under = column.under or part.label
 
-    def _split(self, part: Part, path: tuple[Block, ...], labels: Labels, aligned: Aligned) -> None:
+    def _split(self, part: RecordPart, path: tuple[Block, ...], labels: Labels, aligned: Aligned) -> None:
         """A field whose parts differ from record to record stays whole."""
         slot, columns = part.slot, aligned.columns
         first, children = len(columns), len(aligned.children)
@@ -107,7 +107,7 @@ class Aligner:
         else:
             self._link_around(slot, columns, first, path)
 
-    def _texts(self, part: Part, path: tuple[Block, ...]) -> list[ListColumn]:
+    def _texts(self, part: RecordPart, path: tuple[Block, ...]) -> list[ListColumn]:
         """The column of a field's text, and one for its tooltips where those complete a text that is cut short."""
         values: dict[int, list[str]] = {}
         links: dict[int, dict[str, str]] = {}

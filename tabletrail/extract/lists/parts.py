@@ -31,7 +31,7 @@ _FEW, _USUAL, _MOST, _NEARLY_ALL = 0.1, 0.6, 0.8, 0.95
 _MOST_POSITIONS = 12
 
 
-class Part(Struct):
+class RecordPart(Struct):
     """One field of like blocks, or a group of fields."""
 
     slot: Slot
@@ -42,7 +42,7 @@ class Part(Struct):
     """Whether it is text that is not to be split further."""
 
 
-def parts(slot: Slot, labels: Labels) -> list[Part]:
+def parts(slot: Slot, labels: Labels) -> list[RecordPart]:
     """In the order in which the records show them."""
     keys = _keys(slot)
     forms = Counter(tuple([keys.get(child, child.tag) for child in block.children]) for _, block in slot)
@@ -61,12 +61,12 @@ def parts(slot: Slot, labels: Labels) -> list[Part]:
     result = []
     for (label, key), members in found.items():
         if label:
-            result.append(Part(members, label, is_text=all(block in wording for _, block in members)))
+            result.append(RecordPart(members, label, is_text=all(block in wording for _, block in members)))
         elif key.startswith("after "):
             split = _dates_apart(members) if is_free else _told_apart(members, labels)
-            result += [Part(part.slot, is_text=True) for part in split]
+            result += [RecordPart(part.slot, is_text=True) for part in split]
         elif _are_items(members, slot):
-            result.append(Part(members, repeats=True))
+            result.append(RecordPart(members, repeats=True))
         else:
             result += _told_apart(members, labels)
     result = _in_order(result)
@@ -137,18 +137,18 @@ def _segments(block: Block, keys: dict[Block, str]) -> list[Block]:
     return found
 
 
-def _told_apart(members: Slot, labels: Labels) -> list[Part]:
+def _told_apart(members: Slot, labels: Labels) -> list[RecordPart]:
     """Blocks of one key that a parent has several of are told apart by label; and then by position if every parent
     has as many, or else by shape and by kind of value first."""
     if _are_single(members):
-        return [Part(members)]
+        return [RecordPart(members)]
     found = []
     for group in _grouped(members, labels.leading(members)):
         groups = [group]
         if not _are_single(group) and not _usual_count(group, _NEARLY_ALL):
             groups = [each for same in _grouped(group, _shapes(group)) for each in _grouped(same, _kinds(same))]
         for each in groups:
-            found += [Part(each)] if _are_single(each) else _by_position(each)
+            found += [RecordPart(each)] if _are_single(each) else _by_position(each)
     return found
 
 
@@ -187,17 +187,17 @@ def _kinds(members: Slot) -> list[str]:
     return ["" if kind in ("number", "year", "code") else kind for kind in kinds]
 
 
-def _dates_apart(lines: Slot) -> list[Part]:
+def _dates_apart(lines: Slot) -> list[RecordPart]:
     """Free text stays together, but for a date that most records open it with."""
     firsts = dict(reversed(lines))
     dates = {block for block in firsts.values() if kind_of(block.text) == "date"}
     if len(dates) < _USUAL * len(firsts):
-        return [Part(lines)]
+        return [RecordPart(lines)]
     slots = [line for line in lines if line[1] in dates], [line for line in lines if line[1] not in dates]
-    return [Part(slot) for slot in slots if slot]
+    return [RecordPart(slot) for slot in slots if slot]
 
 
-def _by_position(members: Slot) -> list[Part]:
+def _by_position(members: Slot) -> list[RecordPart]:
     """One part for each position, or one that repeats if their number varies or they are records themselves.
 
     Where only a few records have several, those are joined, so that one odd record does not change the columns.
@@ -205,11 +205,11 @@ def _by_position(members: Slot) -> list[Part]:
     usual, blocks = _usual_count(members, _MOST), [block for _, block in members]
     counts = Counter(at for at, _ in members)
     if sum(count > 1 for count in counts.values()) < _FEW * len(counts):
-        return [Part(members)]
+        return [RecordPart(members)]
     are_rich = all(block.pieces > 2 and (block.classes or block.tag in ("li", "tr")) for block in blocks)
     if not usual or all(block.prose for block in blocks) or (usual > 2 and are_rich and len(alike(blocks)) == 1):
-        return [Part(members, repeats=True)]
-    found = [Part([]) for _ in range(usual)]
+        return [RecordPart(members, repeats=True)]
+    found = [RecordPart([]) for _ in range(usual)]
     seen: Counter[int] = Counter()
     for at, block in members:
         found[min(seen[at], usual - 1)].slot.append((at, block))
@@ -218,11 +218,11 @@ def _by_position(members: Slot) -> list[Part]:
         # Tags change places from record to record, and fields do not.
         places = Counter(text for part in found for text in {block.text for _, block in part.slot})
         if any(count > 1 and not kind_of(text) for text, count in places.items()):
-            return [Part(members, repeats=True)]
+            return [RecordPart(members, repeats=True)]
     return found
 
 
-def _in_order(found: list[Part]) -> list[Part]:
+def _in_order(found: list[RecordPart]) -> list[RecordPart]:
     """A part that the first record lacks goes after the part that it follows where it first appears."""
     starts: dict[int, list[tuple[int, int]]] = defaultdict(list)
     firsts = {part.slot[0][0] for part in found}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.cell import Cell
-from tabletrail.extract.html.context import Context
+from tabletrail.extract.html.context import PageContext
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader
 from tabletrail.extract.model import Link, RecordSet
@@ -58,7 +58,7 @@ def find_table_records(document: Document, reader: GridReader, judge: TableJudge
 
 def add_context(found: FoundTables, document: Document, text: TextReader) -> str:
     """Gives each record set the heading above it and the fragments that select it. Returns the page's first <h1>."""
-    context = Context(document.tree, text, [finding.grid.element for finding in found.findings if finding.drafts])
+    context = PageContext(document.tree, text, [finding.grid.element for finding in found.findings if finding.drafts])
     for table, finding in zip(found.record_sets, found.sources, strict=True):
         table.heading = context.heading(finding.grid.element)
         table.anchors = list(dict.fromkeys(table.anchors + context.anchors(finding.grid.element)))

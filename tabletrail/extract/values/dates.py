@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tabletrail.extract.values import clock, locales
-from tabletrail.extract.values.model import ANY, Form, Kind, Reading
+from tabletrail.extract.values.model import ANY, CellForm, CellReading, Kind
 
 # Patterns that most pages never need are left for `re` to compile on first use.
 _TOKEN = r"9+|\bd(?=')|[^9\s.,/()\[\]'|@·•—-]+(?:-feira\b|\.[\u0e00-\u0e7f]\b|'[а-я]+)?"
@@ -56,7 +56,7 @@ class Date(Struct, frozen=True, gc=False):
     weekday: str = ""
     """Its name, if it is given. A reading that falls on another day is no reading."""
 
-    def read(self, cell: str) -> Reading:
+    def read(self, cell: str) -> CellReading:
         """A two-digit year is given as one of this century, for conversion to correct."""
         values = self._values(cell)
         form = _form(self.kind, tuple(values), self.dotted)
@@ -65,7 +65,7 @@ class Date(Struct, frozen=True, gc=False):
             first = min((field for field in others if isinstance(field, slice)), key=lambda field: field.start)
             traits = form.traits | ({"short year", "dashed"} if self.dashed else {"short year"})
             form = replace(form, traits=traits, short_date=(int(cell[first]), int(cell[year])))
-        return Reading(form, values)
+        return CellReading(form, values)
 
     def _values(self, cell: str) -> dict[str, str]:
         time = self.time.write(cell) if self.time else ""
@@ -85,10 +85,10 @@ class Date(Struct, frozen=True, gc=False):
 
 
 @cache
-def _form(kind: Kind, conventions: tuple[str, ...], dotted: bool) -> Form:
+def _form(kind: Kind, conventions: tuple[str, ...], dotted: bool) -> CellForm:
     if not conventions:
-        return Form("text")
-    return Form(kind, frozenset(conventions), frozenset(["dotted"] if dotted else []))
+        return CellForm("text")
+    return CellForm(kind, frozenset(conventions), frozenset(["dotted"] if dotted else []))
 
 
 def _exists(text: str, weekday: str) -> bool:
@@ -110,16 +110,16 @@ def is_epoch(text: str) -> bool:
     return text.startswith("/Date(")
 
 
-def read_epoch(cell: str) -> Reading:
+def read_epoch(cell: str) -> CellReading:
     if not (match := re.fullmatch(_EPOCH, cell)):
-        return Reading(Form("text"))
+        return CellReading(CellForm("text"))
     milliseconds, hours, minutes = match.groups("+0")
     zone = timezone(timedelta(hours=int(hours), minutes=-int(minutes) if hours[0] == "-" else int(minutes)))
     moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=int(milliseconds))
-    return Reading(_form("timestamptz", (ANY,), False), {ANY: moment.astimezone(zone).isoformat(" ")})
+    return CellReading(_form("timestamptz", (ANY,), False), {ANY: moment.astimezone(zone).isoformat(" ")})
 
 
-def read_iso(text: str) -> tuple[Form, list[str]] | None:
+def read_iso(text: str) -> tuple[CellForm, list[str]] | None:
     """The form and values of lines that are blank or real ISO dates of one shape, which need next to no rewriting."""
     match = _ISO.match(text)
     if not match or not text.isascii():

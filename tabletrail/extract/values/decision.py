@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tabletrail.extract.values import date_rules, dotted, headers, locales, number_rules, time_rules
 from tabletrail.extract.values.evidence import Evidence
 from tabletrail.extract.values.forms import READINGS, TEXT
-from tabletrail.extract.values.model import ColumnType, Context, Form, Forms, Kind, SqlType, having
+from tabletrail.extract.values.model import CellForm, ColumnType, Context, Forms, Kind, SqlType, having
 
 _DATES: tuple[Kind, ...] = ("date", "timestamp", "timestamptz")
 _NOUNS: dict[SqlType, str] = {
@@ -71,7 +71,7 @@ def decide(
     return _decide(frozenset(forms.items()), no_decimals, context, wanted)
 
 
-def _with_colons(forms: Counter[Form], cells: Counter[str]) -> Counter[Form]:
+def _with_colons(forms: Counter[CellForm], cells: Counter[str]) -> Counter[CellForm]:
     """The forms that the column would have if 8.30 were written 8:30."""
     forms = forms.copy()
     for cell, count in cells.items():
@@ -86,7 +86,7 @@ def _as_text(column: ColumnType) -> ColumnType:
 
 @lru_cache(maxsize=2048)
 def _decide(
-    counts: frozenset[tuple[Form, int]], no_decimals: str, context: Context, wanted: SqlType | None
+    counts: frozenset[tuple[CellForm, int]], no_decimals: str, context: Context, wanted: SqlType | None
 ) -> ColumnType:
     forms = {form: count for form, count in counts if form.kind not in ("blank", "missing")}
     if wanted:
@@ -148,7 +148,7 @@ def _inferred(forms: Forms, no_decimals: str, context: Context) -> ColumnType:
     return ColumnType(reason=f"too many cells are not written as the other {_NOUNS[column.sql]} are")
 
 
-def _of(forms: Forms, *kinds: Kind) -> dict[Form, int]:
+def _of(forms: Forms, *kinds: Kind) -> dict[CellForm, int]:
     return {form: count for form, count in forms.items() if form.kind in kinds}
 
 

@@ -6,7 +6,7 @@ from itertools import repeat
 
 from tabletrail.extract.values import dates, dotted
 from tabletrail.extract.values.forms import FORMS, READINGS, TEXT, UNTOLD
-from tabletrail.extract.values.model import Form
+from tabletrail.extract.values.model import CellForm
 from tabletrail.extract.values.shapes import lines, mask
 from tabletrail.extract.values.words import WORDS
 
@@ -17,7 +17,7 @@ class Evidence:
     __slots__ = ("dotted", "forms")
 
     def __init__(self) -> None:
-        self.forms: Counter[Form] = Counter()
+        self.forms: Counter[CellForm] = Counter()
         self.dotted: Counter[str] | None = Counter()
         """The cells such as 8.30, whose digits tell whether they are decimals. None once there are too many."""
 

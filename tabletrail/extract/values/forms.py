@@ -6,12 +6,12 @@ from functools import cache
 from msgspec.structs import replace
 
 from tabletrail.extract.values import dates, numbers, times
-from tabletrail.extract.values.model import Form, Reading
+from tabletrail.extract.values.model import CellForm, CellReading
 from tabletrail.extract.values.shapes import Memo, mask
 from tabletrail.extract.values.words import WORDS
 
-TEXT = Form("text")
-UNTOLD = Form("date", frozenset())
+TEXT = CellForm("text")
+UNTOLD = CellForm("date", frozenset())
 """Stands for a form that only the digits can tell: 13/01/2024 and 01/13/2024 have one shape."""
 
 _LETTER_CODE = re.compile(r"(?=.*[A-Z])[A-Z09][A-Z09 -]{1,11}")
@@ -19,27 +19,27 @@ _VERSION = re.compile(r"[vV]?[09]+(?:\.[09]+){2,3}(?:-?[a-z]+[09]*)?|[vV][09]+(?
 _NUMBER_LIST = re.compile(r"[09]{1,4}[A-Z]?(?:, ?[09]{1,4}[A-Z]?)+")
 
 
-def _form(shape: str) -> Form:
+def _form(shape: str) -> CellForm:
     if "9" not in shape and "0" not in shape:
         return WORDS.get(shape, TEXT)
     if number := NUMBERS[shape]:
         is_duration = number.form.unit and times.is_worded(shape)
         return _shared(replace(number.form, traits=number.form.traits | {"duration"}) if is_duration else number.form)
     if numbers.is_digit_code(shape):
-        return _shared(Form("digit_code"))
+        return _shared(CellForm("digit_code"))
     if times.may_be(shape) or dates.is_epoch(shape):
         return UNTOLD
     if date := _DATES[shape]:
-        return UNTOLD if date.fields else _shared(Form(date.kind))
+        return UNTOLD if date.fields else _shared(CellForm(date.kind))
     if _NUMBER_LIST.fullmatch(shape):
-        return _shared(Form("number_list"))
+        return _shared(CellForm("number_list"))
     if _VERSION.fullmatch(shape):
-        return _shared(Form("version"))
-    return _shared(Form("letter_code")) if _LETTER_CODE.fullmatch(shape) else TEXT
+        return _shared(CellForm("version"))
+    return _shared(CellForm("letter_code")) if _LETTER_CODE.fullmatch(shape) else TEXT
 
 
 @cache
-def _shared(form: Form) -> Form:
+def _shared(form: CellForm) -> CellForm:
     """One object for equal forms, which lets counting compare them by identity."""
     return form
 
@@ -50,10 +50,10 @@ def _date(shape: str) -> dates.Date | None:
     return dates.parse(shape) if shape.count("9") >= 3 else None
 
 
-def _reading(cell: str) -> Reading:
+def _reading(cell: str) -> CellReading:
     shape = mask(cell)
     if (form := FORMS[shape]) is not UNTOLD:
-        return Reading(form)
+        return CellReading(form)
     if date := _DATES[shape]:
         return date.read(cell)
     return dates.read_epoch(cell) if dates.is_epoch(cell) else times.read(cell)
@@ -62,5 +62,5 @@ def _reading(cell: str) -> Reading:
 NUMBERS = Memo(numbers.parse, None)
 _DATES = Memo(_date, None)
 FORMS = Memo(_form, TEXT)
-READINGS = Memo(_reading, Reading(TEXT))
+READINGS = Memo(_reading, CellReading(TEXT))
 """By cell, not by shape. A column of any length has only so many different days."""

@@ -29,7 +29,7 @@ ANY = ""
 """The convention of a cell that means the same under all of them."""
 
 
-class Form(Struct, frozen=True, cache_hash=True, gc=False):
+class CellForm(Struct, frozen=True, cache_hash=True, gc=False):
     """All that typing needs to know of a cell. Every field has few values, so a column has few forms."""
 
     kind: Kind
@@ -43,15 +43,15 @@ class Form(Struct, frozen=True, cache_hash=True, gc=False):
     """The first and last numbers of a date with a two-digit year."""
 
 
-class Reading(Struct, frozen=True, gc=False):
+class CellReading(Struct, frozen=True, gc=False):
     """A cell whose form only its digits can tell."""
 
-    form: Form
+    form: CellForm
     values: dict[str, str] = {}
     """As PostgreSQL reads it, under each convention that makes it a real date or time."""
 
 
-Forms = Mapping[Form, int]
+Forms = Mapping[CellForm, int]
 """How many of a column's cells have each form."""
 
 
@@ -88,7 +88,7 @@ class ColumnType(Struct, frozen=True, cache_hash=True, omit_defaults=True, gc=Fa
     last_year: int = 0
     """The end of the hundred years that two-digit years lie in."""
 
-    def convention(self, form: Form) -> str | None:
+    def convention(self, form: CellForm) -> str | None:
         """The convention by which a cell of this form is converted, or None if it does not fit."""
         if self.sql == "interval" and "duration" in form.traits:
             return ANY
@@ -118,6 +118,6 @@ def having(forms: Forms, trait: str) -> int:
     return sum([count for form, count in forms.items() if trait in form.traits])
 
 
-def only_under(forms: Forms, convention: str) -> dict[Form, int]:
+def only_under(forms: Forms, convention: str) -> dict[CellForm, int]:
     """The forms that no other convention can read."""
     return {form: count for form, count in forms.items() if form.conventions == {convention}}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from tabletrail.extract.values import headers, locales, separators
-from tabletrail.extract.values.model import ANY, ColumnType, Context, Form, Forms, having, only_under
+from tabletrail.extract.values.model import ANY, CellForm, ColumnType, Context, Forms, having, only_under
 
 
 def why_codes(forms: Forms, numbers: Forms, no_decimals: str, header: str) -> str:
@@ -85,7 +85,7 @@ def _are_scores(numbers: Forms, header: str) -> bool:
     return is_shown and len({form.unit for form in numbers}) == 1
 
 
-def _scale_may_carry_over(numbers: Forms, bare: list[Form]) -> bool:
+def _scale_may_carry_over(numbers: Forms, bare: list[CellForm]) -> bool:
     """Below "$1.2 million", a bare 3.4 is likely millions too."""
     with_unit = any(form.unit and "scaled" in form.traits for form in numbers)
     return any(with_unit or form.fractional == form.conventions for form in bare)

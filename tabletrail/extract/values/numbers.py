@@ -9,7 +9,7 @@ from decimal import Decimal
 from msgspec import Struct
 
 from tabletrail.extract.values import units
-from tabletrail.extract.values.model import ANY, Form
+from tabletrail.extract.values.model import ANY, CellForm
 
 _PARTS = re.compile(
     r"""(?P<head>[^09]{0,10}?)
@@ -36,7 +36,7 @@ _BIGINT_DIGITS = 18
 class Number(Struct, frozen=True, gc=False):
     """Where the parts of a number are in its shape."""
 
-    form: Form
+    form: CellForm
     start: int
     stop: int
     points: dict[str, int]
@@ -90,7 +90,9 @@ def parse(shape: str) -> Number | None:
     fractional = [sign for sign, at in points.items() if at < len(digits) or exponent or affixes.scale or too_long]
     start, stop = match.span("digits")
     return Number(
-        Form("number", frozenset(points), _traits(shape, digits, points, affixes), affixes.unit, frozenset(fractional)),
+        CellForm(
+            "number", frozenset(points), _traits(shape, digits, points, affixes), affixes.unit, frozenset(fractional)
+        ),
         start,
         stop,
         {sign: start + at for sign, at in points.items()},

@@ -7,7 +7,7 @@ import re
 from datetime import timedelta
 from decimal import Decimal
 
-from tabletrail.extract.values.model import ANY, Form, Reading
+from tabletrail.extract.values.model import ANY, CellForm, CellReading
 
 CLOCK, HOURS, MINUTES = "clock", "h:mm", "m:ss"
 """The conventions. A duration that can be read in only one way has ANY."""
@@ -24,7 +24,7 @@ _WORDED = (
 _ISO = r"P(?:(\d{1,5})D)?T(?=\d)(?:(\d{1,5})H)?(?:(\d{1,5})M)?(?:(\d{1,5}(?:\.\d{1,6})?)S)?"
 _SECONDS = (86400, 3600, 60, 1)
 _START = re.compile(r"(?i)[-+]?\d{1,5}(?:\.\d+)?(?::| ?[adhmpstu])|P[T\d]")
-_NOT_A_TIME = Reading(Form("text"))
+_NOT_A_TIME = CellReading(CellForm("text"))
 
 
 class Duration(timedelta):
@@ -50,7 +50,7 @@ def is_worded(shape: str) -> bool:
     return bool(_START.match(shape) and re.fullmatch(_WORDED, shape.replace("\t", " ")))
 
 
-def read(cell: str) -> Reading:
+def read(cell: str) -> CellReading:
     cell = cell.replace("\t", " ")
     if match := re.fullmatch(_FIELDS, cell):
         return _fields(*match.groups(""))
@@ -71,7 +71,7 @@ def read(cell: str) -> Reading:
     return _NOT_A_TIME
 
 
-def _fields(sign: str, first: str, mark: str, second: str, third: str, fraction: str, unit: str) -> Reading:
+def _fields(sign: str, first: str, mark: str, second: str, third: str, fraction: str, unit: str) -> CellReading:
     lead, minus, tail = int(first), sign.strip("+"), f".{fraction}" if fraction else ""
     if second > "59" or third > "59" or (fraction and not third and mark != ":"):
         return _NOT_A_TIME
@@ -103,5 +103,5 @@ def _written(seconds: Decimal) -> str:
     return f"{int(minutes) // 60:02}:{int(minutes) % 60:02}:{'0' if rest < 10 else ''}{rest:f}"
 
 
-def _reading(values: dict[str, str], traits: set[str]) -> Reading:
-    return Reading(Form("time", frozenset(values), frozenset(traits)), values) if values else _NOT_A_TIME
+def _reading(values: dict[str, str], traits: set[str]) -> CellReading:
+    return CellReading(CellForm("time", frozenset(values), frozenset(traits)), values) if values else _NOT_A_TIME

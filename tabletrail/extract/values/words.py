@@ -1,6 +1,6 @@
 """The cells without digits that mean something: marks for a missing value, and words for yes and no."""
 
-from tabletrail.extract.values.model import Form
+from tabletrail.extract.values.model import CellForm
 from tabletrail.extract.values.units import CURRENCIES
 
 _MISSING = (
@@ -36,20 +36,20 @@ _FAINT_TRUE = "y|t|si|da|tak|ano"
 _FAINT_FALSE = "n|f|ne|nu|ei|nem|не|×"
 
 
-def _spellings(words: str, form: Form) -> dict[str, Form]:
+def _spellings(words: str, form: CellForm) -> dict[str, CellForm]:
     return {case(word): form for word in words.split("|") for case in (str, str.upper, str.title, str.capitalize)}
 
 
-def _boolean(*traits: str) -> Form:
-    return Form("boolean", traits=frozenset(traits))
+def _boolean(*traits: str) -> CellForm:
+    return CellForm("boolean", traits=frozenset(traits))
 
 
-WORDS: dict[str, Form] = {
-    "": Form("blank"),
-    **_spellings(_MISSING, Form("missing")),
-    **dict.fromkeys(["NaN", "NaT", "k.A.", "k. A.", "N/a"], Form("missing")),
-    **_spellings(f"{_PLACEHOLDERS}|{_AGENCY_LETTERS}", Form("placeholder")),
-    **dict.fromkeys(_DASHED_AMOUNTS, Form("placeholder", traits=frozenset(["dash"]))),
+WORDS: dict[str, CellForm] = {
+    "": CellForm("blank"),
+    **_spellings(_MISSING, CellForm("missing")),
+    **dict.fromkeys(["NaN", "NaT", "k.A.", "k. A.", "N/a"], CellForm("missing")),
+    **_spellings(f"{_PLACEHOLDERS}|{_AGENCY_LETTERS}", CellForm("placeholder")),
+    **dict.fromkeys(_DASHED_AMOUNTS, CellForm("placeholder", traits=frozenset(["dash"]))),
     **_spellings(_TRUE, _boolean("true")),
     **_spellings(_FALSE, _boolean("false")),
     **_spellings(_FAINT_TRUE, _boolean("true", "faint")),

@@ -23,7 +23,7 @@ from tabletrail.graph.links.scope import SiteScope, compile_patterns, starts_mid
 from tabletrail.graph.links.search import search_links
 from tabletrail.graph.pagers.finder import find_pagers
 from tabletrail.graph.pagers.series import series
-from tabletrail.graph.source import Follow, Outline
+from tabletrail.graph.source import Follow, PageOutline
 
 EMPTY_TABLE = "a table has headers and no rows"
 
@@ -38,14 +38,16 @@ class LinkRules:
         self._remainders = RemainderFinder(settings)
         self._ignored = frozenset(settings.scope.ignore_parameters)
 
-    def outline(self, content: PageContent, headers: Mapping[str, str], *, search: bool) -> Outline:
+    def outline(self, content: PageContent, headers: Mapping[str, str], *, search: bool) -> PageOutline:
         """The page still has its record sets. `search` is whether to list the links to try if it has no table."""
         page = content.page
         document = content.document or parse(b"", page.url)
         remainder = self._remainders.find(content, headers, search=search)
         chooser = Chooser(document, page.tables)
         self._clean_records(document, page)
-        outline = Outline(page, len(page.tables), series=series(page), missing=remainder.missing, total=remainder.total)
+        outline = PageOutline(
+            page, len(page.tables), series=series(page), missing=remainder.missing, total=remainder.total
+        )
         rows = list(record_links(page.url, page.tables, routes=self._routes))
         pagers = list(chooser.pick(self._links.pager)) or list(filter(None, [remainder.next_page]))
         if outline.series and not pagers:
@@ -72,10 +74,10 @@ class LinkRules:
         outline.follow = self._within_bounds((link for link in follow if link.url not in skipped), page.url)
         return outline
 
-    def sitemap(self, listed: dict[str, str], url: str) -> Outline:
+    def sitemap(self, listed: dict[str, str], url: str) -> PageOutline:
         """`listed` holds each URL's date of last change, if the sitemap gives one."""
         links = (Follow(each, "listed", version=crc32(date.encode())) for each, date in listed.items())
-        return Outline(Page(url), follow=self._within_bounds(links, url))
+        return PageOutline(Page(url), follow=self._within_bounds(links, url))
 
     def _deeper(
         self, document: Document, page: Page, chooser: Chooser, rows: list[Follow], pagers: set[str]
@@ -126,7 +128,7 @@ class LinkRules:
         ]
 
 
-def _summarise(outline: Outline) -> None:
+def _summarise(outline: PageOutline) -> None:
     """Notes what the walk needs to know of the page's content."""
     page = outline.page
     if main := [table for table in page.tables if not table.secondary]:

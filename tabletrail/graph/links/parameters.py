@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from tabletrail.graph.source import Outline
+from tabletrail.graph.source import PageOutline
 
 _TOKEN = re.compile(r"[?&]([^=&#]+)=((?=[^&#]*\d)(?:[0-9a-fA-F]{6,}|[\w-]{12,}|0\.\d{6,}))(?=[&#]|$)")
 _USUAL_NAME = re.compile(r"_+\w*|s|t|r|ts|cb|\w*(?:sid|sess|token|nonce|cache|ra?nd|stamp)\w*", re.IGNORECASE)
@@ -24,13 +24,13 @@ class Suspects:
         self._settled = {name for url in start for name, _ in _TOKEN.findall(url)}
         self._first_seen: dict[tuple[str, str], str] = {}
 
-    def note(self, earlier: Outline) -> None:
+    def note(self, earlier: PageOutline) -> None:
         """Remembers the links that a page had in the last crawl."""
         for name, urls in _by_parameter(earlier).items():
             for url in urls:
                 self._first_seen.setdefault((name, without_parameters(url, [name])), url)
 
-    def in_page(self, outline: Outline) -> Iterator[tuple[str, str]]:
+    def in_page(self, outline: PageOutline) -> Iterator[tuple[str, str]]:
         """Each parameter once, with a link that has it."""
         for name, urls in _by_parameter(outline).items():
             bare = {without_parameters(url, [name]): url for url in urls}
@@ -44,7 +44,7 @@ class Suspects:
                 yield name, next(iter(urls))
 
 
-def _by_parameter(outline: Outline) -> dict[str, dict[str, None]]:
+def _by_parameter(outline: PageOutline) -> dict[str, dict[str, None]]:
     urls: dict[str, dict[str, None]] = defaultdict(dict)
     for link in outline.follow:
         if link.kind in ("row", "pager", "chosen") and "?" in link.url:

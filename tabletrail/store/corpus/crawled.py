@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import msgspec
 
 from tabletrail.extract.model import Page, RecordSet
-from tabletrail.graph.source import Outline
+from tabletrail.graph.source import PageOutline
 from tabletrail.store.pages.records import decompress
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import Site
 
-_decode_outline = msgspec.json.Decoder(Outline).decode
+_decode_outline = msgspec.json.Decoder(PageOutline).decode
 _decode_table = msgspec.json.Decoder(RecordSet).decode
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from tabletrail.extract.model import Line, RecordSet, Verdict
-from tabletrail.graph.source import Outline, Visit
+from tabletrail.graph.source import PageOutline, Visit
 from tabletrail.store.pages.protocols import Rereadings
 from tabletrail.store.pages.records import Known, PageRecord, Reading, StoredBody, Summary, decompress
 
@@ -96,5 +96,5 @@ class PagesInMemory:
         return []
 
 
-def _outline(summary: Summary) -> Outline:
-    return msgspec.json.decode(summary.outline, type=Outline)
+def _outline(summary: Summary) -> PageOutline:
+    return msgspec.json.decode(summary.outline, type=PageOutline)

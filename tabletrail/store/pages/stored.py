@@ -9,7 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from tabletrail.extract.model import Line, RecordSet
-from tabletrail.graph.source import Outline, Visit
+from tabletrail.graph.source import PageOutline, Visit
 from tabletrail.store.pages.records import PageRecord
 from tabletrail.store.server.connection import Connection
 
@@ -19,7 +19,7 @@ PAGE_COLUMNS = ", ".join(f"p.{column}" for column in PageRecord.__struct_encode_
 
 _SNAPSHOTS_AT_ONCE = 200
 _decode_lines = msgspec.json.Decoder(list[Line]).decode
-_decode_outline = msgspec.json.Decoder(Outline).decode
+_decode_outline = msgspec.json.Decoder(PageOutline).decode
 _decode_table = msgspec.json.Decoder(RecordSet).decode
 
 

@@ -17,7 +17,7 @@ from psycopg import errors, sql
 from psycopg.conninfo import make_conninfo
 
 from tabletrail.errors import DatabaseError, UsageError
-from tabletrail.output.datasets import Column, Dataset, Digits, exported_type
+from tabletrail.output.datasets import Dataset, Digits, ExportColumn, exported_type
 from tabletrail.output.formats import Row, distinct
 from tabletrail.store.server.adapters import load_exactly, load_for_writing, type_name
 from tabletrail.store.server.connection import Connection
@@ -52,7 +52,7 @@ class Result(Struct):
         columns = []
         for place, (title, kind) in enumerate(zip(distinct(self.columns), map(exported_type, self.types), strict=True)):
             digits = _digits([row[place] for row in self.rows if row[place] is not None]) if kind == "numeric" else None
-            columns.append(Column(title, "text" if kind in ("time", "interval") else kind, digits=digits))
+            columns.append(ExportColumn(title, "text" if kind in ("time", "interval") else kind, digits=digits))
         return Dataset(name, columns, lambda: self.rows)
 
 

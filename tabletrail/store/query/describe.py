@@ -12,7 +12,7 @@ from psycopg.adapt import Loader
 
 from tabletrail.errors import BusyError, TabletrailError, UsageError
 from tabletrail.extract.values.times import Duration
-from tabletrail.output.datasets import Column, Dataset, Digits, ForeignKey, View, exported_type
+from tabletrail.output.datasets import Dataset, Digits, ExportColumn, ExportView, ForeignKey, exported_type
 from tabletrail.output.formats import Row, distinct
 from tabletrail.schema.plan.model import OTHER_ROWS
 from tabletrail.store.query.execute import check_statement
@@ -64,7 +64,7 @@ FROM (SELECT abs({column}::text::numeric) FROM {table} WHERE {column} IS NOT NUL
 class Snapshot:
     name: str
     datasets: list[Dataset]
-    views: list[View]
+    views: list[ExportView]
 
 
 @contextmanager
@@ -73,7 +73,7 @@ def snapshot(url: str, name: str | None, only: Sequence[str] = ()) -> Iterator[S
     with _opened(url, name) as (connection, site):
         tables = _freeze(connection, site, only)
         datasets = [_dataset(connection, site, oid, tables) for oid in tables]
-        views = [View(*row) for row in connection.execute(_VIEWS, [site, list(tables)])]
+        views = [ExportView(*row) for row in connection.execute(_VIEWS, [site, list(tables)])]
         yield Snapshot(site, datasets, [view for view in views if view.name not in only])
 
 
@@ -141,7 +141,7 @@ def _dataset(connection: Connection, site: str, oid: int, tables: dict[int, str]
         if kind in _BEYOND_PYTHON and _any_matches(connection, table, name, _BEYOND_PYTHON[kind]):
             kind = "text"
         digits = _digits(connection, table, name) if kind == "numeric" else None
-        columns[number] = Column(name, kind, required, comment, digits)
+        columns[number] = ExportColumn(name, kind, required, comment, digits)
 
     def names(numbers: list[int]) -> list[str]:
         return [columns[number].name for number in numbers]
@@ -179,7 +179,9 @@ class _DurationLoader(Loader):
         return Duration.parse(bytes(data).decode())
 
 
-def _rows(connection: Connection, table: sql.Identifier, columns: list[Column], order: list[str]) -> Iterator[Row]:
+def _rows(
+    connection: Connection, table: sql.Identifier, columns: list[ExportColumn], order: list[str]
+) -> Iterator[Row]:
     # A float becomes a numeric with all of its digits only by way of text.
     casts = {column.name: "text::numeric" if column.type == "numeric" else column.type for column in columns}
     values = (sql.SQL("t.{}::{}").format(sql.Identifier(name), sql.SQL(cast)) for name, cast in casts.items())
