@@ -99,3 +99,18 @@ def test_rows_that_a_new_relation_takes_over_keep_their_ids_and_history(crawl, d
     assert site.table(new).column("_id") == list(range(5, 13))
     assert list(site.query(f"SELECT name, wins FROM {new}_as_of(%s) WHERE _id = 5", [first])) == [("Tern", 0)]
     assert len(site.query(f"SELECT * FROM {old}_as_of(%s)", [first])) == 12
+
+
+def test_a_row_that_moves_to_a_published_relation_keeps_its_id_if_that_is_free(crawl):
+    def standings(*retired):
+        rows = {name: [name, n, 9 * n] for n, name in enumerate(NAMES)}
+        active = [row for name, row in rows.items() if name not in retired]
+        past = [[*rows[name], f"{name} Bay", f"{name} V8", f"Mr {name}", f"{name} Rubber"] for name in retired]
+        wide = ["Name", "Wins", "Points", "Base", "Engine", "Chief", "Tyres"]
+        return {"/ships": page("Standings", listing(wide[:3], active, "Active"), listing(wide, past, "Retired"))}
+
+    crawl(standings(*NAMES[-3:]))
+    site = crawl(standings(*NAMES[-3:], "Petrel", "Shag"))
+    ids = dict(site.query("SELECT name, _id FROM retired"))
+    assert ids == {"Diver": 1, "Grebe": 2, "Heron": 3, "Shag": 8, "Petrel": 9}
+    assert "Moved 1 row from active to retired, with the same _ids and their history." in site.report.notes
