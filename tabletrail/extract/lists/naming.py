@@ -35,11 +35,13 @@ _DESCRIPTION_LENGTH = 80
 def record_name(record: Block, around: list[Block]) -> str:
     """What the markup calls a list's records, such as "product"."""
     kind = (record.attributes.get("itemtype") or "").rpartition("/")[2]
-    for block in (record, *around[:2], *record.children[:1]):
+    for block in (record, *around[:1], *(record.children if len(record.children) == 1 else ())):
         words = class_words(f"{kind} {block.classes} {block.attributes.get('id') or ''}")
         if noun := next((word for word in words if word.removesuffix("s") in RECORD_WORDS or word == "news"), ""):
             return noun
-    return next((words[0] for words in meanings(record.classes) if len(words) == 1), "")
+    # A list such as `ingredient-list` may be named where its items are not.
+    classes = record.classes or (around[0].classes if around and around[0].tag in ("ol", "ul") else "")
+    return next((words[0] for words in meanings(classes) if len(words) == 1), "")
 
 
 def name_columns(columns: list[ListColumn], rows: int) -> None:
