@@ -1,6 +1,7 @@
 """Turns a page as it was fetched into the page that a browser shows."""
 
 import asyncio
+import re
 from contextlib import suppress
 
 from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
@@ -16,6 +17,7 @@ from tabletrail.errors import PageError
 from tabletrail.extract.media import format_of
 from tabletrail.extract.urls import absolute, without_fragment
 
+_SCRIPT_OR_STYLE = re.compile(rb"<script|<style|stylesheet|onload|shadowroot", re.IGNORECASE)
 _PAGES_AT_ONCE = 4
 _TICK_SECONDS = 0.25
 _REFUSALS_NAMED = 4
@@ -33,7 +35,7 @@ class Renderer:
 
     async def render(self, reply: Reply) -> Reply:
         """The result has no validators: they are those of the page before its scripts ran."""
-        if reply.trouble or reply.redirect or not _is_html(reply):
+        if reply.trouble or reply.redirect or not _needs_browser(reply):
             return reply
         tab = Tab(reply, self._spider, self._resources)
         async with self._places:
@@ -103,7 +105,10 @@ class Renderer:
             return self._browser
 
 
-def _is_html(reply: Reply) -> bool:
+def _needs_browser(reply: Reply) -> bool:
+    """Whether it is HTML that a script or a style could change."""
+    if not _SCRIPT_OR_STYLE.search(reply.body):
+        return False
     try:
         return format_of(reply.body, reply.url, reply.content_type) == "html" and "text/plain" not in reply.content_type
     except PageError:  # Whoever reads it says why.

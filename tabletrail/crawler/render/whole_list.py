@@ -137,19 +137,19 @@ class WholeList:
 
 
 def _changed_place(before: _View, view: _View) -> _Place | None:
-    """The run of records: of those with about the most new text, the outermost that repeats."""
+    """The run of records: the outermost of those with about the most new text."""
     gains: dict[_Place, int] = {}
     for place in view.runs:
-        if len(old := before.texts(place)) > 1 and len(set(old)) > 1:
-            known, now = set(old), view.texts(place)
-            new = [text for text in now if text not in known]
-            if len(new) > 1 or len(now) != len(old):  # One text that changes in its place is a clock or a slider.
-                gains[place] = sum(map(len, new))
+        old, now = before.texts(place), view.texts(place)
+        known = set(old)
+        new = [text for text in now if text not in known]
+        # A list's wrapper has siblings too, but holds most of their text.
+        are_records = len(known) > 1 and max(map(len, old)) <= 0.6 * sum(map(len, old))
+        # One text that changes in its place is a clock or a slider.
+        if are_records and new and (len(new) > 1 or len(now) != len(old)):
+            gains[place] = sum(map(len, new))
     best = max(gains.values(), default=0)
-    likely = [place for place, gain in gains.items() if gain and gain >= best * 0.6]
-    # A wrapper of the list and a sidebar repeat too, but not as often as the records inside do.
-    most = max((len(before.runs[place]) for place in likely), default=0)
-    return min((place for place in likely if len(before.runs[place]) >= min(most, 5)), key=len, default=None)
+    return min((place for place, gain in gains.items() if gain >= best * 0.6), key=len, default=None)
 
 
 def _longer_source(responses: list[Response], view: _View) -> str:

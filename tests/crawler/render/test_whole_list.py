@@ -35,8 +35,10 @@ def api(request):
 
 PAGES = {
     "/next": app(
-        f'{TABLE}<span style="cursor:pointer" id=on>Siguiente</span><button onclick="fetch(`/damage`)">Delete</button>',
-        """const show = () => rows.innerHTML = html(ships.slice(at, at + 10));
+        f"<div class=cell><p>Ships</div><div class=cell id=info></div><div class=cell>{TABLE}</div>"
+        '<div class=cell><span style="cursor:pointer" id=on>Siguiente</span></div>'
+        '<div class=cell><button onclick="fetch(`/damage`)">Delete</button></div>',
+        """const show = () => { rows.innerHTML = html(ships.slice(at, at + 10)); info.textContent = `From ${at}` };
         on.addEventListener("click", () => { at = (at + 10) % 30; show() }); show();""",
     ),
     "/more": Response(
@@ -80,7 +82,7 @@ def render(site, *paths, **settings):
 def test_pressing_and_scrolling_reach_every_row_once(serve):
     site = serve(PAGES | {"/api": api})
     for path, (rows, outline) in zip(PAGES, map(read, render(site, *PAGES)), strict=True):
-        assert (rows, outline.missing, outline.follow) == (SHIPS, [], []), path
+        assert (rows, outline.tables, outline.missing, outline.follow) == (SHIPS, 1, [], []), path
     assert "/damage" not in site.paths
 
 
