@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from hashlib import blake2b
 from itertools import pairwise
 
+from tabletrail.graph.requests import is_form_key
 from tabletrail.graph.site_graph import SiteGraph
 from tabletrail.schema.discover.drafts import Draft, Segment
 from tabletrail.schema.discover.parts import Row
@@ -97,6 +98,8 @@ class KeyFinder:
         link = self._draft.own_link if linked >= NEARLY_FULL * self._shape.size else ""
         page = self._by_page and not link and (self._shape.one_a_page or bool(self._shape.first.page.depth))
         natural = next((key for key in self._seen if all(self._can_identify(s, types[s]) for s in key)), None)
+        if natural and link and any(is_form_key(urls[0]) for _, urls in self._shape.links(link)):
+            link = ""  # Such a key is made from the row's text, so it changes when the row does.
         content = [source for source in (*CONTEXT, *self._cells) if source in self._names and not self._is_rank(source)]
         return Identity(page, link, list(natural or ([] if page else content)), natural is not None)
 

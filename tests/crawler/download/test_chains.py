@@ -178,6 +178,22 @@ def test_a_row_that_opens_below_its_list_does_not_bring_the_list_again(serve, db
     assert owners(site) == [(number, f"Owner of {number}") for number, _, _ in SHIPS[:8]]
 
 
+def test_a_row_that_a_control_opens_keeps_its_id_when_it_is_edited(serve, db):
+    ships = [[name, f"Yard {number % 7}", number] for number, name, _ in SHIPS[:5]]
+
+    def grid(request):
+        if sent := fields(request):
+            return page("Ship", details({"Owner": f"Owner {sent['row']}", "Crew": sent["row"], "Flag": "Malta"}))
+        rows = [[*row, f'<button name="row" value="{n}">View</button>'] for n, row in enumerate(ships)]
+        return page("Ships", f'<form method="post">{listing(["Ship", "Yard", "Tonnes", ""], rows)}</form>')
+
+    server = serve({"/": grid})
+    before = rows_with(crawl(server, db), "_id", "ship", "yard")
+    ships.reverse()
+    ships[1][2] += 1
+    assert rows_with(crawl(server, db), "_id", "ship", "yard") == before
+
+
 def test_a_numbered_page_that_the_site_does_not_give_is_a_failure(serve, db):
     pager = '<form method="post"><p>1 <button name="p" value="2">2</button></p></form>'
     assert not crawl(serve({"/": first_page(pager)}), db).report.complete
