@@ -27,6 +27,12 @@ class Built(dict):
     def names(self, relation):
         return [column.name for column in self.plan.relation(relation).columns]
 
+    def types(self, relation):
+        return {column.name: column.sql for column in self.plan.relation(relation).columns}
+
+    def rows(self, relation, *names):
+        return [tuple(row[name] for name in names) for row in self[relation]]
+
     def keys_of(self, relation):
         return {key.name: key.references for key in self.plan.relation(relation).foreign_keys}
 
@@ -41,7 +47,9 @@ def _build(pages, settings, seed):
     random.Random(seed).shuffle(items)
     for path, page in items:
         url = ORIGIN + path
-        if page.startswith("/"):
+        if isinstance(page, tuple):
+            sample.add(url, *page)
+        elif page.startswith("/"):
             sample.add_redirect(url, ORIGIN + page)
         else:
             sample.add(url, page)
@@ -50,7 +58,10 @@ def _build(pages, settings, seed):
 
 @pytest.fixture
 def build():
-    """Plans `{path: HTML, or a path to redirect to}`, and checks that the order of arrival makes no difference."""
+    """Plans a site, and checks that the order of arrival makes no difference.
+
+    Each path has HTML, a body with its media type, or a path to redirect to.
+    """
 
     def run(pages, start=("/",), **settings):
         chosen = Settings(start=[ORIGIN + path for path in start], **settings)

@@ -1,0 +1,49 @@
+"""The fields of detail pages as columns."""
+
+from datetime import date
+from decimal import Decimal
+
+import tabletrail
+from tabletrail.config.settings import Finders
+from tests.support.html import link, listing, page
+from tests.support.postgres import sql
+
+NAMES = "Petrel Fulmar Gannet Skua Tern Puffin".split()
+
+
+def boat(n, price=None):
+    berth = f"<b>Berth:</b> Quay {n}<br>" if n % 2 else ""
+    return page(
+        NAMES[n],
+        f'<p class="price">£{price or 900 + n}.50</p>',
+        f"<p><b>Launched:</b> {n + 1} May 2019<br>{berth}<b>Length:</b> {7 + n} m<br></p>",
+        "<footer>Call us on 555 0101</footer>",
+    )
+
+
+def boats():
+    rows = [[link(f"/boat/{n}", name), 2 + n] for n, name in enumerate(NAMES)]
+    return {"/": page("Boats", listing(["Boat", "Crew"], rows)), **{f"/boat/{n}": boat(n) for n in range(6)}}
+
+
+def test_fields_are_typed_columns_with_history(serve, db):
+    server = serve(boats())
+    site = tabletrail.crawl(server.url(), name="s", db=db, delay=0)
+    assert site.relations == ["boats"]
+    assert sql(db, "SELECT price, launched, berth, length FROM s.boats WHERE _id < 3 ORDER BY _id") == [
+        (Decimal("900.50"), date(2019, 5, 1), None, 7),
+        (Decimal("901.50"), date(2019, 5, 2), "Quay 1", 8),
+    ]
+
+    server.pages["/boat/1"] = boat(1, price=850)
+    [relation] = tabletrail.crawl(name="s", db=db).report.relations
+    assert (relation.added, relation.changed, relation.removed) == (0, 1, 0)
+    assert sql(db, "SELECT _id, cells ->> 'price' FROM s._history") == [(2, "901.50")]
+
+
+def test_nothing_but_the_fields_becomes_a_column(build):
+    assert set(build(boats()).names("boats")) == {"boat", "url", "crew", "price", "launched", "berth", "length"}
+
+
+def test_the_finder_can_be_turned_off(build):
+    assert build(boats(), finders=Finders(fields=False)).names("boats") == ["boat", "url", "crew"]
