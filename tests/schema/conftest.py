@@ -42,7 +42,7 @@ class Built(dict):
         return [parents.get(number) for number in self.column(relation, key)]
 
 
-def _build(pages, settings, seed):
+def _build(pages, settings, seed, existing=None):
     sample, items = ReadPages(settings), list(pages.items())
     random.Random(seed).shuffle(items)
     for path, page in items:
@@ -53,12 +53,12 @@ def _build(pages, settings, seed):
             sample.add_redirect(url, ORIGIN + page)
         else:
             sample.add(url, page)
-    return Built(plan_site(sample, settings, Existing()))
+    return Built(plan_site(sample, settings, existing or Existing()))
 
 
 @pytest.fixture
 def build():
-    """Plans a site, and checks that the order of arrival makes no difference.
+    """Plans a site, and checks that neither the order of arrival nor a second run makes a difference.
 
     Each path has HTML, a body with its media type, or a path to redirect to.
     """
@@ -67,6 +67,7 @@ def build():
         chosen = Settings(start=[ORIGIN + path for path in start], **settings)
         first, second = _build(pages, chosen, 1), _build(pages, chosen, 2)
         assert (first.plan, first) == (second.plan, second)
+        assert _build(pages, chosen, 1, Existing(first.plan)) == first
         return first
 
     return run

@@ -111,4 +111,4 @@ def test_a_name_does_not_grow_with_each_generation(build):
         pages[f"/league/{n}"] = page(f"L{n}", listing(["Club", "Points"], clubs))
     for k in range(6):
         pages[f"/club/{k}"] = page(NAMES[k], listing(["Player", "Age"], [[f"Ann {k}", 20], [f"Bo {k}", 21 + k]]))
-    assert list(build(pages)) == ["leagues", "clubs", "players"]
+    assert list(build(pages)) == ["leagues", "clubs", "club_players"]

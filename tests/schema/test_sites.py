@@ -103,7 +103,7 @@ def test_tables_with_the_same_figures_for_different_things_stay_apart(site):
 def test_the_texts_of_two_images_are_not_one_number(site):
     built = site("two-images")
     assert built.types("classes")["missed"] == "text"
-    assert built.column("classes", "missed") == ["17", "4 318", "52"]
+    assert built.column("classes", "missed") == ["17", "4\n318", "52"]
 
 
 def test_pages_that_two_lists_link_to_are_one_relation_that_all_children_join(site):

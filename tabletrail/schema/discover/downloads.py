@@ -8,19 +8,22 @@ from tabletrail.schema.discover.shapes import Shape, by_part, in_order
 
 SAMPLE = 50
 MOSTLY = 0.8
+SHOWN = ("table", "list")
 
 
 def without_downloads(shapes: list[Shape], source: Source) -> list[Shape]:
     shape_of = by_part(shapes)
     shown = defaultdict(list)
     for part in shape_of:
-        if part.form.finder in ("table", "list") and part.size > 1:
+        if part.form.finder in SHOWN and part.size > 1:
             shown[part.page.first].append(part)
+    # A published relation of files stays. A file that would only add its rows to the list's own relation does not.
+    settled = {shape for shape in shapes if shape.published and all(form.finder not in SHOWN for form in shape.forms)}
     copies = set()
     for file, shape in shape_of.items():
         referrer = file.page.first.referrer
-        is_offered = file.form.finder not in ("table", "list") and file.page.first.link.kind in ("content", "chosen")
-        if is_offered and referrer and not shape.published:
+        is_offered = file.form.finder not in SHOWN and file.page.first.link.kind in ("content", "chosen")
+        if is_offered and referrer and shape not in settled:
             listings = {shape_of[part]: part for part in reversed(shown.get(referrer.first, []))}
             if any(_is_copy(file, part, listing.size, source) for listing, part in listings.items()):
                 copies.add(file)
@@ -32,8 +35,8 @@ def without_downloads(shapes: list[Shape], source: Source) -> list[Shape]:
 
 
 def _is_copy(file: Part, listing: Part, rows_listed: int, source: Source) -> bool:
-    """Whether the file names the things that the listing does, and has few rows besides."""
-    if MOSTLY * file.size > rows_listed:
+    """Whether the file names the things that the listing does, with few rows besides and one more column at most."""
+    if MOSTLY * file.size > rows_listed or len(file.form.keys) > len(listing.form.keys) + len(listing.links) + 1:
         return False
     stored = dict(read_pages(source, [file.page, listing.page]))
     held = {cell for row in file.records(stored[file.page]).rows for cell in row}
