@@ -4,7 +4,7 @@ import pytest
 
 import tabletrail
 from tabletrail.config.corrections import to_settings
-from tabletrail.errors import UsageError
+from tabletrail.errors import DatabaseError, UsageError
 from tests.support.html import details, link, listing, page
 from tests.support.postgres import sql
 
@@ -192,6 +192,36 @@ def test_a_field_is_promoted_out_of_more(crawled):
         site.correct(gadget_details={"promote": ["Tern ratnig"]})
 
 
+def choices(**relations):
+    return to_settings({"relations": relations}).relations
+
+
+def test_a_split_may_use_a_column_that_a_merge_or_an_unpivot_makes(build):
+    site = build(catches(), relations=choices(catches={"unpivot": ["cod", "hake"], "split": "measure"}))
+    assert {name: rows[0]["value"] for name, rows in site.items()} == {"catches_cod": "7", "catches_hake": "40"}
+    site = build(standings(), relations=choices(drivers={"merge": ["teams"], "split": "caption", "name": "table_of"}))
+    assert {name: len(rows) for name, rows in site.items()} == {"table_of_drivers": 2, "table_of_teams": 12}
+
+
+def test_the_pages_of_unpivoted_rows_keep_their_children(build):
+    site = build(fleet(), relations=choices(ships={"unpivot": ["kind", "tonnage"]}))
+    [key] = site.keys_of("voyages")
+    assert site.joined("voyages", key, "title")[:3] == ["Petrel", "Petrel", "Fulmar"]
+    assert site.keys_of("ships") == site.keys_of("voyages")
+
+
+def test_a_split_that_was_there_from_the_first_crawl_can_be_undone(serve, db):
+    split = {"relations": {"ships": {"split": "kind"}}}
+    site = tabletrail.crawl(serve(fleet()).url(), name="s", db=db, delay=0, site_file=split)
+    assert site.build(site_file={"relations": {}}).report.complete
+    query = "SELECT count(DISTINCT s._id), count(*) FROM s.ships s JOIN s.voyages v ON v.ship_id = s._id"
+    assert sql(db, f"{query} WHERE v.cargo % 20 = (s.tonnage - 90) % 20") == [(12, 24)]
+
+    sql(db, "CREATE VIEW public.mine AS SELECT ship FROM s.ships")
+    with pytest.raises(DatabaseError, match="Nothing was changed"):
+        site.build(site_file=split)
+
+
 @pytest.mark.parametrize(
     ("relations", "message"),
     [
@@ -202,10 +232,11 @@ def test_a_field_is_promoted_out_of_more(crawled):
         ({"ships": {"merge": ["voyage"]}}, "relations.ships.merge: .* Did you mean voyages?"),
         ({"ships": {"merge": ["ships"]}}, "relations.ships.merge: ships cannot be merged"),
         ({"ships": {"split": "kind", "columns": {"tonage": {"type": "text"}}}}, "Did you mean tonnage?"),
+        ({"ships": {"split": "kind"}, "ships_ferry": {"split": "ship"}}, "a piece of a split cannot be"),
         ({"voyages": {"parent": "ship"}}, "relations.voyages.parent: .* Did you mean ships?"),
         ({"ships": {"parent": "voyages"}}, "no row of voyages leads to the pages of ships"),
     ],
 )
 def test_a_mistake_is_named(build, relations, message):
     with pytest.raises(UsageError, match=message):
-        build(fleet(), relations=to_settings({"relations": relations}).relations)
+        build(fleet(), relations=choices(**relations))

@@ -65,7 +65,7 @@ def test_a_heading_a_bold_line_or_a_summary_above_like_tables_is_a_column(build)
 
 
 def test_a_tab_above_like_tables_is_a_column(build):
-    tabs = "".join(f'<li>{link(f"#d{n}", day)}' for n, day in enumerate(("Weekdays", "Sunday")))
+    tabs = "".join(f"<li>{link(f'#d{n}', day)}" for n, day in enumerate(("Weekdays", "Sunday")))
     panes = [f'<div class="tab-pane" id="d{n}">{voyages(n, "")}</div>' for n in range(2)]
     site = build({"/": page("Sailings", f'<ul class="nav nav-tabs">{tabs}</ul>', *panes)})
     [label] = set(site.names("sailings")) - {"port", "cargo"}

@@ -27,7 +27,13 @@ def sizes(site):
 def test_cards_are_rows_with_the_fields_of_their_pages(site):
     built = site("cards")
     assert sizes(built) == {"schools": 4}
-    assert built.types("schools") == {"title": "text", "url": "text", "date": "date", "pupils": "bigint", "town": "text"}
+    assert built.types("schools") == {
+        "title": "text",
+        "url": "text",
+        "date": "date",
+        "pupils": "bigint",
+        "town": "text",
+    }
     assert built.rows("schools", "title", "date", "pupils", "town")[1] == (
         "Birch School",
         "2024-03-02",

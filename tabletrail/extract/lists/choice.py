@@ -51,7 +51,9 @@ def choose(
         else:
             within = _tables_within(listing, outline)
             listing.holds_tables = bool(within)
-            table_length = sum(length for table, length in lengths.items() if table not in within)
+            # A heading with a line or so is no record unless it outweighs its tables too.
+            own = within if listing.fields > 2 or listing.is_linked else set()
+            table_length = sum(length for table, length in lengths.items() if table not in own)
             listing.secondary = _why_secondary(listing, weight, table_length, prose, outline)
         first = listing.records[0]
         if listing.secondary and prose.total > _LONG_ARTICLE and not first.classes and first.tag != "tr":
@@ -101,11 +103,11 @@ def _is_article(document: Document, title: Block | None) -> bool:
 
 
 def _tables_within(listing: Listing, outline: Outline) -> set[int]:
-    """The tables that are parts of its records. One under a mere heading, or in a part of the layout, is not."""
+    """The tables that are parts of its records. One in a part of the layout is not."""
     records = listing.records
     within = {table for table, at in outline.tables.items() if records[0].start <= at < listing.end}
     is_usual = (len(records) > 2 and 2 * len(within) > len(records)) or len(records) > _MANY
-    return within if is_usual and (listing.fields > 2 or listing.is_linked) else set()
+    return within if is_usual else set()
 
 
 def _title(outline: Outline, records: list[Block]) -> Block | None:

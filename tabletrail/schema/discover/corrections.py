@@ -15,11 +15,12 @@ from tabletrail.schema.discover.shapes import Shape, in_order
 from tabletrail.schema.discover.unpivot import Unpivot
 from tabletrail.schema.plan.choices import require
 from tabletrail.schema.plan.model import Column, Identity, Plan, Relation
-from tabletrail.schema.plan.sources import ColumnSource, cell
+from tabletrail.schema.plan.sources import CAPTION, HEADING, ColumnSource, cell
 
 SPLIT = "split from"
 """Begins the mark of a relation that a split made."""
 MOST_PIECES = 50
+MEASURE = "measure"
 NO_CHOICE = RelationChoice()
 
 
@@ -116,6 +117,8 @@ def _by_name(shapes: list[Shape], layout: SiteLayout, drafts: dict[str, Draft]) 
 def _check_names(wishes: Mapping[str, RelationChoice], named: Mapping[str, Shape]) -> None:
     in_use = set(wishes)
     for given, choice in wishes.items():
+        if given not in named and any(each.split and given.startswith(f"{name}_") for name, each in wishes.items()):
+            raise UsageError(f"site file, relations.{given}: a piece of a split cannot be merged, unpivoted or split.")
         require(given, named, f"relations.{given}", "table or list")
         for guest in choice.merge:
             require(guest, named, f"relations.{given}.merge", "table or list")
@@ -163,7 +166,9 @@ def _summary(shape: Shape) -> Relation:
 
 def _source(name: str, drafts: list[Draft], choice: RelationChoice, where: str) -> ColumnSource:
     """The column of the site's own records that a site file means, by its name or its header."""
-    sources: dict[str, ColumnSource] = {}
+    # The relation has these only once the merge or the unpivot is done.
+    sources = {"heading": HEADING, "caption": CAPTION} if choice.merge else {}
+    sources |= {MEASURE: cell(f"<{MEASURE}>")} if choice.unpivot else {}
     for draft in drafts:
         fields = [field for field in draft.fields if field.source.role in ("cell", "heading", "caption")]
         published = draft.shape.published.columns if draft.shape.published else []
@@ -190,7 +195,7 @@ def _unpivoted(shape: Shape, sources: list[ColumnSource], layout: SiteLayout) ->
             labels: dict[str, int] = {}
             for column in columns:
                 labels[unique(part.form.headers[column], labels)] = column
-            unpivots[part] = Unpivot("measure", {label: {"": column} for label, column in labels.items()})
+            unpivots[part] = Unpivot(MEASURE, {label: {"": column} for label, column in labels.items()})
     changed = unpivot_parts(layout.source, unpivots)
     return shape.with_rows({}).with_parts(changed.get(part, part) for part in shape.rows)
 
