@@ -15,9 +15,9 @@ from tabletrail.crawler.sources.model import ArchivedPages
 from tabletrail.store.pages.frontier import Frontier
 from tabletrail.store.pages.protocols import PageStore
 from tabletrail.store.pages.snapshots import StoredReadings
-from tabletrail.store.server.connection import connect
+from tabletrail.store.server.connection import Connection, connect
 
-__all__ = ["Gathered", "Problem", "Progress", "gather", "reread", "run_crawl"]
+__all__ = ["Gathered", "Problem", "Progress", "gather", "reread", "reread_on", "run_crawl"]
 
 
 def gather(
@@ -112,10 +112,13 @@ def _fetcher(
 
 def reread(db_url: str, site_id: int, settings: Settings) -> int:
     """Reads again, with no network, the stored pages that an older reader or other settings read. Returns how many."""
-    with (
-        connect(db_url) as connection,
-        closing(SiteReaders(settings, store := StoredReadings(connection, site_id), Inbox())) as readers,
-    ):
+    with connect(db_url) as connection:
+        return reread_on(connection, site_id, settings, lambda: None)
+
+
+def reread_on(connection: Connection, site_id: int, settings: Settings, tick: Callable[[], None]) -> int:
+    """As `reread`, within the caller's transaction if there is one. `tick` may raise to give up."""
+    with closing(SiteReaders(settings, store := StoredReadings(connection, site_id), Inbox(), tick)) as readers:
         if count := readers.reread():
             readers.agree(store.votes())
         return count

@@ -29,17 +29,23 @@ def download(connection: Connection, site: Site) -> str:
 
 
 def upload(connection: Connection, site: Site, content: bytes) -> None:
-    """Replaces the corrections with those of a site file, which may not make this machine read a secret or a file."""
-    uploaded = sitefile.parse(content, "the uploaded file")
-    if "request" in uploaded:
+    """Replaces the corrections with those of a site file."""
+    replace(connection, site, sitefile.parse(content, "the uploaded file"))
+
+
+def replace(connection: Connection, site: Site, document: Document) -> None:
+    _save(connection, site, lambda old: checked(document, old))
+
+
+def checked(given: Document, old: Document) -> Document:
+    """Corrections from elsewhere, in their plain form. They may not make this machine read a secret or a file."""
+    if "request" in given:
         raise UsageError("Credentials are never stored. Remove [request] from the file.")
-
-    def checked(old: Document) -> Document:
-        if uploaded.get("taggers", []) not in ([], old.get("taggers")):
+    taggers = given.get("taggers", [])
+    for tagger in taggers if isinstance(taggers, list) else [taggers]:
+        if isinstance(tagger, dict) and "model" in tagger and tagger not in old.get("taggers", []):
             raise UsageError("An uploaded file cannot attach other taggers, since their models are files elsewhere.")
-        return sitefile.check(uploaded, "the uploaded file")
-
-    _save(connection, site, checked)
+    return sitefile.check(given, "the site file")
 
 
 def _save(connection: Connection, site: Site, revise: Callable[[Document], Document]) -> None:

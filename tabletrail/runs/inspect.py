@@ -5,12 +5,15 @@ from collections import defaultdict
 from msgspec import Struct
 
 from tabletrail.config.models import table_models
+from tabletrail.config.settings import Settings
 from tabletrail.extract.html.cell import ABSENT
 from tabletrail.extract.reader import Reader
 from tabletrail.extract.tables.findings import TableFinding
+from tabletrail.extract.tables.templates import Verdicts
 from tabletrail.runs.extract import TypedTable, typed_tables
+from tabletrail.store.pages.snapshots import StoredReadings
 
-_FIRST_ROWS, _LAST_ROWS, _COLUMNS, _CHARACTERS = 30, 5, 40, 200
+_FIRST_ROWS, _LAST_ROWS, _COLUMNS, _CHARACTERS = 30, 5, 250, 200
 
 
 class InspectedCell(Struct):
@@ -48,11 +51,15 @@ class Inspected(Struct):
     columns: list[InspectedColumn]
 
 
-def inspect_page(url: str, body: bytes, content_type: str, *, locale: str = "") -> list[Inspected]:
-    content = Reader(table_models()).read(body, url, content_type)
+def inspect_page(site: StoredReadings, settings: Settings, url: str, body: bytes, content_type: str) -> list[Inspected]:
+    """Reads it as the site's crawl does."""
+    reader = Reader(
+        table_models(), settings.finders.wanted(), list_rules=settings.lists, verdicts=Verdicts(site.verdicts())
+    )
+    content = reader.read(body, url, content_type, stylesheets=site.stylesheets())
     by_finding: dict[int, list[TypedTable]] = defaultdict(list)
     others: list[TypedTable] = []
-    for table in typed_tables(content.page, locale):
+    for table in typed_tables(content.page, settings.locale):
         finding = content.finding_of(table.source)
         (by_finding[id(finding)] if finding else others).append(table)
     return [_table(finding, by_finding[id(finding)]) for finding in content.findings] + list(map(_list, others))

@@ -1,7 +1,7 @@
 """Works out a run's settings from its options, the site file, and the corrections that the site keeps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -48,6 +48,8 @@ class RunOptions:
     archive: str | Path | None = None
     """A WARC file or a folder to read in place of the live site, in this run only."""
     max_age: str | None = None
+    corrections: Document = field(default_factory=dict)
+    """Further keys of a site file, already checked. The site keeps them all."""
 
     def check(self) -> None:
         """Finds the mistakes that show without a database."""
@@ -83,7 +85,7 @@ class RunOptions:
         given = {
             key: getattr(self, key) for key in ("name", "depth", "max_pages", "delay", "locale", "render", "max_age")
         }
-        return merged({}, {**given, "start": list(self.start) or None})
+        return merged(self.corrections, merged({}, {**given, "start": list(self.start) or None}))
 
 
 class Settled(NamedTuple):
@@ -107,7 +109,7 @@ def settle(connection: Connection, options: RunOptions) -> Settled:
     site_file, path = _site_file(options.site_file, site, old)
     settings = to_settings(merged(merged(old.kept, site_file), options.document()) | {"name": name})
     lasting = merged(options.document(), {"max_pages": None, "max_age": None, "start": settings.start})
-    return Settled(settings, Corrections(merged(old.kept, lasting), site_file), path)
+    return Settled(settings, Corrections(merged(merged(old.kept, options.corrections), lasting), site_file), path)
 
 
 def _site_file(given: SiteFile | None, site: Site | None, old: Corrections) -> tuple[Document, str | None]:
@@ -138,4 +140,8 @@ def _name_for(connection: Connection, settings: Settings) -> str:
     for site in sites:
         if set(site.settings.start) == set(start):
             return site.name
-    return unique(suggested_name(start[0]), schema_names(connection) | {site.name for site in sites})
+    return free_name(connection, start[0])
+
+
+def free_name(connection: Connection, url: str) -> str:
+    return unique(suggested_name(url), schema_names(connection) | {site.name for site in all_sites(connection)})

@@ -1,6 +1,8 @@
 """Plans a site from a sample of its pages, with no database."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -8,6 +10,7 @@ from tabletrail.config import sitefile
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.crawl import CrawlOptions
 from tabletrail.crawler.gather import run_crawl
+from tabletrail.crawler.report import Progress
 from tabletrail.errors import CrawlError, UsageError
 from tabletrail.graph.left_out import LeftLinks
 from tabletrail.graph.trial import has_content
@@ -16,9 +19,13 @@ from tabletrail.output.formats import to_json
 from tabletrail.runs.build import no_tables
 from tabletrail.runs.options import RunOptions, public, suggested_name
 from tabletrail.schema.plan.model import Plan
-from tabletrail.schema.plan.planner import Existing, plan_site
+from tabletrail.schema.plan.planner import Existing, Planned, plan_site
 from tabletrail.schema.plan.records import records
 from tabletrail.store.pages.memory import PagesInMemory
+
+SAMPLE_ROWS = 5
+Samples = dict[str, list[dict[str, str | None]]]
+"""The first rows of each relation, as text."""
 
 
 @dataclass
@@ -49,6 +56,7 @@ class Preview:
     pages: int
     paginated: bool
     notices: list[str]
+    samples: Samples
 
     @property
     def relations(self) -> list[str]:
@@ -83,7 +91,13 @@ def _toml_key(name: str) -> str:
     return name if name.isascii() else f'"{name}"'
 
 
-def preview(options: RunOptions, sample: int = 4, *, allow_private: bool = True) -> Preview:
+def preview(
+    options: RunOptions,
+    sample: int = 4,
+    *,
+    allow_private: bool = True,
+    progress: Callable[[Progress], None] = lambda _: None,
+) -> Preview:
     """Crawls the site as `crawl` does, but follows only `sample` links of each class, and keeps the pages in memory."""
     options.check()
     if not (isinstance(sample, int) and sample >= 1):
@@ -92,7 +106,7 @@ def preview(options: RunOptions, sample: int = 4, *, allow_private: bool = True)
     if not given.start:
         raise UsageError("Give a URL, or a site file that has one.")
     pages, settings = PagesInMemory(), public(given)
-    crawl = run_crawl(given, pages, CrawlOptions(sample=sample), None, allow_private, lambda _: None)
+    crawl = run_crawl(given, pages, CrawlOptions(sample=sample), None, allow_private, progress)
     gathered = crawl.report()
     if len(gathered.start_failures) == len(settings.start):
         reasons = "; ".join(f"{url}: {reason}" for url, reason in gathered.start_failures.items())
@@ -115,7 +129,21 @@ def preview(options: RunOptions, sample: int = 4, *, allow_private: bool = True)
         gathered.fetched,
         paginated=any(page.link.kind == "pager" for page in crawl.walk.pages),
         notices=[*planned.notes, *gathered.notices, *gathered.missing, *failures],
+        samples=sample_rows(planned),
     )
+
+
+def sample_rows(planned: Planned) -> Samples:
+    samples: Samples = {relation.name: [] for relation in planned.plan.relations}
+    wanted = {relation.name: min(relation.rows, SAMPLE_ROWS) for relation in planned.plan.relations}
+    for batch in records(planned):
+        rows = samples[batch.relation.name]
+        columns = {c.name: batch.columns[c.name] for c in batch.relation.columns if c.name in batch.columns}
+        for values in islice(zip(*columns.values(), strict=True), SAMPLE_ROWS - len(rows)):
+            rows.append(dict(zip(columns, values, strict=True)))
+        if all(len(samples[name]) >= count for name, count in wanted.items()):
+            break
+    return samples
 
 
 def _followed_links(walk: Walk) -> list[FollowedLinks]:

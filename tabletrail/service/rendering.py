@@ -13,6 +13,7 @@ from markupsafe import Markup
 from tabletrail.base.wording import counted
 from tabletrail.corpus.display import readable_address
 from tabletrail.output.formats import to_text
+from tabletrail.service.advice import remedy, without_commands
 from tabletrail.service.security import CSRF
 
 _FOLDER = Path(__file__).parent
@@ -69,6 +70,12 @@ _ENVIRONMENT = Environment(
 )
 _ENVIRONMENT.globals.update(path=path, changed=changed)
 _ENVIRONMENT.filters.update(
-    text=to_text, number="{:,}".format, counted=counted, moment=moment, readable=readable_address
+    text=to_text,
+    number="{:,}".format,
+    counted=counted,
+    moment=moment,
+    readable=readable_address,
+    without_commands=without_commands,
+    remedy=remedy,
 )
 _ENVIRONMENT.tests.update(web_address=is_web_address, numeric=NUMBERS.__contains__)

@@ -74,7 +74,7 @@ class Route:
 
     @cached_property
     def hints(self) -> dict[str, Any]:
-        """Of the path's parts, of `query`, of `body` (JSON) or `form`, and of what is returned."""
+        """Of the path's parts, `query`, `body` (JSON), `form` or a form's raw `fields`, and of what is returned."""
         hints = get_type_hints(self.function, include_extras=True)
         return {name: hint for name, hint in hints.items() if hint is not Call}
 
@@ -110,6 +110,9 @@ class Route:
                 found["query"] = _from_fields(request.query, hints["query"])
             if "form" in hints:
                 found["form"] = _from_fields(await request.post(), hints["form"])
+            if "fields" in hints:
+                fields = found["fields"] = await request.post()
+                _check_text(*fields, *(value for value in fields.values() if isinstance(value, str)))
             if "body" in hints:
                 raw = await request.read() or b"{}"
                 if rb"\u0000" in raw.replace(b"\\\\", b""):

@@ -57,7 +57,7 @@ class Gate:
         host = _host_of(request.headers.get("Host", ""))
         if not host or not (host in self._names or _is_address(host)):
             raise web.HTTPMisdirectedRequest(
-                text="The service does not answer to this name. The operator can add it with --allow-host."
+                text="The service does not answer to this name. Whoever runs it can allow the name."
             )
 
     def _sign_in(self, request: web.Request) -> web.Response:
@@ -76,7 +76,7 @@ class Gate:
             raise _unauthorised("This needs the service's token, sent as Authorization: Bearer TOKEN.")
         if request.method in _READING:
             return
-        is_form = request.content_type == "application/x-www-form-urlencoded"
+        is_form = request.content_type in ("application/x-www-form-urlencoded", "multipart/form-data")
         proof = (await request.post()).get("csrf") if is_form else None
         is_ours = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
         if not (is_ours and isinstance(proof, str) and _same(proof, self._csrf)):

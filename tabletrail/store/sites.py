@@ -129,8 +129,13 @@ def locked(connection: Connection, name: str) -> Iterator[None]:
 
 
 def drop_site(connection: Connection, site: Site) -> None:
-    """Removes a site's schema, pages and history."""
+    """Removes a site's schema, pages, history and jobs, but for a running crawl that gives up its own new site."""
     with connection.transaction():
         if site.plan is not None:
             connection.execute(sql.SQL("DROP SCHEMA IF EXISTS {} CASCADE").format(sql.Identifier(site.name)))
+        connection.execute(
+            "DELETE FROM _tabletrail.job "
+            "WHERE site = %s AND parent_id IS NULL AND (queue, state) <> ('runs', 'running')",
+            [site.name],
+        )
         connection.execute("DELETE FROM _tabletrail.site WHERE id = %s", [site.id])

@@ -115,7 +115,7 @@ def schedule(name: str | None, db: str | None, off: bool, form: str, **given: st
     with connect(resolve(db)) as connection:
         site = find_site(connection, name) if name or off or changes else None
         if site and off:
-            had_one = delete_schedule(connection, site.id)
+            had_one = delete_schedule(connection, site)
             click.echo(f"{site.name} {'is no longer' if had_one else 'was not'} on a schedule.", err=True)
             return
         if site and changes:

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 from aiohttp import web
@@ -15,12 +15,15 @@ from tabletrail.output.report import Exported
 from tabletrail.runs.browse import RowPage, selection
 from tabletrail.runs.export import export_site, write_file
 from tabletrail.runs.inspect import Inspected, inspect_page
+from tabletrail.runs.trace import Trace, trace
 from tabletrail.service.api.sites import Paging
 from tabletrail.service.openapi import Media
-from tabletrail.service.routing import Call, Routes, json_response
+from tabletrail.service.routing import Call, Id, Routes, json_response
+from tabletrail.store.pages.snapshots import StoredReadings
 from tabletrail.store.query import browse, console
 from tabletrail.store.query.console import Limits, Result
 from tabletrail.store.query.describe import Snapshot
+from tabletrail.store.query.origins import RowVersion, last_versions
 from tabletrail.store.sites import all_sites
 
 routes = Routes()
@@ -60,6 +63,15 @@ class PageQuery(Paging):
     containing: str = ""
 
 
+class TracedValue(Struct):
+    value: Any
+    type: str
+    reason: str
+    """For the column's type."""
+    source: Trace | None
+    """Null if the page's copy has been pruned."""
+
+
 class PageChoice(Struct, forbid_unknown_fields=True):
     url: str
 
@@ -81,6 +93,27 @@ def count_values(call: Call, name: str, relation: str, column: str, query: Count
     """Count the rows that have each of a column's commonest values."""
     site = call.site(name)
     return call.browser.counts(site, call.relation(site, relation), column, query.where)
+
+
+@routes.route("GET", "/api/sites/{name}/relations/{relation}/rows/{row}/source/{column}")
+def trace_value(call: Call, name: str, relation: str, row: Id, column: str) -> TracedValue:
+    """Trace a value, even of a removed row, to the text on the stored page that it was read from."""
+    site = call.site(name).as_kind("crawl")
+    found, version = call.relation(site, relation), last_version(call, name, relation, row)
+    if not (chosen := next((each for each in found.columns if each.name == column), None)):
+        raise web.HTTPNotFound(text=f"{relation} has no column {column!r}.")
+    with call.connection() as connection:
+        source = trace(connection, site, found, version, chosen)
+    return TracedValue(version.values.get(column), chosen.sql, chosen.reason or chosen.note, source)
+
+
+def last_version(call: Call, name: str, relation: str, row: int) -> RowVersion:
+    site = call.site(name)
+    found = call.relation(site, relation)
+    with call.connection() as connection:
+        if site.kind == "crawl" and (version := last_versions(connection, name, found.name, [row]).get(row)):
+            return version
+    raise web.HTTPNotFound(text=f"{relation} has no row {row}.")
 
 
 @routes.route("POST", "/api/sites/{name}/query", slow=True)
@@ -155,9 +188,16 @@ def list_pages(call: Call, name: str, query: PageQuery) -> list[browse.StoredPag
 @routes.route("GET", "/api/sites/{name}/inspect", slow=True)
 def inspect_tables(call: Call, name: str, query: PageChoice) -> list[Inspected]:
     """See how each table of a stored page is read: its row labels, header cells and column types."""
-    site, url = call.site(name), key_of(query.url, routes=True)
+    site = call.site(name)
+    url, body, content_type = stored_page(call, name, query.url)
     with call.connection() as connection:
-        stored = browse.stored_body(connection, site.id, url)
-    if stored is None:
-        raise web.HTTPNotFound(text=f"{name} has no stored copy of that page.")
-    return inspect_page(url, *stored, locale=site.settings.locale)
+        return inspect_page(StoredReadings(connection, site.id), site.settings, url, body, content_type)
+
+
+def stored_page(call: Call, name: str, address: str) -> tuple[str, bytes, str]:
+    """Its URL, body and content type."""
+    site, url = call.site(name), key_of(address, routes=True)
+    with call.connection() as connection:
+        if stored := browse.stored_body(connection, site.id, url):
+            return url, *stored
+    raise web.HTTPNotFound(text=f"{name} has no stored copy of that page.")

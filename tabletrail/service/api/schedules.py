@@ -39,4 +39,4 @@ def remove_schedule(call: Call, name: str) -> None:
     """Remove a site's schedule."""
     site = call.site(name)
     with call.connection() as connection:
-        delete_schedule(connection, site.id)
+        delete_schedule(connection, site)

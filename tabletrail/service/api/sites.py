@@ -8,13 +8,14 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from tabletrail.errors import BusyError
-from tabletrail.runs import history
+from tabletrail.runs import corrections, history
 from tabletrail.runs.report import RelationReport, describe
 from tabletrail.schema.plan.model import Plan
 from tabletrail.schema.sql import ddl
 from tabletrail.schema.sql.diagram import mermaid
 from tabletrail.service import jobs
-from tabletrail.service.jobs.requests import CrawlRequest, PreviewRequest, RecrawlRequest
+from tabletrail.service.jobs.corrections import checked_for, submit_trial
+from tabletrail.service.jobs.requests import BuildRequest, CrawlRequest, PreviewRequest, RecrawlRequest, TrialRequest
 from tabletrail.service.routing import Call, Id, Limit, Offset, Routes
 from tabletrail.store import runs, sites
 from tabletrail.store.jobs.log import Job, open_runs
@@ -102,7 +103,7 @@ def start_site(call: Call, body: CrawlRequest) -> Job:
 
 @routes.route("DELETE", "/api/sites/{name}")
 def drop_site(call: Call, name: str) -> None:
-    """Remove a site with its relations, pages, history and schedule."""
+    """Remove a site with its relations, pages, history, schedule and jobs."""
     site = call.site(name)
     with call.connection() as connection:
         if name in open_runs(connection):
@@ -116,6 +117,39 @@ def get_schema(call: Call, name: str) -> Schema:
     """Get a site's relations, columns, keys and views."""
     plan = call.site(name).published()
     return Schema(plan, ddl.script(name, plan), mermaid(plan))
+
+
+@routes.route("GET", "/api/sites/{name}/corrections")
+def get_corrections(call: Call, name: str) -> dict[str, Any]:
+    """Get a site's corrections, in the structure of a site file."""
+    site = call.site(name).as_kind("crawl")
+    with call.connection() as connection:
+        return corrections.read(connection, site)
+
+
+@routes.route("PUT", "/api/sites/{name}/corrections")
+def set_corrections(call: Call, name: str, body: dict[str, Any]) -> dict[str, Any]:
+    """Replace a site's corrections. They take effect in its next build or crawl."""
+    site = call.site(name)
+    with call.connection() as connection:
+        corrections.replace(connection, site, checked_for(connection, site, body))
+    return get_corrections(call, name)
+
+
+@routes.route("POST", "/api/sites/{name}/trials", status=202)
+def start_trial(call: Call, name: str, body: TrialRequest) -> Job:
+    """Try corrections on a site's stored pages. The job's result has the plan and sample rows."""
+    site = call.site(name)
+    with call.connection() as connection:
+        return submit_trial(connection, site, body)
+
+
+@routes.route("POST", "/api/sites/{name}/builds", status=202)
+def start_build(call: Call, name: str, body: BuildRequest) -> Job:
+    """Build a site again from its stored pages. The report is the job's result."""
+    site = call.site(name).as_kind("crawl")
+    with call.connection() as connection:
+        return jobs.submit(connection, body, "runs", site=site.name)
 
 
 @routes.route("GET", "/api/sites/{name}/runs")

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from tabletrail.config.corrections import Document, merged
 from tabletrail.crawler.download.client import page_url
 from tabletrail.errors import UsageError
 from tabletrail.graph.links.scope import site_of
+from tabletrail.runs.corrections import checked
 from tabletrail.runs.options import settle
 from tabletrail.service.jobs.requests import CrawlRequest, JobRequest, PreviewRequest
 from tabletrail.store.jobs.log import Job, Queue, add_job
@@ -18,7 +20,7 @@ _USERINFO = re.compile(r"[^/]*//[^/?#]*@")
 
 
 def submit_preview(connection: Connection, request: PreviewRequest) -> Job:
-    request = replace(request, start=checked_urls(request.start))
+    request = replace(request, start=checked_urls(request.start), corrections=_checked_corrections(request.corrections))
     request.run_options().check()
     return submit(connection, request, "shares", lock=host_lock(request.start[0]))
 
@@ -26,11 +28,16 @@ def submit_preview(connection: Connection, request: PreviewRequest) -> Job:
 def submit_crawl(connection: Connection, request: CrawlRequest) -> Job:
     if not request.start and not request.name:
         raise UsageError("Give the start URLs of a new site, or the name of one to recrawl.")
-    request = replace(request, start=checked_urls(request.start))
+    request = replace(request, start=checked_urls(request.start), corrections=_checked_corrections(request.corrections))
     request.run_options().check()
     request = replace(request, name=settle(connection, request.run_options()).settings.name)
     check_start(connection, request)
     return submit(connection, request, "runs", site=request.name)
+
+
+def _checked_corrections(given: Document) -> Document:
+    """The request itself names the site and its start URLs."""
+    return merged(checked(given, {}), {"name": None, "start": None})
 
 
 def submit(
@@ -55,8 +62,8 @@ def checked_urls(typed: Sequence[str]) -> list[str]:
     """In normal form. A request is stored, and credentials never are."""
     if any(map(_USERINFO.match, typed)):
         raise UsageError(
-            "A URL here cannot hold a user name or password. Put them in a site file, and crawl the site once with "
-            "`tabletrail crawl --site FILE`."
+            "An address here cannot hold a user name or password, since it would be stored. Whoever runs the service "
+            "can give the site a site file that has them."
         )
     return list(dict.fromkeys(map(page_url, typed)))
 
@@ -66,3 +73,7 @@ def check_start(connection: Connection, request: CrawlRequest) -> None:
     known = next((site for site in all_sites(connection) if site.name == request.name), None)
     if known and set(request.start) not in (set(), set(known.as_kind("crawl").settings.start)):
         raise UsageError(f"The site {known.name} exists, and starts from other URLs. Choose another name.")
+    if known and known.site_file and request.corrections:
+        raise UsageError(
+            f"The site {known.name} has a site file on disk. Change its settings first, and then recrawl it."
+        )

@@ -1,5 +1,6 @@
 """Corpora as jobs. A load divides into chunks, and a wiki's chunks take turns at its host."""
 
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import msgspec
@@ -61,9 +62,14 @@ def run_load(attempt: Attempt, request: WikiRequest | ArchiveRequest) -> dict[st
 
 
 def _total(attempt: Attempt) -> dict[str, int]:
-    """A chunk that was begun again counts what it had loaded as unchanged, so only its latest job counts."""
-    latest = {part.request["number"]: part.result or part.progress or {} for part in attempt.parts()}
-    return {key: sum(counts.get(key, 0) for counts in latest.values()) for key in _COUNTS}
+    """A chunk that is begun again passes over what it had loaded, so each of its counts is the most that it reached."""
+    chunks: dict[int, Counter[str]] = defaultdict(Counter)
+    for part in attempt.parts():
+        counts = part.result or part.progress or {}
+        chunk = chunks[part.request["number"]]
+        chunk |= Counter({key: counts.get(key, 0) for key in _COUNTS})
+        chunk["failed"] = counts.get("failed", chunk["failed"])  # Those pages are tried again.
+    return {key: sum(chunk[key] for chunk in chunks.values()) for key in _COUNTS}
 
 
 def run_chunk(attempt: Attempt, request: ChunkRequest) -> corpus.LoadReport:
@@ -84,7 +90,7 @@ def run_chunk(attempt: Attempt, request: ChunkRequest) -> corpus.LoadReport:
 
 def _within(folder: Path | None, given: str) -> Path:
     if folder is None:
-        raise UsageError("This worker reads no files. The operator can open a folder to it with --archives.")
+        raise UsageError("This worker reads no files. Whoever runs it can open a folder of archives to it.")
     path = (folder / given).resolve()
     if not path.is_relative_to(folder.resolve()):
         raise UsageError(f"{given!r} is outside the worker's folder of archives.")

@@ -110,7 +110,7 @@ class _Rounds:
 
 def _total(shares: list[Job]) -> Progress:
     total = Progress()
-    latest = {share.request["host"]: share for share in shares if share.progress}
+    latest = {share.request["host"]: share for share in shares if (share.progress or {}).get("url")}
     for share in shares:
         total = _add(total, _progress(share), _WORK_DONE)
     for share in latest.values():

@@ -27,9 +27,13 @@ class PreviewRequest(CrawlChoices, kw_only=True):
     """Plan a site from a sample of its pages, and store nothing."""
 
     start: Annotated[list[str], Meta(min_length=1, max_length=1000)]
+    name: str | None = None
+    corrections: dict[str, Any] = {}
 
     def run_options(self) -> RunOptions:
-        return RunOptions(self.start, depth=self.depth, delay=self.delay, locale=self.locale)
+        return RunOptions(
+            self.start, self.name, depth=self.depth, delay=self.delay, locale=self.locale, corrections=self.corrections
+        )
 
 
 class RecrawlRequest(CrawlChoices, kw_only=True):
@@ -45,6 +49,8 @@ class CrawlRequest(RecrawlRequest, kw_only=True):
 
     start: Annotated[list[str], Meta(max_length=1000)] = []
     name: str | None = None
+    corrections: dict[str, Any] = {}
+    """In the structure of a site file. The site keeps them."""
 
     def run_options(self) -> RunOptions:
         return RunOptions(
@@ -55,11 +61,29 @@ class CrawlRequest(RecrawlRequest, kw_only=True):
             delay=self.delay,
             locale=self.locale,
             max_age=self.max_age,
+            corrections=self.corrections,
         )
 
 
 class ScheduledRequest(CrawlRequest, kw_only=True):
     """A recrawl that is tried again if it fails."""
+
+
+class TrialRequest(JobRequest, kw_only=True):
+    """Plan a site from its stored pages under these corrections, in place of its own, and change nothing.
+
+    With `examples`, the value of each field on some stored pages, a tagger is learnt for the link `column`'s pages.
+    """
+
+    corrections: dict[str, Any] = {}
+    column: str = ""
+    examples: Annotated[dict[str, dict[str, str]], Meta(max_length=50)] = {}
+
+
+class BuildRequest(JobRequest, kw_only=True):
+    """Build a site again from its stored pages."""
+
+    accept_removals: bool = False
 
 
 class ShareRequest(JobRequest, kw_only=True):

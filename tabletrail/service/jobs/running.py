@@ -8,9 +8,8 @@ import msgspec
 
 from tabletrail.base.wording import printable
 from tabletrail.errors import DatabaseError, TabletrailError, UsageError
-from tabletrail.runs import plan
 from tabletrail.runs.report import Report
-from tabletrail.service.jobs import corpora, crawls, requests, schedules, taggers, webhooks
+from tabletrail.service.jobs import corpora, corrections, crawls, requests, schedules, taggers, webhooks
 from tabletrail.service.jobs.attempt import Attempt, Stopped, Worker
 from tabletrail.store.jobs import log as jobs
 from tabletrail.store.jobs import queue
@@ -29,22 +28,10 @@ class Kind(NamedTuple):
     """For work that nobody is watching."""
 
 
-def _run_preview(attempt: Attempt, request: requests.PreviewRequest) -> dict[str, object]:
-    attempt.sleep(request.delay or 0)
-    found = plan.preview(request.run_options(), allow_private=attempt.worker.allow_private)
-    attempt.report(now=True)
-    examples = {
-        relation.name: {
-            column.name: found.examples.get((relation.name, column.name), "") for column in relation.columns
-        }
-        for relation in found.plan.relations
-    }
-    shown = {key: getattr(found, key) for key in ("plan", "links", "pages", "paginated", "notices")}
-    return {"name": found.settings.name, "examples": examples, **shown}
-
-
 KINDS = {
-    "preview": Kind(requests.PreviewRequest, _run_preview),
+    "preview": Kind(requests.PreviewRequest, corrections.run_preview),
+    "trial": Kind(requests.TrialRequest, corrections.run_trial),
+    "build": Kind(requests.BuildRequest, corrections.run_build),
     "crawl": Kind(requests.CrawlRequest, crawls.run_crawl),
     "scheduled": Kind(requests.ScheduledRequest, crawls.run_crawl, retried=True),
     "share": Kind(requests.ShareRequest, crawls.run_share),

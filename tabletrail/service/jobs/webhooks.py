@@ -13,6 +13,7 @@ from tabletrail.config.settings import Settings
 from tabletrail.errors import TabletrailError, UsageError
 from tabletrail.extract.urls import absolute
 from tabletrail.runs.report import Report
+from tabletrail.service.advice import without_commands
 from tabletrail.service.jobs import submit
 from tabletrail.service.jobs.attempt import Attempt
 from tabletrail.service.jobs.requests import WebhookRequest
@@ -42,7 +43,12 @@ def _message(attempt: Attempt, report: Report | None, error: str) -> dict[str, A
     """Chat services show `text`. They would act on markup in it, so it holds nothing from the pages."""
     site = attempt.job.site
     if report is None:
-        return {"event": "failed", "text": f"The crawl of {site} failed.", "site": site, "problems": [error]}
+        return {
+            "event": "failed",
+            "text": f"The crawl of {site} failed.",
+            "site": site,
+            "problems": [without_commands(error)],
+        }
     if report.complete and not report.changed and not report.schema_changes:
         return None
     counts = {kind: sum(getattr(each, kind) for each in report.relations) for kind in ("added", "changed", "removed")}
@@ -59,7 +65,7 @@ def _message(attempt: Attempt, report: Report | None, error: str) -> dict[str, A
         **counts,
         "relations": to_builtins([each for each in report.relations if each.added or each.changed or each.removed]),
         "schema_changes": report.schema_changes,
-        "problems": report.incomplete,
+        "problems": list(map(without_commands, report.incomplete)),
     }
 
 
@@ -87,9 +93,7 @@ async def _post(address: str, message: dict[str, Any], allow_private: bool) -> N
     except UnknownHost as error:
         raise TabletrailError(f"The webhook was not called: {error.reason}.") from None
     except Refused:
-        raise UsageError(
-            "The webhook is at a private address. The operator can allow that with --allow-private."
-        ) from None
+        raise UsageError("The webhook is at a private address. Whoever runs the service can allow that.") from None
     except (aiohttp.ClientError, OSError, ValueError) as error:  # Their messages can quote the URL.
         raise TabletrailError(f"The webhook could not be reached ({type(error).__name__}).") from None
     if status >= 300:

@@ -16,7 +16,7 @@ from tabletrail.extract.values.model import SqlType
 from tabletrail.service.api import corpora, sites
 from tabletrail.service.failures import status_of
 from tabletrail.service.jobs.requests import ArchiveRequest, DatasetRequest, WikiRequest
-from tabletrail.service.pages.jobs import to_job
+from tabletrail.service.pages.starting import start_once, to_job
 from tabletrail.service.rendering import path, render, see_other
 from tabletrail.service.routing import Call, Offset, Routes
 from tabletrail.store.corpus.records import TablePart
@@ -88,7 +88,7 @@ def wiki(call: Call, query: LoadForm) -> web.Response:
 @routes.route("POST", "/wiki")
 def load_wiki(call: Call, form: WikiRequest) -> web.Response:
     try:
-        return to_job(corpora.load_wiki(call, form))
+        return start_once(call, form.name, lambda: corpora.load_wiki(call, form))
     except (UsageError, BusyError) as error:
         return render(call.request, "wiki.html", status_of(error), given=form, problem=str(error))
 
@@ -106,7 +106,7 @@ def load_archives(call: Call, form: LoadForm) -> web.Response:
         request = ArchiveRequest(
             name=form.name.strip(), paths=paths, base_url=form.base_url, as_of=form.as_of, merge=form.merge
         )
-        return to_job(corpora.load_archives(call, request))
+        return start_once(call, request.name, lambda: corpora.load_archives(call, request))
     except (UsageError, BusyError) as error:
         return render(call.request, "archives.html", status_of(error), given=form, problem=str(error))
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from tabletrail.errors import DatabaseError, UsageError
 from tabletrail.output.formats import to_text
 from tabletrail.runs.browse import RowPage, column_types, key_labels
+from tabletrail.runs.trace import parents
 from tabletrail.schema.plan.model import Relation
 from tabletrail.service.api import data
 from tabletrail.service.failures import status_of
@@ -90,9 +91,19 @@ def one_row(call: Call, name: str, relation: str, row: Id) -> web.Response:
     site = call.site(name)
     found = call.relation(site, relation)
     page = call.browser.rows(site, found, [f"_id={row}"])
-    if not page.rows:
-        raise web.HTTPNotFound(text=f"{relation} has no row {row}. A later run may have removed it.")
-    values = dict(zip(page.columns, page.rows[0], strict=True))
+    values, removed_at = (
+        (dict(zip(page.columns, page.rows[0], strict=True)), None)
+        if page.rows
+        else data.last_version(call, name, relation, row)
+    )
+    labels = page.labels
+    if removed_at:
+        with call.connection() as connection:
+            named = {(each.relation, each.id): each.name for each in parents(connection, site, found, [row])[row]}
+        labels = {
+            key.name: {id_: text for (to, id_), text in named.items() if to == key.references}
+            for key in found.foreign_keys
+        }
     return render(
         call.request,
         "row.html",
@@ -100,10 +111,19 @@ def one_row(call: Call, name: str, relation: str, row: Id) -> web.Response:
         relation=found,
         values=values,
         title=to_text(values.get(found.naming_column or "")) or f"Row {row}",
-        labels=page.labels,
+        labels=labels,
+        removed_at=removed_at,
         children=_children(call, site, found, row),
         history=_history(call, site, found, row) if site.kind == "crawl" else [],
     )
+
+
+@routes.route("GET", "/sites/{name}/relations/{relation}/{row}/source/{column}")
+def source(call: Call, name: str, relation: str, row: Id, column: str) -> web.Response:
+    traced, site = data.trace_value(call, name, relation, row, column), call.site(name)
+    found = call.relation(site, relation)
+    [chosen] = (each for each in found.columns if each.name == column)
+    return render(call.request, "trace.html", site=site, relation=found, id=row, column=chosen, traced=traced)
 
 
 def _children(call: Call, site: Site, parent: Relation, row: int) -> list[dict[str, object]]:
@@ -123,6 +143,7 @@ def _history(call: Call, site: Site, relation: Relation, row: int) -> list[tuple
     return [
         (at, column.name, old.get(column.name), new.get(column.name))
         for at, old, new in versions
+        if new
         for column in relation.columns
         if old.get(column.name) != new.get(column.name)
     ]

@@ -1,20 +1,21 @@
 """From a pasted URL to a finished crawl."""
 
-from typing import Any, Literal
+from contextlib import suppress
+from typing import Literal
 
 import msgspec
 from aiohttp import web
-from msgspec.structs import replace
 
 from tabletrail.errors import BusyError, UsageError
-from tabletrail.schema.plan.stored import load_plan
+from tabletrail.runs.options import free_name
 from tabletrail.service.api import jobs, sites
-from tabletrail.service.failures import status_of
-from tabletrail.service.jobs.requests import CrawlRequest, PreviewRequest
-from tabletrail.service.pages.diagram import lay_out
-from tabletrail.service.rendering import path, render, see_other
+from tabletrail.service.jobs import checked_urls
+from tabletrail.service.jobs.requests import PreviewRequest
+from tabletrail.service.pages.corrections import plan_page
+from tabletrail.service.pages.starting import start_once, to_job
+from tabletrail.service.rendering import render
 from tabletrail.service.routing import Call, Id, Routes
-from tabletrail.store.jobs.log import Job
+from tabletrail.store.jobs.log import Job, repeat_job
 from tabletrail.store.jobs.queue import has_workers
 
 routes = Routes()
@@ -22,6 +23,12 @@ routes = Routes()
 
 class Pasted(msgspec.Struct):
     url: str = ""
+    as_another: bool = False
+    """Whether to plan it even if a site starts there."""
+
+
+class Retry(msgspec.Struct):
+    render: bool = False
 
 
 @routes.route("GET", "/")
@@ -29,9 +36,9 @@ def home(call: Call, query: Pasted) -> web.Response:
     return _home(call, query.url)
 
 
-def _home(call: Call, url: str, problem: str = "") -> web.Response:
-    found = sites.list_sites(call)
-    return render(call.request, "home.html", 400 if problem else 200, sites=found, url=url, problem=problem)
+def _home(call: Call, url: str, problem: str = "", known: sites.SiteSummary | None = None) -> web.Response:
+    values = {"sites": sites.list_sites(call), "url": url, "problem": problem, "known": known}
+    return render(call.request, "home.html", 400 if problem else 200, **values)
 
 
 @routes.route("POST", "/previews")
@@ -39,23 +46,17 @@ def preview(call: Call, form: Pasted) -> web.Response:
     # People leave the scheme out, as their browser lets them.
     start = [url if "://" in url else f"https://{url}" for url in form.url.split()]
     if not start:
-        return _home(call, "", "Paste the address of a page that has a table.")
+        return _home(call, "", "Paste the address of a page that has a table or a list.")
     try:
-        return to_job(sites.start_preview(call, PreviewRequest(start=start)))
+        start = checked_urls(start)
+        known = next((site for site in sites.list_sites(call) if set(site.start) == set(start)), None)
+        if known and not form.as_another:
+            return _home(call, form.url, known=known)
+        with call.connection() as connection:
+            name = free_name(connection, start[0])
+        return to_job(sites.start_preview(call, PreviewRequest(start=start, name=name)))
     except UsageError as error:
         return _home(call, form.url, str(error))
-
-
-@routes.route("POST", "/jobs/{job}/crawl")
-def crawl(call: Call, job: Id, form: CrawlRequest) -> web.Response:
-    try:
-        return to_job(sites.start_site(call, replace(form, name=form.name and form.name.strip())))
-    except (UsageError, BusyError) as error:
-        return _job_page(call, job, status_of(error), given=form, problem=str(error))
-
-
-def to_job(job: Job) -> web.Response:
-    return see_other(path("jobs", job.id))
 
 
 @routes.route("GET", "/jobs")
@@ -65,17 +66,13 @@ def activity(call: Call) -> web.Response:
 
 @routes.route("GET", "/jobs/{job}")
 def job_page(call: Call, job: Id) -> web.Response:
-    return _job_page(call, job, 200, given=None, problem="")
-
-
-def _job_page(call: Call, job_id: int, status: int, **values: Any) -> web.Response:
-    job = jobs.get_job(call, job_id)
-    if job.kind == "preview" and job.result:
-        plan = load_plan(job.result["plan"])
-        return render(call.request, "plan.html", status, job=job, plan=plan, diagram=lay_out(plan), **values)
+    found = jobs.get_job(call, job)
+    if found.kind in ("preview", "trial") and found.result:
+        return plan_page(call, found)
     # A share of each round is its own job, and only a host's latest is of interest.
-    parts = {part.request.get("host") or part.request["number"]: part for part in jobs.list_parts(call, job_id)}
-    return render(call.request, "job.html", job=job, parts=list(parts.values()), workers=_has_workers(call))
+    parts = {part.request.get("host") or part.request["number"]: part for part in jobs.list_parts(call, job)}
+    values = {"parts": list(parts.values()), "has_site": found.site and call.browser.site(found.site)}
+    return render(call.request, "job.html", 200, job=found, workers=_has_workers(call), **values)
 
 
 def _has_workers(call: Call) -> bool:
@@ -83,6 +80,23 @@ def _has_workers(call: Call) -> bool:
         return has_workers(connection)
 
 
+@routes.route("POST", "/jobs/{job}/again")
+def try_again(call: Call, job: Id, query: Retry) -> web.Response:
+    old = jobs.get_job(call, job)
+    if old.parent_id or old.state not in ("failed", "cancelled"):
+        return to_job(old)
+    if query.render and old.kind == "preview":
+        old.request["corrections"] = old.request.get("corrections", {}) | {"render": True}
+
+    def repeat() -> Job:
+        with call.connection() as connection:
+            return repeat_job(connection, old)
+
+    return start_once(call, old.site or "", repeat)
+
+
 @routes.route("POST", "/jobs/{job}/{action}")
 def steer(call: Call, job: Id, action: Literal["pause", "resume", "cancel"]) -> web.Response:
-    return to_job({"pause": jobs.pause_job, "resume": jobs.resume_job, "cancel": jobs.cancel_job}[action](call, job))
+    with suppress(BusyError):  # After a double click, or a job that has just ended, its page shows how things stand.
+        {"pause": jobs.pause_job, "resume": jobs.resume_job, "cancel": jobs.cancel_job}[action](call, job)
+    return to_job(jobs.get_job(call, job))

@@ -1,8 +1,9 @@
 """A site's overview, runs, schedule and pages."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -11,13 +12,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tabletrail.errors import UsageError
+from tabletrail.runs.trace import Parent, parents
 from tabletrail.service.api import data, schedules, sites
-from tabletrail.service.jobs.requests import RecrawlRequest
+from tabletrail.service.jobs.requests import BuildRequest, RecrawlRequest
 from tabletrail.service.jobs.schedules import Timing, next_time
 from tabletrail.service.pages.diagram import lay_out
-from tabletrail.service.pages.jobs import to_job
+from tabletrail.service.pages.starting import start_once
 from tabletrail.service.rendering import path, render, see_other
 from tabletrail.service.routing import Call, Id, Routes
+from tabletrail.store.jobs.log import latest_job
 
 routes = Routes()
 
@@ -32,6 +35,7 @@ class ChangedRow:
     name: str
     change: str
     cells: list[dict[str, Any]]
+    parents: list[Parent] = field(default_factory=list)
 
 
 class Confirmation(Struct):
@@ -53,14 +57,20 @@ def overview(call: Call, name: str) -> web.Response:
 
 @routes.route("POST", "/sites/{name}/runs")
 def recrawl(call: Call, name: str, form: RecrawlRequest) -> web.Response:
-    return to_job(sites.get_site(call, name).job or sites.start_run(call, name, form))
+    return start_once(call, name, lambda: sites.start_run(call, name, form))
+
+
+@routes.route("POST", "/sites/{name}/builds")
+def rebuild(call: Call, name: str, form: BuildRequest) -> web.Response:
+    return start_once(call, name, lambda: sites.start_build(call, name, form))
 
 
 @routes.route("POST", "/sites/{name}/drop")
 def drop(call: Call, name: str, form: Confirmation) -> web.Response:
     if form.name.strip() != name:
         raise UsageError(f"Nothing was removed. To remove the site, type its name: {name}")
-    sites.drop_site(call, name)
+    with suppress(web.HTTPNotFound):  # A second click.
+        sites.drop_site(call, name)
     return see_other("/")
 
 
@@ -80,8 +90,18 @@ def changes(call: Call, name: str, run: Id, query: sites.ChangeQuery) -> web.Res
     listed = sites.list_changes(call, name, run, query) if is_listed else sites.Changes([], False)
     groups = groupby(listed.changes, itemgetter("relation", "_id", "row", "change"))
     rows = [ChangedRow(key[0], key[1], key[2], key[3], list(cells)) for key, cells in groups]
+    _add_parents(call, name, rows)
     values = {"run": found, "rows": rows, "more": listed.more, "query": query, "touched": touched}
     return render(call.request, "run.html", 200, site=call.site(name), **values)
+
+
+def _add_parents(call: Call, name: str, rows: list[ChangedRow]) -> None:
+    site = call.site(name)
+    for relation, group in groupby(rows, attrgetter("relation")):
+        by_id = {row.id: row for row in group}
+        with call.connection() as connection:
+            for id_, found in parents(connection, site, call.relation(site, relation), by_id).items():
+                by_id[id_].parents = found
 
 
 @routes.route("GET", "/sites/{name}/schedule")
@@ -95,6 +115,8 @@ def _schedule_page(call: Call, name: str, given: Timing | None = None, problem: 
         times = [found.next_at.astimezone(ZoneInfo(found.time_zone))]
         while len(times) < 4:
             times.append(next_time(found, times[-1]).astimezone(ZoneInfo(found.time_zone)))
+    with call.connection() as connection:
+        webhook = latest_job(connection, name, "webhook")
     return render(
         call.request,
         "schedule.html",
@@ -103,6 +125,7 @@ def _schedule_page(call: Call, name: str, given: Timing | None = None, problem: 
         summary=summary,
         timing=given or found or Timing(every="1 day"),
         times=times,
+        webhook=webhook,
         zones=sorted(zone for zone in available_timezones() if "/" in zone or zone == "UTC"),
         problem=problem,
     )

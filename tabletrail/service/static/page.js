@@ -96,5 +96,7 @@ addEventListener("formdata", ({ target, formData }) => {
 addEventListener("DOMContentLoaded", () => {
   const zone = find("[data-own-zone]");
   if (zone) zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const mark = find("[data-centre]");
+  if (mark) mark.closest(".sheet").scrollLeft = mark.getBoundingClientRect().left - innerWidth / 2;
   keepLive();
 });

@@ -37,10 +37,13 @@ class Job(Struct):
     error: str
     created_at: datetime
     finished_at: datetime | None
+    incomplete: bool
+    """Whether it is done, but missed pages or held changes back. Its result says why."""
 
 
-_COLUMNS = ", ".join(Job.__struct_fields__)
-_SUMMARY = _COLUMNS.replace("result", "NULL")
+_INCOMPLETE = "CASE WHEN queue = 'runs' THEN coalesce(result ->> 'incomplete' <> '[]', false) ELSE false END"
+_COLUMNS = ", ".join([*Job.__struct_fields__[:-1], _INCOMPLETE])
+_SUMMARY = _COLUMNS.replace("result,", "NULL,")
 
 
 def add_job(
@@ -66,6 +69,12 @@ def add_job(
     return Job(*row)
 
 
+def repeat_job(connection: Connection, job: Job) -> Job:
+    """A new job with this one's request."""
+    [(queue_name, lock)] = connection.execute("SELECT queue, lock FROM _tabletrail.job WHERE id = %s", [job.id])
+    return add_job(connection, job.kind, job.request, queue_name, site=job.site, lock=lock)
+
+
 def _enqueue(connection: Connection, job_id: int, wait: float = 0) -> None:
     [(queue_name, lock)] = connection.execute("SELECT queue, lock FROM _tabletrail.job WHERE id = %s", [job_id])
     entry = queue.defer(connection, job_id, queue_name, lock, wait)
@@ -83,6 +92,15 @@ def children(connection: Connection, job_id: int) -> list[Job]:
 def open_runs(connection: Connection) -> dict[str | None, Job]:
     """The crawl or load that each site is waiting on, if any."""
     return {job.site: job for job in _select(connection, "queue = 'runs' AND finished_at IS NULL")}
+
+
+def latest_job(connection: Connection, site: str, kind: str) -> Job | None:
+    return next(iter(_select(connection, "site = %s AND kind = %s ORDER BY id DESC LIMIT 1", site, kind)), None)
+
+
+def cancel_waiting(connection: Connection, site: str, kinds: list[str]) -> None:
+    for job in _select(connection, "site = %s AND kind = ANY(%s) AND state = 'queued'", site, kinds):
+        stop_job(connection, job.id, "cancelled")
 
 
 def recent_jobs(connection: Connection, site: str | None, limit: int) -> list[Job]:

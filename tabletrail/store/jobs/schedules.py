@@ -4,7 +4,9 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from tabletrail.store.jobs.log import cancel_waiting
 from tabletrail.store.server.connection import Connection
+from tabletrail.store.sites import Site
 
 
 class Schedule(Struct):
@@ -52,8 +54,11 @@ def save_schedule(connection: Connection, schedule: Schedule) -> None:
     )
 
 
-def delete_schedule(connection: Connection, site_id: int) -> bool:
-    return bool(connection.execute("DELETE FROM _tabletrail.schedule WHERE site_id = %s", [site_id]).rowcount)
+def delete_schedule(connection: Connection, site: Site) -> bool:
+    """Its crawls and messages that wait to be tried again go with it."""
+    with connection.transaction():
+        cancel_waiting(connection, site.name, ["scheduled", "webhook"])
+        return bool(connection.execute("DELETE FROM _tabletrail.schedule WHERE site_id = %s", [site.id]).rowcount)
 
 
 def database_time(connection: Connection) -> datetime:

@@ -118,11 +118,11 @@ def rows_by_id(connection: Connection, selection: Selection, columns: list[str],
 
 def row_versions(
     connection: Connection, schema: str, relation: str, id_: int
-) -> list[tuple[datetime, dict[str, Any], dict[str, Any]]]:
-    """Each moment at which a row changed, the latest first, with its cells before and after."""
+) -> list[tuple[datetime, dict[str, Any], dict[str, Any] | None]]:
+    """Each moment at which a row changed, the latest first, with its cells before and after. A removal has none after."""
     query = f"""
         SELECT h.valid_to, h.cells, lag(h.cells, 1, to_jsonb(t.*)) OVER (ORDER BY h.valid_to DESC)
-        FROM {quote(schema, "_history")} h JOIN {quote(schema, relation)} t USING (_id)
+        FROM {quote(schema, "_history")} h LEFT JOIN {quote(schema, relation)} t USING (_id)
         WHERE h.relation = {literal(relation)} AND _id = {id_:d} ORDER BY 1 DESC LIMIT 50"""
     return connection.execute(query).fetchall()
 

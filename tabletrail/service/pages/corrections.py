@@ -1,0 +1,170 @@
+"""Correcting the plan of a new site, or the settings of a known one, and seeing the effect first."""
+
+from typing import Any, Literal, get_args
+
+from aiohttp import web
+from msgspec import Struct
+from multidict import MultiMapping
+
+from tabletrail.config import sitefile
+from tabletrail.config.corrections import Document, merged
+from tabletrail.errors import BusyError, UsageError
+from tabletrail.extract.values.model import SqlType
+from tabletrail.output.formats import to_text
+from tabletrail.runs.plan import SAMPLE_ROWS, Samples
+from tabletrail.schema.plan.model import Plan
+from tabletrail.schema.plan.sources import SITE_TEXT
+from tabletrail.schema.plan.stored import load_plan
+from tabletrail.service.api import data, jobs, sites
+from tabletrail.service.failures import status_of
+from tabletrail.service.jobs.requests import BuildRequest, CrawlRequest, PreviewRequest, RecrawlRequest, TrialRequest
+from tabletrail.service.pages.correction_form import corrected, flattened, in_force
+from tabletrail.service.pages.diagram import lay_out
+from tabletrail.service.pages.starting import start_once, to_job
+from tabletrail.service.rendering import render
+from tabletrail.service.routing import Call, Id, Routes
+from tabletrail.store.jobs.log import Job
+from tabletrail.store.sites import Site
+
+routes = Routes()
+
+_TYPED_ROLES = (*SITE_TEXT, "heading", "caption")
+
+
+class NextStep(Struct):
+    then: Literal["try", "crawl", "build"] = "try"
+
+
+def corrections_of(job: Job) -> Document:
+    """Those that a preview or a trial shows the effect of."""
+    if job.kind not in ("preview", "trial") or not job.result:
+        raise web.HTTPNotFound(text=f"Job {job.id} has made no plan.")
+    if job.kind == "trial":
+        return dict(job.result["corrections"])
+    options = {key: job.request.get(key) for key in ("start", "depth", "delay", "locale") if key in job.request}
+    return merged(job.request.get("corrections", {}), options | {"name": job.result["name"]})
+
+
+def plan_page(
+    call: Call, job: Job, typed: Document | None = None, problem: str = "", status: int = 200
+) -> web.Response:
+    plan, document = load_plan(job.result["plan"]), corrections_of(job)
+    values = _editor(plan, job.result.get("samples", {}), document, typed) | {"job": job, "problem": problem}
+    values["left_out"] = job.result.get("left", [])
+    if job.site:
+        return render(call.request, "settings.html", status, site=call.site(job.site), **values)
+    return render(call.request, "plan.html", status, diagram=lay_out(plan), **values)
+
+
+def link_columns(plan: Plan | None) -> list[str]:
+    """The headers of the columns that hold links."""
+    headers = []
+    for relation in plan.relations if plan else ():
+        linked = {relation.own_link, *relation.multiple}
+        linked |= {column.source.key for column in relation.columns if column.role in ("link", "url", "urls")}
+        headers += [each.header for each in relation.columns if each.role == "cell" and each.source.key in linked]
+    return list(dict.fromkeys(filter(None, headers)))
+
+
+def _editor(plan: Plan | None, samples: Samples, document: Document, typed: Document | None) -> dict[str, Any]:
+    shown = {"values": flattened(document if typed is None else typed), "in_force": in_force(document)}
+    roles = {"typed_roles": _TYPED_ROLES, "roles": (*_TYPED_ROLES, "url")}
+    return {
+        "plan": plan,
+        "samples": samples,
+        "link_columns": link_columns(plan),
+        "types": get_args(SqlType),
+        **roles,
+        **shown,
+    }
+
+
+@routes.route("POST", "/jobs/{job}/corrections")
+def correct_plan(call: Call, job: Id, query: NextStep, fields: MultiMapping[Any]) -> web.Response:
+    found = jobs.get_job(call, job)
+    shown, typed = corrections_of(found), None
+    try:
+        typed = corrected(shown, fields)
+        if not found.site:
+            return _go_on_with_new_site(call, found, typed, query.then)
+        if query.then == "try" or typed != shown:  # Nothing is applied before its effect has been shown.
+            return to_job(sites.start_trial(call, found.site, TrialRequest(corrections=typed)))
+        return _apply(call, found.site, shown, query.then)
+    except (UsageError, BusyError) as error:
+        return plan_page(call, found, None if "file" in fields else typed, str(error), status_of(error))
+
+
+def _go_on_with_new_site(call: Call, preview: Job, typed: Document, then: str) -> web.Response:
+    start, name = preview.request["start"], str(typed.get("name") or preview.result["name"])
+    if then == "try":
+        return to_job(sites.start_preview(call, PreviewRequest(start=start, name=name, corrections=typed)))
+    if known := call.browser.site(name):
+        job = sites.get_site(call, name).job
+        if job and job.request.get("start") == start:  # A second click.
+            return to_job(job)
+        if known.plan or known.settings.start != start:
+            raise UsageError(f"A site named {name} exists. Choose another name, or change that site in its settings.")
+    request = CrawlRequest(start=start, name=name, corrections=typed)
+    return start_once(call, name, lambda: sites.start_site(call, request))
+
+
+def _apply(call: Call, name: str, document: Document, then: str) -> web.Response:
+    if sites.get_corrections(call, name) != document:
+        if sites.get_site(call, name).job:
+            raise BusyError(f"{name} has a run that has not ended. Apply the corrections after it.")
+        sites.set_corrections(call, name, document)
+    if then == "crawl":
+        return start_once(call, name, lambda: sites.start_run(call, name, RecrawlRequest()))
+    return start_once(call, name, lambda: sites.start_build(call, name, BuildRequest()))
+
+
+@routes.route("GET", "/sites/{name}/settings")
+def settings(call: Call, name: str) -> web.Response:
+    return _settings_page(call, name)
+
+
+def _settings_page(call: Call, name: str, typed: Document | None = None, problem: str = "") -> web.Response:
+    site = call.site(name)
+    values = _editor(site.plan, _published_rows(call, site), sites.get_corrections(call, name), typed)
+    run = sites.get_site(call, name).last_run
+    values["left_out"] = ((run and run.report and run.report.get("pages")) or {}).get("left", [])
+    return render(
+        call.request, "settings.html", 400 if problem else 200, site=site, job=None, problem=problem, **values
+    )
+
+
+def _published_rows(call: Call, site: Site) -> Samples:
+    relations = site.plan.relations if site.plan else []
+    pages = {relation.name: call.browser.rows(site, relation, limit=SAMPLE_ROWS) for relation in relations}
+    return {
+        name: [
+            {column: to_text(value) for column, value in zip(page.columns, row, strict=True) if value is not None}
+            for row in page.rows
+        ]
+        for name, page in pages.items()
+    }
+
+
+@routes.route("POST", "/sites/{name}/corrections")
+def correct_site(call: Call, name: str, fields: MultiMapping[Any]) -> web.Response:
+    typed = None
+    try:
+        typed = corrected(sites.get_corrections(call, name), fields)
+        return to_job(sites.start_trial(call, name, TrialRequest(corrections=typed)))
+    except UsageError as error:
+        return _settings_page(call, name, None if "file" in fields else typed, str(error))
+
+
+@routes.route("GET", "/sites/{name}/site-file")
+def site_file(call: Call, name: str) -> web.Response:
+    return _as_file(sites.get_corrections(call, name))
+
+
+@routes.route("GET", "/jobs/{job}/site-file")
+def planned_site_file(call: Call, job: Id) -> web.Response:
+    return _as_file(corrections_of(jobs.get_job(call, job)))
+
+
+def _as_file(document: Document) -> web.Response:
+    headers = data.attachment(f"{document['name']}.toml")
+    return web.Response(text=sitefile.to_toml(document), content_type="application/toml", headers=headers)
