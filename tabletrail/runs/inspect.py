@@ -9,7 +9,6 @@ from tabletrail.config.settings import Settings
 from tabletrail.extract.html.cell import ABSENT
 from tabletrail.extract.reader import Reader
 from tabletrail.extract.tables.findings import TableFinding
-from tabletrail.extract.tables.templates import Verdicts
 from tabletrail.runs.extract import TypedTable, typed_tables
 from tabletrail.store.pages.snapshots import StoredReadings
 
@@ -53,9 +52,7 @@ class Inspected(Struct):
 
 def inspect_page(site: StoredReadings, settings: Settings, url: str, body: bytes, content_type: str) -> list[Inspected]:
     """Reads it as the site's crawl does."""
-    reader = Reader(
-        table_models(), settings.finders.wanted(), list_rules=settings.lists, verdicts=Verdicts(site.verdicts())
-    )
+    reader = Reader(table_models(), settings.finders.wanted(), list_rules=settings.lists, verdicts=site.verdicts())
     content = reader.read(body, url, content_type, stylesheets=site.stylesheets())
     by_finding: dict[int, list[TypedTable]] = defaultdict(list)
     others: list[TypedTable] = []

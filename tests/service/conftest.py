@@ -1,8 +1,12 @@
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
-from tests.service.support import Hook, Service, fleet
+from tabletrail.crawler.render.chromium import find_chromium
+from tests.service.support import PATIENCE_SECONDS, TOKEN, Hook, Service, fleet
 from tests.support.postgres import sql
 from tests.support.site import Site
+
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
 
 
 @pytest.fixture(scope="session")
@@ -32,3 +36,25 @@ def crawled(service):
 def hook():
     with Hook() as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=[LOOPBACK_ONLY])
+
+
+@pytest.fixture
+def page(browser, service):
+    """Signed in. A script's error, a breach of the policy, a dialog or a request to another server fails the test."""
+    page, faults = browser.new_page(), []
+    page.set_default_timeout(PATIENCE_SECONDS * 1000)
+    page.on("pageerror", faults.append)
+    page.on("dialog", lambda dialog: faults.append(dialog.dismiss()))
+    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+    page.on("request", lambda request: request.url.startswith(service.url("/")) or faults.append(request.url))
+    page.goto(service.url(f"/?token={TOKEN}"))
+    yield page
+    page.close()
+    assert faults == []

@@ -16,7 +16,7 @@ from tests.support.html import link, listing, page
 
 TOKEN = "the-token-of-the-tests"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
-PATIENCE_SECONDS = 100
+PATIENCE_SECONDS = 30
 
 
 def until(look):
@@ -140,6 +140,10 @@ class _HookHandler(BaseHTTPRequestHandler):
 
     def log_message(self, format, *args):
         pass
+
+
+def tab(page, name):
+    page.get_by_role("navigation", name="Site").get_by_role("link", name=name).click()
 
 
 SHIPS = ["Albatross", "Bittern", "Curlew", "Dunlin", "Egret", "Fulmar"]

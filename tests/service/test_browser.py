@@ -2,44 +2,14 @@
 
 from html import escape
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tabletrail.crawler.render.chromium import find_chromium
-from tests.service.support import PATIENCE_SECONDS, TOKEN, fleet, until
+from tests.service.support import fleet, tab, until
 from tests.support import html
 from tests.support.browser import needs_chromium
 from tests.support.postgres import sql
 
 pytestmark = needs_chromium
-
-expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=[LOOPBACK_ONLY])
-
-
-@pytest.fixture
-def page(browser, service):
-    """Signed in. A script's error, a breach of the policy, a dialog or a request to another server fails the test."""
-    page, faults = browser.new_page(), []
-    page.set_default_timeout(PATIENCE_SECONDS * 1000)
-    page.on("pageerror", faults.append)
-    page.on("dialog", lambda dialog: faults.append(dialog.dismiss()))
-    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith(service.url("/")) or faults.append(request.url))
-    page.goto(service.url(f"/?token={TOKEN}"))
-    yield page
-    page.close()
-    assert faults == []
-
-
-def tab(page, name):
-    page.get_by_role("navigation", name="Site").get_by_role("link", name=name).click()
 
 
 def test_from_a_pasted_url_to_a_join_and_a_scheduled_recrawl_s_changes(page, service, serve):
@@ -48,14 +18,16 @@ def test_from_a_pasted_url_to_a_join_and_a_scheduled_recrawl_s_changes(page, ser
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("2 relations, joined by 1 key")
     expect(page.locator(".diagram .edge")).to_have_count(1)
-    page.get_by_label("Name").fill("pasted")
+    page.get_by_label("Name", exact=True).fill("pasted")
     page.get_by_label("Seconds apart").fill("0")
     page.get_by_role("button", name="Start the crawl").click()
     page.get_by_role("link", name="Open pasted").click()
 
     tab(page, "SQL")
+    page.get_by_role("textbox", name="SQL").fill("SELECT 'mine'")
     page.get_by_role("link", name="Join voyages to ships").click()
     expect(page.get_by_role("status")).to_contain_text("18 rows")
+    assert page.get_by_role("textbox", name="SQL").input_value().endswith("-- SELECT 'mine'")
     expect(page.get_by_role("row", name="Curlew 2024-01-12 Salt 21")).to_be_visible()
     page.get_by_role("textbox", name="SQL").fill(
         "SELECT sum(days) AS days FROM voyages JOIN ships s ON s._id = ship_id"
@@ -100,6 +72,7 @@ def test_rows_by_mouse_and_keyboard(page, service, crawled):
         page.keyboard.press(key)
     expect(page.get_by_role("heading", level=1)).to_have_text("Egret")
     page.get_by_role("link", name="See how it was read").click()
+    page.get_by_role("link", name="See the whole page").click()
     expect(page.locator(".inspected .label-D")).to_have_count(6)
 
 
@@ -115,13 +88,23 @@ def test_crawled_text_stays_text_on_every_page_and_fits_a_phone(page, service, s
     )
     [hit, *_] = service.get("/api/sites/marked/tables").json()["hits"]
     relations = [f"/relations/{each['name']}{row}" for each in report["relations"] for row in ("", "/1")]
-    others = ["", "/sql", "/runs", f"/runs/{report['run']}", "/schedule", "/pages", "/tables", "/stats"]
-    paths = [*relations, *others, f"/inspect?url={site.url('/')}", f"/tables/{hit['id']}"]
+    others = ["", "/sql", "/runs", f"/runs/{report['run']}", "/schedule", "/settings", "/pages", "/tables", "/stats"]
+    paths = [
+        *relations,
+        *others,
+        f"/inspect?url={site.url('/')}",
+        f"/point?url={site.url('/')}",
+        f"/tables/{hit['id']}",
+    ]
+    first = service.get("/api/sites/marked/schema").json()["plan"]["relations"][0]
+    paths += [f"/relations/{first['name']}/{kind}/{first['columns'][0]['name']}" for kind in ("counts", "1/source")]
     page.set_viewport_size({"width": 360, "height": 700})
     shown = 0
     for path in ["/", "/jobs", "/wiki", f"/jobs/{plan['id']}", *(f"/sites/marked{path}" for path in paths)]:
         assert page.goto(service.url(path)).status == 200
-        assert page.locator("body img, body script, [href^=javascript]").count() == 0, path
+        assert page.locator("body img, body script:not([src='/static/point.js']), [href^=javascript]").count() == 0, (
+            path
+        )
         assert page.locator("html").evaluate("root => root.scrollWidth") <= 360, path
         shown += "<img src=x" in page.locator("main").inner_text()
     assert shown >= 10

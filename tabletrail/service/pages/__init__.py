@@ -1,5 +1,5 @@
 """The web pages. They get their facts from the API's own functions."""
 
-from tabletrail.service.pages import corpora, corrections, data, jobs, sites
+from tabletrail.service.pages import corpora, corrections, data, jobs, pointing, sites
 
-ROUTES = [*corrections.routes, *jobs.routes, *sites.routes, *data.routes, *corpora.routes]
+ROUTES = [*corrections.routes, *jobs.routes, *pointing.routes, *sites.routes, *data.routes, *corpora.routes]

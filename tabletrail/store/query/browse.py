@@ -119,7 +119,7 @@ def rows_by_id(connection: Connection, selection: Selection, columns: list[str],
 def row_versions(
     connection: Connection, schema: str, relation: str, id_: int
 ) -> list[tuple[datetime, dict[str, Any], dict[str, Any] | None]]:
-    """Each moment at which a row changed, the latest first, with its cells before and after. A removal has none after."""
+    """Each moment at which a row changed, the latest first, with its cells before and after."""
     query = f"""
         SELECT h.valid_to, h.cells, lag(h.cells, 1, to_jsonb(t.*)) OVER (ORDER BY h.valid_to DESC)
         FROM {quote(schema, "_history")} h LEFT JOIN {quote(schema, relation)} t USING (_id)
@@ -137,6 +137,18 @@ def stored_pages(connection: Connection, site_id: int, word: str, offset: int, l
             ORDER BY state <> 'failed', depth, url OFFSET %s LIMIT %s
         ) AS p"""
     return [StoredPage(*row) for row in connection.execute(query, [site_id, word, offset, limit])]
+
+
+def neighbouring_page(connection: Connection, site_id: int, url: str, besides: list[str]) -> str | None:
+    """A stored page of the same depth whose address is among the nearest in order, and so likely of its template."""
+    row = connection.execute(
+        """SELECT url FROM _tabletrail.page
+        WHERE site_id = %(site)s AND snapshot_id IS NOT NULL AND url <> ALL(%(seen)s)
+            AND depth = (SELECT depth FROM _tabletrail.page WHERE site_id = %(site)s AND key = md5(%(url)s)::uuid)
+        ORDER BY starts_with(url, %(folder)s) DESC, url > %(url)s DESC, url LIMIT 1""",
+        {"site": site_id, "url": url, "seen": besides, "folder": url.rstrip("/").rpartition("/")[0]},
+    ).fetchone()
+    return row[0] if row else None
 
 
 def stored_body(connection: Connection, site_id: int, url: str) -> tuple[bytes, str] | None:

@@ -38,7 +38,8 @@ def row_origin(connection: Connection, schema: str, relation: str, id_: int) -> 
     """None once the page's copy has been pruned."""
     query = f"""
         SELECT o.position, o.row, {_COPY} FROM {quote(schema, "_origins")} o
-        JOIN _tabletrail.snapshot s ON s.id = o.snapshot_id WHERE o.relation = {literal(relation)} AND o._id = {id_:d}"""
+        JOIN _tabletrail.snapshot s ON s.id = o.snapshot_id
+        WHERE o.relation = {literal(relation)} AND o._id = {id_:d}"""
     found = connection.execute(query).fetchone()
     return RowOrigin(_copy(*found[2:]), found[0], found[1]) if found else None
 
