@@ -1,13 +1,15 @@
 """What a site would become under other corrections, worked out from its stored pages. Nothing is changed."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
+
+import msgspec
 
 from tabletrail.config.corrections import Document, to_settings
 from tabletrail.crawler.gather import reread_on
 from tabletrail.errors import UsageError
 from tabletrail.extract.html.document import parse
-from tabletrail.extract.tagger import model
 from tabletrail.extract.tagger.report import Example
 from tabletrail.runs.options import public
 from tabletrail.runs.plan import Samples, sample_rows
@@ -40,7 +42,10 @@ def try_out(connection: Connection, site: Site, corrections: Document, tick: Cal
 def with_tagger(
     connection: Connection, site: Site, corrections: Document, column: str, examples: Mapping[str, Mapping[str, str]]
 ) -> Document:
-    """With one more tagger for a link column's pages, learnt from the value of each field on some stored pages."""
+    """With one more tagger, learnt from the value of each field on some stored pages.
+
+    It reads the pages behind the link `column`, or with none, those in the first example's folder.
+    """
     from tabletrail.extract.tagger.learn.lesson import ExamplePage, learn_from
 
     pages = []
@@ -49,5 +54,7 @@ def with_tagger(
             raise UsageError(f"{site.name} has no stored copy of {url}")
         values = {name: [Example(text)] for name, text in fields.items()}
         pages.append(ExamplePage(url, parse(stored[0], url, stored[1]), values))
-    learnt = {"column": column, "content": model.encode(learn_from(pages).tagger).decode()}
+    folder = next(iter(examples)).rstrip("/").rpartition("/")[0]
+    learnt = {"column": column} if column else {"pattern": "^" + re.escape(f"{folder}/")}
+    learnt["content"] = msgspec.json.encode(learn_from(pages).tagger, order="deterministic").decode()
     return corrections | {"taggers": [*corrections.get("taggers", []), learnt]}

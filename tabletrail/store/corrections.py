@@ -9,8 +9,9 @@ from tabletrail.store.sites import Site
 
 
 def load_corrections(connection: Connection, site: Site) -> Corrections:
-    query = "SELECT kept, site_file FROM _tabletrail.correction WHERE site_id = %s ORDER BY revision DESC LIMIT 1"
-    return Corrections(*connection.execute(query, [site.id]).fetchone() or ())
+    """Read as text, since some connections load the numbers in JSON as decimals."""
+    query = "SELECT kept::text, site_file::text FROM _tabletrail.correction WHERE site_id = %s ORDER BY revision DESC"
+    return Corrections(*map(msgspec.json.decode, connection.execute(f"{query} LIMIT 1", [site.id]).fetchone() or ()))
 
 
 def save_corrections(connection: Connection, site: Site, corrections: Corrections) -> None:

@@ -43,7 +43,7 @@ def test_corrections_on_the_plan_and_in_the_settings_reach_the_download(page, se
     page.get_by_text("Correct ships").click()
     page.get_by_label("New name of ships", exact=True).fill("vessels")
     page.get_by_label("Type of ships.built").select_option("text")
-    page.get_by_label("Locale of ships.tonnes").fill("no such")
+    page.get_by_label("Locale of ships.tonnes").fill("xx-nowhere")
     press(page, "Show the effect")
     expect(page.get_by_role("alert")).to_contain_text("tonnes.locale")
     page.get_by_label("Locale of ships.tonnes").fill("")
@@ -146,3 +146,24 @@ def test_a_failure_has_a_remedy_and_a_hanging_plan_is_cancelled(page, service, s
         expect(page.locator(".state")).to_have_text("cancelled")
     finally:
         gate.set()
+
+
+def test_a_field_is_taught_by_pointing_and_traced_to_its_page(page, service, serve):
+    pages, masters = fleet(), ["Ada Moss", "Ben Okri", "Cy Tan", "Di Roe", "Eli Wu", "Flo Day"]
+    for n, master in enumerate(masters):
+        text = f'<p>She sails under <span class="who">{master}</span> this year.</p><table'
+        pages[f"/ship/{n}"] = pages[f"/ship/{n}"].replace("<table", text, 1)
+    site = serve(pages)
+    service.crawl("taught", site.url("/"))
+    page.goto(service.url(f"/sites/taught/point?url={site.url('/ship/0')}"))
+    page.get_by_label("Teach a field").check()
+    page.get_by_text("Ada Moss", exact=True).click()
+    page.keyboard.type("master")
+    press(page, "Add another page")
+    page.get_by_text("Ben Okri", exact=True).click()
+    press(page, "Learn, and show the effect")
+    press(page, "Apply and rebuild")
+    follow(page, "Open taught")
+    assert service.sql("taught", "SELECT array_agg(master ORDER BY _id) FROM ships").json()["rows"] == [[masters]]
+    page.goto(service.url("/sites/taught/relations/ships/5/source/master"))
+    expect(page.locator("mark")).to_have_text("Eli Wu")

@@ -70,5 +70,5 @@ def in_force(document: Document) -> dict[str, str]:
     """The corrections that can be undone, each as a site file would write it."""
     shown = merged(document, {"name": None, "start": None})
     if "taggers" in shown:
-        shown["taggers"] = [tagger["column"] for tagger in shown["taggers"]]
+        shown["taggers"] = [tagger.get("column") or tagger.get("pattern") for tagger in shown["taggers"]]
     return {key: json.dumps(value, ensure_ascii=False) for key, value in flattened(shown).items()}

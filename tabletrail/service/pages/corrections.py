@@ -2,15 +2,16 @@
 
 from typing import Any, Literal, get_args
 
+import msgspec
 from aiohttp import web
 from msgspec import Struct
 from multidict import MultiMapping
 
 from tabletrail.config import sitefile
-from tabletrail.config.corrections import Document, merged
+from tabletrail.config.corrections import Document
 from tabletrail.errors import BusyError, UsageError
 from tabletrail.extract.values.model import SqlType
-from tabletrail.output.formats import to_text
+from tabletrail.output.formats import to_json, to_text
 from tabletrail.runs.plan import SAMPLE_ROWS, Samples
 from tabletrail.schema.plan.model import Plan
 from tabletrail.schema.plan.sources import SITE_TEXT
@@ -39,10 +40,10 @@ def corrections_of(job: Job) -> Document:
     """Those that a preview or a trial shows the effect of."""
     if job.kind not in ("preview", "trial") or not job.result:
         raise web.HTTPNotFound(text=f"Job {job.id} has made no plan.")
-    if job.kind == "trial":
-        return dict(job.result["corrections"])
-    options = {key: job.request.get(key) for key in ("start", "depth", "delay", "locale") if key in job.request}
-    return merged(job.request.get("corrections", {}), options | {"name": job.result["name"]})
+    options = {key: job.request[key] for key in ("start", "depth", "delay", "locale") if key in job.request}
+    asked = job.request.get("corrections", {}) | options | {"name": job.result.get("name")}
+    # The service's connections load numbers as decimals, which a site file does not have.
+    return msgspec.json.decode(to_json(job.result.get("corrections", asked)), type=Document)
 
 
 def plan_page(

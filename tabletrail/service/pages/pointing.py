@@ -90,8 +90,6 @@ def _with_examples(earlier: _Examples, form: Pointed) -> _Examples:
         raise UsageError("Click on a value in the page first.")
     if not all(field for field, _ in given) or len(dict(given)) < len(given):
         raise UsageError("Give each value a name of its own.")
-    if not form.column:
-        raise UsageError("Choose the column whose links lead to pages like this one.")
     return earlier | {form.url: dict(given)}
 
 

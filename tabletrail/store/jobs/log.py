@@ -17,6 +17,7 @@ Queue = Literal["runs", "shares", "errands"]
 """A run waits for its shares, so each has its own workers' slots. Errands are short, and wait for neither."""
 
 KEPT_DAYS = 30
+_ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
 class Job(Struct):
@@ -199,7 +200,7 @@ def tidy(connection: Connection) -> None:
 
 
 def _json(value: object) -> str | None:
-    return None if value is None else msgspec.json.encode(value).decode()
+    return None if value is None else _ENCODER.encode(value).decode()
 
 
 def _storable(text: str) -> str:
