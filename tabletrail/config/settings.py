@@ -102,7 +102,9 @@ class TaggerChoice(Section, kw_only=True):
 
     column: str = ""
     pattern: str = ""
-    model: str
+    model: str = ""
+    content: str = ""
+    """The text of a model's file, in place of its path."""
 
     @property
     def key(self) -> str:

@@ -14,7 +14,7 @@ class Taggers:
     """Raises UsageError if a model cannot be loaded."""
 
     def __init__(self, choices: list[TaggerChoice]) -> None:
-        self._taggers = [(choice, model.load(choice.model)) for choice in choices]
+        self._taggers = [(choice, _load(choice)) for choice in choices]
 
     def encoded(self) -> list[tuple[str, bytes]]:
         return [(choice.key, model.encode(tagger)) for choice, tagger in self._taggers]
@@ -30,3 +30,9 @@ class Taggers:
             if found := {name: texts for name, texts in values(find(tagger, document)).items() if texts}:
                 tags[choice.key] = tags.get(choice.key, {}) | found
         return tags
+
+
+def _load(choice: TaggerChoice) -> model.Tagger:
+    if choice.model:
+        return model.load(choice.model)
+    return model.decode(choice.content.encode(), f"the content of the tagger for {choice.key!r}")

@@ -21,9 +21,9 @@ _FLAG = re.compile(r"(?<![\w/-])--(name|contact|titles|locale|depth|again)\b")
 _REMEDIES = {
     r"private address": "This service reaches only public addresses, unless whoever runs it allows others.",
     r"forbidden by robots\.txt": "The site asks crawlers to stay away from this page.",
-    r"\b40[13]\b": "The site turns crawlers away, or wants a login. See whether it opens in a private browser window.",
-    r"\b(?:404|410)\b": "The site has no such page. Copy its address from your browser again.",
-    r"\b(?:429|50\d)\b": "The site is busy or out of order. Wait a few minutes before you try again.",
+    r"HTTP 40[13]": "The site turns crawlers away, or wants a login. See whether it opens in a private browser window.",
+    r"HTTP (?:404|410)": "The site has no such page. Copy its address from your browser again.",
+    r"HTTP (?:429|50\d)": "The site is busy or out of order. Wait a few minutes before you try again.",
     r"certificate": "The site's certificate cannot be trusted. Its owner must mend that.",
     r"Found no data": "If your browser shows rows there, a script may draw them. If not, paste the list's own page.",
     r"^site file": "A correction does not fit the site. Undo it in the settings.",

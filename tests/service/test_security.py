@@ -105,7 +105,9 @@ def test_by_default_a_token_is_made_and_nothing_private_is_reached(db, cli, serv
             assert "private address" in service.finish(reply)["error"]
         refusal = until(lambda: sql(db, "SELECT error FROM _tabletrail.job WHERE kind = 'webhook' AND error <> ''"))
         assert "private address" in refusal[0][0]
-        assert "--archives" in service.finish(service.post("/api/archives", name="a", paths=[str(tmp_path)]))["error"]
+        assert (
+            "reads no files" in service.finish(service.post("/api/archives", name="a", paths=[str(tmp_path)]))["error"]
+        )
     assert (site.requests, hook.messages) == ([], [])
 
 

@@ -36,13 +36,15 @@ class Site:
     A request is matched with its query, then without, then to the key "*". Anything else is 404.
     """
 
-    def __init__(self, pages, host="127.0.0.1"):
+    def __init__(self, pages, host="127.0.0.1", tls=None):
         self.pages = pages
         self.requests = []
         self._server = _Server((host, 0), _Handler)
         self._server.site = self
         self.port = self._server.server_port
-        self.origin = f"http://{host}:{self.port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.origin = f"{'https' if tls else 'http'}://{host}:{self.port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     def url(self, path="/"):

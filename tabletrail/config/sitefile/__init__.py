@@ -79,7 +79,10 @@ def check(given: Mapping[str, Any], name: str, folder: Path = Path()) -> Documen
     if "request" in document:
         document["request"] = _fill_variables(document["request"], "request", mistakes)
     for tagger in document.get("taggers", []):
-        tagger["model"] = os.path.normpath(folder.absolute() / _native(tagger["model"]))
+        if "model" not in tagger and not tagger.get("content"):
+            mistakes.append(("taggers.model", "is missing."))
+        elif "model" in tagger:
+            tagger["model"] = os.path.normpath(folder.absolute() / _native(tagger["model"]))
     mistakes += check_meaning(to_settings(document))
     if mistakes:
         count = "a mistake" if len(mistakes) == 1 else f"{len(mistakes)} mistakes"

@@ -62,7 +62,7 @@ def _checks(settings: Settings) -> Iterator[tuple[str, Check, Iterable[str]]]:
     for tagger in settings.taggers:
         yield "taggers", _one_attachment, [" and ".join(key for key in ("column", "pattern") if getattr(tagger, key))]
         yield "taggers.pattern", _pattern, _given(tagger.pattern)
-        yield "taggers.model", _file, [tagger.model]
+        yield "taggers.model", _file, _given(tagger.model)
 
 
 def _request_checks(request: Credentials) -> Iterator[tuple[str, Check, Iterable[str]]]:

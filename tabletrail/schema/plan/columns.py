@@ -58,7 +58,7 @@ class ColumnPlanner:
         if evidence is None:
             return
         kind = self.types[field.source] = self._type(column, evidence, field.is_label)
-        column.sql, column.unit, column.misfits = kind.sql, kind.unit, kind.misfits
+        column.sql, column.unit, column.misfits, column.reason = kind.sql, kind.unit, kind.misfits, kind.reason
         # A column that one run's cells have forced into text returns to its type, and to its habits, when they allow.
         was_typed = old is not None and (old.sql != "text" or old.lapsed)
         column.lapsed = kind.sql == "text" and was_typed and not self._is_chosen(column)

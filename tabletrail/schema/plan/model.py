@@ -34,6 +34,8 @@ class Column(Struct, omit_defaults=True):
     habits: list[str] = []
     """How its numbers and dates were written, for a run whose own cells leave that open."""
     vanished: bool = False
+    reason: str = ""
+    """Why it has its type."""
 
     @property
     def role(self) -> Role:

@@ -104,7 +104,7 @@ def trace_value(call: Call, name: str, relation: str, row: Id, column: str) -> T
         raise web.HTTPNotFound(text=f"{relation} has no column {column!r}.")
     with call.connection() as connection:
         source = trace(connection, site, found, version, chosen)
-    return TracedValue(version.values.get(column), chosen.sql, chosen.doubt or chosen.note, source)
+    return TracedValue(version.values.get(column), chosen.sql, chosen.reason or chosen.note, source)
 
 
 def last_version(call: Call, name: str, relation: str, row: int) -> RowVersion:
