@@ -93,7 +93,7 @@ class Reader:
         if "embedded" in self.finders:
             from tabletrail.extract.data.comments import uncomment_tables
 
-            uncomment_tables(document.tree)
+            uncomment_tables(document)
         grids = GridReader(document)
         tables = find_table_records(document, grids, TableJudge(self.models, self.force_reef, self.verdicts))
         title = document.tree.css_first("title")

@@ -1,10 +1,15 @@
 """Tables that a page ships inside a comment, for its script to show."""
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
+
+from tabletrail.extract.html.document import Document
 
 
-def uncomment_tables(tree: LexborHTMLParser) -> None:
+def uncomment_tables(document: Document) -> None:
     """Most tables in comments are old ones that an editor took out, so the page must hold a place for the table."""
+    if not document.mentions(b"<!--"):
+        return
+    tree = document.tree
     holders = tree.css("div[class*=placeholder], div[class*=commented], div[class*=lazy], div[class*=defer]")
     for holder in holders:
         for comment in _comments_at(holder):

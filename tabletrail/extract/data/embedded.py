@@ -53,8 +53,9 @@ def _values(document: Document) -> Iterator[tuple[str, Value]]:
                 yield from _decoded(script.id or "data", text.strip())
             else:
                 yield from _assigned(text)
-    for node in document.tree.css(", ".join(f"div[{name}^='{{']" for name in _STATE_ATTRIBUTES)):
-        for name in _STATE_ATTRIBUTES:
+    names = [name for name in _STATE_ATTRIBUTES if document.mentions(name.encode())]
+    for node in document.tree.css(", ".join(f"div[{name}^='{{']" for name in names)) if names else ():
+        for name in names:
             yield from _decoded("data", node.attributes.get(name) or "")
 
 

@@ -15,6 +15,7 @@ from tabletrail.extract.model import SEPARATOR, Page
 from tabletrail.extract.values.machine import unambiguous
 
 _SELECTOR = f"dl, {metadata.SELECTOR}"
+_SIGNS = (b"<dl", b"ld+json", b"itemscope", b"typeof")
 _APART = frozenset(("nav", "footer", "dd", "dialog"))
 _BUTTONS = re.compile(r"(?<![a-z])(?:actions|buttons|controls)(?![a-z])")
 """The class of a <dd> that follows a value with links such as "Change"."""
@@ -30,8 +31,7 @@ _MEASURES = re.compile(r"(?:\b|(?<=[a-z]))(?:[pP]rice|[vV]alue|latitude|longitud
 
 
 def facts(document: Document, reader: TextReader, page: Page) -> dict[str, str]:
-    """A page that has none costs one pass of the parser's selector engine."""
-    if not (nodes := document.tree.css(_SELECTOR)):
+    if not document.mentions(*_SIGNS) or not (nodes := document.tree.css(_SELECTOR)):
         return {}
     found = _definitions([node for node in nodes if node.tag == "dl"], reader)
     listed = {header for records in page.tables if records.finder == "list" for header in records.headers}

@@ -7,6 +7,7 @@ from functools import cached_property
 from urllib.parse import quote
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
+from stringzilla import contains
 from w3lib.encoding import html_to_unicode
 
 from tabletrail.errors import PageError
@@ -43,6 +44,15 @@ class Document:
         if not href.isascii() and not self.encoding.startswith("utf"):
             href = _with_query_in(self.encoding, href)
         return absolute(self.base, href)
+
+    def mentions(self, *signs: bytes) -> bool:
+        """Whether the source has any of these, in any case. The test costs a tenth of a search of the tree."""
+        source = self._in_lower_case
+        return any(contains(source, sign) for sign in signs)
+
+    @cached_property
+    def _in_lower_case(self) -> bytes:
+        return self.tree.raw_html.lower()
 
     @cached_property
     def base(self) -> str:

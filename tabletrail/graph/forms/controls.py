@@ -48,8 +48,7 @@ _ASKS_FIRST = re.compile(r"confirm|(?:data|hx)-(?:turbo-)?(?:method|delete|put|p
 class PageControls:
     def __init__(self, document: Document) -> None:
         self.document = document
-        source = document.tree.raw_html.lower()  # Searching this is far quicker than searching the tree.
-        self.is_plain = not any(sign in source for sign in _SIGNS_OF_CONTROLS)
+        self.is_plain = not document.mentions(*_SIGNS_OF_CONTROLS)
         self.forms = [] if self.is_plain else forms_of(document)
 
     @cached_property

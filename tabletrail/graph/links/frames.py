@@ -12,9 +12,9 @@ _MOST_FRAMES = 12
 
 
 def frame_links(document: Document) -> list[str]:
-    source, urls = document.tree.raw_html.lower(), []
-    if not any(sign in source for sign in (b"frame", b"fragment", b"hx-")):
+    if not document.mentions(b"frame", b"fragment", b"hx-"):
         return []
+    urls = []
     for node in document.tree.css(_PIECES):
         attributes = node.attributes
         is_tiny = "0" in (attributes.get("width"), attributes.get("height"))

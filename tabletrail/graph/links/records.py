@@ -68,6 +68,8 @@ def _prose_columns(table: RecordSet) -> set[int]:
 
 def marked_commands(document: Document) -> set[str]:
     """Links whose markup says that they send another method, or need confirming."""
+    if not document.mentions(b"-method", b"confirm"):
+        return set()
     anchors = (anchor.attributes for anchor in document.tree.css(_ASKS_FIRST))
     hrefs = (each.get("href") or "" for each in anchors if (each.get("data-method") or "").lower() != "get")
     return {url for href in hrefs if (url := document.link(href))}

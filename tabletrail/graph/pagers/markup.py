@@ -19,6 +19,7 @@ _PAGER_CLASS = re.compile(r"pager|pagin|paging|page-?(nav|numbers|links?|item)|p
 _WIDGET_CLASS = re.compile(r"calend|datepicker|carousel|slide|slick|swiper|gallery|next-?(month|week)", re.IGNORECASE)
 _NUMBERED_URL = re.compile(r"(?:pag|pg|seite|strona|sayfa|sida|offset|start|skip)[\w%\]]*[=/-]?\d", re.IGNORECASE)
 _LEVELS_UP = 4
+_LONGEST_ICON = 2
 _LONGEST_LABEL = 500  # with its blanks
 
 
@@ -32,7 +33,7 @@ class Control(NamedTuple):
 
 def controls(document: Document) -> Iterator[Control]:
     tree = document.tree
-    for step, label, href, node in (*_labelled(tree), *_marked_next(tree), *_options(tree), *_in_forms(document)):
+    for step, label, href, node in (*_labelled(tree), *_marked_next(document), *_options(tree), *_in_forms(document)):
         if not _is_disabled(node):
             names = _names_around(node) if step else ""
             in_pager = bool(_PAGER_CLASS.search(names))
@@ -44,16 +45,20 @@ def _labelled(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNo
     """A link whose address may hold a page's number or an offset is given whatever its label, perhaps with no step."""
     for anchor in tree.tags("a"):
         label, href = anchor.text(), anchor.attributes.get("href")
-        step = labels.step(label) if len(label) < _LONGEST_LABEL else ""
-        if not step and len(label.strip()) <= 2:
+        is_long = len(label) >= _LONGEST_LABEL
+        if href is None or (not is_long and _is_ordinary(label, href)):
+            continue
+        step = "" if is_long else labels.step(label)
+        if not step and len(label.strip()) <= _LONGEST_ICON:
             step, label = _pictured(anchor)
-        if href is not None and (step or _is_numbered(href)):
+        if step or _NUMBERED_URL.search(href):
             yield step, label.strip(), href, anchor
 
 
 @lru_cache(maxsize=4096)
-def _is_numbered(href: str) -> bool:
-    return _NUMBERED_URL.search(href) is not None
+def _is_ordinary(label: str, href: str) -> bool:
+    """Whether a link is surely no part of a pager. Most are in menus, which every page of a site repeats."""
+    return len(label.strip()) > _LONGEST_ICON and not labels.step(label) and not _NUMBERED_URL.search(href)
 
 
 def _pictured(anchor: LexborNode) -> tuple[Step, str]:
@@ -68,8 +73,8 @@ def _pictured(anchor: LexborNode) -> tuple[Step, str]:
     return "", ""
 
 
-def _marked_next(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNode]]:
-    for node in tree.css(_MARKED_NEXT):
+def _marked_next(document: Document) -> Iterator[tuple[Step, str, str, LexborNode]]:
+    for node in document.tree.css(_MARKED_NEXT) if document.mentions(b"next") else ():
         attributes = node.attributes
         is_declared = "next" in (attributes.get("rel") or "").lower().split()
         if is_declared or _NEXT_CLASS.search(f"{attributes.get('class')} {attributes.get('id')}"):
