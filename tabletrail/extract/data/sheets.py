@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import islice, takewhile, zip_longest
 from typing import NamedTuple
@@ -16,6 +16,9 @@ from tabletrail.extract.values.machine import unambiguous
 
 _DELIMITERS = ",;\t|"
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
+_FIGURE = re.compile(r"-?\d[\d.,]*")
+_WITH_DECIMAL_COMMA = re.compile(r"-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
+_SURE_DECIMAL_COMMA = re.compile(r",\d\d?$")
 _SAMPLE_ROWS = 60
 _EXCEL_DIGITS = 15
 _NO_DATE = time(0)
@@ -46,7 +49,18 @@ def csv_sheet(text: str) -> Worksheet:
     if rows[len(above) : len(above) + 1] == [[]]:
         rows[: len(above)] = [[f"{delimiter} ".join(filter(None, row))] for row in above]
     _check_size(len(rows) * width)
-    return Worksheet("", [row + [""] * (width - len(row)) for row in rows], [])
+    rows = [row + [""] * (width - len(row)) for row in rows]
+    if delimiter == ";":
+        rows = list(map(list, zip(*map(_with_decimal_points, zip(*rows, strict=True)), strict=True)))
+    return Worksheet("", rows, [])
+
+
+def _with_decimal_points(cells: Sequence[str]) -> Sequence[str]:
+    """A spreadsheet writes semicolons where the comma marks decimals. A site's other files may use a point."""
+    figures = [cell for cell in cells if _FIGURE.fullmatch(cell)]
+    if not any(map(_SURE_DECIMAL_COMMA.search, figures)) or not all(map(_WITH_DECIMAL_COMMA.fullmatch, figures)):
+        return cells
+    return unambiguous([cell.replace(".", "").replace(",", ".") if _FIGURE.fullmatch(cell) else cell for cell in cells])
 
 
 def _evenness(text: str, delimiter: str) -> tuple[int, int]:

@@ -26,7 +26,7 @@ _TITLE_TAG = re.compile(r"\bh[12]\b")
 _WORD = re.compile(r"[^\W\d]+")
 _ABOUT_OTHERS = re.compile(
     r"\b(?:related|similar|recommended|also|more (?:from|like|by|in)|prev(?:ious)?$|next$|popular|latest|recent|share"
-    r"|comments?$|sort|you are here|copyright|retrieved from|who viewed)",
+    r"|comments?$|sort|you are here|copyright|retrieved from|who viewed|links)",
     re.IGNORECASE,
 )
 
@@ -145,7 +145,10 @@ def _rank(sample: FieldSample, title: float, pages: int) -> tuple[bool, float]:
 
 
 def _is_listed(found: FoundValue, page: Page) -> bool:
-    """Whether a value is the text of a record set, and too much to be of use in one cell as well."""
+    """Whether a value is a cell of a list, or a record set's whole text and too long to be of use in one cell."""
+    section, _, label = found.label.rpartition(" / ")
+    if section and any(label in each.headers for each in page.tables if each.finder == "list" and len(each.rows) > 2):
+        return True
     headed = (each for each in page.tables if found.label and found.label in (each.heading, each.caption))
     return len(found.text) > PROSE_LENGTH and any(each.rows and each.rows[0][0] in found.text for each in headed)
 

@@ -14,6 +14,7 @@ SAMPLE = 60
 NEARLY_ALL = 0.8
 LEAST_PAGES_OF_LIST, LEAST_PAGES_OF_TABLE = 3, 5
 LONGEST_MENU = 12
+COUNT = re.compile(r"[\d,.]+ [^\W\d]+")
 RELATED = re.compile(
     r"related|similar|recommend|suggest|popular|trending|you (?:may|might)|see also|also (?:bought|viewed|like)"
     r"|relacionad|correlat|ähnlich|verwandt|gerelateerd|похожие|関連",
@@ -24,7 +25,8 @@ RELATED = re.compile(
 def without_chrome(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
     """What is published stays."""
     sizes = Counter(page.template for page in graph.pages if page.first is page)
-    kept = in_order(shape if shape.given else _data_in(shape, graph, sizes) for shape in shapes)
+    at_start = {row for part in by_part(shapes) if not part.page.depth for row in part.hashes}
+    kept = in_order(shape if shape.given else _data_in(shape, graph, sizes, at_start) for shape in shapes)
     kept = _without_orphans(kept, shapes)
     kept = _without_pages_behind_chrome(kept, shapes, graph)
     contents = defaultdict(set)
@@ -34,7 +36,8 @@ def without_chrome(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
     return [shape for shape in kept if shape.given or not _is_menu(shape, graph, contents)]
 
 
-def _data_in(shape: Shape, graph: SiteGraph, sizes: Counter[str]) -> Shape:
+def _data_in(shape: Shape, graph: SiteGraph, sizes: Counter[str], at_start: set[int]) -> Shape:
+    """`at_start` has the hash of each row on the start pages."""
     on_start = {part: rows for part, rows in shape.rows.items() if not part.page.depth and not part.secondary}
     pages = {page for page in shape.pages if page.depth or not on_start}
     if not pages:
@@ -45,11 +48,11 @@ def _data_in(shape: Shape, graph: SiteGraph, sizes: Counter[str]) -> Shape:
     if 2 * sum(part.secondary for part in parts) > len(parts):
         # Beside the main content, only what a template regularly fills with each page's own rows is data.
         is_regular = len(pages) > 1 and 4 * share >= 1 and any(page.link.kind != "search" for page in pages)
-        is_chrome = not is_regular or _is_constant(parts) or _is_related(parts, graph)
+        is_chrome = not is_regular or _is_constant(parts) or _is_related(parts, graph) or _are_filters(parts, graph)
     else:
         is_everywhere = 2 * share > 1 and len(pages) >= (LEAST_PAGES_OF_LIST if is_list else LEAST_PAGES_OF_TABLE)
         is_chrome = is_everywhere and any(page.depth for page in pages) and _is_constant(parts)
-        if is_chrome and not is_list and not on_start:
+        if is_chrome and not is_list and not on_start and not at_start.issuperset(shape.first.hashes):
             # One copy of a table is kept, which ends among the rare shapes.
             return shape.with_rows({part: rows for part, rows in shape.rows.items() if part.page is shape.first.page})
         is_chrome = is_chrome or (is_list and len(pages) >= LEAST_PAGES_OF_LIST and _is_related(parts, graph))
@@ -80,6 +83,19 @@ def _is_related(parts: list[Part], graph: SiteGraph) -> bool:
         return any(part.links for part in sample) and (sample[0].secondary or _lead_to_siblings(sample, graph))
     usual = Counter(part.size for part in sample).most_common(1)[0][1]
     return usual >= NEARLY_ALL * len(sample) and _lead_to_siblings(sample, graph)
+
+
+def _are_filters(parts: list[Part], graph: SiteGraph) -> bool:
+    """Whether they are links to filtered views of other lists, such as "12 more by this author"."""
+    sample = [part for part in _sample(parts) if part.form.finder == "list"]
+    links = [(part.page, link) for part in sample for link in part.subject_links() if "?" in link]
+    views = {url_patterns.without_query(link) for page, link in links if graph.page(link) is None and page.depth}
+    is_each_a_view = bool(views) and len(links) >= sum(part.size for part in sample) / 2
+    return is_each_a_view and 2 * len(views) < len({link for _, link in links}) and _state_counts(sample)
+
+
+def _state_counts(parts: list[Part]) -> bool:
+    return any(all(COUNT.match(cell) for cell in cells if cell) and any(cells) for cells in parts[0].form.examples)
 
 
 def _lead_to_siblings(parts: list[Part], graph: SiteGraph) -> bool:

@@ -36,7 +36,7 @@ def describe(source: Source, graph: SiteGraph, names_of_site: set[str]) -> dict[
         texts = [text for text in _titles(page) if text not in names_of_site]
         return min(texts, key=lambda text: max(counts[text], LEAST_PAGES - 1), default="")
 
-    facts = {page: page.page.facts | fields for page, fields in page_fields(source, graph)}
+    facts = dict(page_fields(source, graph))
     return {page: Description(title(page), facts.get(page, page.page.facts)) for page in graph.pages}
 
 

@@ -44,10 +44,16 @@ class FieldMaker:
         for key, name in column_names(shape).items():
             is_own = key in links and links[key] is self.pages.own_links.get(shape)
             header = "" if is_unnamed(key) else shape.headers[key]
-            fields.append(Field(cell(key), name, _cells(key), header, is_label=is_own))
-            if key in links:
-                fields += self._link_keys(links[key], name, is_own=is_own)
-                fields += _urls(links[key], name, self.joins[links[key]], is_own=is_own)
+            text = Field(cell(key), name, _cells(key), header, is_label=is_own)
+            if key not in links:
+                fields.append(text)
+                continue
+            keys = self._link_keys(links[key], name, is_own=is_own)
+            urls = _urls(links[key], name, self.joins[links[key]], is_own=is_own)
+            if urls and _holds_urls(shape, key) and urls[0].source.role == "url":
+                fields += [replace(urls[0], name=name), *keys, *urls[1:]]
+            else:
+                fields += [text, *keys, *urls]
         fields += page_columns(shape, columns, self.pages, self.facts)
         given = self.names.given[shape]
         return _within_limit(shape, _named_apart(fields), self.choices.get(given, RelationChoice()).promote, given)
@@ -87,6 +93,11 @@ class FieldMaker:
         # A list's headers are made up, and so say less than the name of the relation.
         is_named = len(keys) == 1 and not is_own and column.shape.form.finder != "list"
         header = telling(stem(column.header)) if is_named else ""
+        rivals = (
+            join.keys for other, join in self.joins.items() if other.shape is column.shape and other is not column
+        )
+        if not header and not is_own and any(keys.keys() & theirs.keys() for theirs in rivals):
+            header = name.rstrip("_")  # "Home" says little, but it is all that tells this team from the other.
         return [
             self._key(
                 ColumnSource("link", column.key, to=self.names.given[to]),
@@ -123,6 +134,14 @@ class FieldMaker:
 
 def _cells(key: str) -> ReadField:
     return lambda part, cells: cells.get(key) or [""] * part.size
+
+
+def _holds_urls(shape: Shape, key: str) -> bool:
+    """Whether a column of JSON or of a feed is its links and nothing else, so that one column will do for both."""
+    if shape.form.finder not in ("json", "feed") or key not in shape.form.keys or cell(key) in shape.published_sources:
+        return False
+    texts = shape.form.examples[shape.form.keys.index(key)]
+    return all(text.startswith("http") for text in texts) and sum(1 for _ in shape.links(key)) == shape.size
 
 
 def _urls(column: ColumnOfLinks, name: str, join: Join, *, is_own: bool) -> list[Field]:

@@ -1,4 +1,6 @@
-"""Sets aside the shapes that only a page or two of a link column's many targets have."""
+"""Sets aside the shapes that few of a template's pages have, and the lists whose records are not alike."""
+
+from collections import Counter
 
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.site_graph import SiteGraph
@@ -8,12 +10,16 @@ FEW_PAGES = 2
 FEW_IN = 100
 """One page in so many is few as well."""
 MANY_TARGETS = 10
+LEAST_SHARE_OF_LIST = 0.2
+"""Any page may repeat some markup, so a list needs more pages than a table to be a part of their template."""
+MANY_COLUMNS, LEAST_FILLED = 12, 0.33
 MOST_SHAPES, MOST_ON_START_PAGES = 100, 200
 """One transaction can lock only a few thousand tables and indexes, with PostgreSQL's default settings."""
 
 
 def rare_shapes(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
     """A shape that already has a name is never rare."""
+    sizes = Counter(page.template for page in graph.pages if page.first is page)
     mentioned = _only_mentioned(shapes, graph)
     ranked = sorted(shapes, key=lambda shape: (not shape.given, -len(shape.pages), -shape.size))
     on_start = [shape for shape in ranked if not shape.first.page.depth]
@@ -23,9 +29,29 @@ def rare_shapes(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
         if not shape.first.page.depth:
             return False
         peers = min(MANY_TARGETS if page in mentioned else _peers(page, graph) for page in shape.pages)
+        if shape.form.finder == "list" and peers >= MANY_TARGETS:
+            kin = sum(sizes[template] for template in {page.template for page in shape.pages})
+            if len(shape.pages) < LEAST_SHARE_OF_LIST * kin or _is_irregular(shape):
+                return True
         return peers >= MANY_TARGETS and len(shape.pages) <= max(FEW_PAGES, peers // FEW_IN)
 
-    return [shape for shape in shapes if not shape.given and (shape in surplus or is_rare(shape))]
+    rare = {shape for shape in shapes if not shape.given and (shape in surplus or is_rare(shape))}
+    gone = {(part.page, part.position) for shape in rare if shape.form.finder == "list" for part in shape.rows}
+    for shape in sorted(shapes, key=lambda shape: shape.first.place):
+        inside = sum((part.page, part.parent) in gone for part in shape.rows)
+        if not shape.given and shape.form.finder == "list" and 2 * inside > len(shape.rows):
+            rare.add(shape)
+            gone.update((part.page, part.position) for part in shape.rows)
+    return [shape for shape in shapes if shape in rare]
+
+
+def _is_irregular(shape: Shape) -> bool:
+    """Whether its records fill few of its many columns, as the sections of a manual would."""
+    filled = sum(
+        count * sum(bool(cell) for cells in form.examples for cell in cells) / len(form.examples[0])
+        for form, count in shape.forms.items()
+    )
+    return len(shape.headers) >= MANY_COLUMNS and filled < LEAST_FILLED * len(shape.headers) * shape.forms.total()
 
 
 def _peers(page: SitePage, graph: SiteGraph) -> int:

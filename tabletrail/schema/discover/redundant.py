@@ -1,5 +1,7 @@
 """Finds the columns that say nothing: buttons, and titles or facts that only repeat the row."""
 
+import re
+
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.graph.url_patterns import NUMBER
 from tabletrail.schema.discover.drafts import Draft
@@ -9,6 +11,7 @@ from tabletrail.schema.plan.sources import ColumnSource, cell
 
 TITLES_SAMPLED = 200
 LEAST_BUTTONS = 3
+ACTION = re.compile(r"(?:(?:edit|delete|remove|select|view|details?|open|show|add to \w+)\W*)+", re.IGNORECASE)
 Columns = dict[ColumnSource, list[str]]
 
 
@@ -42,6 +45,7 @@ class RedundancyFinder:
     def redundant(self) -> set[ColumnSource]:
         facts = {fact for fact, twins in self._twins.items() if twins}
         blank = {source for source, texts in self._texts.items() if len(texts) <= (source in self._buttons)}
+        blank |= {source for source, texts in self._texts.items() if len(texts) == 1 and ACTION.fullmatch(min(texts))}
         return (facts | blank | (self._titles or set())) - self._published
 
 

@@ -143,7 +143,7 @@ class _Clues:
             return ID_SUFFIX.sub("", header)
         # "Calendar of meetings" lists meetings, if that is what its links lead to.
         name = self._folder if self._folder and self._folder in given.split("_") else given.rstrip("_")
-        return singular(name) if self._is_english else name
+        return singular(name)
 
     def choices(self, owner: str, above: tuple[Shape, ParentRows] | None) -> list[str]:
         """Names, best first. `owner` is the noun of the parent relation."""
@@ -151,8 +151,9 @@ class _Clues:
         phrases = _labels(shape, self._descriptions)
         short = [phrase_name(phrase) for phrase in phrases if len(phrase) <= SHORT]
         long = [phrase_name(phrase) for phrase in phrases]
-        if self._kind and not (owner and shape.kind == "table"):
-            return self._for_pages(owner, short)
+        is_owned = above is not None and len(above[1]) == len(shape.rows)
+        if self._kind and not (is_owned and shape.kind == "table"):
+            return self._for_pages(owner if is_owned or shape.kind != "table" else "", short)
         owned = [f"{owner}_{name}" for name in short if name and owner and singular(name) != owner]
         if shape.one_a_page and owner and shape.is_one_a_target(self._pages.target_of):
             own = [name for name in short if name.rstrip("_") != owner]
@@ -186,8 +187,10 @@ class _Clues:
         things = list(dict.fromkeys(filter(None, (telling(stem(header)) for header in self._kind.headers))))
         pages = [target.page for target in self._kind.targets[:SAMPLE] if target.page]
         title = phrase_name(shared_phrase([self._descriptions[page].title for page in pages])[:SHORT])
-        is_general = not self._kind.headers or len(things) != 1 or singular(self._folder) == singular(things[0])
+        is_one_thing = len(things) == 1 == len(set(map(stem, self._kind.headers)))
+        is_general = not is_one_thing or singular(self._folder) == singular(things[0])
         names = [self._folder, *things] if is_general else [*things, self._folder]
+        names = list(map(self._many, names))
         names = [name for name in (*names, *labels, self._many(title), owner) if name]
         more = [f"all_{names[0]}", f"{singular(names[0])}_pages", f"{names[0]}_details"] if names else []
         return [*(name for name in names if name != owner), *more[1 if owner else 0 :], "pages", "linked_pages"]

@@ -35,6 +35,8 @@ def without_repeats(shapes: list[Shape], targets: Targets, source: Source) -> tu
     restated = find_restatements(shapes, targets, source)
     shapes = _without(_joined(shapes, restated.hosts), {(part, 0): row for part, row in restated.rows.items()})
 
+    shapes = _without(shapes, _restated_children(shapes, restated))
+
     shapes = _joined(shapes, _relistings(shapes))
     relisted = {copy: first for shape in shapes for copy, first in _relisted(shape).items()}
     again = [(part, first) for (part, _), first in relisted.items() if not _is_view(part, first[0])]
@@ -75,6 +77,23 @@ def _inside(copies: Copies, shapes: list[Shape]) -> Copies:
             if first := gone.get((part.page, part.parent, parent)):
                 inside[part, row] = gone[part.page, part.position, row // part.spread] = first
     return inside
+
+
+def _restated_children(shapes: list[Shape], restated: Restatements) -> Copies:
+    """The rows inside a record that its own page gives again, as an API does an invoice's lines."""
+    records = {(part.page, part.position): row for part, row in restated.rows.items()}
+    children = sorted((p for shape in shapes for p in shape.rows if p.parent is not None), key=lambda part: part.place)
+    known = {
+        (part.page, part.parent, parent, part.hashes[row]): (part, row)
+        for part in (children if records else ())
+        for row, parent in enumerate(part.parent_rows)
+    }
+    copies: Copies = {}
+    for part in children:
+        if listed := records.get((part.page, part.parent)):
+            firsts = [known.get((listed[0].page, listed[0].position, listed[1], each)) for each in part.hashes]
+            copies |= {(part, row): first for row, first in enumerate(firsts) if first}
+    return copies | _inside(copies, shapes)
 
 
 def _overlaps(shape: Shape) -> Copies:

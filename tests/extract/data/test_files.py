@@ -10,6 +10,7 @@ import pytest
 from tabletrail import read_tables
 from tabletrail.errors import PageError
 from tabletrail.extract.data import packed
+from tests.support.reading import read
 
 CSV = "Port,Opened,Dues\nSaltby,1904-05-05,1.5\nÆbelø,1911-06-01,2.25\nOstley,1990-07-09,3\n"
 ROWS = [
@@ -70,6 +71,11 @@ def tables(tmp_path):
 def test_each_file_gives_the_same_records(tables, name):
     [table] = tables(name, FILES[name])
     assert (table.columns, table.rows) == (["port", "opened", "dues"], ROWS)
+
+
+def test_a_file_with_decimal_commas_gives_the_numbers_that_one_with_points_does():
+    [found] = read("Port;Dues;Routes\nSaltby;1.200,5;1,2,3\nOstley;0,125;4,5\n", content_type="text/csv").tables
+    assert found.rows == [["Saltby", "1200.5", "1,2,3"], ["Ostley", "0.125", "4,5"]]
 
 
 def test_a_workbook_gives_the_digits_that_it_shows(tables):
