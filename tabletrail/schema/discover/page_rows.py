@@ -127,8 +127,8 @@ class _Builder:
         """Gives rows to a kind's pages, unless one relation has a row for all those that hold data."""
         self._settle_rivals(holding)
         free = [target for target in holding if target not in self._owners and target not in self._entities]
-        if not free:
-            return
+        if not free or (len(kind.targets) == 1 and not _is_page(free[0]) and not free[0].fragment):
+            return  # A link back to the start page does not make it a thing.
         shape = self._shape_with_rows(holding)
         if shape is None:
             # Their tables need one key that serves for all of them.
