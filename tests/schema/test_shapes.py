@@ -248,10 +248,7 @@ def test_a_term_that_only_some_pages_have_is_an_optional_column(build):
 
 def test_the_sections_of_a_manual_are_no_relation(build):
     def chapter(n):
-        entries = (
-            f"<div class=entry><h3>Call {n}.{k}</h3><p class=note-{'abcdefghij'[k]}{'klmnopqrst'[n]}>Does {n} {k}</p></div>"
-            for k in range(4)
-        )
+        entries = (f"<div class=entry><h3>Call {n}.{k}</h3><p>Does {n} {k}</p></div>" for k in range(4))
         return page(f"Chapter {n}", *entries) if n < 2 else page(f"Chapter {n}", f"<p>Pages: {n}</p>")
 
     index = listing(["Chapter", "Words"], [[link(f"/c/{n}", f"Chapter {n}"), 100 + n] for n in range(14)])

@@ -171,7 +171,11 @@ class _Clues:
             last = [f"{owner}_{name}" for name in (folder, markup, "entries", _first_headers(shape, 2)) if name]
         else:
             brief = [name for name in titles if name.count("_") < 2]
-            second = [folder, markup, subject, *map(self._many, brief)] if self._is_english else [folder, *brief, markup, subject]
+            second = (
+                [folder, markup, subject, *map(self._many, brief)]
+                if self._is_english
+                else [folder, *brief, markup, subject]
+            )
             # A list's headers are made up, and so say less than its page's address.
             vague = [_first_headers(shape, 2), url_patterns.last_word(shape.first.page.url)]
             whole = [f"all_{name}" for name in (*sure, folder) if name and self._is_english]
@@ -192,7 +196,6 @@ class _Clues:
         # A folder's name is often a short form: /mod/ for modules.
         folder = next((thing for thing in things if self._folder and thing.startswith(self._folder)), self._folder)
         names = [folder, *things] if is_general else [*things, folder]
-        names = list(map(self._many, names))
         names = [name for name in (*names, *labels, self._many(title), owner) if name]
         more = [f"all_{names[0]}", f"{singular(names[0])}_pages", f"{names[0]}_details"] if names else []
         return [*(name for name in names if name != owner), *more[1 if owner else 0 :], "pages", "linked_pages"]
