@@ -1,10 +1,14 @@
 """Why a family of like blocks may be no list of records, from a sample of its members."""
 
+from collections import Counter
+from collections.abc import Iterator
 from statistics import median_low
 
-from tabletrail.extract.lists.blocks import CONTROL, HEADINGS, INLINE, RUN, TEXT, Block, lines, opens_with_link
+from tabletrail.extract.lists.blocks import COLONS, CONTROL, HEADINGS, INLINE, RUN, TEXT, Block, lines, opens_with_link
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.words import class_words
+
+LABELLED_VALUES = "it is a block of labelled values, which are the page's fields"
 
 _FLOW = frozenset("blockquote ol p table ul".split())
 _LAYOUT = frozenset("center table td tr".split())
@@ -14,6 +18,7 @@ _LONGEST_ITEM = 1500
 """An item that is longer than this, and than all the others together, is an article among boxes."""
 _MOST_FIELDS = 80
 _MOST_LABELS = 30
+_LONGEST_LABEL = 40
 _MOST_TILES = 8
 
 
@@ -24,15 +29,34 @@ def doubt(sample: list[Block], count: int, fields: int, linked: float) -> str:
         return "its items are only numbers or letters"
     if fields < 2 and len({record.text for record in sample}) < 3:
         return "its items all say the same"
+    if _is_a_fact_sheet(sample):
+        return LABELLED_VALUES
     if sum(record.pieces for record in sample) > _MOST_FIELDS * len(sample):
         return "its items are whole sections of the page"
     if linked < 0.8 and 2 * sum(record.shape & CONTROL > 0 for record in sample) >= len(sample):
         return "it is a form"
     if _are_labelled_values(sample, count, fields):
-        return "it is a block of labelled values, which are the page's fields"
+        return LABELLED_VALUES
     if _are_prose(sample, fields, length):
         return "it is running prose"
     return "" if _are_even(sample, fields) else "its items are too unlike each other"
+
+
+def _is_a_fact_sheet(sample: list[Block]) -> bool:
+    """Records have the same labels as each other. The sections of a fact sheet each have several of their own."""
+    if sum(record.pieces for record in sample) < 2 * _MOST_LABELS:
+        return False
+    uses = Counter(label for record in sample for label in set(_labels_in(record)))
+    own = sum(count == 1 for count in uses.values())
+    return own > max(_MOST_LABELS, 1.5 * len(sample), uses.total() / 2)
+
+
+def _labels_in(block: Block) -> Iterator[str]:
+    if block.pieces == 1 and block.length < _LONGEST_LABEL and block.text.endswith(COLONS):
+        yield block.text
+    elif block.pieces > 1:
+        for child in block.children:
+            yield from _labels_in(child)
 
 
 def _are_labelled_values(sample: list[Block], count: int, fields: int) -> bool:

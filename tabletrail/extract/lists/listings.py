@@ -7,9 +7,9 @@ from statistics import median_low
 
 from msgspec import Struct
 
-from tabletrail.extract.lists.blocks import INLINE, RUN, Block, opens_with_link
+from tabletrail.extract.lists.blocks import COLONS, INLINE, RUN, Block, opens_with_link
 from tabletrail.extract.lists.chrome import Chrome
-from tabletrail.extract.lists.doubts import doubt
+from tabletrail.extract.lists.doubts import LABELLED_VALUES, doubt
 from tabletrail.extract.lists.families import Family, similarity
 from tabletrail.extract.lists.outline import Outline
 
@@ -83,6 +83,8 @@ def _best(family: Family, outline: Outline, chrome: Chrome) -> list[Listing]:
     if own is None:
         return inner
     lists = [listing for listing in inner if not listing.passed_over and _is_varied(listing)]
+    if own.passed_over == LABELLED_VALUES:
+        return [own, *(each for each in lists if each.is_linked and not each.records[0].text.endswith(COLONS))]
     if own.passed_over:
         return [own, *lists]
     return inner if _only_holds(own, lists) else [own]

@@ -36,7 +36,7 @@ class ListReader:
         records, position = listing.records, len(self.record_sets)
         aligned = self._aligner.align(records, may_have_children=not listing.secondary)
         own = cleaned(aligned.columns, len(records), texts(header, self._outline) if header else [])
-        if not own or not (listing.selector or aligned.children or _are_regular(own, len(records))):
+        if not own or not (listing.selector or _are_regular(own, len(records), has_children=bool(aligned.children))):
             listing.passed_over = "its items have too few fields in common"
             return
         if len(own) == 1 and len(records) < _FEW and not (own[0].links or aligned.children or listing.selector):
@@ -95,11 +95,15 @@ class ListReader:
         return self._aligner.text(block).replace("\n", " ")
 
 
-def _are_regular(columns: list[ListColumn], count: int) -> bool:
-    """Whether most of the text is in fields that have a label, or that most records have."""
-    lengths = [sum(min(len(text), _FULL_FIELD) for text in column.texts.values()) for column in columns]
-    usual = (n for n, column in zip(lengths, columns, strict=True) if column.label or len(column.texts) > 0.6 * count)
-    return 2 * sum(usual) > sum(lengths)
+def _are_regular(columns: list[ListColumn], count: int, *, has_children: bool) -> bool:
+    """Whether most of the text is in fields that have a label, or that most records have, and the rest are not many."""
+    usual = [column for column in columns if len(column.texts) > 0.6 * count]
+    filled = sum(len(column.texts) for column in columns) / (count * len(columns))
+    if len(columns) > 10 and filled < 0.3 and len(usual) < 3:
+        return False
+    lengths = {column: sum(min(len(text), _FULL_FIELD) for text in column.texts.values()) for column in columns}
+    steady = sum(length for column, length in lengths.items() if column.label or column in usual)
+    return has_children or 2 * steady > sum(lengths.values())
 
 
 def record_set(columns: list[ListColumn], count: int, where: str, name: str) -> RecordSet:

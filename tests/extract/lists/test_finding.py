@@ -21,6 +21,7 @@ CARD = '<div class="card"><h3><a href="/ship/{n}">{ship}</a></h3><span class="po
         "<dt>Ship</dt><dd>{ship}</dd><dt>Port</dt><dd>{port}</dd>",
         '<dt><a href="/ship/{n}">{ship}</a></dt><dd>{port}</dd>',
         "<h3>{ship}</h3><p>{port}</p>",
+        '<li><a href="/ship/{n}">{ship}</a>: {port}</li>',
         '<div class="name">{ship}</div><div class="port">{port}</div>',
         "<b>{ship}</b><br>{port}<hr>",
         "{ship}<br>{port}<br><br>",
@@ -124,6 +125,11 @@ LINKS = each('<li><a href="/{n}">{ship}</a></li>')
         f'<p>{PROSE}</p><div class="tag-cloud">{each("<a href=/{n}>{ship}</a> ")}</div>',
         f'<p>{PROSE * 3}</p><div class="related-posts">{each(CARD)}</div>',
         f"<h1>Dredger</h1><p>{PROSE}</p><h2>You may also like</h2><div>{each(CARD)}</div>",
+        each(
+            '<div class="part"><h2>{ship}</h2>'
+            + "".join(f"<p><b>{{port}} {x}:</b> 1{{n}}</p>" for x in "abcdefg")
+            + "</div>"
+        ),
         each("<h2>{ship}</h2>" + f"<p>{PROSE * 3}</p>" * 2),
         each(f'<p>{PROSE}<a href="/{{n}}">{{ship}}</a> {PROSE}</p>'),
         f"<form>{each('<p><label>{ship}</label> <i>{port}</i> <input name=f{n}></p>')}</form>",
