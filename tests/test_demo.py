@@ -1,7 +1,11 @@
 import re
+import signal
 import socket
+import subprocess
+from urllib.request import urlopen
 
 from tabletrail.demo.site import pages
+from tests.support.command import COMMAND
 from tests.support.postgres import register_site, sql
 
 
@@ -19,7 +23,7 @@ def test_the_demo_ends_with_a_join_however_often_it_runs(cli, db):
 
     again = cli("demo", "--db", db)
     assert answer(again) == first
-    assert again.stdout.count("no change") == 4
+    assert again.stdout.count("no change") == 3
 
     [(url,)] = sql(db, "SELECT _url FROM demo.lighthouses LIMIT 1")
     with socket.create_server(("127.0.0.1", int(re.search(r":(\d+)", url)[1]))):
@@ -31,6 +35,17 @@ def test_a_users_own_site_named_demo_is_left_alone(cli, db):
     register_site(db, "demo")
     assert "--name demo_2" in cli("demo", "--db", db).stdout
     assert sql(db, "SELECT name FROM _tabletrail.site WHERE plan IS NULL") == [("demo",)]
+
+
+def test_the_site_is_served_until_ctrl_c():
+    with subprocess.Popen([*COMMAND, "demo", "--serve"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            with urlopen(server.stdout.readline().split()[-1]) as response:
+                assert b"Kettle Point" in response.read()
+            server.send_signal(signal.SIGINT)
+            assert server.wait(10) == 0
+        finally:
+            server.kill()
 
 
 def test_the_bundled_site_has_no_dead_link():

@@ -1,47 +1,73 @@
 """The manual matches the product."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
-import click
 import pytest
 
-from tabletrail.cli import main
+from tabletrail.demo.site import START, serving
 from tests.runs.conftest import Fleet
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-MANUAL = "\n".join(page.read_text() for page in PAGES)
+REFERENCE = (ROOT / "docs/reference.md").read_text()
+GENERATOR = runpy.run_path(ROOT / "docs/make_reference.py")
 
 
 def blocks(text, language):
     return [body for kind, body in re.findall(r"^```(\w*)\n(.*?)^```", text, re.M | re.S) if kind == language]
 
 
-def commands(group=main, path=()):
-    for name, command in group.commands.items():
-        yield (*path, name), command
-        if isinstance(command, click.Group):
-            yield from commands(command, (*path, name))
+def test_the_reference_is_current():
+    assert REFERENCE == GENERATOR["reference"](), "Run: python docs/make_reference.py"
 
 
-@pytest.mark.parametrize("path", [path for path, _ in commands()], ids=" ".join)
-def test_every_command_is_described(path):
-    assert f"tabletrail {' '.join(path)}" in MANUAL
+def test_the_reference_explains_every_option_key_and_variable():
+    assert not re.findall(r"^.*\|  \|$", REFERENCE, re.M)
+    sources = [path for path in (ROOT / "tabletrail").rglob("*.py") if path.parent.name != "scrapy"]
+    used = {name for path in sources for name in re.findall(r'"(TABLETRAIL_[A-Z_]+)"', path.read_text())}
+    assert used == set(re.findall(r"`(TABLETRAIL_[A-Z_]+)`", REFERENCE))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_example_commands_use_real_options_and_links_lead_somewhere(page):
-    known, text = dict(commands()), page.read_text()
+def test_example_commands_use_real_options(page):
+    known, text = dict(GENERATOR["commands"]()), page.read_text()
     for block in blocks(text, "") + blocks(text, "sh") + blocks(text, "console"):
         for line in re.findall(r"^(?:\$ )?tabletrail (.*)", block.replace("\\\n", " "), re.M):
             words = shlex.split(line if line.count('"') % 2 == 0 else line.partition('"')[0], comments=True)
-            command = known.get(tuple(words[:2])) or known[words[0],]
+            command = known.get(" ".join(words[:2])) or known[words[0]]
             options = {name for option in command.params for name in (*option.opts, *option.secondary_opts)}
             assert {word.partition("=")[0] for word in words if word.startswith("--")} <= options | {"--help"}, line
-    for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", text):
-        assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
+    for path, fragment in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if fragment:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+            assert fragment in {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}, path
+
+
+def test_the_tutorial_prints_what_it_shows(cli, db, tmp_path):
+    tutorial = (ROOT / "docs/tutorial.md").read_text()
+    [site_file] = blocks(tutorial, "toml")
+    (tmp_path / "isles.toml").write_text(site_file)
+    steps = re.findall(r'^\$ tabletrail ((?:"[^"]*"|.)*)\n([^$]*)', "".join(blocks(tutorial, "console")), re.M)
+    assert len(steps) == tutorial.count("\n$ ")
+    with serving() as start:
+        for line, shown in steps:
+            arguments = shlex.split(line.replace(f"http://127.0.0.1:8000{START}", start))
+            if arguments[0] == "crawl":
+                arguments += ["--delay", "0"]
+            result = cli(*arguments, env={"TABLETRAIL_DB": db}, cwd=tmp_path)
+            assert result.status == 0, result.stderr
+            printed = {each.strip() for each in (result.stdout + result.stderr).splitlines()}
+            assert {each.strip() for each in shown.splitlines() if each} <= printed, line
 
 
 def test_the_readme_lists_every_page():

@@ -32,7 +32,7 @@ class Commands(click.Group):
 @click.group("tabletrail", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
 def main() -> None:
-    """Turn a site's linked HTML tables into a typed, joinable PostgreSQL database."""
+    """Turn a site's linked tables and lists into a typed, joinable PostgreSQL database."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack a character that a page has.
         sys.stdout.reconfigure(errors="backslashreplace")
 

@@ -12,10 +12,10 @@ from tabletrail.store.sites import all_sites, schema_names
 
 QUESTION = "Which lighthouses have cost most to repair?"
 JOIN = """\
-SELECT l.lighthouse, l.island, i.ferry_fare, l.first_lit, count(*) AS repairs, sum(r.cost) AS spent
+SELECT l.title, l.island, i.ferry_fare, l.first_lit, count(*) AS repairs, sum(r.cost) AS spent
 FROM lighthouses l
 JOIN repairs r ON r.lighthouse_id = l._id
-JOIN {islands} i ON i._id = l.island_id
+JOIN islands i ON i._id = l.island_id
 GROUP BY l._id, i._id
 ORDER BY spent DESC
 LIMIT 5"""
@@ -25,11 +25,6 @@ def crawl_demo(url: str, watch: crawl.Watcher) -> Report:
     name, port = _place(url)
     with serving(port) as start:
         return crawl.crawl(RunOptions([start], name, delay=0), url, accept_removals=True, watch=watch)
-
-
-def join_for(report: Report) -> str:
-    keys = {key: target for relation in report.relations for key, target in relation.foreign_keys.items()}
-    return JOIN.format(islands=keys["island_id"])
 
 
 def _place(url: str) -> tuple[str, int]:

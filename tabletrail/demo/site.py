@@ -1,4 +1,7 @@
-"""A small site about the lighthouses of some invented islands, and a server for it on loopback."""
+"""A small site about the lighthouses of some invented islands, and a server for it on loopback.
+
+The lighthouses are a paged list of cards. Each has a page of labelled fields, with a table of its repairs.
+"""
 
 import threading
 import tomllib
@@ -11,10 +14,19 @@ from typing import Any
 
 START = "/halfpenny-isles/lighthouses"
 _PER_PAGE = 4
+_STYLE = """
+body { font: 16px/1.5 sans-serif; max-width: 44em; margin: 1em auto; padding: 0 1em }
+.cards { display: grid; grid-template-columns: 1fr 1fr; gap: 1em }
+.card { border: 1px solid #ccc; border-radius: 8px; padding: 1em }
+.card h2, p { margin: 0 }
+.cards + p { margin-top: 1em }
+th, td { text-align: left; padding: 0.2em 1.5em 0.2em 0; border-bottom: 1px solid #ccc }
+"""
 _PAGE = """<!doctype html>
 <html lang="en-GB">
 <meta charset="utf-8">
 <title>{title}</title>
+<style>{style}</style>
 <header><nav><a href="{start}">Lights of the Halfpenny Isles</a></nav></header>
 <main>
 <h1>{title}</h1>
@@ -29,28 +41,35 @@ def pages() -> dict[str, str]:
     data = tomllib.loads(files(__package__).joinpath("islands.toml").read_text(encoding="utf-8"))
     site = dict(_list_pages(data["lighthouses"]))
     for name, lighthouse in data["lighthouses"].items():
-        facts = _facts(["Paint", "Light", "Steps", "Open to visitors"], lighthouse["facts"])
+        fields = _labelled(["Paint", "Light", "Steps", "Open to visitors"], map(escape, lighthouse["fields"]))
         repairs = _listing(["Date", "Work", "Cost"], (map(escape, row) for row in lighthouse["repairs"]))
-        site[_path("lighthouses", name)] = _page(name, f"{facts}\n<h2>Repairs</h2>\n{repairs}")
+        site[_path("lighthouses", name)] = _page(name, f"{fields}<h2>Repairs</h2>\n{repairs}")
     for name, values in data["islands"].items():
-        site[_path("islands", name)] = _page(name, _facts(["Area", "Population", "Ferry fare", "Known for"], values))
+        table = _key_values(["Area", "Population", "Ferry fare", "Known for"], values)
+        site[_path("islands", name)] = _page(name, table)
     return site
 
 
 def _list_pages(lighthouses: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    rows = [
-        [_link("lighthouses", name), _link("islands", found["row"][0]), *map(escape, found["row"][1:])]
-        for name, found in sorted(lighthouses.items())
-    ]
-    batches = [rows[first : first + _PER_PAGE] for first in range(0, len(rows), _PER_PAGE)]
+    cards = [_card(name, *lighthouse["card"]) for name, lighthouse in sorted(lighthouses.items())]
+    batches = ["".join(cards[first : first + _PER_PAGE]) for first in range(0, len(cards), _PER_PAGE)]
     paths = [START, *(f"{START}?page={number}" for number in range(2, len(batches) + 1))]
     for path, following, batch in zip(paths, [*paths[1:], None], batches, strict=True):
         pager = f'\n<p><a href="{following}">Next page</a></p>' if following else ""
-        yield path, _page("Lighthouses", _listing(["Lighthouse", "Island", "First lit", "Height"], batch) + pager)
+        yield path, _page("Lighthouses", f'<div class="cards">\n{batch}</div>{pager}')
+
+
+def _card(name: str, island: str, first_lit: str, height: str) -> str:
+    fields = _labelled(["Island", "First lit", "Height"], [_link("islands", island), escape(first_lit), escape(height)])
+    return f'<div class="card">\n<h2>{_link("lighthouses", name)}</h2>\n{fields}</div>\n'
+
+
+def _labelled(labels: Sequence[str], values: Iterable[str]) -> str:
+    return "".join(f"<p><b>{label}:</b> {value}</p>\n" for label, value in zip(labels, values, strict=True))
 
 
 def _page(title: str, body: str) -> str:
-    return _PAGE.format(title=escape(title), start=START, body=body)
+    return _PAGE.format(title=escape(title), style=_STYLE, start=START, body=body)
 
 
 def _path(kind: str, name: str) -> str:
@@ -67,7 +86,7 @@ def _listing(headers: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
     return f"<table>\n<tr>{head}</tr>\n{body}</table>"
 
 
-def _facts(keys: Sequence[str], values: Sequence[str]) -> str:
+def _key_values(keys: Sequence[str], values: Sequence[str]) -> str:
     rows = (f"<tr><th>{key}</th><td>{escape(value)}</td></tr>\n" for key, value in zip(keys, values, strict=True))
     return f"<table>\n{''.join(rows)}</table>"
 

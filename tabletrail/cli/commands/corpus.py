@@ -21,7 +21,9 @@ def _source_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def size_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in ("--max-columns", "--min-columns", "--max-rows", "--min-rows"):
-        command = click.option(option, type=click.IntRange(0), metavar="N")(command)
+        bound, what = option.removeprefix("--").split("-")
+        meaning = f"Only tables with at {'most' if bound == 'max' else 'least'} this many {what}."
+        command = click.option(option, type=click.IntRange(0), metavar="N", help=meaning)(command)
     return command
 
 
@@ -38,14 +40,16 @@ def _indexing() -> AbstractContextManager["Watcher"]:
     "--in", "within", type=click.Choice(["any", "title", "headers", "cells"]), default="any", help="Where to look."
 )
 @size_options
-@click.option("--layout", type=click.Choice(["horizontal", "vertical", "matrix"]))
+@click.option("--layout", type=click.Choice(["horizontal", "vertical", "matrix"]), help="Only tables laid out so.")
 @click.option(
     "--kind", type=click.Choice(["table", "list", "json", "feed", "sheet"]), help="Where its records are from."
 )
 @click.option(
     "--type", "types", type=click.Choice(_TYPES), multiple=True, help="It has such a column. May be repeated."
 )
-@click.option("--limit", type=click.IntRange(1), metavar="N", default=20, show_default=True)
+@click.option(
+    "--limit", type=click.IntRange(1), metavar="N", default=20, show_default=True, help="The most results to show."
+)
 @format_option
 def search(
     words: tuple[str, ...], name: str | None, db: str | None, dataset: str, limit: int, form: str, **wanted: Any
@@ -109,7 +113,9 @@ def show(table_id: str, name: str | None, db: str | None, dataset: str, metadata
     show_default=True,
     help="The least share of the column's distinct values.",
 )
-@click.option("--limit", type=click.IntRange(1), metavar="N", default=20, show_default=True)
+@click.option(
+    "--limit", type=click.IntRange(1), metavar="N", default=20, show_default=True, help="The most results to show."
+)
 @format_option
 def joins(table: str, column: str, name: str | None, db: str | None, form: str, **limits: Any) -> None:
     """Find the tables, in any corpus or site, that hold most of a column's values.

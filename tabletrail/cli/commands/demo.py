@@ -1,19 +1,39 @@
 import textwrap
+import threading
+from contextlib import suppress
 
 import click
 
 from tabletrail.cli.options import INCOMPLETE, db_option
 
+_TUTORIAL_PORT = 8000
+
 
 @click.command()
 @db_option
-def demo(db: str | None) -> None:
+@click.option("--serve", is_flag=True, help="Only serve the site, until Ctrl-C, so that you can crawl it yourself.")
+def demo(db: str | None, serve: bool) -> None:
     """Crawl a small bundled site, and join its tables. Needs no network."""
+    if serve:
+        _serve()
+    else:
+        _crawl_and_join(db)
+
+
+def _serve() -> None:
+    from tabletrail.demo.site import serving
+
+    with suppress(KeyboardInterrupt), serving(_TUTORIAL_PORT) as start:
+        click.echo(f"The demo site is at {start}\nPress Ctrl-C to stop it.")
+        threading.Event().wait()
+
+
+def _crawl_and_join(db: str | None) -> None:
     from msgspec.structs import replace
 
     from tabletrail.cli.render.report import live_progress, show_report
     from tabletrail.cli.render.rows import print_rows
-    from tabletrail.demo import QUESTION, crawl_demo, join_for
+    from tabletrail.demo import JOIN, QUESTION, crawl_demo
     from tabletrail.store.query.execute import query
     from tabletrail.store.server.connection import resolve
 
@@ -28,10 +48,9 @@ def demo(db: str | None) -> None:
         raise click.exceptions.Exit(INCOMPLETE)
 
     options = f"--name {report.name}" + " --db URL" * (db is not None)
-    join = join_for(report)
     click.echo(f"\nThe site stays until you run: tabletrail drop {options}", err=True)
-    click.echo(f'\n{QUESTION}\n\n  tabletrail query {options} "\n{textwrap.indent(join, "    ")}"\n')
-    rows = query(url, join, report.name)
+    click.echo(f'\n{QUESTION}\n\n  tabletrail query {options} "\n{textwrap.indent(JOIN, "    ")}"\n')
+    rows = query(url, JOIN, report.name)
     print_rows("table", rows.columns, rows)
 
 

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 @click.option("--delay", type=click.FloatRange(0), metavar="SECONDS", help="As for `crawl`.")
 @locale_option
 @render_option
-@click.option("--sample", type=click.IntRange(1), default=4, show_default=True, help="Links to try of each kind.")
+@click.option(
+    "--sample", type=click.IntRange(1), metavar="N", default=4, show_default=True, help="Links to try of each kind."
+)
 @click.option("--write", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write a site file.")
 def plan(sample: int, write: Path | None, **given: Any) -> None:
     """Sample a few pages, and show what a crawl would make. Stores nothing."""

@@ -95,7 +95,9 @@ def _show_lesson(learnt: "Learnt", out: str) -> None:
 )
 @click.option("--out-dir", type=click.Path(file_okay=False, path_type=Path), help="With --markup, write files here.")
 @click.option("--overwrite", is_flag=True, help="Replace files in --out-dir.")
-@click.option("--vocabulary", metavar="URL", default="https://schema.org/", show_default=True)
+@click.option(
+    "--vocabulary", metavar="URL", default="https://schema.org/", show_default=True, help="The vocabulary for --markup."
+)
 @click.option("--type", "kind", metavar="TERM", default="", help="What a page is about, such as Book. Default: Thing.")
 @click.option(
     "--term", "terms", metavar="FIELD=TERM", multiple=True, callback=_pairs, help="A field's name in the vocabulary."

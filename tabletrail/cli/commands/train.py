@@ -7,7 +7,14 @@ import click
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _folders = click.argument("folders", metavar="FOLDER...", nargs=-1, required=True, type=_FOLDER)
-_seed = click.option("--seed", default=0, type=click.IntRange(0, 2**32 - 1), show_default=True)
+_seed = click.option(
+    "--seed",
+    default=0,
+    type=click.IntRange(0, 2**32 - 1),
+    metavar="N",
+    show_default=True,
+    help="The same tables and seed give the same result.",
+)
 
 
 def _report(message: str) -> None:
@@ -44,7 +51,7 @@ def train(folders: tuple[Path, ...], out: Path, generated: int | None, seed: int
 @click.command()
 @_folders
 @click.option("--models", type=_FOLDER, help="Default: $TABLETRAIL_MODELS, else the shipped models.")
-@click.option("--split", help='The tables to measure on. Default: "check", or "train" with --folds.')
+@click.option("--split", metavar="NAME", help='The tables to measure on. Default: "check", or "train" with --folds.')
 @click.option("--folds", metavar="N", type=click.IntRange(2, 20), help="Cross-validate by group, training N times.")
 @click.option("--compare", is_flag=True, help="Also measure the CRF alone, k-means and the coral reef.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
