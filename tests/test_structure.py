@@ -5,13 +5,12 @@ from collections import defaultdict
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-import pytest
+import grimp
 
 SOURCE = Path(__file__).parent.parent / "tabletrail"
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    grimp = pytest.importorskip("grimp", reason="It comes with the linters, which `make check` installs.")
     graph = grimp.build_graph("tabletrail", exclude_type_checking_imports=True, cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     assert set(TopologicalSorter(imports).static_order()) == graph.modules  # A CycleError names the circle.
