@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tabletrail.output.frames import Rows
     from tabletrail.runs.extract import read_tables
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Rows",
     "Site",

@@ -21,7 +21,7 @@ def blocks(text, language):
 
 
 def test_the_reference_is_current():
-    assert REFERENCE == GENERATOR["reference"](), "Run: python docs/make_reference.py"
+    assert GENERATOR["reference"]() == REFERENCE, "Run: python docs/make_reference.py"
 
 
 def test_the_reference_explains_every_option_key_and_variable():

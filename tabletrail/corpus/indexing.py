@@ -9,13 +9,13 @@ from tabletrail.store.corpus import crawled, datasets
 from tabletrail.store.corpus.records import CorpusPage, PageUpdate
 from tabletrail.store.corpus.writer import PageWriter
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 _PAGES_AT_ONCE = 200
 
 
 def update_index(
-    connection: Connection, site: Site, dataset_id: int, progress: Watcher | None, *, is_whole: bool = True
+    connection: Connection, site: StoredSite, dataset_id: int, progress: Watcher | None, *, is_whole: bool = True
 ) -> None:
     """A second caller waits for the first. A crawl waits for neither."""
     is_crawl = is_whole and site.kind == "crawl"
@@ -60,7 +60,7 @@ def _index_older_tables(connection: Connection, dataset_id: int, profiler: Profi
     datasets.note_growth(connection, count)
 
 
-def _index_crawl(connection: Connection, site: Site, dataset_id: int, profiler: Profiler, watch: Watcher) -> None:
+def _index_crawl(connection: Connection, site: StoredSite, dataset_id: int, profiler: Profiler, watch: Watcher) -> None:
     pages, count = crawled.current_pages(connection, site), 0
     with closing(PageWriter(connection, site, dataset_id, "crawl")) as writer:
         for first in range(0, len(pages), _PAGES_AT_ONCE):

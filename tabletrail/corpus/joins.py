@@ -16,7 +16,7 @@ from tabletrail.store.corpus import joins as stored
 from tabletrail.store.corpus.datasets import read_tables, whole_dataset
 from tabletrail.store.corpus.joins import JoinSide
 from tabletrail.store.server.connection import Connection, connect, resolve
-from tabletrail.store.sites import Site, all_sites, find_site
+from tabletrail.store.sites import StoredSite, all_sites, find_site
 
 _GROUPS, _GROUP_MISS = 4, 0.005
 
@@ -88,7 +88,7 @@ def _samples(hashes: Sequence[int], least: int) -> list[list[int]]:
 
 
 def _given_column(
-    connection: Connection, site: Site, table: str, column: str, progress: Watcher | None
+    connection: Connection, site: StoredSite, table: str, column: str, progress: Watcher | None
 ) -> tuple[JoinSide, Sequence[str]]:
     dataset_id = whole_dataset(connection, site)
     if relation := next((each for each in site.published().relations if each.name == table), None):
@@ -123,7 +123,7 @@ def _name_columns(connection: Connection, sides: list[JoinSide]) -> None:
             side.columns = names.get(side.table_id, [])
 
 
-def _update_columns(connection: Connection, site: Site, progress: Watcher | None) -> None:
+def _update_columns(connection: Connection, site: StoredSite, progress: Watcher | None) -> None:
     """A corpus's columns are indexed as it is loaded, and a crawled site's here, once after each run."""
     dataset_id = whole_dataset(connection, site)
     if site.kind == "corpus":

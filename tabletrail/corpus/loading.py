@@ -26,7 +26,7 @@ from tabletrail.store.corpus.loads import claimed, other_wiki, start_load
 from tabletrail.store.corpus.writer import PageWriter
 from tabletrail.store.runs import finish_run
 from tabletrail.store.server.connection import Connection, connect, resolve
-from tabletrail.store.sites import Site, save_settings
+from tabletrail.store.sites import StoredSite, save_settings
 
 _FIRST_YEAR = 1970
 
@@ -139,7 +139,7 @@ def _with_first_page(
     return None, iter(begun)
 
 
-def _check_same_wiki(connection: Connection, site: Site, first: SourcePage | None) -> None:
+def _check_same_wiki(connection: Connection, site: StoredSite, first: SourcePage | None) -> None:
     if first and first.page_id is not None and (other := other_wiki(connection, site, storable(first.wiki))):
         raise UsageError(
             f"{site.name} holds another wiki, with pages such as {other}. Choose another --name, or add --merge."

@@ -13,12 +13,12 @@ from tabletrail.store.corpus import datasets
 from tabletrail.store.corpus.crawled import stored_body
 from tabletrail.store.corpus.records import TableOrigin
 from tabletrail.store.server.connection import Connection, connect, resolve
-from tabletrail.store.sites import Site, find_site
+from tabletrail.store.sites import StoredSite, find_site
 
 
 class OpenDataset(NamedTuple):
     connection: Connection
-    site: Site
+    site: StoredSite
     id: int
 
     def table(self, table_id: str) -> tuple[TableOrigin, RecordSet] | None:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from tabletrail.corpus.progress import CorpusSource, LoadReport
 from tabletrail.store.corpus.loads import latest_loads
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 _UNFINISHED = {"running": "A load has not ended.", "interrupted": "The last load was stopped before its end."}
 
@@ -22,7 +22,7 @@ class SourceStatus(Struct):
     """Why some of its pages are missing. Empty if none is."""
 
 
-def source_statuses(connection: Connection, site: Site) -> list[SourceStatus]:
+def source_statuses(connection: Connection, site: StoredSite) -> list[SourceStatus]:
     """The latest first. A source that was loaded in chunks is judged by the chunks of its last division."""
     loads = defaultdict(list)
     for status, started_at, stored in latest_loads(connection, site):

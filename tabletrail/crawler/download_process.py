@@ -12,7 +12,7 @@ from tabletrail.crawler.download import scrapy_settings
 from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.messages import DownloadSetup, PageRequest, Reply
 from tabletrail.crawler.download.spider import DownloadSpider
-from tabletrail.crawler.processes import Parent
+from tabletrail.crawler.processes import ParentProcess
 from tabletrail.graph.requests import is_form_key
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _BATCH_PAGES, _BATCH_SECONDS = 16, 0.02
 
 
 class _Responder:
-    def __init__(self, parent: Parent, spider: DownloadSpider) -> None:
+    def __init__(self, parent: ParentProcess, spider: DownloadSpider) -> None:
         self._parent, self._spider = parent, spider
         self._replies: list[Reply] = []
         self._under_way = 0
@@ -101,7 +101,7 @@ class _Responder:
         return Renderer(self._spider)
 
 
-def serve(parent: Parent) -> None:
+def serve(parent: ParentProcess) -> None:
     settings = Settings()
     settings.setmodule(scrapy_settings)
 

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, Generic, Protocol, TypeVar
 
-from tabletrail.crawler.processes import Child, Inbox, Parent, forked
+from tabletrail.crawler.processes import Child, Inbox, ParentProcess, forked
 from tabletrail.errors import CrawlError, PageError, TabletrailError
 
 PAGE_SECONDS = 120
@@ -158,7 +158,7 @@ def _most_workers() -> int:
     return min(cores, _MOST_WORKERS)
 
 
-def serve_jobs(parent: Parent, job: type[J], work: Callable[[J], R]) -> None:
+def serve_jobs(parent: ParentProcess, job: type[J], work: Callable[[J], R]) -> None:
     """A worker's side of the pool."""
     seconds = parent.receive(int)
     while jobs := parent.receive(list[job]):  # type: ignore[valid-type]

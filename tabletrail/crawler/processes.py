@@ -178,7 +178,7 @@ class Child(Generic[T]):
             inbox.put(ended)
 
 
-class Parent:
+class ParentProcess:
     """A child's end of the pipes."""
 
     def __init__(self) -> None:
@@ -225,7 +225,7 @@ def _widen(pipe: IO[bytes]) -> None:
 
 
 def _serve(module: str) -> None:
-    parent = Parent()
+    parent = ParentProcess()
     gc.disable()
     serve = import_module(module).serve
     tune_for_many_pages()

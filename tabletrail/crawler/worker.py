@@ -5,7 +5,7 @@ from hashlib import sha256
 import msgspec
 
 from tabletrail.crawler.pool import serve_jobs
-from tabletrail.crawler.processes import Parent
+from tabletrail.crawler.processes import ParentProcess
 from tabletrail.crawler.readers import ReaderSetup, ReadTask
 from tabletrail.crawler.reading import PageReader
 from tabletrail.store.pages.records import Reading, Summary, compress
@@ -13,7 +13,7 @@ from tabletrail.store.pages.records import Reading, Summary, compress
 _encode = msgspec.json.Encoder().encode
 
 
-def serve(parent: Parent) -> None:
+def serve(parent: ParentProcess) -> None:
     setup = parent.receive(ReaderSetup)
     reader = PageReader(setup.settings, surroundings=setup.surroundings, verdicts=setup.verdicts)
     serve_jobs(parent, ReadTask, lambda job: _snapshot(reader, job, setup.fingerprint))

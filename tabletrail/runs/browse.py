@@ -17,7 +17,7 @@ from tabletrail.schema.sql.ddl import quote
 from tabletrail.store.query import browse, filters
 from tabletrail.store.query.browse import Label, Selection, ValueCounts
 from tabletrail.store.server.pool import DatabasePool
-from tabletrail.store.sites import Site, all_sites
+from tabletrail.store.sites import StoredSite, all_sites
 
 WINDOW = 1000
 """How many rows' ids one query finds. A sort reads the whole relation, whether it keeps fifty rows or these."""
@@ -51,11 +51,11 @@ class Browser:
 
     def __init__(self, pool: DatabasePool) -> None:
         self._pool = pool
-        self._sites: dict[str, tuple[str, Site]] = {}
+        self._sites: dict[str, tuple[str, StoredSite]] = {}
         self._windows: OrderedDict[tuple[object, ...], _Window] = OrderedDict()
         self._lock = threading.Lock()
 
-    def site(self, name: str) -> Site | None:
+    def site(self, name: str) -> StoredSite | None:
         with self._pool.connection() as connection:
             if (version := browse.site_version(connection, name)) is None:
                 return None
@@ -65,7 +65,7 @@ class Browser:
 
     def rows(
         self,
-        site: Site,
+        site: StoredSite,
         relation: Relation,
         where: Sequence[str] = (),
         sort: str = "",
@@ -84,12 +84,12 @@ class Browser:
         rows: list[Row] = [row[: len(types)] for row in found]
         return RowPage(list(types), list(types.values()), rows, names, offset, total, len(ids) > limit)
 
-    def counts(self, site: Site, relation: Relation, column: str, where: Sequence[str] = ()) -> ValueCounts:
+    def counts(self, site: StoredSite, relation: Relation, column: str, where: Sequence[str] = ()) -> ValueCounts:
         chosen = selection(site, relation, where)
         with self._pool.connection() as connection:
             return browse.value_counts(connection, chosen, _operand(column, relation, chosen.labels)[0])
 
-    def _ids(self, site: Site, relation: Relation, chosen: Selection, offset: int, count: int) -> list[int]:
+    def _ids(self, site: StoredSite, relation: Relation, chosen: Selection, offset: int, count: int) -> list[int]:
         ids: list[int] = []
         for start in range(offset - offset % WINDOW, offset + count, WINDOW):
             window = self._window(site, relation, chosen, start)
@@ -100,7 +100,7 @@ class Browser:
             ids += window.ids[max(offset - start, 0) : offset + count - start]
         return ids
 
-    def _total(self, site: Site, relation: Relation, chosen: Selection) -> int:
+    def _total(self, site: StoredSite, relation: Relation, chosen: Selection) -> int:
         unsorted = chosen._replace(sort="", descending=False)
         window = self._window(site, relation, unsorted, 0)
         with window.lock:
@@ -109,13 +109,13 @@ class Browser:
                     window.total = browse.row_count(connection, unsorted)
             return window.total
 
-    def _window(self, site: Site, relation: Relation, chosen: Selection, start: int) -> _Window:
+    def _window(self, site: StoredSite, relation: Relation, chosen: Selection, start: int) -> _Window:
         """One that is quick to fill is not kept."""
         indexed = tuple(f"_row.{quote(name)} = " for name in ("_id", *(key.name for key in relation.foreign_keys)))
         is_quick = relation.rows < _LARGE or any(each.startswith(indexed) for each in chosen.conditions)
         return _Window() if is_quick else self._kept(site, chosen, start)
 
-    def _kept(self, site: Site, chosen: Selection, start: int) -> _Window:
+    def _kept(self, site: StoredSite, chosen: Selection, start: int) -> _Window:
         key = (self._sites[site.name][0], chosen, start)
         with self._lock:
             window = self._windows.pop(key, None)
@@ -140,7 +140,7 @@ def key_labels(plan: Plan, relation: Relation) -> tuple[Label, ...]:
     )
 
 
-def selection(site: Site, relation: Relation, where: Sequence[str] = (), sort: str = "") -> Selection:
+def selection(site: StoredSite, relation: Relation, where: Sequence[str] = (), sort: str = "") -> Selection:
     """Each of `where` is as `year>=1900` or `name~light`. `sort` is a column, after a minus to descend.
 
     In both, `ship_id.name` is the column that names the row to which the key `ship_id` leads.

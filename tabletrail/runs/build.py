@@ -23,12 +23,12 @@ from tabletrail.store.publish.removals import ACCEPT, Removals
 from tabletrail.store.publish.waiting import patiently
 from tabletrail.store.runs import last_crawl_pages
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 
 def build_site(
     connection: Connection,
-    site: Site,
+    site: StoredSite,
     settings: Settings,
     report: Report,
     *,

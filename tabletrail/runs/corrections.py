@@ -9,31 +9,31 @@ from tabletrail.config.corrections import Corrections, Document, difference, mer
 from tabletrail.errors import UsageError
 from tabletrail.store.corrections import load_corrections, save_corrections
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site, locked
+from tabletrail.store.sites import StoredSite, locked
 
 
-def read(connection: Connection, site: Site) -> Document:
+def read(connection: Connection, site: StoredSite) -> Document:
     """The corrections, in the structure of a site file."""
     return {"name": site.name} | difference(load_corrections(connection, site).document, {})
 
 
-def change(connection: Connection, site: Site, changes: Mapping[str, Any]) -> None:
+def change(connection: Connection, site: StoredSite, changes: Mapping[str, Any]) -> None:
     """Sets the given keys and leaves the others. None removes a key."""
     if "request" in changes:
         raise UsageError("Credentials are never stored. Give [request] in a site file, or use the environment.")
     _save(connection, site, lambda old: sitefile.check(merged(old, changes), "the change"))
 
 
-def download(connection: Connection, site: Site) -> str:
+def download(connection: Connection, site: StoredSite) -> str:
     return sitefile.to_toml(read(connection, site))
 
 
-def upload(connection: Connection, site: Site, content: bytes) -> None:
+def upload(connection: Connection, site: StoredSite, content: bytes) -> None:
     """Replaces the corrections with those of a site file."""
     replace(connection, site, sitefile.parse(content, "the uploaded file"))
 
 
-def replace(connection: Connection, site: Site, document: Document) -> None:
+def replace(connection: Connection, site: StoredSite, document: Document) -> None:
     _save(connection, site, lambda old: checked(document, old))
 
 
@@ -48,7 +48,7 @@ def checked(given: Document, old: Document) -> Document:
     return sitefile.check(given, "the site file")
 
 
-def _save(connection: Connection, site: Site, revise: Callable[[Document], Document]) -> None:
+def _save(connection: Connection, site: StoredSite, revise: Callable[[Document], Document]) -> None:
     with locked(connection, site.as_kind("crawl").name):
         old = load_corrections(connection, site)
         new = without_credentials(revise(old.document))

@@ -25,7 +25,7 @@ from tabletrail.store.corrections import save_corrections
 from tabletrail.store.publish.existing import existing
 from tabletrail.store.runs import Status, finish_run, list_runs, start_run
 from tabletrail.store.server.connection import Connection, connect, resolve
-from tabletrail.store.sites import Site, claim_site, drop_site, find_site, locked, save_settings
+from tabletrail.store.sites import StoredSite, claim_site, drop_site, find_site, locked, save_settings
 
 _MOST_NAMED = 5
 
@@ -37,7 +37,7 @@ Watcher = Callable[[Progress | None], None]
 class _OpenRun:
     url: str
     connection: Connection
-    site: Site
+    site: StoredSite
     settings: Settings
     corrections: Corrections
     site_file: str | None

@@ -21,7 +21,7 @@ from tabletrail.extract.names import identifier, unique
 from tabletrail.graph import url_patterns
 from tabletrail.store.corrections import load_corrections
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site, all_sites, find_site, schema_names
+from tabletrail.store.sites import StoredSite, all_sites, find_site, schema_names
 
 _KINDS: dict[str, tuple[type | tuple[type, ...], str]] = {
     **dict.fromkeys(("depth", "max_pages"), (int, "a whole number")),
@@ -112,7 +112,7 @@ def settle(connection: Connection, options: RunOptions) -> Settled:
     return Settled(settings, Corrections(merged(merged(old.kept, options.corrections), lasting), site_file), path)
 
 
-def _site_file(given: SiteFile | None, site: Site | None, old: Corrections) -> tuple[Document, str | None]:
+def _site_file(given: SiteFile | None, site: StoredSite | None, old: Corrections) -> tuple[Document, str | None]:
     """What it says, and its path. A site's own is read again where this machine has it."""
     if given is not None:
         return sitefile.read(given), None if isinstance(given, Mapping) else str(Path(given).absolute())

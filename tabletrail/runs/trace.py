@@ -14,7 +14,7 @@ from tabletrail.schema.plan.model import Column, Relation
 from tabletrail.store.pages.stored import StoredPages
 from tabletrail.store.query.origins import PageCopy, RowOrigin, RowVersion, last_versions, published_copy, row_origin
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 _AROUND = 5
 """How many rows are shown on either side of the marked one."""
@@ -43,7 +43,9 @@ class Parent(NamedTuple):
     name: str
 
 
-def trace(connection: Connection, site: Site, relation: Relation, version: RowVersion, column: Column) -> Trace | None:
+def trace(
+    connection: Connection, site: StoredSite, relation: Relation, version: RowVersion, column: Column
+) -> Trace | None:
     """None if the page's copy has been pruned."""
     if not (origin := row_origin(connection, site.name, relation.name, version.values["_id"])):
         return None
@@ -122,7 +124,9 @@ def _around(
     return Trace(copy.url, copy.read_at, title, headers, shown, first, len(rows), row, column, text)
 
 
-def parents(connection: Connection, site: Site, relation: Relation, ids: Collection[int]) -> dict[int, list[Parent]]:
+def parents(
+    connection: Connection, site: StoredSite, relation: Relation, ids: Collection[int]
+) -> dict[int, list[Parent]]:
     """The rows that each of these belongs to, even if it or they have been removed."""
     found: dict[int, list[Parent]] = {id_: [] for id_ in ids}
     rows = last_versions(connection, site.name, relation.name, ids) if relation.parent_keys else {}

@@ -20,7 +20,7 @@ from tabletrail.store.pages.stored import StoredPages
 from tabletrail.store.publish.existing import existing
 from tabletrail.store.query.browse import stored_body
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site, locked
+from tabletrail.store.sites import StoredSite, locked
 
 
 class Trial(NamedTuple):
@@ -29,7 +29,7 @@ class Trial(NamedTuple):
     notices: list[str]
 
 
-def try_out(connection: Connection, site: Site, corrections: Document, tick: Callable[[], None]) -> Trial:
+def try_out(connection: Connection, site: StoredSite, corrections: Document, tick: Callable[[], None]) -> Trial:
     """`tick` is called now and then, and may raise to give up."""
     settings = public(to_settings({**corrections, "name": site.name}))
     with locked(connection, site.name), connection.transaction(force_rollback=True):
@@ -40,7 +40,11 @@ def try_out(connection: Connection, site: Site, corrections: Document, tick: Cal
 
 
 def with_tagger(
-    connection: Connection, site: Site, corrections: Document, column: str, examples: Mapping[str, Mapping[str, str]]
+    connection: Connection,
+    site: StoredSite,
+    corrections: Document,
+    column: str,
+    examples: Mapping[str, Mapping[str, str]],
 ) -> Document:
     """With one more tagger, learnt from the value of each field on some stored pages.
 

@@ -20,7 +20,7 @@ from tabletrail.output.formats import to_json
 from tabletrail.runs.browse import Browser
 from tabletrail.schema.plan.model import Relation
 from tabletrail.store.server.pool import DatabasePool
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 Id = Annotated[int, Meta(ge=1, le=2**63 - 1)]
 Offset = Annotated[int, Meta(ge=0, le=10**12)]
@@ -52,12 +52,12 @@ class Call:
         self.url, self.browser = self.service.pool.url, self.service.browser
         self.connection = self.service.pool.connection
 
-    def site(self, name: str) -> Site:
+    def site(self, name: str) -> StoredSite:
         if site := self.browser.site(name):
             return site
         raise web.HTTPNotFound(text=f"There is no site named {name!r}.")
 
-    def relation(self, site: Site, name: str) -> Relation:
+    def relation(self, site: StoredSite, name: str) -> Relation:
         for relation in site.plan.relations if site.plan else ():
             if relation.name == name:
                 return relation

@@ -5,16 +5,16 @@ import msgspec
 from tabletrail.config.corrections import Corrections, difference, without_credentials
 from tabletrail.config.sitefile import VERSION
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 
-def load_corrections(connection: Connection, site: Site) -> Corrections:
+def load_corrections(connection: Connection, site: StoredSite) -> Corrections:
     """Read as text, since some connections load the numbers in JSON as decimals."""
     query = "SELECT kept::text, site_file::text FROM _tabletrail.correction WHERE site_id = %s ORDER BY revision DESC"
     return Corrections(*map(msgspec.json.decode, connection.execute(f"{query} LIMIT 1", [site.id]).fetchone() or ()))
 
 
-def save_corrections(connection: Connection, site: Site, corrections: Corrections) -> None:
+def save_corrections(connection: Connection, site: StoredSite, corrections: Corrections) -> None:
     """Call this with the site locked. Credentials are left out, and so is the name, which the site itself holds."""
     kept, site_file = (
         difference(without_credentials(layer), {"name": layer.get("name")})

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 Pages = TypeVar("Pages")
 Status = Literal["running", "complete", "incomplete", "failed", "interrupted"]
@@ -23,7 +23,7 @@ class Run:
     report: dict[str, Any] | None
 
 
-def start_run(connection: Connection, site: Site) -> int:
+def start_run(connection: Connection, site: StoredSite) -> int:
     """Call this with the site locked, when any run still marked as running must have been killed."""
     connection.execute(
         "UPDATE _tabletrail.run SET status = 'interrupted' WHERE site_id = %s AND status = 'running'", [site.id]
@@ -42,7 +42,7 @@ def finish_run(
     )
 
 
-def last_crawl_pages(connection: Connection, site: Site, form: type[Pages]) -> Pages | None:
+def last_crawl_pages(connection: Connection, site: StoredSite, form: type[Pages]) -> Pages | None:
     """What the latest crawl that ran to its end reported of the pages."""
     query = """
         SELECT report -> 'pages' FROM _tabletrail.run
@@ -52,7 +52,7 @@ def last_crawl_pages(connection: Connection, site: Site, form: type[Pages]) -> P
     return msgspec.convert(row[0], form) if row else None
 
 
-def list_runs(connection: Connection, site: Site, limit: int | None = None) -> list[Run]:
+def list_runs(connection: Connection, site: StoredSite, limit: int | None = None) -> list[Run]:
     """The latest first."""
     query = """
         SELECT id, status, started_at, finished_at, published_at, report FROM _tabletrail.run

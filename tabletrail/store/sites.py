@@ -22,7 +22,7 @@ Kind = Literal["crawl", "corpus"]
 
 
 @dataclass(frozen=True)
-class Site:
+class StoredSite:
     id: int
     name: str
     kind: Kind
@@ -32,7 +32,7 @@ class Site:
     plan: Plan | None
     """As last published; None until the first build."""
 
-    def as_kind(self, kind: Kind) -> "Site":
+    def as_kind(self, kind: Kind) -> "StoredSite":
         if kind == "corpus" != self.kind:
             raise UsageError(f"{self.name} is a crawled site, not a corpus. Choose another --name.")
         if kind == "crawl" != self.kind:
@@ -51,15 +51,15 @@ class Site:
         return self.plan
 
 
-def all_sites(connection: Connection) -> list[Site]:
+def all_sites(connection: Connection) -> list[StoredSite]:
     query = "SELECT id, name, kind, settings, site_file, plan FROM _tabletrail.site ORDER BY name"
     return [
-        Site(id, name, kind, msgspec.convert(settings, Settings), site_file, plan and load_plan(plan))
+        StoredSite(id, name, kind, msgspec.convert(settings, Settings), site_file, plan and load_plan(plan))
         for id, name, kind, settings, site_file, plan in connection.execute(query)
     ]
 
 
-def find_site(connection: Connection, name: str | None) -> Site:
+def find_site(connection: Connection, name: str | None) -> StoredSite:
     """The site of that name or, without a name, the only one."""
     sites = {site.name: site for site in all_sites(connection)}
     if name in sites:
@@ -79,7 +79,9 @@ def schema_names(connection: Connection) -> set[str]:
     return {name for (name,) in connection.execute("SELECT nspname FROM pg_namespace")}
 
 
-def claim_site(connection: Connection, settings: Settings, site_file: str | None = None, kind: Kind = "crawl") -> Site:
+def claim_site(
+    connection: Connection, settings: Settings, site_file: str | None = None, kind: Kind = "crawl"
+) -> StoredSite:
     """The site named in `settings`, registered if it is new. A schema that tabletrail did not make is refused."""
     name = settings.name
     check_name(name)
@@ -95,14 +97,14 @@ def claim_site(connection: Connection, settings: Settings, site_file: str | None
     return (site or find_site(connection, name)).as_kind(kind)
 
 
-def save_settings(connection: Connection, site: Site, settings: Settings, site_file: str | None) -> None:
+def save_settings(connection: Connection, site: StoredSite, settings: Settings, site_file: str | None) -> None:
     connection.execute(
         "UPDATE _tabletrail.site SET settings = %s, site_file = %s WHERE id = %s",
         [_without_credentials(settings), site_file, site.id],
     )
 
 
-def save_plan(connection: Connection, site: Site, plan: Plan) -> None:
+def save_plan(connection: Connection, site: StoredSite, plan: Plan) -> None:
     connection.execute(
         "UPDATE _tabletrail.site SET plan = %s WHERE id = %s", [msgspec.json.encode(plan).decode(), site.id]
     )
@@ -128,7 +130,7 @@ def locked(connection: Connection, name: str) -> Iterator[None]:
             connection.execute("SELECT pg_advisory_unlock(%s, hashtext(%s))", [LOCK_SPACE, name])
 
 
-def drop_site(connection: Connection, site: Site) -> None:
+def drop_site(connection: Connection, site: StoredSite) -> None:
     """Removes a site's schema, pages, history and jobs, but for a running crawl that gives up its own new site."""
     with connection.transaction():
         if site.plan is not None:

@@ -20,7 +20,7 @@ from tabletrail.output.formats import to_json, write_csv
 from tabletrail.runs.extract import RawPage, TypedTable, is_url, read_raw, typed_facts, typed_tables
 
 if TYPE_CHECKING:
-    from tabletrail.crawler.processes import Parent
+    from tabletrail.crawler.processes import ParentProcess
 
 _PAGES_WORTH_A_POOL = 24
 
@@ -49,7 +49,7 @@ def outputs(pages: Iterator[RawPage], sources: Sequence[str], options: ExtractOp
             yield _failure(page.source, result, options) if isinstance(result, str) else result
 
 
-def serve(parent: "Parent") -> None:
+def serve(parent: "ParentProcess") -> None:
     from tabletrail.crawler.pool import serve_jobs
 
     serve_jobs(parent, RawPage, partial(_output, parent.receive(ExtractOptions)))

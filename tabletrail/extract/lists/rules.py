@@ -7,7 +7,9 @@ class ListRule(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=T
     """A list that is named by the selector of its records, in CSS or in XPath."""
 
     css: str = ""
+    """A CSS selector that picks each record."""
     xpath: str = ""
+    """The same, in XPath."""
     name: str = ""
     """What its records are called."""
     fields: dict[str, str] = {}

@@ -70,7 +70,7 @@ def get_site(call: Call, name: str) -> SiteSummary:
     return _summaries(call, [call.site(name)])[0]
 
 
-def _summaries(call: Call, found: list[sites.Site]) -> list[SiteSummary]:
+def _summaries(call: Call, found: list[sites.StoredSite]) -> list[SiteSummary]:
     with call.connection() as connection:
         schedules, under_way = all_schedules(connection), open_runs(connection)
         return [

@@ -10,10 +10,10 @@ from tabletrail.service.jobs.attempt import Attempt
 from tabletrail.service.jobs.requests import BuildRequest, PreviewRequest, TrialRequest
 from tabletrail.store.jobs.log import Job
 from tabletrail.store.server.connection import Connection, connect
-from tabletrail.store.sites import Site, find_site
+from tabletrail.store.sites import StoredSite, find_site
 
 
-def checked_for(connection: Connection, site: Site, given: Document) -> Document:
+def checked_for(connection: Connection, site: StoredSite, given: Document) -> Document:
     """A known site keeps its addresses, or else its site file's credentials could be sent anywhere."""
     old = corrections.read(connection, site.as_kind("crawl"))
     new = corrections.checked(given, old)
@@ -24,7 +24,7 @@ def checked_for(connection: Connection, site: Site, given: Document) -> Document
     return new | {"name": site.name, "start": old["start"]}
 
 
-def submit_trial(connection: Connection, site: Site, request: TrialRequest) -> Job:
+def submit_trial(connection: Connection, site: StoredSite, request: TrialRequest) -> Job:
     request.corrections = checked_for(connection, site, request.corrections)
     return submit(connection, request, "shares", site=site.name, lock=f"trial {site.name}")
 

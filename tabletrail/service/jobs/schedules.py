@@ -17,7 +17,7 @@ from tabletrail.service.jobs.requests import ScheduledRequest
 from tabletrail.service.jobs.webhooks import checked_webhook
 from tabletrail.store.jobs.schedules import Schedule, all_schedules, database_time, due_schedules, save_schedule
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 _INTERVAL = re.compile(r"(\d{1,5}(?:\.\d+)?)? *(m|min|minute|h|hr|hour|d|day|w|week)s?", re.ASCII)
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -34,7 +34,7 @@ class Timing(Struct, forbid_unknown_fields=True):
     """As for `crawl --max-age`."""
 
 
-def set_schedule(connection: Connection, site: Site, timing: Timing) -> Schedule:
+def set_schedule(connection: Connection, site: StoredSite, timing: Timing) -> Schedule:
     every, cron = timing.every.strip().lower(), " ".join(timing.cron.split())
     if bool(every) == bool(cron):
         raise UsageError("A schedule needs an interval, such as 6h, or a cron line, such as 30 6 * * *, and not both.")
@@ -52,7 +52,7 @@ def set_schedule(connection: Connection, site: Site, timing: Timing) -> Schedule
     return all_schedules(connection)[site.name]
 
 
-def change_schedule(connection: Connection, site: Site, changes: dict[str, str]) -> Schedule:
+def change_schedule(connection: Connection, site: StoredSite, changes: dict[str, str]) -> Schedule:
     """Keeps whatever is not named. An interval takes the place of a cron line, and the other way round."""
     old = all_schedules(connection).get(site.name)
     timing = Timing(old.every, old.cron, old.time_zone, old.webhook, old.max_age) if old else Timing()

@@ -25,7 +25,7 @@ from tabletrail.service.pages.starting import start_once, to_job
 from tabletrail.service.rendering import render
 from tabletrail.service.routing import Call, Id, Routes
 from tabletrail.store.jobs.log import Job
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 routes = Routes()
 
@@ -134,7 +134,7 @@ def _settings_page(call: Call, name: str, typed: Document | None = None, problem
     )
 
 
-def _published_rows(call: Call, site: Site) -> Samples:
+def _published_rows(call: Call, site: StoredSite) -> Samples:
     relations = site.plan.relations if site.plan else []
     pages = {relation.name: call.browser.rows(site, relation, limit=SAMPLE_ROWS) for relation in relations}
     return {

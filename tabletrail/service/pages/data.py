@@ -19,7 +19,7 @@ from tabletrail.service.rendering import render
 from tabletrail.service.routing import Call, Id, Offset, Routes
 from tabletrail.store.query.browse import row_versions
 from tabletrail.store.query.filters import SIGN
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 routes = Routes()
 
@@ -65,7 +65,7 @@ def rows(call: Call, name: str, relation: str, query: Browsing) -> web.Response:
     )
 
 
-def _filters(call: Call, site: Site, relation: Relation) -> tuple[dict[str, str], list[str]]:
+def _filters(call: Call, site: StoredSite, relation: Relation) -> tuple[dict[str, str], list[str]]:
     """The filters' fields that are filled in, and the same as conditions. Without a sign, text is searched."""
     types = column_types(relation) | {label.name: label.type for label in key_labels(site.published(), relation)}
     fields = {key: text.strip() for key, text in call.request.query.items() if key.startswith(_FILTER) and text.strip()}
@@ -126,7 +126,7 @@ def source(call: Call, name: str, relation: str, row: Id, column: str) -> web.Re
     return render(call.request, "trace.html", site=site, relation=found, id=row, column=chosen, traced=traced)
 
 
-def _children(call: Call, site: Site, parent: Relation, row: int) -> list[dict[str, object]]:
+def _children(call: Call, site: StoredSite, parent: Relation, row: int) -> list[dict[str, object]]:
     keys = [(r, key) for r in site.published().relations for key in r.foreign_keys if key.references == parent.name]
     pages = [(r, key, call.browser.rows(site, r, [f"{key.name}={row}"], limit=_CHILD_ROWS)) for r, key in keys]
     return [
@@ -136,7 +136,7 @@ def _children(call: Call, site: Site, parent: Relation, row: int) -> list[dict[s
     ]
 
 
-def _history(call: Call, site: Site, relation: Relation, row: int) -> list[tuple[object, ...]]:
+def _history(call: Call, site: StoredSite, relation: Relation, row: int) -> list[tuple[object, ...]]:
     """When each cell changed, from what, and to what."""
     with call.connection() as connection:
         versions = row_versions(connection, site.name, relation.name, row)

@@ -3,7 +3,7 @@
 from tabletrail.schema.plan.model import Column, Relation
 from tabletrail.schema.plan.sources import SITE_TEXT
 from tabletrail.schema.sql.ddl import as_of_name, literal, quote
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 _JOINS, _COLUMNS = 4, 5
 _OF_A_CORPUS = {
@@ -13,7 +13,7 @@ _OF_A_CORPUS = {
 }
 
 
-def examples(site: Site) -> dict[str, str]:
+def examples(site: StoredSite) -> dict[str, str]:
     """By title, the joins first."""
     if site.kind == "corpus":
         return _OF_A_CORPUS

@@ -8,7 +8,7 @@ from tabletrail.extract.model import Page, RecordSet
 from tabletrail.graph.source import PageOutline
 from tabletrail.store.pages.records import decompress
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 _decode_outline = msgspec.json.Decoder(PageOutline).decode
 _decode_table = msgspec.json.Decoder(RecordSet).decode
@@ -29,7 +29,7 @@ def mark_indexed(connection: Connection, dataset_id: int, run: int) -> None:
     connection.execute("UPDATE _tabletrail.dataset SET indexed_run = %s WHERE id = %s", [run, dataset_id])
 
 
-def current_pages(connection: Connection, site: Site) -> list[tuple[str, int]]:
+def current_pages(connection: Connection, site: StoredSite) -> list[tuple[str, int]]:
     """The address and the snapshot of each page that is part of a crawled site."""
     return connection.execute(
         """SELECT url, snapshot_id FROM _tabletrail.page

@@ -14,7 +14,7 @@ from tabletrail.extract.model import RecordSet
 from tabletrail.store.corpus.records import TableIndex, TableOrigin, TableProfile
 from tabletrail.store.corpus.search import scope_terms
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import LOCK_SPACE, Site
+from tabletrail.store.sites import LOCK_SPACE, StoredSite
 
 ProfiledTable = tuple[TableOrigin, TableProfile, TableIndex]
 
@@ -36,7 +36,7 @@ class DatasetSummary(Struct):
     records: int
 
 
-def whole_dataset(connection: Connection, site: Site) -> int:
+def whole_dataset(connection: Connection, site: StoredSite) -> int:
     """The id of the set of all the site's tables, which is made if need be."""
     find = "SELECT id FROM _tabletrail.dataset WHERE site_id = %s AND name = ''"
     while not (found := connection.execute(find, [site.id]).fetchone()):
@@ -46,7 +46,7 @@ def whole_dataset(connection: Connection, site: Site) -> int:
     return int(found[0])
 
 
-def find_dataset(connection: Connection, site: Site, name: str) -> int:
+def find_dataset(connection: Connection, site: StoredSite, name: str) -> int:
     listed = "SELECT name, id FROM _tabletrail.dataset WHERE site_id = %s AND name <> '' ORDER BY name"
     ids: dict[str, int] = dict(connection.execute(listed, [site.id]).fetchall())
     if name not in ids:
@@ -55,7 +55,7 @@ def find_dataset(connection: Connection, site: Site, name: str) -> int:
     return ids[name]
 
 
-def add_dataset(connection: Connection, site: Site, name: str, filters: object, *, replace: bool) -> int:
+def add_dataset(connection: Connection, site: StoredSite, name: str, filters: object, *, replace: bool) -> int:
     """Call this in the transaction that fills it."""
     if replace:
         connection.execute("DELETE FROM _tabletrail.dataset WHERE site_id = %s AND name = %s", [site.id, name])
@@ -73,7 +73,7 @@ def remove_dataset(connection: Connection, dataset_id: int) -> None:
     connection.execute("DELETE FROM _tabletrail.dataset WHERE id = %s", [dataset_id])
 
 
-def dataset_summaries(connection: Connection, site: Site) -> list[DatasetSummary]:
+def dataset_summaries(connection: Connection, site: StoredSite) -> list[DatasetSummary]:
     rows = connection.execute(
         """SELECT name, created_at, filters, t.* FROM _tabletrail.dataset d,
         LATERAL (SELECT count(*), coalesce(sum(rows), 0) FROM _tabletrail.corpus_table WHERE dataset_id = d.id) t

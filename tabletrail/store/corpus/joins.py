@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from tabletrail.schema.sql.ddl import quote
 from tabletrail.store.corpus.search import by_inverted_index
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 _PUBLISHED_RUN = "(SELECT max(id) FROM _tabletrail.run WHERE site_id = d.site_id AND published_at IS NOT NULL)"
 _OVERLAPPING = """
@@ -56,7 +56,7 @@ def overlapping(
     return [(JoinSide(*side), title, shared, size) for *side, title, shared, size in rows]
 
 
-def distinct_values(connection: Connection, site: Site, relation: str, column: str) -> list[str]:
+def distinct_values(connection: Connection, site: StoredSite, relation: str, column: str) -> list[str]:
     query = f"SELECT DISTINCT {quote(column)}::text FROM {quote(site.name, relation)} WHERE {quote(column)} IS NOT NULL"
     return [value for (value,) in connection.execute(query.encode())]
 

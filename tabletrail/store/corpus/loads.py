@@ -13,7 +13,7 @@ from tabletrail.errors import BusyError
 from tabletrail.schema.plan.model import Plan
 from tabletrail.store.corpus.datasets import whole_dataset
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import LOCK_SPACE, LOCK_WAIT, Site, claim_site, find_site, save_plan
+from tabletrail.store.sites import LOCK_SPACE, LOCK_WAIT, StoredSite, claim_site, find_site, save_plan
 
 _CLAIMS, _JOBS = LOCK_SPACE + 0x101, LOCK_SPACE + 0x102
 
@@ -31,7 +31,7 @@ CREATE VIEW {schema}.tables AS
 
 
 @contextmanager
-def claimed(connection: Connection, settings: Settings, job: str) -> Iterator[Site]:
+def claimed(connection: Connection, settings: Settings, job: str) -> Iterator[StoredSite]:
     """The corpus, made if it is new. Until the block ends, nobody can drop it or begin the same job."""
     try:
         with connection.transaction():
@@ -47,7 +47,7 @@ def claimed(connection: Connection, settings: Settings, job: str) -> Iterator[Si
             connection.execute("SELECT pg_advisory_unlock_all()")
 
 
-def _claim(connection: Connection, settings: Settings) -> Site:
+def _claim(connection: Connection, settings: Settings) -> StoredSite:
     with connection.transaction():
         connection.execute("SELECT pg_advisory_xact_lock(%s, hashtext(%s))", [_CLAIMS, settings.name])
         site = claim_site(connection, settings, kind="corpus")
@@ -58,7 +58,7 @@ def _claim(connection: Connection, settings: Settings) -> Site:
     return find_site(connection, site.name)
 
 
-def start_load(connection: Connection, site: Site, job: str, report: object) -> int:
+def start_load(connection: Connection, site: StoredSite, job: str, report: object) -> int:
     """Call this with the job claimed, when any run of it that is still marked as running must have been killed."""
     connection.execute(
         """UPDATE _tabletrail.run SET status = 'interrupted'
@@ -72,13 +72,13 @@ def start_load(connection: Connection, site: Site, job: str, report: object) -> 
     return int(run_id)
 
 
-def loaded_chunks(connection: Connection, site: Site) -> set[str]:
+def loaded_chunks(connection: Connection, site: StoredSite) -> set[str]:
     """Each as I/N."""
     listed = "SELECT DISTINCT report ->> 'chunk' FROM _tabletrail.run WHERE site_id = %s AND report ? 'chunk'"
     return {chunk for (chunk,) in connection.execute(listed, [site.id])}
 
 
-def latest_loads(connection: Connection, site: Site) -> list[tuple[str, datetime, dict[str, Any]]]:
+def latest_loads(connection: Connection, site: StoredSite) -> list[tuple[str, datetime, dict[str, Any]]]:
     """The status, start and report of the last run of each source and chunk, the latest first."""
     return connection.execute(
         """SELECT status, started_at, report FROM (
@@ -89,7 +89,7 @@ def latest_loads(connection: Connection, site: Site) -> list[tuple[str, datetime
     ).fetchall()
 
 
-def other_wiki(connection: Connection, site: Site, wiki: str) -> str | None:
+def other_wiki(connection: Connection, site: StoredSite, wiki: str) -> str | None:
     """An article's address, if the corpus has articles and none of them is of this wiki.
 
     `wiki` is what its articles' addresses begin with, after the scheme.
@@ -104,7 +104,7 @@ def other_wiki(connection: Connection, site: Site, wiki: str) -> str | None:
     return str(found[0]) if found else None
 
 
-def problem_pages(connection: Connection, site: Site) -> list[tuple[str, str]]:
+def problem_pages(connection: Connection, site: StoredSite) -> list[tuple[str, str]]:
     """Each page that was not read in full, and why."""
     return connection.execute(
         """SELECT url, problem FROM _tabletrail.corpus_page

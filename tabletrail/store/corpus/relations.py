@@ -7,17 +7,19 @@ from msgspec.structs import replace
 from tabletrail.schema.plan.model import Plan, Relation
 from tabletrail.schema.sql import ddl
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site, find_site, save_plan
+from tabletrail.store.sites import StoredSite, find_site, save_plan
 
 
-def taken_names(connection: Connection, site: Site) -> set[str]:
+def taken_names(connection: Connection, site: StoredSite) -> set[str]:
     """Call this in the transaction that adds a relation. Others that would add one wait for its end."""
     connection.execute("SELECT FROM _tabletrail.site WHERE id = %s FOR NO KEY UPDATE", [site.id])
     listed = "SELECT relname::text FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s"
     return {name for (name,) in connection.execute(listed, [site.name])}
 
 
-def add_relation(connection: Connection, site: Site, relation: Relation, rows: Iterable[Sequence[object]]) -> None:
+def add_relation(
+    connection: Connection, site: StoredSite, relation: Relation, rows: Iterable[Sequence[object]]
+) -> None:
     """Each row is `_id`, the relation's columns and `_url`."""
     alone = Plan([relation])
     connection.execute(ddl.create_table(site.name, relation).encode())

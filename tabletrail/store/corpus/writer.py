@@ -12,7 +12,7 @@ from tabletrail.store.corpus.identity import identify
 from tabletrail.store.corpus.records import PageUpdate, TableOrigin
 from tabletrail.store.pages import snapshots
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 # Rows are locked in order of key, so that loads which overlap wait for each other and never deadlock.
 _PAGES = """
@@ -70,7 +70,7 @@ class StoredVersion(NamedTuple):
 class PageWriter:
     """`source` names the wiki or crawl whose whole list of pages is being loaded. Otherwise it is empty."""
 
-    def __init__(self, connection: Connection, site: Site, dataset_id: int, source: str) -> None:
+    def __init__(self, connection: Connection, site: StoredSite, dataset_id: int, source: str) -> None:
         self._connection, self._site, self._dataset_id, self._source = connection, site, dataset_id, source
         [(self._now,)] = connection.execute("SELECT clock_timestamp()")
         # A server crash may lose the last few batches, whole, and they are then read again.

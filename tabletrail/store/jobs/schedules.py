@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from tabletrail.store.jobs.log import cancel_waiting
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 
 class Schedule(Struct):
@@ -54,7 +54,7 @@ def save_schedule(connection: Connection, schedule: Schedule) -> None:
     )
 
 
-def delete_schedule(connection: Connection, site: Site) -> bool:
+def delete_schedule(connection: Connection, site: StoredSite) -> bool:
     """Its crawls and messages that wait to be tried again go with it."""
     with connection.transaction():
         cancel_waiting(connection, site.name, ["scheduled", "webhook"])

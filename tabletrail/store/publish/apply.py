@@ -18,7 +18,7 @@ from tabletrail.store.publish.removals import ACCEPT, Removals, hold, mass_loss
 from tabletrail.store.publish.retyping import retype
 from tabletrail.store.publish.staging import Stage, any_of, stage
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site, save_plan
+from tabletrail.store.sites import StoredSite, save_plan
 
 # Temporary tables have no statistics, and every join here is over whole tables.
 TUNING = "SET LOCAL enable_nestloop = off; SET LOCAL jit = off; SET LOCAL work_mem = '32MB'"
@@ -61,7 +61,7 @@ class Publication:
     """Why rows that the pages no longer show were kept."""
 
 
-def publish(connection: Connection, site: Site, planned: Planned, removals: Removals) -> Publication:
+def publish(connection: Connection, site: StoredSite, planned: Planned, removals: Removals) -> Publication:
     """Call this in a transaction. Raises `Withheld`."""
     try:
         return _publish(connection, site, planned, removals)
@@ -79,7 +79,7 @@ def publish(connection: Connection, site: Site, planned: Planned, removals: Remo
         ) from error
 
 
-def _publish(connection: Connection, site: Site, planned: Planned, removals: Removals) -> Publication:
+def _publish(connection: Connection, site: StoredSite, planned: Planned, removals: Removals) -> Publication:
     schema, plan, old = site.name, planned.plan, planned.published
     connection.execute(TUNING)
     history.prepare(connection, schema)

@@ -13,14 +13,14 @@ from tabletrail.schema.sql.ddl import quote
 from tabletrail.store.publish.dependents import pinned_columns
 from tabletrail.store.server.adapters import load_exactly
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 COLUMNS = """
     SELECT relname::text, array(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND NOT attisdropped)
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s"""
 
 
-def existing(connection: Connection, site: Site) -> Existing:
+def existing(connection: Connection, site: StoredSite) -> Existing:
     actual = {table: set(columns) for table, columns in connection.execute(COLUMNS, [site.name])}
     plan = _still_there(site.plan or Plan([]), actual)
     ours = {each.name for each in plan.views} | {each.name for each in plan.relations}

@@ -11,7 +11,7 @@ from tabletrail.schema.plan.model import Relation
 from tabletrail.schema.sql.ddl import literal, quote
 from tabletrail.store.server.adapters import load_exactly
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 ChangeKind = Literal["added", "changed", "removed", "returned"]
 Version = dict[str, Any]
@@ -85,7 +85,11 @@ def prepare(connection: Connection, schema: str) -> None:
 
 
 def changes(
-    connection: Connection, site: Site, relations: list[Relation], at: datetime, counts: Mapping[str, Mapping[str, int]]
+    connection: Connection,
+    site: StoredSite,
+    relations: list[Relation],
+    at: datetime,
+    counts: Mapping[str, Mapping[str, int]],
 ) -> Generator[Change]:
     """What the publication at that moment changed. `counts` are from its report, by relation.
 
@@ -129,7 +133,7 @@ def _value(version: Version, column: str) -> Any:
     return next((value for name, value in version.items() if name.startswith(f"{column} (")), None)
 
 
-def prune(connection: Connection, site: Site, before: datetime) -> int:
+def prune(connection: Connection, site: StoredSite, before: datetime) -> int:
     """Forgets the versions that ended before a moment, and counts them."""
     query = f"DELETE FROM {quote(site.name, '_history')} WHERE valid_to < %s"
     return connection.execute(query, [before]).rowcount if site.plan else 0

@@ -10,7 +10,7 @@ from tabletrail.schema.sql.ddl import literal, quote
 from tabletrail.store.publish.sightings import UNTIL_CONFIRMED, Sightings
 from tabletrail.store.publish.staging import Stage, any_of
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 
 @dataclass
@@ -32,7 +32,7 @@ class _LostPage(NamedTuple):
 
 
 def hold_broken_lists(
-    connection: Connection, site: Site, staged: Stage, stages: list[Stage], sightings: Sightings
+    connection: Connection, site: StoredSite, staged: Stage, stages: list[Stage], sightings: Sightings
 ) -> Iterator[str]:
     """Adds to the stage's `held`, and says why."""
     relation, lost = staged.relation, _lost_pages(connection, site, staged)
@@ -68,7 +68,7 @@ def _looks_broken(rows: _RowList, lost: dict[str, _LostPage]) -> bool:
     return cut_off and rows.pages_now < len(rows.missing)
 
 
-def _lost_pages(connection: Connection, site: Site, staged: Stage) -> dict[str, _LostPage]:
+def _lost_pages(connection: Connection, site: StoredSite, staged: Stage) -> dict[str, _LostPage]:
     """A page whose body is the same as when it was published is not lost: the site file or the reader has changed."""
     rows = connection.execute(f"""
         SELECT p.url, p.state, p.depth, p.read_at FROM (
@@ -84,7 +84,7 @@ def _lost_pages(connection: Connection, site: Site, staged: Stage) -> dict[str, 
     return {url: _LostPage(*page) for url, *page in rows}
 
 
-def _lists(connection: Connection, site: Site, staged: Stage) -> list[_RowList]:
+def _lists(connection: Connection, site: StoredSite, staged: Stage) -> list[_RowList]:
     """Those that miss a row."""
     parents = f"ARRAY[{', '.join(quote(key.name) for key in staged.relation.parent_keys)}]::bigint[]"
     missing = any_of(staged.missing - staged.moved)

@@ -9,13 +9,13 @@ from tabletrail.schema.sql.ddl import quote
 from tabletrail.store.publish.sightings import UNTIL_CONFIRMED, Sightings
 from tabletrail.store.publish.staging import Stage, any_of
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 LEAST_VALUES = 2
 """A page that had only one may well have withdrawn it."""
 
 
-def hold_lost_values(connection: Connection, site: Site, staged: Stage, sightings: Sightings) -> Iterator[str]:
+def hold_lost_values(connection: Connection, site: StoredSite, staged: Stage, sightings: Sightings) -> Iterator[str]:
     """Copies the published values into the staged rows, and says why."""
     relation, table = staged.relation, quote(site.name, staged.relation.name)
     for via, columns in _by_page(relation).items() if staged.published else ():

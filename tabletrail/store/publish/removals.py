@@ -12,7 +12,7 @@ from tabletrail.store.publish.lost_values import hold_lost_values
 from tabletrail.store.publish.sightings import Sightings
 from tabletrail.store.publish.staging import Stage, any_of
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 Removals = Literal["accepted", "on evidence", "none"]
 """Which missing rows to remove. `none` is for a crawl that could not read all of its lists."""
@@ -43,7 +43,7 @@ class Holds(NamedTuple):
     """What the removals do to the user's own tables."""
 
 
-def hold(connection: Connection, site: Site, stages: list[Stage], removals: Removals) -> Holds:
+def hold(connection: Connection, site: StoredSite, stages: list[Stage], removals: Removals) -> Holds:
     """Fills in each stage's `held`, and gives back to staged rows the values that a broken page took from them."""
     holds, losing = Holds([], []), [staged for staged in stages if staged.missing]
     sightings = Sightings(connection, site)
@@ -66,7 +66,7 @@ def hold(connection: Connection, site: Site, stages: list[Stage], removals: Remo
     return holds
 
 
-def _hold_referenced(connection: Connection, site: Site, staged: Stage, removals: Removals, holds: Holds) -> None:
+def _hold_referenced(connection: Connection, site: StoredSite, staged: Stage, removals: Removals, holds: Holds) -> None:
     """Rows that the user's own tables refer to. Their ON DELETE actions run only when removals are accepted."""
     name = staged.relation.name
     for reference in references_from_outside(connection, site.name, name, staged.missing - staged.held):
@@ -82,7 +82,7 @@ def _hold_referenced(connection: Connection, site: Site, staged: Stage, removals
         )
 
 
-def _hold_related(connection: Connection, site: Site, losing: list[Stage]) -> None:
+def _hold_related(connection: Connection, site: StoredSite, losing: list[Stage]) -> None:
     """A missing row stays if a foreign key joins it, either way, to a row that stays."""
     stages = {staged.relation.name: staged for staged in losing}
     neighbours: dict[tuple[str, int], list[tuple[str, int]]] = defaultdict(list)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 UNTIL_CONFIRMED = "They are removed if the next crawl finds the same, or now with --accept-removals."
 
@@ -15,7 +15,7 @@ _Loss = tuple[str, tuple[str, ...]]
 class Sightings:
     """Call `save` at the end. It forgets the losses that were not seen this time."""
 
-    def __init__(self, connection: Connection, site: Site) -> None:
+    def __init__(self, connection: Connection, site: StoredSite) -> None:
         self._connection, self._site = connection, site
         frontier = """
             SELECT pass, finished, now(), NOT EXISTS (

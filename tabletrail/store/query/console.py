@@ -21,7 +21,7 @@ from tabletrail.output.datasets import Dataset, Digits, ExportColumn, exported_t
 from tabletrail.output.formats import Row, distinct
 from tabletrail.store.server.adapters import load_exactly, load_for_writing, type_name
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import Site
+from tabletrail.store.sites import StoredSite
 
 _DECLARE = "DECLARE result NO SCROLL CURSOR FOR "
 _BOOKKEEPING = {"crawl": ("_origins", "_history", "_cells"), "corpus": ("pages", "tables")}
@@ -64,7 +64,7 @@ def _digits(numbers: list[Decimal]) -> Digits | None:
     return Digits(*map(max, zip((0, 0, 0), *counts, strict=True))) if counts else Digits(0, 0, 0)
 
 
-def reader_url(connection: Connection, url: str, sites: list[Site]) -> str:
+def reader_url(connection: Connection, url: str, sites: list[StoredSite]) -> str:
     """The URL of the console's login, which is made if need be, and allowed to read these sites."""
     try:
         with connection.transaction():
@@ -99,7 +99,7 @@ def _new_login(connection: Connection) -> tuple[str, str]:
     return role, password
 
 
-def _grant(connection: Connection, role: str, site: Site) -> None:
+def _grant(connection: Connection, role: str, site: StoredSite) -> None:
     """Only what tabletrail made: users may keep tables of their own in a site's schema."""
     if site.plan is None:
         return
