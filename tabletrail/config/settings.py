@@ -142,8 +142,10 @@ class Finders(Section):
     """Records in cards, list items and other markup."""
     embedded: bool = True
     """Records that the page holds only for its scripts."""
+    facts: bool = True
+    """The values that a detail page declares, in definition lists, JSON-LD, Microdata or RDFa."""
     fields: bool = True
-    """The single values of detail pages."""
+    """The other values of detail pages, which are found by comparing them."""
 
     def wanted(self) -> frozenset[OptionalFinder]:
         return frozenset(name for name in get_args(OptionalFinder) if getattr(self, name))

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 Layout = Literal["horizontal", "vertical", "matrix"]
 Finder = Literal["table", "list", "json", "feed", "sheet"]
-OptionalFinder = Literal["lists", "embedded", "fields"]
+OptionalFinder = Literal["lists", "embedded", "facts", "fields"]
 
 SEPARATOR = "; "
 """Between the values of a fact or a tag that has several."""

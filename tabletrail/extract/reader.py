@@ -124,11 +124,14 @@ class Reader:
             from tabletrail.extract.data.embedded import add_embedded_records
 
             add_embedded_records(document, page.tables)
-        if lists and "fields" in self.finders:
+        if "facts" in self.finders:
             from tabletrail.extract.fields.facts import facts
+
+            page.facts = facts(document, grids.text, page)
+        if lists and "fields" in self.finders:
             from tabletrail.extract.fields.lines import page_lines
 
-            page.facts, page.lines = facts(document, grids.text, page), page_lines(document, grids.text, lists)
+            page.lines = page_lines(document, grids.text, lists)
         samples = [cell for table in page.tables for row in (*table.rows[:2], *table.rows[-1:]) for cell in row]
         page.years = shown_years(document, [*samples, *page.facts.values()])
         sources = dict(zip(map(id, tables.record_sets), tables.sources, strict=True))

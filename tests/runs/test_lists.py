@@ -42,6 +42,19 @@ def test_a_site_file_turns_the_finder_off(serve, db):
     assert ports.column("berths") == [10, 11, 12]
 
 
+def test_definition_lists_are_still_read_when_fields_are_not_searched_for(serve, db):
+    pages = {
+        f"/ships/{n}": f"<h1>{ship}</h1><dl><dt>Crew<dd>{20 + n}</dl><p><b>Port:</b> {PORTS[n]}</p>"
+        for n, ship in enumerate(SHIPS[:4])
+    }
+    rows = [[f'<a href="{path}">{SHIPS[n]}</a>', 1900 + n] for n, path in enumerate(pages)]
+    site = serve({"/": listing(["Ship", "Built"], rows), **pages})
+    [ships] = crawled(site, db, finders={"lists": False, "embedded": False, "fields": False})
+    assert ships.column("crew") == [20, 21, 22, 23] and "port" not in ships.columns
+    [ships] = crawled(site, db, "bare", finders={"facts": False, "fields": False})
+    assert "crew" not in ships.columns
+
+
 @pytest.mark.parametrize(
     ("rule", "message"),
     [
