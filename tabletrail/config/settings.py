@@ -114,7 +114,7 @@ class RelationChoice(Section):
     parent: str = ""
     """The relation that its rows belong to."""
     promote: list[str] = []
-    """Fields of `more` that get columns."""
+    """Fields of the JSON column `more` that get typed columns of their own."""
 
 
 class TaggerChoice(Section, kw_only=True):
@@ -127,7 +127,7 @@ class TaggerChoice(Section, kw_only=True):
     model: str = ""
     """The tagger's file. A relative path starts from the site file's folder."""
     content: str = ""
-    """The text of a model's file, in place of its path."""
+    """In place of `model`, the text of a tagger's file, as the web page stores it."""
 
     @property
     def key(self) -> str:
