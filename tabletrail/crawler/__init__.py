@@ -1,1 +1,1 @@
-"""Scrapy components: fetching pages, and choosing the links to follow."""
+"""Has the pages of a site fetched, read and saved."""

@@ -1,1 +1,1 @@
-"""Pure reading: the bytes of a page in, understood tables out."""
+"""Pure reading: the bytes of a page in, record sets and facts out."""

@@ -1,1 +1,1 @@
-"""Trains and measures the models that `extract.structure` uses."""
+"""Trains and measures the models that `extract.tables` uses."""
