@@ -37,7 +37,15 @@ def describe(source: Source, graph: SiteGraph, names_of_site: set[str]) -> dict[
         return min(texts, key=lambda text: max(counts[text], LEAST_PAGES - 1), default="")
 
     facts = dict(page_fields(source, graph))
-    return {page: Description(title(page), facts.get(page, page.page.facts)) for page in graph.pages}
+    described = {page: Description(title(page), facts.get(page, page.page.facts)) for page in graph.pages}
+    # Where the title is seldom the heading, as for a car's several versions, the heading is a fact of its own.
+    differing = Counter(page.template for page in facts if page.page.heading != described[page].title)
+    sizes = Counter(page.template for page in facts)
+    return described | {
+        page: described[page]._replace(facts={**own, "heading": page.page.heading})
+        for page, own in facts.items()
+        if 2 * differing[page.template] > sizes[page.template] and page.page.heading not in names_of_site
+    }
 
 
 def _titles(page: SitePage) -> list[str]:
