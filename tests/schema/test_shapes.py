@@ -254,3 +254,16 @@ def test_the_sections_of_a_manual_are_no_relation(build):
     index = listing(["Chapter", "Words"], [[link(f"/c/{n}", f"Chapter {n}"), 100 + n] for n in range(14)])
     site = build({"/": page("Chapters", index), **{f"/c/{n}": chapter(n) for n in range(14)}})
     assert [name for name in site if not name.startswith("_")] == ["chapters"]
+
+
+def test_a_block_of_labelled_values_is_columns_and_no_list(build):
+    def ship(n):
+        values = {"Builder": f"Yard {n}", "Rig": f"Rig {n}", "Hull": f"Oak {n}", "Flag": f"Flag {n}"}
+        boxes = (f"<div class=fact><div class=k>{k}</div><div class=v>{v}</div></div>" for k, v in values.items())
+        others = "".join(f"<li>{link(f'/news/{n}{k}', f'Harbour news {n} {k}')}" for k in range(3))
+        return page(f"Ship {n}", f"<section>{''.join(boxes)}</section><div><ul>{others}</ul></div>")
+
+    index = listing(["Ship", "Tonnes"], [[link(f"/s/{n}", f"Ship {n}"), 100 + n] for n in range(12)])
+    site = build({"/": page("Ships", index), **{f"/s/{n}": ship(n) for n in range(12)}})
+    assert [name for name in site if not name.startswith("_")] == ["ships"]
+    assert site.column("ships", "hull")[3] == "Oak 3"

@@ -19,6 +19,7 @@ from tabletrail.schema.discover.descriptions import Description, describe, site_
 from tabletrail.schema.discover.downloads import without_downloads
 from tabletrail.schema.discover.drafts import Draft, Segment, SiteLayout
 from tabletrail.schema.discover.facts import find_facts
+from tabletrail.schema.discover.field_blocks import without_field_blocks
 from tabletrail.schema.discover.fields import FieldMaker
 from tabletrail.schema.discover.grouping import group
 from tabletrail.schema.discover.joins import Junction, join, relisting_junctions
@@ -59,6 +60,7 @@ def lay_out(source: Source, settings: Settings, published: Plan) -> SiteLayout:
     known = corrections.as_discovered(published)
     shapes = recognise(shapes, known, published)
     shapes = without_chrome(shapes, graph)
+    shapes = without_field_blocks(shapes, inputs.descriptions, source)
     shapes = without_downloads(shapes, source)
     layout = _relate(inputs, shapes, known, {})
     if not corrections.are_given(settings):

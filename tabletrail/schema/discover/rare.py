@@ -1,7 +1,10 @@
 """Sets aside the shapes that few of a template's pages have, and the lists whose records are not alike."""
 
 from collections import Counter
+from itertools import islice
 
+from tabletrail.extract.media import is_unreadable_file
+from tabletrail.extract.urls import origin_of
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.site_graph import SiteGraph
 from tabletrail.schema.discover.shapes import Shape
@@ -12,6 +15,7 @@ FEW_IN = 100
 MANY_TARGETS = 10
 LEAST_SHARE_OF_LIST = 0.2
 """Any page may repeat some markup, so a list needs more pages than a table to be a part of their template."""
+SAMPLE, MANY_SITES = 60, 20
 MANY_COLUMNS, LEAST_FILLED = 12, 0.33
 MOST_SHAPES, MOST_ON_START_PAGES = 100, 200
 """One transaction can lock only a few thousand tables and indexes, with PostgreSQL's default settings."""
@@ -31,7 +35,7 @@ def rare_shapes(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
         peers = min(MANY_TARGETS if page in mentioned else _peers(page, graph) for page in shape.pages)
         if shape.form.finder == "list" and peers >= MANY_TARGETS:
             kin = sum(sizes[template] for template in {page.template for page in shape.pages})
-            if len(shape.pages) < LEAST_SHARE_OF_LIST * kin or _is_irregular(shape):
+            if len(shape.pages) < LEAST_SHARE_OF_LIST * kin or _is_irregular(shape) or _leads_away(shape, graph):
                 return True
         return peers >= MANY_TARGETS and len(shape.pages) <= max(FEW_PAGES, peers // FEW_IN)
 
@@ -52,6 +56,19 @@ def _is_irregular(shape: Shape) -> bool:
         for form, count in shape.forms.items()
     )
     return len(shape.headers) >= MANY_COLUMNS and filled < LEAST_FILLED * len(shape.headers) * shape.forms.total()
+
+
+def _leads_away(shape: Shape, graph: SiteGraph) -> bool:
+    """Whether it is links beside the main content, to pages that were not read, under no label that says why."""
+    parts = list(islice(shape.rows, SAMPLE))
+    links = [(part.page, link) for part in parts for link in part.subject_links() if graph.page(link) is None]
+    if 2 * sum(part.secondary for part in parts) <= len(parts) or 2 * len(links) <= sum(part.size for part in parts):
+        return False
+    if 2 * sum(is_unreadable_file(link) for _, link in links) > len(links):
+        return False
+    [(label, count)] = Counter(part.caption or part.heading for part in parts).most_common(1)
+    is_labelled = bool(label) and 2 * count > len(parts) and "<group>" not in shape.form.keys
+    return not is_labelled or len({origin_of(link) for _, link in links}) > MANY_SITES
 
 
 def _peers(page: SitePage, graph: SiteGraph) -> int:
