@@ -21,6 +21,15 @@ def test_arrays_inside_json_records_are_children_at_every_level(build):
     assert site.joined("taxes", "line_id", "sku") == site.column("lines", "sku")
 
 
+def test_the_files_that_rows_link_to_are_one_child_relation(build):
+    rows = [[name, 10 + n, link(f"/data/{n}.csv", "CSV")] for n, name in enumerate(NAMES)]
+    files = {f"/data/{n}.csv": (f"Date,Rain\n2024-01-01,{n}.5\n2024-01-02,{n + 1}.5\n", CSV) for n in range(4)}
+    site = build({"/": page("Stations", listing(["Station", "Height", "Readings"], rows)), **files})
+    assert list(site) == ["stations", "readings"]
+    assert site.types("readings") == {"station_id": "bigint", "date": "date", "rain": "numeric"}
+    assert site.joined("readings", "station_id", "station") == [name for name in NAMES for _ in range(2)]
+
+
 def with_download(build, text):
     table = listing(["Ship", "Tonnage"], [[name, f"1,10{n}"] for n, name in enumerate(NAMES)])
     pages = {"/": page("Ships", table, link("/ships.csv", "Download this list")), "/ships.csv": (text, CSV)}

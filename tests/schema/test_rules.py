@@ -1,6 +1,6 @@
 """The rules that make relations of pages, each on a site of the smallest size that shows it."""
 
-from tests.support.html import link, listing, page
+from tests.support.html import details, link, listing, page
 
 NAMES = "Petrel Fulmar Gannet Skua Tern Puffin Auk Shag Eider Diver Grebe Heron".split()
 
@@ -29,6 +29,15 @@ def test_start_pages_of_one_kind_get_rows_with_their_titles(build):
     pages = {f"/ship/{n}": page(NAMES[n], voyages(n)) for n in range(3)}
     site = build(pages, start=list(pages))
     assert site.joined("voyages", "ship_id", "title") == [name for name in NAMES[:3] for _ in range(2)]
+
+
+def test_two_columns_that_link_to_one_kind_of_page_share_a_relation(build):
+    games = [(0, 1), (1, 2), (2, 3), (3, 0), (0, 2), (1, 3)]
+    rows = [[f"2024-05-0{n + 1}", *(link(f"/team/{t}", NAMES[t]) for t in game), n] for n, game in enumerate(games)]
+    teams = {f"/team/{n}": page(NAMES[n], details({"Ground": f"{NAMES[n]} Park", "Seats": 900 + n})) for n in range(4)}
+    site = build({"/": page("Matches", listing(["Date", "Home", "Away", "Goals"], rows)), **teams})
+    assert site.keys_of("matches") == {"home_id": "teams", "away_id": "teams"}
+    assert site.joined("matches", "away_id", "seats") == [str(900 + away) for _, away in games]
 
 
 def test_equal_rows_under_two_parents_stay_two_rows(build):
@@ -78,6 +87,21 @@ def test_a_table_inside_a_card_is_its_child(build):
     cards = [f'<div class="ship"><h2>{NAMES[n]}</h2><p class="flag">Flag {n}</p>{voyages(n)}</div>' for n in range(4)]
     site = build({"/": page("Ships", *cards)})
     assert site.joined("voyages", "ship_id", "title") == [name for name in NAMES[:4] for _ in range(2)]
+
+
+def test_menus_related_boxes_and_footers_give_nothing(build):
+    menu = "<nav><ul>" + "".join(f"<li>{link(f'/{word}', word)}" for word in ("news", "jobs", "help")) + "</ul></nav>"
+    footer = "<footer>" + listing(["Office", "Phone"], [["Alby", "555 0101"], ["Bray", "555 0102"]]) + "</footer>"
+
+    def ship(n):
+        others = "".join(f"<li>{link(f'/ship/{k % 6}', NAMES[k % 6])}" for k in range(n + 1, n + 4))
+        return page(NAMES[n], menu, voyages(n), f"<aside><h3>Related ships</h3><ul>{others}</ul></aside>", footer)
+
+    site = build({"/": page("Ships", menu, ships(6), footer), **{f"/ship/{n}": ship(n) for n in range(6)}})
+    assert {name: site.names(name) for name in site} == {
+        "ships": ["ship", "url", "tonnage"],
+        "voyages": ["ship_id", "port", "cargo"],
+    }
 
 
 def test_a_name_does_not_grow_with_each_generation(build):

@@ -69,8 +69,33 @@ def test_teams_in_headers_are_values(site):
     assert total(built, "week_results", "score") == Decimal("442.8")
 
 
+def test_tables_that_follow_a_record_are_its_children(site):
+    built = site("tables-after-records")
+    assert sizes(built) == {"drivers": 3, "samples": 6, "certificates": 12}
+    assert built.keys_of("samples") == {"driver_id": "drivers"}
+    assert built.joined("certificates", "sample_id", "filename")[:4] == ["Alder0.sys"] * 2 + ["Alder1.sys"] * 2
+    assert built.rows("certificates", "caption", "serial")[3] == ("Certificate 011", "x011")
+
+
 def test_a_price_for_a_period_is_a_number(site):
     assert site("price-per-period").column("cuotas", "cuota_anual") == ["25.15", "68.16", "143.88"]
+
+
+def test_a_repeated_block_of_fields_is_a_child_and_no_columns(site):
+    built = site("repeated-fields")
+    assert sizes(built) == {"teams": 3, "team_entries": 12}
+    assert built.names("teams") == ["team", "url", "score"]
+    assert built.rows("team_entries", "title", "seen", "tries")[-1] == ("Task Four", "2021-06-06", "8")
+    assert built.joined("team_entries", "team_id", "team")[8:] == ["Cedar"] * 4
+
+
+def test_results_one_link_away_join_their_edition(site):
+    built = site("results-one-link-away")
+    assert sizes(built) == {"editions": 4, "results": 16}
+    assert built.joined("results", "edition_id", "year")[4:8] == ["2021"] * 4
+    assert total(built, "results", "points") == 704
+    [gold] = [name for name in built.names("editions") if "gold" in name]
+    assert total(built, "editions", gold) == 18
 
 
 def test_tables_with_the_same_figures_for_different_things_stay_apart(site):
@@ -85,3 +110,10 @@ def test_the_texts_of_two_images_are_not_one_number(site):
     built = site("two-images")
     assert built.types("classes")["missed"] == "text"
     assert built.column("classes", "missed") == ["17", "4\n318", "52"]
+
+
+def test_pages_that_two_lists_link_to_are_one_relation_that_all_children_join(site):
+    built = site("two-lists")
+    assert sizes(built) == {"scores": 4, "teams": 6, "visits": 18, "tasks": 3}
+    assert built.keys_of("visits") == {"team_id": "teams", "task_id": "tasks"}
+    assert sorted(built.joined("visits", "team_id", "title")) == sorted(built.column("teams", "title") * 3)
