@@ -36,7 +36,8 @@ def test_two_columns_that_link_to_one_kind_of_page_share_a_relation(build):
     rows = [[f"2024-05-0{n + 1}", *(link(f"/team/{t}", NAMES[t]) for t in game), n] for n, game in enumerate(games)]
     teams = {f"/team/{n}": page(NAMES[n], details({"Ground": f"{NAMES[n]} Park", "Seats": 900 + n})) for n in range(4)}
     site = build({"/": page("Matches", listing(["Date", "Home", "Away", "Goals"], rows)), **teams})
-    assert site.keys_of("matches") == {"home_id": "teams", "away_id": "teams"}
+    assert site.keys_of("matches") == {"home_id": "team", "away_id": "team"}
+    assert site.joined("matches", "home_id", "seats") == [str(900 + home) for home, _ in games]
     assert site.joined("matches", "away_id", "seats") == [str(900 + away) for _, away in games]
 
 
@@ -91,7 +92,7 @@ def test_a_table_inside_a_card_is_its_child(build):
 
 def test_menus_related_boxes_and_footers_give_nothing(build):
     menu = "<nav><ul>" + "".join(f"<li>{link(f'/{word}', word)}" for word in ("news", "jobs", "help")) + "</ul></nav>"
-    footer = "<footer>" + listing(["Office", "Phone"], [["Alby", "555 0101"], ["Bray", "555 0102"]]) + "</footer>"
+    footer = "<footer><ul>" + "".join(f"<li>{port} office: 555 0101" for port in ("Alby", "Bray", "Cove")) + "</footer>"
 
     def ship(n):
         others = "".join(f"<li>{link(f'/ship/{k % 6}', NAMES[k % 6])}" for k in range(n + 1, n + 4))
@@ -112,3 +113,9 @@ def test_a_name_does_not_grow_with_each_generation(build):
     for k in range(6):
         pages[f"/club/{k}"] = page(NAMES[k], listing(["Player", "Age"], [[f"Ann {k}", 20], [f"Bo {k}", 21 + k]]))
     assert list(build(pages)) == ["leagues", "clubs", "club_players"]
+
+
+def test_a_table_that_every_page_repeats_is_kept_once(build):
+    key = listing(["Code", "Meaning"], [["A", "Arrived"], ["D", "Departed"], ["W", "Waiting"]], "Codes")
+    site = build({"/": page("Ships", ships(6)), **{f"/ship/{n}": page(NAMES[n], voyages(n), key) for n in range(6)}})
+    assert site.column("codes", "code") == ["A", "D", "W"]

@@ -71,10 +71,12 @@ def test_teams_in_headers_are_values(site):
 
 def test_tables_that_follow_a_record_are_its_children(site):
     built = site("tables-after-records")
-    assert sizes(built) == {"drivers": 3, "samples": 6, "certificates": 12}
-    assert built.keys_of("samples") == {"driver_id": "drivers"}
-    assert built.joined("certificates", "sample_id", "filename")[:4] == ["Alder0.sys"] * 2 + ["Alder1.sys"] * 2
-    assert built.rows("certificates", "caption", "serial")[3] == ("Certificate 011", "x011")
+    drivers, samples, certificates = built
+    assert sizes(built) == {"drivers": 3, samples: 6, certificates: 12}
+    assert built.keys_of(samples) == {"driver_id": drivers}
+    [key] = built.keys_of(certificates)
+    assert built.joined(certificates, key, "filename")[:4] == ["Alder0.sys"] * 2 + ["Alder1.sys"] * 2
+    assert built.rows(certificates, "caption", "serial")[3] == ("Certificate 011", "x011")
 
 
 def test_a_price_for_a_period_is_a_number(site):
@@ -114,6 +116,8 @@ def test_the_texts_of_two_images_are_not_one_number(site):
 
 def test_pages_that_two_lists_link_to_are_one_relation_that_all_children_join(site):
     built = site("two-lists")
-    assert sizes(built) == {"scores": 4, "teams": 6, "visits": 18, "tasks": 3}
-    assert built.keys_of("visits") == {"team_id": "teams", "task_id": "tasks"}
-    assert sorted(built.joined("visits", "team_id", "title")) == sorted(built.column("teams", "title") * 3)
+    assert sizes(built) == {"scores": 4, "team": 6, "visits": 18, "task": 3}
+    assert built.keys_of("visits") == {"team_id": "team", "task_id": "task"}
+    assert built.names("team") == ["score_id", "title", "town", "founded"]
+    assert built.names("task") == ["title", "points", "solves"]
+    assert sorted(built.joined("visits", "team_id", "title")) == sorted(built.column("team", "title") * 3)

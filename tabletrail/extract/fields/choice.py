@@ -145,7 +145,9 @@ def _rank(sample: FieldSample, title: float, pages: int) -> tuple[bool, float]:
 
 
 def _is_listed(found: FoundValue, page: Page) -> bool:
-    """Whether a value is a cell of a list, or a record set's whole text and too long to be of use in one cell."""
+    """Whether a value is a line of a fact, a cell of a list, or a record set's whole text and too long for a cell."""
+    if any(f"{found.label}: {found.text}" in fact.splitlines() for fact in page.facts.values() if "\n" in fact):
+        return True
     section, _, label = found.label.rpartition(" / ")
     if section and any(label in each.headers for each in page.tables if each.finder == "list" and len(each.rows) > 2):
         return True

@@ -26,7 +26,7 @@ def without_chrome(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
     """What is published stays."""
     sizes = Counter(page.template for page in graph.pages if page.first is page)
     at_start = {row for part in by_part(shapes) if not part.page.depth for row in part.hashes}
-    kept = in_order(shape if shape.given else _data_in(shape, graph, sizes, at_start) for shape in shapes)
+    kept = in_order(_unless_published(shape, _data_in(shape, graph, sizes, at_start)) for shape in shapes)
     kept = _without_orphans(kept, shapes)
     kept = _without_pages_behind_chrome(kept, shapes, graph)
     contents = defaultdict(set)
@@ -34,6 +34,11 @@ def without_chrome(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
         for page in shape.pages:
             contents[page].add(shape)
     return [shape for shape in kept if shape.given or not _is_menu(shape, graph, contents)]
+
+
+def _unless_published(shape: Shape, data: Shape) -> Shape:
+    """All of a shape that has a name, unless what is published is about the size of its data alone."""
+    return data if not shape.given or (shape.published and 0 < shape.published.rows < 2 * data.size) else shape
 
 
 def _data_in(shape: Shape, graph: SiteGraph, sizes: Counter[str], at_start: set[int]) -> Shape:

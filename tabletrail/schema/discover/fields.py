@@ -55,6 +55,8 @@ class FieldMaker:
             else:
                 fields += [text, *keys, *urls]
         fields += page_columns(shape, columns, self.pages, self.facts)
+        if shape in self.pages.kinds:  # Its rows are pages, so their titles name them.
+            fields.sort(key=lambda field: (field.source.role != "parent", field.source != ColumnSource("title")))
         given = self.names.given[shape]
         return _within_limit(shape, _named_apart(fields), self.choices.get(given, RelationChoice()).promote, given)
 
@@ -116,7 +118,7 @@ class FieldMaker:
         by_page = defaultdict(set)
         for part in shape.rows:
             titles = self.facts.descriptions[part.page].title, part.page.page.heading
-            names_page = part.page.depth and text(part) in titles
+            names_page = (part.page.depth or shape in self.pages.kinds) and text(part) in titles
             repeats_heading = source == CAPTION and part.caption == part.heading
             if part.position is not None and not names_page and not repeats_heading:
                 by_page[part.page].add(text(part))

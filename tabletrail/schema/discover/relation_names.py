@@ -168,6 +168,7 @@ class _Clues:
             is_ranked = self._is_english and RANK.fullmatch(words(next(iter(shape.headers.values()), "")))
             things = ["results" if is_ranked else "", subject]
             second = [*owned, markup, *titles, *(f"{owner}_{thing}" for thing in things if thing), *long]
+            second.append(self._linked_as(owner))
             last = [f"{owner}_{name}" for name in (folder, markup, "entries", _first_headers(shape, 2)) if name]
         else:
             brief = [name for name in titles if name.count("_") < 2]
@@ -196,9 +197,17 @@ class _Clues:
         # A folder's name is often a short form: /mod/ for modules.
         folder = next((thing for thing in things if self._folder and thing.startswith(self._folder)), self._folder)
         names = [folder, *things] if is_general else [*things, folder]
-        names = [name for name in (*names, *labels, self._many(title), owner) if name]
+        # Where a list has its own link to only some of the pages, that link's header still says what they are.
+        owners = filter(None, map(self._pages.owners.get, map(self._pages.target_of, self._shape.rows)))
+        own = [telling(stem(column.header)) for _, column in islice(owners, 1)]
+        names = [name for name in (*names, *labels, self._many(title), owner, *own) if name]
         more = [f"all_{names[0]}", f"{singular(names[0])}_pages", f"{names[0]}_details"] if names else []
         return [*(name for name in names if name != owner), *more[1 if owner else 0 :], "pages", "linked_pages"]
+
+    def _linked_as(self, owner: str) -> str:
+        """The header of the column that links to its pages or files, if that names several things: "Readings"."""
+        name = telling(words(self._shape.first.page.first.link.column, 2))
+        return name if self._is_english and is_plural(name) and singular(name) != owner else ""
 
     def _many(self, name: str) -> str:
         return plural(name.rstrip("_")) if self._is_english and name else name
