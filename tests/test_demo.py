@@ -4,7 +4,8 @@ import socket
 import subprocess
 from urllib.request import urlopen
 
-from tabletrail.demo.site import pages
+import tabletrail
+from tabletrail.demo.site import pages, serving
 from tests.support.command import COMMAND
 from tests.support.postgres import register_site, sql
 
@@ -35,6 +36,15 @@ def test_a_users_own_site_named_demo_is_left_alone(cli, db):
     register_site(db, "demo")
     assert "--name demo_2" in cli("demo", "--db", db).stdout
     assert sql(db, "SELECT name FROM _tabletrail.site WHERE plan IS NULL") == [("demo",)]
+
+
+def test_a_users_own_crawls_of_the_bundled_site_are_left_alone(cli, db):
+    renamed = {"relations": {"lighthouses": {"columns": {"title": {"name": "lighthouse"}}}}}
+    with serving() as start:
+        tabletrail.crawl(start, name="isles", db=db, delay=0)
+        tabletrail.crawl(start, name="demo", db=db, delay=0, site_file=renamed)
+    result = cli("demo", "--db", db)
+    assert "--name demo_2" in result.stdout and answer(result)[0][0] == "The Candlestick"
 
 
 def test_the_site_is_served_until_ctrl_c():

@@ -8,7 +8,7 @@ from tabletrail.runs import crawl
 from tabletrail.runs.options import RunOptions
 from tabletrail.runs.report import Report
 from tabletrail.store.server.connection import connect
-from tabletrail.store.sites import all_sites, schema_names
+from tabletrail.store.sites import StoredSite, all_sites, schema_names
 
 QUESTION = "Which lighthouses have cost most to repair?"
 JOIN = """\
@@ -28,11 +28,23 @@ def crawl_demo(url: str, watch: crawl.Watcher) -> Report:
 
 
 def _place(url: str) -> tuple[str, int]:
-    """The name and port of an earlier demo, so that this one is a recrawl of it. A user's own "demo" is left alone."""
+    """The name and port of an earlier demo, so that this one is a recrawl of it. A user's own sites are left alone."""
     with connect(url) as connection:
         sites = all_sites(connection)
-        for site in sites:
+        for site in filter(_is_like_the_demo, sites):
             for start in map(urlsplit, site.settings.start):
                 if (start.hostname, start.path) == ("127.0.0.1", START):
                     return site.name, start.port or 0
         return unique("demo", schema_names(connection) | {site.name for site in sites}), 0
+
+
+def _is_like_the_demo(site: StoredSite) -> bool:
+    """The tutorial crawls the same pages under another name, and renames a column that `JOIN` needs."""
+    if site.name.partition("_")[0] != "demo":
+        return False
+    return site.plan is None or any(
+        column.name == "title"
+        for relation in site.plan.relations
+        if relation.name == "lighthouses"
+        for column in relation.columns
+    )

@@ -244,7 +244,7 @@ def test_a_crawled_site_keeps_its_joins_and_views(cli, db, new_db, cluster, tmp_
     views = "SELECT viewname, definition FROM pg_views WHERE schemaname = 'demo' AND viewname !~ '^_' ORDER BY 1"
     assert sql(copy, views) == sql(db, views) != []
     with closing(sqlite3.connect(tmp_path / "demo.sqlite")) as database:
-        dearest = "SELECT lighthouse, max(cost) FROM repairs JOIN lighthouses l ON l._id = lighthouse_id"
+        dearest = "SELECT title, max(cost) FROM repairs JOIN lighthouses l ON l._id = lighthouse_id"
         assert database.execute(dearest).fetchall() == [("Old Grumble", 41900.0)]
         assert database.execute("PRAGMA foreign_key_check").fetchall() == []
 
