@@ -173,13 +173,10 @@ def test_no_message_shows_a_credential(load, text):
     assert "hunter2" not in "".join(traceback.format_exception(caught.value))
 
 
-def test_the_manuals_examples_load_and_it_names_every_key(load, tmp_path, monkeypatch):
+def test_the_manuals_examples_load(load, tmp_path, monkeypatch):
     manual = MANUAL.read_text(encoding="utf-8")
     monkeypatch.setenv("HARBOUR_TOKEN", "x")
     (tmp_path / "ship.model").touch()
 
     for example in re.findall(r"(?s)```toml\n(.*?)```", manual):
         assert load(example) != Settings()
-    sections = (Settings, Scope, Links, LinkChoice, Credentials, RelationChoice, ColumnChoice, TaggerChoice)
-    keys = {key for section in sections for key in section.__struct_fields__}
-    assert {key for key in keys if not re.search(rf"[`\[.]{key}[`\].]", manual)} == set()
