@@ -11,6 +11,9 @@ OptionalFinder = Literal["lists", "embedded", "facts", "fields"]
 SEPARATOR = "; "
 """Between the values of a fact or a tag that has several."""
 
+IN_A_ROW = " /"
+"""In a line's path, before the place of a value among several that share the line."""
+
 
 class Link(Struct, array_like=True, frozen=True, gc=False):
     """A link in a record's cell. `url` is absolute and normalised, and keeps its fragment."""

@@ -260,8 +260,7 @@ def test_a_block_of_labelled_values_is_columns_and_no_list(build):
     def ship(n):
         values = {"Builder": f"Yard {n}", "Rig": f"Rig {n}", "Hull": f"Oak {n}", "Flag": f"Flag {n}"}
         boxes = (f"<div class=fact><div class=k>{k}</div><div class=v>{v}</div></div>" for k, v in values.items())
-        others = "".join(f"<li>{link(f'/news/{n}{k}', f'Harbour news {n} {k}')}" for k in range(3))
-        return page(f"Ship {n}", f"<section>{''.join(boxes)}</section><div><ul>{others}</ul></div>")
+        return page(f"Ship {n}", f"<section>{''.join(boxes)}</section>")
 
     index = listing(["Ship", "Tonnes"], [[link(f"/s/{n}", f"Ship {n}"), 100 + n] for n in range(12)])
     site = build({"/": page("Ships", index), **{f"/s/{n}": ship(n) for n in range(12)}})

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tabletrail.extract.model import Line
+from tabletrail.extract.model import IN_A_ROW, Line
 
 _PREFIX = re.compile(r"\W{0,3}([^\W\d][^:：\n]{0,39}?)\s?(?::\s|：)\s*(?=\S)")
 _WORDS = re.compile(r"\W{0,3}[^\W\d](?:\D|\b\d{1,3}\b)*")
@@ -90,7 +90,7 @@ class Recurrence:
                 return LabelSplit(
                     lead.rstrip(":： "), is_marked, re.sub(r"^[\s:：]*(?:[–-]\s+)?", "", text[line.lead :])
                 )
-        share = 0 if line.link else self.share(text)
+        share = 0 if line.link or IN_A_ROW in line.path else self.share(text)
         is_placed = share and (share >= 0.8 or line.path in self._label_paths or _HEADING.search(line.path))
         return LabelSplit(text, False, "") if is_placed and _could_label(text) else LabelSplit("", False, text)
 

@@ -11,8 +11,8 @@ from tabletrail.extract.lists.blocks import HEADINGS, INLINE, TEXT, Block, lines
 from tabletrail.extract.lists.finder import FoundLists
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.outline import Outline
-from tabletrail.extract.lists.words import class_words, meanings
-from tabletrail.extract.model import Line
+from tabletrail.extract.lists.words import class_words, is_option, meanings
+from tabletrail.extract.model import IN_A_ROW, Line
 
 _MOST_LINES = 2500
 _LONG_LIST = 12
@@ -26,6 +26,10 @@ _CHROME_WORDS = frozenset(
     "sharing similar social toc trending".split()
 )
 _DIVIDER = re.compile(r"\s*(?:^|\s)[|•·](?:\s|$)\s*|^[–—-]\s+(?=\D)")
+_DASH = re.compile(r" [-–—] ")
+_ROW_OF_VALUES = re.compile(r"(?:[^:–—\n]{1,40}? [-–—] ){2,5}[^:–—\n]{1,40}")
+"""Three or more short values between dashes. Two are more often a range or a title."""
+_TOGGLE = re.compile(r"\W*(?:expand|collapse|show|hide|toggle)(?: all| more| less| details)?\W*", re.IGNORECASE)
 _MORE = re.compile(r"(?:(?:see|read|show|view|learn) (?:more|less|all|full)\b.{0,24}|more|less|edit)\W*", re.IGNORECASE)
 _NUMBERED = re.compile(r"\d")
 
@@ -84,7 +88,9 @@ class _LineCollector:
             (run[-1].linked and _MORE.fullmatch(run[-1].text)) or (run[-1].tag == TEXT and run[-1].text in "»›→|")
         ):
             run = run[:-1]
-        first, *others = _DIVIDER.split(text := self._read(run))
+        if _TOGGLE.fullmatch(text := self._read(run)):
+            return
+        first, *others = _DIVIDER.split(text)
         lead = ""
         if len(run) > 1 and run[0].tag != TEXT and not run[0].href and run[0].length <= _LONGEST_LABEL:
             lead = self._read(run[:1])
@@ -92,10 +98,21 @@ class _LineCollector:
         link = (
             href.removeprefix("mailto:") if href.startswith("mailto:") else (href and self._document.link(href)) or ""
         )
-        for piece in filter(None, (first, *others)):
+        is_a_row = (
+            not others and len(text) <= _LONGEST_WITH_PARTS and _ROW_OF_VALUES.fullmatch(text) and "h1" not in path
+        )
+        for place, piece in enumerate(_DASH.split(text) if is_a_row else filter(None, (first, *others))):
             own = [part for part in parts if part[1] in piece and part[1] not in (piece, lead)]
             self.lines.append(
-                Line(path, piece, depth, self._shared, len(lead) if piece.startswith(lead) else 0, link, own)
+                Line(
+                    f"{path}{IN_A_ROW}{place}" if is_a_row else path,
+                    piece,
+                    depth,
+                    self._shared,
+                    len(lead) if piece.startswith(lead) else 0,
+                    link,
+                    own,
+                )
             )
             self._shared = depth
 
@@ -150,4 +167,4 @@ def _step(block: Block) -> str:
 
 @lru_cache(maxsize=4096)
 def _names_chrome(names: str) -> bool:
-    return not _CHROME_WORDS.isdisjoint(class_words(names))
+    return any(not (_CHROME_WORDS.isdisjoint(words) or is_option(words)) for words in map(class_words, names.split()))

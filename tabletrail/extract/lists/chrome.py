@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from tabletrail.extract.lists.blocks import Block
 from tabletrail.extract.lists.outline import Outline
-from tabletrail.extract.lists.words import class_words
+from tabletrail.extract.lists.words import class_words, is_option
 
 _NAMES = frozenset(
     "ad ads advert advertisement aside banner blogroll cloud complementary consent contentinfo "
@@ -81,6 +81,12 @@ def _name(classes: str) -> str:
         words = class_words(name)
         is_chrome = not _NAMES.isdisjoint(words) or _COMPOUND.search(name.lower())
         is_layout = not _LAYOUT.isdisjoint(words[:1]) and "cloud" not in words
-        if is_chrome and not is_layout and "result" not in name and not _GENERATED.search(name):
+        if (
+            is_chrome
+            and not is_layout
+            and not is_option(words)
+            and "result" not in name
+            and not _GENERATED.search(name)
+        ):
             return name
     return ""

@@ -107,7 +107,8 @@ def _listing(members: list[Block], outline: Outline, chrome: Chrome) -> Listing 
     if is_no_menu and listing.is_paged and listing.is_linked and _are_marked_as_items(records):
         return listing
     fills_page = is_no_menu and len(records) > 4 and length - link_length > 0.3 * outline.root.length
-    if name := chrome.notes(records) or ("" if fills_page else chrome.around(records)):
+    is_catalogue = listing.is_paged and listing.is_linked and listing.fields > 2 and len(records) > 5
+    if name := chrome.notes(records) or ("" if fills_page or is_catalogue else chrome.around(records)):
         listing.passed_over = f'it is in a part of the page that is marked "{name}"'
     else:
         sample = records[:: len(records) // _SAMPLE + 1]

@@ -46,6 +46,8 @@ _PRESENTATION = frozenset(
 _LAYOUT = frozenset("align bg border btn col color flex font grid has is justify size span text views with".split())
 """A class that begins with one of these is a framework's, whatever follows."""
 
+_OPTION_WORDS = frozenset("disabled enable enabled false has no none off show true with without yes".split())
+
 
 @lru_cache(maxsize=4096)
 def class_words(classes: str) -> tuple[str, ...]:
@@ -67,6 +69,11 @@ def meanings(classes: str) -> tuple[tuple[str, ...], ...]:
         elif telling and _PRESENTATION.isdisjoint(words) and all(map(_is_a_word, words)) and ":" not in name:
             found.append(telling)
     return tuple(sorted(found, key=FIELD_WORDS.isdisjoint))
+
+
+def is_option(words: tuple[str, ...]) -> bool:
+    """Whether a class is a setting of its element, as `show-pagination-yes` is, and does not say what it is."""
+    return len(words) > 1 and not _OPTION_WORDS.isdisjoint(words)
 
 
 def _is_a_word(word: str) -> bool:

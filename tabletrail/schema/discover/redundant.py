@@ -3,7 +3,6 @@
 import re
 
 from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.graph.url_patterns import NUMBER
 from tabletrail.schema.discover.drafts import Draft
 from tabletrail.schema.discover.forms import is_unnamed
 from tabletrail.schema.discover.shapes import Shape
@@ -12,6 +11,7 @@ from tabletrail.schema.plan.sources import ColumnSource, cell
 TITLES_SAMPLED = 200
 LEAST_BUTTONS = 3
 ACTION = re.compile(r"(?:(?:edit|delete|remove|select|view|details?|open|show|add to \w+)\W*)+", re.IGNORECASE)
+WORD_WITH_DIGITS = re.compile(r"\b[^\W\d]*\d\w*")
 Columns = dict[ColumnSource, list[str]]
 
 
@@ -76,4 +76,7 @@ def _rest(title: str, cells: list[str]) -> str:
     inside = max((text for text in cells if text and text in title), key=len, default="")
     if kind_of(inside) == "date":  # The cell's wording is lost when it is typed.
         return title
-    return NUMBER.sub("", title.replace(inside, ""))
+    # A code or a year that no cell has is worth a column. A short number is the row's own.
+    return WORD_WITH_DIGITS.sub(
+        lambda word: "" if len(word[0]) < 4 or word[0] in cells else word[0], title.replace(inside, "")
+    )

@@ -191,3 +191,10 @@ def test_many_records_and_deep_nesting_are_read_whole():
     assert len(only(cards).rows) == 3000
     assert len(only("<div><p>Level</p>" * 100 + each(CARD)).rows) == 6
     assert main_lists("<div><p>Level</p><p>Floor</p>" * 900) == []
+
+
+def test_a_setting_in_a_class_does_not_make_a_list_chrome():
+    cards = "".join(f"<li class=product><a href=/p/{n}><h2>Rope {n}</h2></a><span>${n}.50</span>" for n in range(4))
+    essay = "<footer>" + "<p>We have made rope by hand in the old walk beside the harbour since the year 1820.</p>" * 9
+    html = f"<h1>Shop</h1><div class='widget show-pagination-border-yes'><ul>{cards}</ul></div><div>{essay}</div>"
+    assert [len(each.rows) for each in read(html).tables] == [4]
