@@ -8,7 +8,8 @@ from typing import NamedTuple
 from tabletrail.extract.model import IN_A_ROW, Line
 
 _PREFIX = re.compile(r"\W{0,3}([^\W\d][^:：\n]{0,39}?)\s?(?::\s|：)\s*(?=\S)")
-_WORDS = re.compile(r"\W{0,3}[^\W\d](?:\D|\b\d{1,3}\b)*")
+_WORDS = re.compile(r"\W{0,3}[^\W\d]\D*(?:\b\d{1,3}\b\D*)?")
+"""A label may hold one small number, as "Price per 100 g" does. With more it is a date or a score."""
 _FIGURE = re.compile(r"\W{0,3}\d.{0,24}")
 _COLONS = (":", "：")
 _HEADING = re.compile(r"(?:^| )(?:h[2-6]|dt|th|label|legend|summary)\b")

@@ -1,13 +1,14 @@
 """The text of a page outside its record sets and its chrome, line by line, each with its place in the page."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
 from tabletrail.extract.lists.blocks import HEADINGS, INLINE, TEXT, Block, lines, siblings_of
+from tabletrail.extract.lists.chrome import is_related_box
 from tabletrail.extract.lists.finder import FoundLists
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.outline import Outline
@@ -52,7 +53,7 @@ class _LineCollector:
         self._shared = 0
 
     def visit(self, block: Block, path: tuple[str, ...], depth: int, href: str) -> None:
-        for run in lines([child for child in block.children if not self._is_left_out(child)]):
+        for run in lines(list(self._content(block))):
             for part in _parted(run) if len(run) > 1 else (run,):
                 if len(self.lines) >= _MOST_LINES:
                     return
@@ -63,6 +64,15 @@ class _LineCollector:
                             self._shared = min(self._shared, depth)
                 else:
                     self._add(part, " ".join(path), depth, href)
+
+    def _content(self, block: Block) -> Iterator[Block]:
+        """Its children, without chrome and without what stands under a heading such as "You may also like"."""
+        is_about_others = False
+        for child in block.children:
+            if child.tag in HEADINGS:
+                is_about_others = child.tag != "h1" and is_related_box(child.text)
+            if not is_about_others and not self._is_left_out(child):
+                yield child
 
     def _is_left_out(self, block: Block) -> bool:
         if block.node.mem_id in self._taken or block.tag in _CHROME_TAGS:

@@ -80,6 +80,11 @@ def test_values_between_dashes_are_fields_by_their_place():
     assert fields("<p>Schooner - 1{n} metres - 2{n} berths</p>")[1] == {"metres": "11 metres", "berths": "21 berths"}
 
 
+def test_what_is_offered_besides_the_subject_is_no_field():
+    body = "<p class=price>$1{n}.00</p><h2>You may also like</h2><div><span class=price>$3{n}.00</span></div>"
+    assert fields(body)[1] == {"price": "$11.00"}
+
+
 def test_prose_is_one_column_and_the_template_s_own_sentences_are_none():
     story = "<p>{port} built her for the herring trade, and she worked the northern banks for {n} summers in a row.</p>"
     standard = "<p class=offer>Ask our office today for a free brochure about {name}</p>"
