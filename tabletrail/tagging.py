@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from tabletrail.base.files import read_start
 from tabletrail.base.memory import without_collection
 from tabletrail.errors import PageError, UsageError
 from tabletrail.extract.html.document import Document, parse
@@ -129,11 +130,7 @@ def check_destination(path: Source) -> None:
 
 def _read_examples(path: Path) -> given.Typed:
     """A page's relative path starts from the file's folder, or else from the working one."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_EXAMPLES_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from error
+    data = read_start(path, _MAX_EXAMPLES_BYTES)
     if len(data) > _MAX_EXAMPLES_BYTES:
         raise UsageError(f"{path} is larger than the limit of {_MAX_EXAMPLES_BYTES >> 20} MB for examples.")
     return {

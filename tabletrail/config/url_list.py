@@ -6,6 +6,7 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
+from tabletrail.base.files import read_start
 from tabletrail.errors import UsageError
 from tabletrail.extract.urls import absolute
 
@@ -15,11 +16,7 @@ _URL = re.compile(r"https?://", re.IGNORECASE)
 
 def read_urls(path: Path) -> list[str]:
     """Blank lines and lines that begin with # are left out, and so is a header in the first line."""
-    try:
-        with path.open("rb") as file:
-            body = file.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}.") from None
+    body = read_start(path, _MOST_BYTES)
     if len(body) > _MOST_BYTES:
         raise UsageError(f"{path} is larger than the {_MOST_BYTES >> 20} MB that a list of URLs may be.")
     numbered = enumerate(map(str.strip, html_to_unicode(None, body)[1].splitlines()), 1)

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from tabletrail.config.settings import Settings
 from tabletrail.crawler import verdicts
 from tabletrail.crawler.download.client import Fetcher, page_url
-from tabletrail.crawler.download.messages import PageRequest, Reply
+from tabletrail.crawler.download.messages import REDIRECT_LOOP, PageRequest, Reply
 from tabletrail.crawler.freshness import Freshness
 from tabletrail.crawler.probes import ParameterProbes
 from tabletrail.crawler.processes import Inbox
@@ -28,14 +28,13 @@ from tabletrail.extract.model import Vote
 from tabletrail.graph.links.scope import site_of
 from tabletrail.graph.navigator import Navigator
 from tabletrail.graph.requests import Request, key_of
-from tabletrail.graph.source import PageOutline, Visit
+from tabletrail.graph.source import Visit
 from tabletrail.graph.walk import Walk
 from tabletrail.store.pages.protocols import PageStore
-from tabletrail.store.pages.records import Known, PageRecord, Reading, Summary
+from tabletrail.store.pages.records import Known, PageRecord, Reading, Summary, decode_outline
 
 _TICK_SECONDS = 0.1
 _REPLAYS_AT_ONCE = 256
-_decode_outline = msgspec.json.Decoder(PageOutline).decode
 
 
 class CrawlOptions(msgspec.Struct, frozen=True, kw_only=True):
@@ -164,7 +163,7 @@ class Crawl:
 
     def _is_list(self, known: Known) -> bool:
         """Whether a page has a pager, other than a "Next" that leads to another row's page."""
-        follow = _decode_outline(known.summary.outline).follow if known.summary else []
+        follow = decode_outline(known.summary.outline).follow if known.summary else []
         asked = self.navigator.queue.asked
         return any(link.kind == "pager" and asked.get(link.url, Request("")).version is None for link in follow)
 
@@ -204,12 +203,12 @@ class Crawl:
         if page.redirect and self._redirects.may_follow(key, page.redirect):
             visit.redirect = page.redirect
         elif summary:
-            visit.outline = _decode_outline(summary.outline)
+            visit.outline = decode_outline(summary.outline)
             visit.outline.page.facts.clear()  # The walk keeps every outline, and has no use for these.
         self._is_walk_outdated |= navigator.visits.get(key, visit) != visit
         self.walk.settle(visit)
         if visit.outline and self._probes.wants(navigator.queue.asked[key]):
-            self._probes.begin(visit.outline, _decode_outline(earlier.outline) if earlier else None, navigator)
+            self._probes.begin(visit.outline, decode_outline(earlier.outline) if earlier else None, navigator)
         self._meaningless += self._probes.meaningless(navigator)
         if key in self._redirects.awaited:
             self._redirects.judge_moves(page, summary)
@@ -239,7 +238,7 @@ class Crawl:
                 if self._left:
                     self._leave_queued(known)
                 else:
-                    self.settle(known, verdicts.failed(known, verdicts.LOOP))
+                    self.settle(known, verdicts.failed(known, REDIRECT_LOOP))
         elif self._outdated and self._budget > 0:
             # They come last, so that every run gets further, even if some pages always fail.
             keys = list(self._outdated)[: self._budget]

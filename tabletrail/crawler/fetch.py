@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.download.client import LIMITS, Downloads, page_url
-from tabletrail.crawler.download.messages import PageRequest, Reply
+from tabletrail.crawler.download.messages import REDIRECT_LOOP, PageRequest, Reply
 from tabletrail.crawler.processes import Inbox
 from tabletrail.errors import UsageError
 from tabletrail.extract.urls import absolute
@@ -55,7 +55,7 @@ def fetch(urls: Sequence[str], settings: Settings, *, allow_private: bool = True
                 page.error, page.notice = reply.reason, reply.notice
                 return
             page.url = key_of(reply.redirect, routes=settings.render)
-        page.error = "redirects in a loop"
+        page.error = REDIRECT_LOOP
 
     waiting, under_way = deque(_unfetched(url, settings.render) for url in urls), deque[Fetched]()
     with closing(downloads):

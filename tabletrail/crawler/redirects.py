@@ -6,6 +6,7 @@ from typing import Protocol
 from tabletrail.config.settings import Settings
 from tabletrail.crawler import verdicts
 from tabletrail.crawler.download.client import LIMITS
+from tabletrail.crawler.download.messages import REDIRECT_LOOP
 from tabletrail.extract.media import is_unreadable_file
 from tabletrail.graph.links.scope import SiteScope, site_of
 from tabletrail.graph.navigator import Navigator
@@ -51,7 +52,7 @@ class Redirects:
         elif key == target and key not in self._asked_twice:
             self._ask_twice(key)
         elif key in chain or hops >= LIMITS.redirects:
-            crawl.settle(known, verdicts.failed(known, verdicts.LOOP))
+            crawl.settle(known, verdicts.failed(known, REDIRECT_LOOP))
         elif not self.may_follow(key, target):
             crawl.settle(known, verdicts.on_leaving(known, target, accept_removals=self._accept_removals))
         elif target != known.page.redirect and verdicts.had_data(known) and not self._accept_removals:

@@ -5,20 +5,17 @@ from msgspec.structs import replace
 
 from tabletrail.crawler.download.messages import Reply
 from tabletrail.extract.media import format_by_name, is_unreadable_file
-from tabletrail.graph.source import PageOutline
-from tabletrail.store.pages.records import Known, PageRecord, Summary
+from tabletrail.store.pages.records import Known, PageRecord, Summary, decode_outline
 
 LOST_DATA = "the data is gone, as on a login or maintenance page"
 REDIRECTS_AWAY = "now redirects to a page without its data, such as a login page"
 UNCONFIRMED = ", though it had data"
 """Ends the reason of a page that seems to have gone. It has if the next run gives the same reason."""
-LOOP = "redirects in a loop"
 
 _NO_TABLES = b"[]"
 _GONE = (404, 410)
 _TELLING_WIDTH = 3
 _decode_headers = msgspec.json.Decoder(list[list[str]]).decode
-_decode_outline = msgspec.json.Decoder(PageOutline).decode
 
 
 def had_tables(known: Known) -> bool:
@@ -40,7 +37,7 @@ def lost_data(known: Known, now: Summary | None) -> bool:
         return bool(fields) and now.headers == _NO_TABLES and fields.isdisjoint(_fields(now))
     if now.headers == before:
         return False
-    present = _decode_headers(now.headers) + _decode_outline(now.outline).page.empty_tables
+    present = _decode_headers(now.headers) + decode_outline(now.outline).page.empty_tables
     return not any(_alike(old, new) for old in _decode_headers(before) for new in present)
 
 
@@ -51,7 +48,7 @@ def _old_fields(known: Known) -> set[str]:
 
 
 def _fields(summary: Summary) -> set[str]:
-    page = _decode_outline(summary.outline).page
+    page = decode_outline(summary.outline).page
     return {*page.facts, *(name for tags in page.tags.values() for name, values in tags.items() if values)}
 
 

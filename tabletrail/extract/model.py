@@ -8,6 +8,9 @@ Layout = Literal["horizontal", "vertical", "matrix"]
 Finder = Literal["table", "list", "json", "feed", "sheet"]
 OptionalFinder = Literal["lists", "embedded", "facts", "fields"]
 
+MAX_CELLS = 3_000_000
+"""In all the tables of a page, with spans expanded, or in the records of a data file."""
+
 SEPARATOR = "; "
 """Between the values of a fact or a tag that has several."""
 

@@ -40,7 +40,7 @@ def write_dump(
 
 
 def _definition(table: str, dataset: Dataset) -> Iterator[str]:
-    lines = [f"{name(column.name)} {column.type}{' NOT NULL' * column.required}" for column in dataset.columns]
+    lines = [f"{name(column.name)} {column.type}{' NOT NULL' if column.required else ''}" for column in dataset.columns]
     yield "CREATE TABLE {} (\n    {}\n)".format(table, ",\n    ".join(lines))
     if dataset.comment:
         yield f"COMMENT ON TABLE {table} IS {literal(dataset.comment)}"

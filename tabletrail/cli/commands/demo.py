@@ -47,7 +47,7 @@ def _crawl_and_join(db: str | None) -> None:
     if not report.complete:
         raise click.exceptions.Exit(INCOMPLETE)
 
-    options = f"--name {report.name}" + " --db URL" * (db is not None)
+    options = f"--name {report.name}" if db is None else f"--name {report.name} --db URL"
     click.echo(f"\nThe site stays until you run: tabletrail drop {options}", err=True)
     click.echo(f'\n{QUESTION}\n\n  tabletrail query {options} "\n{textwrap.indent(JOIN, "    ")}"\n')
     rows = query(url, JOIN, report.name)

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 from w3lib.encoding import read_bom
 
+from tabletrail.base.files import read_start
 from tabletrail.base.wording import printable
 from tabletrail.config.corrections import Document, difference, merged, to_settings, without_credentials
 from tabletrail.config.settings import Settings
@@ -42,11 +43,7 @@ def read(site_file: SiteFile) -> Document:
     if isinstance(site_file, Mapping):
         return check(site_file, "site_file")
     file = Path(site_file)
-    try:
-        with file.open("rb") as opened:
-            content = opened.read(_LARGEST_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read the site file {file}: {error.strerror}.") from None
+    content = read_start(file, _LARGEST_BYTES, f"the site file {file}")
     return check(parse(content, str(file)), str(file), file.parent)
 
 

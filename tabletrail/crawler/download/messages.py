@@ -10,6 +10,9 @@ Trouble = Literal["", "excluded", "skipped", "failed", "postponed"]
 """`excluded`: not asked for, by robots.txt or the address guard. `skipped`: in no format that can be read. `postponed`:
 failed because the host asked to be left alone."""
 
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+REDIRECT_LOOP = "redirects in a loop"
+
 
 class DownloadLimits(Struct, frozen=True):
     page_bytes: int = 32 << 20

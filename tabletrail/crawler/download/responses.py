@@ -8,11 +8,10 @@ from urllib.parse import quote
 from scrapy.http import Response
 from w3lib.html import get_meta_refresh
 
-from tabletrail.crawler.download.messages import Reply
+from tabletrail.crawler.download.messages import REDIRECT_STATUSES, Reply
 from tabletrail.crawler.download.pace import retry_after
 
 PAGE_STATUSES = (200, 203)
-_REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _HEADERS_FOR_READING = ("Link", "X-Total-Count")
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _REFRESH_PAGE_BYTES, _REFRESH_SECONDS = 8192, 10
@@ -26,7 +25,7 @@ def header(response: Response, name: str) -> str:
 
 def location(response: Response) -> str:
     """Where an HTTP redirect leads. Bytes that are not UTF-8 are escaped as they are, as browsers do."""
-    if response.status not in _REDIRECT_STATUSES:
+    if response.status not in REDIRECT_STATUSES:
         return ""
     target = (response.headers.get("Location") or b"").decode(errors="surrogateescape")
     return _NOT_UTF_8.sub(lambda run: quote(run[0], errors="surrogateescape"), target)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from tabletrail.crawler.download.messages import PageRequest, Reply
+from tabletrail.crawler.download.messages import REDIRECT_STATUSES, PageRequest, Reply
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.sources import folder, warc
 from tabletrail.crawler.sources.archives import identify
@@ -26,7 +26,6 @@ from tabletrail.store.sites import find_site
 # Unlike a dead link, this says nothing of the page, and so an earlier reading of it stays.
 _ABSENT = "not in the archive"
 _CORPUS = "corpus:"
-_REDIRECTS = (301, 302, 303, 307, 308)
 
 
 def check_replayable(path: Path) -> None:
@@ -116,7 +115,7 @@ class _Warc:
         if url not in self._kept:
             return Reply(url, trouble="failed" if self._fault else "excluded", reason=self._fault or _ABSENT)
         capture, offset, size = self._kept[url]
-        if capture.status in _REDIRECTS and (target := absolute(url, capture.location)) and capture.location:
+        if capture.status in REDIRECT_STATUSES and (target := absolute(url, capture.location)) and capture.location:
             return Reply(url, capture.status, redirect=target)
         if capture.status not in warc.PAGE_STATUSES or capture.problem:
             return Reply(url, capture.status, trouble="failed", reason=capture.problem or f"HTTP {capture.status}")
@@ -131,7 +130,7 @@ class _Warc:
 
 def _rank(capture: warc.Capture) -> tuple[bool, float]:
     """The latest capture counts, but one that went wrong never hides a good one."""
-    went_well = not capture.problem and capture.status in (*warc.PAGE_STATUSES, *_REDIRECTS, 404, 410)
+    went_well = not capture.problem and capture.status in (*warc.PAGE_STATUSES, *REDIRECT_STATUSES, 404, 410)
     return went_well, capture.at.timestamp() if capture.at else 0
 
 

@@ -9,12 +9,11 @@ from dataclasses import dataclass, field
 from tabletrail.errors import PageError
 from tabletrail.extract.data.strings import Linker, read_string
 from tabletrail.extract.data.tree import JsonNumber, Object, Value, as_object, as_records, has_id_keys, is_scalar
-from tabletrail.extract.model import Finder, Link, RecordSet
+from tabletrail.extract.model import MAX_CELLS, Finder, Link, RecordSet
 from tabletrail.extract.values.machine import unambiguous
 
 Path = tuple[str, ...]
 
-MAX_CELLS = 3_000_000
 _WRAPPERS = frozenset(
     "S N BOOL M L SS value _value #text $t rendered node edges nodes attributes fields properties _source data "
     "Cells results items".split()

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from functools import reduce
 
 from tabletrail.errors import PageError
-from tabletrail.extract.data.flatten import MAX_CELLS
 from tabletrail.extract.media import format_by_name
+from tabletrail.extract.model import MAX_CELLS
 
 MAX_UNPACKED = 256 * 2**20
 _MOST_FILES = 1000

@@ -10,8 +10,8 @@ from itertools import islice, takewhile, zip_longest
 from typing import NamedTuple
 
 from tabletrail.errors import PageError
-from tabletrail.extract.data.flatten import MAX_CELLS
 from tabletrail.extract.html.text import tidy
+from tabletrail.extract.model import MAX_CELLS
 from tabletrail.extract.values.machine import unambiguous
 
 _DELIMITERS = ",;\t|"

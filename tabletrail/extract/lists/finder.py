@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
-from tabletrail.extract.lists.blocks import Block, siblings_of
+from tabletrail.extract.lists.blocks import Block
 from tabletrail.extract.lists.calendars import month_events
 from tabletrail.extract.lists.choice import choose
 from tabletrail.extract.lists.chrome import Chrome
@@ -42,11 +42,6 @@ class FoundLists:
     """In document order, each child set after its parent."""
     listings: list[Listing] = field(default_factory=list)
     outline: Outline | None = None
-
-    def main_nodes(self) -> set[int]:
-        """The `mem_id` of each node that is a record of a main list, or one of the siblings that make up a record."""
-        records = (record for each in self.listings if each.is_main for record in each.records)
-        return {block.node.mem_id for record in records for block in siblings_of(record)}
 
     def record_around(self, table: LexborNode) -> tuple[int, int] | None:
         """The position in `record_sets` and the row of the main list's record that a data table is in, if any."""

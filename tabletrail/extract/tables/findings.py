@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from tabletrail.errors import PageError
 from tabletrail.extract.html.document import parse
+from tabletrail.extract.model import MAX_CELLS
 from tabletrail.extract.tables import boxes, captions, frozen, nested, templates
 from tabletrail.extract.tables.detached import DetachedHeaders
 from tabletrail.extract.tables.elements import TableElement
-from tabletrail.extract.tables.grid import MAX_CELLS, Grid, GridReader
+from tabletrail.extract.tables.grid import Grid, GridReader
 from tabletrail.extract.tables.model import TableFinding
 from tabletrail.extract.tables.records import drafts
 from tabletrail.extract.tables.structure import Structure, analyse, as_decided, rules_out

@@ -14,11 +14,9 @@ from tabletrail.extract.html.cell import ABSENT, HIDDEN_ROW, INDENTED, SCOPE_COL
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.style import INVISIBLE, PLAIN, REMOVED, SPOKEN, Attributes
 from tabletrail.extract.html.text import CellReader, NestedRows, TextReader, leading_indent, tidy
+from tabletrail.extract.model import MAX_CELLS
 from tabletrail.extract.tables import spans
 from tabletrail.extract.tables.elements import RowGroup, TableElement, find_tables, row_groups
-
-MAX_CELLS = 3_000_000
-"""In all the tables of a page, with spans expanded."""
 
 _ROLE_FLAGS = {"columnheader": TH | SCOPE_COLUMN, "rowheader": TH | SCOPE_ROW, "cell": 0, "gridcell": 0}
 _SECTION_FLAGS = {"thead": THEAD, "tfoot": TFOOT}

@@ -90,10 +90,10 @@ def _record_set(found: TableRecords, structure: Structure) -> RecordSet:
     return RecordSet(
         index=None,
         layout=structure.layout,
-        headers=[column.header for column in found.columns],
-        rows=list(map(list, zip(*([cell.text for cell in column.cells] for column in found.columns), strict=True))),
+        headers=found.headers(),
+        rows=found.rows(),
         row_labels=structure.row_labels,
-        made_columns={position: column.role for position, column in enumerate(found.columns) if column.role},
+        made_columns=found.made_columns(),
         caption=found.title,
         totals=found.totals,
         notes=found.notes,

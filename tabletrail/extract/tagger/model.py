@@ -7,6 +7,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
+from tabletrail.base.files import read_start
 from tabletrail.errors import UsageError
 from tabletrail.extract.tagger.cuts import Cut
 
@@ -63,15 +64,7 @@ def encode(tagger: Tagger) -> bytes:
 
 
 def load(path: str | os.PathLike[str]) -> Tagger:
-    return decode(contents(path), os.fspath(path))
-
-
-def contents(path: str | os.PathLike[str]) -> bytes:
-    try:
-        with Path(path).open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read the tagger {path}: {error.strerror}") from error
+    return decode(read_start(Path(path), MAX_BYTES, f"the tagger {path}"), os.fspath(path))
 
 
 def decode(data: bytes, source: str) -> Tagger:

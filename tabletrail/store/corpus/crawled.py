@@ -4,14 +4,10 @@ from collections.abc import Sequence
 
 import msgspec
 
-from tabletrail.extract.model import Page, RecordSet
-from tabletrail.graph.source import PageOutline
-from tabletrail.store.pages.records import decompress
+from tabletrail.extract.model import Page
+from tabletrail.store.pages.records import decode_outline, decode_table, decompress
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import StoredSite
-
-_decode_outline = msgspec.json.Decoder(PageOutline).decode
-_decode_table = msgspec.json.Decoder(RecordSet).decode
 
 
 def run_to_index(connection: Connection, dataset_id: int) -> int | None:
@@ -51,7 +47,7 @@ def stored_pages(connection: Connection, snapshot_ids: Sequence[int]) -> dict[in
 
 
 def decoded_page(outline: str | bytes, tables: Sequence[str | bytes]) -> Page:
-    return msgspec.structs.replace(_decode_outline(outline).page, tables=list(map(_decode_table, tables)))
+    return msgspec.structs.replace(decode_outline(outline).page, tables=list(map(decode_table, tables)))
 
 
 def stored_body(connection: Connection, snapshot_id: int) -> tuple[bytes, str] | None:

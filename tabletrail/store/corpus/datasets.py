@@ -13,6 +13,7 @@ from tabletrail.errors import UsageError
 from tabletrail.extract.model import RecordSet
 from tabletrail.store.corpus.records import TableIndex, TableOrigin, TableProfile
 from tabletrail.store.corpus.search import scope_terms
+from tabletrail.store.pages.records import decode_table
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import LOCK_SPACE, StoredSite
 
@@ -25,7 +26,6 @@ _COLUMNS = ", ".join(["dataset_id", *TableOrigin.__struct_fields__, *TableProfil
 _TYPES = """int4 text int8 text int8 text text int4 int8 text text text text int4 int4 text[] text[] int4 jsonb int8[]
     bytea""".split()
 _TABLES_AT_ONCE = 200
-_decode_table = msgspec.json.Decoder(RecordSet).decode
 
 
 class DatasetSummary(Struct):
@@ -148,7 +148,7 @@ def read_tables(connection: Connection, dataset_id: int, ids: Sequence[str]) -> 
         [dataset_id, list(ids)],
         binary=True,
     )
-    return [(TableOrigin(*origin), _decode_table(content)) for *origin, content in rows if content]
+    return [(TableOrigin(*origin), decode_table(content)) for *origin, content in rows if content]
 
 
 def batches(

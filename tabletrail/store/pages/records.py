@@ -4,7 +4,10 @@ import sys
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, json
+
+from tabletrail.extract.model import RecordSet
+from tabletrail.graph.source import PageOutline
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -12,6 +15,9 @@ else:
     from backports import zstd
 
 State = Literal["queued", "read", "redirect", "gone", "skipped", "failed", "unlinked"]
+
+decode_outline = json.Decoder(PageOutline).decode
+decode_table = json.Decoder(RecordSet).decode
 
 
 class Summary(Struct, array_like=True, gc=False):

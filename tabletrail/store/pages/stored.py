@@ -9,8 +9,8 @@ from typing import TypeVar
 import msgspec
 
 from tabletrail.extract.model import Line, RecordSet
-from tabletrail.graph.source import PageOutline, Visit
-from tabletrail.store.pages.records import PageRecord
+from tabletrail.graph.source import Visit
+from tabletrail.store.pages.records import PageRecord, decode_outline, decode_table
 from tabletrail.store.server.connection import Connection
 
 T = TypeVar("T")
@@ -19,8 +19,6 @@ PAGE_COLUMNS = ", ".join(f"p.{column}" for column in PageRecord.__struct_encode_
 
 _SNAPSHOTS_AT_ONCE = 200
 _decode_lines = msgspec.json.Decoder(list[Line]).decode
-_decode_outline = msgspec.json.Decoder(PageOutline).decode
-_decode_table = msgspec.json.Decoder(RecordSet).decode
 
 
 class StoredPages:
@@ -34,7 +32,7 @@ class StoredPages:
         pages = [page for page in list_pages(self._connection, self._site_id) if page.state != "unlinked"]
         outlines = self._column("outline", [page.snapshot_id for page in pages if page.snapshot_id])
         for page in pages:
-            outline = _decode_outline(next(outlines)) if page.snapshot_id else None
+            outline = decode_outline(next(outlines)) if page.snapshot_id else None
             is_unread = page.unread or page.pass_ < pass_
             yield Visit(page.url, page.redirect, page.snapshot_id, outline, is_unread, page.state == "skipped")
 
@@ -57,7 +55,7 @@ class StoredPages:
             ).fetchall()
             contents = {id_: [row[1] for row in group] for id_, group in groupby(rows, itemgetter(0))}
             for id_ in batch:
-                yield [_decode_table(content) for content in contents.get(id_, ())]
+                yield [decode_table(content) for content in contents.get(id_, ())]
 
     def _frontier(self, column: str, default: T) -> T:
         query = f"SELECT {column} FROM _tabletrail.frontier WHERE site_id = %s"

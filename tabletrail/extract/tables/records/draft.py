@@ -34,6 +34,16 @@ class TableRecords(Struct):
     parent_row: int = 0
     """With `parent`, the record there that these belong to."""
 
+    def headers(self) -> list[str]:
+        return [column.header for column in self.columns]
+
+    def rows(self) -> list[list[str]]:
+        return list(map(list, zip(*([cell.text for cell in column.cells] for column in self.columns), strict=True)))
+
+    def made_columns(self) -> dict[int, str]:
+        """The role of each column that the page has no header for, by its position."""
+        return {position: column.role for position, column in enumerate(self.columns) if column.role}
+
 
 def distinct(cells: Iterable[Cell]) -> list[Cell]:
     """The cells that hold text or a link, each once however many slots it spans."""

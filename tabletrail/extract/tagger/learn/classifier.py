@@ -14,7 +14,7 @@ from tabletrail.extract.tagger.finding import hits, list_mates
 from tabletrail.extract.tagger.learn.alignment import Alignment
 from tabletrail.extract.tagger.learn.cutting import best_cut
 from tabletrail.extract.tagger.learn.matching import folded
-from tabletrail.extract.tagger.learn.rivals import bystanders, stand_ins, telling_label
+from tabletrail.extract.tagger.learn.rivals import bystanders, replacements, telling_label
 from tabletrail.extract.tagger.model import MAX_STEPS, TaggerField
 from tabletrail.extract.tagger.nodes import Node
 
@@ -78,7 +78,7 @@ def _rows(page: int, features: Features, meant: set[Node], holding: set[Node], c
         _Row(page, features, node, False) for node in bystanders(features.nodes, {*candidates, *meant, *holding})
     )
     if meant and page < _PAGES_WITH_STAND_INS:
-        yield from (_Row(page, lacking, node, False) for lacking, node in stand_ins(features, meant, cues))
+        yield from (_Row(page, lacking, node, False) for lacking, node in replacements(features, meant, cues))
 
 
 class _Trainer:

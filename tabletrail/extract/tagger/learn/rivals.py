@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 from tabletrail.extract.tagger.features import Features
 from tabletrail.extract.tagger.nodes import Node, Nodes
 
-_STAND_INS = 12
+_REPLACEMENTS = 12
 _BYSTANDERS = 30
 
 
-def stand_ins(features: Features, meant: Collection[Node], cues: Collection[str]) -> Iterator[tuple[Features, Node]]:
+def replacements(features: Features, meant: Collection[Node], cues: Collection[str]) -> Iterator[tuple[Features, Node]]:
     """The candidates that move into a value's place on a page that lacks it, or lacks both it and its label.
 
     Without these, a field that every example has would take whatever stands there.
@@ -20,7 +20,7 @@ def stand_ins(features: Features, meant: Collection[Node], cues: Collection[str]
         gone = {text.dom.mem_id for node in meant for text in nodes.texts[node.start : node.end]}
         gone |= {text.dom.mem_id for text in nodes.texts[first:start]}
         lacking = Features(Nodes(nodes.document, without=gone), features.template)
-        nearest = sorted(lacking.candidates(cues), key=lambda node: abs(node.start - first))[:_STAND_INS]
+        nearest = sorted(lacking.candidates(cues), key=lambda node: abs(node.start - first))[:_REPLACEMENTS]
         yield from ((lacking, node) for node in nearest if lacking.nodes.sample(node) not in values)
 
 
