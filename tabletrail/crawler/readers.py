@@ -60,7 +60,7 @@ def _reader_digest() -> bytes:
     files = [*package.glob("extract/**/*.*"), *package.glob("graph/**/*.py"), package / "crawler/reading.py"]
     digest = sha256()
     for file in sorted(files):
-        if file.is_file() and "__pycache__" not in file.parts and package / "extract/values" not in file.parents:
+        if file.is_file() and "__pycache__" not in file.parts:
             digest.update(file.read_bytes())
     return digest.digest()
 
