@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser
 from tabletrail.crawler.download.messages import PageRequest, Reply
 from tabletrail.extract.html.document import Document, stylesheet_links
 from tabletrail.extract.html.stylesheet import essentials
-from tabletrail.extract.urls import without_fragment
+from tabletrail.extract.urls import without_fragment, without_query
 from tabletrail.store.pages.protocols import PageStore
 
 MOST_STYLESHEETS = 50
@@ -32,7 +32,7 @@ def sheets_of(body: bytes, url: str, known: Mapping[str, str]) -> dict[str, str]
 def linked_urls(body: bytes, url: str) -> tuple[str, ...]:
     """This runs for every page in the crawl's one loop, so it parses only the tags that matter."""
     tags = b"".join(_TAG.findall(body, 0, _HEAD_BYTES))
-    return _linked(tags, without_fragment(url).partition("?")[0].rpartition("/")[0] + "/") if tags else ()
+    return _linked(tags, without_query(without_fragment(url)).rpartition("/")[0] + "/") if tags else ()
 
 
 @lru_cache(maxsize=256)

@@ -54,6 +54,10 @@ def without_fragment(url: str) -> str:
     return url.partition("#")[0]
 
 
+def without_query(url: str) -> str:
+    return url.partition("?")[0]
+
+
 def origin_of(url: str) -> str:
     """The scheme, host and port of a URL in normal form."""
     return url[: url.index("/", 8)]

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 
-from tabletrail.graph import url_patterns
 from tabletrail.graph.link_classes import LinkEdge
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.navigator import Navigator, Steps
 from tabletrail.graph.requests import is_form_key
+from tabletrail.graph.url_patterns import NUMBER, blank_numbers
 
 
 class Continuations:
@@ -81,7 +81,7 @@ class Continuations:
         """Whether a detail page's "Next" leads to another entity (/invoice/6), not to more of this one (?page=2)."""
         first, url = edge.referrer.first, edge.link.url
         places = self._identifying.get(first.template)
-        if not places or edge.link.kind == "part" or _blanked(first.url) != _blanked(url):
+        if not places or edge.link.kind == "part" or blank_numbers(first.url) != blank_numbers(url):
             return False
         pairs = enumerate(zip(_numbers(first.url), _numbers(url), strict=True))
         return any(place in places and ours != theirs for place, (ours, theirs) in pairs)
@@ -95,12 +95,8 @@ class Continuations:
                 yield page
 
 
-def _blanked(url: str) -> str:
-    return url_patterns.NUMBER.sub("0", url)
-
-
 def _numbers(url: str) -> list[str]:
-    return url_patterns.NUMBER.findall(url)[::-1]
+    return NUMBER.findall(url)[::-1]
 
 
 def _identifying_numbers(details: Iterable[SitePage]) -> dict[str, set[int]]:

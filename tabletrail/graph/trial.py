@@ -16,7 +16,7 @@ _TRIAL_ARCHIVES = 5  # They are large, and more often hold software than data.
 def spread_sample(links: LinkClass, size: int) -> list[LinkEdge]:
     """Links from all over the class. Each is picked by its own URL, so a changed list gives nearly the same sample."""
     edges = links.targets()
-    return [edges[url] for url in sorted(edges, key=_lot)[:size]]
+    return [edges[url] for url in sorted(edges, key=_shuffle_key)[:size]]
 
 
 def trial_size(links: LinkClass) -> int:
@@ -36,7 +36,7 @@ def gives_nothing_new(links: LinkClass, sample: list[Visit], seen: Collection[st
     if len(telling) * 2 <= len(sample):
         return False
     outlines = [visit.outline for visit in telling if visit.outline and has_content(visit.outline)]
-    if any(outline.missing or any(link.kind in ("part", "listed") for link in outline.follow) for outline in outlines):
+    if any(outline.missing or _has_parts(outline) for outline in outlines):
         return False
     if links.kind == "content" and links.depth == 1:
         # The start page has its own list. Only a table, or a longer list, adds to it.
@@ -53,9 +53,13 @@ def gives_nothing_new(links: LinkClass, sample: list[Visit], seen: Collection[st
 
 
 def has_content(outline: PageOutline) -> bool:
-    has_parts = any(link.kind in ("part", "listed") for link in outline.follow)
-    return bool(outline.digest or outline.text_digest or outline.page.empty_tables or outline.missing or has_parts)
+    has_own = bool(outline.digest or outline.text_digest or outline.page.empty_tables or outline.missing)
+    return has_own or _has_parts(outline)
 
 
-def _lot(url: str) -> bytes:
+def _has_parts(outline: PageOutline) -> bool:
+    return any(link.kind in ("part", "listed") for link in outline.follow)
+
+
+def _shuffle_key(url: str) -> bytes:
     return blake2b(path_of(url).encode(), digest_size=8).digest()

@@ -6,10 +6,13 @@ from os.path import commonprefix
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from tabletrail.extract.urls import without_query
+
 NUMBER = re.compile(r"\d+")
 SUFFIX = re.compile(r"\.\w{2,5}$")
 _INDEX_FILE = re.compile(r"(?<=/)index\.html?$")
 _QUERY_VALUE = re.compile(r"=[^&]*")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]")
 _TOKEN = re.compile(r"[^\W_]+|.")
 
 
@@ -47,13 +50,13 @@ def section(url: str) -> str:
     """A rough key for URLs of one kind: the first folder, the number of segments, and the parameters' names."""
     path, _, query = path_of(url).partition("?")
     segments = _INDEX_FILE.sub("", path).strip("/").split("/")
-    folder = NUMBER.sub("0", segments[0]) if len(segments) > 1 or query else ""
+    folder = blank_numbers(segments[0]) if len(segments) > 1 or query else ""
     return f"{folder} {len(segments)} {_QUERY_VALUE.sub('', query)}"
 
 
 def as_folder(url: str) -> str:
     """The path that the pages below this one begin with."""
-    return _INDEX_FILE.sub("", path_of(url).partition("?")[0]).rstrip("/") + "/"
+    return _INDEX_FILE.sub("", without_query(path_of(url))).rstrip("/") + "/"
 
 
 def path_of(url: str) -> str:
@@ -65,12 +68,17 @@ def pattern(url: str) -> str:
     """The URL with what usually names one entity blanked: numbers, and its last query value or path segment."""
     path, _, query = path_of(url).partition("?")
     if query:
-        return NUMBER.sub("0", f"{path}?{query.rpartition('=')[0]}=*")
-    return NUMBER.sub("0", path.rstrip("/").rpartition("/")[0] + "/*")
+        return blank_numbers(f"{path}?{query.rpartition('=')[0]}=*")
+    return blank_numbers(path.rstrip("/").rpartition("/")[0] + "/*")
 
 
-def without_query(url: str) -> str:
-    return url.partition("?")[0]
+def blank_numbers(text: str) -> str:
+    return NUMBER.sub("0", text)
+
+
+def squeezed(text: str) -> str:
+    """Its letters and digits in lower case, so that nextPage, next_page and "Next page" are equal."""
+    return _NOT_ALPHANUMERIC.sub("", text.lower())
 
 
 def last_word(url: str) -> str:

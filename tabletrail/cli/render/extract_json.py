@@ -3,6 +3,7 @@
 from tabletrail.extract.reader import PageContent
 from tabletrail.extract.tables.findings import TableFinding
 from tabletrail.extract.typed import TypedColumn
+from tabletrail.extract.urls import without_fragment
 from tabletrail.runs.extract import TypedTable
 
 
@@ -59,7 +60,7 @@ def _table_json(number: int, table: TypedTable, content: PageContent, explain: b
 
 
 def _is_here(url: str, content: PageContent) -> bool:
-    return url.partition("#")[0] == content.page.url
+    return without_fragment(url) == content.page.url
 
 
 def _column_json(column: TypedColumn, explain: bool) -> dict[str, str]:

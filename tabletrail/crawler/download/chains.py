@@ -21,7 +21,7 @@ from tabletrail.crawler.download.responses import PAGE_STATUSES, as_reply, heade
 from tabletrail.crawler.download.spider import DownloadSpider, new_cookie_jar
 from tabletrail.crawler.download.submissions import form_request, parse_response
 from tabletrail.errors import PageError
-from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.extract.urls import absolute, without_fragment, without_query
 from tabletrail.graph.forms.controls import PageControls, label_of
 from tabletrail.graph.forms.fields import shown_text
 from tabletrail.graph.forms.fragments import as_fragment, with_fragment
@@ -165,7 +165,7 @@ def _checked(response: Response) -> Response:
 
 
 def _path(page: _LivePage) -> str:
-    return page.controls.document.url.partition("?")[0]
+    return without_query(page.controls.document.url)
 
 
 def _lacks_the_list(page: _LivePage, parent: _LivePage) -> bool:

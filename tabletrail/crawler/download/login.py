@@ -13,7 +13,7 @@ from tabletrail.crawler.download.responses import PAGE_STATUSES, status_in_words
 from tabletrail.crawler.download.spider import DownloadSpider
 from tabletrail.crawler.download.submissions import form_request, parse_response
 from tabletrail.errors import PageError
-from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.extract.urls import absolute, without_fragment, without_query
 from tabletrail.graph.forms import searching
 from tabletrail.graph.forms.controls import PageControls
 from tabletrail.graph.forms.fields import HtmlForm, Submission, kind_of
@@ -57,7 +57,7 @@ class LoginSession:
     def _sign_of_logout(self, reply: Reply) -> str:
         if reply.status in (401, 403):
             return str(reply.status)
-        if reply.redirect.partition("?")[0] == self._url.partition("?")[0]:
+        if without_query(reply.redirect) == without_query(self._url):
             return "redirect"
         return "form" if _PASSWORD_FIELD.search(reply.body) else ""
 

@@ -16,6 +16,7 @@ from tabletrail.crawler.download.client import LIMITS, Downloads, page_url
 from tabletrail.crawler.download.messages import PageRequest, Reply
 from tabletrail.crawler.processes import Inbox
 from tabletrail.errors import CrawlError, PageError, UsageError
+from tabletrail.extract.urls import without_query
 
 T = TypeVar("T")
 
@@ -65,7 +66,7 @@ class WikiApi:
     def __init__(
         self, url: str, contact: str, delay: float | None, tick: Callable[[], None], *, allow_private: bool
     ) -> None:
-        self.url = page_url(url).partition("?")[0]
+        self.url = without_query(page_url(url))
         request = Credentials(headers={"User-Agent": user_agent(self.url, contact)})
         settings = Settings(start=[url], delay=DELAY if delay is None else delay, request=request)
         self._tick, self._inbox = tick, Inbox()
@@ -102,7 +103,7 @@ class WikiApi:
                 raise PageError(answer.reason)
             if not answer.redirect:
                 return answer
-            target = answer.redirect.partition("?")[0]
+            target = without_query(answer.redirect)
             if _host(target) != _host(self.url):  # The contact and any credentials go only to the host that was named.
                 raise PageError(f"it redirects to {target}")
             self.url = target

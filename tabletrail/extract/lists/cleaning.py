@@ -7,6 +7,7 @@ from tabletrail.extract.lists.kinds import date_in
 from tabletrail.extract.lists.naming import name_columns
 from tabletrail.extract.lists.words import class_words
 from tabletrail.extract.names import ORDINALS
+from tabletrail.extract.urls import without_fragment
 
 _MOST_COLUMNS = 100
 _RARE = 0.3
@@ -126,7 +127,7 @@ def _without_second_links(columns: list[ListColumn], rows: int) -> list[ListColu
     """Drops a "Read more" or a picture's link that leads where another field does."""
     kept, known = set(), set[tuple[int, str]]()
     for column in sorted(columns, key=lambda column: (not column.texts, _is_constant(column))):
-        targets = {(row, url.partition("#")[0]) for row, links in column.links.items() for url in links}
+        targets = {(row, without_fragment(url)) for row, links in column.links.items() for url in links}
         says_nothing = not column.texts or _is_constant(column) or rows == 1
         if not (says_nothing and targets and targets <= known):
             kept.add(column)

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, unquote
 from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.document import Document
+from tabletrail.extract.urls import without_query
 from tabletrail.graph.forms import words
 from tabletrail.graph.forms.fields import (
     Entry,
@@ -90,7 +91,7 @@ class PageControls:
             return True
         # The body of a postback has every field of the page, so only the usual names for a command count there.
         commands = [value for name, value in submission.posted if _COMMAND_FIELD.fullmatch(name)]
-        return not words.says(words.CHANGES_DATA, *commands, unquote(url.partition("?")[0]).rstrip("/").split("/")[-1])
+        return not words.says(words.CHANGES_DATA, *commands, unquote(without_query(url)).rstrip("/").split("/")[-1])
 
     def _submission(self, node: LexborNode, effect: ScriptEffect, values: dict[str, str]) -> Submission | None:
         if in_background := self._by_attributes(node):

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborNode
 
 from tabletrail.errors import PageError
+from tabletrail.extract.urls import without_fragment
 from tabletrail.graph.forms import words
 from tabletrail.graph.forms.controls import PageControls, label_of, names_of, script_of
 from tabletrail.graph.forms.fields import (
@@ -147,7 +148,7 @@ def form_with(controls: PageControls, fields: Collection[str]) -> HtmlForm | Non
 
 def is_set_by_url(drop_down: DropDown, url: str) -> bool:
     """Whether the address itself asks for the option that is shown, as when a user has picked it."""
-    parts = re.split("[/?&=.]", unquote(path_of(url).partition("#")[0]).casefold())
+    parts = re.split("[/?&=.]", unquote(without_fragment(path_of(url))).casefold())
     wanted = {name_of(drop_down.node), drop_down.chosen, drop_down.options.get(drop_down.chosen, "")}
     return any(each.casefold() in parts for each in wanted if each)
 

@@ -7,8 +7,9 @@ from itertools import pairwise
 from urllib.parse import unquote
 
 from tabletrail.extract.model import Link
-from tabletrail.extract.urls import without_fragment
+from tabletrail.extract.urls import without_fragment, without_query
 from tabletrail.graph.links.address import address
+from tabletrail.graph.url_patterns import blank_numbers, path_of, squeezed
 
 _LEAVE = (
     r"(?:user[ _-]?)?(?:log[ _-]?(?:out|off)|sign[ _-]?(?:out|off))|abmelden|d[ée]connexion|cerrar[ _-]sesi[oó]n|выйти"
@@ -43,7 +44,7 @@ _MENTION = re.compile(rf"{_VERBS}|redlink|nonce|[cx]srf|_token|sesskey|_method|%
 
 def surely_acts(url: str) -> bool:
     """Whether the URL alone shows a command: one in its query, one beside an id in its path, or a log-out."""
-    if not _MENTION.search(url.lower(), url.index("/", 8)):
+    if not _MENTION.search(path_of(url).lower()):
         return False
     path, parameters = address(url)
     for name, value in parameters.items():
@@ -64,9 +65,9 @@ def may_act(url: str, label: str) -> bool:
     """Whether a link looks like a command, which a record that is merely named after one also does."""
     if _OPENS_WITH_VERB.match(label) or _ICON.fullmatch(label):
         return True
-    if not _MENTION.search(url.lower(), start := url.index("/", 8)):
+    if not _MENTION.search(path_of(url).lower()):
         return False
-    segments = unquote(url[start:].partition("?")[0]).rstrip("/").split("/")[-2:]
+    segments = unquote(without_query(path_of(url))).rstrip("/").split("/")[-2:]
     return any(map((_WHOLE_SEGMENT if label else _VERB_SEGMENT).fullmatch, segments))
 
 
@@ -88,7 +89,7 @@ def acting(column: Sequence[Link]) -> set[str]:
             return True  # It leads where other rows' ordinary links do.
         is_static = without_fragment(link.url).endswith((".html", ".htm"))
         if _VERB.fullmatch(link.text.strip("[]() ")) or _ICON.fullmatch(link.text):
-            return is_static and _squeeze(link.text) in _squeeze(unquote(link.url))
+            return is_static and squeezed(link.text) in squeezed(unquote(link.url))
         return is_static or not may_act(link.url, "-")
 
     return sure | {link.url for link in doubtful if not is_record(link)}
@@ -99,8 +100,4 @@ def _folder(url: str) -> tuple[str, ...]:
     path, parameters = address(without_fragment(url))
     if parameters:
         return (path, *sorted(parameters))
-    return (re.sub(r"\d+", "0", re.sub(r"[^/]+(/|/index\.\w+)?$", "", path)),)
-
-
-def _squeeze(text: str) -> str:
-    return re.sub(r"[\W_]", "", text.lower())
+    return (blank_numbers(re.sub(r"[^/]+(/|/index\.\w+)?$", "", path)),)

@@ -5,6 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
+from tabletrail.graph.url_patterns import path_of, squeezed
+
 _POSITION = re.compile(
     r"(cur(rent)?|result|list|goto|show)?(page?|pg|paged|pagina|seite|strona|sayfa|sida|stranica)"
     r"(no|nr|num|number|id?x|index|token)?|pagen\d+|pn|offset|start(row|index|at|num)?|limitstart|skip|(page)?from"
@@ -89,7 +91,7 @@ class Address(NamedTuple):
 
 def address(url: str) -> Address:
     """`url` is a request's key. What a form selects counts as parameters."""
-    path, _, query = url[url.index("/", 8) :].replace("#~", "&" if "?" in url else "?").partition("?")
+    path, _, query = path_of(url).replace("#~", "&" if "?" in url else "?").partition("?")
     pairs = (pair.partition("=") for pair in re.split("[&;]", query)) if query else ()
     return Address(path, {unquote_plus(name): unquote_plus(value) for name, _, value in pairs})
 
@@ -97,7 +99,7 @@ def address(url: str) -> Address:
 @lru_cache(maxsize=1024)
 def role(name: str, value: str) -> str:
     """`position`, `order`, `size`, `filter`, `date`, or nothing for a parameter that may say which page is meant."""
-    word = re.sub(r"[\W_]", "", name.lower().rpartition("[")[2] if "page" in name.lower()[-6:] else name.lower())
+    word = squeezed(name.rpartition("[")[2] if "page" in name.lower()[-6:] else name)
     if _POSITION.fullmatch(word):
         # index.php?page=about names a page, and ?page=2 or ?page=B numbers one.
         names_a_page = word in ("page", "pg", "pagina", "seite", "strona") and len(value) > 1 and not value.isdigit()

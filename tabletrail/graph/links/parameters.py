@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
+from tabletrail.extract.urls import without_fragment
 from tabletrail.graph.source import PageOutline
 
 _TOKEN = re.compile(r"[?&]([^=&#]+)=((?=[^&#]*\d)(?:[0-9a-fA-F]{6,}|[\w-]{12,}|0\.\d{6,}))(?=[&#]|$)")
@@ -48,6 +49,6 @@ def _by_parameter(outline: PageOutline) -> dict[str, dict[str, None]]:
     urls: dict[str, dict[str, None]] = defaultdict(dict)
     for link in outline.follow:
         if link.kind in ("row", "pager", "chosen") and "?" in link.url:
-            for name, _ in _TOKEN.findall(link.url.partition("#")[0]):
+            for name, _ in _TOKEN.findall(without_fragment(link.url)):
                 urls[name][link.url] = None
     return urls

@@ -1,6 +1,5 @@
 """Which links in a table's records lead to data."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,11 +7,12 @@ from zlib import crc32
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.model import Link, RecordSet
-from tabletrail.extract.urls import origin_of
+from tabletrail.extract.urls import origin_of, without_query
 from tabletrail.graph.links.acting import acting
 from tabletrail.graph.links.address import Address, address
 from tabletrail.graph.requests import key_of
 from tabletrail.graph.source import Follow
+from tabletrail.graph.url_patterns import squeezed
 
 PROSE_WORDS = 8
 """So many words around a link make it part of running text."""
@@ -92,12 +92,12 @@ def _narrows(here: Address, there: Address, link: Link, header: str) -> bool:
     if here.path != there.path or len(added) != 1:
         return False
     ((name, value),) = added
-    return bool(_letters(name)) and _letters(name) in _letters(header) and _letters(value) == _letters(link.text)
+    return bool(squeezed(name)) and squeezed(name) in squeezed(header) and squeezed(value) == squeezed(link.text)
 
 
 def _links_to_other_paths(table: RecordSet, url: str) -> bool:
-    path, origin = url.partition("?")[0], origin_of(url) + "/"
-    return any(link.url.startswith(origin) and link.url.partition("?")[0] != path for link in table.links)
+    path, origin = without_query(url), origin_of(url) + "/"
+    return any(link.url.startswith(origin) and without_query(link.url) != path for link in table.links)
 
 
 def _is_month(table: RecordSet) -> bool:
@@ -107,7 +107,3 @@ def _is_month(table: RecordSet) -> bool:
     if len(days) < 28 or not all(day.isdecimal() and len(day) <= 2 for day in days):
         return False
     return all(int(after) in (int(day) + 1, 1) and int(day) <= _MOST_DAYS for day, after in pairwise(days))
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]", "", text.lower())

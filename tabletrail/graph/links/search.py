@@ -11,6 +11,7 @@ from tabletrail.extract.urls import without_fragment
 from tabletrail.graph.links.acting import may_act, surely_acts
 from tabletrail.graph.links.address import address
 from tabletrail.graph.links.records import is_view, marked_commands
+from tabletrail.graph.url_patterns import path_of
 
 _PROMISING = re.compile(
     r"table|tabell|tabla|list|data|daten|donn[ée]es|datos|index|catalog|katalog|director|regist|statist|result|rank"
@@ -48,7 +49,7 @@ def _links(document: Document) -> Iterator[tuple[LexborNode, str]]:
 
 
 def _rank(url: str, label: str) -> int:
-    words = f"{url[url.index('/', 8) :].removesuffix('index.html').replace('index.php', '')} {label}"
+    words = f"{path_of(url).removesuffix('index.html').replace('index.php', '')} {label}"
     return bool(_UNPROMISING.search(words)) - bool(_PROMISING.search(words))
 
 

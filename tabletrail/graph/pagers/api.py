@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote_plus
 from tabletrail.extract.data.finder import candidates
 from tabletrail.extract.data.tree import Object, Value
 from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.graph.url_patterns import squeezed
 
 # Keys and parameters are compared in lower case and without punctuation, so that nextPage is next_page.
 _NEXT = re.compile(
@@ -105,7 +106,7 @@ class _Answer:
 
     def _cursor_name(self, entry: _Entry) -> str:
         own = {"endcursor": "after", "next": "cursor"}.get(entry.word) or _without_next(entry.key).lstrip("_")
-        given = (name for name in self._parameters if re.search("cursor|pagetoken|continu|^after$", _word(name)))
+        given = (name for name in self._parameters if re.search("cursor|pagetoken|continu|^after$", squeezed(name)))
         return next(given, own)
 
     def _by_page(self) -> str:
@@ -144,7 +145,7 @@ class _Answer:
         last_id = self._records[-1].get("id")
         is_stripe_like = any(each.key == "object" and each.value == "list" for each in self._entries)
         name = next(
-            (each for each in self._parameters if re.fullmatch("(starting)?after(id)?|sinceid", _word(each))), ""
+            (each for each in self._parameters if re.fullmatch("(starting)?after(id)?|sinceid", squeezed(each))), ""
         )
         goes_on = self._has_more or (name and len(self._records) >= self._size())
         name = name or ("starting_after" if is_stripe_like else "")
@@ -154,7 +155,7 @@ class _Answer:
         """For a first page that names no position: it is as long as was asked, or shorter than the stated total."""
         if any(map(_is_position, self._parameters)):
             return ""
-        sizes = [name for name in self._parameters if _SIZE.fullmatch(_word(name))]
+        sizes = [name for name in self._parameters if _SIZE.fullmatch(squeezed(name))]
         sizes += [each.key for each in self._matching(_SIZE)]
         is_full = bool(sizes) and len(self._records) == self._size() and self._total is None
         if not (is_full or self._has_more or (self._total or 0) > len(self._records)):
@@ -164,11 +165,11 @@ class _Answer:
         return self._with(_POSITION_FOR_SIZE.get(sizes[0], "offset"), str(len(self._records)))
 
     def _position(self, pattern: re.Pattern[str]) -> tuple[str, int | None]:
-        """The parameter that the URL has, or else the figure that the answer echoes."""
-        if (name := self._position_name()) and not pattern.fullmatch(_word(name)):
+        """The parameter that the URL has, or else the figure that the answer states."""
+        if (name := self._position_name()) and not pattern.fullmatch(squeezed(name)):
             return "", None
-        echoed = [(each.key, each.value) for each in self._matching(pattern) if each.word != "from" or not each.value]
-        for key, value in [(name, self._parameters[name])] if name else echoed:
+        stated = [(each.key, each.value) for each in self._matching(pattern) if each.word != "from" or not each.value]
+        for key, value in [(name, self._parameters[name])] if name else stated:
             if (number := _number(value)) is not None:
                 return key, number
         return "", None
@@ -181,7 +182,7 @@ class _Answer:
 
     def _size(self) -> int:
         """A server may give fewer records than were asked for, so what it says comes first. 0 if unknown."""
-        asked = (value for name, value in self._parameters.items() if _SIZE.fullmatch(_word(name)))
+        asked = (value for name, value in self._parameters.items() if _SIZE.fullmatch(squeezed(name)))
         stated = (*(each.value for each in self._matching(_SIZE)), *asked)
         size = next(filter(None, map(_number, stated)), 0)
         is_capped = (self._total or 0) > len(self._records) and len(self._records) % 5 == 0
@@ -200,18 +201,14 @@ def _envelope(value: Value, around: str, depth: int) -> Iterator[_Entry]:
     """What an answer says outside its records, the outermost first."""
     if isinstance(value, list):
         links = [each for each in value[:8] if isinstance(each, dict) and isinstance(each.get("rel"), str)]
-        yield from (_Entry(_word(str(each["rel"])), str(each["rel"]), each, around) for each in links)
+        yield from (_Entry(squeezed(str(each["rel"])), str(each["rel"]), each, around) for each in links)
         if depth == 0 and len(value) == 2 and isinstance(value[1], list):  # The description, and then the records.
             yield from _envelope(value[0], around, depth + 1)
     elif isinstance(value, dict) and depth <= _DEEPEST:
-        yield from (_Entry(_word(key), key, inner, around) for key, inner in value.items())
+        yield from (_Entry(squeezed(key), key, inner, around) for key, inner in value.items())
         for key, inner in value.items():
             if not re.match("(?i)facet|aggreg|prev", key):
                 yield from _envelope(inner, key, depth + 1)
-
-
-def _word(key: str) -> str:
-    return re.sub(r"[\W_]", "", key.lower())
 
 
 def _without_next(key: str) -> str:
@@ -220,7 +217,7 @@ def _without_next(key: str) -> str:
 
 
 def _is_position(name: str) -> bool:
-    return bool(_PAGE.fullmatch(_word(name)) or _OFFSET.fullmatch(_word(name))) and name != "number"
+    return bool(_PAGE.fullmatch(squeezed(name)) or _OFFSET.fullmatch(squeezed(name))) and name != "number"
 
 
 def _is_token(value: Value) -> bool:

@@ -15,13 +15,13 @@ from tabletrail.extract.urls import without_fragment
 from tabletrail.graph.links.address import Address, address
 from tabletrail.graph.pagers import labels
 from tabletrail.graph.pagers.markup import controls
+from tabletrail.graph.url_patterns import NUMBER, blank_numbers
 
 DATED_PAGER = "a list goes on by date, which may never end; to follow it, name its link under [links.pager]"
 
-_DIGITS = re.compile(r"\d+")
 _YEARS = range(1900, 2101)
 _MOST_WAYS_ON = 2  # "Next" and "Last". More than that are the "read more" links of teasers.
-_MOST_TURNS = 4  # First, previous, next and last. More than that are a menu, on a site that numbers all its pages.
+_MOST_STEPS = 4  # First, previous, next and last. More than that are a menu, on a site that numbers all its pages.
 
 
 class Pagers(NamedTuple):
@@ -50,10 +50,10 @@ def find_pagers(document: Document, in_records: Collection[str], *, backwards: b
         if here.moves_in_time(there := address(url := without_fragment(url))):
             dated |= step == "next" and there.path.count("/") == here.path.count("/")
         elif url != document.url and _keeps_view(here, there, label):
-            turns_page = _turns_page(here, there)
+            is_other_page = _is_other_page(here, there)
             # A record's link, such as its id, is no pager, unless a pager's row was taken for a record.
-            if turns_page or url not in in_records:
-                found[step].append(_Candidate(label, url, there, turns_page or in_pager))
+            if is_other_page or url not in in_records:
+                found[step].append(_Candidate(label, url, there, is_other_page or in_pager))
     chosen = [
         *_likeliest(here, found["next"], found["more"]),
         *_likeliest(here, [each for each in found["back"] if backwards or here.precedes(each.address)], []),
@@ -70,13 +70,13 @@ def find_pagers(document: Document, in_records: Collection[str], *, backwards: b
 
 def _next_by_url(here: Address, candidates: list[_Candidate]) -> list[str]:
     """For a label that no word list has."""
-    turns = {each.url: each.address for each in candidates if _turns_page(here, each.address)}
-    if len(turns) > _MOST_TURNS:
+    other_pages = {each.url: each.address for each in candidates if _is_other_page(here, each.address)}
+    if len(other_pages) > _MOST_STEPS:
         return []
-    return sorted(url for url, there in turns.items() if here.precedes(there) and _keeps_view(here, there, ""))
+    return sorted(url for url, there in other_pages.items() if here.precedes(there) and _keeps_view(here, there, ""))
 
 
-def _turns_page(here: Address, there: Address) -> bool:
+def _is_other_page(here: Address, there: Address) -> bool:
     moved = here.path != there.path or "position" in here.changes(there)
     return moved and here.stem == there.stem
 
@@ -101,7 +101,9 @@ def _keeps_view(here: Address, there: Address, label: str) -> bool:
 
 def _likeliest(here: Address, worded: list[_Candidate], vague: list[_Candidate]) -> list[_Candidate]:
     """Links that stay with this list, and the few that plainly say "next"; failing those, the few that hint at it."""
-    near = [each for each in worded + vague if each.is_sure or _blanked(each.address.path) == _blanked(here.path)]
+    near = [
+        each for each in worded + vague if each.is_sure or blank_numbers(each.address.path) == blank_numbers(here.path)
+    ]
     return near + _if_few(worded) or _if_few(vague)
 
 
@@ -113,12 +115,12 @@ def _numbered(here: Address, candidates: list[_Candidate], backwards: bool) -> I
     """Of the links labelled with numbers, the runs that count pages. Sizes, years and ids are labelled so too."""
     runs = defaultdict(list)
     for each in candidates:
-        form = _blanked(each.address.stem), frozenset(each.address.named("position"))
+        form = blank_numbers(each.address.stem), frozenset(each.address.named("position"))
         runs[form].append((labels.number(each.label), each))
     for run in runs.values():
         if all(str(number) in each.address.named("size").values() for number, each in run):
             continue
-        if all(_turns_page(here, each.address) for _, each in run) or _counts_pages(here, run):
+        if all(_is_other_page(here, each.address) for _, each in run) or _counts_pages(here, run):
             yield from (each for number, each in run if number > 1 or backwards)
 
 
@@ -159,7 +161,7 @@ def _lettered(candidates: list[_Candidate]) -> list[_Candidate]:
     for each in candidates:
         url, letter = unquote(each.url).lower(), re.sub(r"^\W+|\W+$", "", each.label.lower())
         places = (found.span() for found in re.finditer(re.escape(letter), url)) if letter else ()
-        for form in (_blanked(url), *(f"{url[:start]}\0{url[end:]}" for start, end in places)):
+        for form in (blank_numbers(url), *(f"{url[:start]}\0{url[end:]}" for start, end in places)):
             forms[form].add(each.url)
     run = max(forms.values(), key=len, default=set())
     # Its odd members, such as "0-9" and "Ö", begin the same way.
@@ -172,9 +174,5 @@ def _ends_in_its_letter(candidate: _Candidate) -> bool:
     return bool(re.search(rf"(?<![^\W_]){letter}(\.\w+|/)?$", unquote(candidate.url), re.IGNORECASE))
 
 
-def _blanked(text: str) -> str:
-    return _DIGITS.sub("0", text)
-
-
 def _numbers(where: Address) -> set[int]:
-    return {int(digits[:12]) for digits in _DIGITS.findall(" ".join([where.path, *where.parameters.values()]))}
+    return {int(digits[:12]) for digits in NUMBER.findall(" ".join([where.path, *where.parameters.values()]))}

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
+from tabletrail.extract.urls import without_query
 from tabletrail.graph import url_patterns
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.site_graph import SiteGraph
@@ -94,7 +95,7 @@ def _are_filters(parts: list[Part], graph: SiteGraph) -> bool:
     """Whether they are links to filtered views of other lists, such as "12 more by this author"."""
     sample = [part for part in _sample(parts) if part.form.finder == "list"]
     links = [(part.page, link) for part in sample for link in part.subject_links() if "?" in link]
-    views = {url_patterns.without_query(link) for page, link in links if graph.page(link) is None and page.depth}
+    views = {without_query(link) for page, link in links if graph.page(link) is None and page.depth}
     is_each_a_view = bool(views) and len(links) >= sum(part.size for part in sample) / 2
     return is_each_a_view and 2 * len(views) < len({link for _, link in links}) and _state_counts(sample)
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from tabletrail.graph import url_patterns
+from tabletrail.extract.urls import without_query
 from tabletrail.graph.source import Source
 from tabletrail.schema.discover.parts import Part, Row
 from tabletrail.schema.discover.restatements import Restatements, find_restatements
@@ -126,7 +126,7 @@ def _overlaps(shape: Shape) -> Copies:
 def _list_of(part: Part) -> Hashable:
     """Start pages that differ only in their query and share a heading are views of one list."""
     first = part.page.first
-    return first if first.depth else (url_patterns.without_query(first.url), first.page.heading)
+    return first if first.depth else (without_query(first.url), first.page.heading)
 
 
 def _later_copies(marks: Mapping[Row, Hashable]) -> Copies:
@@ -178,5 +178,5 @@ def _same_things(listing: Shape, others: Mapping[Part, Sequence[int]]) -> Copies
 def _is_view(part: Part, first: Part) -> bool:
     """Whether a page is a start page again, sorted or filtered by its query."""
     ours, theirs = part.page, first.page
-    is_same_path = url_patterns.without_query(ours.url) == url_patterns.without_query(theirs.url)
+    is_same_path = without_query(ours.url) == without_query(theirs.url)
     return is_same_path and not theirs.depth and ours.page.heading == theirs.page.heading
