@@ -22,6 +22,11 @@ _ACTION_URL = re.compile(
     r"|[?&]\w+=[^&]*https?(?::|%3A)",
     re.IGNORECASE,
 )
+_INVITATION = re.compile(
+    r"\W*(?:(?:read|learn|see|view|show|find out|continue|full|en savoir|voir|lire|ver|leer|leggi|lees)(?: \w+){0,2}"
+    r"|(?:more )?(?:more|details?|info\w*)|mehr(?: \w+)?|weiter\w*)\W*",
+    re.IGNORECASE,
+)
 _NEGATIVE = re.compile(r"[-–] \d*[.,]\d+ ?%?|[-–] \d+ ?%")
 _LEADING_MARKS = re.compile(r"^(?:[-–—|,;:·•»›~]\s+|：|[|,;:·•»›/]$)+")
 _TRAILING_MARKS = re.compile(r"(?:\s+[-–—|·•(]|\s*[,;])+$")
@@ -125,14 +130,20 @@ def _is_constant(column: ListColumn) -> bool:
 
 def _without_second_links(columns: list[ListColumn], rows: int) -> list[ListColumn]:
     """Drops a "Read more" or a picture's link that leads where another field does."""
-    kept, known = set(), set[tuple[int, str]]()
+    kept, known = set[ListColumn](), set[tuple[int, str]]()
     for column in sorted(columns, key=lambda column: (not column.texts, _is_constant(column))):
         targets = {(row, without_fragment(url)) for row, links in column.links.items() for url in links}
-        says_nothing = not column.texts or _is_constant(column) or rows == 1
+        says_nothing = not column.texts or _is_constant(column) or (rows == 1 and _adds_nothing(column, kept))
         if not (says_nothing and targets and targets <= known):
             kept.add(column)
             known |= targets
     return [column for column in columns if column in kept]
+
+
+def _adds_nothing(column: ListColumn, others: set[ListColumn]) -> bool:
+    """A lone record cannot show which words recur, so only a copy and the likes of "Read more" count."""
+    is_copy = any(column.texts == other.texts for other in others)
+    return is_copy or all(map(_INVITATION.fullmatch, column.texts.values()))
 
 
 def _without_copies(columns: list[ListColumn]) -> list[ListColumn]:

@@ -60,3 +60,14 @@ def test_a_last_page_with_few_records_continues_its_list(template, count):
     [last] = content(page(count), continued=[first.selector]).page.tables
     assert (last.selector, last.headers, last.rows) == (first.selector, first.headers, first.rows[:count])
     assert not last.secondary
+
+
+@pytest.mark.parametrize("invitation", ["Read more", "Continue reading »", "Details", "Weiterlesen"])
+def test_a_lone_record_keeps_the_fields_that_share_its_link(invitation):
+    template = (
+        '<article class="post"><a class="date" href="/{n}">1{n} March 2024</a><h2><a href="/{n}">{ship}</a></h2>'
+        f'<div class="city"><a href="/{{n}}">{{port}}</a></div><a href="/{{n}}">{invitation}</a></article>'
+    )
+    first = only(f'<div class="posts">{each(template, 7)}</div>')
+    [last] = content(f'<div class="posts">{each(template, 1)}</div>', continued=[first.selector]).page.tables
+    assert (last.headers, last.rows) == (first.headers, [["10 March 2024", SHIPS[0], PORTS[0]]])
