@@ -54,12 +54,20 @@ def adopt(around: TableFinding, children: list[TableFinding], text: TextReader) 
                     records.parent, records.parent_row = owners[r]
             _empty_cell(around, r, found, text)
     for records in around.drafts:
-        # A column that only held the tables, under no header, has nothing left to say.
-        records.columns = [
-            column
-            for column in records.columns
-            if column.header or any(cell.text or cell.links for cell in column.cells)
-        ] or records.columns
+        _drop_emptied_columns(records)
+
+
+def _drop_emptied_columns(records: TableRecords) -> None:
+    """A column that only held the tables, under no header, has nothing left to say."""
+    has_total = {c for total in records.totals for c, text in enumerate(total) if text}
+    kept = [
+        c
+        for c, column in enumerate(records.columns)
+        if column.header or c in has_total or any(cell.text or cell.links for cell in column.cells)
+    ]
+    if kept:
+        records.columns = [records.columns[c] for c in kept]
+        records.totals = [[text for c, text in enumerate(total) if c in kept] for total in records.totals]
 
 
 def _owners(around: TableFinding) -> dict[int, tuple[TableRecords, int]]:

@@ -290,6 +290,12 @@ def test_a_table_in_a_record_belongs_to_it(rows):
     assert (crew.rows, crew.parent, crew.parent_rows) == ([["Ari Moss", "Master"]], 0, [1])
 
 
+def test_totals_stay_under_their_columns_when_the_column_of_inner_tables_goes():
+    rows = "".join(f"<tr><td>A{n}<td>{CREW}<td>Leith {n}<td>{n}0" for n in range(1, 5))
+    orders, *_ = sets(f"<table><tr><th>Order<th><th>Port<th>Sum{rows}<tfoot><tr><td>Total<td><td><td>100</table>")
+    assert (orders.headers, orders.totals) == (["Order", "Port", "Sum"], [["Total", "", "100"]])
+
+
 TABS = "<ul><li><a href=#t0>Monday</a><li><a href=#t1>Tuesday</a></ul>"
 
 
