@@ -87,7 +87,7 @@ def workbook_sheets(body: bytes, *, is_ods: bool) -> Iterator[Worksheet]:
         for listed in workbook.sheets_metadata:
             if listed.typ != SheetTypeEnum.WorkSheet or listed.visible != SheetVisibleEnum.Visible:
                 continue
-            sheet = workbook.get_sheet_by_name(listed.name)
+            sheet = workbook.get_sheet_by_name(listed.name, load_merged_cells=not is_ods)
             _check_size(cells := cells + sheet.height * sheet.width)
             if sheet.start is None:
                 continue
