@@ -54,7 +54,9 @@ def serve(
 
     _log_to_stderr()
     token = os.environ.pop("TABLETRAIL_TOKEN", "").strip()
-    allowed = ["--allow-private"] * allow_private + [f"--archives={archives}"] * bool(archives)
+    allowed = ["--allow-private"] if allow_private else []
+    if archives:
+        allowed.append(f"--archives={archives}")
     run(ServerOptions(resolve(db), host, port, names, token, allowed if with_worker else None))
 
 

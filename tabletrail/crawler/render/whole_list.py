@@ -15,10 +15,11 @@ from tabletrail.errors import PageError
 from tabletrail.extract.data.finder import candidates, texts
 from tabletrail.extract.data.json_text import parse_json
 from tabletrail.extract.html.document import parse
+from tabletrail.extract.tables.elements import ancestors
 from tabletrail.extract.urls import absolute, without_fragment
 from tabletrail.graph.forms import paging
 from tabletrail.graph.forms.controls import PageControls, label_of
-from tabletrail.graph.forms.fields import ancestors, attribute, shown_text, text_of
+from tabletrail.graph.forms.fields import attribute, shown_text, text_of
 from tabletrail.graph.forms.fragments import record_kind
 from tabletrail.graph.pagers.api import api_page
 from tabletrail.graph.pagers.labels import PAGE_WORDS

@@ -68,8 +68,8 @@ def _values(item: Item, prefix: str, depth: int) -> Iterator[tuple[str, Value]]:
         for value in values[:_MAX_VALUES] if name not in _NOT_FACTS else ():
             if isinstance(value, Value):
                 yield f"{prefix}{name}", value
-            elif stand_in := _stand_in(value):
-                yield _name_of(value, f"{prefix}{name}", stand_in)
+            elif title := _title_of(value):
+                yield _name_of(value, f"{prefix}{name}", title)
                 if len(values) == 1 and depth < _MAX_NESTING:
                     yield from (
                         pair for pair in _values(value, f"{prefix}{name} ", depth + 1) if _is_detail(value, pair)
@@ -78,15 +78,16 @@ def _values(item: Item, prefix: str, depth: int) -> Iterator[tuple[str, Value]]:
                 yield from _values(value, f"{prefix}{name} ", depth + 1)
 
 
-def _stand_in(item: Item) -> Value | None:
+def _title_of(item: Item) -> Value | None:
+    """The one value that represents an item: its name, or a picture's address."""
     names = ("contentUrl", "url") if "ImageObject" in item.types else ("name",)
     return next((value for name in names for value in item.properties.get(name, ()) if isinstance(value, Value)), None)
 
 
-def _name_of(item: Item, name: str, stand_in: Value) -> tuple[str, Value]:
+def _name_of(item: Item, name: str, title: Value) -> tuple[str, Value]:
     """A PropertyValue is a fact that brings its own name."""
     value = item.properties.get("value", [None])[0]
-    return (stand_in.text, value) if "PropertyValue" in item.types and isinstance(value, Value) else (name, stand_in)
+    return (title.text, value) if "PropertyValue" in item.types and isinstance(value, Value) else (name, title)
 
 
 def _is_detail(item: Item, pair: tuple[str, Value]) -> bool:

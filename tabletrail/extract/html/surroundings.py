@@ -24,7 +24,7 @@ _BOXES = frozenset("blockquote center details div dl form header ol tbody td tr 
 _INLINE = frozenset("a abbr b cite code em font i kbd mark q small span strong sub time u".split())
 
 
-class _Step(Enum):
+class _Move(Enum):
     ENTER = auto()
     STOP = auto()
 
@@ -34,7 +34,7 @@ class Surroundings:
 
     def __init__(self, reader: TextReader) -> None:
         self._reader = reader
-        self._known: dict[int, str | _Step] = {}
+        self._known: dict[int, str | _Move] = {}
 
     def before(self, table: LexborNode) -> str:
         text = "".join(reversed(self._collect(table, forward=False)))
@@ -64,23 +64,23 @@ class Surroundings:
                 yield " "
                 continue
             node = neighbour
-            while (step := self._step(node)) is _Step.ENTER:
+            while (step := self._step(node)) is _Move.ENTER:
                 yield " "
                 node = (node.first_child if forward else node.last_child) or node
             if not isinstance(step, str):
                 return
             yield step
 
-    def _step(self, node: LexborNode) -> str | _Step:
+    def _step(self, node: LexborNode) -> str | _Move:
         if (text := node.text_content) is not None:
             return text
         if node.mem_id not in self._known:
             self._known[node.mem_id] = self._judge(node, node.tag or "")
         return self._known[node.mem_id]
 
-    def _judge(self, node: LexborNode, tag: str) -> str | _Step:
+    def _judge(self, node: LexborNode, tag: str) -> str | _Move:
         if tag in _HEADINGS or tag in _SECTIONS:
-            return _Step.STOP
+            return _Move.STOP
         if tag in _NOT_PROSE or node.first_child is None:
             return " "
         attributes = node.attributes
@@ -91,7 +91,7 @@ class Surroundings:
         if tag == "sup":
             return "" if node.css_first("a") else self._reader.line(node)
         if tag in _BOXES or (tag != "p" and node.css_first("h1, h2, h3, h4, h5, h6")):
-            return _Step.STOP if _is_heading_bar(node) else _Step.ENTER
+            return _Move.STOP if _is_heading_bar(node) else _Move.ENTER
         return _spaced(node, self._reader.line(node)) if tag in _INLINE else f" {self._reader.line(node)} "
 
 

@@ -126,8 +126,7 @@ class PageControls:
             return Submission(attributes["src"] or "", headers=(("Turbo-Frame", attributes.get("id", "")),))
         for name, url in attributes.items():
             if _URL_ATTRIBUTE.fullmatch(name) and _LOOKS_LIKE_URL.fullmatch(url):
-                has_position = any(is_position(name) for name, _ in parse_qsl(url.partition("?")[2]))
-                query = "" if has_position else encoded(self.document, _data_positions(node))
+                query = "" if names_a_position(url) else encoded(self.document, _data_positions(node))
                 return Submission(_with_query(url, query), headers=IN_BACKGROUND)
         return None
 
@@ -211,6 +210,10 @@ def is_disabled(node: LexborNode) -> bool:
 def is_position(name: str) -> bool:
     """Whether a field's name is one for a page's number or an offset."""
     return role(re.sub(r"^(hdn|hid|hf|txt|ddl)_?", "", last_part(name)), "2") == "position"
+
+
+def names_a_position(url: str) -> bool:
+    return any(is_position(name) for name, _ in parse_qsl(url.partition("?")[2]))
 
 
 def _sent(form: HtmlForm, values: dict[str, str], button: LexborNode | None, action: str) -> Submission | None:

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.document import Document
+from tabletrail.extract.tables.elements import ancestors
 
 Entry = tuple[str, str]
 """A field's name and value."""
@@ -114,11 +115,6 @@ def encoded(document: Document, entries: list[Entry]) -> str:
     """In the page's own encoding, which is what its server expects."""
     encoding = "utf-8" if document.encoding.startswith("utf") else document.encoding
     return urlencode(entries, encoding=encoding, errors="xmlcharrefreplace")
-
-
-def ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    while (parent := node.parent) and parent.is_element_node:
-        yield (node := parent)
 
 
 def children(node: LexborNode) -> list[LexborNode]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import parse_qsl
 
 from selectolax.lexbor import LexborNode
 
+from tabletrail.extract.tables.elements import ancestors
 from tabletrail.graph.forms import words
 from tabletrail.graph.forms.controls import (
     PageControls,
@@ -14,13 +14,13 @@ from tabletrail.graph.forms.controls import (
     is_disabled,
     is_position,
     label_of,
+    names_a_position,
     names_of,
     plain_href,
     script_of,
 )
 from tabletrail.graph.forms.fields import (
     Submission,
-    ancestors,
     attribute,
     form_around,
     kind_of,
@@ -167,7 +167,7 @@ def _loads_more(node: LexborNode, label: str) -> bool:
     if any(name in node.attrs for name in ("aria-expanded", "aria-haspopup", "data-toggle", "data-bs-toggle")):
         return False
     url = attribute(node, "hx-get") or attribute(node, "data-url")
-    if any(is_position(name) for name, _ in parse_qsl(url.partition("?")[2])):  # The label may be in any language.
+    if names_a_position(url):  # The label may be in any language.
         return labels.step(label) in ("", "more") and "sort" not in url and not any(map(str.isdigit, label[:1]))
     return (
         words.says(words.LOAD_MORE, label) and not words.says(_MORE_OF_SOMETHING_ELSE, label) and not plain_href(node)
@@ -185,7 +185,7 @@ def _is_sentinel(node: LexborNode) -> bool:
     if "revealed" in trigger or "intersect" in trigger:
         return True
     if node.tag == "turbo-frame":
-        return any(is_position(name) for name, _ in parse_qsl(attribute(node, "src").partition("?")[2]))
+        return names_a_position(attribute(node, "src"))
     return any(attributes.get(name) for name in ("data-next-url", "data-next-page", "data-next"))
 
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from tabletrail.extract.tables.elements import ancestors
 from tabletrail.graph.forms import words
 from tabletrail.graph.forms.controls import PageControls, descriptions_of, label_of, names_of, script_of
-from tabletrail.graph.forms.fields import Submission, ancestors, attribute, children, name_of, text_of
+from tabletrail.graph.forms.fields import Submission, attribute, children, name_of, text_of
 from tabletrail.graph.pagers import labels
 
 _RECORD_TAGS = ("tr", "li", "article")

@@ -9,13 +9,13 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborNode
 
 from tabletrail.errors import PageError
+from tabletrail.extract.tables.elements import ancestors
 from tabletrail.extract.urls import without_fragment
 from tabletrail.graph.forms import words
 from tabletrail.graph.forms.controls import PageControls, label_of, names_of, script_of
 from tabletrail.graph.forms.fields import (
     HtmlForm,
     Submission,
-    ancestors,
     attribute,
     form_around,
     kind_of,

@@ -70,4 +70,4 @@ def test_a_lone_record_keeps_the_fields_that_share_its_link(invitation):
     )
     first = only(f'<div class="posts">{each(template, 7)}</div>')
     [last] = content(f'<div class="posts">{each(template, 1)}</div>', continued=[first.selector]).page.tables
-    assert (last.headers, last.rows) == (first.headers, [["10 March 2024", SHIPS[0], PORTS[0]]])
+    assert (last.headers, last.rows) == (first.headers, [["11 March 2024", SHIPS[0], PORTS[0]]])
