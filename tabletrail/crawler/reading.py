@@ -2,20 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from tabletrail.config.models import table_models
 from tabletrail.config.settings import Settings
+from tabletrail.crawler.menus import without_menu_links
 from tabletrail.crawler.taggers import Taggers
 from tabletrail.extract.data.packed import gunzip
 from tabletrail.extract.media import format_of
 from tabletrail.extract.model import RecordSet
-from tabletrail.extract.reader import Reader
+from tabletrail.extract.reader import PageContent, Reader
 from tabletrail.extract.tables.templates import Verdicts
 from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.graph.forms.controls import PageControls
 from tabletrail.graph.forms.offers import listings
 from tabletrail.graph.forms.row_links import DOUBTFUL_ROWS, RowLinks
+from tabletrail.graph.links.choices import is_given
 from tabletrail.graph.links.follow import LinkRules
 from tabletrail.graph.links.sitemaps import is_sitemap, sitemap_entries
+from tabletrail.graph.requests import is_form_key
 from tabletrail.graph.source import PageOutline
 
 
@@ -40,6 +45,9 @@ class PageReader:
         )
         self._rules = LinkRules(settings)
         self._taggers = Taggers(settings.taggers)
+        links = settings.links
+        is_chosen = any(map(is_given, (links.only, links.follow, links.skip, links.pager)))
+        self._needs_menus = surroundings or is_chosen or bool(settings.taggers or settings.lists)
 
     def read(
         self,
@@ -59,19 +67,30 @@ class PageReader:
             body = gunzip(body)
         if search and is_sitemap(body):
             return self._rules.sitemap(sitemap_entries(body, url), url), []
-        content = self._reader.read(body, url, content_type, stylesheets=stylesheets, continued=continued)
+        read = partial(self._reader.read, url=url, content_type=content_type, stylesheets=stylesheets)
+        keeps_menus = search or self._needs_menus or is_form_key(key) or "html" not in content_type
+        if not keeps_menus and len(shorter := without_menu_links(body)) < len(body):
+            outline, tables = self._outlined(read(shorter, continued=continued), key, headers, continued, search)
+            if not outline.missing:  # That is judged partly by how much text the whole page has.
+                return outline, tables
+        return self._outlined(read(body, continued=continued), key, headers, continued, search)
+
+    def _outlined(
+        self, content: PageContent, key: str, headers: Mapping[str, str], continued: Sequence[str], search: bool
+    ) -> tuple[PageOutline, list[RecordSet]]:
         if self._reader.surroundings:  # Only a corpus keeps those. Its source lists its pages, so no link is followed.
             tables, content.page.tables = content.page.tables, []
             return PageOutline(content.page), tables
-        row_links = RowLinks(content.document, key) if content.document and listings(content.page) else None
+        controls = PageControls(content.document) if content.document else None
+        row_links = RowLinks(controls, key) if controls and listings(content.page) else None
         if row_links:
             content = replace(self._reader.read_html(row_links.marked(), continued), document=content.document)
             row_links.resolve(content.page)
         page = content.page
         page.url = key
         if content.document:
-            page.tags = self._taggers.tags(content.document, url)
-        outline = self._rules.outline(content, headers, search=search)
+            page.tags = self._taggers.tags(content.document, headers.get("Content-Location", key))
+        outline = self._rules.outline(content, controls, headers, search=search)
         outline.continued = list(continued)
         if row_links is not None and row_links.has_doubtful:
             outline.notices.append(DOUBTFUL_ROWS)

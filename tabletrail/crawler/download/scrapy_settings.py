@@ -15,8 +15,3 @@ DOWNLOAD_HANDLERS_BASE: dict[str, str] = {}
 DOWNLOAD_HANDLERS = {"http": f"{_HERE}.handler.PageHandler", "https": f"{_HERE}.handler.PageHandler"}
 DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
 DOWNLOADER_MIDDLEWARES = {f"{_HERE}.robots.RobotsMiddleware": 100, f"{_HERE}.politeness.PolitenessMiddleware": 200}
-
-# PolitenessMiddleware sets the pace, so Scrapy's own slots must never be what holds a request back.
-CONCURRENT_REQUESTS = 0
-CONCURRENT_REQUESTS_PER_DOMAIN = 1000
-DOWNLOAD_DELAY = 0

@@ -52,7 +52,6 @@ class DownloadSpider(Spider):
         self._paces: dict[str, Pace] = {}
 
     async def start(self) -> AsyncIterator[Any]:
-        self.crawler.engine.pause()  # It would poll its empty scheduler after every download.
         await self._work(self)
         return
         yield  # Scrapy wants a generator.
@@ -69,7 +68,12 @@ class DownloadSpider(Spider):
             raise Refused("its form leads off the site, or outside [scope]", "excluded")
 
     async def download(self, request: Request) -> Response:
-        return await self.crawler.engine.download_async(request)
+        """Through the middleware to the handler. The engine's own way adds queues and signals that nothing uses."""
+        downloader = self.crawler.engine.downloader
+        result: Request | Response = request
+        while isinstance(result, Request):
+            result = await downloader.middleware.download_async(downloader.handlers.download_request_async, result)
+        return result
 
     async def get(self, key: str, headers: dict[str, str], *, api: bool = False, any_type: bool = False) -> Reply:
         """A page, or the other page that it redirects to, which the parent decides whether to ask for."""

@@ -4,7 +4,6 @@ from itertools import islice, product
 
 from tabletrail.config.settings import FormChoice
 from tabletrail.errors import PageError
-from tabletrail.extract.html.document import Document
 from tabletrail.extract.model import Page, RecordSet
 from tabletrail.graph.forms import paging, searching, selection, steps
 from tabletrail.graph.forms.controls import PageControls
@@ -27,8 +26,8 @@ _FEWEST_ROWS = 4
 
 
 class FormOffers:
-    def __init__(self, document: Document, key: str) -> None:
-        self._controls, self._key = PageControls(document), key
+    def __init__(self, controls: PageControls, key: str) -> None:
+        self._controls, self._key = controls, key
         self.parts: list[str] = []
         """The keys of a search's results, and of the rest of a divided list."""
         self.notices: list[str] = []

@@ -17,9 +17,9 @@ _PLACEHOLDER = "/tabletrail-row/"
 class RowLinks:
     """Lets the finders of records see the controls that open rows, by marking them as links."""
 
-    def __init__(self, document: Document, key: str) -> None:
-        self._document, self._key = document, key
-        self._openers, self.has_doubtful = row_controls(PageControls(document))
+    def __init__(self, controls: PageControls, key: str) -> None:
+        self._document, self._key = controls.document, key
+        self._openers, self.has_doubtful = row_controls(controls)
 
     def __bool__(self) -> bool:
         return bool(self._openers)

@@ -12,6 +12,7 @@ from tabletrail.extract.html.document import Document, parse
 from tabletrail.extract.media import is_unreadable_file
 from tabletrail.extract.model import Page
 from tabletrail.extract.reader import PageContent
+from tabletrail.graph.forms.controls import PageControls
 from tabletrail.graph.forms.offers import listings
 from tabletrail.graph.links.acting import surely_acts
 from tabletrail.graph.links.choices import Chooser, is_given
@@ -38,11 +39,13 @@ class LinkRules:
         self._remainders = RemainderFinder(settings)
         self._ignored = frozenset(settings.scope.ignore_parameters)
 
-    def outline(self, content: PageContent, headers: Mapping[str, str], *, search: bool) -> PageOutline:
+    def outline(
+        self, content: PageContent, controls: PageControls | None, headers: Mapping[str, str], *, search: bool
+    ) -> PageOutline:
         """The page still has its record sets. `search` is whether to list the links to try if it has no table."""
         page = content.page
         document = content.document or parse(b"", page.url)
-        remainder = self._remainders.find(content, headers, search=search)
+        remainder = self._remainders.find(content, controls, headers, search=search)
         chooser = Chooser(document, page.tables)
         self._clean_records(document, page)
         outline = PageOutline(

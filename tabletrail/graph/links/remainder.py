@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tabletrail.config.settings import Settings
-from tabletrail.extract.html.document import Document
 from tabletrail.extract.reader import PageContent
 from tabletrail.extract.urls import absolute
 from tabletrail.graph.forms import selection
+from tabletrail.graph.forms.controls import PageControls
 from tabletrail.graph.forms.fields import shown_text
 from tabletrail.graph.forms.offers import FormOffers, add_columns, listings
 from tabletrail.graph.links.frames import frame_links
@@ -33,13 +33,15 @@ class RemainderFinder:
         urls = (absolute("", url) for url in settings.start)
         self._start = {_loosely(key_of(url, routes=settings.render)) for url in urls if url}
 
-    def find(self, content: PageContent, headers: Mapping[str, str], *, search: bool) -> Remainder:
+    def find(
+        self, content: PageContent, controls: PageControls | None, headers: Mapping[str, str], *, search: bool
+    ) -> Remainder:
         """Also adds to the page's records what its controls stand for: links to rows' pages, and chosen options."""
         page, key = content.page, content.page.url
         if not selection.is_opened_row(key):
             add_columns(page, selection.choices(selection_of(key)))
-        if content.document:
-            return self._in_html(content, content.document, search=search)
+        if controls:
+            return self._in_html(content, controls, search=search)
         remainder = Remainder(next_page=content.next_page)
         if content.data is not None and listings(page):
             from tabletrail.graph.pagers.api import api_page
@@ -47,9 +49,9 @@ class RemainderFinder:
             remainder.next_page, remainder.total = api_page(content.data, headers.get("Content-Location", key), headers)
         return remainder
 
-    def _in_html(self, content: PageContent, document: Document, *, search: bool) -> Remainder:
-        page, key = content.page, content.page.url
-        forms, is_start = FormOffers(document, key), _loosely(key) in self._start
+    def _in_html(self, content: PageContent, controls: PageControls, *, search: bool) -> Remainder:
+        page, key, document = content.page, content.page.url, controls.document
+        forms, is_start = FormOffers(controls, key), _loosely(key) in self._start
         is_result = is_form_key(key) and not selection.is_opened_row(key)
         if self._form.values or self._form.button:
             if search and not is_form_key(key) and forms.fill_in(self._form, is_start=is_start):

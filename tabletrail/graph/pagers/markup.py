@@ -46,7 +46,7 @@ def _labelled(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNo
     for anchor in tree.tags("a"):
         label, href = anchor.text(), anchor.attributes.get("href")
         is_long = len(label) >= _LONGEST_LABEL
-        if href is None or (not is_long and _is_ordinary(label, href)):
+        if href is None or (not is_long and is_ordinary(label, href)):
             continue
         step = "" if is_long else labels.step(label)
         if not step and len(label.strip()) <= _LONGEST_ICON:
@@ -56,7 +56,7 @@ def _labelled(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNo
 
 
 @lru_cache(maxsize=4096)
-def _is_ordinary(label: str, href: str) -> bool:
+def is_ordinary(label: str, href: str) -> bool:
     """Whether a link is surely no part of a pager. Most are in menus, which every page of a site repeats."""
     return len(label.strip()) > _LONGEST_ICON and not labels.step(label) and not _NUMBERED_URL.search(href)
 

@@ -52,10 +52,11 @@ SET {", ".join(f"{field} = excluded.{field}" for field in _FIELDS)}, checked_at 
 """
 _ANY_MISSED = "SELECT FROM _tabletrail.page WHERE site_id = %s AND pass < %s AND state <> 'unlinked' LIMIT 1"
 _UNLINK = """
-UPDATE _tabletrail.page SET state = 'unlinked', reason = '', checked_at = now() WHERE site_id = %(site)s AND key IN (
+UPDATE _tabletrail.page SET state = 'unlinked', reason = '', checked_at = now() WHERE site_id = %(site)s
+AND key = ANY(ARRAY(
     SELECT key FROM _tabletrail.page WHERE site_id = %(site)s AND state <> 'unlinked'
     EXCEPT SELECT md5(value)::uuid FROM json_array_elements_text(%(reached)s::json)
-)
+))
 """
 # The pages that were new or changed in the run which first held a removal, or since.
 _IN_DOUBT = """

@@ -1,0 +1,44 @@
+import pytest
+
+from tabletrail.config.settings import LinkChoice, Links, Settings
+from tabletrail.crawler.menus import without_menu_links
+from tabletrail.crawler.reading import read_page
+
+URL = "https://example.org/ships"
+TABLE = "<table><tr><th>Ship<th>Built<tr><td>Ada<td>3/4/98<tr><td>Bea<td>5/6/99</table>"
+
+
+def item(href, label):
+    return f'<li class="item"><a href="{href}">{label}</a></li>'
+
+
+def page(items, main=TABLE):
+    return f"<nav><ul>{item('/about', 'About us')}{items}</ul></nav><main>{main}</main>".encode()
+
+
+def outline(body, **settings):
+    return read_page(body, URL, "text/html", Settings(start=[URL], **settings), search=False)[0]
+
+
+def test_plain_links_are_cut_only_from_menus_before_the_main_content():
+    tabs = f"<nav><ul>{item('/crew', 'Crew')}</ul></nav>"
+    assert without_menu_links(page("", tabs)) == f"<nav><ul></ul></nav><main>{tabs}</main>".encode()
+    assert without_menu_links(tabs.encode()) == tabs.encode()
+
+
+@pytest.mark.parametrize("label", ["2", "Weiter", "&raquo;", "Далее"])
+def test_a_pager_in_a_menu_is_followed(label):
+    assert [link.url for link in outline(page(item("/ships?p=2", label))).follow] == [f"{URL}?p=2"]
+
+
+def test_a_year_in_a_menu_still_counts():
+    assert outline(page(item("/archive", "Season 1899"))).page.years == [1899]
+
+
+def test_a_site_file_can_choose_links_in_a_menu():
+    found = outline(page(""), links=Links(follow=LinkChoice(css=["nav a"])))
+    assert [link.url for link in found.follow] == ["https://example.org/about"]
+
+
+def test_a_short_page_with_a_long_menu_is_not_said_to_need_scripts():
+    assert not outline(page(item("/harbours", "All the harbours") * 40, "<script>dataTable()</script>")).missing
