@@ -57,8 +57,8 @@ def trace(
     records = None if origin.position is None else next(pages.tables([origin.copy.snapshot]))[origin.position]
     keys = Forms().of(records).keys if records else ()
     if records and source.role in ("title", "fact", "tag") and (key := source.via or relation.own_link) in keys:
-        links = (link.url for link in records.links if (link.row, keys[link.column]) == (origin.row, key))
-        address = key_of(next(links, origin.copy.url), routes=site.settings.render)
+        [link, *_] = _links(records, origin.row, keys.index(key)) or [origin.copy.url]
+        address = key_of(link, routes=site.settings.render)
         copy = published_copy(connection, site.id, address, version.removed_at)
         return copy and _on_page(pages, copy, whole, stored)
     if records is None or source.role in ("title", "fact", "tag"):
@@ -66,6 +66,8 @@ def trace(
     if source.role in ("heading", "caption"):
         return _in_records(origin, records, None, getattr(records, source.role))
     key = source.key or (relation.own_link if source.role == "url" else "")
+    if key in keys and source.role in ("url", "urls"):
+        return _in_records(origin, records, keys.index(key), "\n".join(_links(records, origin.row, keys.index(key))))
     if key in keys:
         place: int | None = keys.index(key)
     elif source.role != "cell":
@@ -75,6 +77,10 @@ def trace(
     else:
         place = _moved(records, origin.row, stored, map(to_text, version.values.values()))
     return _in_records(origin, records, place, None if place is None else records.rows[origin.row][place])
+
+
+def _links(records: RecordSet, row: int, column: int) -> list[str]:
+    return [link.url for link in records.links if (link.row, link.column) == (row, column)]
 
 
 def _moved(records: RecordSet, row: int, stored: str, others: Iterable[str]) -> int | None:
@@ -105,6 +111,8 @@ def _on_page(pages: StoredPages, copy: PageCopy, column: Column, stored: str) ->
         [place for place, (_, text) in enumerate(rows) if stored and text == stored],
         [place + 1 for place, (_, text) in enumerate(rows[:-1]) if stored and header_key(text) == label],
         [place for place, (_, text) in enumerate(rows) if stored and stored in text],
+        [place for place, (_, text) in enumerate(rows) if stored and label and header_key(text).startswith(label)],
+        [place for place, (_, text) in enumerate(rows) if stored and text == stored.partition(SEPARATOR)[0]],
     )
     row = next((found[0] for found in places if found), None)
     return _around(copy, page.title, ["Label", "Text"], rows, row, 1, None if row is None else rows[row][1])

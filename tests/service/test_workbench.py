@@ -126,7 +126,7 @@ def test_a_list_is_picked_by_pointing(page, service, serve):
     page.goto(service.url(f"/sites/picked/inspect?url={site.url('/')}"))
     follow(page, "Pick a list or teach a field")
     page.get_by_text("Quay 8").click()
-    expect(page.get_by_label("Selector of its records")).to_have_value("ul.berths > li.berth")
+    expect(page.get_by_label("Selector of its records")).to_have_value("li.berth")
     page.get_by_label("What they are called").fill("berths")
     press(page, "Show the effect")
     expect(page.locator("#relation-berths .sample")).to_contain_text("Quay 9")

@@ -31,13 +31,16 @@ function stepsTo(record) {
 const onTheSite = ({ tag, classes, id }) => [tag, ...classes].join(".") + (id ? `#${id}` : "");
 const inTheCopy = ({ tag, classes, id }) =>
   `[data-tag="${tag}"]` + classes.map((name) => `[data-class~="${name}"]`).join("") + (id ? `[data-id="${id}"]` : "");
+const matching = (steps) => [...stored.querySelectorAll(steps.map(inTheCopy).join(" > "))];
 
 // Each list that the box lies in, from the inside out. Those whose records have several parts come first.
 function listsAround(box) {
   const lists = [];
   for (; box.parentElement !== stored; box = box.parentElement) {
-    const steps = stepsTo(box);
-    const records = [...stored.querySelectorAll(steps.map(inTheCopy).join(" > "))];
+    let steps = stepsTo(box);
+    const records = matching(steps);
+    // The record's classes alone also fit pages that nest it otherwise.
+    if (steps.at(-1).classes.length && matching(steps.slice(-1)).length === records.length) steps = steps.slice(-1);
     const isRepeated = records.filter((record) => record.parentElement === box.parentElement).length > 1;
     if (isRepeated) lists.push({ css: steps.map(onTheSite).join(" > "), records, isRich: box.children.length > 1 });
   }
