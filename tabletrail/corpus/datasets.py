@@ -10,10 +10,21 @@ from tabletrail.corpus.progress import LoadProgress, Watcher
 from tabletrail.errors import UsageError
 from tabletrail.store.corpus import datasets as stored
 from tabletrail.store.corpus.datasets import DatasetSummary
-from tabletrail.store.server.connection import connect, resolve
+from tabletrail.store.server.connection import Connection, connect, resolve
 from tabletrail.store.sites import find_site
 
 _LONGEST_NAME = 63
+
+
+def check_dataset(connection: Connection, dataset: str, filters: Filters) -> None:
+    """Finds the mistakes that show before any table is read."""
+    _check_name(dataset)
+    TableFilter(filters, Profiler(connection, ""))
+
+
+def _check_name(dataset: str) -> None:
+    if not SITE_NAME.fullmatch(dataset) or len(dataset.encode()) > _LONGEST_NAME:
+        raise UsageError(f"{dataset!r} cannot name a dataset. Use letters, digits and underscores, at most 63 bytes.")
 
 
 def make_dataset(
@@ -26,8 +37,7 @@ def make_dataset(
     progress: Watcher | None = None,
 ) -> DatasetSummary:
     """Its tables keep their ids."""
-    if not SITE_NAME.fullmatch(dataset) or len(dataset.encode()) > _LONGEST_NAME:
-        raise UsageError(f"{dataset!r} cannot name a dataset. Use letters, digits and underscores, at most 63 bytes.")
+    _check_name(dataset)
     with opened(name, db, "", progress) as whole, whole.connection.transaction():
         connection, site, _ = whole
         stored.hold_still(connection)

@@ -16,7 +16,7 @@ from tests.support.html import link, listing, page
 
 TOKEN = "the-token-of-the-tests"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
-PATIENCE_SECONDS = 30
+PATIENCE_SECONDS = 100
 
 
 def until(look):

@@ -67,3 +67,16 @@ def test_an_empty_dataset_shows_its_filters_and_can_be_downloaded(service, loade
     shown = service.get("/sites/cargo/stats", dataset="none").text
     assert all(text in shown for text in ("<dd>999</dd>", "<dd>Han 70%</dd>", "Yes, remove none"))
     assert service.get("/api/sites/cargo/export-tables", format="csv", dataset="none").status == 200
+
+
+def test_a_form_with_a_mistake_makes_no_job_and_keeps_what_was_typed(service, loaded):
+    def send(path, **fields):
+        headers = BEARER | {"Content-Type": "application/x-www-form-urlencoded"}
+        return service.send("POST", path, urlencode(fields), headers)
+
+    before = len(service.get("/api/jobs").json())
+    reply = send("/sites/cargo/datasets", name="kept", script="Elvish", min_rows=7)
+    assert (reply.status, 'value="7"' in reply.text, "Elvish" in reply.text) == (400, True, True)
+    reply = send("/wiki", name="kept", api_url="http://127.0.0.1/api.php", contact=" ")
+    assert (reply.status, 'value="kept"' in reply.text, "--contact" in reply.text) == (400, True, False)
+    assert len(service.get("/api/jobs").json()) == before

@@ -79,6 +79,19 @@ def test_downtime_is_made_up_once_and_runs_never_overlap(db, connection):
         assert sql(db, "SELECT next_at - now() BETWEEN '0' AND '1 hour' FROM _tabletrail.schedule") == [(True,)]
 
 
+def test_a_stored_schedule_keeps_its_hour_across_summer_time(db, connection, monkeypatch):
+    """PostgreSQL's clock cannot be set, so each due time in turn is taken for the present."""
+    now, started = datetime(2020, 3, 27, 12, tzinfo=UTC), []
+    monkeypatch.setattr("tabletrail.service.jobs.schedules.database_time", lambda _: now)
+    connection.execute("SET TimeZone = 'America/New_York'")
+    set_schedule(connection, find_site(connection, "fleet"), Timing(cron="30 6 * * *", time_zone="Europe/Berlin"))
+    for _ in range(3):
+        [(now,)] = sql(db, "SELECT next_at FROM _tabletrail.schedule")
+        keep_house(connection)
+        started += [f"{now.astimezone(UTC):%d %H:%M}" for _ in sql(db, "DELETE FROM _tabletrail.job RETURNING id")]
+    assert started == ["28 05:30", "29 04:30", "30 04:30"]
+
+
 def test_the_command_sets_changes_lists_and_removes(db, connection, cli, hook):
     def schedule(*options):
         return cli("schedule", "--db", db, "--format", "json", *options)

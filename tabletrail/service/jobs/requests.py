@@ -8,6 +8,8 @@ from msgspec import Meta, Struct
 from tabletrail.corpus import Filters
 from tabletrail.runs.options import RunOptions
 
+LONGEST_CONTACT = 200
+
 
 class JobRequest(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
     @property
@@ -113,7 +115,7 @@ class WikiRequest(LoadRequest, kw_only=True):
     """Load a MediaWiki's articles into a corpus. `contact` tells the wiki's operators how to reach you."""
 
     api_url: str
-    contact: Annotated[str, Meta(pattern=r"\S", max_length=200)]
+    contact: Annotated[str, Meta(pattern=r"\S", max_length=LONGEST_CONTACT)]
     category: str = ""
     titles: list[str] = []
     delay: Annotated[float, Meta(ge=0, le=3600)] | None = None

@@ -1,5 +1,6 @@
 """Searching tables, their statistics, and datasets."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from math import ceil, log1p
 from typing import Annotated, Any, get_args
@@ -7,15 +8,17 @@ from typing import Annotated, Any, get_args
 import msgspec
 from aiohttp import web
 from msgspec import Meta, Struct
+from multidict import MultiMapping
 
 from tabletrail.corpus import Filters, read_table
+from tabletrail.corpus.datasets import check_dataset
 from tabletrail.errors import BusyError, UsageError
 from tabletrail.extract.model import Finder, Layout
 from tabletrail.extract.typed import column_names
 from tabletrail.extract.values.model import SqlType
 from tabletrail.service.api import corpora, sites
 from tabletrail.service.failures import status_of
-from tabletrail.service.jobs.requests import ArchiveRequest, DatasetRequest, WikiRequest
+from tabletrail.service.jobs.requests import LONGEST_CONTACT, ArchiveRequest, DatasetRequest, WikiRequest
 from tabletrail.service.pages.starting import start_once, to_job
 from tabletrail.service.rendering import path, render, see_other
 from tabletrail.service.routing import Call, Offset, Routes
@@ -86,9 +89,19 @@ def wiki(call: Call, query: LoadForm) -> web.Response:
 
 
 @routes.route("POST", "/wiki")
-def load_wiki(call: Call, form: WikiRequest) -> web.Response:
+def load_wiki(call: Call, form: LoadForm) -> web.Response:
     try:
-        return start_once(call, form.name, lambda: corpora.load_wiki(call, form))
+        if not 0 < len(form.contact.strip()) <= LONGEST_CONTACT:
+            raise UsageError(f"Give your email address or web page, in at most {LONGEST_CONTACT} characters.")
+        request = WikiRequest(
+            name=form.name.strip(),
+            api_url=form.api_url,
+            contact=form.contact.strip(),
+            category=form.category,
+            as_of=form.as_of,
+            merge=form.merge,
+        )
+        return start_once(call, request.name, lambda: corpora.load_wiki(call, request))
     except (UsageError, BusyError) as error:
         return render(call.request, "wiki.html", status_of(error), given=form, problem=str(error))
 
@@ -164,6 +177,12 @@ def promote(call: Call, name: str, table: str, form: corpora.Promotion) -> web.R
 
 @routes.route("GET", "/sites/{name}/stats", slow=True)
 def stats(call: Call, name: str, query: corpora.DatasetChoice) -> web.Response:
+    return _stats_page(call, name, query, {})
+
+
+def _stats_page(
+    call: Call, name: str, query: corpora.DatasetChoice, typed: Mapping[str, Any], problem: str = ""
+) -> web.Response:
     found = corpora.get_stats(call, name, query)
     datasets = corpora.list_datasets(call, name)
     filters = next((each.filters for each in datasets if each.name == query.dataset), {})
@@ -171,6 +190,9 @@ def stats(call: Call, name: str, query: corpora.DatasetChoice) -> web.Response:
     return render(
         call.request,
         "stats.html",
+        400 if problem else 200,
+        typed=typed,
+        problem=problem,
         site=call.site(name),
         summary=sites.get_site(call, name),
         stats=found,
@@ -193,14 +215,20 @@ def _filter_value(value: object) -> str:
 
 
 @routes.route("POST", "/sites/{name}/datasets")
-def make_dataset(call: Call, name: str, form: DatasetForm) -> web.Response:
+def make_dataset(call: Call, name: str, form: DatasetForm, fields: MultiMapping[Any]) -> web.Response:
     given = {key: getattr(form, key) for key in Filters.__struct_fields__}
     for key in ("allow_titles", "deny_titles", "allow_headers", "deny_headers"):
         given[key] = [words.strip() for text in given[key] for words in text.split(",") if words.strip()]
     given["min_script_share"] = {form.script.strip(): form.percent / 100} if form.script else {}
-    return to_job(
-        corpora.make_dataset(call, name, DatasetRequest(name=form.name, filters=msgspec.convert(given, Filters)))
-    )
+    request = DatasetRequest(name=form.name.strip(), filters=msgspec.convert(given, Filters))
+    try:
+        with call.connection() as connection:
+            check_dataset(connection, request.name, request.filters)
+        if any(each.name == request.name for each in corpora.list_datasets(call, name)):
+            raise UsageError(f"{name} already has a dataset {request.name}. Choose another name.")
+    except UsageError as error:
+        return _stats_page(call, name, corpora.DatasetChoice(), fields, str(error))
+    return to_job(corpora.make_dataset(call, name, request))
 
 
 @routes.route("POST", "/sites/{name}/datasets/{dataset}/drop")
