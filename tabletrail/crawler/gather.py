@@ -79,13 +79,15 @@ def run_crawl(
 ) -> Crawl:
     """Starts the processes that a crawl needs, runs it to its end, and stops them."""
     inbox = Inbox()
+    counts: Callable[[], Progress] = Progress
     with (
-        closing(SiteReaders(settings, store, inbox, lambda: progress(Progress()))) as readers,
+        closing(SiteReaders(settings, store, inbox, lambda: progress(counts()))) as readers,
         _fetcher(settings, archive, inbox, lambda reply: crawl.answered(reply), allow_private) as downloads,
     ):
         readers.pool.warm_up()
         readers.reread()
         crawl = Crawl(settings, store, readers, options)
+        counts = crawl.counts
         crawl.run(downloads, inbox, progress)
     progress(crawl.counts())
     return crawl

@@ -30,26 +30,30 @@ class SiteReaders:
     def ignore(self, parameters: list[str]) -> None:
         """From now on, leaves these query parameters out of the site's links. No page may be being read."""
         self._store.ignore(parameters)
-        self._start_over()
+        self._replace_pool()
+        self.reread()
 
     def agree(self, pages: Iterable[tuple[int, Sequence[Vote]]]) -> bool:
-        """Reads the stored pages again if tables of one template were read differently. No page may be being read.
+        """Reads the stored pages again whose tables were read unlike the others of their template.
 
-        Each page is given as its depth and its votes. Returns whether any verdict changed.
+        No page may be being read. Each page is given as its depth and its votes. Returns whether any verdict changed.
         """
-        revised = templates.revised(pages, self._store.verdicts())
+        known = self._store.verdicts()
+        revised = templates.revised(pages, known)
         # New links bring new votes, so a verdict that could change twice in one run might never settle.
         revised = {template: verdict for template, verdict in revised.items() if template not in self._decided}
         if revised:
             self._decided.update(revised)
             self._store.save_verdicts(revised)
-            self._start_over()
+            earlier = self.pool.fingerprint
+            self._replace_pool()
+            self._store.renew(earlier, self.pool.fingerprint, templates.overruled(revised, known))
+            self.reread()
         return bool(revised)
 
-    def _start_over(self) -> None:
+    def _replace_pool(self) -> None:
         self.pool.close()
         self.pool = self._new_pool()
-        self.reread()
 
     def reread(self) -> int:
         """Reads again the stored pages that an older reader or other settings read. Returns how many."""

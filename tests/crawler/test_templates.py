@@ -3,6 +3,7 @@
 import pytest
 
 from tabletrail.crawler.gather import reread
+from tabletrail.crawler.readers import Readers
 from tests.crawler.support import listing, page
 from tests.support.postgres import sql
 
@@ -50,6 +51,15 @@ def test_pages_that_are_read_again_offline_agree_too(serve, stored):
     sql(crawled.db, "UPDATE _tabletrail.frontier SET verdicts = '{}'")
     assert reread(crawled.db, crawled.id, crawled.settings) == 4
     assert crawled.rows[paths[2]] == [["12", "14", "19"]]
+
+
+def test_only_the_odd_page_is_read_again(serve, stored, monkeypatch):
+    read, submit = [], Readers.submit
+    monkeypatch.setattr(Readers, "submit", lambda pool, job, done: (read.append(job.url), submit(pool, job, done)))
+    crawled, paths = crawl(serve, stored, [PAIRS, PAIRS, FIGURES])
+    assert len(read) == 5
+    assert read[-1].endswith(paths[2])
+    assert reread(crawled.db, crawled.id, crawled.settings) == 0
 
 
 def test_two_tables_that_are_written_alike_on_every_page_stay_different(serve, stored):

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import blake2b
 from itertools import islice, takewhile
+from typing import get_args
 
 from tabletrail.extract.html.cell import BOLD, LINK, TH, THEAD
 from tabletrail.extract.model import Verdict, Vote
@@ -79,6 +80,16 @@ def revised(pages: Iterable[tuple[int, Sequence[Vote]]], known: Verdicts) -> dic
             if in_force != {winner}:
                 found[template] = winner
     return found
+
+
+def overruled(revised: Verdicts, known: Verdicts) -> set[tuple[str, Verdict]]:
+    """The template and the vote of each table that the revised verdicts read otherwise than the known ones did."""
+    return {
+        (template, own)
+        for template, verdict in revised.items()
+        for own in get_args(Verdict)
+        if known.get(template, own) != verdict
+    }
 
 
 def _winner(weights: Counter[Verdict]) -> Verdict:

@@ -1,6 +1,6 @@
 """A few pages kept in memory, for a crawl that stores nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import msgspec
 
@@ -49,6 +49,12 @@ class PagesInMemory:
 
     def save_verdicts(self, verdicts: dict[str, Verdict]) -> None:
         self._verdicts |= verdicts
+
+    def renew(self, earlier: str, fingerprint: str, votes: Collection[tuple[str, Verdict]]) -> None:
+        for summary in (reading.summary for reading in self._readings.values()):
+            is_overruled = any((vote.template, vote.verdict) in votes for vote in _outline(summary).page.votes)
+            if summary.fingerprint == earlier and not is_overruled:
+                summary.fingerprint = fingerprint
 
     def stylesheets(self) -> dict[str, str]:
         return self._stylesheets.copy()

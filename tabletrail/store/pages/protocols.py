@@ -21,6 +21,9 @@ class Rereadable(Protocol):
 
     def save_verdicts(self, verdicts: dict[str, Verdict]) -> None: ...
 
+    def renew(self, earlier: str, fingerprint: str, votes: Collection[tuple[str, Verdict]]) -> None:
+        """Gives a new fingerprint to the snapshots that have the earlier one, and none of these votes."""
+
     def stylesheets(self) -> dict[str, str]:
         """By address, the rules of the site's linked stylesheets that hide or show text."""
 

@@ -1,6 +1,6 @@
 """Writing snapshots. The functions leave the transaction to their caller."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from msgspec import convert
 from msgspec.json import encode
@@ -96,6 +96,16 @@ class StoredReadings(StoredPages):
     def save_verdicts(self, verdicts: dict[str, Verdict]) -> None:
         update = "UPDATE _tabletrail.frontier SET verdicts = verdicts || %s::jsonb WHERE site_id = %s"
         self._connection.execute(update, [encode(verdicts).decode(), self._site_id])
+
+    def renew(self, earlier: str, fingerprint: str, votes: Collection[tuple[str, Verdict]]) -> None:
+        self._connection.execute(
+            """UPDATE _tabletrail.snapshot SET fingerprint = %s
+            WHERE site_id = %s AND replaced_at IS NULL AND fingerprint = %s AND NOT EXISTS (
+                SELECT FROM json_array_elements(outline -> 'page' -> 'votes') AS vote
+                WHERE concat_ws(' ', vote ->> 0, vote ->> 1) = ANY(%s)
+            )""",
+            [fingerprint, self._site_id, earlier, list(map(" ".join, votes))],
+        )
 
     def votes(self) -> list[tuple[int, list[Vote]]]:
         """Those of each page, after its depth."""
