@@ -8,7 +8,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser
 
-from tabletrail.extract.data.finder import CandidateArray, candidates, texts
+from tabletrail.extract.data.finder import FURNITURE, CandidateArray, candidates, texts
 from tabletrail.extract.data.flatten import record_sets
 from tabletrail.extract.data.json_text import value_at
 from tabletrail.extract.data.tree import Value
@@ -31,7 +31,9 @@ def add_embedded_records(document: Document, shown: list[RecordSet]) -> None:
     It does if the array outweighs all the text that the page shows. Or the markup shows only the first of them, and
     then the array takes the place of that record set.
     """
-    found = [each for name, value in _values(document) for each in candidates({name: value}) if _is_a_list(each)]
+    found = [
+        each for name, value in _values(document) for each in candidates({name: value}, FURNITURE) if _is_a_list(each)
+    ]
     if not found:
         return
     best = max(found, key=lambda candidate: candidate.weight)

@@ -12,10 +12,13 @@ from tabletrail.extract.model import Finder, RecordSet, add_record_sets
 _ASIDE = re.compile(
     r"_*(?:facets?\w*|aggregations|filters?|\w*menus?(?:items)?|nav(?:igation|bar|items|links)?|breadcrumbs?|links"
     r"|footer|header|headers|columns|cols|fields|errors|warnings|meta|metadata|pagination|paging|pager|config|settings"
-    r"|i18n|messages|translations|locales|languages|routes|related\w*|suggestions|sort\w*|schema|options)",
+    r"|i18n|related\w*|suggestions|sort\w*|schema|options)",
     re.IGNORECASE,
 )
-"""Keys under which an API describes its answer, or a page keeps its furniture."""
+"""Keys under which an API describes its answer."""
+
+FURNITURE = re.compile(rf"{_ASIDE.pattern}|_*(?:messages|translations|locales|languages|routes)", re.IGNORECASE)
+"""Those, and the keys under which a page keeps its furniture. An answer with no other array has its records there."""
 _ABOUT_THE_ANSWER = re.compile(
     r".*(?:count|total|page|offset|limit|cursor|token|next|prev|version|took|elapsed).*|pages|size|start|end|rows|draw"
     r"|status|success|ok|error|message|code|query|type|kind|object|self|first|last|has_?more|records\w+|timestamp",
@@ -36,10 +39,11 @@ class CandidateArray(NamedTuple):
 
 
 def find_records(root: Value, finder: Finder, link: Linker) -> list[RecordSet]:
-    found = candidates(root)
+    aside = _aside_in(root)
+    found = candidates(root, aside)
     if isinstance(root, dict) and not (found and not found[0].path):
-        path, record = _unwrapped(root)
-        if _is_a_record(record, has_arrays=bool(found)):
+        path, record = _unwrapped(root, aside)
+        if _is_a_record(record, aside, has_arrays=bool(found)):
             sets = record_sets([record], path, finder, link)
             if sets and sets[0].selector == ".".join(("$", *path)):
                 sets[0].layout = "vertical"
@@ -53,9 +57,10 @@ def find_records(root: Value, finder: Finder, link: Linker) -> list[RecordSet]:
     return sets
 
 
-def candidates(root: Value) -> list[CandidateArray]:
-    """The outermost arrays of records, the heaviest first."""
-    found = [CandidateArray(path, records, _weight(records)) for path, records in _arrays(root, (), None)]
+def candidates(root: Value, aside: re.Pattern[str] | None = None) -> list[CandidateArray]:
+    """The outermost arrays of records, the heaviest first. None is under a key that matches `aside`."""
+    arrays = _arrays(root, (), None, aside or _aside_in(root))
+    found = [CandidateArray(path, records, _weight(records)) for path, records in arrays]
     return sorted(found, key=lambda candidate: -candidate.weight)
 
 
@@ -67,16 +72,31 @@ def texts(value: Value) -> Iterator[str]:
             yield from texts(inner)
 
 
-def _arrays(value: Value, path: Path, around: Object | None) -> Iterator[tuple[Path, list[Object]]]:
+def _aside_in(answer: Value) -> re.Pattern[str]:
+    return FURNITURE if _holds_array(answer) else _ASIDE
+
+
+def _holds_array(value: Value) -> bool:
+    """An empty one counts, since that is how an answer says that it found nothing."""
+    if not isinstance(value, dict):
+        return isinstance(value, list)
+    return bool(as_records(value)) or any(
+        _holds_array(inner) for key, inner in value.items() if not FURNITURE.fullmatch(key)
+    )
+
+
+def _arrays(
+    value: Value, path: Path, around: Object | None, aside: re.Pattern[str]
+) -> Iterator[tuple[Path, list[Object]]]:
     if records := as_records(value, around):
         yield path, records
     elif isinstance(value, dict):
         for key, inner in value.items():
-            if not is_scalar(inner) and not _ASIDE.fullmatch(key):
-                yield from _arrays(inner, (*path, key), value)
+            if not is_scalar(inner) and not aside.fullmatch(key):
+                yield from _arrays(inner, (*path, key), value, aside)
     elif isinstance(value, list):
         for inner in value:
-            yield from _arrays(inner, path, None)
+            yield from _arrays(inner, path, None, aside)
 
 
 def _weight(records: list[Object]) -> float:
@@ -85,24 +105,24 @@ def _weight(records: list[Object]) -> float:
     return sum(min(len(text), 80) for text in distinct) * len(records) / len(sample)
 
 
-def _unwrapped(root: Object) -> tuple[Path, Object]:
+def _unwrapped(root: Object, aside: re.Pattern[str]) -> tuple[Path, Object]:
     """The object inside envelopes such as {"status": "ok", "data": {...}}, without what only describes the answer."""
     path: Path = ()
     while True:
-        content = {key: value for key, value in root.items() if not _is_envelope(key, value)}
+        content = {key: value for key, value in root.items() if not _is_envelope(key, value, aside)}
         if len(content) != 1 or not isinstance(inner := next(iter(content.values())), dict):
             return path, {key: value for key, value in root.items() if is_scalar(value) or key in content}
         path, root = (*path, *content), inner
 
 
-def _is_envelope(key: str, value: Value) -> bool:
+def _is_envelope(key: str, value: Value, aside: re.Pattern[str]) -> bool:
     if is_scalar(value):
         return _ABOUT_THE_ANSWER.fullmatch(key) is not None
-    return key != "fields" and _ASIDE.fullmatch(key) is not None
+    return key != "fields" and aside.fullmatch(key) is not None
 
 
-def _is_a_record(record: Object, *, has_arrays: bool) -> bool:
-    own = [key for key, value in record.items() if value and not _is_envelope(key, value)]
+def _is_a_record(record: Object, aside: re.Pattern[str], *, has_arrays: bool) -> bool:
+    own = [key for key, value in record.items() if value and not _is_envelope(key, value, aside)]
     if has_arrays:
         return sum(is_scalar(record[key]) for key in own) >= _FEWEST_VALUES and not _is_paged(record)
     return bool(own)

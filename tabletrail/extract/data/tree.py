@@ -80,7 +80,8 @@ def _keyed_records(entries: Object) -> list[Object] | None:
         sample = list(objects.values())[:_SAMPLE]
         shared = set(sample[0]).intersection(*sample)
         if 2 * len(shared) >= max(map(len, sample)) and (are_ids or len(shared) > 1):
-            return [{"key": key, **value} for key, value in objects.items()]
+            name = "entry key" if any("key" in value for value in objects.values()) else "key"
+            return [{name: key, **value} for key, value in objects.items()]
     if len(entries) >= _VERY_MANY_ENTRIES and all(isinstance(value, JsonNumber) for value in entries.values()):
         return [{"key": key, "value": value} for key, value in entries.items()]
     return None

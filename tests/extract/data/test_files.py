@@ -1,7 +1,7 @@
 import gzip
 import io
 import zipfile
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 
 import openpyxl
@@ -111,3 +111,8 @@ def test_bad_files_are_refused(tables, monkeypatch, name, content, cause):
     monkeypatch.setattr(packed, "MAX_UNPACKED", 100_000)
     with pytest.raises(PageError, match=cause):
         tables(name, content)
+
+
+def test_a_negative_duration_keeps_its_length():
+    body = workbook([["Crew", "Overtime"], ["Ari", timedelta(minutes=90)], ["Bo", timedelta(minutes=-30)]])
+    assert [row[1] for row in read(body).tables[0].rows] == ["1:30:00", "-0:30:00"]

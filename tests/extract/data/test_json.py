@@ -129,3 +129,20 @@ def test_json_in_an_article_is_not_its_data():
     assert not read(
         page("Dredging", f"<article>{prose}</article><script>ads = {json.dumps(SHIPS)}</script>"), finders={"embedded"}
     ).tables
+
+
+@pytest.mark.parametrize(
+    "answer", [{"routes": SHIPS}, {"count": 12, "messages": SHIPS}, {"data": {"languages": SHIPS}}]
+)
+def test_an_only_array_holds_the_records_even_under_a_name_for_furniture(answer):
+    [ships] = sets(answer)
+    assert [row[0] for row in ships.rows] == [ship["name"] for ship in SHIPS]
+
+
+def test_messages_beside_an_empty_result_are_no_records():
+    assert sets({"results": [], "messages": [{"text": "Nothing was found"}]}) == []
+
+
+def test_records_by_id_keep_the_id_beside_a_key_of_their_own():
+    [tunes] = sets({"11": {"key": "C", "title": "Air"}, "12": {"key": "D", "title": "Reel"}})
+    assert records(tunes)[0] == {"entry key": "11", "key": "C", "title": "Air"}
