@@ -15,7 +15,7 @@ from tabletrail.extract.reader import PageContent, Reader
 from tabletrail.extract.tables.templates import Verdicts
 from tabletrail.extract.urls import absolute, without_fragment
 from tabletrail.graph.forms.controls import PageControls
-from tabletrail.graph.forms.offers import listings
+from tabletrail.graph.forms.offers import main_lists
 from tabletrail.graph.forms.row_links import DOUBTFUL_ROWS, RowLinks
 from tabletrail.graph.links.choices import is_given
 from tabletrail.graph.links.follow import LinkRules
@@ -82,7 +82,7 @@ class PageReader:
             tables, content.page.tables = content.page.tables, []
             return PageOutline(content.page), tables
         controls = PageControls(content.document) if content.document else None
-        row_links = RowLinks(controls, key) if controls and listings(content.page) else None
+        row_links = RowLinks(controls, key) if controls and main_lists(content.page) else None
         if row_links:
             content = replace(self._reader.read_html(row_links.marked(), continued), document=content.document)
             row_links.resolve(content.page)

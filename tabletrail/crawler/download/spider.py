@@ -12,14 +12,13 @@ from w3lib.url import safe_url_string
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.guard import AddressGuard
-from tabletrail.crawler.download.messages import DownloadSetup, Reply
+from tabletrail.crawler.download.messages import REDIRECT_LOOP, DownloadSetup, Reply
 from tabletrail.crawler.download.pace import Pace
 from tabletrail.crawler.download.responses import as_reply, location, refresh_target
 from tabletrail.extract.urls import absolute, origin_of, without_fragment
 from tabletrail.graph.links.scope import SiteScope
 
 _KEEP_THE_METHOD = (307, 308)
-_LOOP = "redirects in a loop"
 
 
 def new_cookie_jar() -> CookieJar:
@@ -89,7 +88,7 @@ class DownloadSpider(Spider):
                 # A browser carries a route over to a target that has no fragment of its own.
                 return Reply(key, response.status, redirect=target if "#" in target else target + key[len(page) :])
             url = as_spelled(url, href)  # The same page, with a session perhaps: the site wants it asked for this way.
-        raise Refused(_LOOP)
+        raise Refused(REDIRECT_LOOP)
 
     async def follow(self, request: Request, admit: Callable[[str], None]) -> Response:
         """The response at the end of any redirects. `admit` raises Refused for a URL that must not be asked for."""
@@ -108,7 +107,7 @@ class DownloadSpider(Spider):
             else:
                 headers.pop("Content-Type", None)
                 request = request.replace(url=url, headers=headers, method="GET", body=b"")
-        raise Refused(_LOOP)
+        raise Refused(REDIRECT_LOOP)
 
 
 def as_spelled(base: str, href: str) -> str:

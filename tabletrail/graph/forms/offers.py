@@ -61,13 +61,13 @@ class FormOffers:
 
     def add_shown_choices(self, page: Page) -> None:
         """For a later page of a divided list. With no option marked, a drop-down list may be a mere menu."""
-        found = self._dividing(page) if listings(page) else []
+        found = self._dividing(page) if main_lists(page) else []
         is_paged = found and address(self._key).named("position")
         add_columns(page, {each.title: each.chosen for each in found if is_paged or each.node.css_first("[selected]")})
 
     def explore(self, page: Page, *, is_start: bool) -> None:
         """Offers a blank search, or the other options of drop-down lists, and adds those shown as columns."""
-        lists, wanted = listings(page), selection_of(self._key)
+        lists, wanted = main_lists(page), selection_of(self._key)
         is_first_page = selection.position(self._key)[1] == 1
         if is_first_page and selection.LETTER not in wanted:
             letters = paging.letters(self._controls)
@@ -87,7 +87,7 @@ class FormOffers:
     def _dividing(self, page: Page) -> list[DropDown]:
         """Those whose option chose the page's rows. It did not if a column holds several of the options."""
         found = [each for each in self._unsettled() if each.chosen and searching.filters_the_page(self._controls, each)]
-        columns = [set(column) for each in listings(page) for column in zip(*each.rows, strict=True)] if found else []
+        columns = [set(column) for each in main_lists(page) for column in zip(*each.rows, strict=True)] if found else []
         return [each for each in found if all(len(column.intersection(each.options)) < 2 for column in columns)]
 
     def _offer_other_options(self, dividing: list[DropDown]) -> None:
@@ -135,7 +135,7 @@ class FormOffers:
         if not found:
             return False
         text, places = text_with_places(self._controls.document, found)
-        for records in listings(page):
+        for records in main_lists(page):
             first, last = ("".join(max(row, key=len).split())[:40] for row in (records.rows[0], records.rows[-1]))
             start, end = text.find(first), text.rfind(last)
             reach = sum(map(len, records.rows[-1])) + _NEAR
@@ -155,14 +155,15 @@ class FormOffers:
 
 def add_columns(page: Page, values: dict[str, str]) -> None:
     """Adds a column for each choice that selected the page's rows, unless they have one of that name."""
-    for records in listings(page):
+    for records in main_lists(page):
         for title, value in values.items():
             if title.casefold() not in map(str.casefold, records.headers):
                 records.headers = [*records.headers, title]
                 records.rows = [[*row, value] for row in records.rows]
 
 
-def listings(page: Page) -> list[RecordSet]:
+def main_lists(page: Page) -> list[RecordSet]:
+    """The record sets that a form could select or continue: no child, key/value table or box beside the content."""
     return [
         each
         for each in page.tables

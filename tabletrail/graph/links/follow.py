@@ -12,8 +12,9 @@ from tabletrail.extract.html.document import Document, parse
 from tabletrail.extract.media import is_unreadable_file
 from tabletrail.extract.model import Page
 from tabletrail.extract.reader import PageContent
+from tabletrail.extract.urls import without_query
 from tabletrail.graph.forms.controls import PageControls
-from tabletrail.graph.forms.offers import listings
+from tabletrail.graph.forms.offers import main_lists
 from tabletrail.graph.links.acting import surely_acts
 from tabletrail.graph.links.choices import Chooser, is_given
 from tabletrail.graph.links.content import content_links
@@ -57,7 +58,7 @@ class LinkRules:
             pagers, outline.notices = find_pagers(document, {link.url for link in rows}, backwards=self._backwards)
             pagers = [url for url in pagers if not surely_acts(url)]
         if remainder.forms:
-            pagers = remainder.forms.next_pages(page, pagers) if listings(page) else pagers
+            pagers = remainder.forms.next_pages(page, pagers) if main_lists(page) else pagers
             outline.notices += remainder.forms.notices
             outline.missing += remainder.forms.missing
         if is_given(self._links.pager) and page.tables:
@@ -137,7 +138,7 @@ def _summarise(outline: PageOutline) -> None:
     if main := [table for table in page.tables if not table.secondary]:
         outline.records = sum(len(table.rows) for table in main if table.parent is None) or len(main)
         # Rows may differ in nothing but where their links lead.
-        paths = [link.url.partition("?")[0] for table in main for link in table.links]
+        paths = [without_query(link.url) for table in main for link in table.links]
         outline.digest = _digest([paths, [(table.headers, table.rows) for table in main]])
         outline.is_tabular = any(table.finder != "list" for table in main)
         outline.is_index = all(table.finder == "list" and len(table.headers) == 1 for table in main)

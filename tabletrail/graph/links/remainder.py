@@ -9,7 +9,7 @@ from tabletrail.extract.urls import absolute
 from tabletrail.graph.forms import selection
 from tabletrail.graph.forms.controls import PageControls
 from tabletrail.graph.forms.fields import shown_text
-from tabletrail.graph.forms.offers import FormOffers, add_columns, listings
+from tabletrail.graph.forms.offers import FormOffers, add_columns, main_lists
 from tabletrail.graph.links.frames import frame_links
 from tabletrail.graph.links.scripted import NEEDS_SCRIPTS, needs_scripts
 from tabletrail.graph.pagers.totals import stated_total
@@ -43,7 +43,7 @@ class RemainderFinder:
         if controls:
             return self._in_html(content, controls, search=search)
         remainder = Remainder(next_page=content.next_page)
-        if content.data is not None and listings(page):
+        if content.data is not None and main_lists(page):
             from tabletrail.graph.pagers.api import api_page
 
             remainder.next_page, remainder.total = api_page(content.data, headers.get("Content-Location", key), headers)
@@ -61,9 +61,9 @@ class RemainderFinder:
         else:
             forms.add_shown_choices(page)
         remainder = Remainder(forms, [*forms.parts, *frame_links(document)])
-        if (search or is_result) and (lists := listings(page)) and selection.position(key)[1] == 1:
+        if (search or is_result) and (lists := main_lists(page)) and selection.position(key)[1] == 1:
             remainder.total = stated_total(shown_text(document), max(len(each.rows) for each in lists))
-        has_table = any(each.finder != "list" for each in listings(page))
+        has_table = any(each.finder != "list" for each in main_lists(page))
         if not (self._is_rendered or has_table or remainder.parts) and needs_scripts(document, page, is_start=is_start):
             remainder.missing.append(NEEDS_SCRIPTS)
         return remainder
