@@ -148,6 +148,7 @@ def scripted(row="", cell="Ship {}"):
         scripted(row='data-href="/ship/{}"', cell=link("/ship/{0}", "Ship {0}")),
         scripted(cell=link("javascript:void(window.open('/ship/{0}', 'w', 'width=400'))", "Ship {0}")),
         scripted(cell=link("javascript:openPopup('/ship/{0}')", "Ship {0}")),
+        scripted(row="""onclick="viewShip('/ship/{}')" """),
         scripted(cell="""<a href="#" onclick="window.open('/ship/{0}'); return false">Ship {0}</a>"""),
     ],
 )

@@ -7,7 +7,7 @@ from tabletrail.extract.html.style import Attributes
 _LITERAL = r"""(?P<quote>['"])(?P<url>[^'"\\\s]+)(?P=quote)"""
 _LOCATION = r"(?:(?:window|document|self|top|parent)\.)*location"
 # A site's own function is trusted by its name, and only with what looks like a URL.
-_OPENER = r"(?i:(?:open|show|view|goto|new)?_?(?:pop_?up|pop|win|window|details?|page|url|link))"
+_OPENER = r"(?i:(?:open|show|view|display|goto)\w*|(?:new)?_?(?:pop_?up|pop|win|window|details?|page|url|link))"
 _LOOKS_LIKE_URL = r"""(?=['"][^'"]*(?:[/?]|\.\w{2,5}['"]))"""
 _CALL = rf"{_LOCATION}\.(?:assign|replace)\( ?|window\.open\( ?|{_OPENER}\( ?{_LOOKS_LIKE_URL}"
 _STATEMENTS = (

@@ -11,6 +11,7 @@ from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import tidy
 from tabletrail.extract.lists.blocks import TEXT, Block, siblings_of
 from tabletrail.extract.lists.chrome import Chrome, is_related_box
+from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.listings import Listing
 from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.sections import Sections
@@ -20,11 +21,17 @@ _LEAST_SHARE = 0.4
 _INTRODUCTION = 500
 """This much prose may stand before a list without making the page an article."""
 _HEADLINE = 55
+_SITE_NAME = 25
+"""A heading this short may be the name of the site, which every <title> repeats."""
 _LONG_ARTICLE = 5000
 """With this much prose, a page's unclassed lists are its author's and not its template's."""
 _SLIDER = re.compile(r"carousel|slide|swiper|ticker", re.IGNORECASE)
 _SHOWCASE = re.compile(rf"{_SLIDER.pattern}|featured|highlights", re.IGNORECASE)
 _COMMENTS = re.compile(r"comment|disqus|kommentar|comentario", re.IGNORECASE)
+_MENU_ITEM = 20
+"""The length of a long entry in a menu."""
+_SUBMENU = 5
+"""A record with more texts than this, nearly all of them links, is a branch of a menu."""
 _MANY = 15
 _LEVELS_UP = 4
 
@@ -40,13 +47,14 @@ def choose(
             listing.passed_over = f'it is under the heading "{tidy(heading.text)}"'
     content = [listing for listing in found if not listing.passed_over]
     records = [record for listing in content if listing.fields > 1 for record in listing.records]
-    title = _title(outline, records)
-    prose = _Prose(outline, records, chrome, is_article=_is_article(document, title))
+    title = _title(document, outline, records)
+    prose = _Prose(outline, records, chrome, title, is_article=_is_article(document, title))
     weights = {listing: listing.weight * _prominence(listing, title, outline) for listing in content}
-    heaviest = max(weights.values(), default=0)
+    ranks = {each: weight / 4 if _is_like_a_menu(each, outline) else weight for each, weight in weights.items()}
+    heaviest = max(ranks.values(), default=0)
     lengths = {table.mem_id: len(table.text(strip=True)) for table in tables}
     for listing, weight in weights.items():
-        if weight < _LEAST_SHARE * heaviest:
+        if ranks[listing] < _LEAST_SHARE * heaviest:
             listing.secondary = "another list on the page is much larger"
         else:
             within = _tables_within(listing, outline)
@@ -63,36 +71,60 @@ def choose(
 class _Prose:
     """The prose of a page that is outside its lists and its chrome."""
 
-    def __init__(self, outline: Outline, records: list[Block], chrome: Chrome, *, is_article: bool) -> None:
+    def __init__(
+        self, outline: Outline, records: list[Block], chrome: Chrome, title: Block | None, *, is_article: bool
+    ) -> None:
         passages = sorted(_passages(outline.root, {block for each in records for block in siblings_of(each)}, chrome))
         self._places = [at for at, _ in passages]
         self._totals = [0, *accumulate(length for _, length in passages)]
-        self._is_article = is_article
+        self.title, self._is_article = title, is_article
         self.total = self._totals[-1]
 
     def before(self, listing: Listing) -> int:
         return self._totals[bisect_left(self._places, listing.records[0].start)]
 
+    def story(self, listing: Listing) -> int:
+        """The length of the article that the list stands after, or whose headline it stands above, if there is one."""
+        title = self.title
+        is_above = title is not None and title.length > _HEADLINE and listing.end <= title.start
+        length = self.total if is_above else self.before(listing)
+        return length if self._is_article and length > _INTRODUCTION else 0
+
     def weight_against(self, listing: Listing) -> float:
-        """An article stands before its teasers, while a shop puts its essay after its goods."""
+        """An article outweighs its teasers by far, and a long introduction counts for more than an afterword."""
         before = self.before(listing)
-        if self._is_article and before > _INTRODUCTION:
-            return 10 * before
         long = max(0, before - _INTRODUCTION) + max(0, before - 2 * _INTRODUCTION)
-        return 2 * long + 0.5 * (self.total - before)
+        is_slight = listing.fields < 2 or len(listing.records) < 5
+        return 10 * self.story(listing) or (2 * long if is_slight else long) + 0.5 * (self.total - before)
 
 
 def _why_secondary(listing: Listing, weight: float, table_length: int, prose: _Prose, outline: Outline) -> str:
     first, count = listing.records[0], len(listing.records)
     if prose.before(listing) > _INTRODUCTION / 2 and _is_marked(first, _COMMENTS, outline):
         return "it is the comments on the page's text"
-    if listing.is_paged and (listing.fields > 1 or count >= 10) and weight > table_length / 4:
+    is_long = listing.is_paged and (listing.fields > 1 or count >= 10)
+    if is_long and weight > max(table_length / 4, 2 * prose.story(listing)):
         return ""
     if _is_marked(first, _SLIDER, outline):
         return "it is a slider"
     if weight * (2 if listing.fields > 1 else 0.5) < table_length:
         return "the page's tables hold more"
-    return "the page is mostly prose" if weight < prose.weight_against(listing) else ""
+    if weight >= prose.weight_against(listing):
+        return ""
+    is_shop = not prose.story(listing) and _are_goods(listing, prose.title, outline)
+    return "" if is_shop else "the page is mostly prose"
+
+
+def _are_goods(listing: Listing, title: Block | None, outline: Outline) -> bool:
+    """A shop's essay is written for search engines. A page about one product states its own price first."""
+
+    def has_price(start: int, end: int) -> bool:
+        return any(kind_of(block.text) == "price" for block in outline.blocks[start:end] if block.tag == TEXT)
+
+    records = listing.records
+    if title is None or len(records) < _MANY / 2 or has_price(title.end, records[0].start):
+        return False
+    return listing.is_linked and all(has_price(each.start, each.end) for each in records[:3])
 
 
 def _is_article(document: Document, title: Block | None) -> bool:
@@ -110,13 +142,17 @@ def _tables_within(listing: Listing, outline: Outline) -> set[int]:
     return within if is_usual else set()
 
 
-def _title(outline: Outline, records: list[Block]) -> Block | None:
-    """The page's last <h1> that is not a record's. Earlier ones tend to name the site."""
-    headings = [block for block in outline.headings if block.tag == "h1"]
-    if len(headings) > 3:
-        return None
-    outside = (h for h in reversed(headings) if not any(each.start <= h.start < each.end for each in records))
-    return next(outside, None)
+def _title(document: Document, outline: Outline, records: list[Block]) -> Block | None:
+    """The longest heading that the page's <title> repeats, or else its last <h1>, as earlier ones name the site.
+
+    A record's heading is neither.
+    """
+    element = document.tree.css_first("title")
+    stated = tidy(element.text()) if element else ""
+    repeated = [each for each in outline.headings if len(each.text) > _SITE_NAME and tidy(each.text) in stated]
+    firsts = [each for each in outline.headings if each.tag == "h1"]
+    headings = [*sorted(repeated, key=lambda each: -each.length), *(reversed(firsts) if len(firsts) < 4 else ())]
+    return next((h for h in headings if not any(each.start <= h.start < each.end for each in records)), None)
 
 
 def _prominence(listing: Listing, title: Block | None, outline: Outline) -> float:
@@ -126,6 +162,15 @@ def _prominence(listing: Listing, title: Block | None, outline: Outline) -> floa
     if listing.is_paged:
         return 2
     return 0.5 if title and listing.records[-1].end <= title.start else 1
+
+
+def _is_like_a_menu(listing: Listing, outline: Outline) -> bool:
+    """Whether nearly every text in it is a link: one of a word or two, or one of many. Dates and numbers are data."""
+    blocks = [block for each in listing.records[:_MANY] for block in outline.blocks[each.start : each.end]]
+    texts = sum(block.tag == TEXT and block.pieces for block in blocks)
+    links = [block for block in blocks if block.href and block.pieces and not any(map(str.isdigit, block.text))]
+    are_short = sum(link.length for link in links) < _MENU_ITEM * len(links)
+    return len(links) > 0.7 * texts and (are_short or listing.fields > _SUBMENU)
 
 
 def _passages(block: Block, records: set[Block], chrome: Chrome) -> Iterator[tuple[int, int]]:

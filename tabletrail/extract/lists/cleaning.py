@@ -3,7 +3,7 @@
 import re
 
 from tabletrail.extract.lists.columns import ListColumn
-from tabletrail.extract.lists.kinds import date_in
+from tabletrail.extract.lists.kinds import date_in, kind_of
 from tabletrail.extract.lists.naming import name_columns
 from tabletrail.extract.lists.words import class_words
 from tabletrail.extract.names import ORDINALS
@@ -11,6 +11,7 @@ from tabletrail.extract.urls import without_fragment
 
 _MOST_COLUMNS = 100
 _RARE = 0.3
+_SEPARATORS = frozenset("-–—|/·•»›,")
 _OFFSET = re.compile(r":\d\d(?:\.\d+)? ?[-+](?!00)\d\d")
 _NUMBERS = re.compile(r"\d+")
 _ACTIONS = frozenset(
@@ -43,7 +44,7 @@ def cleaned(columns: list[ListColumn], rows: int, headers: list[str]) -> list[Li
     if len(texts) == len(headers):
         for column, header in zip(texts, headers, strict=True):
             column.label = header
-    columns = [column for column in columns if not _is_button(column, rows)]
+    columns = [column for column in columns if not (_is_button(column, rows) or _is_separator(column))]
     columns = _without_copies(_without_second_links(columns, rows))
     if not columns:
         return []
@@ -93,9 +94,17 @@ def _with_dates_once(columns: list[ListColumn]) -> list[ListColumn]:
             if all(_states_the_same(text, dates.texts.get(row, "")) for row, text in column.texts.items()):
                 dates.links = column.links
                 continue
-            column.kind = "date text"
+            if _are_times_of(column, dates):
+                dates.path = ()  # The element's class names the time.
+            else:
+                column.kind = "date text"
         kept.append(column)
     return kept
+
+
+def _are_times_of(column: ListColumn, dates: ListColumn) -> bool:
+    """Whether the attribute has only the day, and the text only the time."""
+    return all(kind_of(text) == "time" and ":" not in dates.texts.get(row, "") for row, text in column.texts.items())
 
 
 def _states_the_same(text: str, date: str) -> bool:
@@ -116,12 +125,18 @@ def _is_button(column: ListColumn, rows: int) -> bool:
     urls = [url for links in column.links.values() for url in links]
     if not _ACTIONS.isdisjoint(class_words(" ".join(block.classes for block in column.path[1:][-3:]))):
         return wordings < 2 or (bool(urls) and not any(map(str.isdigit, "".join(column.texts.values()))))
+    if urls and all(map(_ACTION_URL.search, urls)):
+        return True
     if wordings > 1:
         return False
     if not urls:
         return any(block.tag in ("a", "button") and block.pieces < 2 for block in column.path[-2:])
-    is_fixed_icon = not column.texts and len(urls) > 1 and len(set(urls)) == 1
-    return is_fixed_icon or _ACTION_URL.search(urls[0]) is not None
+    return not column.texts and len(urls) > 1 and len(set(urls)) == 1
+
+
+def _is_separator(column: ListColumn) -> bool:
+    """Whether it is a mark with no name that stands between two fields, as the dash does between two times."""
+    return not (column.label or column.links) and _is_constant(column) and set(column.texts.values()) <= _SEPARATORS
 
 
 def _is_constant(column: ListColumn) -> bool:

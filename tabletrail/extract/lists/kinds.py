@@ -33,16 +33,17 @@ _LONGEST = 70
 
 def kind_of(text: str) -> str:
     """`date`, `time`, `price`, `email`, `year`, `number`, `phone`, `code`, or nothing."""
-    found = _KINDS.fullmatch(text) if len(text) <= _LONGEST else None
+    found = _KINDS.fullmatch(" ".join(text.split())) if len(text) <= _LONGEST else None
     return found.lastgroup or "" if found else ""
 
 
 def is_only_a_date(text: str) -> bool:
     """A weekday may stand before it."""
-    return (date := date_in(text)) != "" and _WEEKDAY.fullmatch(text.replace(date, "")) is not None
+    date = date_in(text)
+    return date != "" and _WEEKDAY.fullmatch(" ".join(text.split()).replace(date, "")) is not None
 
 
 def date_in(text: str) -> str:
     """The date that a text states among other words, if it states just one."""
-    dates = _DATES.findall(text)
+    dates = _DATES.findall(" ".join(text.split()))
     return dates[0] if len(dates) == 1 else ""

@@ -17,8 +17,6 @@ _FULL_RECORD = 250
 """Text past this length makes a record no more of a record."""
 _FIELD_WEIGHT = 15
 """Each field of a record counts as this many characters."""
-_MENU_ITEM = 20
-"""The length of a long entry in a menu."""
 _NEAR = 16
 """Things that are this many blocks apart stand together."""
 _SAMPLE = 30
@@ -66,7 +64,7 @@ class Listing(Struct, eq=False):
 
 def listing_of(records: list[Block]) -> Listing:
     fields = median_low([record.pieces for record in records])
-    linked = sum(record.linked > 0 for record in records) / len(records)
+    linked = sum(record.first_href != "" for record in records) / len(records)
     return Listing(records, _weight(records, fields, linked), fields, linked, records[-1].end)
 
 
@@ -142,15 +140,9 @@ def _weight(records: list[Block], fields: int, linked: float) -> float:
     weight = float(sum(min(each.length, _FULL_RECORD) + _FIELD_WEIGHT * min(each.pieces - 1, 5) for each in records))
     if len(records) == 2:
         weight /= 3
-    if fields > 2 and all(map(_is_like_a_submenu, records[:_SAMPLE])):
-        weight /= 2
     if fields < 2:
         return weight * (0.5 if linked >= 0.8 else 0.1)
     return weight if linked >= 0.5 else weight * 0.6
-
-
-def _is_like_a_submenu(record: Block) -> bool:
-    return record.linked > 0.9 * record.length and record.length < _MENU_ITEM * record.pieces
 
 
 def _only_holds(outer: Listing, inner: list[Listing]) -> bool:

@@ -19,6 +19,7 @@ _PLAINER = {
     "count": "",
     "label": "",
     "num": "number",
+    "offers": "",
     "price amount": "price",
     "qty": "quantity",
     "what": "title",

@@ -29,6 +29,7 @@ _UNREAD = _CONTROLS | frozenset(
 _NAVIGATION_ROLES = frozenset("contentinfo dialog menu menubar navigation search tablist".split())
 _WORDLESS = BREAKS | {"img"}
 _PAGER = re.compile(r"pager|pagin|paging|page-?(?:nav|numbers)|^pages$|load[-_]?more|nav-previous", re.IGNORECASE)
+_SECOND_PAGE = 'a[href*="page=2"], a[href*="/page/2"]'
 _DIGITS = re.compile(r"\d+")
 _FIRST_IDEOGRAPH = "\u2e80"
 """From here on, a character says about as much as three letters."""
@@ -152,7 +153,7 @@ def _holds_pager(navigation: LexborNode, attributes: Attributes) -> bool:
         attributes.get("aria-label"),
         *(child.attrs.get("class") for child in navigation.iter() if child.is_element_node),
     ]
-    return any(_PAGER.search(name) for name in names if name)
+    return any(_PAGER.search(name) for name in names if name) or bool(navigation.css_first(_SECOND_PAGE))
 
 
 def _is_empty(block: Block) -> bool:

@@ -86,16 +86,23 @@ def _are_items(members: Slot, slot: Slot) -> bool:
 
 
 def _keys(slot: Slot) -> dict[Block, str]:
-    """Each child element's tag, with those of its classes that most records have there, or else its first."""
+    """Each child element's tag, with those of its classes that most records have there, or else its first.
+
+    One class is enough if no sibling shares it. The others may vary, as `wide` does on a card that has no picture.
+    """
     elements = [[child for child in block.children if child.tag not in _KEYLESS] for _, block in slot]
     rows = [tuple([(each.tag, each.attributes.get("itemprop") or each.classes) for each in row]) for row in elements]
     uses: Counter[tuple[str, str]] = Counter()
+    shared: set[tuple[str, str]] = set()
     for row, count in Counter(rows).items():
-        uses.update(dict.fromkeys(((tag, name) for tag, names in row for name in names.split()), count))
+        times = Counter((tag, name) for tag, names in row for name in set(names.split()))
+        uses.update(dict.fromkeys(times, count))
+        shared.update(name for name in times if times[name] > 1)
     keys = {}
     for tag, names in {written for row in rows for written in row}:
         usual = [name for name in names.split() if uses[tag, name] >= _USUAL * len(slot)]
-        keys[tag, names] = ".".join([tag, *(usual or _DIGITS.sub("", names).split()[:1])])
+        own = sorted((-uses[tag, name], name) for name in usual if (tag, name) not in shared)
+        keys[tag, names] = ".".join([tag, *([own[0][1]] if own else usual or _DIGITS.sub("", names).split()[:1])])
     return {child: keys[written] for child, written in zip(chain(*elements), chain(*rows), strict=True)}
 
 

@@ -36,7 +36,7 @@ class ListReader:
         records, position = listing.records, len(self.record_sets)
         aligned = self._aligner.align(records, may_have_children=not listing.secondary)
         own = cleaned(aligned.columns, len(records), texts(header, self._outline) if header else [])
-        if not own or not (listing.selector or _are_regular(own, len(records), has_children=bool(aligned.children))):
+        if not own or not (listing.selector or _are_regular(own, listing, has_children=bool(aligned.children))):
             listing.passed_over = "its items have too few fields in common"
             return
         if len(own) == 1 and len(records) < _FEW and not (own[0].links or aligned.children or listing.selector):
@@ -80,7 +80,7 @@ class ListReader:
             words = {block: self._line(block) for block in set(level) if block}
             if len(set(words.values())) < 2:
                 continue
-            dates = {block: date_in(text) for block, text in words.items()}
+            dates = {block: self._first_date(block) for block in words}
             has_dates = not is_dated and sum(map(bool, dates.values())) >= 0.8 * len(dates)
             if has_dates:
                 found["date"] = {row: dates[block] for row, block in enumerate(level) if block}
@@ -91,19 +91,29 @@ class ListReader:
             found["date"] = dict.fromkeys(range(len(records)), date)
         return found
 
+    def _first_date(self, heading: Block) -> str:
+        """A heading may have several lines, such as when a batch was filed and when it takes effect."""
+        text = self._aligner.text(heading)
+        return date_in(text) or date_in(text.partition("\n")[0])
+
     def _line(self, block: Block) -> str:
         return self._aligner.text(block).replace("\n", " ")
 
 
-def _are_regular(columns: list[ListColumn], count: int, *, has_children: bool) -> bool:
-    """Whether most of the text is in fields that have a label, or that most records have, and the rest are not many."""
+def _are_regular(columns: list[ListColumn], listing: Listing, *, has_children: bool) -> bool:
+    """Whether most of the text is in fields that have a label, or that most records have, and the rest are not many.
+
+    A long main list may have rows of several kinds, such as cases and the rulings on them.
+    """
+    count = len(listing.records)
+    is_long = listing.is_paged or count > 2 * _FEW
     usual = [column for column in columns if len(column.texts) > 0.6 * count]
     filled = sum(len(column.texts) for column in columns) / (count * len(columns))
     if len(columns) > 10 and filled < 0.3 and len(usual) < 3:
         return False
     lengths = {column: sum(min(len(text), _FULL_FIELD) for text in column.texts.values()) for column in columns}
     steady = sum(length for column, length in lengths.items() if column.label or column in usual)
-    return has_children or 2 * steady > sum(lengths.values())
+    return has_children or (listing.is_main and is_long) or 2 * steady > sum(lengths.values())
 
 
 def record_set(columns: list[ListColumn], count: int, where: str, name: str) -> RecordSet:

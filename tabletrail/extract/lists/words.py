@@ -39,7 +39,9 @@ _PRESENTATION = frozenset(
     "full gap gray green grey half hidden hover icon img inline italic justify large last lead leading left lg light "
     "margin md media medium middle mobile muted normal nowrap odd offset orange pad padding primary pull red relative "
     "responsive right rounded secondary shadow size sm small space spacing span strong style success top tracking "
-    "transition truncate underline unstyled upper uppercase visible warning white wide width xl xs yellow".split()
+    "transition truncate underline unstyled upper uppercase visible warning white wide width xl xs yellow "
+    "buttons columns external overlay separator trigger one two three four five six seven eight nine "
+    "ten eleven twelve".split()
 )
 """A class with one of these says how something looks."""
 

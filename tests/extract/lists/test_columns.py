@@ -213,3 +213,24 @@ def test_the_selector_and_name_hold_on_every_page():
 
     first, last = only(page(6, "sail")), only(page(3, "steam"))
     assert (first.selector, first.name) == (last.selector, last.name) == ("ul.results > li.product", "product")
+
+
+def test_a_class_that_some_records_vary_does_not_split_their_fields():
+    body = '<h3><a href="/{n}">{ship}</a></h3><span class="port">{port}</span></div></li>'
+    found = only(each(lambda n: f'<li><div class="body {"span8" if n == 2 else "span6"}">{body}'))
+    assert (found.headers, found.rows[2]) == (["title", "port"], ["Brown Skua", "Cork"])
+
+
+def test_a_heading_of_several_lines_dates_its_records_by_the_first():
+    cards = each('<div class="card"><h3><a href="/{n}">{ship}</a></h3><span class="port">{port}</span></div>', 3)
+    html = "".join(f"<h2>Filed: {day} May 2024<br>Mandate: {day} June 2024</h2>{cards}" for day in (1, 2))
+    assert [record["date"] for record in records(html)] == ["1 May 2024"] * 3 + ["2 May 2024"] * 3
+
+
+def test_a_time_whose_attribute_has_only_the_day_gives_both():
+    start, end = (
+        '<time class="start-time" datetime="2024-05-0{n}">9:0{n}</time>',
+        '<span class="end-time">10:0{n}</span>',
+    )
+    html = each(f'<li><h3>{{ship}}</h3>{start}<span class="dash">-</span>{end}</li>')
+    assert records(html)[0] == {"title": "Arctic Tern", "date": "2024-05-01", "start time": "9:01", "end time": "10:01"}

@@ -198,3 +198,54 @@ def test_a_setting_in_a_class_does_not_make_a_list_chrome():
     essay = "<footer>" + "<p>We have made rope by hand in the old walk beside the harbour since the year 1820.</p>" * 9
     html = f"<h1>Shop</h1><div class='widget show-pagination-border-yes'><ul>{cards}</ul></div><div>{essay}</div>"
     assert [len(each.rows) for each in read(html).tables] == [4]
+
+
+HEADLINE = "The harbour board agrees to dredge the channel before next winter"
+TEASER = '<li class="teaser"><a href="/news/{n}">The {ship} comes home</a> <span class="port">{port}</span></li>'
+STORY = f"<p>{PROSE * 2}</p>" * 5
+GOODS = "".join(
+    f'<li class="item"><a href="/p/{n}"><img src="/{n}.jpg"></a><h2>Rope {n}</h2><span>1{n},95&nbsp;€</span></li>'
+    for n in range(8)
+)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<ul>{each(TEASER) * 5}</ul><h1>{HEADLINE}</h1>{STORY}",
+        f"<title>{HEADLINE} | Alby News</title><h2>{HEADLINE}</h2>{STORY}<h1>News</h1><ul>{each(TEASER) * 5}</ul>",
+        f'<h1>{HEADLINE}</h1>{STORY}<ul>{each(TEASER) * 2}</ul><a class="load-more" href="/more">More</a>',
+        f"<h1>Rope</h1><b>9,95 €</b>{STORY * 3}<ul>{GOODS}</ul>",
+    ],
+)
+def test_teasers_around_an_article_or_a_product_are_not_its_content(html):
+    assert main_lists(html) == []
+
+
+@pytest.mark.parametrize(
+    "html", [f"<h1>Rope</h1>{STORY * 3}<ul>{GOODS}</ul>", f"<ul>{GOODS}</ul><h1>Rope</h1>{STORY * 3}"]
+)
+def test_a_shops_goods_outweigh_its_essay(html):
+    found = only(html)
+    assert (found.headers, len(found.rows), len(found.links)) == (["image", "title", "price"], 8, 8)
+
+
+def test_an_unmarked_menu_does_not_displace_a_small_list():
+    entries = "".join(f'<li><a href="/{{n}}/{port}">Port of {port}</a></li>' for port in PORTS)
+    menu = each(f'<div class="tab"><a href="/{{n}}">{{ship}}</a><ul>{entries}</ul></div>', 7)
+    minutes = each('<p class="minutes"><a href="/{n}.pdf">Minutes of the meeting on {n} May 2024</a></p>', 7)
+    assert "Minutes of the meeting on 1 May 2024" in [found.rows[0][0] for found in main_lists(menu + minutes)]
+
+
+def test_a_pager_is_known_by_its_link_to_the_second_page():
+    assert len(only(f'{STORY * 2}<ul>{each(TEASER) * 2}</ul><nav><a href="?page=2">2</a></nav>').rows) == 12
+
+
+def test_a_long_list_may_have_rows_of_several_kinds():
+    kinds = [
+        "<p><b>24-{0}</b> <i>The Crown against ship {0}</i></p>",
+        "<p><em class=a>Appeal {0} is dismissed</em> <em class=b>with costs of {0} pounds</em></p>",
+        "<p><em class=c>Judge {0} did not sit</em> <em class=d>and gave {0} reasons</em></p>",
+    ]
+    html = "".join(f'<li class="order">{kinds[n % 3].format(n)}</li>' for n in range(36))
+    assert len(only(html).rows) == 36
