@@ -3,14 +3,17 @@
 from collections.abc import Generator
 from typing import TypeVar
 
+from tabletrail.extract.model import Page, Vote
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.queue import RequestQueue
 from tabletrail.graph.requests import Request, is_form_key
-from tabletrail.graph.source import Follow, Visit
+from tabletrail.graph.source import Follow, PageOutline, Visit
 
 T = TypeVar("T")
 Steps = Generator[str, None, T]
 """A part of the walk. It yields the key of each page that it must wait for."""
+
+_BLANK = PageOutline(Page(""))
 
 
 class Navigator:
@@ -18,6 +21,7 @@ class Navigator:
         self.queue = RequestQueue()
         self.visits: dict[str, Visit] = {}
         self._shared_links: dict[Follow, Follow] = {}
+        self._shared_votes: dict[tuple[Vote, ...], list[Vote]] = {}
         self._pages: dict[str, SitePage] = {}
 
     def want(self, link: Follow, referrer: SitePage | None, depth: int, *, searched: bool = False) -> None:
@@ -29,14 +33,22 @@ class Navigator:
         self.queue.add(Request(link.url, route, depth, searched, _version(link, referrer), continued))
 
     def arrive(self, visit: Visit) -> None:
-        if outline := visit.outline:  # Every outline is kept, and many have the same links around their records.
-            outline.follow = [
-                link if link.version else self._shared_links.setdefault(link, link) for link in outline.follow
-            ]
+        if visit.outline:
+            self._share_parts(visit.outline)
         self.visits[visit.url] = visit
         self.queue.release(visit.url)
         if visit.redirect and visit.redirect not in self.queue.asked:
             self.queue.put_first(self.queue.asked[visit.url]._replace(key=visit.redirect))
+
+    def _share_parts(self, outline: PageOutline) -> None:
+        """Every outline is kept, and none is changed. So what many have in common is kept once."""
+        links, page = self._shared_links, outline.page
+        outline.follow = [link if link.version else links.setdefault(link, link) for link in outline.follow]
+        page.votes = self._shared_votes.setdefault(tuple(page.votes), page.votes)
+        for own, blank in ((outline, _BLANK), (page, _BLANK.page)):
+            for name in own.__struct_fields__:
+                if not getattr(own, name):
+                    setattr(own, name, getattr(blank, name))
 
     def chain(self, key: str) -> list[str]:
         """A key and those that it is known to redirect through, as far as any loop."""

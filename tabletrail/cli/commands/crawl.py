@@ -55,15 +55,18 @@ def crawl(
     Run again, it goes on with a crawl that was interrupted or cut short, or else recrawls. Without a URL, it crawls
     the site given by --name as it was last crawled. A FILE holds a URL on each line.
     """
+    from tabletrail.base.memory import tune_for_many_pages, without_collection
     from tabletrail.crawler import download, processes
 
     if not (given["start"] or given["name"] or given["site_file"]):
         raise click.UsageError("Give a URL to crawl, or the --name of a site to recrawl.")
     with processes.head_start(download.PROCESS, needed=given["archive"] is None):
-        from tabletrail.cli.render.report import live_progress
-        from tabletrail.runs import crawl as crawling
-        from tabletrail.runs.options import RunOptions
+        with without_collection():
+            from tabletrail.cli.render.report import live_progress
+            from tabletrail.runs import crawl as crawling
+            from tabletrail.runs.options import RunOptions
 
+            tune_for_many_pages()
         with live_progress() as watch:
             report = crawling.crawl(
                 RunOptions(**given),
