@@ -7,7 +7,7 @@ from functools import cached_property
 from urllib.parse import quote
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
-from stringzilla import contains
+from stringzilla import contains, count
 from w3lib.encoding import html_to_unicode
 
 from tabletrail.errors import PageError
@@ -66,8 +66,10 @@ class Document:
         """The declared language tag, or nothing."""
         root = self.tree.root.attributes if self.tree.root else {}
         declared = root.get("lang") or root.get("xml:lang")
-        if not declared and (meta := self.tree.css_first('meta[http-equiv="content-language" i]')):
-            declared = meta.attributes.get("content")
+        if not declared:
+            metas = (meta.attributes for meta in self.tree.tags("meta"))
+            stating = (meta for meta in metas if (meta.get("http-equiv") or "").lower() == "content-language")
+            declared = next((meta.get("content") for meta in stating), "")
         return (declared or "").partition(",")[0].strip()
 
 
@@ -107,7 +109,7 @@ def parse(body: bytes, url: str, content_type: str = "", stylesheets: Mapping[st
     encoding, html = html_to_unicode(content_type or None, body, url=url or None)
     if _is_xhtml(html, content_type):
         html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
-    tags = body.count(b"<")
+    tags = count(body, b"<")
     if tags > MAX_TAGS:
         raise PageError(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
     if nests_too_much(html, tags, MAX_DEPTH, MAX_TAGS):
@@ -116,7 +118,7 @@ def parse(body: bytes, url: str, content_type: str = "", stylesheets: Mapping[st
         document = Document(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), url, encoding)
     except SelectolaxError as error:  # Any text is HTML to lexbor, so only an allocation can fail.
         raise PageError("there is not enough memory to parse the page") from error
-    if protected_emails.ATTRIBUTE in html:
+    if contains(document.tree.raw_html, protected_emails.ATTRIBUTE):
         protected_emails.restore(document.tree)
     if stylesheets:
         _apply(document, stylesheets)

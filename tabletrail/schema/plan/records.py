@@ -73,7 +73,8 @@ def _values(planned: Planned, batch: Batch, relation: Relation) -> dict[str, Seq
             relations = {given: name for given, (_, name) in planned.names.items()}
             columns[names[source]] = [row and relations.get(segments[row[0]].relation) for row in cells]
         elif field.to or source == PARENT_ID:
-            columns[names[source]] = [row and str(segments[row[0]].number(row[1])) for row in cells]
+            numbers = {row: row and str(segments[row[0]].number(row[1])) for row in set(cells)}
+            columns[names[source]] = list(map(numbers.__getitem__, cells))
         else:
             columns[names[source]] = cells
     return columns
