@@ -15,7 +15,7 @@ from tabletrail.extract.data.tree import Value
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.model import RecordSet, add_record_sets
 
-_ASSIGNED = re.compile(r"""([\w$]+)["']?\]?\s*[=:]\s*(?:JSON\.parse\(\s*(?=")|(?=\[\s*[\[{]|\{\s*"))""")
+_ASSIGNED = re.compile(r"""(?<![\w$])([\w$]++)["']?\]?\s*[=:]\s*(?:JSON\.parse\(\s*(?=")|(?=\[\s*[\[{]|\{\s*"))""")
 _HAS_RECORDS = re.compile(r"[\]}]\s*,\s*(?:\\?\"[^\"]{1,80}\"\s*:\s*)?[\[{]")
 _STATE_ATTRIBUTES = ("data-page", "data-props", "data-react-props")
 _MOST_ATTEMPTS = 50

@@ -100,7 +100,7 @@ class _LineCollector:
             run = run[:-1]
         if _TOGGLE.fullmatch(text := self._read(run)):
             return
-        first, *others = _DIVIDER.split(text)
+        first, *others = _DIVIDER.split(text) if _may_be_divided(text) else [text]
         lead = ""
         if len(run) > 1 and run[0].tag != TEXT and not run[0].href and run[0].length <= _LONGEST_LABEL:
             lead = self._read(run[:1])
@@ -132,6 +132,11 @@ class _LineCollector:
             if block.attributes and block.length and (name := _own_name(block)) and name not in parts:
                 parts[name] = self._read([block])
         return list(parts.items())
+
+
+def _may_be_divided(text: str) -> bool:
+    """Far quicker than a search of a long paragraph."""
+    return "|" in text or "•" in text or "·" in text or text.startswith(("–", "—", "-"))
 
 
 def _own_name(block: Block) -> str:

@@ -51,6 +51,7 @@ class PageControls:
         self.document = document
         self.is_plain = not document.mentions(*_SIGNS_OF_CONTROLS)
         self.forms = [] if self.is_plain else forms_of(document)
+        self._effects: dict[tuple[int, str], ScriptEffect] = {}
 
     @cached_property
     def scripted(self) -> list[LexborNode]:
@@ -66,9 +67,11 @@ class PageControls:
 
     def effect(self, node: LexborNode, value: str = "") -> ScriptEffect:
         """What the control's script does. `value` is the option chosen in a drop-down list."""
-        reader = ScriptReader(self.forms, self._functions, node, value)
-        reader.read(script_of(node))
-        return reader.effect
+        if (key := (node.mem_id, value)) not in self._effects:
+            reader = ScriptReader(self.forms, self._functions, node, value)
+            reader.read(script_of(node))
+            self._effects[key] = reader.effect
+        return self._effects[key]
 
     def press(self, node: LexborNode, values: dict[str, str] | None = None) -> Submission | None:
         """None if it is unclear what pressing sends, or if that might change anything. `values` are filled in first."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 _TOKEN = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|`[^`]*`|//[^\n]*|/\*.*?\*/|[\w$]+|.""", re.DOTALL)
 _FUNCTION = re.compile(
     r"\bfunction\s+([\w$]+)\s*\(([^()]{0,200})\)\s*\{"
-    r"|(?<![\w$])([\w$]+)\s*=\s*(?:function\s*)?\(([^()]{0,200})\)\s*(?:=>\s*)?\{"
+    r"|(?<![\w$])([\w$]++)\s*+=\s*(?:function\s*)?\(([^()]{0,200})\)\s*(?:=>\s*)?\{"
 )
 _BLOCK_HEADS = ("if", "with", "while", "for", "switch", "catch")
 _NOISE = ("var", "let", "const", "new", "return", "void", "await")

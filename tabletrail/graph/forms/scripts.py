@@ -228,7 +228,7 @@ def _with_names(node: ast.expr, names: dict[str, ast.expr]) -> ast.expr:
         def visit_Name(self, name: ast.Name) -> ast.expr:
             return names.get(name.id, name)
 
-    if not names:
+    if not (names and any(isinstance(each, ast.Name) and each.id in names for each in ast.walk(node))):
         return node
     source = ast.unparse(node)  # Parsed statements are shared, and so must not be changed.
     replaced: ast.expr = Replacer().visit(ast.parse(source, mode="eval").body)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
@@ -39,12 +40,13 @@ _ENDS_SESSION = re.compile(
 _COMMAND_PARAMETER = re.compile(r"(ve|form)?action|act|a|do|op|cmd|command|task|mode|method|func|go", re.IGNORECASE)
 _TOKEN_PARAMETER = re.compile(r"redlink|_?wpnonce|_?(csrf|xsrf)\w*|authenticity_token|sesskey|_method", re.IGNORECASE)
 _SCRIPT = re.compile(r"\.(php|aspx?|jsp|cgi|pl|do|cfm|action)")
+_URL_PART = re.compile(r"[^/?&=.\d]+")
 _MENTION = re.compile(rf"{_VERBS}|redlink|nonce|[cx]srf|_token|sesskey|_method|%")
 
 
 def surely_acts(url: str) -> bool:
     """Whether the URL alone shows a command: one in its query, one beside an id in its path, or a log-out."""
-    if not _MENTION.search(path_of(url).lower()):
+    if not _mentions_command(url):
         return False
     path, parameters = address(url)
     for name, value in parameters.items():
@@ -65,10 +67,20 @@ def may_act(url: str, label: str) -> bool:
     """Whether a link looks like a command, which a record that is merely named after one also does."""
     if _OPENS_WITH_VERB.match(label) or _ICON.fullmatch(label):
         return True
-    if not _MENTION.search(path_of(url).lower()):
+    if not _mentions_command(url):
         return False
     segments = unquote(without_query(path_of(url))).rstrip("/").split("/")[-2:]
     return any(map((_WHOLE_SEGMENT if label else _VERB_SEGMENT).fullmatch, segments))
+
+
+def _mentions_command(url: str) -> bool:
+    """A search for so many words is slow, but a site's URLs are mostly made of the same few parts."""
+    return any(map(_has_command_word, _URL_PART.findall(path_of(url).lower())))
+
+
+@lru_cache(maxsize=4096)
+def _has_command_word(part: str) -> bool:
+    return _MENTION.search(part) is not None
 
 
 def acting(column: Sequence[Link]) -> set[str]:
