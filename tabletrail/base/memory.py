@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_PAGES_WORTH_COLLECTING = 5_000
+
 
 @contextmanager
 def without_collection() -> Iterator[None]:
@@ -15,6 +17,12 @@ def without_collection() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
+
+
+def free_walk(pages: int) -> None:
+    """A walk's pages refer to each other, so they would stay in memory beside those of the build that follows."""
+    if pages > _PAGES_WORTH_COLLECTING:
+        gc.collect()
 
 
 def tune_for_many_pages() -> None:

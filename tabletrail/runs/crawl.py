@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tabletrail import __version__
-from tabletrail.base.memory import without_collection
+from tabletrail.base.memory import free_walk, without_collection
 from tabletrail.base.wording import counted
 from tabletrail.config.corrections import Corrections
 from tabletrail.config.settings import Credentials, Settings
@@ -85,6 +85,7 @@ def crawl(
             raise CrawlError(f"Could not read {failures}." + (" Nothing was changed." if run.site.plan else ""))
         run.report.incomplete += _shortcomings(pages)
         watch(None)
+        free_walk(pages.pages_with_tables)
         needed = pages.changed or accept_removals or not _is_up_to_date(run)
         _finish(run, accept_removals, needed=needed, tick=lambda: watch(None))
         return run.report
