@@ -28,11 +28,6 @@ def download(connection: Connection, site: StoredSite) -> str:
     return sitefile.to_toml(read(connection, site))
 
 
-def upload(connection: Connection, site: StoredSite, content: bytes) -> None:
-    """Replaces the corrections with those of a site file."""
-    replace(connection, site, sitefile.parse(content, "the uploaded file"))
-
-
 def replace(connection: Connection, site: StoredSite, document: Document) -> None:
     _save(connection, site, lambda old: checked(document, old))
 

@@ -1,6 +1,7 @@
 import pytest
 
 import tabletrail
+from tabletrail.config import sitefile
 from tabletrail.errors import UsageError
 from tabletrail.runs import corrections
 from tabletrail.runs.options import RunOptions, settle
@@ -70,7 +71,11 @@ def test_corrections_are_changed_downloaded_and_uploaded(fleet):
     with connect(fleet.db) as connection:
         stored = find_site(connection, "fleet")
         text = corrections.download(connection, stored)
-        corrections.upload(connection, stored, text.replace("max_pages = 50", "depth = 2").encode("utf-8-sig"))
+        corrections.replace(
+            connection,
+            stored,
+            sitefile.parse(text.replace("max_pages = 50", "depth = 2").encode("utf-8-sig"), "the uploaded file"),
+        )
         assert site.corrections() == {"name": "fleet", "start": [fleet.url], "depth": 2, **RENAME}
         for content, says in {
             b'[request]\npassword = "${HOME}"': "never stored",
@@ -79,5 +84,5 @@ def test_corrections_are_changed_downloaded_and_uploaded(fleet):
             b"dept = 1": "Did you mean depth",
         }.items():
             with pytest.raises(UsageError, match=says):
-                corrections.upload(connection, stored, content)
+                corrections.replace(connection, stored, sitefile.parse(content, "the uploaded file"))
     assert fleet.sql("SELECT max(revision) FROM _tabletrail.correction") == [(3,)]

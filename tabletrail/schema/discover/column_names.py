@@ -59,4 +59,4 @@ def _told_apart(keys: list[str], names: dict[str, str], shape: Shape) -> dict[st
     likely = [renamed for is_one_kind, renamed in options if is_one_kind or len(options) == 1]
     if len(likely) == 1:
         return likely[0]
-    return {key: f"{ordinal}_{name}" for key, ordinal in list(zip(keys, ORDINALS, strict=False))[1:]}
+    return {key: identifier(f"{ordinal}_{name}", "") for key, ordinal in list(zip(keys, ORDINALS, strict=False))[1:]}

@@ -46,7 +46,7 @@ def words(text: str, most: int = MOST_WORDS) -> str:
 
 def telling(name: str) -> str:
     """The name, or nothing if its words could name anything."""
-    return "" if SAYS_NOTHING.issuperset(name.strip("_").split("_")) else name
+    return "" if all(word in SAYS_NOTHING or word.isdigit() for word in name.strip("_").split("_")) else name
 
 
 def shared_phrase(texts: list[str]) -> list[str]:

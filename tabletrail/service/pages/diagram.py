@@ -73,7 +73,8 @@ def _box(relation: Relation) -> Box:
     shown = others if len(others) <= room else others[: room - 1]
     lines = [BoxLine("_id", "key", True), *(BoxLine(_cut(key.name), "ref", True) for key in keys)]
     lines += [BoxLine(_cut(column.name), column.sql, False) for column in shown]
-    lines += [BoxLine("", f"{len(others) - len(shown)} more", False)] * (len(shown) < len(others))
+    if len(shown) < len(others):
+        lines.append(BoxLine("", f"{len(others) - len(shown)} more", False))
     for place, line in enumerate(lines):
         line.y = _HEAD + _FOOT / 2 + (place + 0.5) * _LINE
     title = _cut(relation.name)

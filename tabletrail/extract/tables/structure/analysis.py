@@ -50,7 +50,8 @@ def as_decided(grid: Grid, verdict: Verdict, models: Models) -> Structure:
 
 def _judged(table: TraitGrid, headers: list[int], models: Models) -> Structure:
     marked = by_markup(table, headers, models)
-    if marked and (marked.rejected or markup.is_plain(table, headers)):
+    # One row gives the classifier too little to overrule its markup with.
+    if marked and (marked.rejected or markup.is_plain(table, headers) or len(table.cells) == 1):
         return marked
     is_marked = marked is not None or markup.heads_records(table, headers)
     if not is_marked and (reason := screen.formless(table)):
