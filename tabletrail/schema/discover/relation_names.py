@@ -172,11 +172,7 @@ class _Clues:
             last = [f"{owner}_{name}" for name in (folder, markup, "entries", _first_headers(shape, 2)) if name]
         else:
             brief = [name for name in titles if name.count("_") < 2]
-            second = (
-                [folder, markup, subject, *map(self._many, brief)]
-                if self._is_english
-                else [folder, *brief, markup, subject]
-            )
+            second = [folder, markup, subject, *brief] if self._is_english else [folder, *brief, markup, subject]
             # A list's headers are made up, and so say less than its page's address.
             vague = [_first_headers(shape, 2), url_patterns.last_word(shape.first.page.url)]
             whole = [f"all_{name}" for name in (*sure, folder) if name and self._is_english]
