@@ -25,7 +25,7 @@ _SITE_NAME = 25
 """A heading this short may be the name of the site, which every <title> repeats."""
 _LONG_ARTICLE = 5000
 """With this much prose, a page's unclassed lists are its author's and not its template's."""
-_SLIDER = re.compile(r"carousel|slide|swiper|ticker", re.IGNORECASE)
+_SLIDER = re.compile(r"carousel|slide(?![-_]?(?:in|up|down))|swiper|ticker", re.IGNORECASE)
 _SHOWCASE = re.compile(rf"{_SLIDER.pattern}|featured|highlights", re.IGNORECASE)
 _COMMENTS = re.compile(r"comment|disqus|kommentar|comentario", re.IGNORECASE)
 _MENU_ITEM = 20

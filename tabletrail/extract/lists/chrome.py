@@ -58,7 +58,7 @@ class Chrome:
         name = ""
         while at not in self._known and not name:
             block = self._outline.blocks[at]
-            if block.tag == "main" or (_size(block) > self._most and block.tag != "footer"):
+            if block.tag == "main" or self._holds_content(block):
                 break
             get = block.attributes.get
             name = _name(block.tag) or _name(get("role") or "") or _name(block.classes) or _name(get("id") or "")
@@ -69,9 +69,15 @@ class Chrome:
         self._known.update(dict.fromkeys(path, name))
         return name
 
+    def _holds_content(self, block: Block) -> bool:
+        """What holds most of a page is not its chrome, whatever it is called, unless it is links above the title."""
+        title = self._outline.only_h1
+        is_menu = title is not None and block.end <= title.start and block.linked > 0.8 * block.length
+        return _size(block) > self._most and block.tag != "footer" and not is_menu
+
 
 def _size(block: Block) -> float:
-    """What holds most of a page is not its chrome, whatever it is called. But a large menu has many links."""
+    """Links count for less, since a large menu has many."""
     return block.length - 0.7 * block.linked
 
 

@@ -104,9 +104,12 @@ def _listing(members: list[Block], outline: Outline, chrome: Chrome) -> Listing 
     is_no_menu = listing.fields > 1 and link_length < 0.9 * length
     if is_no_menu and listing.is_paged and listing.is_linked and _are_marked_as_items(records):
         return listing
-    fills_page = is_no_menu and len(records) > 4 and length - link_length > 0.3 * outline.root.length
+    fills_page = length - link_length > 0.3 * outline.root.length
+    title = outline.only_h1
+    follows_title = title is not None and 0 <= records[0].start - title.end <= _NEAR
     is_catalogue = listing.is_paged and listing.is_linked and listing.fields > 2 and len(records) > 5
-    if name := chrome.notes(records) or ("" if fills_page or is_catalogue else chrome.around(records)):
+    is_content = is_catalogue or (is_no_menu and len(records) > 4 and (fills_page or follows_title))
+    if name := chrome.notes(records) or ("" if is_content else chrome.around(records)):
         listing.passed_over = f'it is in a part of the page that is marked "{name}"'
     else:
         sample = records[:: len(records) // _SAMPLE + 1]

@@ -6,7 +6,7 @@ from itertools import islice
 
 from tabletrail.extract.lists.blocks import HEADINGS, Block
 from tabletrail.extract.lists.columns import ListColumn
-from tabletrail.extract.lists.kinds import kind_of
+from tabletrail.extract.lists.kinds import date_in, kind_of
 from tabletrail.extract.lists.words import FIELD_WORDS, QUALIFIERS, RECORD_WORDS, class_words, meanings
 
 _BY_TAG = {"address": "address", "blockquote": "quote", "cite": "source", "dt": "term"}
@@ -107,6 +107,9 @@ def _kind(column: ListColumn) -> str:
     kinds = Counter(map(kind_of, sample))
     if 2 * len(set(sample)) < len(sample):
         del kinds["code"]  # A name such as U2 may fill a page.
+    leads = {text.partition(date)[0] for text in sample if (date := date_in(text))}
+    if 2 * sum(len(lead.split()) > 2 for lead in leads) > max(len(sample), 4):
+        del kinds["date"]  # They are titles that end in one.
     return _plainer(next((kind for kind, count in kinds.items() if count > 0.7 * len(sample)), ""))
 
 

@@ -56,6 +56,11 @@ class Outline:
     def headings(self) -> list[Block]:
         return [block for block in self.blocks if block.tag in HEADINGS and block.pieces]
 
+    @cached_property
+    def only_h1(self) -> Block | None:
+        found = [block for block in self.headings if block.tag == "h1"]
+        return found[0] if len(found) == 1 else None
+
     def ancestors(self, block: Block) -> list[Block]:
         """Nearest first."""
         found = []

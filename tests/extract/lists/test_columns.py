@@ -234,3 +234,7 @@ def test_a_time_whose_attribute_has_only_the_day_gives_both():
     )
     html = each(f'<li><h3>{{ship}}</h3>{start}<span class="dash">-</span>{end}</li>')
     assert records(html)[0] == {"title": "Arctic Tern", "date": "2024-05-01", "start time": "9:01", "end time": "10:01"}
+
+
+def test_a_title_that_ends_in_a_date_is_not_named_date():
+    assert only(each('<li><a href="/{n}">24-{n}01</a> {ship} v. {port} (May {n}, 2024)</li>')).headers[1] == "title"

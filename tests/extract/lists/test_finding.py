@@ -249,3 +249,10 @@ def test_a_long_list_may_have_rows_of_several_kinds():
     ]
     html = "".join(f'<li class="order">{kinds[n % 3].format(n)}</li>' for n in range(36))
     assert len(only(html).rows) == 36
+
+
+@pytest.mark.parametrize("classes", ["menu-section", "content-sidebar-wrap", "social-events", "slide-up"])
+def test_the_list_under_the_pages_title_is_content_and_the_menu_above_it_is_not(classes):
+    menu = "".join(f'<li><a href="/office/{port}">The harbour office at {port}</a></li>' for port in PORTS * 9)
+    html = f'<ul class="menu">{menu}</ul><h1>Ships</h1><div class="{classes}">{each(CARD)}</div>'
+    assert [row[0] for row in only(html).rows] == SHIPS[:6]
