@@ -143,6 +143,8 @@ class MovingList:
 
     def __init__(self, serve, suffix=lambda: ""):
         self.numbers, self.changes, self.suffix = list(range(15)), [], suffix
+        self.unseen = []
+        """Rows that push the later pages' along, whether those are served before the first page or after it."""
         self.server = serve({"/robots.txt": "", "*": self.answer})
 
     def answer(self, request):
@@ -150,9 +152,10 @@ class MovingList:
             number = request.path.partition("id=")[2].partition("&")[0]
             return page(f"Ship {number}", listing(["Port", "Cargo"], [["Alby", number], ["Bray", 1]]))
         at = int(request.path.partition("page=")[2].partition("&")[0] or 1)
-        numbers = self.numbers[5 * at - 5 : 5 * at]
+        listed = self.numbers if at == 1 else self.unseen + self.numbers
+        numbers = listed[5 * at - 5 : 5 * at]
         rows = [[link(f"/ship?id={n}{self.suffix()}", f"Ship {n}"), 100 + n] for n in numbers]
-        pages = range(1, (len(self.numbers) + 4) // 5 + 1)
+        pages = range(1, (len(listed) + 4) // 5 + 1)
         pager = " ".join(link(f"/ships?page={n}{self.suffix()}", n) for n in pages if n != at)
         if at == 1 and self.changes:
             self.numbers = self.changes.pop(0)(self.numbers)
@@ -176,6 +179,7 @@ def test_a_list_that_never_holds_still_loses_nothing(serve, db):
     site = MovingList(serve)
     site.crawl(db, depth=0)
     site.changes = [lambda ships, n=n: [n, *ships] for n in range(50, 70)]
+    site.unseen = [90, 91]
     crawled = site.crawl(db, depth=0)
     assert "kept moving" in crawled.report.pages.problems[0].reason
     assert set(crawled.table("ships").column("tonnes")) >= set(range(100, 115))
