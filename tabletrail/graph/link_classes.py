@@ -49,6 +49,10 @@ class LinkClass:
             edges.setdefault(edge.link.url, edge)
         return edges
 
+    def as_member(self, link: Follow) -> Follow:
+        """A side list's link counts as a record's, once a class of those has taken it in."""
+        return Follow(link.url, "row", self.label) if self.kind == "row" and link.kind == "content" else link
+
 
 def classify(pages: list[SitePage], followed: Collection[str]) -> list[LinkClass]:
     """`pages` are of one depth. A class in `followed` stays followed, so that a site's relations do not come and go."""
@@ -98,6 +102,8 @@ class _Template:
 
     def _in_records(self) -> list[LinkClass]:
         classes = self._by_column("row")
+        for each in classes:
+            self._take_side_lists(each)
         rare = [each for each in classes if not each.is_certain and _spread(each.edges) <= _FEW_PAGES]
         if self._size < _MANY_PAGES or not rare:
             return classes
@@ -107,6 +113,20 @@ class _Template:
             pooled.left = "rare"
         pooled_classes = set(rare)
         return [*(each for each in classes if each not in pooled_classes), pooled]
+
+    def _take_side_lists(self, links: LinkClass) -> None:
+        """A list that is main content on most pages may be too short to seem so on a few. Its links still count."""
+        ending = f" {links.label}"  # The place of a side list's link ends with its column's header.
+        alike = [edge for edge in self._edges["content"] if edge.link.place.endswith(ending)]
+        if not alike or _spread(links.edges) < max(2, _spread(alike)):
+            return
+        family = url_patterns.family([edge.link.url for edge in links.edges])
+        with_records = {edge.referrer for edge in links.edges}
+        taken = dict.fromkeys(
+            edge for edge in alike if edge.referrer not in with_records and family.holds(edge.link.url)
+        )
+        links.edges += taken
+        self._edges["content"] = [edge for edge in self._edges["content"] if edge not in taken]
 
     def _in_prose(self) -> list[LinkClass]:
         classes = self._by_column("prose")

@@ -162,10 +162,11 @@ class Walk:
         level: _Level = {}
         for referrer in pages if followed else ():
             pattern = url_patterns.pattern(referrer.first.url)
-            for link in referrer.outline.follow:
-                links = followed.get(LinkEdge(referrer, link))
-                if not (links and (page := (yield from self.navigator.open(link, referrer)))):
+            for found in referrer.outline.follow:
+                links = followed.get(LinkEdge(referrer, found))
+                if not (links and (page := (yield from self.navigator.open(found, referrer)))):
                     continue
+                link = links.as_member(found)
                 column = f"link {pattern} {link.column if link.kind != 'content' else templates[links]}"
                 self.reach[column].add(link.url)
                 if page.depth < 0:

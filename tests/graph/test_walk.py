@@ -89,3 +89,22 @@ def test_form_requests_go_one_at_a_time_from_the_page_just_shown():
     assert [request.key for request in sent[1:]] == [key(each.format(year)) for year in (1, 2) for each in chain]
     assert sent[-1].route == (URLS[0], key("year=2"), key("year=2&page=2"))
     assert [page.depth for page in walk.pages] == [0] * 5 + [1] * 6
+
+
+def test_a_list_that_seems_minor_on_one_page_is_followed_as_on_the_others():
+    def season(year, is_minor):
+        races = [f"http://example.org/races/{year}/{name}" for name in ("spa", "monza")]
+        follow = [
+            Follow(url, "content", "Grand Prix", "div > a title") if is_minor else Follow(url, "row", "title")
+            for url in races
+        ]
+        advert = Follow(f"http://example.org/shop/{year}", "content", f"Cap {year}", "aside > a title")
+        site.update({url: outline() for url in (*races, advert.url)})
+        return PageOutline(Page(""), 1, follow + [advert] * is_minor, ["x"], records=1, is_tabular=True)
+
+    site = {}
+    seasons = {f"http://example.org/seasons/{year}": season(year, year == 1950) for year in range(1950, 1954)}
+    site |= {URLS[0]: outline(seasons), **seasons}
+    deepest = [page for page in walked(site, 2, random.Random(1)).pages if page.depth == 2]
+    assert sorted(page.url for page in deepest) == sorted(url for url in site if "/races/" in url)
+    assert {(page.link.kind, page.link.column) for page in deepest} == {("row", "title")}
