@@ -47,3 +47,14 @@ def test_nothing_but_the_fields_becomes_a_column(build):
 
 def test_the_finder_can_be_turned_off(build):
     assert build(boats(), finders=Finders(fields=False)).names("boats") == ["boat", "url", "crew"]
+
+
+def test_the_footer_of_an_article_holds_fields(build):
+    def logged(n):
+        footer = f"<footer><p><b>Surveyed:</b> {n + 1} May 2020</p></footer>"
+        article = f"<article><h2>{NAMES[n]}</h2><p><b>Length:</b> {7 + n} m</p>{footer}</article>"
+        return page(NAMES[n], article, f"<footer><p><b>Served in:</b> {n + 3} ms</p></footer>")
+
+    names = build(boats() | {f"/boat/{n}": logged(n) for n in range(6)}).names("boats")
+    assert "surveyed" in names
+    assert "served_in" not in names

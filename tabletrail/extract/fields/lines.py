@@ -75,7 +75,11 @@ class _LineCollector:
                 yield child
 
     def _is_left_out(self, block: Block) -> bool:
-        if block.node.mem_id in self._taken or block.tag in _CHROME_TAGS:
+        if block.node.mem_id in self._taken:
+            return True
+        if block.tag == "footer" and _is_in_article(block):
+            return False
+        if block.tag in _CHROME_TAGS:
             return True
         is_chrome = bool(block.attributes) and _names_chrome(f"{block.classes} {block.attributes.get('id') or ''}")
         # A class such as "has-menu" may be on an element around the whole page.
@@ -132,6 +136,14 @@ class _LineCollector:
             if block.attributes and block.length and (name := _own_name(block)) and name not in parts:
                 parts[name] = self._read([block])
         return list(parts.items())
+
+
+def _is_in_article(footer: Block) -> bool:
+    """An article's own footer holds its date and author, and not the site's small print."""
+    node = footer.node.parent
+    while node is not None and node.tag not in ("article", "section"):
+        node = node.parent
+    return node is not None and node.css_first("h1, h2") is not None and node.css_first("main") is None
 
 
 def _may_be_divided(text: str) -> bool:
