@@ -58,3 +58,13 @@ def test_the_footer_of_an_article_holds_fields(build):
     names = build(boats() | {f"/boat/{n}": logged(n) for n in range(6)}).names("boats")
     assert "surveyed" in names
     assert "served_in" not in names
+
+
+def test_a_colon_in_a_linked_title_makes_no_label(build):
+    def advertised(n):
+        title = f"Knots: Part {n + 1}" if n % 2 else f"A Guide to the {NAMES[5 - n]}"
+        return boat(n).replace("<footer>", f"<div>{link(f'/book/{n}', title)}</div><footer>")
+
+    names = build(boats() | {f"/boat/{n}": advertised(n) for n in range(6)}).names("boats")
+    assert "launched" in names
+    assert "knots" not in names

@@ -60,6 +60,7 @@ class Recurrence:
         uses = Counter(label for page in found for label in {label for label, *_ in page})
         least = min(self._pages, max(2, LEAST_LABELLED * self._pages))
         self._labels = {label for label, count in uses.items() if count >= least}
+        self._usual_labels = {label for label, count in uses.items() if count >= 0.8 * self._pages}
         self._styles = {
             (path, leads) for page in found for label, path, leads in page if label and uses[label] > self._pages / 2
         }
@@ -77,7 +78,9 @@ class Recurrence:
     def split(self, line: Line) -> LabelSplit:
         found = self._split(line)
         is_styled = found.is_marked and (line.lead or not found.rest) and (line.path, line.lead > 0) in self._styles
-        return found if found.label in self._labels or is_styled else LabelSplit("", False, line.text)
+        # A colon within a link is more often part of another page's title.
+        labels = self._usual_labels if line.link and found.rest and not line.lead else self._labels
+        return found if found.label in labels or is_styled else LabelSplit("", False, line.text)
 
     def _split(self, line: Line) -> LabelSplit:
         text = line.text
