@@ -68,3 +68,14 @@ def test_a_colon_in_a_linked_title_makes_no_label(build):
     names = build(boats() | {f"/boat/{n}": advertised(n) for n in range(6)}).names("boats")
     assert "launched" in names
     assert "knots" not in names
+
+
+def test_links_between_bars_are_one_value_of_a_row(build):
+    def summed_up(n):
+        uses = f"{link('/use/1', NAMES[n - 1])} | {link('/use/2', NAMES[n - 2])}"
+        return page(NAMES[n], f'<div class="summary">{7 + n} berths - {uses} - {n + 1} May 2019</div>')
+
+    site = build(boats() | {f"/boat/{n}": summed_up(n) for n in range(6)})
+    first = site.rows("boats", *site.names("boats"))[0]
+    assert "Puffin | Tern" in first
+    assert date(2019, 5, 1) in first

@@ -112,8 +112,10 @@ class _LineCollector:
         link = (
             href.removeprefix("mailto:") if href.startswith("mailto:") else (href and self._document.link(href)) or ""
         )
+        # Bars between links, as in "2 h - Crime | Drama - 1995", divide one value of the row and not the row itself.
+        is_undivided = not others or sum(bool(block.href) for block in run) > len(others)
         is_a_row = (
-            not others and len(text) <= _LONGEST_WITH_PARTS and _ROW_OF_VALUES.fullmatch(text) and "h1" not in path
+            is_undivided and len(text) <= _LONGEST_WITH_PARTS and _ROW_OF_VALUES.fullmatch(text) and "h1" not in path
         )
         for place, piece in enumerate(_DASH.split(text) if is_a_row else filter(None, (first, *others))):
             own = [part for part in parts if part[1] in piece and part[1] not in (piece, lead)]
