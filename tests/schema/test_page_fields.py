@@ -78,4 +78,4 @@ def test_links_between_bars_are_one_value_of_a_row(build):
     site = build(boats() | {f"/boat/{n}": summed_up(n) for n in range(6)})
     first = site.rows("boats", *site.names("boats"))[0]
     assert "Puffin | Tern" in first
-    assert date(2019, 5, 1) in first
+    assert "2019-05-01" in first
