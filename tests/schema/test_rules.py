@@ -1,5 +1,6 @@
 """The rules that make relations of pages, each on a site of the smallest size that shows it."""
 
+from tabletrail.config.settings import LinkChoice, Links
 from tests.support.html import details, link, listing, page
 
 NAMES = "Petrel Fulmar Gannet Skua Tern Puffin Auk Shag Eider Diver Grebe Heron".split()
@@ -119,3 +120,21 @@ def test_a_table_that_every_page_repeats_is_kept_once(build):
     key = listing(["Code", "Meaning"], [["A", "Arrived"], ["D", "Departed"], ["W", "Waiting"]], "Codes")
     site = build({"/": page("Ships", ships(6)), **{f"/ship/{n}": page(NAMES[n], voyages(n), key) for n in range(6)}})
     assert site.column("codes", "code") == ["A", "D", "W"]
+
+
+def test_a_list_of_downloads_stays_apart_from_a_richer_list_with_the_same_markup(build):
+    def bullets(items):
+        return '<div id="content"><ul>' + "".join(f"<li>{item}</li>" for item in items) + "</ul></div>"
+
+    downloads = [link(f"/{name}.json", name) for name in "crews quays tides cargoes owners yards".split()]
+    fleet = [
+        f'{link(f"/ship/{n}", NAMES[n])} <span class="crew">{n + 2} hands</span> <em>Quay {n}</em>' for n in range(6)
+    ]
+    pages = {
+        "/": page("Data", f"<p>{link('/fleet', 'Fleet')}</p>", bullets(downloads)),
+        "/fleet": page("Fleet", bullets(fleet)),
+        **{f"/ship/{n}": page(NAMES[n], voyages(n)) for n in range(6)},
+    }
+    site = build(pages, links=Links(follow=LinkChoice(patterns=["/fleet"])))
+    titles = [site.column(name, "title") for name in site if "title" in site.names(name)]
+    assert NAMES[:6] in titles

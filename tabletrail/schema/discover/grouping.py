@@ -120,7 +120,8 @@ class _Fit:
             for cluster in (new, old)
         )
         # Lists of bare links look alike whatever they list, so they need no more than that to be apart.
-        are_indexes = bool(new.form.selector) and len(new.form.keys) <= 2 and new.templates.isdisjoint(old.templates)
+        is_index = any(each.form.selector and len(each.form.keys) <= 2 for each in (new, old))
+        are_indexes = is_index and new.templates.isdisjoint(old.templates)
         return (bool(ours and theirs) or are_indexes) and ours.isdisjoint(theirs)
 
     def _is_above(self, upper: _Cluster, lower: _Cluster) -> bool:
