@@ -36,7 +36,9 @@ SET run_id = excluded.run_id, pass = f.pass + (f.finished AND NOT %(reopen)s)::i
     END
 RETURNING pass, fresh_from, EXISTS (SELECT FROM _tabletrail.page AS p WHERE p.site_id = f.site_id AND p.pass = f.pass)
 """
-# LATERAL with LIMIT keeps to the indexes even while the tables grow faster than their statistics.
+# The tables grow faster than their statistics. Once vacuum has seen them empty, PostgreSQL would scan them for each
+# page and each check of a foreign key. This, and LATERAL with LIMIT below, keep it to the indexes.
+_USE_INDEXES = "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"
 _LOOK_UP = f"""
 SELECT {PAGE_COLUMNS}, s.digest, s.fingerprint, s.searched, s.reading_digest,
     convert_to(s.headers::text, 'UTF8'), convert_to(s.outline::text, 'UTF8')
@@ -199,7 +201,9 @@ class Frontier(snapshots.StoredReadings):
         return not published.rowcount
 
     def _stored(self, urls: Sequence[str]) -> dict[str, Known]:
-        rows = self._connection.execute(_LOOK_UP, [_json(urls), self._site_id], binary=True).fetchall()
+        with self._connection.transaction():
+            self._connection.execute(_USE_INDEXES)
+            rows = self._connection.execute(_LOOK_UP, [_json(urls), self._site_id], binary=True).fetchall()
         split = len(_FIELDS)
         return {row[0]: Known(PageRecord(*row[:split]), Summary(*row[split:]) if row[split] else None) for row in rows}
 
@@ -211,6 +215,7 @@ class Frontier(snapshots.StoredReadings):
                 raise BusyError("another run has taken over this site, or the site was dropped")
             # A server crash may lose the last few batches, whole, and they are then fetched again.
             self._connection.execute("SET LOCAL synchronous_commit = off")
+            self._connection.execute(_USE_INDEXES)
             yield
 
 
