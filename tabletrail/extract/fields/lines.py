@@ -14,6 +14,7 @@ from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.words import class_words, is_option, meanings
 from tabletrail.extract.model import IN_A_ROW, Line
+from tabletrail.extract.tables.elements import ancestors
 
 _MOST_LINES = 2500
 _LONG_LIST = 12
@@ -142,9 +143,7 @@ class _LineCollector:
 
 def _is_in_article(footer: Block) -> bool:
     """An article's own footer holds its date and author, and not the site's small print."""
-    node = footer.node.parent
-    while node is not None and node.tag not in ("article", "section"):
-        node = node.parent
+    node = next((each for each in ancestors(footer.node) if each.tag in ("article", "section")), None)
     return node is not None and node.css_first("h1, h2") is not None and node.css_first("main") is None
 
 
