@@ -112,10 +112,10 @@ def _fetcher(
         yield fetcher
 
 
-def reread(db_url: str, site_id: int, settings: Settings) -> int:
+def reread(db_url: str, site_id: int, settings: Settings, tick: Callable[[], None] = lambda: None) -> int:
     """Reads again, with no network, the stored pages that an older reader or other settings read. Returns how many."""
     with connect(db_url) as connection:
-        return reread_on(connection, site_id, settings, lambda: None)
+        return reread_on(connection, site_id, settings, tick)
 
 
 def reread_on(connection: Connection, site_id: int, settings: Settings, tick: Callable[[], None]) -> int:

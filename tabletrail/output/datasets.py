@@ -8,6 +8,8 @@ from tabletrail.extract.values.model import SqlType
 from tabletrail.output.formats import Row
 
 SQL_TYPES = {*get_args(SqlType), "text[]", "jsonb"}
+BEYOND_PYTHON = {"time": "^24", "interval": "^(?!-?[0-9]+:[0-9]{2}:)"}
+"""Python has no time 24:00 and no duration of a month. A column with a value that matches is exported as text."""
 _WIDENED = {
     "smallint": "bigint",
     "integer": "bigint",

@@ -32,19 +32,20 @@ def build_site(
     settings: Settings,
     report: Report,
     *,
-    tick: Callable[[], None],
+    tick: Callable[[], None] = lambda: None,
+    waiting: Callable[[], None],
     accept_removals: bool = False,
     provisional: bool = False,
 ) -> datetime | None:
     """Call this in a transaction. Fills in the report, and returns the moment of publication if there was one.
 
-    `tick` is called while other users' transactions keep it waiting, and may raise to give up.
+    `tick` is called as it works, and `waiting` while other users' transactions hold it up. Either may raise to give up.
     """
     early = site.plan if site.plan and site.plan.provisional else None
-    if early and not patiently(connection, site.name, partial(can_discard, connection, site.name, early), tick):
+    if early and not patiently(connection, site.name, partial(can_discard, connection, site.name, early), waiting):
         early = None
     found = Existing() if early else existing(connection, site)
-    planned = plan_site(StoredPages(connection, site.id), settings, found)
+    planned = plan_site(StoredPages(connection, site.id, tick), settings, found)
     planned.plan.provisional = provisional
     if not planned.relations and not (accept_removals and site.plan):
         kept = "\nThe earlier rows stay. " + ACCEPT if site.plan else ""
@@ -58,7 +59,7 @@ def build_site(
         return publish(connection, site, planned, removals)
 
     try:
-        publication = patiently(connection, site.name, work, tick)
+        publication = patiently(connection, site.name, work, waiting)
     except Withheld as reason:
         report.incomplete.append(f"Nothing was changed, because {reason}")
         summarise(report, found.plan)

@@ -24,10 +24,6 @@ def change(connection: Connection, site: StoredSite, changes: Mapping[str, Any])
     _save(connection, site, lambda old: sitefile.check(merged(old, changes), "the change"))
 
 
-def download(connection: Connection, site: StoredSite) -> str:
-    return sitefile.to_toml(read(connection, site))
-
-
 def replace(connection: Connection, site: StoredSite, document: Document) -> None:
     _save(connection, site, lambda old: checked(document, old))
 

@@ -30,7 +30,7 @@ from tabletrail.store.sites import StoredSite, claim_site, drop_site, find_site,
 _MOST_NAMED = 5
 
 Watcher = Callable[[Progress | None], None]
-"""Told of a crawl's progress, and given None when building begins. An exception from it stops the run."""
+"""Told of a crawl's progress, and given None now and then while it builds. An exception from it stops the run."""
 
 
 @dataclass
@@ -91,11 +91,20 @@ def crawl(
         return run.report
 
 
-def build(options: RunOptions, db: str | None = None, *, accept_removals: bool = False) -> Report:
-    """Reads the stored pages again with today's models and site file, and builds from them. Needs no network."""
+def build(
+    options: RunOptions,
+    db: str | None = None,
+    *,
+    accept_removals: bool = False,
+    tick: Callable[[], None] = lambda: None,
+) -> Report:
+    """Reads the stored pages again with today's models and site file, and builds from them. Needs no network.
+
+    `tick` is called now and then, and may raise to stop the build with nothing published.
+    """
     with _running(options, db, must_exist=True) as run:
-        reread(run.url, run.site.id, run.settings)
-        _finish(run, accept_removals, needed=True)
+        reread(run.url, run.site.id, run.settings, tick)
+        _finish(run, accept_removals, needed=True, tick=tick)
         return run.report
 
 
@@ -172,12 +181,15 @@ def _is_up_to_date(run: _OpenRun) -> bool:
     return existing(run.connection, run.site).plan == plan
 
 
-def _finish(run: _OpenRun, accept_removals: bool, *, needed: bool, tick: Callable[[], None] = lambda: None) -> None:
+def _finish(run: _OpenRun, accept_removals: bool, *, needed: bool, tick: Callable[[], None]) -> None:
     connection, site, report, settings = run.connection, run.site, run.report, public(run.settings)
     published = None
     with connection.transaction(), without_collection():
         if needed or site.plan is None:
-            published = build_site(connection, site, settings, report, accept_removals=accept_removals, tick=tick)
+            published = build_site(
+                connection, site, settings, report, accept_removals=accept_removals, tick=tick, waiting=tick
+            )
+            tick()
         else:
             summarise(report, site.plan)
         save_corrections(connection, site, run.corrections)

@@ -41,7 +41,7 @@ class EarlyPublisher:
         report = Report(name, self._run_id, [], "")
         with connection.transaction(), without_collection():
             site = find_site(connection, name)
-            published = build_site(connection, site, self._settings, report, tick=_give_up, provisional=True)
+            published = build_site(connection, site, self._settings, report, waiting=_give_up, provisional=True)
         if published:
             rows = counted(sum(relation.rows for relation in report.relations), "row")
             logging.getLogger("tabletrail").warning("The first %s can be queried in %s. The crawl goes on.", rows, name)

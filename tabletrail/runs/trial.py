@@ -35,7 +35,7 @@ def try_out(connection: Connection, site: StoredSite, corrections: Document, tic
     with locked(connection, site.name), connection.transaction(force_rollback=True):
         reread_on(connection, site.id, settings, tick)
         published = existing(connection, site) if site.plan and not site.plan.provisional else Existing()
-        planned = plan_site(StoredPages(connection, site.id), settings, published)
+        planned = plan_site(StoredPages(connection, site.id, tick), settings, published)
         return Trial(planned.plan, sample_rows(planned), [*planned.notes, *doubts(planned.plan)])
 
 

@@ -2,22 +2,10 @@
 
 import re
 
-_COMMAND = re.compile(r"(?:^|(?<=[.\n]) ?)[^.:\n]*: tabletrail [a-z][^\n]*")
-_IN_WORDS = {
-    "again with --retry-failed": "again for the failed pages",
-    "again with --accept-removals": "again and accept the removals",
-    "with --accept-removals": "with the removals accepted",
-    "raise --max-pages": "raise the most pages in Settings",
-    "Run the same command": "Crawl again",
-    "or to extract with --host": "in Settings",
-    "--render runs them": "loading pages in a browser runs them",
-    "--render": "loading pages in a browser",
-    "add --merge": "choose to merge",
-    "add --overwrite": "remove that one first",
-    "--as-of": "the date",
-    "--base-url": "The base address",
-}
-_FLAG = re.compile(r"(?<![\w/-])--(name|contact|titles|locale|depth|again)\b")
+_SENTENCE = re.compile(r".+?(?:\. |$\n?)", re.MULTILINE)
+_COMMAND = re.compile(r"(?<!\S)--[a-z]|(?:: |`)tabletrail [a-z]|the same command")
+_CLAUSE = re.compile(r"; |, or ")
+_ENDING = re.compile(r"(?: \(.*\))?\.?\s*$")
 _REMEDIES = {
     r"private address": "This service reaches only public addresses, unless whoever runs it allows others.",
     r"forbidden by robots\.txt": "The site asks crawlers to stay away from this page.",
@@ -32,11 +20,18 @@ _REMEDIES = {
 
 
 def without_commands(message: str) -> str:
-    """The library's messages name commands and their flags. This says the same by the page's controls."""
-    message = _COMMAND.sub("", message).strip()
-    for flag, words in _IN_WORDS.items():
-        message = message.replace(flag, words)
-    return _FLAG.sub(r"\1", message)
+    """Leaves out the advice that is for a terminal, since the pages have buttons for the same.
+
+    The library's messages give such advice in a sentence of its own, or in a last clause after "; " or ", or".
+    """
+    return _SENTENCE.sub(lambda sentence: _without_command(sentence[0]), message).strip()
+
+
+def _without_command(sentence: str) -> str:
+    if not (command := _COMMAND.search(sentence)):
+        return sentence
+    clauses, ending = list(_CLAUSE.finditer(sentence, 0, command.start())), _ENDING.search(sentence, command.end())
+    return sentence[: clauses[-1].start()] + ending[0] if clauses and ending else ""
 
 
 def remedy(error: str) -> str:

@@ -70,7 +70,7 @@ def test_corrections_are_changed_downloaded_and_uploaded(fleet):
     assert "trips" in site.build().relations
     with connect(fleet.db) as connection:
         stored = find_site(connection, "fleet")
-        text = corrections.download(connection, stored)
+        text = sitefile.to_toml(corrections.read(connection, stored))
         corrections.replace(
             connection,
             stored,

@@ -1,6 +1,7 @@
 """Filters, value counts and downloads of what they pass."""
 
 import io
+from datetime import timedelta
 
 import openpyxl
 import pytest
@@ -76,6 +77,7 @@ def test_filtered_rows_views_and_queries_download_as_typed_workbooks(service, pa
     assert len(rows) == 4
     [view] = service.get("/api/sites/fleet/schema").json()["plan"]["views"]
     assert len(sheet(service.get("/api/sites/fleet/export", format="xlsx", relation=view["name"]))) == 19
-    query = "SELECT 1 AS n, 0.5::float AS n, '+44 20' AS phone, '10:30'::time AS at"
-    assert sheet(service.sql("parks", query, format="xlsx"))[1] == (1, 0.5, "+44 20", "10:30:00")
+    query = "SELECT 1 AS n, 0.5::float AS n, '+44 20', time '10:30', interval '26:00:05', interval '1 month'"
+    typed = (1, 0.5, "+44 20", timedelta(hours=10.5), timedelta(hours=26, seconds=5), "1 mon")
+    assert sheet(service.sql("parks", query, format="xlsx"))[1] == typed
     assert service.sql("parks", "SELECT 'é' AS e", format="csv").body == "e\né\n".encode("utf-8-sig")

@@ -1,17 +1,16 @@
 """Corpora as jobs. A load divides into chunks, and a wiki's chunks take turns at its host."""
 
-from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
-import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from tabletrail import corpus
 from tabletrail.errors import UsageError
 from tabletrail.service.jobs import checked_urls, host_lock, submit
 from tabletrail.service.jobs.attempt import Attempt
 from tabletrail.service.jobs.requests import ArchiveRequest, ChunkRequest, DatasetRequest, WikiRequest
-from tabletrail.store.jobs.log import Job
+from tabletrail.store.jobs.log import Job, children
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import all_sites
 
@@ -62,22 +61,35 @@ def run_load(attempt: Attempt, request: WikiRequest | ArchiveRequest) -> dict[st
 
 
 def _total(attempt: Attempt) -> dict[str, int]:
-    """A chunk that is begun again passes over what it had loaded, so each of its counts is the most that it reached."""
-    chunks: dict[int, Counter[str]] = defaultdict(Counter)
-    for part in attempt.parts():
-        counts = part.result or part.progress or {}
-        chunk = chunks[part.request["number"]]
-        chunk |= Counter({key: counts.get(key, 0) for key in _COUNTS})
-        chunk["failed"] = counts.get("failed", chunk["failed"])  # Those pages are tried again.
-    return {key: sum(chunk[key] for chunk in chunks.values()) for key in _COUNTS}
+    chunks = _latest_counts(attempt.parts()).values()
+    return {key: sum(counts[key] for counts in chunks) for key in _COUNTS}
+
+
+def _latest_counts(parts: list[Job]) -> dict[int, dict[str, int]]:
+    """By the number of each chunk."""
+    return {part.request["number"]: part.progress for part in parts if part.progress}
 
 
 def run_chunk(attempt: Attempt, request: ChunkRequest) -> corpus.LoadReport:
+    assert attempt.job.parent_id
+    parts = children(attempt.connection, attempt.job.parent_id)
+    earlier = _latest_counts(parts).get(request.number) or dict.fromkeys(_COUNTS, 0)
+
+    def report(progress: corpus.LoadProgress, *, now: bool = False) -> None:
+        """A chunk that is begun again passes the pages that it has read as unchanged, and retries those that failed."""
+        counts = {key: earlier[key] + getattr(progress, key) for key in ("read", "tables", "records")}
+        unchanged = max(earlier["unchanged"], progress.unchanged - earlier["read"])
+        attempt.report({**counts, "unchanged": unchanged, "failed": progress.failed}, now=now)
+
+    loaded = _load_chunk(attempt, request, report)
+    report(loaded, now=True)
+    return loaded
+
+
+def _load_chunk(
+    attempt: Attempt, request: ChunkRequest, report: Callable[[corpus.LoadProgress], None]
+) -> corpus.LoadReport:
     worker = attempt.worker
-
-    def report(progress: corpus.LoadProgress) -> None:
-        attempt.report(asdict(msgspec.convert(progress, corpus.LoadProgress, from_attributes=True)))
-
     if wiki := request.wiki:
         attempt.sleep(wiki.delay or 0)
         load = _load(wiki, request.number)

@@ -40,8 +40,11 @@ def run_trial(attempt: Attempt, request: TrialRequest) -> dict[str, object]:
 
 
 def run_build(attempt: Attempt, request: BuildRequest) -> Report:
-    attempt.report({"phase": "building"}, now=True)
-    return crawl.build(RunOptions(name=attempt.job.site), attempt.worker.url, accept_removals=request.accept_removals)
+    def tick() -> None:
+        attempt.report({"phase": "building"}, now=True)
+
+    options = RunOptions(name=attempt.job.site)
+    return crawl.build(options, attempt.worker.url, accept_removals=request.accept_removals, tick=tick)
 
 
 def run_preview(attempt: Attempt, request: PreviewRequest) -> dict[str, object]:

@@ -21,6 +21,7 @@ from tabletrail.service.jobs import check_start, host_lock, submit
 from tabletrail.service.jobs.attempt import Attempt
 from tabletrail.service.jobs.requests import CrawlRequest, ShareRequest
 from tabletrail.store.jobs.log import Job
+from tabletrail.store.pages.frontier import mark_paused
 from tabletrail.store.pages.stored import list_pages
 from tabletrail.store.runs import list_runs
 from tabletrail.store.sites import find_site
@@ -67,8 +68,10 @@ class _Rounds:
         allow_private: bool,
         progress: Callable[[Progress], None],
     ) -> Gathered:
-        """Stands in for `crawler.gather.gather`."""
-        reread(url, site_id, settings)  # Once, or else every share would.
+        """Takes the place of `crawler.gather.gather`."""
+        reread(url, site_id, settings, lambda: progress(Progress()))  # Once, or else every share would.
+        if earlier := self._attempt.parts():  # The job is being resumed.
+            mark_paused(self._attempt.connection, site_id, earlier[-1].request["run"])
         waiting = {*public(settings).start, *(self._pages(site_id, "failed") if retry_failed else ())}
         while True:
             self._attempt.wait_for(self._hand_out(waiting, run_id, settings), lambda: progress(Progress()))

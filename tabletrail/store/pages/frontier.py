@@ -75,6 +75,12 @@ FOR UPDATE
 """
 
 
+def mark_paused(connection: Connection, site_id: int, run_id: int) -> None:
+    """Lets the next run trust the pages of this one, which was interrupted, as if it had stopped at its limit."""
+    update = "UPDATE _tabletrail.frontier SET paused = true WHERE site_id = %s AND run_id = %s AND NOT finished"
+    connection.execute(update, [site_id, run_id])
+
+
 class _Unsaved(NamedTuple):
     page: PageRecord
     old_snapshot_id: int | None

@@ -1,6 +1,6 @@
 """Reading back the pages that crawls have stored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
@@ -22,10 +22,13 @@ _decode_lines = msgspec.json.Decoder(list[Line]).decode
 
 
 class StoredPages:
-    """A site's pages as a `Source`. No query is left open, so the connection is free between items."""
+    """A site's pages as a `Source`. No query is left open, so the connection is free between items.
 
-    def __init__(self, connection: Connection, site_id: int) -> None:
-        self._connection, self._site_id = connection, site_id
+    `tick` is called before each batch of pages is read, and may raise to give up.
+    """
+
+    def __init__(self, connection: Connection, site_id: int, tick: Callable[[], None] = lambda: None) -> None:
+        self._connection, self._site_id, self._tick = connection, site_id, tick
 
     def visits(self) -> Iterator[Visit]:
         pass_ = self._frontier("pass", 0)
@@ -46,7 +49,7 @@ class StoredPages:
         return map(_decode_lines, self._column("lines", snapshots))
 
     def tables(self, snapshots: Sequence[int]) -> Iterator[list[RecordSet]]:
-        for batch in _batches(snapshots):
+        for batch in self._batches(snapshots):
             rows = self._connection.execute(
                 """SELECT id, convert_to(content::text, 'UTF8') FROM unnest(%b::bigint[]) AS id,
                 LATERAL (SELECT content FROM _tabletrail.page_table WHERE snapshot_id = id ORDER BY position) AS t""",
@@ -64,7 +67,7 @@ class StoredPages:
 
     def _column(self, column: str, snapshots: Sequence[int]) -> Iterator[bytes]:
         """A JSON column of each snapshot."""
-        for batch in _batches(snapshots):
+        for batch in self._batches(snapshots):
             rows = self._connection.execute(
                 f"""SELECT wanted, convert_to({column}::text, 'UTF8') FROM unnest(%b::bigint[]) AS wanted,
                 LATERAL (SELECT {column} FROM _tabletrail.snapshot WHERE id = wanted LIMIT 1) AS s""",
@@ -73,6 +76,11 @@ class StoredPages:
             )
             values: dict[int, bytes] = dict(rows.fetchall())
             yield from (values[id_] for id_ in batch)
+
+    def _batches(self, ids: Sequence[int]) -> Iterator[Sequence[int]]:
+        for first in range(0, len(ids), _SNAPSHOTS_AT_ONCE):
+            self._tick()
+            yield ids[first : first + _SNAPSHOTS_AT_ONCE]
 
 
 def list_pages(connection: Connection, site_id: int, states: Sequence[str] = ()) -> list[PageRecord]:
@@ -106,7 +114,3 @@ def prune_snapshots(connection: Connection, site_id: int, before: datetime) -> i
                 AND (replaced_at < %(cutoff)s::timestamptz OR id IN (SELECT snapshot_id FROM forgotten))""",
             {"site": site_id, "cutoff": cutoff},
         ).rowcount
-
-
-def _batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[first : first + _SNAPSHOTS_AT_ONCE] for first in range(0, len(ids), _SNAPSHOTS_AT_ONCE))

@@ -4,12 +4,15 @@ A read-only transaction alone would confine nothing, since SQL can end it. So th
 cursor, on a connection of its own that is never committed, and its time is kept by this process.
 """
 
+import datetime
+import re
 import secrets
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from decimal import Decimal
+from typing import Any
 
 import psycopg
 from msgspec import Struct
@@ -17,7 +20,8 @@ from psycopg import errors, sql
 from psycopg.conninfo import make_conninfo
 
 from tabletrail.errors import DatabaseError, UsageError
-from tabletrail.output.datasets import Dataset, Digits, ExportColumn, exported_type
+from tabletrail.extract.values.times import Duration
+from tabletrail.output.datasets import BEYOND_PYTHON, Dataset, Digits, ExportColumn, exported_type
 from tabletrail.output.formats import Row, distinct
 from tabletrail.store.server.adapters import load_exactly, load_for_writing, type_name
 from tabletrail.store.server.connection import Connection
@@ -48,12 +52,24 @@ class Result(Struct):
     seconds: float
 
     def dataset(self, name: str) -> Dataset:
-        """For a workbook. Times and durations were loaded as text, and stay so."""
-        columns = []
-        for place, (title, kind) in enumerate(zip(distinct(self.columns), map(exported_type, self.types), strict=True)):
-            digits = _digits([row[place] for row in self.rows if row[place] is not None]) if kind == "numeric" else None
-            columns.append(ExportColumn(title, "text" if kind in ("time", "interval") else kind, digits=digits))
-        return Dataset(name, columns, lambda: self.rows)
+        """For a download."""
+        typed = [
+            _typed(title, exported_type(kind), [row[place] for row in self.rows])
+            for place, (title, kind) in enumerate(zip(distinct(self.columns), self.types, strict=True))
+        ]
+        columns, values = zip(*typed, strict=True)
+        return Dataset(name, list(columns), lambda: zip(*values, strict=True))
+
+
+def _typed(name: str, kind: str, values: list[Any]) -> tuple[ExportColumn, list[Any]]:
+    """Times and durations were loaded as text, so that the page shows even those that Python lacks."""
+    given = [value for value in values if value is not None]
+    if kind not in BEYOND_PYTHON:
+        return ExportColumn(name, kind, digits=_digits(given) if kind == "numeric" else None), values
+    if any(re.match(BEYOND_PYTHON[kind], text) for text in given):
+        return ExportColumn(name, "text"), values
+    parse = datetime.time.fromisoformat if kind == "time" else Duration.parse
+    return ExportColumn(name, kind), [text and parse(text) for text in values]
 
 
 def _digits(numbers: list[Decimal]) -> Digits | None:

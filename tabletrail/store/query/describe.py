@@ -12,7 +12,15 @@ from psycopg.adapt import Loader
 
 from tabletrail.errors import BusyError, TabletrailError, UsageError
 from tabletrail.extract.values.times import Duration
-from tabletrail.output.datasets import Dataset, Digits, ExportColumn, ExportView, ForeignKey, exported_type
+from tabletrail.output.datasets import (
+    BEYOND_PYTHON,
+    Dataset,
+    Digits,
+    ExportColumn,
+    ExportView,
+    ForeignKey,
+    exported_type,
+)
 from tabletrail.output.formats import Row, distinct
 from tabletrail.schema.plan.model import OTHER_ROWS
 from tabletrail.store.query.execute import check_statement
@@ -21,8 +29,6 @@ from tabletrail.store.server.connection import Connection, connect
 from tabletrail.store.sites import find_site
 
 _WAIT_SECONDS = 60
-# Python has no time 24:00 and no duration of a month. A column that holds one is exported as text.
-_BEYOND_PYTHON = {"time": "^24", "interval": "^(?!-?[0-9]+:[0-9]{2}:)"}
 
 _TABLES = """
 SELECT c.relname, c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -138,7 +144,7 @@ def _dataset(connection: Connection, site: str, oid: int, tables: dict[int, str]
     columns = {}
     for number, name, type_oid, required, comment in connection.execute(_COLUMNS, [oid]):
         kind = exported_type(type_name(connection, type_oid))
-        if kind in _BEYOND_PYTHON and _any_matches(connection, table, name, _BEYOND_PYTHON[kind]):
+        if kind in BEYOND_PYTHON and _any_matches(connection, table, name, BEYOND_PYTHON[kind]):
             kind = "text"
         digits = _digits(connection, table, name) if kind == "numeric" else None
         columns[number] = ExportColumn(name, kind, required, comment, digits)
