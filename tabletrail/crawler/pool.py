@@ -57,7 +57,7 @@ class Pool(Generic[J, R]):
         self._backlog: deque[_Task] = deque()
         self._waiting = 0
         self._workers: list[_Worker] = []
-        self._most_workers = _most_workers()
+        self._most_workers = most_workers()
 
     def __len__(self) -> int:
         return self._waiting
@@ -135,10 +135,10 @@ class Pool(Generic[J, R]):
 def in_order(
     module: str, brief: object, jobs: Iterator[J], result: type[R]
 ) -> Generator[tuple[J, R | str], None, None]:
-    """Each job with its outcome, from a pool of this process's forks. The process must have no other threads."""
+    """Each job with its outcome, from a pool of this process's forks."""
     inbox, waiting = Inbox(), deque[tuple[J, list[R | str]]]()
-    ahead = _most_workers() * (_BATCHES_AHEAD + 1) * _BATCH_PAGES
-    with forked(module, _most_workers()), closing(Pool[J, R](module, brief, result, inbox)) as pool:
+    ahead = most_workers() * (_BATCHES_AHEAD + 1) * _BATCH_PAGES
+    with forked(module, most_workers()), closing(Pool[J, R](module, brief, result, inbox)) as pool:
         while True:
             for job in islice(jobs, ahead - len(waiting)):
                 outcome: list[R | str] = []
@@ -153,7 +153,7 @@ def in_order(
                 yield job, done
 
 
-def _most_workers() -> int:
+def most_workers() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, _MOST_WORKERS)
 

@@ -52,7 +52,7 @@ class _Process:
     """A process that waits for its first message, once it has imported a module."""
 
     def __init__(self, module: str, *, fork: bool = False) -> None:
-        self.module = module
+        self._module = module
         self._status: int | None = None
         self._popen: subprocess.Popen[bytes] | None = None
         try:
@@ -70,7 +70,7 @@ class _Process:
     def _spawn(self, stdin: int, stdout: int) -> int:
         path = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
         self._popen = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, self.module],
+            [sys.executable, "-P", "-m", __name__, self._module],
             stdin=stdin,
             stdout=stdout,
             stderr=self.errors,
@@ -90,7 +90,7 @@ class _Process:
             for standard, own in enumerate((stdin, stdout, self.errors.fileno())):
                 os.dup2(own, standard)
             os.closerange(3, os.sysconf("SC_OPEN_MAX"))
-            _serve(self.module)
+            _serve(self._module)
         except BaseException as error:
             os.write(2, str(error).encode())
         finally:
@@ -113,26 +113,28 @@ class _Process:
                 file.close()
 
 
-_STARTED_EARLY: ContextVar[list[_Process]] = ContextVar("started_early")
+_STARTED_EARLY: ContextVar[dict[str, list[_Process]]] = ContextVar("started_early")
 
 
 def head_start(module: str, *, needed: bool = True) -> contextlib.AbstractContextManager[None]:
     """Starts a process now for the block's first `Child` of this module, so that both do their importing at once."""
-    return _offered([_Process(module)] if needed else [])
+    return _offered(module, [_Process(module)] if needed else [])
 
 
 def forked(module: str, count: int) -> contextlib.AbstractContextManager[None]:
-    """Forks processes for the block's first children of this module, which then need import nothing.
+    """Forks processes for the block's first children of this module, which then have this one's imports.
 
     That is safe only on Linux, and in a process that has no other threads. Elsewhere the children start afresh.
     """
+    if sys.platform != "linux" or threading.active_count() > 1:
+        return contextlib.nullcontext()
     gc.freeze()  # A collection in a fork would copy every page of memory that it looks at.
-    return _offered([_Process(module, fork=True) for _ in range(count if sys.platform == "linux" else 0)])
+    return _offered(module, [_Process(module, fork=True) for _ in range(count)])
 
 
 @contextlib.contextmanager
-def _offered(started: list[_Process]) -> Iterator[None]:
-    token = _STARTED_EARLY.set(started)
+def _offered(module: str, started: list[_Process]) -> Iterator[None]:
+    token = _STARTED_EARLY.set(_STARTED_EARLY.get({}) | {module: started})
     try:
         yield
     finally:
@@ -148,8 +150,8 @@ class Child(Generic[T]):
     def __init__(
         self, module: str, reply: type[T], inbox: Inbox, received: Callable[[T], None], ended: Callable[[], None]
     ) -> None:
-        started: list[_Process] = _STARTED_EARLY.get([])
-        self._process = started.pop() if started and started[-1].module == module else _Process(module)
+        started = _STARTED_EARLY.get({}).get(module)
+        self._process = started.pop() if started else _Process(module)
         self._listener = threading.Thread(target=self._listen, args=(reply, inbox, received, ended), daemon=True)
         self._listener.start()
 

@@ -1,5 +1,6 @@
 """The processes that read a crawl's pages, and what they are told."""
 
+from contextlib import AbstractContextManager
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -9,13 +10,15 @@ from msgspec import Struct
 
 from tabletrail.config.models import table_models
 from tabletrail.config.settings import Credentials, Settings
-from tabletrail.crawler.pool import Pool
-from tabletrail.crawler.processes import Inbox
+from tabletrail.crawler.pool import Pool, most_workers
+from tabletrail.crawler.processes import Inbox, forked
 from tabletrail.crawler.taggers import Taggers
 from tabletrail.extract.model import Verdict
 from tabletrail.extract.urls import absolute
 from tabletrail.graph.links.scope import SiteScope, starts_midway
 from tabletrail.store.pages.records import Reading
+
+WORKER = "tabletrail.crawler.worker"
 
 Outcome = Reading | str
 """A reading, or why there is none."""
@@ -78,9 +81,9 @@ class Readers(Pool[ReadTask, Reading]):
         start = [absolute("", url) or "" for url in settings.start]
         # A walk that fetches nothing has a page limit of 0, which workers would refuse to decode and never use.
         without_secrets = msgspec.structs.replace(settings, request=Credentials(), start=start, max_pages=1)
-        super().__init__(
-            "tabletrail.crawler.worker",
-            ReaderSetup(without_secrets, self.fingerprint, surroundings, verdicts),
-            Reading,
-            inbox,
-        )
+        super().__init__(WORKER, ReaderSetup(without_secrets, self.fingerprint, surroundings, verdicts), Reading, inbox)
+
+
+def forked_readers() -> AbstractContextManager[None]:
+    """For a command that has done its importing: the block's first readers are its forks, and so start at once."""
+    return forked(WORKER, most_workers())

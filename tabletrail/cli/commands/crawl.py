@@ -63,11 +63,12 @@ def crawl(
     with processes.head_start(download.PROCESS, needed=given["archive"] is None):
         with without_collection():
             from tabletrail.cli.render.report import live_progress
+            from tabletrail.crawler.readers import forked_readers
             from tabletrail.runs import crawl as crawling
             from tabletrail.runs.options import RunOptions
 
             tune_for_many_pages()
-        with live_progress() as watch:
+        with forked_readers(), live_progress() as watch:
             report = crawling.crawl(
                 RunOptions(**given),
                 db,

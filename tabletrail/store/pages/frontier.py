@@ -37,8 +37,9 @@ SET run_id = excluded.run_id, pass = f.pass + (f.finished AND NOT %(reopen)s)::i
 RETURNING pass, fresh_from, EXISTS (SELECT FROM _tabletrail.page AS p WHERE p.site_id = f.site_id AND p.pass = f.pass)
 """
 # The tables grow faster than their statistics. Once vacuum has seen them empty, PostgreSQL would scan them for each
-# page and each check of a foreign key. This, and LATERAL with LIMIT below, keep it to the indexes.
-_USE_INDEXES = "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"
+# page and each check of a foreign key. These settings, and LATERAL with LIMIT below, keep it to the indexes.
+# Commits do not wait for the disk: a server crash may lose the last few batches, whole, which are then fetched again.
+_TUNING = "SET enable_seqscan = off; SET jit = off; SET synchronous_commit = off"
 _LOOK_UP = f"""
 SELECT {PAGE_COLUMNS}, s.digest, s.fingerprint, s.searched, s.reading_digest,
     convert_to(s.headers::text, 'UTF8'), convert_to(s.outline::text, 'UTF8')
@@ -88,11 +89,15 @@ class _Unsaved(NamedTuple):
 
 
 class Frontier(snapshots.StoredReadings):
-    """Resumes the site's unfinished pass, or begins the next. `reopen` resumes even a finished one."""
+    """Resumes the site's unfinished pass, or begins the next. `reopen` resumes even a finished one.
+
+    The connection must be its own, as it changes the session's settings.
+    """
 
     def __init__(self, connection: Connection, site_id: int, run_id: int, *, reopen: bool = False) -> None:
         super().__init__(connection, site_id)
         self.run_id = run_id
+        connection.execute(_TUNING)
         opened = connection.execute(_OPEN, {"site": site_id, "run": run_id, "reopen": reopen}).fetchone()
         assert opened
         self.pass_: int = opened[0]
@@ -207,9 +212,7 @@ class Frontier(snapshots.StoredReadings):
         return not published.rowcount
 
     def _stored(self, urls: Sequence[str]) -> dict[str, Known]:
-        with self._connection.transaction():
-            self._connection.execute(_USE_INDEXES)
-            rows = self._connection.execute(_LOOK_UP, [_json(urls), self._site_id], binary=True).fetchall()
+        rows = self._connection.execute(_LOOK_UP, [_json(urls), self._site_id], binary=True).fetchall()
         split = len(_FIELDS)
         return {row[0]: Known(PageRecord(*row[:split]), Summary(*row[split:]) if row[split] else None) for row in rows}
 
@@ -219,9 +222,6 @@ class Frontier(snapshots.StoredReadings):
             # The site's lock dies with its connection, perhaps unnoticed, so each write checks that no run came after.
             if not self._connection.execute(_HOLD, [self._site_id, self.run_id]).rowcount:
                 raise BusyError("another run has taken over this site, or the site was dropped")
-            # A server crash may lose the last few batches, whole, and they are then fetched again.
-            self._connection.execute("SET LOCAL synchronous_commit = off")
-            self._connection.execute(_USE_INDEXES)
             yield
 
 
