@@ -42,3 +42,8 @@ def test_a_site_file_can_choose_links_in_a_menu():
 
 def test_a_short_page_with_a_long_menu_is_not_said_to_need_scripts():
     assert not outline(page(item("/harbours", "All the harbours") * 40, "<script>dataTable()</script>")).missing
+
+
+def test_a_footer_beside_the_main_content_gives_no_list_however_deep_it_is():
+    cards = "".join(f'<li><a href="/{n}">Office {n}</a> <span>Quay {n}, Bergen</span></li>' for n in range(9))
+    assert outline(f"<div><main>{TABLE}</main><footer><ul>{cards}</ul></footer></div>".encode()).tables == 1

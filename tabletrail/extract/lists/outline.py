@@ -113,7 +113,8 @@ class Outline:
         if attributes == only_class:
             attributes = only_class  # Shared, since a long list has a great many.
         is_hidden = self._styles.of(node, tag, attributes).visibility != SHOWN
-        is_navigation = tag == "nav" or (tag == "footer" and depth == 1) or attributes.get("role") in _NAVIGATION_ROLES
+        is_site_footer = tag == "footer" and (depth == 1 or (siblings and _ends_with_main(siblings[-1])))
+        is_navigation = tag == "nav" or is_site_footer or attributes.get("role") in _NAVIGATION_ROLES
         if is_pager or (is_navigation and _holds_pager(node, attributes)):
             self.pagers.append(len(self.blocks))
         if (is_hidden or is_navigation) and node.mem_id in self._shown:
@@ -151,6 +152,12 @@ def _target(tag: str, attributes: Attributes) -> str:
     if tag == "a" and (href := attributes.get("href")):
         return script_links.link_target(href, attributes)
     return script_links.row_target(attributes) if "onclick" in attributes or "data-href" in attributes else ""
+
+
+def _ends_with_main(block: Block) -> bool:
+    while block.tag == "div" and block.children:
+        block = block.children[-1]
+    return block.tag == "main"
 
 
 def _holds_pager(navigation: LexborNode, attributes: Attributes) -> bool:

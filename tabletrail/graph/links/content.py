@@ -86,11 +86,11 @@ def _in_secondary_lists(tables: list[RecordSet], routes: bool) -> Iterator[Follo
 def _outside_records(document: Document, taken: Collection[str], routes: bool) -> Iterator[Follow]:
     main = document.tree.css_first(_MAIN)
     root = main or document.tree.body
-    if not root or not (anchors := root.css(_ANCHORS)):
+    if not root or not (anchors := _outside_menus(root.css(_ANCHORS))):
         return
     chrome = {anchor.mem_id for anchor in root.css(_BESIDE_MAIN if main else _AROUND_MAIN)}
     places: dict[int, str | None] = {}
-    for anchor in _outside_menus([anchor for anchor in anchors if anchor.mem_id not in chrome])[:_MOST_ANCHORS]:
+    for anchor in [anchor for anchor in anchors if anchor.mem_id not in chrome][:_MOST_ANCHORS]:
         url = document.link(anchor.attrs.get("href") or "")
         if not url or (key := key_of(url, routes=routes)) in taken:
             continue
