@@ -100,7 +100,10 @@ def _strippable(sql: SqlType, conventions: tuple[str, ...], refused: tuple[str, 
 def _number(column: ColumnType, cell: str, shape: str) -> str | None:
     convention = column.convention(FORMS[shape])
     number = None if convention is None else NUMBERS[shape]
-    return None if number is None or convention is None else number.write(cell, convention)
+    if number is None or convention is None:
+        return None
+    text = number.write(cell, convention)
+    return text.partition(".")[0] if column.sql == "bigint" else text  # Only zeros can follow the point.
 
 
 def _boolean(shape: str) -> str | None:

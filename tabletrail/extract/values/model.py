@@ -38,7 +38,7 @@ class CellForm(Struct, frozen=True, cache_hash=True, gc=False):
     traits: frozenset[str] = frozenset()
     unit: str = ""
     fractional: frozenset[str] = frozenset()
-    """The conventions under which a number is no bigint."""
+    """The conventions under which a number is not written as a bigint is."""
     short_date: tuple[int, int] | None = None
     """The first and last numbers of a date with a two-digit year."""
 
@@ -96,7 +96,8 @@ class ColumnType(Struct, frozen=True, cache_hash=True, omit_defaults=True, gc=Fa
             return None
         for convention in self.conventions:
             if convention in form.conventions:
-                return None if self.sql == "bigint" and convention in form.fractional else convention
+                has_fraction = convention in form.fractional and "whole amount" not in form.traits
+                return None if self.sql == "bigint" and has_fraction else convention
         return None
 
 

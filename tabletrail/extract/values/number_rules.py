@@ -46,8 +46,8 @@ def propose(numbers: Forms, context: Context) -> ColumnType:
         conventions=(ANY, sign) if sign else (ANY,),
         refused=_refused(numbers, context),
     )
-    whole = replace(column, sql="bigint")
-    return whole if all(whole.convention(form) == column.convention(form) for form in numbers) else column
+    has_decimals = any(column.convention(form) in form.fractional for form in numbers)
+    return column if has_decimals else replace(column, sql="bigint")
 
 
 def with_units(column: ColumnType, numbers: Forms) -> ColumnType:

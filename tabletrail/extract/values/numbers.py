@@ -86,13 +86,15 @@ def parse(shape: str) -> Number | None:
         # Before the dash of "1.200,-" stands a whole amount, and a mantissa is never grouped.
         wanted = {sign: at for sign, at in points.items() if (at == len(digits)) == bool(match["stop"])}
         points = wanted or points
-    too_long = sum(map(str.isdigit, digits)) > _BIGINT_DIGITS
+    too_long = sum(map(str.isdigit, digits)) + affixes.scale > _BIGINT_DIGITS
     fractional = [sign for sign, at in points.items() if at < len(digits) or exponent or affixes.scale or too_long]
+    traits = _traits(shape, digits, points, affixes)
+    places = len(digits[min(points.values()) + 1 :].rstrip("0"))
+    if fractional and len(points) == 1 and places <= affixes.scale and not (exponent or too_long):
+        traits |= {"whole amount"}  # 380.00, or 1.2 million
     start, stop = match.span("digits")
     return Number(
-        CellForm(
-            "number", frozenset(points), _traits(shape, digits, points, affixes), affixes.unit, frozenset(fractional)
-        ),
+        CellForm("number", frozenset(points), traits, affixes.unit, frozenset(fractional)),
         start,
         stop,
         {sign: start + at for sign, at in points.items()},

@@ -179,6 +179,10 @@ def test_a_wanted_type_makes_misfits_and_no_guesses():
 
 def test_a_wanted_bigint_rounds_nothing():
     assert read("12|2.5|9,223,372,036,854,775,808", wanted="bigint") == ("bigint", "12|~|~")
+    assert read("£380.00|£1,200.00|£2.50|-£7.0", wanted="bigint") == ("bigint", "380|1200|~|-7")
+    assert read("1.2 million|1.2345 thousand|3 million", wanted="bigint") == ("bigint", "1200000|~|3000000")
+    assert read("1.000|2.50|3.00", wanted="bigint") == ("bigint", "~|~|3")
+    assert read("£380.00|£1,200.00") == ("numeric", "380.00|1200.00")
 
 
 def test_a_wanted_number_overrules_the_signs_of_a_code():
