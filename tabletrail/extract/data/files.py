@@ -114,7 +114,7 @@ def _xml(body: bytes, link: Linker) -> FoundData:
 
 
 def _sheet(sheet: Worksheet, link: Linker, models: Models) -> list[RecordSet]:
-    found = text_rows.records(sheet.rows, sheet.spans, models)
+    found = [each for each in text_rows.records(sheet.rows, sheet.spans, models) if each.rows]
     for each in found:
         each.finder, each.selector, each.heading = "sheet", sheet.name, sheet.name
         each.links = [

@@ -17,6 +17,7 @@ from tabletrail.extract.values.machine import unambiguous
 _DELIMITERS = ",;\t|"
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?\r?\n', re.IGNORECASE)
 _FIGURE = re.compile(r"-?\d[\d.,]*")
+_DIGITS_APART = re.compile(r"\d[.,]\d")
 _WITH_DECIMAL_COMMA = re.compile(r"-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
 _SURE_DECIMAL_COMMA = re.compile(r",\d\d?$")
 _SAMPLE_ROWS = 60
@@ -57,7 +58,7 @@ def csv_sheet(text: str) -> Worksheet:
 
 def _with_decimal_points(cells: Sequence[str]) -> Sequence[str]:
     """A spreadsheet writes semicolons where the comma marks decimals. A site's other files may use a point."""
-    figures = [cell for cell in cells if _FIGURE.fullmatch(cell)]
+    figures = [cell for cell in cells if _FIGURE.fullmatch(cell) or _DIGITS_APART.search(cell)]
     if not any(map(_SURE_DECIMAL_COMMA.search, figures)) or not all(map(_WITH_DECIMAL_COMMA.fullmatch, figures)):
         return cells
     return unambiguous([cell.replace(".", "").replace(",", ".") if _FIGURE.fullmatch(cell) else cell for cell in cells])

@@ -78,6 +78,15 @@ def test_a_file_with_decimal_commas_gives_the_numbers_that_one_with_points_does(
     assert found.rows == [["Saltby", "1200.5", "1,2,3"], ["Ostley", "0.125", "4,5"]]
 
 
+def test_decimal_commas_are_read_beside_spaces_and_units(tables):
+    [table] = tables("a.csv", "Port;Dues;Fee\nSaltby;1 200,5;2,50 €\nOstley;13,25;7,75\n".encode())
+    assert [row[1:] for row in table.rows] == [(Decimal("1200.5"), Decimal("2.5")), (Decimal("13.25"), Decimal("7.75"))]
+
+
+def test_a_header_alone_gives_no_table(tables):
+    assert tables("a.csv", b"name,url,added,size\n") == []
+
+
 def test_a_workbook_gives_the_digits_that_it_shows(tables):
     [table] = tables("a.xlsx", workbook([["Port", "Share"], ["Saltby", 0.1 + 0.2], ["Ostley", 1.125]]))
     assert [row[1] for row in table.rows] == [Decimal("0.3"), Decimal("1.125")]
