@@ -1,4 +1,4 @@
-"""Turn a site's linked HTML tables into a typed, joinable PostgreSQL database."""
+"""Turn a site's linked tables and lists into a typed, joinable PostgreSQL database."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

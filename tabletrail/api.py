@@ -85,10 +85,21 @@ class Site:
         options = RunOptions(name=self.name, site_file=site_file)
         return Site(self.name, self.db, crawling.build(options, self.db, accept_removals=accept_removals))
 
-    def export(self, path: str | Path, format: str | None = None, *, overwrite: bool = False) -> "Exported":
+    def export(
+        self,
+        path: str | Path,
+        format: str | None = None,
+        *,
+        relation: str | Sequence[str] = (),
+        query: str | None = None,
+        overwrite: bool = False,
+    ) -> "Exported":
+        """Writes the site, some of its relations or a query's result, as `tabletrail export` does."""
         from tabletrail.runs.export import export_site
 
-        return export_site(resolve(self.db), self.name, path, format, overwrite=overwrite)
+        relations = [relation] if isinstance(relation, str) else relation
+        url = resolve(self.db)
+        return export_site(url, self.name, path, format, relations=relations, query=query, overwrite=overwrite)
 
     def drop(self) -> None:
         with connect(resolve(self.db)) as connection, stored.locked(connection, self.name):

@@ -62,6 +62,8 @@ class FormChoice(Section):
 
 
 class Login(Section):
+    """A login form to send first."""
+
     url: str
     """The page that shows the login form."""
     values: dict[str, str]
@@ -69,7 +71,7 @@ class Login(Section):
 
 
 class Credentials(Section):
-    """Credentials. They go only to the site, and are never stored or logged."""
+    """Credentials, which go only to the site, and are never stored or logged."""
 
     headers: dict[str, str] = {}
     """Sent with each request to the site."""
@@ -82,7 +84,6 @@ class Credentials(Section):
     proxy: str = ""
     """A proxy's URL."""
     login: Login | None = None
-    """A login form to send first."""
 
 
 class ColumnChoice(Section):
@@ -97,6 +98,8 @@ class ColumnChoice(Section):
 
 
 class RelationChoice(Section):
+    """NAME is the one that tabletrail itself gives a relation or column, even after you have renamed it."""
+
     name: str = ""
     """A new name. Foreign keys and views follow it, so that `ship_id` becomes `vessel_id`."""
     keep: bool | None = None
@@ -104,7 +107,6 @@ class RelationChoice(Section):
     key: list[str] = []
     """The columns that identify a row from one crawl to the next. Rows that share them are told apart by order."""
     columns: dict[str, ColumnChoice] = {}
-    """By the name that tabletrail itself gives the column."""
     merge: list[str] = []
     """Other relations whose rows belong in this one."""
     unpivot: list[str] = []
@@ -177,7 +179,6 @@ class Settings(Section):
     form: FormChoice = field(default_factory=FormChoice)
     request: Credentials = field(default_factory=Credentials)
     relations: dict[str, RelationChoice] = {}
-    """By the name that tabletrail itself gives the relation."""
     finders: Finders = field(default_factory=Finders)
     lists: list[ListRule] = []
     taggers: list[TaggerChoice] = []

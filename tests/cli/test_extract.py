@@ -120,3 +120,8 @@ def test_read_tables(save, serve):
     assert read_tables(serve({"/": PORTS}).url("/")) == [table]
     with pytest.raises(PageError, match=r"none\.html: no such file"):
         read_tables("none.html")
+
+
+def test_a_page_that_needs_scripts_says_so(cli, tmp_path):
+    (page := tmp_path / "app.html").write_text('<div id="root"></div><script src="/main.js"></script>')
+    assert "Add --render" in cli("extract", page).stdout

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 import socket
 
 import pytest
@@ -22,6 +23,10 @@ def test_crawl_reports_and_its_query_runs(fleet, cli):
     assert [site["rows"] for site in cli("sites", "--format", "json", env=environment).json()] == [48]
     assert [run["added"] for run in cli("runs", "--format", "json", env=environment).json()] == [0, 48]
     assert cli("changes", "--format", "json", env=environment).json() == []
+    unchanged = cli("changes", env=environment)
+    assert (unchanged.stdout, unchanged.stderr.splitlines()[-1]) == ("", "No value changed.")
+    published = re.findall(r"[\d-]+ [\d:]{8}\+[\d:]+", cli("runs", env=environment).stdout)[-1]
+    assert fleet.sql(f"SELECT count(*) FROM ships.ships_as_of('{published}')") == [(12,)]
     assert cli("drop", "--name", "ships", env=environment, input="n\n").status == 1
     assert cli("drop", "--name", "ships", "--yes", env=environment).status == 0
     assert fleet.sql("SELECT to_regnamespace('ships'), (SELECT count(*) FROM _tabletrail.snapshot)") == [(None, 0)]
@@ -67,6 +72,8 @@ def closed_port():
         (["{site}/prose", "--delay", "nan"], 2, "delay"),
         (["{site}/prose", "--db", "postgresql://me:secret@127.0.0.1:{closed}/x"], 1, "cannot connect"),
         ([], 2, "Give a URL"),
+        (["urls.txt"], 2, "not a web address or a file"),
+        (["site.toml"], 2, "--site"),
     ],
 )
 def test_bad_input_gets_one_message_and_leaves_nothing(fleet, cli, arguments, status, says):

@@ -5,6 +5,7 @@ import click
 from tabletrail.cli.options import (
     INCOMPLETE,
     db_option,
+    delay_option,
     depth_option,
     locale_option,
     name_option,
@@ -29,12 +30,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 @site_option
 @depth_option
 @click.option("--max-pages", type=click.IntRange(1), metavar="N", help="Pages to fetch in this run. Default: 10,000.")
-@click.option(
-    "--delay",
-    type=click.FloatRange(0),
-    metavar="SECONDS",
-    help="Time between requests. Default: polite and adaptive. 0 lifts that, but not robots.txt or Retry-After.",
-)
+@delay_option
 @locale_option
 @render_option
 @click.option("--archive", metavar="PATH", help="Read pages from this WARC file, folder or corpus:NAME, not the site.")

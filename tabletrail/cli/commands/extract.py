@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tabletrail.cli.options import INCOMPLETE
+from tabletrail.cli.options import INCOMPLETE, locale_option
 from tabletrail.errors import TabletrailError
 
 
@@ -17,7 +17,7 @@ from tabletrail.errors import TabletrailError
 @click.option("--tables-only", is_flag=True, help="Leave out a page's lists, embedded JSON and facts.")
 @click.option("--explain", is_flag=True, help="Show row labels, roles, types and the reasons, and rejected tables.")
 @click.option("--reef", "force_reef", is_flag=True, help="Find every table's headers by coral-reef clustering.")
-@click.option("--locale", default="", metavar="TAG", help="How numbers and dates are written, such as de-CH.")
+@locale_option
 @click.option("--render", is_flag=True, help="Read URLs in a browser, for tables that scripts build.")
 @click.option("--host", "hosts", metavar="HOST", multiple=True, help="With --render, let pages load from it too.")
 def extract(
@@ -29,7 +29,7 @@ def extract(
     tables_only: bool,
     explain: bool,
     force_reef: bool,
-    locale: str,
+    locale: str | None,
     render: bool,
     hosts: tuple[str, ...],
 ) -> None:
@@ -51,7 +51,8 @@ def extract(
         check_locale(locale)
     form = "json" if as_json else "csv" if as_csv else "files" if csv_dir else "preview"
     width = shutil.get_terminal_size((160, 0)).columns
-    options = ExtractOptions(form, number, tables_only, explain, force_reef, locale, render, sys.stdout.isatty(), width)
+    on_terminal = sys.stdout.isatty()
+    options = ExtractOptions(form, number, tables_only, explain, force_reef, locale or "", render, on_terminal, width)
     failed = incomplete = 0
     written: set[str] = set()
     for output in outputs(load(sources, render=render, hosts=hosts), sources, options):

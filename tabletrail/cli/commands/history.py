@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import click
 
 from tabletrail.cli.options import db_option, name_option
@@ -21,7 +23,10 @@ def runs(name: str | None, db: str | None, form: str) -> None:
         report = run.report or {}
         counts = [sum(r.get(kind, 0) for r in report.get("relations", ())) for kind in ("added", "changed", "removed")]
         why = " ".join(report.get("incomplete", ())) or None
-        rows.append((run.id, run.started_at.replace(microsecond=0), run.status, *counts, run.published_at, why))
+        published = run.published_at
+        if published and form == "table":  # Rounded up, so that a query as of this moment sees the run's rows.
+            published = published.replace(microsecond=0) + timedelta(seconds=1)
+        rows.append((run.id, run.started_at.replace(microsecond=0), run.status, *counts, published, why))
     print_rows(form, ["run", "started", "status", "added", "changed", "removed", "published", "why"], rows)
 
 
@@ -37,7 +42,7 @@ def changes(name: str | None, db: str | None, run_id: int | None, relation: str 
 
     with history.changes(db, name, run_id, relation) as (run, rows):
         click.echo(f"Run {run.id}, {run.started_at:%Y-%m-%d %H:%M %Z}, {run.status}", err=True)
-        print_rows(form, list(history.COLUMNS), rows)
+        print_rows(form, list(history.COLUMNS), rows, if_none="No value changed.")
 
 
 @click.command()

@@ -1,8 +1,7 @@
-import sys
-
 import click
 
 from tabletrail.cli.options import db_option, name_option
+from tabletrail.cli.render.rows import format_option, print_rows
 
 _PROBLEMS = ("failed", "gone", "skipped")
 _STATES = (*_PROBLEMS, "queued", "read", "redirect", "unlinked")
@@ -18,10 +17,9 @@ _STATES = (*_PROBLEMS, "queued", "read", "redirect", "unlinked")
     multiple=True,
     help="May be repeated. Default: failed, gone and skipped.",
 )
-@click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
+@format_option
 def pages(name: str | None, db: str | None, states: tuple[str, ...], form: str) -> None:
     """List the pages that a crawl could not read or left out, and why."""
-    from tabletrail.output import formats
     from tabletrail.store.corpus.loads import problem_pages
     from tabletrail.store.pages.stored import list_pages
     from tabletrail.store.server.connection import connect, resolve
@@ -38,14 +36,7 @@ def pages(name: str | None, db: str | None, states: tuple[str, ...], form: str) 
         *((page.url, page.state, page.reason or None, page.depth, page.redirect) for page in found),
         *((url, "failed", reason, None, None) for url, reason in unread),
     ]
-    if form == "json":
-        formats.write_json(sys.stdout, columns, rows)
-    elif form == "csv":
-        formats.write_csv(sys.stdout, columns, rows, for_terminal=sys.stdout.isatty())
-    elif rows:
-        formats.write_table(sys.stdout, columns, rows)
-    else:
-        click.echo("No such pages." if states else "No page failed or was skipped.", err=True)
+    print_rows(form, columns, rows, if_none="No such pages." if states else "No page failed or was skipped.", fit=False)
 
 
 COMMANDS = [pages]

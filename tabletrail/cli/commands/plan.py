@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tabletrail.cli.options import depth_option, locale_option, render_option, site_option, start_argument
+from tabletrail.cli.options import delay_option, depth_option, locale_option, render_option, site_option, start_argument
 from tabletrail.errors import UsageError
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.option("--name", metavar="NAME", help="The name to put in the site file.")
 @site_option
 @depth_option
-@click.option("--delay", type=click.FloatRange(0), metavar="SECONDS", help="As for `crawl`.")
+@delay_option
 @locale_option
 @render_option
 @click.option(
@@ -54,7 +54,7 @@ def _show(found: "Preview") -> None:
     out.print(f"{found.settings.name}: planned from {counted(found.pages, 'page')}", style="bold")
     for relation in found.plan.relations:
         rows = [
-            [c.name, c.sql, _key(relation, c), c.header, _short(found.examples.get((relation.name, c.name), ""))]
+            [c.name, _type(c), _key(relation, c), c.header, _short(found.examples.get((relation.name, c.name), ""))]
             for c in relation.columns
         ]
         title = f"{relation.name} ({counted(relation.rows, 'row')} in the sample)"
@@ -70,6 +70,10 @@ def _show(found: "Preview") -> None:
         out.print("\nThe list goes on over more pages, which a crawl would follow.")
     for note in (*doubts(found.plan), *(f"Not followed: {links}" for links in found.left), *found.notices):
         console(stderr=True).print(printable(note))
+
+
+def _type(column: "Column") -> str:
+    return f"{column.sql}, {column.unit}" if column.unit else column.sql
 
 
 def _key(relation: "Relation", column: "Column") -> str:

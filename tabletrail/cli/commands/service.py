@@ -131,12 +131,13 @@ def schedule(name: str | None, db: str | None, off: bool, form: str, **given: st
                 s.time_zone,
                 bool(s.webhook),
                 s.next_at,
-                s.last_success,
+                s.last_success and s.last_success.replace(microsecond=0),
                 s.max_age or None,
             )
             for s in found
         ]
-        print_rows(form, ["site", "every", "cron", "time_zone", "webhook", "next", "last_success", "max_age"], rows)
+        columns = ["site", "every", "cron", "time_zone", "webhook", "next", "last_success", "max_age"]
+        print_rows(form, columns, rows, if_none="There is no schedule. Make one with --every or --cron.")
         if found and not has_workers(connection):
             click.echo("No worker is running. Start one with: tabletrail serve, or tabletrail worker", err=True)
 

@@ -37,7 +37,8 @@ def sites(db: str | None, form: str) -> None:
             latest = [(run.started_at.replace(microsecond=0), run.status) for run in list_runs(connection, site, 1)]
             size = len(relations), sum(relation.rows for relation in relations)
             rows.append((site.name, site.kind, *size, *next(iter(latest), (None, None)), " ".join(site.settings.start)))
-    print_rows(form, ["name", "kind", "relations", "rows", "last_run", "status", "start"], rows)
+    columns = ["name", "kind", "relations", "rows", "last_run", "status", "start"]
+    print_rows(form, columns, rows, if_none="There is no site yet. To make one: tabletrail crawl URL")
 
 
 @click.command()
@@ -58,4 +59,4 @@ def drop(name: str, db: str | None, yes: bool) -> None:
     click.echo(f"Dropped {name}.", err=True)
 
 
-COMMANDS = [schema, sites, drop]
+COMMANDS = [sites, schema, drop]

@@ -14,6 +14,7 @@ from tabletrail.cli.render.extract_options import ExtractOptions
 from tabletrail.extract.model import Page, RecordSet
 from tabletrail.extract.reader import PageContent
 from tabletrail.extract.tables.findings import TableFinding
+from tabletrail.graph.links.scripted import needs_scripts
 from tabletrail.output.formats import to_text
 from tabletrail.runs.extract import TypedTable
 
@@ -35,6 +36,9 @@ def preview(
         file=out, width=options.width, force_terminal=options.on_terminal, highlight=False, markup=False, emoji=False
     )
     console.print(Text.assemble((printable(source), "bold"), f": {_summary(content.page, explain)}\n"))
+    is_empty = all(each.secondary for each in content.page.tables) and not options.render
+    if is_empty and content.document and needs_scripts(content.document, content.page, is_start=True):
+        console.print("The page needs scripts to show its rows. Add --render to run them.\n")
     for number, table in tables.items():
         if explain or options.number or not table.source.secondary:
             _show(console, number, table, content.finding_of(table.source), explain)
@@ -90,7 +94,7 @@ def _show(console: Console, number: int, table: TypedTable, finding: TableFindin
     if aside:
         console.print(Text(f"  {'; '.join(aside)}", "dim"))
     for column in table.columns:
-        if explain or column.type.ambiguous:
+        if (explain and column.type.reason != "text") or column.type.ambiguous:
             console.print(printable(f"  {column.name} is {column.type.sql}: {column.type.reason}"))
     console.print()
 
