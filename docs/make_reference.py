@@ -6,26 +6,27 @@ Run it after changing either: python docs/make_reference.py
 import ast
 import inspect
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
 import click
 from msgspec import inspect as types
 
-from tabletrail.cli import main, options
+from tabletrail.cli import SECTIONS, main
 from tabletrail.config.settings import Settings
 
 PAGE = Path(__file__).with_name("reference.md")
 MARK = "<!-- make_reference.py writes the rest of this page. -->\n"
-_SHARED_OPTIONS = (options.db_option, options.name_option)
-_TYPE_NAMES = {
-    types.BoolType: "true or false",
-    types.IntType: "whole number",
-    types.FloatType: "number",
-    types.StrType: "text",
-    types.ListType: "list",
-    types.DictType: "names and values",
+_USES_OF_A_SHARED_OPTION = 3
+_PLACEHOLDERS = {
+    types.BoolType: "true|false",
+    types.IntType: "N",
+    types.FloatType: "N",
+    types.StrType: '"…"',
+    types.ListType: "[…]",
+    types.DictType: "{…}",
 }
 
 
@@ -34,43 +35,53 @@ def reference() -> str:
     return by_hand + "\n".join([MARK, *_site_file_keys(), *_commands()])
 
 
-def commands(group: click.Group = main, path: str = "") -> Iterator[tuple[str, click.Command]]:
-    for name, command in sorted(group.commands.items()):
-        yield path + name, command
+def commands(listed: Iterable[click.Command], path: str = "") -> Iterator[tuple[str, click.Command]]:
+    """With their subcommands. A group that does nothing by itself is left out."""
+    for command in listed:
+        name = f"{path}{command.name}"
+        if not isinstance(command, click.Group) or command.invoke_without_command:
+            yield name, command
         if isinstance(command, click.Group):
-            yield from commands(command, f"{path}{name} ")
+            yield from commands(command.commands.values(), f"{name} ")
 
 
 def _commands() -> Iterator[str]:
-    shared = [_option_row(option(click.Command("")).params[0]) for option in _SHARED_OPTIONS]
-    yield "## Commands\n\nThese two options mean the same wherever a command's usage shows them.\n"
-    yield _table(["Option", "Meaning"], shared)
-    for name, command in commands():
-        rows = [_option_row(each) for each in command.params if isinstance(each, click.Option) and not each.hidden]
-        usage = [
-            *(piece for piece in command.collect_usage_pieces(click.Context(command)) if piece != "[OPTIONS]"),
-            *(f"[{row[0].strip('`')}]" for row in shared if row in rows),
-        ]
-        paragraphs = inspect.cleandoc(command.help or "").split("\n\n")
-        summary = " ".join(" ".join(each.split()) for each in paragraphs if not each.startswith("\b"))
-        yield f"### {name}\n\n`{' '.join(['tabletrail', name, *usage])}`\n\n{summary}\n"
-        if own := [row for row in rows if row not in shared]:
-            yield _table(["Option", "Meaning"], own)
+    options = {name: _options(command) for name, command in commands(main.commands.values())}
+    uses = Counter(option for each in options.values() for option in each)
+    shared: dict[str, str] = {}
+    for (names, meaning), count in uses.most_common():
+        if count >= _USES_OF_A_SHARED_OPTION:
+            shared.setdefault(names, meaning)
+    yield "## Shared options\n\nThese mean the same in every command that shows them in brackets.\n"
+    yield _bullets(sorted(shared.items()))
+    for title, section in SECTIONS.items():
+        yield f"## {title}\n"
+        for name, command in commands(section):
+            usage = [piece for piece in command.collect_usage_pieces(click.Context(command)) if piece != "[OPTIONS]"]
+            usage += [f"[{names.split()[0]}]" for names, meaning in options[name] if shared.get(names) == meaning]
+            paragraphs = inspect.cleandoc(command.help or "").split("\n\n")
+            summary = " ".join(" ".join(each.split()) for each in paragraphs if not each.startswith("\b"))
+            yield f"### {name}\n\n`{' '.join(['tabletrail', name, *usage])}`\n\n{summary}\n"
+            if own := [(names, meaning) for names, meaning in options[name] if shared.get(names) != meaning]:
+                yield _bullets(own)
 
 
-def _option_row(option: click.Parameter) -> list[str]:
-    assert isinstance(option, click.Option)
-    names = " / ".join([*option.opts, *option.secondary_opts])
+def _options(command: click.Command) -> list[tuple[str, str]]:
+    return [_described(each) for each in command.params if isinstance(each, click.Option) and not each.hidden]
+
+
+def _described(option: click.Option) -> tuple[str, str]:
+    names = "/".join([*option.opts, *option.secondary_opts])
     meaning = [option.help or ""]
     if isinstance(option.type, click.Choice):
-        meaning.append(f"One of {_listed(option.type.choices)}.")
+        names += f" {'|'.join(map(str, option.type.choices))}"
     elif not option.is_flag:
         names += f" {option.metavar or _metavar(option)}"
     if option.show_default:
         meaning.append(f"Default: `{option.default}`.")
     if option.required:
         meaning.append("Required.")
-    return [f"`{names}`", " ".join(meaning).strip()]
+    return names, " ".join(meaning).strip()
 
 
 def _metavar(option: click.Option) -> str:
@@ -86,7 +97,7 @@ def _site_file_keys() -> Iterator[str]:
         yield f"### {'At the top of the file' if section is Settings else _listed(names)}\n"
         if section is not Settings and section.__doc__:
             yield " ".join(section.__doc__.split()) + "\n"
-        yield _table(["Key", "Value", "Meaning"], _key_rows(section))
+        yield _bullets(_keys(section))
 
 
 def _sections(kind: types.Type, place: str, brackets: str = "[{}]") -> Iterator[tuple[str, type]]:
@@ -104,7 +115,7 @@ def _sections(kind: types.Type, place: str, brackets: str = "[{}]") -> Iterator[
             yield from _sections(kind.types[0], place)
 
 
-def _key_rows(section: type) -> Iterator[list[str]]:
+def _keys(section: type) -> Iterator[tuple[str, str]]:
     meanings = _field_docstrings(section)
     info = types.type_info(section)
     assert isinstance(info, types.StructType)
@@ -112,15 +123,17 @@ def _key_rows(section: type) -> Iterator[list[str]]:
         meaning = meanings.get(field.name, "")
         if any(_sections(field.type, "")):
             if meaning:
-                yield [f"`{field.encode_name}`", "section", meaning]
+                yield field.encode_name, meaning
             continue
         kind = field.type.types[0] if isinstance(field.type, types.UnionType) else field.type
         if field.required:
             meaning += " Required."
         elif isinstance(field.default, int):
             meaning += f" Default: `{json.dumps(field.default)}`."
-        value = _listed(kind.values) if isinstance(kind, types.LiteralType) else _TYPE_NAMES[type(kind)]
-        yield [f"`{field.encode_name}`", value, meaning.strip()]
+        value = (
+            "|".join(map(json.dumps, kind.values)) if isinstance(kind, types.LiteralType) else _PLACEHOLDERS[type(kind)]
+        )
+        yield f"{field.encode_name}={value}", meaning.strip()
 
 
 def _field_docstrings(section: type) -> dict[str, str]:
@@ -138,10 +151,8 @@ def _listed(words: Iterable[object]) -> str:
     return ", ".join(f"`{word}`" for word in words)
 
 
-def _table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [" | ".join(cell.replace("|", r"\|") for cell in row) for row in [headers, *rows]]
-    head, *body = (f"| {line} |\n" for line in lines)
-    return "".join([head, "|---" * len(headers) + "|\n", *body])
+def _bullets(items: Iterable[tuple[str, str]]) -> str:
+    return "".join(f"- `{term}`: {meaning}\n" for term, meaning in items)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tabletrail.cli import main
 from tabletrail.demo.site import START, serving
 from tests.runs.conftest import Fleet
 
@@ -25,7 +26,7 @@ def test_the_reference_is_current():
 
 
 def test_the_reference_explains_every_option_key_and_variable():
-    assert not re.findall(r"^.*\|  \|$", REFERENCE, re.M)
+    assert not re.findall(r"^- `.*`: $", REFERENCE, re.M)
     sources = [path for path in (ROOT / "tabletrail").rglob("*.py") if path.parent.name != "scrapy"]
     used = {name for path in sources for name in re.findall(r'"(TABLETRAIL_[A-Z_]+)"', path.read_text())}
     assert used == set(re.findall(r"`(TABLETRAIL_[A-Z_]+)`", REFERENCE))
@@ -33,7 +34,7 @@ def test_the_reference_explains_every_option_key_and_variable():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_example_commands_use_real_options(page):
-    known, text = dict(GENERATOR["commands"]()), page.read_text()
+    known, text = dict(GENERATOR["commands"](main.commands.values())), page.read_text()
     for block in blocks(text, "") + blocks(text, "sh") + blocks(text, "console"):
         for line in re.findall(r"^(?:\$ )?tabletrail (.*)", block.replace("\\\n", " "), re.M):
             words = shlex.split(line if line.count('"') % 2 == 0 else line.partition('"')[0], comments=True)
