@@ -1,10 +1,8 @@
 """Brings a dataset's index up to date. A crawled site is indexed from its stored tables, with no page read again."""
 
-from contextlib import closing
-
 from tabletrail.corpus.profile import Profiler, hashed
 from tabletrail.corpus.progress import LoadProgress, Watcher
-from tabletrail.extract.model import RecordSet
+from tabletrail.extract.model import Page, RecordSet
 from tabletrail.store.corpus import crawled, datasets
 from tabletrail.store.corpus.records import CorpusPage, PageUpdate
 from tabletrail.store.corpus.writer import PageWriter
@@ -31,13 +29,13 @@ def update_index(
             crawled.mark_indexed(connection, dataset_id, run)
 
 
-def page_update(page: CorpusPage, record_sets: list[RecordSet], profiler: Profiler) -> PageUpdate:
-    tables = {
-        position: profiler.profile(each, page.title, page.language)
-        for position, each in enumerate(record_sets)
-        if _stands_alone(each)
-    }
-    return PageUpdate(page, tables)
+def page_update(page: CorpusPage, read: Page, profiler: Profiler) -> PageUpdate:
+    """Completes `page` from its reading."""
+    page.title, page.language = page.title or read.title or read.heading, page.language or read.language
+    page.present, page.rejected = True, read.rejected
+    kept = {position: each for position, each in enumerate(read.tables) if _stands_alone(each)}
+    profiler.look_up_stems(list(kept.values()), page.title, page.language)
+    return PageUpdate(page, {at: profiler.profile(each, page.title, page.language) for at, each in kept.items()})
 
 
 def _stands_alone(records: RecordSet) -> bool:
@@ -62,25 +60,20 @@ def _index_older_tables(connection: Connection, dataset_id: int, profiler: Profi
 
 def _index_crawl(connection: Connection, site: StoredSite, dataset_id: int, profiler: Profiler, watch: Watcher) -> None:
     pages, count = crawled.current_pages(connection, site), 0
-    with closing(PageWriter(connection, site, dataset_id, "crawl")) as writer:
-        for first in range(0, len(pages), _PAGES_AT_ONCE):
-            batch = {
-                snapshot_id: CorpusPage(hashed(url), f"{snapshot_id} {site.settings.locale}", url, present=True)
-                for url, snapshot_id in pages[first : first + _PAGES_AT_ONCE]
-            }
-            known = writer.look_up([page.key for page in batch.values()])
-            changed = [
-                i for i, page in batch.items() if page.key not in known or known[page.key].version != page.version
-            ]
-            updates = []
-            for snapshot_id, stored in crawled.stored_pages(connection, changed).items():
-                page = batch[snapshot_id]
-                page.title, page.language = stored.title or stored.heading, stored.language
-                page.rejected = stored.rejected
-                updates.append(update := page_update(page, stored.tables, profiler))
-                update.snapshot_id = snapshot_id
-                count += len(update.tables)
-            writer.save(updates)
-            watch(LoadProgress(read=first + len(batch), tables=count, left=len(pages) - first - len(batch)))
-        writer.sweep()
+    writer = PageWriter(connection, site, dataset_id, "crawl")
+    for first in range(0, len(pages), _PAGES_AT_ONCE):
+        batch = {
+            snapshot_id: CorpusPage(hashed(url), f"{snapshot_id} {site.settings.locale}", url)
+            for url, snapshot_id in pages[first : first + _PAGES_AT_ONCE]
+        }
+        known = writer.look_up([page.key for page in batch.values()])
+        changed = [i for i, page in batch.items() if page.key not in known or known[page.key].version != page.version]
+        updates = []
+        for snapshot_id, stored in crawled.stored_pages(connection, changed).items():
+            updates.append(update := page_update(batch[snapshot_id], stored, profiler))
+            update.snapshot_id = snapshot_id
+            count += len(update.tables)
+        writer.save(updates)
+        watch(LoadProgress(read=first + len(batch), tables=count, left=len(pages) - first - len(batch)))
+    writer.sweep()
     datasets.note_growth(connection, count)

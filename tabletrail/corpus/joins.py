@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from tabletrail.corpus.indexing import update_index
-from tabletrail.corpus.profile import NEVER_KEYS, value_hashes
+from tabletrail.corpus.profile import NEVER_KEYS
 from tabletrail.corpus.progress import Watcher
 from tabletrail.errors import UsageError
 from tabletrail.extract.typed import column_names
 from tabletrail.schema.plan.model import Relation
 from tabletrail.store.corpus import joins as stored
 from tabletrail.store.corpus.datasets import read_tables, whole_dataset
-from tabletrail.store.corpus.joins import JoinSide
+from tabletrail.store.corpus.joins import JoinSide, value_hashes
 from tabletrail.store.server.connection import Connection, connect, resolve
 from tabletrail.store.sites import StoredSite, all_sites, find_site
 
@@ -59,6 +59,7 @@ def find_joins(
         least = max(math.ceil(round(min_overlap * len(hashes), 6)), 1)
         found = stored.overlapping(connection, given, hashes, _samples(hashes, least), least, limit)
         _name_columns(connection, [given, *(side for side, *_ in found)])
+        has_icu = stored.has_icu(connection)
         return [
             JoinableColumn(
                 side.site,
@@ -69,7 +70,7 @@ def find_joins(
                 shared,
                 round(shared / len(hashes), 4),
                 size,
-                stored.join_sql(given, side),
+                stored.join_sql(given, side, has_icu=has_icu),
             )
             for side, title, shared, size in found
         ]

@@ -56,7 +56,7 @@ class Loader:
         self._report, self._watch, self._writer, self._profiler = report, watch, writer, profiler
         self._chunk, self._again = chunk, again
         self._inbox = Inbox()
-        self._pool = Readers(Settings(finders=Finders(fields=False)), self._inbox, surroundings=True)
+        self._pool = Readers(Settings(finders=Finders(facts=False, fields=False)), self._inbox, surroundings=True)
         self._unsaved: dict[int, PageUpdate] = {}
         self._unsaved_bytes = self._busy_bytes = self._begun = self._damages = 0
         self._share = 0.0
@@ -154,9 +154,8 @@ class Loader:
             update = PageUpdate(replace(page, version="", problem=storable(outcome)))
         else:
             read = decoded_page(outcome.summary.outline, outcome.tables)
-            page.title, page.language = page.title or read.title or read.heading, page.language or read.language
-            page.present, page.rejected, page.problem = True, read.rejected, storable("; ".join(read.refused))
-            update = page_update(page, read.tables, self._profiler)
+            page.problem = storable("; ".join(read.refused))
+            update = page_update(page, read, self._profiler)
             update.reading = outcome
             self._unsaved_bytes += len(outcome.body) + sum(map(len, outcome.tables))
         self._count(update)

@@ -69,13 +69,7 @@ def load_wiki(
     """Loads the articles that are new or changed, so a second call goes on from the first or brings it up to date."""
     load.check()
     wiki.check()
-    loaders: list[Loader] = []
-
-    def tick() -> None:
-        for loader in loaders:
-            loader.tick()
-
-    with closing(WikiApi(wiki.api_url, wiki.contact, wiki.delay, tick, allow_private=allow_private)) as api:
+    with closing(WikiApi(wiki.api_url, wiki.contact, wiki.delay, allow_private=allow_private)) as api:
         articles = Articles(api, wiki, load.moment)
         part = wiki.category or (f"titles {hashed(list(wiki.titles)):x}" if wiki.titles else "")
         source = CorpusSource(
@@ -85,7 +79,7 @@ def load_wiki(
         listed_by = api.url if wiki.is_whole else ""
         report = _new_report(load, f"{api.url} {part}".strip(), source)
         with _running(load, db, report, first, listed_by, progress) as (loader, writer):
-            loaders.append(loader)
+            api.tick = loader.tick
             try:
                 loader.load(pages)
             except CrawlError as error:

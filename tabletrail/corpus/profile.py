@@ -1,7 +1,7 @@
 """What is worked out once for each table, so that search and statistics need not read its cells."""
 
-import zlib
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from hashlib import blake2b
 
 import msgspec
@@ -11,6 +11,7 @@ from tabletrail.corpus.terms import CELL, HEADER, TITLE, TRAIT, Stemmer, terms
 from tabletrail.extract.model import RecordSet
 from tabletrail.extract.typed import column_names
 from tabletrail.extract.values import Evidence, decide
+from tabletrail.store.corpus.joins import value_hashes
 from tabletrail.store.corpus.records import TableIndex, TableOrigin, TableProfile
 from tabletrail.store.corpus.stemmers import Stemmers, stemmer_for
 from tabletrail.store.server.connection import Connection
@@ -21,6 +22,7 @@ NEVER_KEYS = ("numeric", "boolean")
 _MOSTLY_PERCENT = 70
 _TSVECTOR_BYTES = 1_000_000
 _LONGEST_TITLES = 20_000
+_LETTERS = re.compile(r"[^\W\d_]{1,60}")
 _encode = msgspec.json.Encoder().encode
 
 
@@ -54,6 +56,13 @@ class Profiler:
             values = {name: value_hashes(cells) for name, type_, cells in named if type_ not in NEVER_KEYS}
         return profile, TableIndex(stemmer, _term_lists(table, title, types, self.stemmers.named(stemmer)), values)
 
+    def look_up_stems(self, tables: Sequence[RecordSet], title: str, language: str) -> None:
+        """Has the words of a page's tables stemmed in one query, where `profile` would make three for each table."""
+        if tables:
+            rows = (row for table in tables for row in (titles(table, title), table.headers, *table.rows))
+            stems = self.stemmers.named(self.stemmer_name(tables[0], title, language))
+            stems(set(_LETTERS.findall(" ".join(map(" ".join, rows)).casefold())))
+
     def column_type(self, header: str, cells: Sequence[str], language: str) -> str:
         return decide(Evidence.enough_of(cells), header=header, language=language, locale=self.locale).sql
 
@@ -80,11 +89,6 @@ def is_mostly_empty(cells: Sequence[str]) -> bool:
 def hashed(*parts: object) -> int:
     """A number that fits a bigint and is never negative."""
     return int.from_bytes(blake2b(_encode(parts), digest_size=8).digest()) >> 1
-
-
-def value_hashes(values: Iterable[str]) -> list[int]:
-    """One for each distinct value that is not empty. They fit an integer."""
-    return [zlib.crc32(value.encode()) - 2**31 for value in set(values) if value]
 
 
 def marks(table: RecordSet, cells: str) -> list[int]:

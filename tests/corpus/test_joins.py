@@ -3,7 +3,7 @@ import random
 import pytest
 
 import tabletrail
-from tabletrail import corpus
+from tabletrail import corpus, migrations
 from tabletrail.corpus.joins import _samples
 from tabletrail.errors import UsageError
 from tests.corpus.support import load_pages, page, stored, table
@@ -47,6 +47,25 @@ def test_tables_and_relations_that_hold_most_values_are_found_with_a_join_that_r
         found(ids["Most"], "nope", "c")
     with pytest.raises(UsageError, match="no relation or table"):
         found("nope", "harbour", "c")
+
+
+def test_case_spacing_and_accents_do_not_matter_to_a_join(db, tmp_path):
+    written = ["Gdańsk", "Le Havre", "МУРМАНСК", "Πειραιάς", "İzmir", "St. Ives", "Kiel"]
+    respelt = ["GDANSK", "le havre", "Мурманск", "ΠΕΙΡΑΙΑΣ", "izmir", "St.Ives", "Kiew"]
+    load_pages(db, tmp_path, {"A": listing("Port", written), "B": listing("Port", respelt)})
+    ids = dict(stored(db, "title, id"))
+    [found] = corpus.find_joins(ids["A"], "port", "c", db)
+    assert (found.table, found.shared) == (ids["B"], 6)
+    assert {(row[0], row[2]) for row in sql(db, found.sql)} == set(zip(written[:6], respelt, strict=False))
+
+
+def test_a_corpus_that_was_indexed_by_exact_spelling_is_indexed_again(db, tmp_path):
+    load_pages(db, tmp_path, {"A": listing("Port", PORTS), "B": listing("Port", map(str.upper, PORTS))})
+    ids = dict(stored(db, "title, id"))
+    sql(db, "UPDATE _tabletrail.column_values SET hashes = '{1}'")
+    sql(db, (migrations.FOLDER / "sql/0008_folded_joins.sql").read_text())
+    assert [(each.table, each.overlap) for each in corpus.find_joins(ids["A"], "port", "c", db)] == [(ids["B"], 1)]
+    assert corpus.search(corpus.Query(words="kiel"), "c", db).total == 2
 
 
 @pytest.mark.parametrize(("size", "least"), [(1, 1), (5, 3), (12, 6), (200, 100), (200, 20), (200, 200)])

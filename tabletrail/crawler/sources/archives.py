@@ -85,7 +85,7 @@ class Archives:
                 f"{bare} holds no HTML pages or data files. To load the archives in a folder, name them: {bare}/*"
             )
         if as_of and (other := next((each for each in self._archives if each.kind != "xml"), None)):
-            raise UsageError(f"--as-of needs a page's revisions, and {other.path} is not a MediaWiki XML dump.")
+            raise UsageError(f"{other.path} is not a MediaWiki XML dump, so it has no revisions. Leave out --as-of.")
 
     def __iter__(self) -> Iterator[SourcePage | Damage]:
         total, done = sum(archive.size for archive in self._archives), 0
@@ -164,5 +164,5 @@ def _checked(base_url: str) -> str:
     if not base_url:
         return ""
     if not (url := absolute("", base_url)):
-        raise UsageError("--base-url is not a web address. Write it in full, as in https://example.org/")
+        raise UsageError("the base URL is not a web address. Write it in full, as in https://example.org/")
     return url if url.endswith(("/", "=")) else f"{url}/"

@@ -61,15 +61,13 @@ def _is_local(host: str) -> bool:
 
 
 class WikiApi:
-    """`tick` is called about ten times a second while a call waits."""
-
-    def __init__(
-        self, url: str, contact: str, delay: float | None, tick: Callable[[], None], *, allow_private: bool
-    ) -> None:
+    def __init__(self, url: str, contact: str, delay: float | None, *, allow_private: bool) -> None:
         self.url = without_query(page_url(url))
         request = Credentials(headers={"User-Agent": user_agent(self.url, contact)})
         settings = Settings(start=[url], delay=DELAY if delay is None else delay, request=request)
-        self._tick, self._inbox = tick, Inbox()
+        self.tick: Callable[[], None] = lambda: None
+        """Called about ten times a second while a call waits."""
+        self._inbox = Inbox()
         self._answers: list[Reply] = []
         self._downloads = Downloads(settings, self._inbox, self._answers.append, allow_private=allow_private)
 
@@ -95,7 +93,7 @@ class WikiApi:
             self._downloads.order([PageRequest(f"{self.url}?{query}", api=True)])
             while not self._answers:
                 self._inbox.wait(_TICK_SECONDS)
-                self._tick()
+                self.tick()
             answer = self._answers.pop()
             if answer.trouble in ("postponed", "excluded"):
                 raise CrawlError(f"{self.url} cannot be asked: {answer.reason}")
@@ -113,7 +111,7 @@ class WikiApi:
         until = time.monotonic() + seconds
         while (left := until - time.monotonic()) > 0:
             self._inbox.wait(min(left, _TICK_SECONDS))
-            self._tick()
+            self.tick()
 
 
 def _host(url: str) -> str:

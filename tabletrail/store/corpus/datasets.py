@@ -102,12 +102,11 @@ def add_to_index(connection: Connection, dataset_id: int, tables: Sequence[Profi
             for listed in index.term_lists:
                 terms = " ".join([*scope_terms(dataset_id, index.stemmer, profile.rows, profile.columns), listed])
                 copy.write_row((dataset_id, origin.id, profile.rows, profile.columns, index.stemmer, terms))
-    statement = "COPY _tabletrail.column_values (dataset_id, table_id, name, hashes) FROM STDIN (FORMAT BINARY)"
-    with connection.cursor().copy(statement) as copy:
-        copy.set_types(["int4", "text", "text", "int4[]"])
+    with connection.cursor().copy("COPY _tabletrail.column_values FROM STDIN") as copy:
         for origin, _, index in tables:
             for name, hashes in index.values.items():
-                copy.write_row((dataset_id, origin.id, name, hashes))
+                # The driver would take several times as long to write an array.
+                copy.write_row((dataset_id, origin.id, None, name, f"{{{str(hashes)[1:-1]}}}"))
 
 
 def is_indexed(connection: Connection, dataset_id: int) -> bool:

@@ -1,13 +1,18 @@
 """The index of columns by their values, and the SQL that joins two columns."""
 
+import re
+import unicodedata
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from tabletrail.schema.sql.ddl import quote
-from tabletrail.store.corpus.search import by_inverted_index
 from tabletrail.store.server.connection import Connection
+from tabletrail.store.server.indexes import using_indexes
 from tabletrail.store.sites import StoredSite
 
+_IGNORED = r"[\s\u0300-\u036f]"
+"""Spaces, and the accents of decomposed letters. Python and PostgreSQL read this pattern alike."""
 _PUBLISHED_RUN = "(SELECT max(id) FROM _tabletrail.run WHERE site_id = d.site_id AND published_at IS NOT NULL)"
 _OVERLAPPING = """
 WITH counted AS MATERIALIZED (
@@ -42,6 +47,12 @@ class JoinSide:
     columns: list[str] = field(default_factory=list)
 
 
+def value_hashes(values: Iterable[str]) -> list[int]:
+    """One for each distinct value that is not empty, whatever its case, spacing and accents. They fit an integer."""
+    folded = re.sub(_IGNORED, "", unicodedata.normalize("NFD", "\0".join(values))).lower()
+    return [zlib.crc32(value) - 2**31 for value in set(folded.encode().split(b"\0")) if value]
+
+
 def overlapping(
     connection: Connection, given: JoinSide, hashes: list[int], samples: Sequence[list[int]], least: int, limit: int
 ) -> list[tuple[JoinSide, str, int, int]]:
@@ -51,7 +62,7 @@ def overlapping(
     """
     query = _OVERLAPPING.format(conditions=" AND ".join(["hashes && %s::integer[]"] * len(samples)))
     parameters = [hashes, *samples, least, given.dataset_id, given.table_id, given.relation, limit]
-    with by_inverted_index(connection):
+    with using_indexes(connection):
         rows = connection.execute(query, parameters).fetchall()
     return [(JoinSide(*side), title, shared, size) for *side, title, shared, size in rows]
 
@@ -81,10 +92,19 @@ def replace_relations(connection: Connection, dataset_id: int, columns: Iterable
             )
 
 
-def join_sql(given: JoinSide, other: JoinSide) -> str:
-    """Values are compared as text, as they are in the index."""
-    left, right = f"a.{quote(given.column)}::text", f"b.{quote(other.column)}::text"
-    return f"SELECT *\nFROM {_rows(given)} AS a\nJOIN {_rows(other)} AS b ON {left} = {right}"
+def join_sql(given: JoinSide, other: JoinSide, *, has_icu: bool) -> str:
+    """It compares values as `value_hashes` does. Without ICU, the database's locale decides which letters have case."""
+
+    def folded(column: str) -> str:
+        collation = ' COLLATE "und-x-icu"' if has_icu else ""
+        return f"lower(regexp_replace(normalize({column}::text, NFD), '{_IGNORED}', '', 'g'){collation})"
+
+    left, right = folded(f"a.{quote(given.column)}"), folded(f"b.{quote(other.column)}")
+    return f"SELECT *\nFROM {_rows(given)} AS a\nJOIN {_rows(other)} AS b\n  ON {left}\n   = {right}"
+
+
+def has_icu(connection: Connection) -> bool:
+    return bool(connection.execute("SELECT FROM pg_collation WHERE collname = 'und-x-icu'").rowcount)
 
 
 def _rows(side: JoinSide) -> str:

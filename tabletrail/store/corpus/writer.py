@@ -12,14 +12,16 @@ from tabletrail.store.corpus.identity import identify
 from tabletrail.store.corpus.records import PageUpdate, TableOrigin
 from tabletrail.store.pages import snapshots
 from tabletrail.store.server.connection import Connection
+from tabletrail.store.server.indexes import using_indexes
 from tabletrail.store.sites import StoredSite
 
 # Rows are locked in order of key, so that loads which overlap wait for each other and never deadlock.
 _PAGES = """
 INSERT INTO _tabletrail.corpus_page AS old (dataset_id, source, listed_at,
     key, version, url, request_key, redirect, captured_at, page_id, title, present, rejected, problem)
-SELECT %s, %s, %s, key, version, url, request_key, redirect, captured_at, page_id, title, present, rejected, problem
-FROM json_populate_recordset(NULL::_tabletrail.corpus_page, %s::json) ORDER BY key
+SELECT %(dataset)s, %(source)s, %(now)s,
+    key, version, url, request_key, redirect, captured_at, page_id, title, present, rejected, problem
+FROM json_populate_recordset(NULL::_tabletrail.corpus_page, %(pages)s::json) ORDER BY key
 ON CONFLICT (dataset_id, key) DO UPDATE
 SET source = excluded.source, listed_at = greatest(old.listed_at, excluded.listed_at), version = excluded.version,
     url = excluded.url, request_key = excluded.request_key, redirect = excluded.redirect, page_id = excluded.page_id,
@@ -41,6 +43,10 @@ WITH gone AS (
     DELETE FROM _tabletrail.corpus_table WHERE dataset_id = %s AND page_key = ANY(%s::bigint[])
     RETURNING page_key, position, id, marks
 ) SELECT page_key, id, marks FROM gone ORDER BY position
+"""
+_LOOK_UP = """
+SELECT key, version, captured_at, present FROM unnest(%(keys)s::bigint[]) AS wanted,
+LATERAL (SELECT * FROM _tabletrail.corpus_page WHERE dataset_id = %(dataset)s AND key = wanted LIMIT 1) AS p
 """
 _LISTED = """
 UPDATE _tabletrail.corpus_page SET source = %(source)s, listed_at = greatest(listed_at, %(now)s)
@@ -72,22 +78,16 @@ class PageWriter:
 
     def __init__(self, connection: Connection, site: StoredSite, dataset_id: int, source: str) -> None:
         self._connection, self._site, self._dataset_id, self._source = connection, site, dataset_id, source
-        [(self._now,)] = connection.execute("SELECT clock_timestamp()")
-        # A server crash may lose the last few batches, whole, and they are then read again.
-        connection.execute("SET synchronous_commit = off")
-        # Tables grow faster than their statistics, and every statement here has an index.
-        connection.execute("SET enable_seqscan = off; SET jit = off")
+        [(now,)] = connection.execute("SELECT clock_timestamp()")
+        self._scope = {"dataset": dataset_id, "source": source, "now": now}
 
     def look_up(self, keys: list[int]) -> dict[int, StoredVersion]:
         """What is stored of these pages. It also notes that their source still lists them."""
-        found = self._connection.execute(
-            """SELECT key, version, captured_at, present FROM unnest(%s::bigint[]) AS wanted,
-            LATERAL (SELECT * FROM _tabletrail.corpus_page WHERE dataset_id = %s AND key = wanted LIMIT 1) AS p""",
-            [keys, self._dataset_id],
-        )
-        known = {key: StoredVersion(*rest) for key, *rest in found}
-        if self._source and known:
-            self._connection.execute(_LISTED, self._scope() | {"keys": list(known)})
+        with using_indexes(self._connection):
+            found = self._connection.execute(_LOOK_UP, self._scope | {"keys": keys})
+            known = {key: StoredVersion(*rest) for key, *rest in found}
+            if self._source and known:
+                self._connection.execute(_LISTED, self._scope | {"keys": list(known)})
         return known
 
     def save(self, updates: Sequence[PageUpdate]) -> None:
@@ -95,8 +95,10 @@ class PageWriter:
         if not updates:
             return
         pages = msgspec.json.encode([update.page for update in updates]).decode()
-        with self._connection.transaction():
-            stored = self._connection.execute(_PAGES, [self._dataset_id, self._source, self._now, pages])
+        with using_indexes(self._connection):
+            # A server crash may lose the last few batches, whole, and they are then read again.
+            self._connection.execute("SET LOCAL synchronous_commit = off")
+            stored = self._connection.execute(_PAGES, self._scope | {"pages": pages})
             old_snapshots: dict[int, int | None] = dict(stored.fetchall())
             updates = [update for update in updates if update.page.key in old_snapshots and update.page.version]
             keys = [update.page.key for update in updates]
@@ -110,11 +112,9 @@ class PageWriter:
 
     def sweep(self, remainder: int = 0, of: int = 1) -> int:
         """Removes the pages that the source no longer lists, among those whose key leaves this remainder."""
-        [(count,)] = self._connection.execute(_SWEEP, self._scope() | {"remainder": remainder, "of": of})
+        with using_indexes(self._connection):
+            [(count,)] = self._connection.execute(_SWEEP, self._scope | {"remainder": remainder, "of": of})
         return int(count)
-
-    def close(self) -> None:
-        self._connection.execute("RESET synchronous_commit; RESET enable_seqscan; RESET jit")
 
     def _replace_snapshots(self, updates: Sequence[PageUpdate], old: list[int]) -> None:
         """A corpus keeps no history, so only each page's latest snapshot stays."""
@@ -122,10 +122,7 @@ class PageWriter:
         for update in updates:
             update.snapshot_id = next(ids) if update.reading else None
         keys, new = [update.page.key for update in updates], [update.snapshot_id for update in updates]
-        self._connection.execute(_SNAPSHOTS, self._scope() | {"old": old, "keys": keys, "ids": new})
-
-    def _scope(self) -> dict[str, object]:
-        return {"dataset": self._dataset_id, "source": self._source, "now": self._now}
+        self._connection.execute(_SNAPSHOTS, self._scope | {"old": old, "keys": keys, "ids": new})
 
 
 def _identified(update: PageUpdate, earlier: dict[str, list[int]]) -> Iterator[ProfiledTable]:
