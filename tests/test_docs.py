@@ -54,12 +54,12 @@ def test_links_lead_to_a_file_and_a_heading(page):
             assert fragment in {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}, path
 
 
-def test_the_tutorial_prints_what_it_shows(cli, db, tmp_path):
-    tutorial = (ROOT / "docs/tutorial.md").read_text()
-    [site_file] = blocks(tutorial, "toml")
-    (tmp_path / "isles.toml").write_text(site_file)
-    steps = re.findall(r'^\$ tabletrail ((?:"[^"]*"|.)*)\n([^$]*)', "".join(blocks(tutorial, "console")), re.M)
-    assert len(steps) == tutorial.count("\n$ ")
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_commands_print_what_the_page_shows(page, cli, db, tmp_path):
+    text = (ROOT / page).read_text()
+    (tmp_path / "isles.toml").write_text("".join(blocks(text, "toml")))
+    steps = re.findall(r'^\$ tabletrail ((?:"[^"]*"|.)*)\n([^$]*)', "".join(blocks(text, "console")), re.M)
+    assert len(steps) == text.count("\n$ ")
     with serving() as start:
         for line, shown in steps:
             arguments = shlex.split(line.replace(f"http://127.0.0.1:8000{START}", start))
@@ -83,6 +83,8 @@ def test_the_python_and_sql_examples_run(serve, db, tmp_path, monkeypatch):
         exec(block, names)
     assert names["frame"]["cargo"].sum() == 186 and len(names["ships"]) == 12
     assert (tmp_path / "fleet.sqlite").exists()
+    [stored] = blocks((ROOT / "docs/database.md").read_text(), "sql")
+    assert len(names["site"].query(stored.replace("https://example.org/ships/7", names["url"]))) == 1
     [cells] = blocks((ROOT / "docs/schema.md").read_text(), "sql")
     assert names["site"].query(cells).column("cells") == [["Petrel", "100"]]
     [as_of] = blocks((ROOT / "docs/recrawls.md").read_text(), "sql")
