@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from tabletrail.schema.sql.ddl import quote
-from tabletrail.store.server.connection import Connection
-from tabletrail.store.server.indexes import using_indexes
+from tabletrail.store.server.connection import Connection, keep_to_indexes
 from tabletrail.store.sites import StoredSite
 
 _IGNORED = r"[\s\u0300-\u036f]"
@@ -62,8 +61,8 @@ def overlapping(
     """
     query = _OVERLAPPING.format(conditions=" AND ".join(["hashes && %s::integer[]"] * len(samples)))
     parameters = [hashes, *samples, least, given.dataset_id, given.table_id, given.relation, limit]
-    with using_indexes(connection):
-        rows = connection.execute(query, parameters).fetchall()
+    keep_to_indexes(connection)
+    rows = connection.execute(query, parameters).fetchall()
     return [(JoinSide(*side), title, shared, size) for *side, title, shared, size in rows]
 
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from tabletrail.store.corpus.records import SizeLimits, TableSummary
 from tabletrail.store.corpus.stemmers import LANGUAGES
-from tabletrail.store.server.connection import Connection
-from tabletrail.store.server.indexes import using_indexes
+from tabletrail.store.server.connection import Connection, keep_to_indexes
 
 TermGroups = Sequence[Sequence[str]]
 """A table must have one term of each group. A term that ends in * is a prefix. None holds a quote or a backslash."""
@@ -66,9 +65,9 @@ def matching(
         SELECT table_id AS id, rows, columns FROM _tabletrail.table_terms
         WHERE terms @@ %s::tsquery AND {_SIZE} LIMIT %s
     ) AS found GROUP BY id, rows, columns {_LARGEST_FIRST}"""
-    with using_indexes(connection):
-        connection.execute("SET LOCAL work_mem = '128MB'")  # With less, the index gives whole blocks to be checked.
-        return [id_ for (id_,) in connection.execute(query, [wanted, *bounds, most])]
+    keep_to_indexes(connection)  # The planner cannot know what unpacking a row's terms costs.
+    connection.execute("SET work_mem = '128MB'")  # With less, the index gives whole blocks to be checked.
+    return [id_ for (id_,) in connection.execute(query, [wanted, *bounds, most])]
 
 
 def summaries(connection: Connection, dataset_id: int, ids: Sequence[str]) -> list[TableSummary]:

@@ -11,8 +11,7 @@ from tabletrail.store.corpus.datasets import ProfiledTable, add_tables
 from tabletrail.store.corpus.identity import identify
 from tabletrail.store.corpus.records import PageUpdate, TableOrigin
 from tabletrail.store.pages import snapshots
-from tabletrail.store.server.connection import Connection
-from tabletrail.store.server.indexes import using_indexes
+from tabletrail.store.server.connection import Connection, tune_for_pages
 from tabletrail.store.sites import StoredSite
 
 # Rows are locked in order of key, so that loads which overlap wait for each other and never deadlock.
@@ -80,14 +79,14 @@ class PageWriter:
         self._connection, self._site, self._dataset_id, self._source = connection, site, dataset_id, source
         [(now,)] = connection.execute("SELECT clock_timestamp()")
         self._scope = {"dataset": dataset_id, "source": source, "now": now}
+        tune_for_pages(connection)
 
     def look_up(self, keys: list[int]) -> dict[int, StoredVersion]:
         """What is stored of these pages. It also notes that their source still lists them."""
-        with using_indexes(self._connection):
-            found = self._connection.execute(_LOOK_UP, self._scope | {"keys": keys})
-            known = {key: StoredVersion(*rest) for key, *rest in found}
-            if self._source and known:
-                self._connection.execute(_LISTED, self._scope | {"keys": list(known)})
+        found = self._connection.execute(_LOOK_UP, self._scope | {"keys": keys})
+        known = {key: StoredVersion(*rest) for key, *rest in found}
+        if self._source and known:
+            self._connection.execute(_LISTED, self._scope | {"keys": list(known)})
         return known
 
     def save(self, updates: Sequence[PageUpdate]) -> None:
@@ -95,9 +94,7 @@ class PageWriter:
         if not updates:
             return
         pages = msgspec.json.encode([update.page for update in updates]).decode()
-        with using_indexes(self._connection):
-            # A server crash may lose the last few batches, whole, and they are then read again.
-            self._connection.execute("SET LOCAL synchronous_commit = off")
+        with self._connection.transaction():
             stored = self._connection.execute(_PAGES, self._scope | {"pages": pages})
             old_snapshots: dict[int, int | None] = dict(stored.fetchall())
             updates = [update for update in updates if update.page.key in old_snapshots and update.page.version]
@@ -112,8 +109,7 @@ class PageWriter:
 
     def sweep(self, remainder: int = 0, of: int = 1) -> int:
         """Removes the pages that the source no longer lists, among those whose key leaves this remainder."""
-        with using_indexes(self._connection):
-            [(count,)] = self._connection.execute(_SWEEP, self._scope | {"remainder": remainder, "of": of})
+        [(count,)] = self._connection.execute(_SWEEP, self._scope | {"remainder": remainder, "of": of})
         return int(count)
 
     def _replace_snapshots(self, updates: Sequence[PageUpdate], old: list[int]) -> None:

@@ -16,7 +16,7 @@ from tabletrail.extract.model import Verdict
 from tabletrail.store.pages import snapshots
 from tabletrail.store.pages.records import Known, PageRecord, Reading, Summary
 from tabletrail.store.pages.stored import PAGE_COLUMNS
-from tabletrail.store.server.connection import Connection
+from tabletrail.store.server.connection import Connection, tune_for_pages
 
 _COMMIT_SECONDS, _COMMIT_PAGES, _COMMIT_BYTES = 0.25, 128, 16 << 20
 _FIELDS = PageRecord.__struct_encode_fields__
@@ -36,10 +36,7 @@ SET run_id = excluded.run_id, pass = f.pass + (f.finished AND NOT %(reopen)s)::i
     END
 RETURNING pass, fresh_from, EXISTS (SELECT FROM _tabletrail.page AS p WHERE p.site_id = f.site_id AND p.pass = f.pass)
 """
-# The tables grow faster than their statistics. Once vacuum has seen them empty, PostgreSQL would scan them for each
-# page and each check of a foreign key. These settings, and LATERAL with LIMIT below, keep it to the indexes.
-# Commits do not wait for the disk: a server crash may lose the last few batches, whole, which are then fetched again.
-_TUNING = "SET enable_seqscan = off; SET jit = off; SET synchronous_commit = off"
+# LATERAL with LIMIT keeps the planner to the indexes, even where its statistics say that a table is empty.
 _LOOK_UP = f"""
 SELECT {PAGE_COLUMNS}, s.digest, s.fingerprint, s.searched, s.reading_digest,
     convert_to(s.headers::text, 'UTF8'), convert_to(s.outline::text, 'UTF8')
@@ -97,7 +94,7 @@ class Frontier(snapshots.StoredReadings):
     def __init__(self, connection: Connection, site_id: int, run_id: int, *, reopen: bool = False) -> None:
         super().__init__(connection, site_id)
         self.run_id = run_id
-        connection.execute(_TUNING)
+        tune_for_pages(connection)
         opened = connection.execute(_OPEN, {"site": site_id, "run": run_id, "reopen": reopen}).fetchone()
         assert opened
         self.pass_: int = opened[0]

@@ -60,6 +60,21 @@ def connect(url: str) -> Iterator[Connection]:
         raise DatabaseError(f"PostgreSQL: {str(error).strip()}") from error
 
 
+def keep_to_indexes(connection: Connection) -> None:
+    """For a session whose statements all have an index, where the planner's estimates cannot be trusted."""
+    connection.execute("SET enable_seqscan = off; SET jit = off")
+
+
+def tune_for_pages(connection: Connection) -> None:
+    """For a session that saves pages in batches.
+
+    Its tables grow faster than their statistics, so PostgreSQL would scan them for each page and each check of a
+    foreign key. Commits do not wait for the disk: a server crash may lose the last batches, whole, to be read again.
+    """
+    keep_to_indexes(connection)
+    connection.execute("SET synchronous_commit = off")
+
+
 def describe(url: str) -> str:
     """Where a URL leads, without its password."""
     found = _parameters(url)
