@@ -48,3 +48,4 @@ locale_option = click.option(
 render_option = click.option(
     "--render/--no-render", default=None, help="Read pages in Chromium, for tables that scripts build."
 )
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")

@@ -7,6 +7,7 @@ from tabletrail.cli.options import (
     db_option,
     delay_option,
     depth_option,
+    json_option,
     locale_option,
     name_option,
     render_option,
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 accept_option = click.option(
     "--accept-removals", is_flag=True, help="Remove missing rows even if most are missing or pages look broken."
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 
 
 @click.command()

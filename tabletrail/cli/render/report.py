@@ -14,7 +14,7 @@ from tabletrail.crawler.report import Gathered, Progress
 from tabletrail.runs.crawl import Watcher
 from tabletrail.runs.report import RelationReport, Report
 
-STATES = {"failed": "Failed", "gone": "Dead links", "skipped": "Skipped"}
+_STATES = {"failed": "Failed", "gone": "Dead links", "skipped": "Skipped"}
 
 
 @contextmanager
@@ -82,7 +82,7 @@ def _age(age: timedelta) -> str:
 def _skipped(pages: Gathered) -> Iterator[str]:
     for problem in pages.problems:
         example = f"such as {problem.examples[0]}" if problem.count > 1 else problem.examples[0]
-        yield f"{STATES[problem.state]}: {counted(problem.count, 'page')}, {problem.reason} ({example})"
+        yield f"{_STATES[problem.state]}: {counted(problem.count, 'page')}, {problem.reason} ({example})"
     for links in pages.left:
         yield f"Not followed: {links}"
     if pages.oldest:

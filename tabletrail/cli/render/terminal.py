@@ -10,7 +10,7 @@ from rich.text import Text
 
 from tabletrail.base.wording import printable
 
-LOG_SECONDS = 10
+_LOG_SECONDS = 10
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -38,7 +38,7 @@ def moving_line(opening: str) -> Iterator[Callable[[Text], None]]:
         nonlocal logged
         if out.is_terminal:
             status.update(line)
-        elif (now := time.monotonic()) - logged >= LOG_SECONDS:
+        elif (now := time.monotonic()) - logged >= _LOG_SECONDS:
             logged = now
             out.print(line)
 
