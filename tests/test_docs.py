@@ -82,7 +82,7 @@ def test_the_python_and_sql_examples_run(serve, db, tmp_path, monkeypatch):
     for block in blocks((ROOT / "docs/python.md").read_text(), "python"):
         exec(block, names)
     assert names["frame"]["cargo"].sum() == 186 and len(names["ships"]) == 12
-    assert (tmp_path / "fleet.sqlite").exists()
+    assert (tmp_path / "fleet.sqlite").exists() and len((tmp_path / "ships.csv").read_text().splitlines()) == 13
     [stored] = blocks((ROOT / "docs/database.md").read_text(), "sql")
     assert len(names["site"].query(stored.replace("https://example.org/ships/7", names["url"]))) == 1
     [cells] = blocks((ROOT / "docs/schema.md").read_text(), "sql")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tabletrail.cli.options import INCOMPLETE, db_option, locale_option
+from tabletrail.cli.options import INCOMPLETE, db_option, json_option, locale_option
 
 if TYPE_CHECKING:
     from tabletrail.corpus import Load, LoadReport
@@ -35,7 +35,7 @@ def _load_options(command: Callable[..., None]) -> Callable[..., None]:
         locale_option,
         click.option("--again", is_flag=True, help="Read even the pages that are loaded and have not changed."),
         click.option("--merge", is_flag=True, help="Add a wiki to a corpus that holds another."),
-        click.option("--json", "as_json", is_flag=True, help="Print the report as JSON."),
+        json_option,
     ]
     for option in reversed(options):
         command = option(command)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tabletrail.cli.options import INCOMPLETE
+from tabletrail.cli.options import INCOMPLETE, json_option
 from tabletrail.errors import TabletrailError, UsageError
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def tag() -> None:
 @click.option("--css", metavar="FIELD=SELECTOR", multiple=True, callback=_pairs, help="Picks a field's examples.")
 @click.option("--xpath", metavar="FIELD=XPATH", multiple=True, callback=_pairs, help="The same, in XPath.")
 @render_option
-@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@json_option
 def learn(sources: tuple[str, ...], out: str, as_json: bool, **options: Any) -> None:
     """Learn a tagger from about six pages of one site.
 
