@@ -15,20 +15,21 @@ from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import find_site
 
 FIRST_SECONDS = 20.0
+_FIRST_PAGES = 5_000  # A fast crawl publishes sooner, while the build is still small.
 _GROWTH = 4  # Each wait is so much longer than the last, which keeps all the builds to a small share of the crawl.
-_MOST_PAGES = 20_000  # The crawl stands still during a build, which for more pages takes too long.
+_MOST_PAGES = 10_000  # The crawl stands still during a build, and the two of them hold their pages in memory at once.
 
 
 class EarlyPublisher:
     def __init__(self, connection: Connection, settings: Settings, run_id: int) -> None:
         self._connection, self._settings, self._run_id = connection, settings, run_id
-        self._started, self._due = time.monotonic(), FIRST_SECONDS
+        self._started, self._due, self._is_first = time.monotonic(), FIRST_SECONDS, True
 
     def watch(self, progress: Progress) -> None:
         seconds = time.monotonic() - self._started
-        if seconds < self._due:
+        if seconds < self._due and not (self._is_first and progress.fetched >= _FIRST_PAGES):
             return
-        self._due = seconds * _GROWTH
+        self._due, self._is_first = seconds * _GROWTH, False
         # Those that are still paging through a list cannot tell how much is left.
         is_nearly_done = progress.queued > 1 and progress.queued * 4 < progress.fetched
         if progress.fetched <= _MOST_PAGES and not is_nearly_done:

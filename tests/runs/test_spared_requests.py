@@ -127,6 +127,14 @@ def test_a_long_first_crawl_can_be_queried_early_and_ends_as_if_it_could_not(fle
     assert (fleet.sql("SELECT * FROM fleet._history"), site.report.relations[0].added) == ([], 12)
 
 
+def test_a_fast_crawl_publishes_early_once_it_has_many_pages(fleet, monkeypatch, caplog):
+    monkeypatch.setattr(early, "FIRST_SECONDS", 1e9)
+    monkeypatch.setattr(early, "_FIRST_PAGES", 4)
+    tabletrail.crawl(fleet.url, name="fleet", db=fleet.db, delay=0.1)
+    assert caplog.text.count("can be queried") == 1
+    assert fleet.sql("SELECT to_regclass('fleet._origins_pkey') IS NOT NULL") == [(True,)]
+
+
 def test_what_a_user_builds_on_early_rows_is_kept(fleet, monkeypatch):
     def watch(progress):
         if fleet.sql("SELECT to_regclass('fleet.ships')")[0][0]:

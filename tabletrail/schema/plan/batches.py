@@ -9,7 +9,7 @@ from tabletrail.schema.discover.drafts import CellsByKey, Draft, Field, Segment,
 from tabletrail.schema.discover.parts import Part, read_pages
 from tabletrail.schema.plan.sources import ColumnSource
 
-CELLS_AT_ONCE = 100_000
+CELLS_AT_ONCE = 25_000
 
 
 @dataclass

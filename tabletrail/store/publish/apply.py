@@ -82,7 +82,7 @@ def publish(connection: Connection, site: StoredSite, planned: Planned, removals
 def _publish(connection: Connection, site: StoredSite, planned: Planned, removals: Removals) -> Publication:
     schema, plan, old = site.name, planned.plan, planned.published
     connection.execute(TUNING)
-    history.prepare(connection, schema)
+    own_keys = history.prepare(connection, schema)
     [(now,)] = connection.execute("SELECT now()")
 
     migration = migrate(schema, old, plan)
@@ -113,7 +113,7 @@ def _publish(connection: Connection, site: StoredSite, planned: Planned, removal
     # Keys come last, since they are checked and their indexes built faster in bulk.
     present = {name for (name,) in connection.execute(KEYS, {"schema": schema})}
     keys = [create for name, (create, _) in constraints(schema, plan).items() if name not in present]
-    _run(connection, [*keys, *migration.after, *grants])
+    _run(connection, [*own_keys, *keys, *migration.after, *grants])
     for staged in stages:
         staged.relation.rows += len(staged.held)
     save_plan(connection, site, plan)

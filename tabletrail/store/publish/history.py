@@ -25,8 +25,7 @@ BOOKKEEPING = """
         valid_from timestamptz NOT NULL,
         snapshot_id bigint NOT NULL,
         position integer,
-        row integer NOT NULL,
-        PRIMARY KEY (relation, _id)
+        row integer NOT NULL
     );
     COMMENT ON TABLE {schema}._origins IS
         'Every row that was ever published: its identity, since when its values hold, and its place on its page.';
@@ -78,10 +77,12 @@ class Change(Struct, gc=False):
     new: Any
 
 
-def prepare(connection: Connection, schema: str) -> None:
-    """Makes a site's schema and its bookkeeping tables, unless they exist."""
-    if connection.execute("SELECT to_regclass(%s) IS NULL", [quote(schema, "_origins")]).fetchall()[0][0]:
-        connection.execute(BOOKKEEPING.format(schema=quote(schema)))
+def prepare(connection: Connection, schema: str) -> list[str]:
+    """Makes a site's schema and its bookkeeping tables, unless they exist. Returns what to run once they are filled."""
+    if connection.execute("SELECT to_regclass(%s)", [quote(schema, "_origins")]).fetchall()[0][0]:
+        return []
+    connection.execute(BOOKKEEPING.format(schema=quote(schema)))
+    return [f"ALTER TABLE {quote(schema, '_origins')} ADD PRIMARY KEY (relation, _id)"]
 
 
 def changes(
