@@ -5,11 +5,13 @@ from msgspec.structs import replace
 from tabletrail.config.checks import SITE_NAME
 from tabletrail.corpus.filters import Filters, TableFilter
 from tabletrail.corpus.opening import opened
-from tabletrail.corpus.profile import Profiler
+from tabletrail.corpus.profile import profiled
 from tabletrail.corpus.progress import LoadProgress, Watcher
 from tabletrail.errors import UsageError
 from tabletrail.store.corpus import datasets as stored
 from tabletrail.store.corpus.datasets import DatasetSummary
+from tabletrail.store.corpus.stemmers import Stemmers
+from tabletrail.store.corpus.tables import TableWriter
 from tabletrail.store.server.connection import Connection, connect, resolve
 from tabletrail.store.sites import find_site
 
@@ -19,7 +21,7 @@ _LONGEST_NAME = 63
 def check_dataset(connection: Connection, dataset: str, filters: Filters) -> None:
     """Finds the mistakes that show before any table is read."""
     _check_name(dataset)
-    TableFilter(filters, Profiler(connection, ""))
+    TableFilter(filters, Stemmers(connection), "")
 
 
 def _check_name(dataset: str) -> None:
@@ -41,17 +43,14 @@ def make_dataset(
     with opened(name, db, "", progress) as whole, whole.connection.transaction():
         connection, site, _ = whole
         stored.hold_still(connection)
-        profiler = Profiler(connection, site.settings.locale)
-        table_filter = TableFilter(filters, profiler)
+        locale = site.settings.locale
+        table_filter = TableFilter(filters, Stemmers(connection), locale)
         dataset_id = stored.add_dataset(connection, site, dataset, filters, replace=overwrite)
-        count = 0
+        writer, count = TableWriter(connection, dataset_id), 0
         for batch in whole.batches(filters.min_rows or 0, filters.min_columns or 0):
             kept = [(origin, part) for origin, table in batch if (part := table_filter.apply(origin, table))]
-            profiled = [
-                (replace(origin, snapshot_id=None), *profiler.profile(table, origin.title, origin.language))
-                for origin, table in kept
-            ]
-            stored.add_tables(connection, dataset_id, profiled, [table for _, table in kept])
+            tables = [(replace(origin, snapshot_id=None), *profiled(table, origin, locale)) for origin, table in kept]
+            writer.add(tables, [table for _, table in kept])
             count += len(kept)
             if progress:
                 progress(LoadProgress(tables=count))

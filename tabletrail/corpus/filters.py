@@ -8,12 +8,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tabletrail.corpus.matching import is_match, requirements
-from tabletrail.corpus.profile import NUMERIC, Profiler, is_mostly_empty, titles
+from tabletrail.corpus.profile import NUMERIC, column_type, is_mostly_empty, stemmer_of, titles
 from tabletrail.corpus.scripts import DIGITS, OTHER, characters, script_named
-from tabletrail.corpus.terms import Stemmer, words
 from tabletrail.errors import UsageError
 from tabletrail.extract.model import RecordSet
 from tabletrail.store.corpus.records import SizeLimits, TableOrigin
+from tabletrail.store.corpus.stemmers import Stemmers
+from tabletrail.store.corpus.terms import Stemmer, words
 
 _PATTERN_SECONDS = 2
 
@@ -42,7 +43,7 @@ class Filters(SizeLimits, Struct, kw_only=True):
 class TableFilter:
     """Filters, checked and made ready."""
 
-    def __init__(self, filters: Filters, profiler: Profiler) -> None:
+    def __init__(self, filters: Filters, stemmers: Stemmers, locale: str) -> None:
         texts = (
             *filters.clean,
             *filters.allow_titles,
@@ -52,7 +53,7 @@ class TableFilter:
         )
         if regex.search("[\0\ud800-\udfff]", "".join(texts)):
             raise UsageError("a filter holds a NUL or bytes that are not UTF-8.")
-        self._filters, self._profiler = filters, profiler
+        self._filters, self._stemmers, self._locale = filters, stemmers, locale
         self._patterns = [_compiled(pattern) for pattern in filters.clean]
         self._titles = _WordFilter(filters.allow_titles, filters.deny_titles)
         self._headers = _WordFilter(filters.allow_headers, filters.deny_headers)
@@ -65,7 +66,7 @@ class TableFilter:
             raise UsageError("no table can be of that size: check the limits on rows and columns.")
 
     def apply(self, origin: TableOrigin, table: RecordSet) -> RecordSet | None:
-        stems = self._profiler.stemmer(origin, table)
+        stems = self._stemmers.named(stemmer_of(table, origin, self._locale))
         if not (self._titles.admits(titles(table, origin.title), stems) and self._headers.admits(table.headers, stems)):
             return None
         if self._patterns:
@@ -95,15 +96,11 @@ class TableFilter:
     def _kept_columns(self, table: RecordSet, language: str) -> list[int]:
         filters, kept = self._filters, []
         linked = _link_columns(table) if filters.drop_link_columns else set()
-        for c, cells in enumerate(zip(*table.rows, strict=True)):
+        for c, (header, *cells) in enumerate(zip(table.headers, *table.rows, strict=True)):
             if c in linked or (filters.drop_empty_columns and is_mostly_empty(cells)) or self._is_in_scripts(cells):
                 continue
-            if (
-                filters.drop_numeric_columns
-                and self._profiler.column_type(table.headers[c], cells, language) in NUMERIC
-            ):
-                continue
-            kept.append(c)
+            if not (filters.drop_numeric_columns and column_type(header, cells, language, self._locale) in NUMERIC):
+                kept.append(c)
         return kept
 
     def _is_in_scripts(self, cells: Sequence[str]) -> bool:

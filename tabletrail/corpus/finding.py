@@ -7,15 +7,16 @@ from msgspec import Struct
 
 from tabletrail.corpus.matching import best_cell, requirements
 from tabletrail.corpus.opening import OpenDataset, opened
-from tabletrail.corpus.profile import Profiler
+from tabletrail.corpus.profile import stemmer_of
 from tabletrail.corpus.progress import Watcher
-from tabletrail.corpus.terms import CELL, HEADER, TITLE, TRAIT
 from tabletrail.errors import UsageError
 from tabletrail.extract.model import Finder, Layout
 from tabletrail.extract.values.model import SqlType
 from tabletrail.store.corpus.datasets import read_tables
 from tabletrail.store.corpus.records import SizeLimits, TablePart, TableSummary
 from tabletrail.store.corpus.search import matching, stemmers_in, summaries
+from tabletrail.store.corpus.stemmers import Stemmers
+from tabletrail.store.corpus.terms import CELL, HEADER, TITLE, TRAIT
 
 Within = Literal["any", "title", "headers", "cells"]
 
@@ -73,21 +74,21 @@ def search(
     _check_choices("type", query.types, SqlType)
     most = min(max(_COUNTED, offset + limit), _MOST_HITS)
     with opened(name, db, dataset, progress) as source:
-        profiler = Profiler(source.connection, source.site.settings.locale)
-        ids = _ranked(source, query, profiler, most + 1)
+        stemmers = Stemmers(source.connection)
+        ids = _ranked(source, query, stemmers, most + 1)
         hits = summaries(source.connection, source.id, ids[offset : offset + limit])
         if query.words.strip() and _PARTS[query.within]:
-            _add_matches(source, query, profiler, {hit.id: hit for hit in hits})
+            _add_matches(source, query, stemmers, {hit.id: hit for hit in hits})
     return Found(hits, min(len(ids), most), len(ids) > most)
 
 
-def _ranked(source: OpenDataset, query: Query, profiler: Profiler, most: int) -> list[str]:
+def _ranked(source: OpenDataset, query: Query, stemmers: Stemmers, most: int) -> list[str]:
     traits = [[TRAIT + trait] for trait in (*query.types, query.layout, query.kind) if trait]
     if not query.words.strip():
         return matching(source.connection, source.id, traits, {}, query, most)
     # A word has another stem in each language, and that stem counts only in the tables of that language.
-    stemmers = stemmers_in(source.connection, source.id) or [""]
-    wanted = {stemmer: requirements(query.words, profiler.stemmers.named(stemmer)) for stemmer in stemmers}
+    names = stemmers_in(source.connection, source.id) or [""]
+    wanted = {name: requirements(query.words, stemmers.named(name)) for name in names}
     ids: dict[str, None] = {}
     for places in _RANKS[query.within]:
         if len(ids) < most:
@@ -99,9 +100,9 @@ def _ranked(source: OpenDataset, query: Query, profiler: Profiler, most: int) ->
     return list(ids)
 
 
-def _add_matches(source: OpenDataset, query: Query, profiler: Profiler, hits: dict[str, TableSummary]) -> None:
+def _add_matches(source: OpenDataset, query: Query, stemmers: Stemmers, hits: dict[str, TableSummary]) -> None:
     for origin, table in read_tables(source.connection, source.id, list(hits)):
-        stems = profiler.stemmer(origin, table)
+        stems = stemmers.named(stemmer_of(table, origin, source.site.settings.locale))
         hits[origin.id].match = best_cell(requirements(query.words, stems), table, _PARTS[query.within], stems)
 
 

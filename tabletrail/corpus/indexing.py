@@ -1,10 +1,10 @@
 """Brings a dataset's index up to date. A crawled site is indexed from its stored tables, with no page read again."""
 
-from tabletrail.corpus.profile import Profiler, hashed
+from tabletrail.corpus.profile import hashed, page_update, profiled
 from tabletrail.corpus.progress import LoadProgress, Watcher
-from tabletrail.extract.model import Page, RecordSet
 from tabletrail.store.corpus import crawled, datasets
-from tabletrail.store.corpus.records import CorpusPage, PageUpdate
+from tabletrail.store.corpus.records import CorpusPage
+from tabletrail.store.corpus.tables import TableWriter
 from tabletrail.store.corpus.writer import PageWriter
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import StoredSite
@@ -19,46 +19,30 @@ def update_index(
     is_crawl = is_whole and site.kind == "crawl"
     if datasets.is_indexed(connection, dataset_id) and not (is_crawl and crawled.run_to_index(connection, dataset_id)):
         return
-    profiler = Profiler(connection, site.settings.locale, joinable=is_whole and not is_crawl)
     watch = progress or (lambda _: None)
     with datasets.indexing(connection, dataset_id):
         if not datasets.is_indexed(connection, dataset_id):
-            _index_older_tables(connection, dataset_id, profiler, watch)
+            _index_older_tables(connection, site, dataset_id, watch, joinable=is_whole and not is_crawl)
         if is_crawl and (run := crawled.run_to_index(connection, dataset_id)):
-            _index_crawl(connection, site, dataset_id, profiler, watch)
+            _index_crawl(connection, site, dataset_id, watch)
             crawled.mark_indexed(connection, dataset_id, run)
 
 
-def page_update(page: CorpusPage, read: Page, profiler: Profiler) -> PageUpdate:
-    """Completes `page` from its reading."""
-    page.title, page.language = page.title or read.title or read.heading, page.language or read.language
-    page.present, page.rejected = True, read.rejected
-    kept = {position: each for position, each in enumerate(read.tables) if _stands_alone(each)}
-    profiler.look_up_stems(list(kept.values()), page.title, page.language)
-    return PageUpdate(page, {at: profiler.profile(each, page.title, page.language) for at, each in kept.items()})
-
-
-def _stands_alone(records: RecordSet) -> bool:
-    """A bare list of links, a box beside the main content or a lone JSON object is of use only to a crawl."""
-    if records.finder in ("table", "sheet"):
-        return bool(records.rows)
-    return not records.secondary and len(records.rows) > 1 and len(records.headers) > 1
-
-
-def _index_older_tables(connection: Connection, dataset_id: int, profiler: Profiler, watch: Watcher) -> None:
+def _index_older_tables(
+    connection: Connection, site: StoredSite, dataset_id: int, watch: Watcher, *, joinable: bool
+) -> None:
     """Those that were stored before the index had its present form. If this is cut off, the next call goes on."""
-    count = 0
+    writer, locale, count = TableWriter(connection, dataset_id), site.settings.locale, 0
     for batch in datasets.batches(connection, dataset_id, only_unindexed=True):
-        profiled = [(origin, *profiler.profile(table, origin.title, origin.language)) for origin, table in batch]
         with connection.transaction():
-            datasets.add_to_index(connection, dataset_id, profiled)
+            writer.index([(origin, *profiled(table, origin, locale, joinable=joinable)) for origin, table in batch])
         count += len(batch)
         watch(LoadProgress(tables=count))
     datasets.mark_indexed(connection, dataset_id)
     datasets.note_growth(connection, count)
 
 
-def _index_crawl(connection: Connection, site: StoredSite, dataset_id: int, profiler: Profiler, watch: Watcher) -> None:
+def _index_crawl(connection: Connection, site: StoredSite, dataset_id: int, watch: Watcher) -> None:
     pages, count = crawled.current_pages(connection, site), 0
     writer = PageWriter(connection, site, dataset_id, "crawl")
     for first in range(0, len(pages), _PAGES_AT_ONCE):
@@ -70,7 +54,7 @@ def _index_crawl(connection: Connection, site: StoredSite, dataset_id: int, prof
         changed = [i for i, page in batch.items() if page.key not in known or known[page.key].version != page.version]
         updates = []
         for snapshot_id, stored in crawled.stored_pages(connection, changed).items():
-            updates.append(update := page_update(batch[snapshot_id], stored, profiler))
+            updates.append(update := page_update(batch[snapshot_id], stored, site.settings.locale))
             update.snapshot_id = snapshot_id
             count += len(update.tables)
         writer.save(updates)

@@ -14,7 +14,8 @@ from tabletrail.extract.typed import column_names
 from tabletrail.schema.plan.model import Relation
 from tabletrail.store.corpus import joins as stored
 from tabletrail.store.corpus.datasets import read_tables, whole_dataset
-from tabletrail.store.corpus.joins import JoinSide, value_hashes
+from tabletrail.store.corpus.joins import JoinSide
+from tabletrail.store.corpus.terms import value_hashes
 from tabletrail.store.server.connection import Connection, connect, resolve
 from tabletrail.store.sites import StoredSite, all_sites, find_site
 

@@ -9,24 +9,21 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tabletrail.config.settings import Finders, Settings
-from tabletrail.corpus.indexing import page_update
-from tabletrail.corpus.profile import Profiler, hashed
+from tabletrail.corpus import worker
+from tabletrail.corpus.profile import hashed, storable
 from tabletrail.corpus.progress import LoadReport, Watcher
+from tabletrail.crawler.pool import Pool
 from tabletrail.crawler.processes import Inbox
-from tabletrail.crawler.readers import Readers, ReadTask
 from tabletrail.crawler.sources.model import Damage, Redirect, SourcePage
 from tabletrail.errors import PageError, UsageError
 from tabletrail.extract.urls import absolute
-from tabletrail.store.corpus.crawled import decoded_page
 from tabletrail.store.corpus.records import CorpusPage, PageUpdate
 from tabletrail.store.corpus.writer import PageWriter, StoredVersion
-from tabletrail.store.pages.records import Reading
 
 _TICK_SECONDS, _SAVE_SECONDS, _RATE_SECONDS = 0.1, 1, 30
 _LISTED_PAGES, _LISTED_BYTES = 256, 4 << 20
 _BUSY_PAGES, _BUSY_BYTES = 512, 16 << 20
-_SAVE_PAGES, _SAVE_BYTES = 256, 4 << 20
+_SAVE_PAGES, _SAVE_BYTES = 256, 2 << 20
 _MOST_REASONS = 10
 _MOST_CHUNKS = 100_000
 # Links resolve only against a web address. A page that has none, such as a saved file, is read under this one.
@@ -51,12 +48,12 @@ class Loader:
     """Fills in `report` as it goes, so that a load that is cut off has one too."""
 
     def __init__(
-        self, report: LoadReport, watch: Watcher, writer: PageWriter, profiler: Profiler, chunk: Chunk, *, again: bool
+        self, report: LoadReport, watch: Watcher, writer: PageWriter, locale: str, chunk: Chunk, *, again: bool
     ) -> None:
-        self._report, self._watch, self._writer, self._profiler = report, watch, writer, profiler
+        self._report, self._watch, self._writer, self._locale = report, watch, writer, locale
         self._chunk, self._again = chunk, again
         self._inbox = Inbox()
-        self._pool = Readers(Settings(finders=Finders(facts=False, fields=False)), self._inbox, surroundings=True)
+        self._pool = Pool[worker.LoadTask, PageUpdate](worker.__name__, locale, PageUpdate, self._inbox)
         self._unsaved: dict[int, PageUpdate] = {}
         self._unsaved_bytes = self._busy_bytes = self._begun = self._damages = 0
         self._share = 0.0
@@ -117,7 +114,7 @@ class Loader:
         for key, entry in listed:
             self._begun += 1
             self._share, self._report.title = entry.share or self._share, storable(entry.title or entry.url)
-            version = storable(f"{entry.version} {self._profiler.locale}")
+            version = storable(f"{entry.version} {self._locale}")
             if key in known and self._is_current(known[key], entry, version):
                 self._report.unchanged += known[key].present
                 continue
@@ -145,37 +142,30 @@ class Loader:
             self._keep(PageUpdate(replace(page, redirect=_request_key(storable(content.url)))))
         else:
             self._busy_bytes += len(content.body)
-            task = ReadTask(page.request_key or _NO_HOST, content.content_type, content.body, search=False)
+            task = worker.LoadTask(page, page.request_key or _NO_HOST, *content)
             self._pool.submit(task, partial(self._done, page, len(content.body)))
 
-    def _done(self, page: CorpusPage, size: int, outcome: Reading | str) -> None:
+    def _done(self, page: CorpusPage, size: int, outcome: PageUpdate | str) -> None:
         self._busy_bytes -= size
         if isinstance(outcome, str):
-            update = PageUpdate(replace(page, version="", problem=storable(outcome)))
-        else:
-            read = decoded_page(outcome.summary.outline, outcome.tables)
-            page.problem = storable("; ".join(read.refused))
-            update = page_update(page, read, self._profiler)
-            update.reading = outcome
-            self._unsaved_bytes += len(outcome.body) + sum(map(len, outcome.tables))
-        self._count(update)
-        self._keep(update)
-
-    def _count(self, update: PageUpdate) -> None:
-        report, page = self._report, update.page
+            outcome = PageUpdate(replace(page, version="", problem=storable(outcome)))
+        report, page = self._report, outcome.page
         if page.problem:
             report.failed += 1
             self._first_failure = self._first_failure or f"{page.url}: {page.problem}"
         else:
             report.read += 1
-        report.tables += len(update.tables)
-        report.records += sum(profile.rows for profile, _ in update.tables.values())
+        report.tables += len(outcome.tables)
+        report.records += sum(profile.rows for profile, _ in outcome.tables.values())
         report.rejected += page.rejected
+        self._keep(outcome)
 
     def _keep(self, update: PageUpdate) -> None:
         if update.page.key in self._unsaved:  # Another capture of the page. The catalogue knows which to keep.
             self._save()
         self._unsaved[update.page.key] = update
+        if update.reading:
+            self._unsaved_bytes += len(update.reading.body) + sum(map(len, update.reading.tables))
 
     def _save(self) -> None:
         self._writer.save(list(self._unsaved.values()))
@@ -205,8 +195,3 @@ class Loader:
 
 def _request_key(url: str) -> str | None:
     return absolute("", url if url.startswith(("http://", "https://")) else _NO_HOST + url.partition("://")[2])
-
-
-def storable(text: str) -> str:
-    """PostgreSQL takes no NUL, and a file's name need not be Unicode."""
-    return text if text.isprintable() else text.encode(errors="replace").decode().replace("\0", "\ufffd")

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from tabletrail.config.checks import check_name
 from tabletrail.config.settings import Settings
 from tabletrail.corpus.indexing import update_index
-from tabletrail.corpus.loader import Chunk, Loader, storable
-from tabletrail.corpus.profile import Profiler, hashed
+from tabletrail.corpus.loader import Chunk, Loader
+from tabletrail.corpus.profile import hashed, storable
 from tabletrail.corpus.progress import CorpusSource, LoadReport, Watcher
 from tabletrail.crawler.sources.model import Damage, SourcePage
 from tabletrail.crawler.sources.wiki import Articles, Wiki
@@ -153,8 +153,7 @@ def _running(
         dataset_id = whole_dataset(connection, site)
         update_index(connection, site, dataset_id, progress)
         writer = PageWriter(connection, site, dataset_id, listed_by)
-        profiler = Profiler(connection, load.locale or site.settings.locale, joinable=True)
-        loader = Loader(report, progress, writer, profiler, load.chunk, again=load.again)
+        loader = Loader(report, progress, writer, load.locale or site.settings.locale, load.chunk, again=load.again)
         run_id = start_load(connection, site, report.job, report)
         try:
             yield loader, writer

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from tabletrail.corpus.terms import SPACELESS, Stemmer, normalised, pair, terms, without_accents, words
 from tabletrail.errors import UsageError
 from tabletrail.extract.model import RecordSet
 from tabletrail.store.corpus.records import CellMatch, TablePart
+from tabletrail.store.corpus.terms import SPACELESS, Stemmer, normalised, pair, terms, without_accents, words
 
 _PHRASE_OR_WORD = re.compile(r'["“„«]([^"“”„«»]*)["”“»]|([^\s"“”„«»]+)')
 _MOST_WORDS, _SHORTEST_PREFIX = 100, 2
@@ -67,7 +67,7 @@ def _of_word(typed: str, stems: Stemmer) -> Iterator[Requirement]:
             pairs = tuple(pair(*each) for each in neighbours if all(map(SPACELESS.match, each)))
             yield Requirement(pairs or (word,), word)
         else:
-            [stem] = map(without_accents, stems([written[at]]))
+            [stem] = stems([written[at]])
             yield Requirement(tuple({word, stem}), stem[: max(len(stem) - 1, 2)])  # "city" has the stem "citi".
 
 

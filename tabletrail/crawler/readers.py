@@ -43,7 +43,6 @@ class ReadTask(Struct, array_like=True, gc=False):
 class ReaderSetup(Struct):
     settings: Settings
     fingerprint: str
-    surroundings: bool
     verdicts: dict[str, Verdict] | None
 
 
@@ -69,19 +68,12 @@ def _reader_digest() -> bytes:
 
 
 class Readers(Pool[ReadTask, Reading]):
-    def __init__(
-        self,
-        settings: Settings,
-        inbox: Inbox,
-        *,
-        surroundings: bool = False,
-        verdicts: dict[str, Verdict] | None = None,
-    ) -> None:
+    def __init__(self, settings: Settings, inbox: Inbox, *, verdicts: dict[str, Verdict] | None = None) -> None:
         self.fingerprint = fingerprint(settings, verdicts)
         start = [absolute("", url) or "" for url in settings.start]
         # A walk that fetches nothing has a page limit of 0, which workers would refuse to decode and never use.
         without_secrets = msgspec.structs.replace(settings, request=Credentials(), start=start, max_pages=1)
-        super().__init__(WORKER, ReaderSetup(without_secrets, self.fingerprint, surroundings, verdicts), Reading, inbox)
+        super().__init__(WORKER, ReaderSetup(without_secrets, self.fingerprint, verdicts), Reading, inbox)
 
 
 def forked_readers() -> AbstractContextManager[None]:

@@ -34,12 +34,11 @@ def read_page(
 class PageReader:
     """`read_page` for many pages, whose URLs are in normal form."""
 
-    def __init__(self, settings: Settings, *, surroundings: bool = False, verdicts: Verdicts | None = None) -> None:
+    def __init__(self, settings: Settings, *, verdicts: Verdicts | None = None) -> None:
         self._reader = Reader(
             table_models(),
             settings.finders.wanted(),
             force_reef=settings.reef,
-            surroundings=surroundings,
             list_rules=settings.lists,
             verdicts=verdicts,
         )
@@ -47,7 +46,7 @@ class PageReader:
         self._taggers = Taggers(settings.taggers)
         links = settings.links
         is_chosen = any(map(is_given, (links.only, links.follow, links.skip, links.pager)))
-        self._needs_menus = surroundings or is_chosen or bool(settings.taggers or settings.lists)
+        self._needs_menus = is_chosen or bool(settings.taggers or settings.lists)
 
     def read(
         self,
@@ -78,9 +77,6 @@ class PageReader:
     def _outlined(
         self, content: PageContent, key: str, headers: Mapping[str, str], continued: Sequence[str], search: bool
     ) -> tuple[PageOutline, list[RecordSet]]:
-        if self._reader.surroundings:  # Only a corpus keeps those. Its source lists its pages, so no link is followed.
-            tables, content.page.tables = content.page.tables, []
-            return PageOutline(content.page), tables
         controls = PageControls(content.document) if content.document else None
         row_links = RowLinks(controls, key) if controls and main_lists(content.page) else None
         if row_links:

@@ -15,7 +15,7 @@ _encode = msgspec.json.Encoder().encode
 
 def serve(parent: ParentProcess) -> None:
     setup = parent.receive(ReaderSetup)
-    reader = PageReader(setup.settings, surroundings=setup.surroundings, verdicts=setup.verdicts)
+    reader = PageReader(setup.settings, verdicts=setup.verdicts)
     serve_jobs(parent, ReadTask, lambda job: _snapshot(reader, job, setup.fingerprint))
 
 

@@ -57,6 +57,8 @@ class Reader:
     """Whether to find the heading above each table, and the fragments that select it."""
     surroundings: bool = False
     """Whether to keep the words before and after each table."""
+    secondary_lists: bool = True
+    """Whether to read the lists that are not a page's main content."""
     list_rules: Sequence[ListRule] = ()
     verdicts: Verdicts | None = None
     """In a crawl, how the tables of each template are read."""
@@ -115,8 +117,7 @@ class Reader:
         if "lists" in self.finders or "fields" in self.finders:
             from tabletrail.extract.lists.finder import find_lists
 
-            taken = tables.taken
-            lists = find_lists(document, grids.text, taken, self.list_rules, continued)
+            lists = find_lists(document, grids.text, tables.taken, self.list_rules, continued, self.secondary_lists)
             if "lists" in self.finders:
                 _place_in_records(tables, lists)
                 add_record_sets(page.tables, lists.record_sets)

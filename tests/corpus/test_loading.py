@@ -201,3 +201,18 @@ def test_the_planner_knows_of_a_large_load_as_soon_as_it_ends(db, tmp_path):
     sql(db, "ALTER TABLE _tabletrail.corpus_table SET (autovacuum_enabled = false)")
     load_pages(db, tmp_path, {f"Page {n}": ships() * 50 for n in range(20)})
     assert sql(db, "SELECT reltuples FROM pg_class WHERE oid = '_tabletrail.corpus_table'::regclass") == [(1000,)]
+
+
+def test_a_wikis_list_article_gives_its_list_and_a_long_article_only_its_tables(db, tmp_path):
+    items = "".join(
+        f'<li><a href="./Ship_{n}">Ship number {n}</a> <span class="year">{1900 + n}</span> <i>Saltby {n}</i></li>'
+        for n in range(40)
+    )
+    prose = f"<section><p>{'The harbour dries at low water, and ships wait outside. ' * 120}</p></section>"
+    lines = [
+        enterprise_line(1, "List", f"<p>These are the ships.</p><ul>{items}</ul>"),
+        enterprise_line(2, "Story", f"{prose}{ships()}<ul>{items}</ul>"),
+    ]
+    (dump := tmp_path / "dump.ndjson").write_text("".join(lines))
+    corpus.load_archives([dump], Load("c"), db)
+    assert stored(db, "title, kind, rows") == [("List", "list", 40), ("Story", "table", 3)]

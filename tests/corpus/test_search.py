@@ -3,7 +3,7 @@
 import pytest
 
 from tabletrail import corpus
-from tabletrail.corpus import Query, profile
+from tabletrail.corpus import Query
 from tabletrail.errors import UsageError
 from tests.corpus.support import load_pages, page, table
 from tests.support.postgres import sql
@@ -91,13 +91,12 @@ def test_too_short_a_prefix_is_refused(db):
         hits(db, "p*")
 
 
-def test_every_row_of_a_table_with_too_many_terms_is_found(db, tmp_path, monkeypatch):
-    monkeypatch.setattr(profile, "_TSVECTOR_BYTES", 30_000)
+def test_every_row_of_a_table_with_too_many_terms_is_found(db, tmp_path):
     load_pages(
-        db, tmp_path, {"Long": table(["Code", "Mass"], *([f"part {n}", 10**6 + n] for n in range(2000)))}, "long"
+        db, tmp_path, {"Long": table(["Code", "Mass"], *([f"part {n}", 10**6 + n] for n in range(22_000)))}, "long"
     )
-    assert sql(db, "SELECT count(*) > 1 FROM _tabletrail.table_terms WHERE rows = 2000") == [(True,)]
-    assert [[hit.match.row for hit in hits(db, f"long {10**6 + n}", "long")] for n in (0, 1999)] == [[0], [1999]]
+    assert sql(db, "SELECT count(*) > 1 FROM _tabletrail.table_terms WHERE rows = 22000") == [(True,)]
+    assert [[hit.match.row for hit in hits(db, f"long {10**6 + n}", "long")] for n in (0, 21999)] == [[0], [21999]]
     assert len(hits(db, "mass", "long")) == 1
-    sized = [corpus.search(Query(words="mass", min_rows=n, max_rows=2001), "long", db).total for n in (2000, 2001)]
+    sized = [corpus.search(Query(words="mass", min_rows=n, max_rows=22001), "long", db).total for n in (22000, 22001)]
     assert sized == [1, 0]

@@ -105,11 +105,13 @@ def _run(
     **given: Any,
 ) -> None:
     from tabletrail.cli.render.corpus import load_progress, show_loaded
-    from tabletrail.corpus import Chunk, Load
+    from tabletrail.corpus import Chunk, Load, worker
+    from tabletrail.crawler.pool import most_workers
+    from tabletrail.crawler.processes import forked
     from tabletrail.output.formats import to_json
 
     try:
-        with load_progress("Starting") as watch:
+        with forked(worker.__name__, most_workers()), load_progress("Starting") as watch:
             report = work(Load(chunk=Chunk(*chunk), locale=locale or "", **given), watch)
     except KeyboardInterrupt:
         click.echo("Paused. Run the same command again to go on.", err=True)

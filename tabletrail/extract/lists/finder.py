@@ -73,6 +73,7 @@ def find_lists(
     taken: Collection[LexborNode],
     rules: Sequence[ListRule] = (),
     continued: Collection[str] = (),
+    secondary: bool = True,
 ) -> FoundLists:
     """`taken` are the page's data tables. A page on which one of the `rules` selects something has no other lists.
 
@@ -95,7 +96,7 @@ def find_lists(
             found = [each for each in found if each is not listing and not each.overlaps(listing)] + [listing]
     lists = ListReader(document, reader, outline)
     for listing in found:
-        if not listing.passed_over:
+        if listing.is_main or (secondary and not listing.passed_over):
             lists.add(listing)
     return FoundLists(lists.record_sets, found, outline)
 

@@ -7,24 +7,16 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import astuple
 
 from tabletrail.errors import UsageError
 from tabletrail.extract.model import RecordSet
-from tabletrail.store.corpus.records import TableIndex, TableOrigin, TableProfile
-from tabletrail.store.corpus.search import scope_terms
+from tabletrail.store.corpus.records import TableOrigin
 from tabletrail.store.pages.records import decode_table
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import LOCK_SPACE, StoredSite
 
-ProfiledTable = tuple[TableOrigin, TableProfile, TableIndex]
-
 _INDEXING = LOCK_SPACE + 0x103
 _TABLES_WORTH_STATISTICS = 1000
-_COLUMNS = ", ".join(["dataset_id", *TableOrigin.__struct_fields__, *TableProfile.__struct_fields__, "content"])
-# The binary form of json is its text, so bytes that are already encoded go in as they are.
-_TYPES = """int4 text int8 text int8 text text int4 int8 text text text text int4 int4 text[] text[] int4 jsonb int8[]
-    bytea""".split()
 _TABLES_AT_ONCE = 200
 
 
@@ -81,32 +73,6 @@ def dataset_summaries(connection: Connection, site: StoredSite) -> list[DatasetS
         [site.id],
     )
     return [DatasetSummary(*row) for row in rows]
-
-
-def add_tables(
-    connection: Connection, dataset_id: int, tables: Sequence[ProfiledTable], copies: Sequence[RecordSet] = ()
-) -> None:
-    """With `copies`, each table has its own cells. Otherwise they are those of its snapshot."""
-    statement = f"COPY _tabletrail.corpus_table ({_COLUMNS}) FROM STDIN (FORMAT BINARY)"
-    with connection.cursor().copy(statement) as copy:
-        copy.set_types(_TYPES)
-        for at, (origin, profile, _) in enumerate(tables):
-            content = msgspec.json.encode(copies[at]) if copies else None
-            copy.write_row((dataset_id, *astuple(origin), *astuple(profile), content))
-    add_to_index(connection, dataset_id, tables)
-
-
-def add_to_index(connection: Connection, dataset_id: int, tables: Sequence[ProfiledTable]) -> None:
-    with connection.cursor().copy("COPY _tabletrail.table_terms FROM STDIN") as copy:
-        for origin, profile, index in tables:
-            for listed in index.term_lists:
-                terms = " ".join([*scope_terms(dataset_id, index.stemmer, profile.rows, profile.columns), listed])
-                copy.write_row((dataset_id, origin.id, profile.rows, profile.columns, index.stemmer, terms))
-    with connection.cursor().copy("COPY _tabletrail.column_values FROM STDIN") as copy:
-        for origin, _, index in tables:
-            for name, hashes in index.values.items():
-                # The driver would take several times as long to write an array.
-                copy.write_row((dataset_id, origin.id, None, name, f"{{{str(hashes)[1:-1]}}}"))
 
 
 def is_indexed(connection: Connection, dataset_id: int) -> bool:

@@ -1,17 +1,13 @@
 """The index of columns by their values, and the SQL that joins two columns."""
 
-import re
-import unicodedata
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from tabletrail.schema.sql.ddl import quote
+from tabletrail.store.corpus.terms import IGNORED_IN_JOINS
 from tabletrail.store.server.connection import Connection, keep_to_indexes
 from tabletrail.store.sites import StoredSite
 
-_IGNORED = r"[\s\u0300-\u036f]"
-"""Spaces, and the accents of decomposed letters. Python and PostgreSQL read this pattern alike."""
 _PUBLISHED_RUN = "(SELECT max(id) FROM _tabletrail.run WHERE site_id = d.site_id AND published_at IS NOT NULL)"
 _OVERLAPPING = """
 WITH counted AS MATERIALIZED (
@@ -44,12 +40,6 @@ class JoinSide:
     is_in_view: bool = True
     """Whether the site's schema shows the table, as a corpus's does."""
     columns: list[str] = field(default_factory=list)
-
-
-def value_hashes(values: Iterable[str]) -> list[int]:
-    """One for each distinct value that is not empty, whatever its case, spacing and accents. They fit an integer."""
-    folded = re.sub(_IGNORED, "", unicodedata.normalize("NFD", "\0".join(values))).lower()
-    return [zlib.crc32(value) - 2**31 for value in set(folded.encode().split(b"\0")) if value]
 
 
 def overlapping(
@@ -96,7 +86,7 @@ def join_sql(given: JoinSide, other: JoinSide, *, has_icu: bool) -> str:
 
     def folded(column: str) -> str:
         collation = ' COLLATE "und-x-icu"' if has_icu else ""
-        return f"lower(regexp_replace(normalize({column}::text, NFD), '{_IGNORED}', '', 'g'){collation})"
+        return f"lower(regexp_replace(normalize({column}::text, NFD), '{IGNORED_IN_JOINS}', '', 'g'){collation})"
 
     left, right = folded(f"a.{quote(given.column)}"), folded(f"b.{quote(other.column)}")
     return f"SELECT *\nFROM {_rows(given)} AS a\nJOIN {_rows(other)} AS b\n  ON {left}\n   = {right}"

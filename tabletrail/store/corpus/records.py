@@ -1,6 +1,5 @@
 """The rows that the catalogue keeps for a corpus."""
 
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -60,18 +59,24 @@ class TableProfile(Struct, gc=False):
     """Hashes of the table, from the most particular to the most general."""
 
 
+class TermList(NamedTuple):
+    """Both have spaces between their parts."""
+
+    terms: str
+    to_stem: dict[str, str]
+    """Words whose stems are terms too, by what those begin with."""
+
+
 class TableIndex(NamedTuple):
     stemmer: str
-    term_lists: list[str]
-    """Each has terms with spaces between them."""
-    values: dict[str, list[int]]
-    """By column, the hashes of its distinct values."""
+    term_lists: list[TermList]
+    values: dict[str, str]
+    """By column, the hashes of its distinct values, written as an array."""
 
 
-@dataclass
-class PageUpdate:
+class PageUpdate(Struct, gc=False):
     page: CorpusPage
-    tables: dict[int, tuple[TableProfile, TableIndex]] = field(default_factory=dict)
+    tables: dict[int, tuple[TableProfile, TableIndex]] = {}
     """By position."""
     reading: Reading | None = None
     """The snapshot to store, unless a crawl has stored it as `snapshot_id`."""

@@ -1,10 +1,14 @@
 """Stems words with PostgreSQL's own Snowball dictionaries."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
-from tabletrail.store.server.connection import Connection
+from tabletrail.store.corpus.terms import Stemmer, without_accents
+
+if TYPE_CHECKING:  # The processes that read pages choose a stemmer, and need no driver.
+    from tabletrail.store.server.connection import Connection
 
 # Those that every supported version of PostgreSQL has.
 LANGUAGES = dict(
@@ -24,20 +28,21 @@ def stemmer_for(language: str) -> str:
 
 
 class Stemmers:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: "Connection") -> None:
         self._connection = connection
         self._known: dict[str, dict[str, str]] = defaultdict(dict)
 
-    def named(self, stemmer: str) -> Callable[[Iterable[str]], Iterable[str]]:
-        return partial(self._stems, stemmer) if stemmer else list
+    def named(self, stemmer: str) -> Stemmer:
+        return partial(self._stems, stemmer) if stemmer else partial(map, without_accents)
 
     def _stems(self, stemmer: str, given: Iterable[str]) -> Iterable[str]:
         """A stop word has no stem, and stands for itself."""
         words, known = list(given), self._known[stemmer]
         if len(known) > _MOST_REMEMBERED:
             known.clear()
-        if new := [word for word in words if word not in known]:
-            query = """SELECT word, coalesce(nullif((ts_lexize(%s::regdictionary, word))[1], ''), word)
+        if new := [word for word in set(words) if word not in known]:
+            query = """SELECT string_agg(coalesce(nullif((ts_lexize(%s::regdictionary, word))[1], ''), word), ' ')
                 FROM string_to_table(%s, ' ') AS word"""
-            known.update(self._connection.execute(query, [f"pg_catalog.{stemmer}_stem", " ".join(new)]).fetchall())
+            [(stems,)] = self._connection.execute(query, [f"pg_catalog.{stemmer}_stem", " ".join(new)])
+            known.update(zip(new, without_accents(stems).split(" "), strict=True))
         return [known[word] for word in words]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from tabletrail.store.corpus.datasets import ProfiledTable, add_tables
 from tabletrail.store.corpus.identity import identify
 from tabletrail.store.corpus.records import PageUpdate, TableOrigin
+from tabletrail.store.corpus.tables import ProfiledTable, TableWriter
 from tabletrail.store.pages import snapshots
 from tabletrail.store.server.connection import Connection, tune_for_pages
 from tabletrail.store.sites import StoredSite
@@ -79,6 +79,7 @@ class PageWriter:
         self._connection, self._site, self._dataset_id, self._source = connection, site, dataset_id, source
         [(now,)] = connection.execute("SELECT clock_timestamp()")
         self._scope = {"dataset": dataset_id, "source": source, "now": now}
+        self._tables = TableWriter(connection, dataset_id)
         tune_for_pages(connection)
 
     def look_up(self, keys: list[int]) -> dict[int, StoredVersion]:
@@ -104,8 +105,7 @@ class PageWriter:
             earlier: dict[int, dict[str, list[int]]] = defaultdict(dict)
             for key, id_, marks in self._connection.execute(_EARLIER, [self._dataset_id, keys]):
                 earlier[key][id_] = marks
-            tables = [table for update in updates for table in _identified(update, earlier[update.page.key])]
-            add_tables(self._connection, self._dataset_id, tables)
+            self._tables.add([table for update in updates for table in _identified(update, earlier[update.page.key])])
 
     def sweep(self, remainder: int = 0, of: int = 1) -> int:
         """Removes the pages that the source no longer lists, among those whose key leaves this remainder."""

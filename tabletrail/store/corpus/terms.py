@@ -1,20 +1,24 @@
-"""The terms by which a text is found: its words, their stems, and each pair of neighbouring words.
+"""What the indexes hold: a text's words, their stems and each pair of neighbours, and the hashes of a column's values.
 
 Words are cut here, since PostgreSQL's own parser depends on the database's locale. Only the stems are PostgreSQL's.
 """
 
 import re
 import unicodedata
+import zlib
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 import regex
 
 Stemmer = Callable[[Iterable[str]], Iterable[str]]
-"""Gives the stem of each word."""
+"""Gives the stem of each word, without its accents."""
 
 TITLE, HEADER, CELL, TRAIT = "^", "#", "", "="
 """What a stored term begins with, by where it is from. A trait is a layout, a kind or a column's type."""
+
+IGNORED_IN_JOINS = r"[\s\u0300-\u036f]"
+"""Spaces, and the accents of decomposed letters. Python and PostgreSQL read this pattern alike."""
 
 _LONGEST_WORD = 60
 _SPACELESS_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -34,14 +38,25 @@ _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064
 
 
 def terms(text: str, stems: Stemmer) -> set[str]:
-    """No pair spans two lines."""
+    found, to_stem = unstemmed_terms(text)
+    return found.union(stems(to_stem))
+
+
+def unstemmed_terms(text: str) -> tuple[set[str], set[str]]:
+    """All but the stems, and the words to be stemmed. No pair spans two lines."""
     text = normalised(text)
     written = _split(text)
-    plain = without_accents(" ".join(written)).split(" ")
+    plain = written if text.isascii() else without_accents(" ".join(written)).split(" ")
     found = {pair(first, second) for first, second in pairwise(plain) if first != "\n" != second}
-    found.update(plain, without_accents(" ".join(stems({word for word in written if word[0].isalpha()}))).split())
-    found.update(number.replace(" ", "")[:_LONGEST_WORD] for number in _SPACED_DIGITS.findall(text))
-    return found - {"", "\n"}
+    found.update(plain, (number.replace(" ", "")[:_LONGEST_WORD] for number in _SPACED_DIGITS.findall(text)))
+    found -= {"", "\n"}
+    return found, {word for word in set(written) if word[0].isalpha()}
+
+
+def value_hashes(values: Iterable[str]) -> list[int]:
+    """One for each distinct value that is not empty, whatever its case, spacing and accents. They fit an integer."""
+    folded = re.sub(IGNORED_IN_JOINS, "", unicodedata.normalize("NFD", "\0".join(values))).lower()
+    return [zlib.crc32(value) - 2**31 for value in set(folded.encode().split(b"\0")) if value]
 
 
 def words(text: str) -> list[str]:

@@ -1,0 +1,62 @@
+"""A process that reads a corpus's pages, and works out all that is stored of them but the stems of their words."""
+
+from dataclasses import replace
+
+from msgspec import Struct
+from msgspec.json import encode
+
+from tabletrail.config.models import table_models
+from tabletrail.corpus.profile import page_update, storable
+from tabletrail.crawler.pool import serve_jobs
+from tabletrail.crawler.processes import ParentProcess
+from tabletrail.crawler.sources.model import HTML
+from tabletrail.extract.html.document import Document, parse
+from tabletrail.extract.model import Page
+from tabletrail.extract.reader import Reader
+from tabletrail.store.corpus.records import CorpusPage, PageUpdate
+from tabletrail.store.pages.records import Reading, Summary, compress
+
+_ARTICLE_CHARACTERS, _ARTICLE_SHARE = 5000, 0.4
+# Only a crawl compares one reading of a page with another, or walks on from it.
+_NO_SUMMARY = Summary(b"", "", False, b"", b"[]", b"{}")
+
+
+class LoadTask(Struct, array_like=True, gc=False):
+    page: CorpusPage
+    url: str
+    """The address that its links start from."""
+    body: bytes
+    content_type: str
+
+
+def serve(parent: ParentProcess) -> None:
+    locale = parent.receive(str)
+    reader = Reader(table_models(), frozenset(("lists", "embedded")), surroundings=True, secondary_lists=False)
+    serve_jobs(parent, LoadTask, lambda task: _update(task, _read(task, reader), locale))
+
+
+def _read(task: LoadTask, reader: Reader) -> Page:
+    if task.page.page_id is None or task.content_type != HTML:
+        return reader.read(task.body, task.url, task.content_type).page
+    if _is_mostly_prose(article := parse(task.body, task.url, HTML)):
+        reader = replace(reader, finders=reader.finders - {"lists"})
+    return reader.read_html(article).page
+
+
+def _is_mostly_prose(article: Document) -> bool:
+    """Whether a wiki's article has so much prose that no list in it would be taken for its main content.
+
+    Looking for lists is half the work of reading one. This holds only in a wiki, since elsewhere the paragraphs may be
+    the records.
+    """
+    prose = sum(len(paragraph.text()) for paragraph in article.tree.css(":is(body, section, .mw-parser-output) > p"))
+    body = article.tree.body
+    return body is not None and prose > _ARTICLE_CHARACTERS and prose > _ARTICLE_SHARE * len(body.text())
+
+
+def _update(task: LoadTask, read: Page, locale: str) -> PageUpdate:
+    task.page.problem = storable("; ".join(read.refused))
+    update = page_update(task.page, read, locale, joinable=True)
+    tables, rows = list(map(encode, read.tables)), sum(len(table.rows) for table in read.tables)
+    update.reading = Reading(task.url, _NO_SUMMARY, task.content_type, compress(task.body), tables, rows)
+    return update
