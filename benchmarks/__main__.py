@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = ("crawl", "recrawl", "scale", "commands", "extract", "tagging", "corpus", "search", "service")
+NAMES = ("crawl", "lists", "recrawl", "scale", "commands", "extract", "tagging", "corpus", "search", "service")
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: {', '.join(NAMES)}.")

@@ -1,4 +1,4 @@
-"""Runs and measures whole processes, against a throw-away database and the library site."""
+"""Runs and measures whole processes, against a throw-away database and a generated site."""
 
 import socket
 import subprocess
@@ -31,13 +31,20 @@ def python(code: str) -> list[str]:
 @contextmanager
 def library(books: int) -> Iterator[str]:
     """Serves the library site, and gives its start URL."""
+    with served("library_site", books) as origin:
+        yield f"{origin}/books?page=1"
+
+
+@contextmanager
+def served(site: str, size: int) -> Iterator[str]:
+    """Runs one of the generated sites, and gives its origin."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    with subprocess.Popen([sys.executable, "-m", "benchmarks.library_site", str(port), str(books)]) as server:
+    with subprocess.Popen([sys.executable, "-m", f"benchmarks.{site}", str(port), str(size)]) as server:
         try:
             while server.poll() is None and not _listens(port):
                 time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}/books?page=1"
+            yield f"http://127.0.0.1:{port}"
         finally:
             server.terminate()
 
