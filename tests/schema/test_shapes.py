@@ -143,6 +143,7 @@ def test_natural_keys_are_names_and_codes_not_ranks_or_measures(build):
         return build({"/": page("Ships", listing(headers, rows))}).plan.relation("ships").natural_key
 
     assert key(["Rank", "Ship", "Speed"], [[1, "Tern", 9.5], [2, "Auk", 8.5], [3, "Skua", 7]]) == ["ship"]
+    assert key(["Image", "Ship"], [["a.jpg", "Tern"], ["b.jpg", "Auk"], ["c.jpg", "Skua"]]) == ["ship"]
     assert key(["Ship", "ShipId"], [["Tern", 1], ["Auk", 2], ["Skua", 3]]) == ["ship_id"]
     assert key(["Ship", "Port", "Fee"], [["Tern", "Alby", 1], ["Tern", "Bray", 2], ["Auk", "Alby", 3]]) == [
         "ship",

@@ -18,6 +18,7 @@ NEARLY_FULL = 0.9
 LONGEST_KEY = 200
 LEADING_COLUMNS = 3
 ID_LIKE = re.compile(r"(?:^|_)(?:id|code|key|ref|reference|sku|isbn|issn|doi|uuid|slug|symbol|ticker)$")
+PICTURE = re.compile(r"(?:^|_)(?:image|photo|picture|thumbnail)(?:_\d+)?$")
 CONTEXT = (HEADING, CAPTION, cell("<group>"))
 MEASURE = cell("<measure>")
 
@@ -115,7 +116,9 @@ class KeyFinder:
         return source in (self._counters or ()) and not self._is_id(source)
 
     def _can_identify(self, source: ColumnSource, sql: str) -> bool:
-        """A measure may be unique today, but it changes while the thing stays the same."""
+        """A measure or a picture may be unique today, but it changes while the thing stays the same."""
+        if PICTURE.search(self._names[source]):
+            return False
         if sql == "bigint":
             return (self._is_id(source) or source in (*CONTEXT, *self._cells[:1])) and not self._is_rank(source)
         return sql not in ("numeric", "boolean", "interval") and not self._is_rank(source)
