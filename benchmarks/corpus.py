@@ -1,4 +1,4 @@
-"""Times loading generated encyclopedia articles beside pandas.read_html.
+"""Times loading generated encyclopedia articles beside pandas.read_html, alone and with a search index.
 
 Run: python -m benchmarks.corpus. It needs Linux, where the server's CPU time can be read.
 """
@@ -27,6 +27,18 @@ with tarfile.open(sys.argv[1], "r|gz") as tar:
         for line in tar.extractfile(member):
             pandas.read_html(io.StringIO(json.loads(line)["article_body"]["html"]))
 """
+# The least that makes the tables searchable: one COPY, and then a full-text index that is built at one go.
+PANDAS_AND_INDEX = """
+import io, json, sys, tarfile, pandas, psycopg
+with tarfile.open(sys.argv[1], "r|gz") as tar, psycopg.connect(sys.argv[2]) as connection:
+    connection.execute("DROP TABLE IF EXISTS peer; CREATE TABLE peer (url text, cells text)")
+    with connection.cursor().copy("COPY peer FROM STDIN") as copy:
+        for member in tar:
+            for page in map(json.loads, tar.extractfile(member)):
+                for table in pandas.read_html(io.StringIO(page["article_body"]["html"])):
+                    copy.write_row((page["url"], table.to_json(orient="split", index=False)))
+    connection.execute("CREATE INDEX ON peer USING gin (to_tsvector('english', cells))")
+"""
 # The peak is that of the largest process in the command's tree.
 MEASURED = """
 import resource, subprocess, sys
@@ -52,7 +64,7 @@ def paragraph() -> str:
         target, note = rng.choice(VOCABULARY), rng.randrange(1, 99)
         link = f'<a href="./{target}" title="{target}">{target}</a>'
         mark = f'<sup class="reference"><a href="#cite_note-{note}"><span>[{note}]</span></a></sup>'
-        sentences.append(f"{prose(14)} {link}.{mark * (note < 40)}")
+        sentences.append(f"{prose(14)} {link}.{mark if note < 40 else ''}")
     return f"<p>{' '.join(sentences)}</p>"
 
 
@@ -106,19 +118,13 @@ def cost(command: list[str], cluster: Cluster) -> Cost:
 
 def time_loading(folder: Path, cluster: Cluster) -> None:
     print("| Pages | Reader | Wall | CPU | Pages a second | Peak memory |\n|---|---|--:|--:|--:|--:|")
+    db = cluster.start()
     for pages in (500, 2000):
         kilobytes = write_dump(dump := folder / "dump.tar.gz", pages, article)
         readers = {
-            "`tabletrail load`": [
-                *TABLETRAIL,
-                "load",
-                str(dump),
-                "--name",
-                f"articles_{pages}",
-                "--db",
-                cluster.start(),
-            ],
-            "`pandas.read_html`": [*python(PANDAS), str(dump)],
+            "`tabletrail load`": [*TABLETRAIL, "load", str(dump), "--name", f"articles_{pages}", "--db", db],
+            "`pandas.read_html` alone": [*python(PANDAS), str(dump)],
+            "The same, stored with a full-text index": [*python(PANDAS_AND_INDEX), str(dump), db],
         }
         for reader, command in readers.items():
             wall, cpu, megabytes = cost(command, cluster)
