@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from tabletrail.extract.html.alt_text import image_label
 from tabletrail.extract.tables.elements import TableElement
 from tabletrail.extract.tables.structure import words
 from tabletrail.extract.tables.structure.screen import names
@@ -18,6 +20,10 @@ NAVIGATION = "it is marked as navigation"
 _WIDEST_FORM = 3
 _FIELDS = "select, textarea, input:not([type=hidden i])"
 _TYPED = "textarea, input:not([type]), input[type=text i], input[type=password i], input[type=email i]"
+_LONGEST_KEY, _LONGEST_LABEL = 60, 300
+_MOST_ELEMENTS_OF_AN_ICON = 6
+_ICON_TAGS = frozenset("i input select span svg".split())
+_BULLETS = frozenset("•·・‧▪■►»›|")
 _DIGIT = re.compile(r"\d")
 _MARKS = "b, strong, h1, h2, h3, h4, h5, h6, [rowspan]"
 
@@ -28,24 +34,26 @@ def why_layout(table: TableElement) -> str:
         return ""
     later = _rows(table)
     rows = list(islice(later, 3))
-    if len(rows) == 1 and table.tables:
-        return BOX
+    if not rows:
+        return ""
     tags = list(map(_tags, rows))
-    if not rows or (len(rows) == 1 and tags[0].count("td") + tags[0].count("th") == 1):
-        return BOX if rows else ""
+    if len(rows) == 1 and (table.tables or tags[0].count("td") + tags[0].count("th") == 1):
+        return BOX
     if _is_named_navigation(table) and not any(row.count("th") > 1 for row in tags):
         return NAVIGATION
     if any("th" in row for row in tags) or ((group := rows[0].parent) and group.tag == "thead"):
         return ""
-    wide = [row for row, cells in zip(rows, tags, strict=True) if cells.count("td") > 1]
+    wide = [row for row, cells in zip(rows, tags, strict=True) if len(cells) > 1 and _uses_several_cells(row)]
     for row in later if len(wide) < 2 else ():
-        if "th" in (cells := _tags(row)) or (cells.count("td") > 1 and wide):
+        if "th" in (cells := _tags(row)):
             return ""
-        wide += [row] if cells.count("td") > 1 else []
+        wide += [row] if len(cells) > 1 and _uses_several_cells(row) else []
+        if len(wide) > 1:
+            break
     if table.tables:
         return FRAME if len(wide) < 2 or len(rows) == 2 else ""
     if len(wide) < 2:
-        return "" if _may_be_marked((wide or rows)[0], is_alone=len(rows) == 1) else STRIP
+        return "" if _may_be_marked(wide, rows) else STRIP
     return FORM if table.landmark == "form" and max(map(len, tags)) <= _WIDEST_FORM and _is_form(rows) else ""
 
 
@@ -53,16 +61,49 @@ def opens_with_several_cells(table: TableElement) -> bool:
     return any(len(_tags(row)) > 1 for row in islice(_rows(table), 1))
 
 
+def _uses_several_cells(row: LexborNode) -> bool:
+    """Whether it has two texts, a key whose value is blank, or a label and an icon. Bullets do not count."""
+    only, textless = "", []
+    for cell in row.iter():
+        if not (text := cell.text_lexbor().strip()):
+            textless.append(cell)
+        elif only:
+            return True
+        elif text not in _BULLETS:
+            only = text
+    return 0 < len(only) <= _LONGEST_LABEL and (_is_key(only) or any(map(_may_be_an_icon, textless)))
+
+
+def _is_key(text: str) -> bool:
+    return len(text) <= _LONGEST_KEY and text.endswith((":", "："))
+
+
+def _may_be_an_icon(cell: LexborNode) -> bool:
+    """Whether something in a cell with no text may stand for a value, as a picture with a label does."""
+    for node in islice(cell.traverse(), 1, _MOST_ELEMENTS_OF_AN_ICON):
+        tag, attributes = node.tag or "", node.attributes
+        if image_label(node, tag, attributes) if tag == "img" else tag in _ICON_TAGS or "title" in attributes:
+            return True
+    return False
+
+
 def _is_named_navigation(table: TableElement) -> bool:
-    return table.landmark == "nav" or bool(words.NAVIGATION_NAME.search(names(table)))
+    return table.landmark == "nav" or _names_navigation(names(table))
 
 
-def _may_be_marked(row: LexborNode, *, is_alone: bool) -> bool:
-    """Whether the row may be a key and its value, or a header over the other rows or beside them."""
-    text = row.text()
-    if ":" in text or "：" in text:
+@lru_cache(maxsize=256)
+def _names_navigation(name: str) -> bool:
+    return bool(words.NAVIGATION_NAME.search(name))
+
+
+def _may_be_marked(wide: list[LexborNode], rows: list[LexborNode]) -> bool:
+    """Whether its one wide row, or else its first, may be keys and values, or a header over or beside the others."""
+    row = (wide or rows)[0]
+    texts = [cell.text_lexbor().strip() for cell in row.iter()]
+    if any(map(_is_key, texts)):
         return row.css_first(f"li, {_FIELDS}") is None
-    return not is_alone and row.css_first(_MARKS) is not None
+    has_others = len(rows) > (1 if wide else 2)
+    return has_others and 0 < max(map(len, texts), default=0) <= _LONGEST_LABEL and row.css_first(_MARKS) is not None
 
 
 def _is_form(rows: list[LexborNode]) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 from msgspec.structs import replace
 
 from tabletrail.extract.html.cell import TH, THEAD, Cell
+from tabletrail.extract.tables.boxes import NAVIGATION, why_layout
 from tabletrail.extract.tables.elements import TableElement, adjoins, ancestors
 from tabletrail.extract.tables.grid import Grid, GridReader, renumbered
 from tabletrail.extract.tables.structure import traits
@@ -50,13 +51,22 @@ def join(reader: GridReader) -> dict[TableElement, str]:
 def _adjoining(earlier: list[TableElement], table: TableElement) -> Iterator[TableElement]:
     """Nearest first."""
     for later, each in pairwise([table, *reversed(earlier)]):
-        if each.parent is not later.parent or not adjoins(each.node, later.node):
+        if each.parent is not later.parent:
             return
         # Tables that lay out an old page stand in other tables, and have no <th>.
         if table.parent and table.node.css_first("th") is None:
             return
-        if (height := _height(each)) == _height(table) and (height > _LEAST_RECORDS or _is_named(each, table)):
+        if not adjoins(each.node, later.node):
+            return
+        if (height := _height(each)) != _height(table):
+            continue
+        may_be_one = (height > _LEAST_RECORDS and _has_columns(each, table)) or _is_named(each, table)
+        if may_be_one and why_layout(table) != NAVIGATION:
             yield each
+
+
+def _has_columns(*tables: TableElement) -> bool:
+    return any(table.index is None or table.node.css_first("td + td, th") is not None for table in tables)
 
 
 def _is_named(*tables: TableElement) -> bool:
