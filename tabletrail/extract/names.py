@@ -93,6 +93,7 @@ def _identifier(text: str, fallback: str) -> str:
     return _usable(_cut(name, MAX_BYTES))
 
 
+@lru_cache(maxsize=4096)
 def _snake_case(text: str) -> str:
     if _PLAIN_WORDS.fullmatch(text):
         return "_".join(text.lower().split())
@@ -100,7 +101,8 @@ def _snake_case(text: str) -> str:
         text = re.sub(pattern, words, text)
     # Signs are spelled on both sides of NFKC, which takes ™ apart and turns ％ into %.
     text = unicodedata.normalize("NFKC", text.translate(_SIGNS)).translate(_SIGNS)
-    text = _split_camel_case(_ACRONYM_PLURAL.sub("S", text))
+    if any(map(str.isupper, text[1:])):
+        text = _split_camel_case(_ACRONYM_PLURAL.sub("S", text))
     return "_".join(_words(unicodedata.normalize("NFC", text.lower())))
 
 

@@ -29,11 +29,11 @@ class _Hints(NamedTuple):
 def typed_columns(records: RecordSet, language: str, locale: str, years: Collection[int] = ()) -> list[TypedColumn]:
     """A column is followed by columns of its mixed units, its misfits, or the parts that its cells share."""
     names: set[str] = set()
-    columns = []
+    columns, hints = [], _Hints(language, locale, years)
     named = zip(records.headers, column_names(records), zip(*records.rows, strict=True), strict=True)
     for position, (header, plain_name, cells) in enumerate(named):
         name = unique(plain_name, names)
-        for typed in _with_parts(header, cells, name, _Hints(language, locale, years)):
+        for typed in _with_parts(header, cells, name, hints):
             typed.name = unique(typed.name, names)
             typed.position = position
             names.add(typed.name)

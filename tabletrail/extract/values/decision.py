@@ -1,6 +1,6 @@
 """Decides a column's type from its evidence."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tabletrail.extract.values import date_rules, dotted, headers, locales, number_rules, time_rules
 from tabletrail.extract.values.evidence import Evidence
 from tabletrail.extract.values.forms import READINGS, TEXT
-from tabletrail.extract.values.model import CellForm, ColumnType, Context, Forms, Kind, SqlType, having
+from tabletrail.extract.values.model import REFUSALS, CellForm, ColumnType, Context, Forms, Kind, SqlType, having
 
 _DATES: tuple[Kind, ...] = ("date", "timestamp", "timestamptz")
 _NOUNS: dict[SqlType, str] = {
@@ -24,20 +24,6 @@ _NOUNS: dict[SqlType, str] = {
 }
 _MONTHS = "months without a day are not dates; read them in SQL with to_date() if the first day will do"
 _TEXT_COLUMN = ColumnType(reason="text")
-_REFUSALS = {
-    "bracketed": "brackets may mean a negative number or a remark",
-    "two triples": "a cell such as 100 200 may hold one number or two",
-    "billion": "a billion is not the same in all languages",
-    "scaled": "a word such as million may hold for the cells without it too",
-    "△": "a triangle may mean a rise or a negative number",
-    "▲": "a triangle may mean a rise or a negative number",
-    "m for million": "m may mean metres or millions",
-    "out of": "a cell such as 3/5 may be a score, a fraction or a date",
-    "short scale": "a cell such as 5k may be an amount or a name",
-    "decade": "a cell such as 80s may be seconds or a decade",
-    "short year": "the page does not show the century of two-digit years",
-    "bare": "a time such as 7:30 may be in the morning or the evening",
-}
 
 
 def decide(
@@ -111,9 +97,12 @@ def _forced(forms: Forms, context: Context, wanted: SqlType) -> ColumnType:
 
 
 def _inferred(forms: Forms, no_decimals: str, context: Context) -> ColumnType:
-    dashes = having(forms, "dash")
+    by_kind: dict[Kind, dict[CellForm, int]] = defaultdict(dict)
+    for form, count in forms.items():
+        by_kind[form.kind][form] = count
+    dashes = having(by_kind["placeholder"], "dash")
     total = sum(forms.values()) - dashes
-    placeholders = sum(_of(forms, "placeholder").values()) - dashes
+    placeholders = sum(by_kind["placeholder"].values()) - dashes
 
     def enough(fitting: Forms) -> bool:
         """One remark among four values, or one in ten, does not make a column text."""
@@ -121,11 +110,11 @@ def _inferred(forms: Forms, no_decimals: str, context: Context) -> ColumnType:
         odd = total - count - min(placeholders, count)
         return count > 0 and odd <= max(total // 10, count >= 4)
 
-    times = _of(forms, "time")
-    spans = {form: count for form, count in forms.items() if "duration" in form.traits}
+    times = by_kind["time"]
+    spans = {form: count for form, count in forms.items() if "duration" in form.traits} if times else {}
     if times and enough(times | spans) and (proposed := time_rules.propose(times, context)):
         column = proposed
-    elif enough(numbers := _of(forms, "number")):
+    elif enough(numbers := by_kind["number"]):
         if reason := number_rules.why_codes(forms, numbers, no_decimals, context.header):
             return ColumnType(reason=reason)
         column = number_rules.propose(numbers, context)
@@ -133,9 +122,9 @@ def _inferred(forms: Forms, no_decimals: str, context: Context) -> ColumnType:
         if headers.names_version(context.header) and not headers.names_date(context.header):
             return ColumnType(reason="the header names a version")
         column = date_rules.propose(dates, context)
-    elif enough(booleans := _of(forms, "boolean")) and _are_answers(booleans, total, context.header):
+    elif enough(booleans := by_kind["boolean"]) and _are_answers(booleans, total, context.header):
         column = ColumnType("boolean")
-    elif _of(forms, "month") and enough(_of(forms, "month", *_DATES)):
+    elif by_kind["month"] and enough(_of(forms, "month", *_DATES)):
         return ColumnType(reason=_MONTHS, ambiguous=True)
     else:
         return ColumnType(reason=_why_text(forms))
@@ -144,7 +133,7 @@ def _inferred(forms: Forms, no_decimals: str, context: Context) -> ColumnType:
     if enough({form: count for form, count in forms.items() if column.convention(form) is not None}):
         return _finished(column, forms, _NOUNS[column.sql])
     if column.refused:
-        return ColumnType(reason=f"{_REFUSALS[column.refused[0]]}; convert the column in SQL", ambiguous=True)
+        return ColumnType(reason=f"{REFUSALS[column.refused[0]]}; convert the column in SQL", ambiguous=True)
     return ColumnType(reason=f"too many cells are not written as the other {_NOUNS[column.sql]} are")
 
 

@@ -1,5 +1,6 @@
 """A column's cells, summed up."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import repeat
@@ -9,6 +10,8 @@ from tabletrail.extract.values.forms import FORMS, READINGS, TEXT, UNTOLD
 from tabletrail.extract.values.model import CellForm
 from tabletrail.extract.values.shapes import lines, mask
 from tabletrail.extract.values.words import WORDS
+
+_LETTERS = re.compile(r"[^\W\d]{2}")
 
 
 class Evidence:
@@ -23,12 +26,12 @@ class Evidence:
 
     @classmethod
     def enough_of(cls, cells: Sequence[str]) -> "Evidence":
-        """Of a whole column. If over half of it is text, the rest can change nothing and may go uncounted."""
-        evidence = cls()
-        most = len(cells) // 2 + 1 if len(cells) > 3 and cells[0][:1].isalpha() else len(cells)
-        evidence.add(cells[:most])
-        if evidence.forms[TEXT] < most:
-            evidence.add(cells[most:])
+        """Of a whole column, less its blanks. Once over a tenth of it is text, the rest cannot change its type."""
+        evidence, filled = cls(), list(filter(None, cells))
+        first = len(filled) // 10 + 2 if filled and _LETTERS.search(filled[0]) else len(filled)
+        evidence.add(filled[:first])
+        if evidence.forms.get(TEXT) != first:
+            evidence.add(filled[first:])
         return evidence
 
     def add(self, cells: Sequence[str]) -> None:

@@ -28,6 +28,22 @@ Kind = Literal[
 ANY = ""
 """The convention of a cell that means the same under all of them."""
 
+REFUSALS = {
+    "bracketed": "brackets may mean a negative number or a remark",
+    "two triples": "a cell such as 100 200 may hold one number or two",
+    "billion": "a billion is not the same in all languages",
+    "scaled": "a word such as million may hold for the cells without it too",
+    "△": "a triangle may mean a rise or a negative number",
+    "▲": "a triangle may mean a rise or a negative number",
+    "m for million": "m may mean metres or millions",
+    "out of": "a cell such as 3/5 may be a score, a fraction or a date",
+    "short scale": "a cell such as 5k may be an amount or a name",
+    "decade": "a cell such as 80s may be seconds or a decade",
+    "short year": "the page does not show the century of two-digit years",
+    "bare": "a time such as 7:30 may be in the morning or the evening",
+}
+"""The traits for which a column may refuse a cell, and why."""
+
 
 class CellForm(Struct, frozen=True, cache_hash=True, gc=False):
     """All that typing needs to know of a cell. Every field has few values, so a column has few forms."""

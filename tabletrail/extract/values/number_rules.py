@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from tabletrail.extract.values import headers, locales, separators
-from tabletrail.extract.values.model import ANY, CellForm, ColumnType, Context, Forms, having, only_under
+from tabletrail.extract.values.model import ANY, REFUSALS, CellForm, ColumnType, Context, Forms, having, only_under
 
 
 def why_codes(forms: Forms, numbers: Forms, no_decimals: str, header: str) -> str:
@@ -61,6 +61,9 @@ def with_units(column: ColumnType, numbers: Forms) -> ColumnType:
 
 def _refused(numbers: Forms, context: Context) -> tuple[str, ...]:
     """The spellings that have another likely meaning in this column."""
+    present = frozenset().union(*[form.traits for form in numbers])
+    if present.isdisjoint(REFUSALS):
+        return ()
     language = locales.base_language(context.locale or context.language)
     bare = [form for form in numbers if not form.unit and form.traits.isdisjoint(("zero", "scaled"))]
     doubts: dict[str, Callable[[], bool]] = {
@@ -75,7 +78,6 @@ def _refused(numbers: Forms, context: Context) -> tuple[str, ...]:
         "△": lambda: _is_arrow("△", numbers) or not (language in ("ja", "ko") or headers.is_cjk(context.header)),
         "▲": lambda: _is_arrow("▲", numbers) or language != "ja",
     }
-    present = frozenset().union(*(form.traits for form in numbers))
     return tuple(trait for trait, doubtful in doubts.items() if trait in present and doubtful())
 
 

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from tabletrail.extract.names import identifier, suffixed
 from tabletrail.extract.values.decision import decide
@@ -24,7 +24,8 @@ _MOST_PIECES = 4
 _MOST_LABELS = 20
 _LABEL = re.compile(r"([^\W\d_](?:[^\W\d_]|[ .'/#-]){0,30}?) ?(?::(?!//)|：)\s*(.*)")
 # A label that begins a new piece within a line follows a number or a separator, so that it is clear where it starts.
-_BETWEEN_PIECES = re.compile(r"\n| [|·•] |(?:[,;]|(?<=\d)) (?=[A-Z][a-z]+(?: [A-Za-z]+){0,2}: )")
+_NEW_LABEL = r"(?=[A-Z][a-z]+(?: [A-Za-z]+){0,2}: )"
+_BETWEEN_PIECES = re.compile(rf"\n| [|·•] |, {_NEW_LABEL}|; {_NEW_LABEL}| (?<=\d ){_NEW_LABEL}")
 _BRACKETED = re.compile(r"([^()]*\d[^()]*?) ?\(([^()]*\d[^()]*)\)")
 _NUMBERED = re.compile(r"(\d{1,5})(?:[:.)]| [-–]) ([^\W\d].*)")
 _COUNTED = re.compile(r"\(?(\d[\d,.]*) ([^\W\d]{3})[^\W\d]*\)?")
@@ -52,27 +53,35 @@ def shared_parts(cells: Iterable[str]) -> list[str]:
     sample = list(islice(filter(None, cells), _SAMPLE))
     if len(sample) > 2 and _are_counts(sample):
         return [COUNT]
-    if len(sample) < 2 or not any(map(_HAS_STRUCTURE.search, sample[:_GLANCE])):
+    glance = list(filter(_HAS_STRUCTURE.search, sample[:_GLANCE])) if len(sample) > 1 else []
+    has_pieces, has_date = any(map(_pieces, glance)), any(map(_only_date, glance))
+    if not (has_pieces or has_date):
         return []
-    structured = list(filter(_HAS_STRUCTURE.search, sample))
-    if 2 * len(structured) <= len(sample) or _type(sample) != "text":
+    structured = glance + list(filter(_HAS_STRUCTURE.search, sample[_GLANCE:]))
+    if 2 * len(structured) <= len(sample):
         return []
-    pieces = [_pieces(cell) for cell in structured]
-    counts = Counter(key for each in pieces for key in each)
-    labels = [key for key, count in counts.items() if key[-1] == ":" and count > 1 and 2 * count >= len(sample)]
-    places = [key for key, count in counts.items() if key[-1] != ":" and 5 * count >= 4 * len(sample)]
+    types = _shared_pieces(structured, len(sample)) if has_pieces else {}
+    keys = list(types)
+    if has_date and not any(kind.startswith(("date", "timestamp")) for kind in types.values()):
+        dates = list(filter(None, map(_only_date, structured)))
+        if 5 * len(dates) >= 4 * len(sample) and dates != structured and _type(dates) == "date":
+            keys.append(DATE)
+    return keys if keys and _type(sample) == "text" else []
+
+
+def _shared_pieces(cells: list[str], total: int) -> dict[str, str]:
+    """The key and the type of each piece that enough of a column's `total` cells have."""
+    pieces = list(map(_pieces, cells))
+    counts = Counter(chain.from_iterable(pieces))
+    labels = [key for key, count in counts.items() if key[-1] == ":" and count > 1 and 2 * count >= total]
+    places = [key for key, count in counts.items() if key[-1] != ":" and 5 * count >= 4 * total]
     types = {key: _type([each.get(key, "") for each in pieces]) for key in labels + places}
     # Lines of plain text, such as those of an address, and one label that says nothing new, are best left together.
     if all(types[key] == "text" for key in places):
         places = []
     if len(labels) == 1 and not places and types[labels[0]] == "text":
         labels = []
-    keys = [key for key in counts if key in labels[:_MOST_LABELS] or key in places]
-    if not any(types[key].startswith(("date", "timestamp")) for key in keys):
-        dates = list(filter(None, map(_only_date, structured)))
-        if 5 * len(dates) >= 4 * len(sample) and dates != structured and _type(dates) == "date":
-            keys.append(DATE)
-    return keys
+    return {key: types[key] for key in counts if key in labels[:_MOST_LABELS] or key in places}
 
 
 def part_cells(key: str, cells: Sequence[str]) -> list[str]:
@@ -125,14 +134,16 @@ def _pieces(cell: str) -> dict[str, str]:
     plain: list[str] = []
     waiting = ""
     for piece in _BETWEEN_PIECES.split(cell):
-        if match := _LABEL.fullmatch(piece):
+        if (":" in piece or "：" in piece) and (match := _LABEL.fullmatch(piece)):
             key = f"{match[1]}:"
             labelled[key] = f"{labelled[key]}\n{match[2]}" if key in labelled else match[2]
             waiting = "" if match[2] else key
         elif waiting:
             labelled[waiting], waiting = labelled[waiting] + piece, ""
+        elif match := (piece.endswith(")") and _BRACKETED.fullmatch(piece)) or _NUMBERED.fullmatch(piece):
+            plain += match.groups()
         else:
-            plain += match.groups() if (match := _BRACKETED.fullmatch(piece) or _NUMBERED.fullmatch(piece)) else [piece]
+            plain.append(piece)
     if len(plain) > _MOST_PIECES or len(plain) + len(labelled) == 1:
         return labelled
     return {f"{place}/{len(plain)}": piece for place, piece in enumerate(plain, 1)} | labelled

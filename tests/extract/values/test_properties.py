@@ -167,9 +167,10 @@ assert "babel" not in sys.modules
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
-def test_stopping_at_a_majority_of_text_changes_no_type():
+def test_stopping_at_a_tenth_of_text_changes_no_type():
     rng = random.Random(2)
     for _ in range(500):
         kinds = rng.sample(["Oak", "Dock 9", "12", "", "n/a", "TBA", "yes", "May 5, 2024"], 3)
-        cells = sorted(rng.choices(kinds, k=rng.randint(1, 12)), key=kinds.index)
-        assert decide(Evidence.enough_of(cells)) == typed(cells)[0], cells
+        cells = sorted(rng.choices(kinds, k=rng.randint(1, 40)), key=kinds.index)
+        early, whole = decide(Evidence.enough_of(cells)), typed(cells)[0]
+        assert early == whole or (early.sql == whole.sql == "text" and not whole.ambiguous), cells
