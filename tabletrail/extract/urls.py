@@ -13,6 +13,7 @@ _PARTS = re.compile(r"(?:([a-zA-Z][a-zA-Z0-9+.-]*):)?(?://+([^/?#]*))?([^?#]*)(?
 _AUTHORITY = re.compile(r"(?:.*@)?(\[[^\]]*\]|[^:]*)(?::([0-9]{0,5}))?")
 _HOST = re.compile(r"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.?")
 _PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*)+/?", re.ASCII)
+_PLAIN_URL = re.compile(rf"https?://{_HOST.pattern}{_PLAIN_PATH.pattern}", re.ASCII)
 _ESCAPE_OR_UNSAFE = re.compile(r"%[0-9a-fA-F]{2}|[^\w.~!$&'()*+,;=:@/?-]", re.ASCII)
 _UNRESERVED = re.compile(r"[\w.~-]", re.ASCII)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -31,6 +32,8 @@ _PATH_SESSION = re.compile(r";jsessionid=[^/;]*|/\(S\([a-z0-9]{24}\)\)", re.IGNO
 
 def absolute(base: str, href: str) -> str | None:
     """Where `href` on the page at `base` leads, in normal form. None unless that is a well-formed HTTP(S) URL."""
+    if _PLAIN_URL.fullmatch(href):
+        return href
     home = _split_base(base)
     if home and _PLAIN_PATH.fullmatch(href):
         return home[1] + href

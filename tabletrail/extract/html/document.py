@@ -37,7 +37,7 @@ class Document:
 
         A saved page has no address to start from, so its relative links stay as they are written.
         """
-        if not self.base and not _HAS_SCHEME.match(href):
+        if not self.base and not (":" in href and _HAS_SCHEME.match(href)):
             return href.strip()
         if protected_emails.PATH in href:
             return None

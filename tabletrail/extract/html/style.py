@@ -38,9 +38,8 @@ _ICON_FONT = re.compile(r"material-(?:icons|symbols)")
 _RAISING_CLASSES = frozenset("sup superscript footnote-ref footnote-reference fnref".split())
 # Word processors, search results, counters and typesetters cut up one word or number with these.
 _JOINING_CLASS = re.compile(
-    r"^(?:mso|grame$|spelle$|apple-|hl$|gap$|nowrap$)|textrun|highl|hilite|match$|search-?(?:term|word|hit)|digit$"
-    r"|thousand|caps?$|initial$|first-?letter",
-    re.IGNORECASE,
+    r"(?<!\S)(?:mso|apple-|(?:grame|spelle|hl|gap|nowrap)(?!\S))|(?:match|digit|caps?|initial)(?!\S)"
+    r"|textrun|highl|hilite|search-?(?:term|word|hit)|thousand|first-?letter"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\bd-(?:sm|md|lg|xl)-(?!none)|\b(?:sm|md|lg|xl):(?:block|inline|table|flex|grid)")
 _FONT_SIZES = {"1": "small", **dict.fromkeys(("4", "5", "6", "7"), "large")}
@@ -76,7 +75,7 @@ class Styles:
 
     def of(self, node: LexborNode, tag: str, attributes: Attributes) -> Style:
         """Elements that are written alike share one result."""
-        if not attributes or STYLING_ATTRIBUTES.isdisjoint(attributes):
+        if STYLING_ATTRIBUTES.isdisjoint(attributes):
             return self.bare.get(tag) or self._of_bare(node, tag)
         rarer = None if _RARER_ATTRIBUTES.isdisjoint(attributes) else self._rarer(attributes)
         written = (tag, attributes.get("class"), attributes.get("style"), attributes.get("align"), rarer)
@@ -147,8 +146,7 @@ class Styles:
 
 @lru_cache(maxsize=4096)
 def _unfamiliar(classes: str) -> list[str]:
-    names = classes.split()
-    return [] if any(map(_JOINING_CLASS.search, names)) else [f".{name}" for name in names]
+    return [] if _JOINING_CLASS.search(classes.lower()) else [f".{name}" for name in classes.split()]
 
 
 def _declared(rules: Sequence[Rule]) -> tuple[tuple[str, str], ...]:
@@ -167,7 +165,7 @@ def _cascade(written: _Written, ruled: tuple[tuple[str, str], ...]) -> Style:
     declared.update(ruled)
     if inline:
         declared.update(stylesheet.declarations(inline))
-    if was_hidden or tag not in _CONTAINERS:
+    if FOLDED in declared.values() and (was_hidden or tag not in _CONTAINERS):
         declared.update({name: value for name, value in _HIDDEN.items() if declared.get(name) == FOLDED})
     # On a block, these only prepare a fade-in or close the gaps between its children.
     if tag == "span" and (declared.get("opacity") in _NOUGHTS or declared.get("font-size") in _NOUGHTS):

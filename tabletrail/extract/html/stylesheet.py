@@ -10,10 +10,12 @@ Declarations = dict[str, str]
 _SCREEN_WIDTH = 1280
 _MAX_RULES_A_NAME = 100
 _COMMENT = re.compile(r"/\*[^*]*+(?:\*++[^*/][^*]*+)*+(?:\*+/|\**\Z)")
-_DECLARATION = re.compile(
-    r"(?<![\w-])(display|visibility|font(?:-weight|-style|-size)?|text-(?:align|indent)|background(?:-color)?|color"
-    r"|(?:padding|margin)(?:-left|-right)?|float|text-decoration(?:-line)?|clip|left|top|opacity|vertical-align)"
-    r"\s*:([^;!]*)"
+_PROPERTIES = frozenset(
+    """
+    display visibility font font-weight font-style font-size text-align text-indent background background-color color
+    padding padding-left padding-right margin margin-left margin-right float text-decoration text-decoration-line clip
+    left top opacity vertical-align
+    """.split()
 )
 FOLDED = "folded"
 """What `none` and `hidden` become in a linked stylesheet, which also hides the tabs and menus that scripts unfold."""
@@ -40,7 +42,12 @@ class Rule(NamedTuple):
 @lru_cache(maxsize=4096)
 def declarations(css: str) -> Declarations:
     """The properties that matter here, from a `style` attribute or the body of a rule."""
-    return {name: value.strip() for name, value in _DECLARATION.findall(css.lower())}
+    declared = {}
+    for declaration in _COMMENT.sub("", css).lower().split(";"):
+        name, colon, value = declaration.partition(":")
+        if colon and (name := name.strip()) in _PROPERTIES:
+            declared[name] = value.partition("!")[0].strip()
+    return declared
 
 
 class Stylesheet:

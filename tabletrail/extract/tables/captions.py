@@ -143,7 +143,9 @@ class _Labels:
             attributes = node.attributes
             if attributes.get("role") != "tabpanel" and not _PANEL_CLASS.search(attributes.get("class") or ""):
                 return None
-            opener = self._labelled_by(node) or self._controls.get(node.id or "") or _tab_at_the_same_place(node)
+            opener = (
+                self._labelled_by(node) or (node.id and self._controls.get(node.id)) or _tab_at_the_same_place(node)
+            )
         # One that holds a heading is the table's heading already.
         return None if opener is None or opener.css_first(_HEADINGS) else opener
 

@@ -1,6 +1,6 @@
 """The data tables of a page as record sets."""
 
-from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -83,7 +83,7 @@ def _table(finding: TableFinding, draft: TableRecords, document: Document) -> Re
         layout=structure.layout,
         headers=draft.headers(),
         rows=draft.rows(),
-        links=sorted(_links(draft, document), key=lambda link: link.row),
+        links=_links(draft, document),
         row_labels=finding.row_labels,
         header_cells=finding.header_cells,
         made_columns=draft.made_columns(),
@@ -96,22 +96,27 @@ def _table(finding: TableFinding, draft: TableRecords, document: Document) -> Re
     )
 
 
-def _links(draft: TableRecords, document: Document) -> Iterator[Link]:
-    for c, column in enumerate(draft.columns):
-        for r, cell in enumerate(column.cells):
-            if cell.links:
-                for url, text in _targets(cell, document).items():
-                    yield Link(r, c, url, text)
+def _links(draft: TableRecords, document: Document) -> list[Link]:
+    links = [
+        Link(r, c, url, text)
+        for c, column in enumerate(draft.columns)
+        for r, cell in enumerate(column.cells)
+        if cell.links
+        for url, text in _targets(cell, document).items()
+    ]
+    return sorted(links, key=attrgetter("row"))
 
 
 def _targets(cell: Cell, document: Document) -> dict[str, str]:
     """Each URL once. Beside text links, an image link is a flag or a thumbnail, and not what the cell names."""
-    links = [link for link in cell.links if link[1]] or [(href, cell.text) for href, _ in cell.links]
+    links = cell.links
+    if len(links) > 1:
+        links = tuple([link for link in links if link[1]]) or links
     targets: dict[str, str] = {}
     for href, text in links:
         # A bare "#" is a handle for a script.
         if href != "#" and (url := document.link(href)):
-            targets.setdefault(url, text)
+            targets.setdefault(url, text or cell.text)
     return targets
 
 

@@ -30,7 +30,7 @@ _LEAST_SHARE_FOR_DATA = 1 / 3
 
 def vote(grid: Grid, structure: Structure) -> Vote | None:
     """None for a table that is empty, or that cannot be read in any way."""
-    rows = [row for row in grid.rows[:_HEAVIEST_VOTE] if sum(bool(cell.text) for cell in row) > 1]
+    rows = [row for row in grid.rows[:_HEAVIEST_VOTE] if len([cell for cell in row if cell.text]) > 1]
     if not rows or (structure.rejected and structure.row_labels):
         return None
     # One row is too little to show that a template holds no data.

@@ -3,7 +3,7 @@
 from tabletrail.extract.html.cell import Cell
 from tabletrail.extract.tables.records.draft import CellColumn, TableRecords
 from tabletrail.extract.tables.records.headers import undecorated
-from tabletrail.extract.tables.structure.words import ONLY_TOTAL
+from tabletrail.extract.tables.structure.words import is_only_total
 
 
 def long_form(wide: TableRecords, key_columns: int) -> TableRecords:
@@ -27,7 +27,7 @@ def long_form(wide: TableRecords, key_columns: int) -> TableRecords:
 
 
 def _is_total(column: CellColumn) -> bool:
-    return any(ONLY_TOTAL.fullmatch(cell.text) for cell in column.header_cells)
+    return any(is_only_total(cell.text) for cell in column.header_cells)
 
 
 def _totals(wide: TableRecords, keys: int) -> list[list[str]]:

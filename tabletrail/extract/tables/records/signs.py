@@ -1,6 +1,7 @@
 """A change whose sign is only an arrow."""
 
 import re
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -18,10 +19,15 @@ _DOWN, _UP = "▼▽▾↓⬇🔻", "▲△▴↑⬆🔺"
 
 
 def restore_signs(column: CellColumn) -> None:
-    if _CHANGE.search(column.header.lower()):
+    if _names_a_change(column.header):
         # Without a down arrow in the column, ▲ may be the minus of Japanese accounts.
         arrows = _DOWN + _UP if any(arrow in cell.text for cell in column.cells for arrow in _DOWN) else ""
         column.cells = [_signed(cell, arrows) for cell in column.cells]
+
+
+@lru_cache(maxsize=1024)
+def _names_a_change(header: str) -> bool:
+    return bool(_CHANGE.search(header.lower()))
 
 
 def _signed(cell: Cell, arrows: str) -> Cell:

@@ -50,18 +50,16 @@ def is_record(table: TraitGrid, r: int) -> bool:
     The headers of a matrix are figures too, but are all of one form, and have words or nothing in their corner.
     """
     cells = table.cells[r][:_MOST_CELLS]
-    if len(cells) < 2 or cells[0].column or not any(_DIGITS.search(cell.text) for cell in cells):
+    if len(cells) < 2 or cells[0].column or not _DIGITS.search("".join([cell.text for cell in cells])):
+        return False
+    if not _is_flat(cells):
         return False
     below = list(islice((table.grid.rows[other] for other in table.full if other > r), _MOST_TITLE_ROWS))
     forms = []
     for cell in cells:
         usual = [_form(row[cell.column].text) for row in below if row[cell.column].text]
         form = _form(cell.text)
-        if (
-            cell.colspan > 1
-            or cell.rowspan > 1
-            or (usual and 2 * usual.count(form) <= len(usual) and (form or all(usual)))
-        ):
+        if usual and 2 * usual.count(form) <= len(usual) and (form or all(usual)):
             return False
         forms.append(form if usual else "")
     if len(set(forms[1:])) == 1 and len(forms) > 2 and not forms[0]:
@@ -73,10 +71,10 @@ def is_record(table: TraitGrid, r: int) -> bool:
 
 def _form(text: str) -> str:
     """How a value with figures in it is written. Empty for words."""
-    kind = traits.kind(text)
+    kind = traits.kind(text) if _DIGITS.search(text) else 0
     if kind & (traits.YEAR | traits.DATE):
         return "year" if kind & traits.YEAR else "date"
-    return _FIGURE.sub("0", text) if kind & (traits.NUMERIC | traits.CODE) and _DIGITS.search(text) else ""
+    return _FIGURE.sub("0", text) if kind & (traits.NUMERIC | traits.CODE) else ""
 
 
 def _tagged_headers(table: TraitGrid) -> list[int]:
@@ -103,7 +101,9 @@ def _styled_header(table: TraitGrid) -> list[int]:
     """The top row, if its style alone sets it over plain records that fill the same columns."""
     if len(table.full) < 2 or table.filled.index(table.full[0]) > 1:
         return []
-    top, *body = (table.cells[r] for r in table.full[: 1 + _MOST_TITLE_ROWS])
+    top, *body = [table.cells[r] for r in table.full[: 1 + _MOST_TITLE_ROWS]]
+    if not (top[-1].flags & (BOLD | BACKGROUND) or top[-1].look):
+        return []
     below = [cell for cells in body for cell in cells]
     if not _is_flat(top) or not _is_flat(body[0]) or any(len(cell.text) > _LONGEST_KEY for cell in top):
         return []

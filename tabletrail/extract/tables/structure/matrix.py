@@ -25,7 +25,7 @@ def reason(table: TraitGrid, labels: str) -> str:
     if header < 0 or table.width < 3:
         return ""
     slots = table.grid.rows
-    columns = [cell.text for cell in slots[header][1:] if not words.ONLY_TOTAL.fullmatch(cell.text)]
+    columns = [cell.text for cell in slots[header][1:] if not words.is_only_total(cell.text)]
     if len(columns) < 2 or not all(columns) or len(set(columns)) < len(columns):
         return ""
     records = [r for r in table.full[: header + _ROWS_CHECKED] if labels[r] == "D"]

@@ -114,13 +114,16 @@ def likely_keys(table: TraitGrid, model: Trees) -> list[Cell]:
     openers = [table.traits(r)[0] for r in table.sample]
     if 2 * sum(bool(found & traits.FIGURES and not found & TH) for found in openers) >= len(openers):
         return []
-    chosen = {(cell.row, cell.column) for cell in likely(table, [], table.filled, model, vertical=True)}
-    if not table.grid.has_spans:
+    first_column = min(table.cells[r][0].column for r in table.full)
+    # Where each row is one key and one value, the model has nothing to add.
+    are_pairs = all(len(table.cells[r]) == 2 and table.cells[r][0].column == first_column for r in table.full)
+    found = [] if are_pairs else likely(table, [], table.filled, model, vertical=True)
+    chosen = {(cell.row, cell.column) for cell in found}
+    if chosen and not table.grid.has_spans:
         # Without spans, pairs line up: a column in which half of the cells are keys has only keys.
         uses = Counter(column for _, column in chosen if column % 2 == 0)
         filled = Counter(cell.column for r in table.full for cell in table.cells[r])
         chosen |= {(r, column) for r in table.full for column, count in uses.items() if 2 * count >= filled[column]}
-    first_column = min(table.cells[r][0].column for r in table.full)
     keys: list[Cell] = []
     for r in table.filled:
         for place, cell in enumerate(table.cells[r]):

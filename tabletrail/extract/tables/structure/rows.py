@@ -12,6 +12,8 @@ from tabletrail.extract.tables.structure.traits import DIGITS, EMPHASIS, WORDS
 _LONGEST_HEADING = 120
 # Features take kilobytes a row, so a very long table is shown to the CRF in parts.
 _ROWS_AT_A_TIME = 1000
+# The records that close a table have no bearing on the rows that are in doubt above them.
+_ROWS_AFTER = 1
 
 
 def of_listing(table: TraitGrid, evidence: RowEvidence, crf: Crf) -> str | None:
@@ -21,7 +23,8 @@ def of_listing(table: TraitGrid, evidence: RowEvidence, crf: Crf) -> str | None:
         labels[r] = choices
     if len(settled := "".join(labels)) == len(labels):
         return settled if automaton.accepts(settled) else None
-    places = row_features.shown(table, evidence)
+    last_open = max(at for at, r in enumerate(table.filled) if labels[r] != "D")
+    places = [at for at in row_features.shown(table, evidence) if at <= last_open + _ROWS_AFTER]
     rows = [table.filled[at] for at in places]
     marginals: list[dict[str, float]] = []
     for start in range(0, len(places), _ROWS_AT_A_TIME):

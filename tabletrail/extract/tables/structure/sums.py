@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 
 _FIGURE = re.compile(r"([^\w]{0,4}|[A-Z]{1,3}\W{1,2})(\d(?:[\d.,' ]{0,22}\d)?)\D{0,8}")
-_DECIMAL_MARK = re.compile(r"([.,])(?:\d\d?|\d{4,})$|^0([.,])")
+_DECIMAL_MARK = re.compile(r"([.,])(?:\d\d?|\d{4,})$|^0([.,])", re.MULTILINE)
 _MINUS = re.compile("[-−–(△▲]")
 _MOST_COLUMNS = 8
 _LEAD_COLUMNS = 3
@@ -134,8 +134,8 @@ def _parse(column: dict[int, str]) -> tuple[dict[int, float], float]:
     Only sums matter here, so a mark that always has three digits after it may as well be a thousands separator.
     """
     matches = {r: match for r, text in column.items() if (match := _FIGURE.fullmatch(text))}
-    marks = (found[1] or found[2] for match in matches.values() if (found := _DECIMAL_MARK.search(match[2])))
-    mark = next(marks, "\0")
+    found = _DECIMAL_MARK.search("\n".join([match[2] for match in matches.values()]))
+    mark = found[1] or found[2] if found else "\0"
     values: dict[int, float] = {}
     places = 0
     for r, match in matches.items():

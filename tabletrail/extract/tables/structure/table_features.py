@@ -213,9 +213,16 @@ def _labels(rows: list[tuple[int, ...]]) -> list[float]:
 def _columns(lines: list[list[_Seen]]) -> list[float]:
     """A relation's columns each keep to one kind of value, and differ from each other. A menu's are all alike."""
     columns: dict[int, list[tuple[int, int]]] = {}
+    linked_rows = control_rows = most_links = 0
     for line in lines:
+        holdings = 0
         for cell, found, _ in line:
             columns.setdefault(cell.column, []).append((traits.family(found), found & _HOLDINGS))
+            holdings |= found
+            if len(cell.links) > most_links:
+                most_links = len(cell.links)
+        linked_rows += bool(holdings & LINK)
+        control_rows += bool(holdings & CONTROL)
     steady = []
     for cells in columns.values():
         usual = max(cells, key=cells.count)
@@ -226,9 +233,9 @@ def _columns(lines: list[list[_Seen]]) -> list[float]:
         len(set(steady)),
         sum(family != traits.TEXT and family != traits.MARK and not held for family, held in steady),
         sum(family == traits.TEXT and not held for family, held in steady),
-        _mean([any(found & LINK for _, found, _ in line) for line in lines]),
-        _mean([any(found & CONTROL for _, found, _ in line) for line in lines]),
-        max(len(cell.links) for line in lines for cell, _, _ in line),
+        linked_rows / len(lines),
+        control_rows / len(lines),
+        most_links,
     ]
 
 

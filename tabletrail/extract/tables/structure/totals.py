@@ -59,18 +59,18 @@ def candidates(table: TraitGrid, rows: Sequence[int], *, statistical: bool) -> I
     """Those of the rows that may be totals. In a statistical table, any row with a label may be one."""
     if len(rows) < 2:
         return
-    labels, marked = [], [rows[-1]]
+    labels, marked = set(), {rows[-1]}
     for r in rows:
         for cell in table.cells[r][:2]:
             if len(cell.text) <= _LONGEST_LABEL:
-                labels.append(cell.text)
+                labels.add(cell.text)
             if cell.flags & _MARKS or cell.colspan > 1:
-                marked.append(r)
+                marked.add(r)
     worded = rows if words.any_may_name_a_total(labels) else ()
     wordings = {r: wording for r in worded if (wording := _wording(table.cells[r]))}
     if ends_in_average := words.ENDS_IN_AVERAGE.search(table.cells[rows[-1]][0].text.lower()):
         wordings.setdefault(rows[-1], "name")
-    styled = {r for r in set(marked) if _is_styled(table, r, r == rows[-1])}
+    styled = {r for r in marked if _is_styled(table, r, r == rows[-1])}
     # A subtotal may have no label, only figures under a rule.
     bare = {r for r in rows if table.cells[r][0].column and _is_only_figures(table, r)}
     styled |= bare if 3 * len(bare) < len(rows) else set()
@@ -102,7 +102,7 @@ def candidates(table: TraitGrid, rows: Sequence[int], *, statistical: bool) -> I
 def _is_proof(found: Sum, wording: Wording, label: Cell) -> bool:
     if found.parts == 1:
         return wording == "only"
-    says_total = words.ONLY_TOTAL.fullmatch(label.text) or label.flags & TFOOT
+    says_total = words.is_only_total(label.text) or label.flags & TFOOT
     return bool(says_total) or found.bits >= _LEAST_BITS[wording]
 
 
@@ -114,7 +114,7 @@ def _wording(cells: list[Cell]) -> Wording:
         if (start := words.find_total(text)) >= 0:
             if cell.flags & ALL_LINK and not cell.flags & traits.EMPHASIS:
                 return "name"
-            if words.ONLY_TOTAL.fullmatch(text):
+            if words.is_only_total(text):
                 return "only"
             return "name" if not start and text.istitle() and text.count(" ") > 1 else "phrase"
         if cell is cells[0] and words.SUMMARY.match(text):

@@ -96,7 +96,8 @@ def kind(text: str) -> int:
     length = len(text) * (2 if text[len(text) // 2] >= _FIRST_WIDE_CHARACTER else 1)
     if length > _LONGEST_PHRASE:
         return PROSE if length <= _LONGEST_PROSE else ESSAY
-    match = _KIND.fullmatch(text)
+    is_only_words = len(text) > 2 and text.replace(" ", "").isalpha()
+    match = None if is_only_words else _KIND.fullmatch(text)
     return BITS[match.lastgroup or ""] if match else WORDS if length <= _LONGEST_WORDS else PHRASE
 
 

@@ -29,8 +29,9 @@ class Trees(Struct):
         odds = self.bias
         for node in self.trees:
             while type(node) is list:
-                node = node[3] if inputs[node[0]] > node[1] else node[2]
+                feature, threshold, not_above, above = node
+                node = above if inputs[feature] > threshold else not_above
             odds += node
-            if not -enough < odds < enough:
+            if abs(odds) >= enough:
                 break
         return odds

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def _any_of(words: str) -> str:
@@ -19,8 +20,7 @@ _SUMMARY = _any_of("all median both_sexes combined career alle tous todos tutti"
 _UNSPACED_TOTAL = "[合小総总總共] *[計计]|計|总额|総額|総数|总数|平均|합 *계|소 *계|총 *계"
 _REMARK = r"\W*(?:[(\[].*[)\]]|\d{1,2}\)?)?\W*"
 
-ONLY_TOTAL = re.compile(rf"\W*(?:{_TOTAL}|{_UNSPACED_TOTAL}){_REMARK}", re.IGNORECASE)
-"""To match in full: a total's word, with at most a remark in brackets or a footnote mark."""
+_ONLY_TOTAL = re.compile(rf"\W*(?:{_TOTAL}|{_UNSPACED_TOTAL}){_REMARK}", re.IGNORECASE)
 AVERAGE = re.compile(rf"(?:{_AVERAGE})\b", re.IGNORECASE)
 ENDS_IN_AVERAGE = re.compile(rf" (?:{_AVERAGE})\.?$")
 """To search for in lower case, as in "league average"."""
@@ -30,6 +30,12 @@ _TOTAL_WORD = re.compile(rf" \W?(?:{_TOTAL})\b")
 _UNSPACED_TOTAL_END = re.compile(f"(?:{_UNSPACED_TOTAL})$")
 _UNSPACED_TOTAL_WORD = re.compile(_UNSPACED_TOTAL)
 _SUMMARY_LINE = re.compile(rf"\n[^\w\n]*+(?:{_AVERAGE}|{_SUMMARY})\b")
+
+
+@lru_cache(maxsize=1024)
+def is_only_total(text: str) -> bool:
+    """Whether it is a total's word, with at most a remark in brackets or a footnote mark."""
+    return bool(_ONLY_TOTAL.fullmatch(text))
 
 
 def any_may_name_a_total(texts: Iterable[str]) -> bool:
