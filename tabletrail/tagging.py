@@ -53,7 +53,6 @@ def learn(
     """
     if isinstance(examples, str | os.PathLike):
         examples = _read_examples(Path(examples))
-    is_typed = isinstance(examples, Mapping)
     typed = given.checked(examples if isinstance(examples, Mapping) else {os.fspath(page): {} for page in examples})
     if not 0 < len(typed) <= MAX_PAGES:
         raise UsageError(f"Give from 1 to {MAX_PAGES} example pages, not {len(typed):,}. Six are usually enough.")
@@ -67,7 +66,7 @@ def learn(
     if css or xpath:
         for source, document in documents.items():
             fields[source] |= given.selected(document, css or {}, xpath or {})
-    elif not is_typed:
+    elif not isinstance(examples, Mapping):
         kind, fields = given.stated(documents)
     _check_size(fields)
 

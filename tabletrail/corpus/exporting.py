@@ -15,7 +15,7 @@ from tabletrail.output.files import WRITERS
 from tabletrail.output.formats import Row, to_json
 from tabletrail.output.report import Exported
 from tabletrail.store.corpus.datasets import hold_still
-from tabletrail.store.corpus.loads import loaded_chunks
+from tabletrail.store.corpus.loads import latest_loads
 
 _FIELDS = {
     "id": "text",
@@ -100,7 +100,8 @@ def _write_together(source: OpenDataset, stem: str, report: Exported, overwrite:
 
 def _stem(source: OpenDataset, dataset: str) -> str:
     """Such as `wiki`, `wiki.wide` or `wiki.2of3`."""
-    chunks = {tuple(map(int, chunk.split("/"))) for chunk in loaded_chunks(source.connection, source.site)}
+    loads = latest_loads(source.connection, source.site)
+    chunks = {tuple(map(int, report["chunk"].split("/"))) for *_, report in loads}
     is_whole = any(sum(of == total for _, of in chunks) == total for _, total in chunks)
     named = [] if is_whole else [f"{number}of{of}" for number, of in sorted(chunks)[:_MOST_CHUNKS_NAMED]]
     return ".".join(filter(None, [source.site.name, dataset, "+".join(named)]))

@@ -22,11 +22,11 @@ from tabletrail.crawler.sources.wiki_api import WikiApi
 from tabletrail.errors import CrawlError, TabletrailError, UsageError
 from tabletrail.extract.values.locales import check_locale
 from tabletrail.store.corpus.datasets import note_growth, whole_dataset
-from tabletrail.store.corpus.loads import claimed, other_wiki, start_load
+from tabletrail.store.corpus.loads import claim_corpus, other_wiki, start_load
 from tabletrail.store.corpus.writer import PageWriter
 from tabletrail.store.runs import finish_run
-from tabletrail.store.server.connection import Connection, connect, resolve
-from tabletrail.store.sites import StoredSite, save_settings
+from tabletrail.store.server.connection import connect, resolve
+from tabletrail.store.sites import locked, save_settings
 
 _FIRST_YEAR = 1970
 
@@ -133,21 +133,18 @@ def _with_first_page(
     return None, iter(begun)
 
 
-def _check_same_wiki(connection: Connection, site: StoredSite, first: SourcePage | None) -> None:
-    if first and first.page_id is not None and (other := other_wiki(connection, site, storable(first.wiki))):
-        raise UsageError(
-            f"{site.name} holds another wiki, with pages such as {other}. Choose another --name, or add --merge."
-        )
-
-
 @contextmanager
 def _running(
     load: Load, db: str | None, report: LoadReport, first: SourcePage | None, listed_by: str, progress: Watcher
 ) -> Iterator[tuple[Loader, PageWriter]]:
     """`listed_by` names the wiki if all its articles are loaded, so that those which it no longer lists can go."""
-    with connect(resolve(db)) as connection, claimed(connection, Settings(name=load.name), report.job) as site:
-        if not load.merge:
-            _check_same_wiki(connection, site, first)
+    with connect(resolve(db)) as connection, locked(connection, load.name, report.job):
+        site = claim_corpus(connection, Settings(name=load.name))
+        wiki = storable(first.wiki) if first and first.page_id is not None else None
+        if wiki is not None and not load.merge and (other := other_wiki(connection, site, wiki)):
+            raise UsageError(
+                f"{site.name} holds another wiki, with pages such as {other}. Choose another --name, or add --merge."
+            )
         if load.locale:
             save_settings(connection, site, replace(site.settings, locale=load.locale), None)
         dataset_id = whole_dataset(connection, site)

@@ -115,19 +115,24 @@ def _without_credentials(settings: Settings) -> str:
 
 
 @contextmanager
-def locked(connection: Connection, name: str) -> Iterator[None]:
-    """Keeps other writers off a site. The lock ends with the connection, so a killed process leaves none."""
+def locked(connection: Connection, name: str, job: str = "") -> Iterator[None]:
+    """Keeps other writers off a site. The lock ends with the connection, so a killed process leaves none.
+
+    A writer that names its `job` shares the site with those that name another.
+    """
+    locks = {name: "_shared", f"{name} {job}": ""} if job else {name: ""}
     try:
         with connection.transaction():
             connection.execute("SELECT set_config('lock_timeout', %s, true)", [LOCK_WAIT])
-            connection.execute("SELECT pg_advisory_lock(%s, hashtext(%s))", [LOCK_SPACE, name])
+            for key, mode in locks.items():
+                connection.execute(f"SELECT pg_advisory_lock{mode}(%s, hashtext(%s))", [LOCK_SPACE, key])
     except errors.LockNotAvailable:
         raise BusyError(f"Another tabletrail is working on {name}. Wait for it to end, or stop it.") from None
     try:
         yield
     finally:
-        if not connection.closed:
-            connection.execute("SELECT pg_advisory_unlock(%s, hashtext(%s))", [LOCK_SPACE, name])
+        for key, mode in locks.items() if not connection.closed else ():
+            connection.execute(f"SELECT pg_advisory_unlock{mode}(%s, hashtext(%s))", [LOCK_SPACE, key])
 
 
 def drop_site(connection: Connection, site: StoredSite) -> None:

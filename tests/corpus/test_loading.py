@@ -96,7 +96,7 @@ def test_the_exports_of_chunks_in_different_databases_combine_by_copying(new_db,
 
 
 def test_a_running_load_holds_off_its_twin_but_not_another_chunk(db, tmp_path, monkeypatch):
-    monkeypatch.setattr("tabletrail.store.corpus.loads.LOCK_WAIT", "50ms")
+    monkeypatch.setattr("tabletrail.store.sites.LOCK_WAIT", "50ms")
     (tmp_path / "a.html").write_text(page("A", ships()))
     begun, go_on = threading.Event(), threading.Event()
 

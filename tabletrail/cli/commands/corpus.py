@@ -12,11 +12,14 @@ if TYPE_CHECKING:
     from tabletrail.corpus.progress import Watcher
 
 _TYPES = ["text", "bigint", "numeric", "boolean", "date", "timestamp", "timestamptz", "time", "interval"]
-dataset_option = click.option("--dataset", metavar="NAME", default="", help="One of the site's datasets.")
+_limit_option = click.option(
+    "--limit", type=click.IntRange(1), metavar="N", default=20, show_default=True, help="The most results to show."
+)
+_dataset_option = click.option("--dataset", metavar="NAME", default="", help="One of the site's datasets.")
 
 
 def _source_options(command: Callable[..., None]) -> Callable[..., None]:
-    return name_option(db_option(dataset_option(command)))
+    return name_option(db_option(_dataset_option(command)))
 
 
 def size_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -47,9 +50,7 @@ def _indexing() -> AbstractContextManager["Watcher"]:
 @click.option(
     "--type", "types", type=click.Choice(_TYPES), multiple=True, help="It has such a column. May be repeated."
 )
-@click.option(
-    "--limit", type=click.IntRange(1), metavar="N", default=20, show_default=True, help="The most results to show."
-)
+@_limit_option
 @format_option
 def search(
     words: tuple[str, ...], name: str | None, db: str | None, dataset: str, limit: int, form: str, **wanted: Any
@@ -113,9 +114,7 @@ def show(table_id: str, name: str | None, db: str | None, dataset: str, metadata
     show_default=True,
     help="The least share of the column's distinct values.",
 )
-@click.option(
-    "--limit", type=click.IntRange(1), metavar="N", default=20, show_default=True, help="The most results to show."
-)
+@_limit_option
 @format_option
 def joins(table: str, column: str, name: str | None, db: str | None, form: str, **limits: Any) -> None:
     """Find the tables, in any corpus or site, that hold most of a column's values.

@@ -1,16 +1,11 @@
 """Undoes a reply's Content-Encoding, within a limit, and tells whether the compressed stream was finished."""
 
-import sys
 import zlib
 
 import brotli
 
+from tabletrail.base.zstandard import zstd
 from tabletrail.errors import PageError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 
 def decompressed(data: bytes, content_encoding: str, most: int) -> tuple[bytes, bool]:

@@ -5,7 +5,6 @@ import gzip
 import io
 import lzma
 import re
-import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -13,10 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-if sys.version_info >= (3, 14):
-    from compression import zstd as zstd
-else:
-    from backports import zstd as zstd
+from tabletrail.base.zstandard import zstd
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer

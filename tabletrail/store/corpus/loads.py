@@ -1,21 +1,18 @@
 """Claiming a corpus, and the log of its loads. Several may run at once."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
 import msgspec
-from psycopg import errors, sql
+from psycopg import sql
 
 from tabletrail.config.settings import Settings
-from tabletrail.errors import BusyError
 from tabletrail.schema.plan.model import Plan
 from tabletrail.store.corpus.datasets import whole_dataset
 from tabletrail.store.server.connection import Connection
-from tabletrail.store.sites import LOCK_SPACE, LOCK_WAIT, StoredSite, claim_site, find_site, save_plan
+from tabletrail.store.sites import LOCK_SPACE, StoredSite, claim_site, find_site, save_plan
 
-_CLAIMS, _JOBS = LOCK_SPACE + 0x101, LOCK_SPACE + 0x102
+_CLAIMS = LOCK_SPACE + 0x101
 
 _VIEWS = """
 CREATE SCHEMA {schema};
@@ -30,24 +27,8 @@ CREATE VIEW {schema}.tables AS
 """
 
 
-@contextmanager
-def claimed(connection: Connection, settings: Settings, job: str) -> Iterator[StoredSite]:
-    """The corpus, made if it is new. Until the block ends, nobody can drop it or begin the same job."""
-    try:
-        with connection.transaction():
-            connection.execute("SELECT set_config('lock_timeout', %s, true)", [LOCK_WAIT])
-            connection.execute("SELECT pg_advisory_lock_shared(%s, hashtext(%s))", [LOCK_SPACE, settings.name])
-            connection.execute("SELECT pg_advisory_lock(%s, hashtext(%s))", [_JOBS, f"{settings.name} {job}"])
-    except errors.LockNotAvailable:
-        raise BusyError(f"Another tabletrail is working on {settings.name}. Wait for it to end, or stop it.") from None
-    try:
-        yield _claim(connection, settings)
-    finally:
-        if not connection.closed:
-            connection.execute("SELECT pg_advisory_unlock_all()")
-
-
-def _claim(connection: Connection, settings: Settings) -> StoredSite:
+def claim_corpus(connection: Connection, settings: Settings) -> StoredSite:
+    """The corpus, made if it is new."""
     with connection.transaction():
         connection.execute("SELECT pg_advisory_xact_lock(%s, hashtext(%s))", [_CLAIMS, settings.name])
         site = claim_site(connection, settings, kind="corpus")
@@ -59,7 +40,7 @@ def _claim(connection: Connection, settings: Settings) -> StoredSite:
 
 
 def start_load(connection: Connection, site: StoredSite, job: str, report: object) -> int:
-    """Call this with the job claimed, when any run of it that is still marked as running must have been killed."""
+    """Call this with the job locked, when any run of it that is still marked as running must have been killed."""
     connection.execute(
         """UPDATE _tabletrail.run SET status = 'interrupted'
         WHERE site_id = %s AND status = 'running' AND report ->> 'job' = %s""",
@@ -70,12 +51,6 @@ def start_load(connection: Connection, site: StoredSite, job: str, report: objec
         [site.id, msgspec.json.encode(report).decode()],
     )
     return int(run_id)
-
-
-def loaded_chunks(connection: Connection, site: StoredSite) -> set[str]:
-    """Each as I/N."""
-    listed = "SELECT DISTINCT report ->> 'chunk' FROM _tabletrail.run WHERE site_id = %s AND report ? 'chunk'"
-    return {chunk for (chunk,) in connection.execute(listed, [site.id])}
 
 
 def latest_loads(connection: Connection, site: StoredSite) -> list[tuple[str, datetime, dict[str, Any]]]:

@@ -1,18 +1,13 @@
 """The rows that a crawl keeps for a page. Worker processes use these too, so nothing here imports the driver."""
 
-import sys
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, json
 
+from tabletrail.base.zstandard import zstd
 from tabletrail.extract.model import RecordSet
 from tabletrail.graph.source import PageOutline
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 State = Literal["queued", "read", "redirect", "gone", "skipped", "failed", "unlinked"]
 

@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 import brotli
 import pytest
 
+from tabletrail.base.zstandard import zstd
 from tabletrail.crawler.sources.archives import Archives
 from tabletrail.crawler.sources.model import Damage, SourcePage, wiki_identity
-from tabletrail.crawler.sources.streams import zstd
 from tabletrail.errors import PageError, UsageError
 from tabletrail.store.pages.records import compress
 from tests.corpus.support import enterprise_line, page, ships, tar, warc, xml_dump, xml_page

@@ -98,15 +98,12 @@ def _fit(cut: Cut, goals: Goals) -> float:
 
 def _cost(cut: Cut, is_tail_fixed: bool) -> float:
     """A word is a surer mark than a sign, and a number is a surer shape than a count of words."""
-    marks = sum(
-        1 + 0.01 * len(mark) + 0.2 * (not any(map(str.isalpha, mark))) for mark in (cut.after, cut.until) if mark
-    )
-    shape = bool(cut.shape) * (1.5 if NUMBER in cut.shape else 4)
-    piece = 0 if cut.piece is None else 1 + 0.1 * abs(cut.piece)
-    return (
-        marks
-        + shape
-        + piece
-        + bool(cut.separators)
-        + 0.1 * (bool(cut.from_end) * (-1 if is_tail_fixed else 1) + cut.after_optional)
-    )
+    marks = [mark for mark in (cut.after, cut.until) if mark]
+    costs = [1 + 0.01 * len(mark) + (0 if any(map(str.isalpha, mark)) else 0.2) for mark in marks]
+    if cut.shape:
+        costs.append(1.5 if NUMBER in cut.shape else 4)
+    if cut.piece is not None:
+        costs.append(1 + 0.1 * abs(cut.piece))
+    if cut.from_end:
+        costs.append(-0.1 if is_tail_fixed else 0.1)
+    return sum(costs) + (1 if cut.separators else 0) + (0.1 if cut.after_optional else 0)
