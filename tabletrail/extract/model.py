@@ -63,6 +63,8 @@ class RecordSet(Struct, omit_defaults=True):
     selector: str = ""
     """Where it was found: a CSS selector for a list's records, a path into JSON, or a sheet's name. It is the same on
     all pages of a template, whichever optional columns a page has."""
+    places: list[int] = []
+    """For a list, a number for each column's place in a record. One place may get different headers on two pages."""
     name: str = ""
     """What the markup calls its records, such as a class name or a JSON key."""
     parent: int | None = None
@@ -96,7 +98,7 @@ Verdict = Literal["none", "listing", "headerless", "matrix", "pairs", "transpose
 
 
 class Vote(Struct, array_like=True, frozen=True, gc=False):
-    """What one table says, on its own evidence, of how the tables of its template are to be read."""
+    """What one table or list says, on its own evidence, of how those of its template are to be read."""
 
     template: str
     verdict: Verdict

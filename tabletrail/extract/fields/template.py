@@ -13,6 +13,7 @@ from tabletrail.extract.fields.label_names import LabelNames
 from tabletrail.extract.fields.labels import PROSE_LENGTH, Labelled, Recurrence, labelled
 from tabletrail.extract.fields.naming import common_prefix, field_name
 from tabletrail.extract.fields.places import PROSE, Free, Places
+from tabletrail.extract.lists.words import singular_label
 from tabletrail.extract.model import SEPARATOR, Line, Page
 
 
@@ -68,7 +69,7 @@ class FieldTemplate:
     ) -> Iterator[tuple[FieldKey, FoundValue]]:
         for pair in self._labels.of_the_subject(lines, pairs):
             found = _found(pair.values, pair.start)._replace(label=pair.label, is_marked=pair.is_marked)
-            yield from _with_parts(FieldKey(_singular(pair.label)), found, pair.values)
+            yield from _with_parts(FieldKey(singular_label(pair.label)), found, pair.values)
         for place, group in self._places.values(lines, free):
             values = [line for _, line in group]
             yield from _with_parts(FieldKey(place=place), _found(values, group[0][0]), values)
@@ -85,8 +86,3 @@ def _with_parts(key: FieldKey, found: FoundValue, values: list[Line]) -> Iterato
     yield key, found
     for name, text in values[0].parts if len(values) == 1 else ():
         yield key._replace(part=name), found._replace(text=text, link="")
-
-
-def _singular(label: str) -> str:
-    """A template writes "Director" or "Directors" as the page needs."""
-    return label.casefold().removesuffix("(s)").removesuffix("s")

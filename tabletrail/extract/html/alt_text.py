@@ -7,6 +7,8 @@ from selectolax.lexbor import LexborNode
 from tabletrail.extract.html.style import Attributes
 
 _FILE_NAME = re.compile(r"\.(?:gif|png|jpe?g|svg|webp)$", re.IGNORECASE)
+_COUNT = re.compile(r"\d[\d,.\s]*")
+_BAR = re.compile(r"(?<![a-z])(?:red|green)(?=(?:[-_]?bar)?\.\w+$)", re.IGNORECASE)
 _ICONS = re.compile(
     r"\b(?:fa|bi|ti|mdi|icon|glyphicon)-(?:(?P<tick>check|ok|tick)|(?P<cross>times|xmark|x|remove|close|cross))"
     r"(?:-circle|-lg|-sign)?(?![\w-])"
@@ -25,6 +27,8 @@ def image_label(node: LexborNode, tag: str, attributes: Attributes) -> str:
     label = attributes.get("alt", attributes.get("aria-label") or attributes.get("title"))
     if tag == "svg" and not label and (title := node.css_first("title")):
         label = title.text()
+    if label and label[0].isdigit() and _COUNT.fullmatch(label) and (bar := _BAR.search(attributes.get("src") or "")):
+        return f"{bar[0].lower()}: {label}"  # Only its colour says what a bar counts, such as passes or failures.
     return label if label and not _FILE_NAME.search(label) else ""
 
 

@@ -5,7 +5,7 @@ import re
 from tabletrail.extract.lists.columns import ListColumn
 from tabletrail.extract.lists.kinds import date_in, kind_of
 from tabletrail.extract.lists.naming import name_columns
-from tabletrail.extract.lists.words import class_words
+from tabletrail.extract.lists.words import class_words, singular_label
 from tabletrail.extract.names import ORDINALS
 from tabletrail.extract.urls import without_fragment
 
@@ -170,6 +170,8 @@ def _without_copies(columns: list[ListColumn]) -> list[ListColumn]:
         is_copy = twin is not column and not column.label and _is_telling(column)
         if is_copy and (not twin.links or not column.links or twin.links == column.links):
             twin.links = twin.links or column.links
+            if twin.path and twin.path[-1].tag == "img":  # The text's markup says more of it than the picture's.
+                twin.path = column.path
         else:
             kept.append(column)
     return kept
@@ -187,7 +189,7 @@ def _merged(columns: list[ListColumn]) -> list[ListColumn]:
     kept: list[ListColumn] = []
     by_header: dict[str, list[ListColumn]] = {}
     for column in columns:
-        namesakes = by_header.setdefault(column.header.lower(), [])
+        namesakes = by_header.setdefault(singular_label(column.header), [])
         rows = column.texts.keys() | column.links.keys()
         twin = next((c for c in namesakes[:8] if rows.isdisjoint(c.texts) and rows.isdisjoint(c.links)), None)
         if twin:

@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -10,10 +12,10 @@ from tabletrail.extract.html.text import TextReader, tidy
 from tabletrail.extract.lists.blocks import HEADINGS, INLINE, RUN, TEXT, Block, run_of, siblings_of
 from tabletrail.extract.lists.headers import texts
 from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.extract.lists.labels import Labels, prefix
+from tabletrail.extract.lists.labels import Labels, prefix, reads_as_label
 from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.parts import RecordPart, Slot, parts
-from tabletrail.extract.lists.words import class_words
+from tabletrail.extract.lists.words import class_words, singular_label
 from tabletrail.extract.model import SEPARATOR
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d|\d\d:\d\d")
@@ -190,6 +192,16 @@ class Aligner:
         return [ListColumn(words, {}, path)] if is_data else []
 
 
+def places(columns: list[ListColumn]) -> list[int]:
+    """A number for each column's label, or else for its place in the markup. A column that has neither gets 0."""
+    paths = [singular_label(c.label) or (c.path and (c.kind, *(each.kind for each in c.path[1:]))) for c in columns]
+    uses, seen, found = Counter(paths), Counter[object](), []
+    for path in paths:
+        seen[path] += 1
+        found.append(crc32(f"{path} {seen[path]} of {uses[path]}".encode()) if path else 0)
+    return found
+
+
 def _machine_date(block: Block) -> str:
     date = (block.attributes.get("datetime") or "").strip()
     return date if _ISO_DATE.match(date) else ""
@@ -213,9 +225,10 @@ def _is_one_value(block: Block) -> bool:
         and all(each.kind == "span" and _WORD.fullmatch(each.text) for each in block.children)
     ):
         return True
-    may_have_label = block.tag != TEXT and block.tag not in HEADINGS and prefix(block.text)[0]
+    label = prefix(block.text)[0] if block.tag != TEXT else ""
+    has_label = label and (not is_title or reads_as_label(label))
     allowed = (TEXT, "sup", "sub", "br") if is_title else (TEXT, "sup", "sub")
-    return all(child.tag in allowed for child in block.children) and not may_have_label
+    return all(child.tag in allowed for child in block.children) and not has_label
 
 
 def _are_records(slot: Slot) -> bool:

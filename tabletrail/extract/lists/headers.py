@@ -15,17 +15,18 @@ _SAMPLE = 20
 def header_row(records: list[Block], outline: Outline) -> Block | None:
     """The first record, or the block just before it, if that is short words over the other records' fields."""
     first, others = records[0], records[1:_SAMPLE]
-    if len(others) > 1 and _are_headers(first, others, outline):
+    if len(others) > 1 and _is_short_words(first, outline):
         is_marked = _HEADER_CLASS.search(first.classes) and not _HEADER_CLASS.search(others[0].classes)
         has_figures = all(record.linked or _has_digit(record, outline) for record in others)
-        if is_marked or (has_figures and not first.linked and len(others) > 3 and first.pieces > 2):
+        is_apart = has_figures and not first.linked and len(others) > 3 and first.pieces > 2
+        if is_marked or (is_apart and any(record.pieces == first.pieces for record in others)):
             return first
     for block in (first, *outline.ancestors(first)[:2]):
         siblings = outline.blocks[block.parent].children if block.parent >= 0 else ()
         at = bisect_left(siblings, block.start, key=lambda sibling: sibling.start)
         if before := [sibling for sibling in siblings[max(0, at - 3) : at] if sibling.length]:
             row = before[-1]
-            return row if _HEADER_CLASS.search(row.classes) and _are_headers(row, records[:_SAMPLE], outline) else None
+            return row if _HEADER_CLASS.search(row.classes) and _is_short_words(row, outline) else None
     return None
 
 
@@ -33,12 +34,10 @@ def texts(block: Block, outline: Outline) -> list[str]:
     return [tidy(each.text) for each in outline.blocks[block.start : block.end] if each.tag == TEXT and each.pieces]
 
 
-def _are_headers(block: Block, records: list[Block], outline: Outline) -> bool:
+def _is_short_words(block: Block, outline: Outline) -> bool:
     if block.pieces < 2 or block.length > _LONGEST * block.pieces or _has_digit(block, outline):
         return False
-    if any(each.tag in HEADINGS for each in outline.blocks[block.start : block.end]):
-        return False
-    return any(record.pieces == block.pieces for record in records)
+    return not any(each.tag in HEADINGS for each in outline.blocks[block.start : block.end])
 
 
 def _has_digit(block: Block, outline: Outline) -> bool:

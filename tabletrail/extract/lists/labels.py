@@ -6,7 +6,8 @@ as one, read as one, or stand among others.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 from msgspec import Struct
 
@@ -38,6 +39,8 @@ class _Uses(Struct):
     """The labels of "Label: value" that are in one text."""
     enough: int
     """How many rows must have a marked label."""
+    one_line: set[str]
+    """The labels that some row has on one line with their value."""
 
     def of(self, block: Block) -> int:
         return self.texts[block.kind, block.text]
@@ -67,8 +70,16 @@ class Labels:
         else:
             enough = max(2, len(rows) // 4) if is_free else 2
         lines = (block.text for row in rows for block in row if block.tag in (TEXT, RUN))
-        uses = _Uses(len(rows), texts, kinds, _sure_prefixes(lines, len(rows)) | self._known, enough)
+        one_line = {label for row in rows for label in self._beside_values(row)} if marked else set()
+        uses = _Uses(len(rows), texts, kinds, _sure_prefixes(lines, len(rows)) | self._known, enough, one_line)
         return [self._labelled(row, uses) for row in rows]
+
+    def _beside_values(self, row: list[Block]) -> Iterator[str]:
+        for block, after in zip_longest(row, row[1:]):
+            if not block.text.endswith(COLONS):
+                yield prefix(block.text)[0]
+            elif block.pieces > 1 or (after and after.pieces and self._on_one_line(block, after)):
+                yield block.text[:-1].rstrip()
 
     def leading(self, members: list[tuple[int, Block]]) -> list[str]:
         """For siblings that are written alike, the label in each, if they have labels."""
@@ -85,7 +96,7 @@ class Labels:
             self._known.update(uses)
             return texts
         self._known |= sure
-        return [text if text in sure or (uses[text] > 1 and _reads_as_label(text)) else "" for text in texts]
+        return [text if text in sure or (uses[text] > 1 and reads_as_label(text)) else "" for text in texts]
 
     def _inner_label(self, block: Block) -> str:
         """Its first words, or those after its figure."""
@@ -104,7 +115,7 @@ class Labels:
                 fields[-1] = bare(block.text), fields[-1][1]
             elif _is_marked_label(block, after, uses) or (not awaits_value and self._is_label(block, after, uses)):
                 fields.append((bare(block.text), []))
-                is_open = True
+                is_open = after is not None and not self._is_left_empty(block, after, uses)
             elif awaits_value or (is_open and self._continues(fields[-1][1][-1], block)):
                 fields[-1][1].append(block)
             else:
@@ -112,6 +123,16 @@ class Labels:
                 fields.append((label if label in uses.prefixes else "", [block]))
                 is_open = False
         return [(label, run_of(value) if len(value) > 1 else value[0]) for label, value in fields if value]
+
+    def _is_left_empty(self, label: Block, after: Block, uses: _Uses) -> bool:
+        """Whether what follows is another field, since this label's value would stand on its own line."""
+        if label.tag in _LABEL_TAGS or self._on_one_line(label, after):
+            return False
+        if label.text[:-1].rstrip() in uses.one_line or prefix(after.text)[0] in uses.prefixes:
+            return True
+        # An element of the class `event-location` is there to hold the location, and not just its label.
+        own, others = class_words(label.classes)[-1:], class_words(after.classes)
+        return bool(own and others) and own[0] in class_words(label.text) and own[0] not in others
 
     def _is_label(self, block: Block, value: Block | None, uses: _Uses) -> bool:
         """For a text that has no colon."""
@@ -126,7 +147,7 @@ class Labels:
         is_called_one = not _LABEL_CLASSES.isdisjoint(class_words(block.classes))
         if is_called_one and not _names_a_field(value) and not value.prose:
             return uses.of(block) >= uses.kinds[block.kind] > uses.of(value)
-        return _reads_as_label(block.text) and (is_called_one or not _names_a_field(block))
+        return reads_as_label(block.text) and (is_called_one or not _names_a_field(block))
 
     def _names_figure(self, block: Block, before: Block, after: Block | None, uses: _Uses) -> bool:
         """Whether it is the words after a number, as in "12 replies"."""
@@ -137,7 +158,7 @@ class Labels:
         if after:
             is_last = self._on_one_line(before, block) and not self._on_one_line(block, after)
             return is_last and block.text[0].islower()
-        is_unit = block.text in self._known or _reads_as_label(block.text) or block.text[0].islower()
+        is_unit = block.text in self._known or reads_as_label(block.text) or block.text[0].islower()
         return (is_unit or "label" in block.classes) and not kind_of(f"{before.text} {block.text}")
 
     def _continues(self, before: Block, block: Block) -> bool:
@@ -171,7 +192,7 @@ def _sure_prefixes(texts: Iterable[str], rows: int) -> set[str]:
             values[label].append(value)
     varied = {label for label, each in values.items() if len(set(each)) > (2 if len(each) > 8 else 1)}
     sure = {label for label in varied if len(values[label]) >= _NEARLY_ALL * rows}
-    sure |= {label for label, each in values.items() if _reads_as_label(label) and len(each) >= min(2, rows)}
+    sure |= {label for label, each in values.items() if reads_as_label(label) and len(each) >= min(2, rows)}
     if sure or rows == 1:
         sure |= {label for label in varied if 4 * len(values[label]) >= rows}
     if len(sure) > 1 or (rows == 1 and len(values) > 1):
@@ -190,17 +211,19 @@ def _is_marked(block: Block) -> bool:
 
 
 def _is_marked_label(block: Block, value: Block | None, uses: _Uses) -> bool:
-    """With no value after it, it is a label only if it recurs."""
+    """With no value after it, it is a label only if it recurs. A link, such as a member's name, must nearly always."""
     if not _is_marked(block) or len(block.text) > (2 * _LONGEST if block.tag in _LABEL_TAGS else _LONGEST):
         return False
-    return any(map(str.isalpha, block.text)) and uses.of(block) >= (uses.enough if value else 2)
+    is_a_name = block.linked and not block.text.endswith(COLONS)
+    least = max(3, _NEARLY_ALL * uses.rows) if is_a_name else uses.enough if value else 2
+    return any(map(str.isalpha, block.text)) and uses.of(block) >= least
 
 
 def _is_words(text: str) -> bool:
     return 1 < len(text) <= _LONGEST and _WORDS.fullmatch(text) is not None
 
 
-def _reads_as_label(text: str) -> bool:
+def reads_as_label(text: str) -> bool:
     """As "Price", "Posted on" and "Filing Date" do, and "Out Of Time" does not."""
     words = text.rstrip(". ").split()
     is_phrase = len(words) < 4 and all(map(str.islower, words[1:]))

@@ -7,12 +7,13 @@ from itertools import islice
 from tabletrail.extract.lists.blocks import HEADINGS, Block
 from tabletrail.extract.lists.columns import ListColumn
 from tabletrail.extract.lists.kinds import date_in, kind_of
-from tabletrail.extract.lists.words import FIELD_WORDS, QUALIFIERS, RECORD_WORDS, class_words, meanings
+from tabletrail.extract.lists.words import FIELD_WORDS, QUALIFIERS, RECORD_WORDS, class_words, icon_of, meanings
 
 _BY_TAG = {"address": "address", "blockquote": "quote", "cite": "source", "dt": "term"}
 _PLAINER = {
     **dict.fromkeys(("by", "von", "par", "por", "door", "posted by", "written by"), "author"),
     **dict.fromkeys(("on", "at", "in", "and", "text", "url"), ""),
+    **dict.fromkeys(("geo", "map", "pin", "where"), "location"),
     "code": "number",
     "cat": "category",
     "desc": "description",
@@ -24,10 +25,9 @@ _PLAINER = {
     "qty": "quantity",
     "what": "title",
     "when": "date",
-    "where": "location",
     "headline": "title",
 }
-"""Better names for some labels, properties and classes; nothing for those that name nothing."""
+"""Better names for some labels, properties, classes and icons; nothing for those that name nothing."""
 _COUNT = re.compile(r"[\d.,]+[a-zK]{0,2} ([^\W\d]{2,20}(?: [^\W\d]+)?)")
 _SAMPLE = 20
 _DESCRIPTION_LENGTH = 80
@@ -164,7 +164,10 @@ def _plain_name(column: ListColumn) -> str:
     if _is_long(column):
         return "description"
     if any(column.links.values()) and len(texts) == 1 < len(column.texts):
-        return texts.pop()
+        # The same words on links to one page are a value, as the firm is in a list of its own vacancies.
+        return texts.pop() if len({url for links in column.links.values() for url in links}) > 1 else "link"
+    if column.path[1:] and (icon := icon_of(column.path[-1].node)):
+        return _plainer(icon)
     around = (_field(words) for block in reversed(column.path[1:][-3:]) for words in meanings(block.classes)[:1])
     if name := next(filter(None, around), ""):
         return name

@@ -5,7 +5,7 @@ A label outranks a class, and a class outranks a position, since optional fields
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain
 
 from msgspec import Struct
@@ -14,7 +14,7 @@ from tabletrail.extract.lists.blocks import BREAKS, INLINE, RUN, TEXT, Block, ru
 from tabletrail.extract.lists.families import alike
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.labels import Labels
-from tabletrail.extract.lists.words import class_words
+from tabletrail.extract.lists.words import class_words, icon_of
 
 Slot = list[tuple[int, Block]]
 """The blocks that stand at one place in a template, each with the number of its record."""
@@ -146,14 +146,15 @@ def _segments(block: Block, keys: dict[Block, str]) -> list[Block]:
 
 def _told_apart(members: Slot, labels: Labels) -> list[RecordPart]:
     """Blocks of one key that a parent has several of are told apart by label; and then by position if every parent
-    has as many, or else by shape and by kind of value first."""
+    has as many, or else by icon, by shape and by kind of value first."""
     if _are_single(members):
         return [RecordPart(members)]
     found = []
     for group in _grouped(members, labels.leading(members)):
         groups = [group]
         if not _are_single(group) and not _usual_count(group, _NEARLY_ALL):
-            groups = [each for same in _grouped(group, _shapes(group)) for each in _grouped(same, _kinds(same))]
+            for marks in (_icons, _shapes, _kinds):
+                groups = [each for same in groups for each in _grouped(same, marks(same))]
         for each in groups:
             found += [RecordPart(each)] if _are_single(each) else _by_position(each)
     return found
@@ -175,6 +176,10 @@ def _grouped(members: Slot, marks: Iterable[Hashable]) -> list[Slot]:
     for mark, member in zip(marks, members, strict=True):
         groups[mark].append(member)
     return list(groups.values())
+
+
+def _icons(members: Slot) -> list[str]:
+    return [icon_of(block.node) if block.pieces == 1 else "" for _, block in members]
 
 
 def _shapes(members: Slot) -> list[int]:
@@ -205,28 +210,55 @@ def _dates_apart(lines: Slot) -> list[RecordPart]:
 
 
 def _by_position(members: Slot) -> list[RecordPart]:
-    """One part for each position, or one that repeats if their number varies or they are records themselves.
+    """One part for each position, or one that repeats if they are tags or records themselves.
 
     Where only a few records have several, those are joined, so that one odd record does not change the columns.
     """
-    usual, blocks = _usual_count(members, _MOST), [block for _, block in members]
-    counts = Counter(at for at, _ in members)
-    if sum(count > 1 for count in counts.values()) < _FEW * len(counts):
+    blocks, rows = [block for _, block in members], _grouped(members, (at for at, _ in members))
+    if sum(len(row) > 1 for row in rows) < _FEW * len(rows):
         return [RecordPart(members)]
+    repeated, usual = [RecordPart(members, repeats=True)], _usual_count(members, _MOST)
+    are_plain = all(block.pieces == 1 for block in blocks)
+    size = usual or (max(map(len, rows)) if are_plain and not any(block.linked for block in blocks) else 0)
     are_rich = all(block.pieces > 2 and (block.classes or block.tag in ("li", "tr")) for block in blocks)
-    if not usual or all(block.prose for block in blocks) or (usual > 2 and are_rich and len(alike(blocks)) == 1):
-        return [RecordPart(members, repeats=True)]
-    found = [RecordPart([]) for _ in range(usual)]
-    seen: Counter[int] = Counter()
-    for at, block in members:
-        found[min(seen[at], usual - 1)].slot.append((at, block))
-        seen[at] += 1
-    if blocks[0].tag in ("a", "li") and all(block.pieces == 1 for block in blocks):
-        # Tags change places from record to record, and fields do not.
-        places = Counter(text for part in found for text in {block.text for _, block in part.slot})
-        if any(count > 1 and not kind_of(text) for text, count in places.items()):
-            return [RecordPart(members, repeats=True)]
-    return found
+    if not 0 < size <= _MOST_POSITIONS or all(block.prose for block in blocks):
+        return repeated
+    if size > 2 and are_rich and len(alike(blocks)) == 1:
+        return repeated
+    whole = [row for row in rows if len(row) == size]
+    places = _places_of_texts(whole)
+    # Tags change places from record to record, and fields do not.
+    may_be_tags = not usual or (are_plain and blocks[0].tag in ("a", "li"))
+    if may_be_tags and any(len(seen) > 1 and not kind_of(text) for text, seen in places.items()):
+        return repeated
+    found = [RecordPart([]) for _ in range(size)]
+    for row in rows:
+        for member, place in zip(row, _positions(row, size, places), strict=True):
+            found[place].slot.append(member)
+    is_shown = len(whole) > 2 and any(_is_vocabulary(part.slot, len(rows)) for part in found)
+    return found if usual or is_shown else repeated
+
+
+def _places_of_texts(rows: list[Slot]) -> dict[str, set[int]]:
+    """The positions at which each text stands."""
+    places = defaultdict(set)
+    for text, place in {(block.text, place) for row in rows for place, (_, block) in enumerate(row)}:
+        places[text].add(place)
+    return places
+
+
+def _positions(row: Slot, size: int, places: dict[str, set[int]]) -> Iterator[int]:
+    """In a record that lacks a field, each value goes where the whole records have it."""
+    place = -1
+    for number, (_, block) in enumerate(row):
+        room = range(place + 1, size - len(row) + number + 1)
+        place = next((each for each in room if each in places.get(block.text, ())), min(place + 1, size - 1))
+        yield place
+
+
+def _is_vocabulary(slot: Slot, records: int) -> bool:
+    """Whether every record has it, and with one of a few values, as a contract's type does."""
+    return len(slot) == records >= 2 * len({block.text for _, block in slot})
 
 
 def _in_order(found: list[RecordPart]) -> list[RecordPart]:

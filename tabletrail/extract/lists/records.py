@@ -2,9 +2,9 @@
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader
-from tabletrail.extract.lists.blocks import Block
+from tabletrail.extract.lists.blocks import HEADINGS, Block
 from tabletrail.extract.lists.cleaning import cleaned
-from tabletrail.extract.lists.columns import Aligner, ListColumn
+from tabletrail.extract.lists.columns import Aligner, ListColumn, places
 from tabletrail.extract.lists.headers import header_row, texts
 from tabletrail.extract.lists.kinds import date_in, is_only_a_date, kind_of
 from tabletrail.extract.lists.listings import Listing
@@ -33,6 +33,10 @@ class ListReader:
         header = header_row(listing.records, self._outline)
         if header is listing.records[0]:
             del listing.records[0]
+        levels = [] if listing.dates else self._sections.dividers(listing.records)
+        if levels and (short := self._short_records(levels[-1], listing.records[0])):
+            listing.records = sorted(listing.records + short, key=lambda record: record.start)
+            levels = self._sections.dividers(listing.records)
         records, position = listing.records, len(self.record_sets)
         aligned = self._aligner.align(records, may_have_children=not listing.secondary)
         own = cleaned(aligned.columns, len(records), texts(header, self._outline) if header else [])
@@ -41,7 +45,6 @@ class ListReader:
             return
         if len(own) == 1 and len(records) < _FEW and not (own[0].links or aligned.children or listing.selector):
             listing.secondary = listing.secondary or "it is a few plain texts"
-        levels = [] if listing.dates else self._sections.dividers(records)
         groups = {"date": dict(enumerate(listing.dates))} if listing.dates else self._sections_of(records, levels, own)
         taken = {column.header for column in own}
         made = [ListColumn(v, {}, (), header=f"{k} heading" if k in taken else k) for k, v in groups.items()]
@@ -55,6 +58,15 @@ class ListReader:
         self.record_sets.append(found)
         for part in aligned.children:
             self._add_child(part.slot, position)
+
+    def _short_records(self, dividers: list[Block | None], like: Block) -> list[Block]:
+        """Among dated headings, a line that has no date and is built otherwise is a record: a withdrawn case, say."""
+        first, *others = dict.fromkeys(dividers)
+        if first is None or first.tag in HEADINGS or not self._first_date(first):
+            return []
+        odd = [line for line in others if line and line.pieces > 1 and line.shape != first.shape]
+        around = ((line, *self._outline.ancestors(line)) for line in odd if not self._first_date(line))
+        return [each for blocks in around for each in blocks if each.parent == like.parent and each.tag == like.tag]
 
     def _add_child(self, slot: list[tuple[int, Block]], parent: int) -> None:
         records, position = [block for _, block in slot], len(self.record_sets)
@@ -131,6 +143,7 @@ def record_set(columns: list[ListColumn], count: int, where: str, name: str) -> 
             for url, text in links.get(row, {}).items()
         ],
         finder="list",
+        places=places(columns),
         selector=where,
         name=name,
     )

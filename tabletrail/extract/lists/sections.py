@@ -8,6 +8,7 @@ from tabletrail.extract.lists.blocks import HEADINGS, INLINE, Block
 from tabletrail.extract.lists.kinds import date_in, is_only_a_date
 from tabletrail.extract.lists.outline import Outline
 
+_IN_A_LINE = INLINE | {"br"}
 _LONGEST = 120
 _MOST_BLOCKS_BEFORE = 40
 _MOST_HEADINGS_BEFORE = 30
@@ -72,7 +73,7 @@ class Sections:
         blocks, found = self._outline.blocks, []
         while start < end:
             block = blocks[start]
-            is_line = block.tag in HEADINGS or block.pieces == 1 or all(c.tag in INLINE for c in block.children)
+            is_line = block.tag in HEADINGS or block.pieces == 1 or all(c.tag in _IN_A_LINE for c in block.children)
             if block.end <= end and is_line:
                 if block.pieces and block.length <= _LONGEST:
                     found.append(block)

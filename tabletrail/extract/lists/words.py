@@ -3,7 +3,10 @@
 import re
 from functools import lru_cache
 
+from selectolax.lexbor import LexborNode
+
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_ICON = re.compile(r"\b(?:fa|bi|ti|mdi|icon|glyphicon|lucide|feather)-(?!solid|regular|light|small|left)([a-z]{3,})")
 
 FIELD_WORDS = frozenset(
     "abstract address age amount answers area artist author availability brand byline categories category city "
@@ -71,6 +74,18 @@ def meanings(classes: str) -> tuple[tuple[str, ...], ...]:
         elif telling and _PRESENTATION.isdisjoint(words) and all(map(_is_a_word, words)) and ":" not in name:
             found.append(telling)
     return tuple(sorted(found, key=FIELD_WORDS.isdisjoint))
+
+
+def singular_label(label: str) -> str:
+    """A template writes "Director" or "Directors" as the record needs."""
+    return label.casefold().removesuffix("(s)").removesuffix("s")
+
+
+def icon_of(node: LexborNode) -> str:
+    """What the icon that opens an element shows: "bed" for `<i class="fa fa-bed">`."""
+    first = next(node.iter(), None)
+    found = _ICON.search(first.html or "") if first and first.tag in ("i", "span", "svg") else None
+    return found[1] if found else ""
 
 
 def is_option(words: tuple[str, ...]) -> bool:

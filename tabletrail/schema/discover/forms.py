@@ -1,10 +1,12 @@
 """A record set's columns, and the keys by which they are matched with those of others."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from tabletrail.extract.model import Finder, RecordSet
+from tabletrail.extract.names import ORDINALS
 
 UNNAMED = "#"
 EXAMPLES, EXAMPLE_LENGTH = 8, 80
@@ -24,6 +26,7 @@ class Form:
     keys: tuple[str, ...] = ()
     examples: tuple[tuple[str, ...], ...] = ()
     """The first cells of each column, from the first record set of this form."""
+    places: tuple[int, ...] = ()
 
     @cached_property
     def figures(self) -> frozenset[str]:
@@ -50,14 +53,43 @@ class Forms:
     def of(self, records: RecordSet) -> Form:
         selector = records.selector if records.finder in BY_SELECTOR else ""
         vertical, made = records.layout == "vertical", records.made_columns
-        same = (records.finder, selector, vertical, *made.items(), *records.headers)
+        same = (records.finder, selector, vertical, *made.items(), *records.headers, *records.places)
         if same not in self._known:
             headers = tuple(header or made.get(column, "") for column, header in enumerate(records.headers))
             columns = zip(*records.rows[:EXAMPLES], strict=True)
             examples = tuple(tuple(cell[:EXAMPLE_LENGTH] for cell in cells) for cells in columns)
             keys = _keys(records.headers, made)
-            self._known[same] = Form(records.finder, selector, records.name, vertical, headers, keys, examples)
+            self._known[same] = Form(
+                records.finder, selector, records.name, vertical, headers, keys, examples, tuple(records.places)
+            )
         return self._known[same]
+
+
+def with_common_headers(rows: Counter[Form]) -> dict[Form, Form]:
+    """A list's columns are named page by page. Each place in its markup gets the header that most rows have there.
+
+    `rows` counts those of each form. The result has only the forms that change.
+    """
+    uses: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
+    beside: dict[tuple[str, int], set[int]] = defaultdict(set)
+    for form, count in rows.items():
+        for place, header in zip(form.places, form.headers, strict=False):
+            if place:
+                uses[form.selector, place][header] += count
+                beside[form.selector, place].update(form.places)
+    common: dict[tuple[str, int], str] = {}
+    for (selector, place), counts in sorted(uses.items(), key=lambda item: -item[1].total()):
+        taken = {common.get((selector, other)) for other in beside[selector, place]}
+        own = [header for header, _ in counts.most_common()]
+        choices = chain(own, (f"{ordinal} {own[0].split()[-1]}" for ordinal in ORDINALS[1:]))
+        common[selector, place] = next((header for header in choices if header not in taken), own[0])
+    changed = {}
+    for form in (form for form in rows if form.places):
+        headers = [common.get((form.selector, p), own) for p, own in zip(form.places, form.headers, strict=True)]
+        if tuple(headers) != form.headers:
+            made = {column: "group" for column, key in enumerate(form.keys) if is_made(key)}
+            changed[form] = replace(form, headers=tuple(headers), keys=_keys(headers, made))
+    return changed
 
 
 def header_key(header: str) -> str:

@@ -14,7 +14,7 @@ from tabletrail.extract.model import RecordSet
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.site_graph import SiteGraph
 from tabletrail.graph.source import Source
-from tabletrail.schema.discover.forms import NO_FORM, Form, Forms
+from tabletrail.schema.discover.forms import NO_FORM, Form, Forms, with_common_headers
 from tabletrail.schema.discover.unpivot import Unpivot, unpivoted
 
 SHORT_TEXT = 8
@@ -94,7 +94,17 @@ def survey(source: Source, graph: SiteGraph, names_of_site: set[str]) -> list[Pa
                 repeated.add(position)
             else:
                 parts.append(part)
-    return parts
+    rows: Counter[Form] = Counter()
+    for part in parts:
+        rows[part.form] += part.size
+    changed = with_common_headers(rows)
+    return [_in_form(part, changed[part.form]) if part.form in changed else part for part in parts]
+
+
+def _in_form(part: Part, form: Form) -> Part:
+    keys = dict(zip(part.form.keys, form.keys, strict=True))
+    links = {keys[key]: column for key, column in part.links.items()}
+    return replace(part, form=form, links=links, prose=tuple(keys[key] for key in part.prose))
 
 
 def unpivot_parts(source: Source, unpivots: Mapping[Part, Unpivot]) -> dict[Part, Part]:
@@ -105,7 +115,7 @@ def unpivot_parts(source: Source, unpivots: Mapping[Part, Unpivot]) -> dict[Part
     changed, forms = {}, Forms()
     for page, stored in read_pages(source, by_page):
         for part in by_page[page]:
-            records = unpivoted(part.records(stored), unpivots[part])
+            records = unpivoted(replace(part.records(stored), headers=list(part.form.headers)), unpivots[part])
             new = _summarise(page, part.position, records, forms.of(records), part.heading)
             changed[part] = replace(new, unpivots=(*part.unpivots, unpivots[part]))
     return changed
