@@ -63,8 +63,8 @@ class RecordSet(Struct, omit_defaults=True):
     selector: str = ""
     """Where it was found: a CSS selector for a list's records, a path into JSON, or a sheet's name. It is the same on
     all pages of a template, whichever optional columns a page has."""
-    places: list[int] = []
-    """For a list, a number for each column's place in a record. One place may get different headers on two pages."""
+    places: dict[str, str] = {}
+    """For a list, a mark for each header's place in a record. One place may get different headers on two pages."""
     name: str = ""
     """What the markup calls its records, such as a class name or a JSON key."""
     parent: int | None = None

@@ -117,10 +117,14 @@ class Reader:
         if "lists" in self.finders or "fields" in self.finders:
             from tabletrail.extract.lists.finder import find_lists
 
-            lists = find_lists(document, grids.text, tables.taken, self.list_rules, continued, self.secondary_lists)
+            lists = find_lists(
+                document, grids.text, tables.taken, self.list_rules, continued, self.secondary_lists, self.verdicts
+            )
             if "lists" in self.finders:
                 _place_in_records(tables, lists)
                 add_record_sets(page.tables, lists.record_sets)
+                page.votes += lists.votes
+                page.heading = "" if lists.have_first_h1() else page.heading
         if "embedded" in self.finders:
             from tabletrail.extract.data.embedded import add_embedded_records
 

@@ -67,3 +67,18 @@ def test_definition_lists_are_still_read_when_fields_are_not_searched_for(serve,
 def test_a_mistake_in_a_rule_is_named(serve, db, rule, message):
     with pytest.raises(UsageError, match=message):
         crawled(serve({}), db, lists=[rule])
+
+
+def test_a_list_of_one_is_read_as_the_longer_lists_on_other_pages_are(serve, db):
+    review = '<li class="review"><b class="author">{}</b><p class="port">{}</p><time>{} May 2024</time></li>'
+    counts = [3, 1, 4, 0, 1]
+    pages = {
+        f"/{n}": f"<h1>{SHIPS[n]}</h1><p>{PROSE * 2}</p><h2>Reviews</h2><ol>"
+        + "".join(review.format(f"Reader {n}{k}", PORTS[k], k + n + 1) for k in range(count))
+        for n, count in enumerate(counts)
+    }
+    index = listing(["Ship", "Crew"], [[f'<a href="/{n}">{SHIPS[n]}</a>', 9 + n] for n in range(5)])
+    ships, reviews = crawled(serve({"/": f"<h1>Ships</h1>{index}", **pages}), db)
+    assert reviews.column("ship_id") == [n + 1 for n, count in enumerate(counts) for _ in range(count)]
+    assert reviews.column("author")[3] == "Reader 10"
+    assert "author" not in ships.columns

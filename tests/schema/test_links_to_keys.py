@@ -122,7 +122,7 @@ def test_a_canonical_url_joins_only_pages_with_equal_tables(build):
         for n, code in enumerate("AAB")
     }
     site = build({"/": page("Ships", listing(["Ship", "Port"], rows)), **ports})
-    assert site.column("port", "code") == ["A", "B"]
+    assert site.column("ports", "code") == ["A", "B"]
     assert site.joined("ships", "port_id", "code") == ["A", "A", "B"]
 
 
@@ -158,7 +158,7 @@ def test_a_key_never_takes_the_name_of_one_of_the_sites_columns(build):
     rows = [[name, link(f"/owner/{n}", n)] for name, n in zip(SHIPS, [9, 8, 9], strict=True)]
     owners = {f"/owner/{n}": page("Owner", details({"OwnerId": n, "Town": f"T{n}x"})) for n in (8, 9)}
     site = build({"/": page("Ships", listing(["Ship", "OwnerId"], rows)), **owners})
-    assert site.keys_of("ships") == {"owner_ref": "owner"}
+    assert site.keys_of("ships") == {"owner_ref": "owners"}
     assert site.column("ships", "owner_id") == ["9", "8", "9"]
 
 

@@ -79,3 +79,26 @@ def test_links_between_bars_are_one_value_of_a_row(build):
     first = site.rows("boats", *site.names("boats"))[0]
     assert "Puffin | Tern" in first
     assert "2019-05-01" in first
+
+
+def with_details(details):
+    return boats() | {f"/boat/{n}": page(NAMES[n], details(n)) for n in range(6)}
+
+
+def test_a_label_that_is_left_empty_does_not_take_the_next_line(build):
+    site = build(with_details(lambda n: f"<p><b>Berth:</b> {f'Quay {n}' if n else ''}</p><p>Built by yard {n}</p>"))
+    assert site.column("boats", "berth")[:2] == [None, "Quay 1"]
+
+
+def test_labels_with_no_colon_under_a_heading_are_fields(build):
+    def details(n):
+        values = {"Number": f"B-{n}00", "Berth": f"Quay {n}" if n else "", "Rig": ["Sloop", "Ketch"][n % 2]}
+        return "<div><h3>Particulars</h3>" + "".join(f"<div><p>{k}</p><p>{v}</p></div>" for k, v in values.items())
+
+    rows = build(with_details(details)).rows("boats", "number", "berth", "rig")
+    assert rows[:2] == [("B-000", None, "Sloop"), ("B-100", "Quay 1", "Ketch")]
+
+
+def test_links_after_a_label_are_separate_values(build):
+    site = build(with_details(lambda n: f"<p>Tags: <a href='#a'>old wood</a> <a href='#b'>class {n}</a></p>"))
+    assert site.column("boats", "tags")[0] == "old wood; class 0"

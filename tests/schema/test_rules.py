@@ -37,7 +37,7 @@ def test_two_columns_that_link_to_one_kind_of_page_share_a_relation(build):
     rows = [[f"2024-05-0{n + 1}", *(link(f"/team/{t}", NAMES[t]) for t in game), n] for n, game in enumerate(games)]
     teams = {f"/team/{n}": page(NAMES[n], details({"Ground": f"{NAMES[n]} Park", "Seats": 900 + n})) for n in range(4)}
     site = build({"/": page("Matches", listing(["Date", "Home", "Away", "Goals"], rows)), **teams})
-    assert site.keys_of("matches") == {"home_id": "team", "away_id": "team"}
+    assert site.keys_of("matches") == {"home_id": "teams", "away_id": "teams"}
     assert site.joined("matches", "home_id", "seats") == [str(900 + home) for home, _ in games]
     assert site.joined("matches", "away_id", "seats") == [str(900 + away) for _, away in games]
 

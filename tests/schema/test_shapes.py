@@ -42,8 +42,8 @@ def test_equal_headers_behind_unrelated_links_stay_apart(build):
         for n in (0, 1)
     }
     site = build({"/": page("Ships", listing(["Ship", "Flag", "Class"], rows)), **pages})
-    assert site.column("flag", "label") == ["flag 0x", "flag 1x"]
-    assert site.column("class", "label") == ["class 0x", "class 1x"]
+    assert site.column("flags", "label") == ["flag 0x", "flag 1x"]
+    assert site.column("classes", "label") == ["class 0x", "class 1x"]
 
 
 def test_pagination_is_one_relation_in_order_without_its_aliases_or_overlaps(build):

@@ -116,8 +116,8 @@ def test_the_texts_of_two_images_are_not_one_number(site):
 
 def test_pages_that_two_lists_link_to_are_one_relation_that_all_children_join(site):
     built = site("two-lists")
-    assert sizes(built) == {"scores": 4, "team": 6, "visits": 18, "task": 3}
-    assert built.keys_of("visits") == {"team_id": "team", "task_id": "task"}
-    assert built.names("team") == ["score_id", "title", "town", "founded"]
-    assert built.names("task") == ["title", "points", "solves"]
-    assert sorted(built.joined("visits", "team_id", "title")) == sorted(built.column("team", "title") * 3)
+    assert sizes(built) == {"scores": 4, "teams": 6, "visits": 18, "tasks": 3}
+    assert built.keys_of("visits") == {"team_id": "teams", "task_id": "tasks"}
+    assert built.names("teams") == ["score_id", "title", "town", "founded"]
+    assert built.names("tasks") == ["title", "points", "solves"]
+    assert sorted(built.joined("visits", "team_id", "title")) == sorted(built.column("teams", "title") * 3)

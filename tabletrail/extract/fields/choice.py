@@ -148,6 +148,10 @@ def _is_listed(found: FoundValue, page: Page) -> bool:
     """Whether a value is a line of a fact, a cell of a list, or a record set's whole text and too long for a cell."""
     if any(f"{found.label}: {found.text}" in fact.splitlines() for fact in page.facts.values() if "\n" in fact):
         return True
+    lists = [each for each in page.tables if each.finder == "list" and len(each.headers) > 2]
+    rows = (row for each in lists if len(each.rows) > 2 or not each.secondary for row in each.rows)
+    if not found.label and any(found.text in row for row in rows):
+        return True
     section, _, label = found.label.rpartition(" / ")
     if section and any(label in each.headers for each in page.tables if each.finder == "list" and len(each.rows) > 2):
         return True

@@ -34,7 +34,8 @@ def facts(document: Document, reader: TextReader, page: Page) -> dict[str, str]:
     if not document.mentions(*_SIGNS) or not (nodes := document.tree.css(_SELECTOR)):
         return {}
     found = _definitions([node for node in nodes if node.tag == "dl"], reader)
-    listed = {header for records in page.tables if records.finder == "list" for header in records.headers}
+    lists = [records for records in page.tables if records.finder == "list"] if found else []
+    listed = {text for records in lists for text in (*records.headers, *(link.text for link in records.links))}
     found = {term: text for term, text in found.items() if term.rpartition(" / ")[2] not in listed}
     taken = {name.casefold() for name in found}
     subject = main_items(metadata.items(document, reader, nodes), document, page.heading, page.title)

@@ -56,7 +56,10 @@ class Recurrence:
         sure = Counter(line.path for line in lines if line.text.endswith(_COLONS) or self.share(line.text) >= 0.8)
         total = Counter(line.path for lines in pages for line in lines)
         self._label_paths = {path for path, count in sure.items() if count >= 0.5 * total[path] > self._pages / 2}
-        found = [{(self._split(line).label, line.path, line.lead > 0) for line in lines} for lines in pages]
+        splits = [[(self._split(line), line) for line in lines] for lines in pages]
+        found = [{(split.label, line.path, line.lead > 0) for split, line in page} for page in splits]
+        self.one_line = {split.label for page in splits for split, _ in page if split.rest and split.is_marked}
+        """The labels that some page has on one line with their value. Alone on its line, such a label has none."""
         uses = Counter(label for page in found for label in {label for label, *_ in page})
         least = min(self._pages, max(2, LEAST_LABELLED * self._pages))
         self._labels = {label for label, count in uses.items() if count >= least}
@@ -106,7 +109,7 @@ def labelled(lines: Sequence[Line], recurrence: Recurrence) -> Iterator[Labelled
     for at, split in enumerate(splits):
         if lines[at].shared < section_depth:
             section = ""
-        if not split.label or at < free:
+        if not split.label or at < free or (split.is_marked and not split.rest and split.label in recurrence.one_line):
             continue
         if found := _with_value(lines, splits, at, is_free_above=free < at):
             free = found.end
@@ -130,11 +133,15 @@ def _with_value(lines: Sequence[Line], splits: list[LabelSplit], at: int, *, is_
 
 
 def _is_under_a_figure(lines: Sequence[Line], splits: list[LabelSplit], at: int) -> bool:
-    """Whether a line is a label that shares an element with the figure above it, and with nothing else."""
+    """Whether a line is a label for the figure above it."""
     if at >= len(lines) or not splits[at].label or splits[at].is_marked or splits[at].rest:
         return False
-    is_a_pair = lines[at].shared > max(lines[at - 1].shared, _shared(lines, at + 1))
-    return is_a_pair and _FIGURE.fullmatch(lines[at - 1].text) is not None
+    return _is_a_pair(lines, at - 1) and _FIGURE.fullmatch(lines[at - 1].text) is not None
+
+
+def _is_a_pair(lines: Sequence[Line], at: int) -> bool:
+    """Whether this line and the next are in an element that holds nothing else."""
+    return _shared(lines, at + 1) > max(lines[at].shared, _shared(lines, at + 2))
 
 
 def _beginnings(line: Line) -> tuple[str, ...]:
@@ -162,9 +169,12 @@ def _end_of_value(lines: Sequence[Line], splits: list[LabelSplit], at: int) -> i
     def opens_another(n: int) -> bool:
         """A value that most pages share, such as "In stock", looks like a label, but has no value of its own."""
         line, split = lines[n], splits[n]
+        if n == at + 1 and _is_a_pair(lines, at) and not (split.is_marked or split.rest):
+            return False
         if not split.label or split.is_marked or split.rest or line.path == label.path or _HEADING.search(line.path):
             return bool(split.label)
-        return _shared(lines, n + 1) >= line.shared and lines[n + 1].path not in (line.path, label.path)
+        has_value = _shared(lines, n + 1) >= line.shared and lines[n + 1].path not in (line.path, label.path)
+        return has_value or (_is_a_pair(lines, n) and " li" not in line.path)
 
     end = at + 1
     while _shared(lines, end) >= first.shared and not (

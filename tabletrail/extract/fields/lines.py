@@ -7,13 +7,14 @@ from itertools import pairwise
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
-from tabletrail.extract.lists.blocks import HEADINGS, INLINE, TEXT, Block, lines, siblings_of
+from tabletrail.extract.lists.blocks import COLONS, HEADINGS, INLINE, TEXT, Block, lines, opens_with_link, siblings_of
 from tabletrail.extract.lists.chrome import is_related_box
 from tabletrail.extract.lists.finder import FoundLists
 from tabletrail.extract.lists.kinds import kind_of
+from tabletrail.extract.lists.listings import Listing
 from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.words import class_words, is_option, meanings
-from tabletrail.extract.model import IN_A_ROW, Line
+from tabletrail.extract.model import IN_A_ROW, SEPARATOR, Line
 from tabletrail.extract.tables.elements import ancestors
 
 _MOST_LINES = 2500
@@ -37,14 +38,19 @@ _NUMBERED = re.compile(r"\d")
 
 
 def page_lines(document: Document, text: TextReader, lists: FoundLists) -> list[Line]:
-    """A short list stays among the lines, since labels with their values look like one on a single page."""
+    """A short list of anything but teasers stays among the lines. It may be a field's values, or labels with theirs."""
     if (outline := lists.outline) is None:
         return []
-    long = (each for each in lists.listings if each.is_main and len(each.records) >= _LONG_LIST)
-    taken = {block.node.mem_id for each in long for record in each.records for block in siblings_of(record)}
+    sure = filter(_are_surely_records, lists.listings)
+    taken = {block.node.mem_id for each in sure for record in each.records for block in siblings_of(record)}
     collector = _LineCollector(document, text, outline, taken)
     collector.visit(outline.root, (), 0, "")
     return collector.lines
+
+
+def _are_surely_records(listing: Listing) -> bool:
+    is_rich = listing.fields > 1 and all(map(opens_with_link, listing.records))
+    return (is_rich and not listing.passed_over) or (listing.is_main and len(listing.records) >= _LONG_LIST)
 
 
 class _LineCollector:
@@ -96,6 +102,8 @@ class _LineCollector:
     def _read(self, run: list[Block]) -> str:
         if len(run) == 1 and run[0].tag == TEXT:
             return tidy(run[0].text)
+        if len(run) > 2 and run[0].text.endswith(COLONS) and all(block.href and block.pieces for block in run[1:]):
+            return f"{tidy(run[0].text)} {SEPARATOR.join(self._read([link]) for link in run[1:])}"
         return self._text.between(run[0].node, run[-1].node).text
 
     def _add(self, run: list[Block], path: str, depth: int, href: str) -> None:
@@ -164,7 +172,7 @@ def _parted(run: list[Block]) -> list[list[Block]]:
     """A line is cut before each "Label:" in it, and where a table or a menu that is left out stood."""
     parts = [run[:1]]
     for before, block in pairwise(run):
-        is_label = block.tag != TEXT and block.length <= _LONGEST_LABEL and block.text.endswith((":", "："))
+        is_label = block.tag != TEXT and block.length <= _LONGEST_LABEL and block.text.endswith(COLONS)
         if is_label or not _are_adjacent(before, block):
             parts.append([])
         parts[-1].append(block)

@@ -4,7 +4,7 @@ import re
 
 from tabletrail.extract.lists.columns import ListColumn
 from tabletrail.extract.lists.kinds import date_in, kind_of
-from tabletrail.extract.lists.naming import name_columns
+from tabletrail.extract.lists.naming import longer_name, name_columns
 from tabletrail.extract.lists.words import class_words, singular_label
 from tabletrail.extract.names import ORDINALS
 from tabletrail.extract.urls import without_fragment
@@ -187,9 +187,11 @@ def _is_telling(column: ListColumn) -> bool:
 def _merged(columns: list[ListColumn]) -> list[ListColumn]:
     """Columns of one name that no record has both of are one field, whose markup varies."""
     kept: list[ListColumn] = []
-    by_header: dict[str, list[ListColumn]] = {}
+    by_header: dict[tuple[str, ...], list[ListColumn]] = {}
     for column in columns:
-        namesakes = by_header.setdefault(singular_label(column.header), [])
+        # "Details" could be anything, so they must also stand in the same element.
+        around = [block.kind for block in column.path[1:-1]] if column.header == "details" else []
+        namesakes = by_header.setdefault((singular_label(column.header), *around), [])
         rows = column.texts.keys() | column.links.keys()
         twin = next((c for c in namesakes[:8] if rows.isdisjoint(c.texts) and rows.isdisjoint(c.links)), None)
         if twin:
@@ -233,6 +235,8 @@ def _number_namesakes(columns: list[ListColumn]) -> None:
     """The fullest column of each name keeps it, so that an optional field does not rename the others."""
     uses: dict[str, int] = {}
     for column in sorted(columns, key=lambda column: -len(column.texts)):
+        if column.header.lower() in uses and (longer := longer_name(column)) and longer not in uses:
+            column.header = longer
         use = uses[column.header.lower()] = uses.get(column.header.lower(), 0) + 1
         if use > 1:
             column.header = f"{ORDINALS[use - 1] if use <= len(ORDINALS) else f'{use}th'} {column.header}"

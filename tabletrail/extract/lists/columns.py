@@ -192,13 +192,13 @@ class Aligner:
         return [ListColumn(words, {}, path)] if is_data else []
 
 
-def places(columns: list[ListColumn]) -> list[int]:
-    """A number for each column's label, or else for its place in the markup. A column that has neither gets 0."""
-    paths = [singular_label(c.label) or (c.path and (c.kind, *(each.kind for each in c.path[1:]))) for c in columns]
-    uses, seen, found = Counter(paths), Counter[object](), []
-    for path in paths:
+def places(columns: list[ListColumn]) -> dict[str, str]:
+    """By header: a hash of the column's label or path, and which of the columns with that hash it is."""
+    paths = {c.header: singular_label(c.label) or (c.kind, *(b.kind for b in c.path[1:])) for c in columns if c.path}
+    uses, seen, found = Counter(paths.values()), Counter[object](), {}
+    for header, path in paths.items():
         seen[path] += 1
-        found.append(crc32(f"{path} {seen[path]} of {uses[path]}".encode()) if path else 0)
+        found[header] = f"{crc32(str(path).encode()):x} {seen[path]}/{uses[path]}"
     return found
 
 

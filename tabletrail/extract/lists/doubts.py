@@ -9,6 +9,8 @@ from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.words import class_words
 
 LABELLED_VALUES = "it is a block of labelled values, which are the page's fields"
+MOST_FIELDS = 80
+"""A block with more texts than this is a whole section of a page."""
 
 _FLOW = frozenset("blockquote ol p table ul".split())
 _LAYOUT = frozenset("center table td tr".split())
@@ -16,7 +18,6 @@ _LONGEST_ENTRY = 400
 """A heading over more prose than this is a section of an article, and not an entry in a glossary."""
 _LONGEST_ITEM = 1500
 """An item that is longer than this, and than all the others together, is an article among boxes."""
-_MOST_FIELDS = 80
 _MOST_LABELS = 30
 _LONGEST_LABEL = 40
 _MOST_TILES = 8
@@ -31,7 +32,7 @@ def doubt(sample: list[Block], count: int, fields: int, linked: float) -> str:
         return "its items all say the same"
     if _is_a_fact_sheet(sample):
         return LABELLED_VALUES
-    if sum(record.pieces for record in sample) > _MOST_FIELDS * len(sample):
+    if sum(record.pieces for record in sample) > MOST_FIELDS * len(sample):
         return "its items are whole sections of the page"
     if linked < 0.8 and 2 * sum(record.shape & CONTROL > 0 for record in sample) >= len(sample):
         return "it is a form"

@@ -1,7 +1,7 @@
 """A page's lists as record sets."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from msgspec import Struct
@@ -20,7 +20,8 @@ from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.records import ListReader, record_set
 from tabletrail.extract.lists.rules import ListRule
 from tabletrail.extract.lists.selectors import selected, selector
-from tabletrail.extract.model import RecordSet
+from tabletrail.extract.lists.short import with_short_lists
+from tabletrail.extract.model import RecordSet, Verdict, Vote
 
 
 class ListFinding(Struct):
@@ -42,6 +43,13 @@ class FoundLists:
     """In document order, each child set after its parent."""
     listings: list[Listing] = field(default_factory=list)
     outline: Outline | None = None
+    votes: list[Vote] = field(default_factory=list)
+
+    def have_first_h1(self) -> bool:
+        """Whether the first <h1> is one of several that head a list's records, and so says nothing of the page."""
+        tops = [each for each in self.outline.headings if each.tag == "h1"] if self.outline and self.listings else []
+        lists = (each for each in self.listings if each.is_main) if len(tops) > 1 else ()
+        return any(each.records[0].start <= tops[0].start < tops[1].start < each.end for each in lists)
 
     def record_around(self, table: LexborNode) -> tuple[int, int] | None:
         """The position in `record_sets` and the row of the main list's record that a data table is in, if any."""
@@ -74,10 +82,12 @@ def find_lists(
     rules: Sequence[ListRule] = (),
     continued: Collection[str] = (),
     secondary: bool = True,
+    verdicts: Mapping[str, Verdict] | None = None,
 ) -> FoundLists:
     """`taken` are the page's data tables. A page on which one of the `rules` selects something has no other lists.
 
     `continued` are the selectors of lists whose pager led here. A last page may have too few records to be seen as one.
+    `verdicts` are given in a crawl, and say the same of the selectors that other pages have as lists.
     """
     if (body := document.tree.body) is None:
         return FoundLists()
@@ -88,6 +98,7 @@ def find_lists(
     found = listings(families([outline.root]), outline, chrome)
     if events := month_events(outline, document.language):
         found = _with_calendar(events, found, chrome)
+    found, votes = (found, []) if verdicts is None else with_short_lists(found, outline, chrome, verdicts)
     if any(not listing.passed_over for listing in found):
         choose(found, document, outline, chrome, taken)
     for css in continued:
@@ -98,7 +109,7 @@ def find_lists(
     for listing in found:
         if listing.is_main or (secondary and not listing.passed_over):
             lists.add(listing)
-    return FoundLists(lists.record_sets, found, outline)
+    return FoundLists(lists.record_sets, found, outline, votes)
 
 
 def _with_calendar(events: dict[Block, str], found: list[Listing], chrome: Chrome) -> list[Listing]:

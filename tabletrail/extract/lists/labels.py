@@ -138,7 +138,7 @@ class Labels:
         """For a text that has no colon."""
         if value is None or block.pieces != 1 or block.first_href or block.tag == "button":
             return False
-        if block.text in self._known:
+        if block.text in self._known or (self._is_alone and block.tag == TEXT and reads_as_label(block.text)):
             return True
         if not value.length or uses.of(block) < self._many or not _is_words(block.text):
             return False

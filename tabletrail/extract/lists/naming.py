@@ -42,7 +42,9 @@ def record_name(record: Block, around: list[Block]) -> str:
             return noun
     # A list such as `ingredient-list` may be named where its items are not.
     classes = record.classes or (around[0].classes if around and around[0].tag in ("ol", "ul") else "")
-    return next((words[0] for words in meanings(classes) if len(words) == 1), "")
+    # A word that the outer elements' classes begin with too is the name of the site's style sheet.
+    prefixes = {word for block in around[1:] for word in class_words(block.classes)[:1]}
+    return next((words[0] for words in meanings(classes) if len(words) == 1 and words[0] not in prefixes), "")
 
 
 def name_columns(columns: list[ListColumn], rows: int) -> None:
@@ -65,7 +67,14 @@ def name_columns(columns: list[ListColumn], rows: int) -> None:
         elif column.kind == "full":
             column.header = f"full {before.header}"
         elif not column.header:
-            column.header = _class_name(own[column], column) or _unit(column) or _kind(column) or _plain_name(column)
+            stated = _class_name(own[column], column) or _unit(column) or _icon(column)
+            column.header = stated or _kind(column) or _plain_name(column)
+
+
+def longer_name(column: ListColumn) -> str:
+    """From a class that ends with the column's name, as `job-title` does with "title"."""
+    classes = (words for block in reversed(column.path[1:]) for words in meanings(block.classes))
+    return next((" ".join(words[-2:]) for words in classes if words[1:] and words[-1] == column.header), "")
 
 
 def _certain_name(column: ListColumn, own: list[Block]) -> str:
@@ -157,17 +166,20 @@ def _class_name(own: list[Block], column: ListColumn) -> str:
     return next((_BY_TAG[block.tag] for block in own if block.tag in _BY_TAG), "")
 
 
+def _icon(column: ListColumn) -> str:
+    return _plainer(icon_of(column.path[-1].node)) if column.path[1:] else ""
+
+
 def _plain_name(column: ListColumn) -> str:
     texts = set(column.texts.values())
-    if column.under:
+    if _plainer(column.under):
         return f"{column.under} details"
     if _is_long(column):
         return "description"
     if any(column.links.values()) and len(texts) == 1 < len(column.texts):
         # The same words on links to one page are a value, as the firm is in a list of its own vacancies.
-        return texts.pop() if len({url for links in column.links.values() for url in links}) > 1 else "link"
-    if column.path[1:] and (icon := icon_of(column.path[-1].node)):
-        return _plainer(icon)
+        column.label = texts.pop() if len({url for links in column.links.values() for url in links}) > 1 else ""
+        return column.label or "link"
     around = (_field(words) for block in reversed(column.path[1:][-3:]) for words in meanings(block.classes)[:1])
     if name := next(filter(None, around), ""):
         return name

@@ -106,7 +106,7 @@ class ListReader:
     def _first_date(self, heading: Block) -> str:
         """A heading may have several lines, such as when a batch was filed and when it takes effect."""
         text = self._aligner.text(heading)
-        return date_in(text) or date_in(text.partition("\n")[0])
+        return next(filter(None, map(date_in, [text, *text.split("\n")])), "")
 
     def _line(self, block: Block) -> str:
         return self._aligner.text(block).replace("\n", " ")

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_WORD = re.compile(r"[a-z]{4,}(?=title)|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _ICON = re.compile(r"\b(?:fa|bi|ti|mdi|icon|glyphicon|lucide|feather)-(?!solid|regular|light|small|left)([a-z]{3,})")
 
 FIELD_WORDS = frozenset(

@@ -27,6 +27,11 @@ def column_names(shape: Shape) -> dict[str, str]:
     return names
 
 
+def is_vague(shape: Shape, key: str) -> bool:
+    """Whether a list's column has a made-up name that says nothing of its values."""
+    return shape.form.finder == "list" and key.rpartition(" ")[2] in ("details", "link", "number", "subtitle")
+
+
 def _by_content(cells: list[str], *, is_link: bool) -> str:
     if len(cells) > 1 and [cell.strip("#.") for cell in cells] == [str(n + 1) for n in range(len(cells))]:
         return "row_number"

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from tabletrail.config.settings import RelationChoice
 from tabletrail.extract.names import column_key, identifier, suffixed
-from tabletrail.schema.discover.column_names import column_names
+from tabletrail.schema.discover.column_names import column_names, is_vague
 from tabletrail.schema.discover.drafts import CellsByKey, Field, ReadField, each_part, each_row
 from tabletrail.schema.discover.facts import Facts
 from tabletrail.schema.discover.forms import is_unnamed
@@ -44,6 +44,8 @@ class FieldMaker:
         for key, name in column_names(shape).items():
             is_own = key in links and links[key] is self.pages.own_links.get(shape)
             header = "" if is_unnamed(key) else shape.headers[key]
+            if key in links and not is_own and is_vague(shape, key) and len(self.joins[links[key]].keys) == 1:
+                name = identifier(self.names.nouns[next(iter(self.joins[links[key]].keys))], name)
             text = Field(cell(key), name, _cells(key), header, is_label=is_own)
             if key not in links:
                 fields.append(text)
@@ -115,23 +117,26 @@ class FieldMaker:
     def _label(self, shape: Shape, source: ColumnSource) -> list[Field]:
         """A column for the tables' heading or caption, if it tells them apart and the page's own row does not."""
         text = attrgetter(source.role)
-        by_page = defaultdict(set)
+        by_page, across = defaultdict(set), set()
         for part in shape.rows:
             titles = self.facts.descriptions[part.page].title, part.page.page.heading
             names_page = (part.page.depth or shape in self.pages.kinds) and text(part) in titles
             repeats_heading = source == CAPTION and part.caption == part.heading
             if part.position is not None and not names_page and not repeats_heading:
                 by_page[part.page].add(text(part))
-        across = {
-            found.replace(self.facts.descriptions[page].title, "") if page.depth else found
-            for page, texts in by_page.items()
-            for found in texts
-            if found and page.first is page
-        }
+                if text(part) and part.page.first is part.page:
+                    own = text(part).replace(titles[0], "") if part.page.depth else text(part)
+                    across.add(_without_count(own, part.size))
         if len(across) > 1 or any(len(texts) > 1 for texts in by_page.values()) or source in shape.published_sources:
             note = f"The {source.role} of the table that this row is from."
             return [Field(source, source.role, each_part(text), note=note)]
         return []
+
+
+def _without_count(label: str, rows: int) -> str:
+    """The same for "1 review", "3 reviews" and "Reviews (3)"."""
+    bare = label.removeprefix(f"{rows} ").removesuffix(f" ({rows})")
+    return label if bare == label else bare.replace("s", "")
 
 
 def _cells(key: str) -> ReadField:

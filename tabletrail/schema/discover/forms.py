@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 
 from tabletrail.extract.model import Finder, RecordSet
 from tabletrail.extract.names import ORDINALS
@@ -26,7 +25,8 @@ class Form:
     keys: tuple[str, ...] = ()
     examples: tuple[tuple[str, ...], ...] = ()
     """The first cells of each column, from the first record set of this form."""
-    places: tuple[int, ...] = ()
+    places: tuple[str, ...] = ()
+    """For a list, each column's place in the markup, if it has one."""
 
     @cached_property
     def figures(self) -> frozenset[str]:
@@ -53,43 +53,54 @@ class Forms:
     def of(self, records: RecordSet) -> Form:
         selector = records.selector if records.finder in BY_SELECTOR else ""
         vertical, made = records.layout == "vertical", records.made_columns
-        same = (records.finder, selector, vertical, *made.items(), *records.headers, *records.places)
+        same = (records.finder, selector, vertical, *made.items(), *records.headers, *records.places.values())
         if same not in self._known:
             headers = tuple(header or made.get(column, "") for column, header in enumerate(records.headers))
             columns = zip(*records.rows[:EXAMPLES], strict=True)
             examples = tuple(tuple(cell[:EXAMPLE_LENGTH] for cell in cells) for cells in columns)
             keys = _keys(records.headers, made)
-            self._known[same] = Form(
-                records.finder, selector, records.name, vertical, headers, keys, examples, tuple(records.places)
-            )
+            places = tuple(records.places.get(header, "") for header in headers) if records.places else ()
+            self._known[same] = Form(records.finder, selector, records.name, vertical, headers, keys, examples, places)
         return self._known[same]
 
 
 def with_common_headers(rows: Counter[Form]) -> dict[Form, Form]:
-    """A list's columns are named page by page. Each place in its markup gets the header that most rows have there.
-
-    `rows` counts those of each form. The result has only the forms that change.
-    """
-    uses: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
-    beside: dict[tuple[str, int], set[int]] = defaultdict(set)
+    """A list's columns are named page by page, and these names are made to agree. `rows` counts those of each form."""
+    lists: dict[str, dict[Form, int]] = defaultdict(dict)
     for form, count in rows.items():
-        for place, header in zip(form.places, form.headers, strict=False):
-            if place:
-                uses[form.selector, place][header] += count
-                beside[form.selector, place].update(form.places)
-    common: dict[tuple[str, int], str] = {}
-    for (selector, place), counts in sorted(uses.items(), key=lambda item: -item[1].total()):
-        taken = {common.get((selector, other)) for other in beside[selector, place]}
-        own = [header for header, _ in counts.most_common()]
-        choices = chain(own, (f"{ordinal} {own[0].split()[-1]}" for ordinal in ORDINALS[1:]))
-        common[selector, place] = next((header for header in choices if header not in taken), own[0])
+        if form.places:
+            lists[form.selector][form] = count
     changed = {}
-    for form in (form for form in rows if form.places):
-        headers = [common.get((form.selector, p), own) for p, own in zip(form.places, form.headers, strict=True)]
-        if tuple(headers) != form.headers:
+    for forms in (forms for forms in lists.values() if len(forms) > 1):
+        common = _headers_by_place(forms)
+        for form in forms:
+            headers = [common.get(place, own) for place, own in zip(form.places, form.headers, strict=True)]
             made = {column: "group" for column, key in enumerate(form.keys) if is_made(key)}
             changed[form] = replace(form, headers=tuple(headers), keys=_keys(headers, made))
     return changed
+
+
+def _headers_by_place(forms: dict[Form, int]) -> dict[str, str]:
+    """The header that most rows have at each place, unless a place beside it has that.
+
+    Places that no page has together may be one field with two kinds of markup, if their header says what it is.
+    """
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    beside: dict[str, set[str]] = defaultdict(set)
+    for form, count in forms.items():
+        for place, header in zip(form.places, form.headers, strict=True):
+            uses[place][header] += count
+            beside[place].update(form.places)
+    common: dict[str, str] = {}
+    vague: dict[str, str] = {}
+    for place in sorted(filter(None, uses), key=lambda place: -uses[place].total()):
+        taken, path = {common.get(other) for other in beside[place]}, place.partition(" ")[0]
+        own = [header for header, _ in uses[place].most_common()]
+        choices = (*own, *(f"{ordinal} {own[0].split()[-1]}" for ordinal in ORDINALS[1:]))
+        common[place] = next((each for each in choices if each not in taken and vague.get(each, path) == path), own[0])
+        if common[place].endswith("details"):
+            vague.setdefault(common[place], path)
+    return common
 
 
 def header_key(header: str) -> str:

@@ -26,7 +26,7 @@ def find_owners(columns: list[ColumnOfLinks], targets: Targets, known: dict[Targ
     `known` has the targets that are rows already. Where several lists lead to the same pages, the longest owns them.
     """
     own_links: dict[Shape, ColumnOfLinks] = {}
-    for column in columns:
+    for column in sorted(columns, key=_is_sparse):
         if column.shape not in own_links and _is_own(column, targets, known):
             own_links[column.shape] = column
     owners: dict[Target, tuple[Row, ColumnOfLinks]] = {}
@@ -46,6 +46,11 @@ def find_owners(columns: list[ColumnOfLinks], targets: Targets, known: dict[Targ
             if free and alone and _mostly_leads_on(cells, owners | known) and not _is_reference(column, free, targets):
                 owners = _claims(column, free, targets, known) | owners
     return Ownership(own_links, owners)
+
+
+def _is_sparse(column: ColumnOfLinks) -> bool:
+    """A link that few cards have, such as one on a badge, comes after their titles' links."""
+    return column.shape.form.finder == "list" and 2 * len(column.cells) < column.shape.size
 
 
 def _precedence(column: ColumnOfLinks) -> tuple[bool, int]:

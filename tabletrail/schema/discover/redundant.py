@@ -1,9 +1,11 @@
 """Finds the columns that say nothing: buttons, and titles or facts that only repeat the row."""
 
 import re
+from dataclasses import replace
 
 from tabletrail.extract.lists.kinds import kind_of
-from tabletrail.schema.discover.drafts import Draft
+from tabletrail.schema.discover.column_names import is_vague
+from tabletrail.schema.discover.drafts import Draft, Field
 from tabletrail.schema.discover.forms import is_unnamed
 from tabletrail.schema.discover.shapes import Shape
 from tabletrail.schema.plan.sources import ColumnSource, cell
@@ -20,7 +22,7 @@ class RedundancyFinder:
 
     def __init__(self, draft: Draft) -> None:
         shape = draft.shape
-        self._published = shape.published_sources
+        self._shape, self._published = shape, shape.published_sources
         sources = [field.source for field in draft.fields if not field.sql]
         cells = {source for source in sources if source.role == "cell"}
         self._twins = {source: set(cells) for source in sources if source.role == "fact"}
@@ -47,6 +49,20 @@ class RedundancyFinder:
         blank = {source for source, texts in self._texts.items() if len(texts) <= (source in self._buttons)}
         blank |= {source for source, texts in self._texts.items() if len(texts) == 1 and ACTION.fullmatch(min(texts))}
         return (facts | blank | (self._titles or set())) - self._published
+
+    def needed(self, fields: list[Field]) -> list[Field]:
+        """The fields that are not redundant. A vaguely named column takes the name of a fact that repeats it."""
+        redundant = self.redundant()
+        names = {
+            twin: field.name
+            for field in fields
+            if field.source in redundant and len(twins := self._twins.get(field.source, ())) == 1
+            for twin in twins
+            if is_vague(self._shape, twin.key) and twin.key not in self._shape.link_keys
+        }
+        return [
+            replace(each, name=names.get(each.source, each.name)) for each in fields if each.source not in redundant
+        ]
 
 
 def _links_vary(shape: Shape, key: str) -> bool:

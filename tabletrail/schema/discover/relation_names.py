@@ -143,7 +143,7 @@ class _Clues:
             return ID_SUFFIX.sub("", header)
         # "Calendar of meetings" lists meetings, if that is what its links lead to.
         name = self._folder if self._folder and self._folder in given.split("_") else given.rstrip("_")
-        return singular(name)
+        return singular(name.removeprefix("all_"))
 
     def choices(self, owner: str, above: tuple[Shape, ParentRows] | None) -> list[str]:
         """Names, best first. `owner` is the noun of the parent relation."""
@@ -180,7 +180,7 @@ class _Clues:
             last = list(map(telling, last))
         best = next(filter(None, [*first, *second, *last]), "")
         headers = (words(header, 2) for key, header in shape.headers.items() if not is_unnamed(key))
-        return [*first, *second, *last, *(f"{best}_{header}" for header in headers)]
+        return [*first, *second, *last, *(f"{best}_{header}" for header in headers if best)]
 
     def _for_pages(self, owner: str, labels: list[str]) -> list[str]:
         """For a relation whose rows stand for pages."""
@@ -195,10 +195,16 @@ class _Clues:
         names = [folder, *things] if is_general else [*things, folder]
         # Where a list has its own link to only some of the pages, that link's header still says what they are.
         owners = filter(None, map(self._pages.owners.get, map(self._pages.target_of, self._shape.rows)))
-        own = [telling(stem(column.header)) for _, column in islice(owners, 1)]
+        own = [self._many(telling(stem(column.header))) for _, column in islice(owners, 1)]
+        names = [name if "_" in name else self._many(name) for name in names]
         names = [name for name in (*names, *labels, self._many(title), owner, *own) if name]
         more = [f"all_{names[0]}", f"{singular(names[0])}_pages", f"{names[0]}_details"] if names else []
-        return [*(name for name in names if name != owner), *more[1 if owner else 0 :], "pages", "linked_pages"]
+        return [
+            *(name for name in names if singular(name) != owner),
+            *more[1 if owner else 0 :],
+            "pages",
+            "linked_pages",
+        ]
 
     def _linked_as(self, owner: str) -> str:
         """The header of the column that links to its pages or files, if that names several things: "Readings"."""

@@ -140,7 +140,7 @@ def _relistings(shapes: list[Shape]) -> dict[Shape, Shape]:
     by_keys: dict[Hashable, Shape] = {}
     hosts = {}
     for shape in shapes:
-        host = by_keys.setdefault((shape.form.vertical, shape.form.keys), shape)
+        host = by_keys.setdefault(_card(shape.first) or (shape.form.vertical, shape.form.keys), shape)
         if host.first.page.depth < shape.first.page.depth and shape.published is None:
             again = _same_things(host, shape.rows)
             if 2 * len(again) > shape.size:
@@ -161,18 +161,23 @@ def _relisted(shape: Shape) -> Copies:
 
 
 def _same_things(listing: Shape, others: Mapping[Part, Sequence[int]]) -> Copies:
-    """The other rows that have the text of one of the listing's, and its link in a column that tells them apart."""
+    """The other rows that have the text or card of one of the listing's, and its link in a column of unique links."""
     for key in listing.link_keys:
         linked = list(listing.links(key))
         if len({links for _, links in linked}) == len(linked) and 2 * len(linked) > listing.size:
-            known = {(links, part.hashes[row]): (part, row) for (part, row), links in linked}
+            known = {(links, _card(part) or part.hashes[row]): (part, row) for (part, row), links in linked}
             return {
                 (part, row): first
                 for part, rows in others.items()
                 for row in rows
-                if (first := known.get((part.links.get(key, {}).get(row, ()), part.hashes[row])))
+                if (first := known.get((part.links.get(key, {}).get(row, ()), _card(part) or part.hashes[row])))
             }
     return {}
+
+
+def _card(part: Part) -> str:
+    """The selector of a list with several fields. A thing's card is the same on any page, however it was cut up."""
+    return part.form.selector if part.form.finder == "list" and len(part.form.keys) > 2 else ""
 
 
 def _is_view(part: Part, first: Part) -> bool:

@@ -44,7 +44,6 @@ def unpivoted(records: RecordSet, unpivot: Unpivot) -> RecordSet:
         rows=rows,
         links=links,
         made_columns=made,
-        places=[],
         row_anchors={anchor: row * len(groups) for anchor, row in records.row_anchors.items()},
         parent_rows=[row for row in records.parent_rows for _ in groups],
     )

@@ -19,11 +19,13 @@ CLUTTER = re.compile(
     re.VERBOSE,
 )
 FILLER = re.compile(
-    r"^\s*(?:(?:a|the|all|our|my|browse|latest|recent)\s+)*"
+    r"^\s*(?:(?:a|the|all|our|your|my|browse|latest|recent)\s+)*"
     r"(?:(?:full\s+|complete\s+)?(?:list|table|index|directory)\s+of\s+(?:the\s+|all\s+)?)?"
-    r"|\s+(?:index|overview|list|listing|table|quick\s+reference)\s*$",
+    r"|\s+(?:found|index|overview|list|listing|table|quick\s+reference)\s*$",
     re.IGNORECASE,
 )
+SENTENCE = re.compile(r"[!?]\W*$|\b(?:but|not|we|you|is|are|here|(?:that|it|what|there)['’]s)\b(?!\.)", re.IGNORECASE)
+SCRIPT = re.compile(r"^(?:view|show|display)(?=[a-z]{4})")
 ID_SUFFIX = re.compile(r"(?<=.)_(?:id|no|code|name|key|title)$")
 PLURALS = (("(?<=[^aeiou])y$", "ies"), ("(?<=ss|ch|sh)$|(?<=x)$", "es"), ("(?<=[a-rt-z])$", "s"))
 UNCOUNTED = ("series", "species", "news", "data", "staff", "cargo")
@@ -61,6 +63,9 @@ def shared_phrase(texts: list[str]) -> list[str]:
 
 
 def phrase_name(phrase: list[str]) -> str:
+    """A heading that speaks to the reader, as "But that's not all!" does, names nothing."""
+    if SENTENCE.search(" ".join(phrase)):
+        return ""
     first = phrase if len(phrase) <= MOST_WORDS else _trimmed(phrase[:MOST_WORDS])
     return telling(words(" ".join(first)))
 
@@ -76,6 +81,8 @@ def url_word(urls: list[str]) -> str:
     paths = [_segments(url) for url in urls[:: -(-len(urls) // SAMPLE) or 1]]
     for place in reversed(range(min(map(len, paths), default=0))):
         [(word, count)] = Counter(path[place] for path in paths).most_common(1)
+        if "." in urlsplit(urls[0]).path.split("/")[place]:  # A script, such as viewforum.php or mgWardDetails.aspx.
+            word = "_".join(each for each in SCRIPT.sub("", word).split("_") if len(each) > 2 and telling(each))
         if 5 * count >= 4 * len(paths) and len(word) > 2 and word.count("_") < 2 and telling(word):
             return word
     return ""
@@ -109,5 +116,6 @@ def is_plural(name: str) -> bool:
 def first_free(choices: list[str], taken: set[str]) -> str:
     # PostgreSQL's own pg_ tables come first on every search path, and would hide a relation of the same name.
     names = [re.sub("^pg_", "pg", name) for name in map(words, choices) if name] or ["records"]
-    names.sort(key=lambda name: len(name) > LONGEST)
+    # A `team` beside `teams` would be easy to mistake for it.
+    names.sort(key=lambda name: (len(name) > LONGEST, singular(name) in taken or plural(name) in taken))
     return next((name for name in names if name not in taken), None) or unique(names[0], taken)

@@ -168,9 +168,8 @@ def _read(
     for draft in drafts:
         fields = draft.fields
         if draft in wanted:
-            redundant = redundancies[draft].redundant()
-            finders[draft].forget(redundant)
-            fields = parts[draft].with_parts([kept for kept in fields if kept.source not in redundant])
+            finders[draft].forget(redundancies[draft].redundant())
+            fields = parts[draft].with_parts(redundancies[draft].needed(fields))
         found[dataclasses.replace(draft, fields=fields)] = evidence[draft], finders.get(draft)
     return found
 

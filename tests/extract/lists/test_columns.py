@@ -238,3 +238,65 @@ def test_a_time_whose_attribute_has_only_the_day_gives_both():
 
 def test_a_title_that_ends_in_a_date_is_not_named_date():
     assert only(each('<li><a href="/{n}">24-{n}01</a> {ship} v. {port} (May {n}, 2024)</li>')).headers[1] == "title"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "<p>Tel: {tel}<br>Port: {{port}}</p>",
+        "<p><b>Tel:</b> {tel}<br>Port: {{port}}</p>",
+        "<p>Tel: {tel}</p><p>Port: {{port}}</p>",
+        '<div class="a"><b>Tel:</b> <div>{tel}</div></div><div class="port">{{port}}</div>',
+    ],
+)
+def test_a_label_that_some_records_leave_empty_does_not_take_the_next_line(fields):
+    found = records(cards(lambda n: fields.format(tel="555 010{n}" if n % 3 else "")))
+    assert [row.get("Tel") for row in found[:3]] == [None, "555 0102", "555 0103"]
+    assert [row.get("Port") or row["port"] for row in found] == PORTS[:6]
+
+
+def test_a_label_that_every_record_leaves_empty_does_not_take_the_next_field():
+    html = cards('<div class="ship-owner">Owner(s): </div><div class="port">{port}</div>')
+    assert records(html)[0] == {"title": SHIPS[0], "port": "Alby"}
+
+
+def test_a_colon_in_a_linked_title_makes_no_label():
+    html = each('<div class="card"><h3><a href="/{n}">Holm v Price: {ship}</a></h3><p class="port">{port}</p></div>')
+    assert records(html)[0] == {"title": f"Holm v Price: {SHIPS[0]}", "port": "Alby"}
+
+
+def test_icons_tell_figures_apart_and_name_them():
+    def figures(n):
+        beds = '<li><i class="fa fa-bed"></i> {n}</li>' if n % 2 else ""
+        return f'<ul>{beds}<li><i class="fa fa-anchor"></i> 2{{n}}</li></ul>'
+
+    assert records(cards(figures))[:2] == [
+        {"title": SHIPS[0], "anchor": "21"},
+        {"title": SHIPS[1], "bed": "2", "anchor": "22"},
+    ]
+
+
+def test_values_with_no_label_or_class_stay_in_their_columns_when_one_is_missing():
+    def values(n):
+        return f"<div>{'' if n in (2, 3) else '<span>{port}</span>'}<span>{['Ferry', 'Tug'][n % 2]}</span></div>"
+
+    assert column(cards(values), "details") == ["Ferry", "Tug"] * 3
+    assert column(cards(values), "second details") == ["Alby", "Bray", None, None, "Eyemouth", "Fowey"]
+
+
+def test_a_short_record_that_is_written_like_the_dated_headings_is_a_record():
+    def rows(start):
+        row = '<li class="case"><a href="/{0}">Case {0}</a><p class="author">Judge {0}</p></li>'
+        return "".join(row.format(n) for n in range(start, start + 4))
+
+    short = '<li><span>Case 9</span> <span class="note">Withdrawn</span></li>'
+    html = f"<ul><li><b>1 May 2024</b></li>{rows(0)}{short}{rows(10)}<li><b>8 May 2024</b></li>{rows(20)}</ul>"
+    found = records(html)
+    assert [row["date"] for row in found] == ["1 May 2024"] * 9 + ["8 May 2024"] * 4
+    assert "Withdrawn" in " ".join(found[4].values())
+
+
+def test_a_marked_header_row_is_no_record_even_if_it_has_fewer_texts():
+    row = '<li class="row"><h3><a href="/{n}">{ship}</a></h3><p>From {port}</p><div>{n} <i>trips</i></div></li>'
+    found = records(f'<ul><li class="row header"><p>Ship</p><div>Trips</div></li>{each(row)}</ul>')
+    assert [row["title"] for row in found] == SHIPS[:6]
