@@ -34,6 +34,9 @@ class LeftLinks(Struct):
     why: str
     remedy: str
     """The site file's line that would follow them."""
+    regex: str = ""
+    depth: int = 0
+    """The pattern and the depth that the remedy sets, if it does."""
 
     def __str__(self) -> str:
         subject = f"{counted(self.pages, 'page')} {'links' if self.pages == 1 else 'link'}"
@@ -73,11 +76,13 @@ def _is_small(edges: list[LinkEdge]) -> bool:
 def _described(edges: list[LinkEdge], reason: Reason, depth: int, depth_limit: int) -> LeftLinks:
     urls = {edge.link.url for edge in edges}
     family = url_patterns.family(urls)
-    lines = [] if reason == "depth" else [f"links.follow.patterns = [{_toml_string(family.regex())}]"]
-    if depth > depth_limit:
+    regex, needed = "" if reason == "depth" else family.regex(), depth if depth > depth_limit else 0
+    lines = [f"links.follow.patterns = [{_toml_string(regex)}]"] if regex else []
+    if needed:
         lines.append(f"depth = {depth}")
     pattern = str(family) if len(urls) > 1 else family.prefix
-    return LeftLinks(pattern, len(urls), len({edge.referrer for edge in edges}), _WHY[reason], " and ".join(lines))
+    pages = len({edge.referrer for edge in edges})
+    return LeftLinks(pattern, len(urls), pages, _WHY[reason], " and ".join(lines), regex, needed)
 
 
 def too_deep(walk: Walk) -> int:

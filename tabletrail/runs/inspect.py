@@ -1,126 +1,156 @@
-"""How each table of a page was understood, cell by cell, for people to check."""
+"""A stored reading of a page, as the build took it, with the rows and columns of the database that came of it."""
 
-from collections import defaultdict
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from tabletrail.config.models import table_models
-from tabletrail.config.settings import Settings
-from tabletrail.extract.html.cell import ABSENT
+from tabletrail.extract.model import SEPARATOR, RecordSet
 from tabletrail.extract.reader import Reader
-from tabletrail.extract.tables.findings import TableFinding
-from tabletrail.runs.extract import TypedTable, typed_tables
+from tabletrail.schema.discover.forms import Forms
+from tabletrail.schema.plan.model import Relation
 from tabletrail.store.pages.snapshots import StoredReadings
+from tabletrail.store.pages.stored import StoredPages
+from tabletrail.store.query.origins import PageCopy, copy_body, rows_from
+from tabletrail.store.server.connection import Connection
+from tabletrail.store.sites import StoredSite
 
-_FIRST_ROWS, _LAST_ROWS, _COLUMNS, _CHARACTERS = 30, 5, 250, 200
+_Published = dict[int, tuple[str, int]]
+"""The relation and the `_id` that each record became."""
 
 
 class InspectedCell(Struct):
     text: str
-    is_header: bool
-    colspan: int
+    is_header: bool = False
+    colspan: int = 1
 
 
 class InspectedRow(Struct):
-    number: int
-    """From 1. The middle of a long table is left out."""
+    number: int | None
+    """Of a record, from 1."""
     label: str
-    """T, H, G, D, A or N; empty if the table was rejected."""
+    """H for the headers, D for a record, A for a total and N for a note. Empty if the table was set aside."""
     cells: list[InspectedCell]
+    published: tuple[str, int] | None = None
+    """The relation and the `_id` of the row that was made from it."""
 
 
 class InspectedColumn(Struct):
+    position: int
     name: str
     type: str
     unit: str
     reason: str
 
 
-class Inspected(Struct):
-    index: int | None
+class Inspected(Struct, kw_only=True):
     title: str
-    rejected: str
-    """Why it holds no data; empty if it does."""
-    layout: str
-    reasons: list[str]
-    height: int
-    width: int
-    records: int
     rows: list[InspectedRow]
-    columns: list[InspectedColumn]
+    height: int
+    """How many rows there are to page through."""
+    width: int
+    records: int = 0
+    index: int | None = None
+    """Its place among the page's <table> elements."""
+    layout: str = ""
+    rejected: str = ""
+    """Why it holds no data; empty if it does."""
+    relation: str = ""
+    columns: list[InspectedColumn] = []
+    """Those of the relation that its cells fill."""
 
 
-def inspect_page(site: StoredReadings, settings: Settings, url: str, body: bytes, content_type: str) -> list[Inspected]:
-    """Reads it as the site's crawl does."""
-    reader = Reader(table_models(), settings.finders.wanted(), list_rules=settings.lists, verdicts=site.verdicts())
-    content = reader.read(body, url, content_type, stylesheets=site.stylesheets())
-    by_finding: dict[int, list[TypedTable]] = defaultdict(list)
-    others: list[TypedTable] = []
-    for table in typed_tables(content.page, settings.locale):
-        finding = content.finding_of(table.source)
-        (by_finding[id(finding)] if finding else others).append(table)
-    return [_table(finding, by_finding[id(finding)]) for finding in content.findings] + list(map(_list, others))
+class Window(NamedTuple):
+    """Which rows of each table are wanted."""
+
+    start: int
+    stop: int
 
 
-def _table(finding: TableFinding, tables: list[TypedTable]) -> Inspected:
-    grid, structure = finding.grid, finding.structure
-    headers = set(structure.header_cells)
+def inspect_page(connection: Connection, site: StoredSite, copy: PageCopy, window: Window) -> list[Inspected]:
+    """The page's record sets in their stored order, then the tables that were set aside."""
+    stored = StoredReadings(connection, site.id)
+    relations = {each.name: each for each in site.plan.relations if each.kind != "junction"} if site.plan else {}
+    published = rows_from(connection, site.name, list(relations), copy.snapshot, *window) if relations else {}
+    tables = []
+    for position, records in enumerate(next(stored.tables([copy.snapshot]))):
+        made = published.get(position, {})
+        relation = next((relations[name] for name, _ in made.values()), None)
+        tables.append(_records(records, window, made, relation))
+    if copy.page.rejected or copy.page.refused:
+        tables += _set_aside(stored, copy, *copy_body(connection, copy.snapshot), window)
+    return tables
+
+
+def _records(records: RecordSet, window: Window, made: _Published, relation: Relation | None) -> Inspected:
+    height, width = len(records.rows), len(records.headers)
+    rows = [_header(records.headers), *_numbered(records.rows, window, "D", made)]
+    if window.start < height <= window.stop:
+        rows += [InspectedRow(None, "A", list(map(InspectedCell, total))) for total in records.totals]
+        rows += [InspectedRow(None, "N", [InspectedCell(note, colspan=width)]) for note in records.notes]
+    filled = {column.source.key: column for column in relation.columns if column.role == "cell"} if relation else {}
     return Inspected(
-        index=grid.element.index,
-        title=tables[0].source.caption or tables[0].source.heading if tables else grid.caption,
-        rejected=grid.refused or structure.rejected,
-        layout=structure.layout,
-        reasons=list(structure.reasons),
-        height=len(grid.rows),
-        width=grid.width,
-        records=sum(len(table.source.rows) for table in tables),
-        rows=[
-            InspectedRow(r + 1, structure.row_labels[r : r + 1], _cells(finding, r, headers))
-            for r in _shown(len(grid.rows))
+        title=records.caption or records.heading or records.name,
+        rows=rows,
+        height=height,
+        width=width,
+        records=height,
+        index=records.index,
+        layout=records.layout,
+        relation=relation.name if relation else "",
+        columns=[
+            InspectedColumn(position, column.name, column.sql, column.unit, column.reason)
+            for position, key in enumerate(Forms().of(records).keys)
+            if (column := filled.get(key))
         ],
-        columns=[column for table in tables for column in _columns(table)],
     )
 
 
-def _list(table: TypedTable) -> Inspected:
-    """Records that are no HTML table are shown as they were read, under their headers."""
-    source = table.source
-    rows = [source.headers, *source.rows]
-    return Inspected(
-        index=None,
-        title=source.caption or source.heading or source.name,
-        rejected="",
-        layout=source.layout,
-        reasons=[f"its records are at {source.selector}"] if source.selector else [],
-        height=len(rows),
-        width=len(source.headers),
-        records=len(source.rows),
-        rows=[
-            InspectedRow(r + 1, "D" if r else "H", [_cell(text, not r) for text in rows[r][:_COLUMNS]])
-            for r in _shown(len(rows))
-        ],
-        columns=_columns(table),
-    )
+def _set_aside(
+    stored: StoredReadings, copy: PageCopy, body: bytes, content_type: str, window: Window
+) -> list[Inspected]:
+    """A reading only counts these, so they are found again in the stored body."""
+    reader = Reader(table_models(), frozenset(), verdicts=stored.verdicts())
+    tables = []
+    for finding in reader.read(body, copy.url, content_type, stylesheets=stored.stylesheets()).findings:
+        grid = finding.grid
+        if (reason := grid.refused or finding.structure.rejected) and not finding.is_absorbed:
+            rows = _numbered([[cell.text for cell in row] for row in grid.rows], window, "", {})
+            tables.append(
+                Inspected(
+                    title=grid.caption,
+                    rows=rows,
+                    height=len(grid.rows),
+                    width=grid.width,
+                    index=grid.element.index,
+                    rejected=reason,
+                )
+            )
+    return tables
 
 
-def _shown(height: int) -> list[int]:
-    return [*range(min(height, _FIRST_ROWS)), *range(max(_FIRST_ROWS, height - _LAST_ROWS), height)]
+def inspect_text(connection: Connection, site: StoredSite, copy: PageCopy, window: Window) -> Inspected:
+    """What the page says outside its record sets, as one more table."""
+    text = labelled_text(StoredPages(connection, site.id), copy)
+    rows = [_header(["Label", "Text"]), *_numbered(text, window, "D", {})]
+    return Inspected(title="The rest of the page", rows=rows, height=len(text), width=2)
 
 
-def _columns(table: TypedTable) -> list[InspectedColumn]:
-    return [InspectedColumn(each.name, each.type.sql, each.type.unit, each.type.reason) for each in table.columns]
+def labelled_text(pages: StoredPages, copy: PageCopy) -> list[list[str]]:
+    """The page's title, facts, tagged fields and lines. Each is a label, which may be empty, and a text."""
+    page = copy.page
+    rows = [["Title", page.title], ["Heading", page.heading], *map(list, page.facts.items())]
+    rows += [[name, SEPARATOR.join(texts)] for tags in page.tags.values() for name, texts in tags.items()]
+    lines = next(pages.lines([copy.snapshot]))
+    return rows + [[line.text[: line.lead], line.text[line.lead :].strip()] for line in lines]
 
 
-def _cell(text: str, is_header: bool) -> InspectedCell:
-    return InspectedCell(text if len(text) <= _CHARACTERS else f"{text[:_CHARACTERS]}…", is_header, 1)
+def _header(headers: list[str]) -> InspectedRow:
+    return InspectedRow(None, "H", [InspectedCell(header, is_header=True) for header in headers])
 
 
-def _cells(finding: TableFinding, r: int, headers: set[tuple[int, int]]) -> list[InspectedCell]:
-    """A cell that spans rows is repeated in each, as it is in the records."""
-    row, cells = finding.grid.rows[r][:_COLUMNS], list[InspectedCell]()
-    for c, cell in enumerate(row):
-        if c and cell is row[c - 1] and not cell.flags & ABSENT:
-            cells[-1].colspan += 1
-        else:
-            cells.append(_cell(cell.text, (r, c) in headers))
-    return cells
+def _numbered(rows: list[list[str]], window: Window, label: str, made: _Published) -> list[InspectedRow]:
+    return [
+        InspectedRow(row + 1, label, list(map(InspectedCell, rows[row])), made.get(row))
+        for row in range(window.start, min(window.stop, len(rows)))
+    ]

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from heapq import nsmallest
 from itertools import islice
+from operator import countOf
 
 from msgspec.structs import replace
 
@@ -23,9 +25,9 @@ from tabletrail.schema.plan.planner import Existing, Planned, plan_site
 from tabletrail.schema.plan.records import records
 from tabletrail.store.pages.memory import PagesInMemory
 
-SAMPLE_ROWS = 5
+SAMPLE_ROWS, _SAMPLED_AMONG = 5, 5000
 Samples = dict[str, list[dict[str, str | None]]]
-"""The first rows of each relation, as text."""
+"""A few rows of each relation, as text."""
 
 
 @dataclass
@@ -129,21 +131,22 @@ def preview(
         gathered.fetched,
         paginated=any(page.link.kind == "pager" for page in crawl.walk.pages),
         notices=[*planned.notes, *gathered.notices, *gathered.missing, *failures],
-        samples=sample_rows(planned),
+        samples=sample_rows(planned, _SAMPLED_AMONG),
     )
 
 
-def sample_rows(planned: Planned) -> Samples:
-    samples: Samples = {relation.name: [] for relation in planned.plan.relations}
-    wanted = {relation.name: min(relation.rows, SAMPLE_ROWS) for relation in planned.plan.relations}
+def sample_rows(planned: Planned, among: int = SAMPLE_ROWS) -> Samples:
+    """The fullest `among` each relation's first rows. In a preview, only a few rows have had their own pages read."""
+    first: Samples = {relation.name: [] for relation in planned.plan.relations}
+    wanted = {relation.name: min(relation.rows, among) for relation in planned.plan.relations}
     for batch in records(planned):
-        rows = samples[batch.relation.name]
+        rows = first[batch.relation.name]
         columns = {c.name: batch.columns[c.name] for c in batch.relation.columns if c.name in batch.columns}
-        for values in islice(zip(*columns.values(), strict=True), SAMPLE_ROWS - len(rows)):
+        for values in islice(zip(*columns.values(), strict=True), among - len(rows)):
             rows.append(dict(zip(columns, values, strict=True)))
-        if all(len(samples[name]) >= count for name, count in wanted.items()):
+        if all(len(first[name]) >= count for name, count in wanted.items()):
             break
-    return samples
+    return {name: nsmallest(SAMPLE_ROWS, rows, lambda row: countOf(row.values(), None)) for name, rows in first.items()}
 
 
 def _followed_links(walk: Walk) -> list[FollowedLinks]:

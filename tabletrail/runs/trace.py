@@ -1,7 +1,9 @@
 """From a value in the database back to the text that it was read from, in the stored reading that the build used."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
+from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -9,6 +11,7 @@ from msgspec import Struct
 from tabletrail.extract.model import SEPARATOR, RecordSet
 from tabletrail.graph.requests import key_of
 from tabletrail.output.formats import to_text
+from tabletrail.runs.inspect import labelled_text
 from tabletrail.schema.discover.forms import Forms, header_key
 from tabletrail.schema.plan.model import Column, Relation
 from tabletrail.store.pages.stored import StoredPages
@@ -16,25 +19,31 @@ from tabletrail.store.query.origins import PageCopy, RowOrigin, RowVersion, last
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import StoredSite
 
-_AROUND = 5
-"""How many rows are shown on either side of the marked one."""
+_COMPARED = 200
+"""How many characters of two texts show how alike they are."""
 
 
 class Trace(Struct):
-    """A few rows of a page as they were read, around one cell."""
+    """The place of a value in the stored reading of a page."""
 
     url: str
     read_at: datetime
-    title: str
-    headers: list[str]
-    rows: list[list[str]]
-    first: int
-    """The place of the first of these rows among them all, from 0."""
-    height: int
+    snapshot: int
+    table: int | None
+    """Its position among the page's record sets, from 0. None for the rest of the page's text."""
     row: int | None
     column: int | None
+    header: str
     text: str | None
     """As the page had it. None if no one cell holds the value."""
+
+
+class _Labelled(NamedTuple):
+    label: str
+    text: str
+    table: int | None
+    row: int
+    column: int
 
 
 class Parent(NamedTuple):
@@ -92,44 +101,46 @@ def _moved(records: RecordSet, row: int, stored: str, others: Iterable[str]) -> 
 
 
 def _in_records(origin: RowOrigin, records: RecordSet, column: int | None, text: str | None) -> Trace:
-    title = records.caption or records.heading or records.name
-    return _around(origin.copy, title, records.headers, records.rows, origin.row, column, text)
+    copy, header = origin.copy, "" if column is None else records.headers[column]
+    return Trace(copy.url, copy.read_at, copy.snapshot, origin.position, origin.row, column, header, text)
 
 
 def _on_page(pages: StoredPages, copy: PageCopy, column: Column, stored: str) -> Trace:
-    """A value that stands in no record: under a label, or else in the page's text."""
-    page = copy.page
-    rows = [["Title", page.title], ["Heading", page.heading], *map(list, page.facts.items())]
-    rows += [[name, SEPARATOR.join(texts)] for tags in page.tags.values() for name, texts in tags.items()]
-    for records in next(pages.tables([copy.snapshot])):
-        if len(records.rows) == 1:
-            rows += map(list, zip(records.headers, records.rows[0], strict=True))
-    rows += [[line.text[: line.lead], line.text[line.lead :].strip()] for line in next(pages.lines([copy.snapshot]))]
+    """A value that stands in no list: under a label, in a table of one record, or else in the page's text."""
+    values = [
+        _Labelled(header, text, table, 0, place)
+        for table, records in enumerate(next(pages.tables([copy.snapshot])))
+        if len(records.rows) == 1
+        for place, (header, text) in enumerate(zip(records.headers, records.rows[0], strict=True))
+    ]
+    values += [_Labelled(name, text, None, row, 1) for row, (name, text) in enumerate(labelled_text(pages, copy))]
+    if not (found := next(_likely(values, column, stored), None)):
+        return Trace(copy.url, copy.read_at, copy.snapshot, None, None, None, "", None)
+    text = found.text
+    for value in values[values.index(found) + 1 :]:  # Several lines may make one value.
+        joined = (text + between + value.text for between in (SEPARATOR, "\n") if value.text)
+        text = next(filter(stored.startswith, joined), text)
+    return Trace(copy.url, copy.read_at, copy.snapshot, found.table, found.row, found.column, found.label, text)
+
+
+def _likely(values: list[_Labelled], column: Column, stored: str) -> Iterator[_Labelled]:
+    """Those that may be the stored value, the surest first. A label may stand with its value, above it or below it."""
     label = header_key(column.header) or None
-    places = (
-        [place for place, (name, _) in enumerate(rows) if header_key(name) == label],
-        [place for place, (_, text) in enumerate(rows) if stored and text == stored],
-        [place + 1 for place, (_, text) in enumerate(rows[:-1]) if stored and header_key(text) == label],
-        [place for place, (_, text) in enumerate(rows) if stored and stored in text],
-        [place for place, (_, text) in enumerate(rows) if stored and label and header_key(text).startswith(label)],
-        [place for place, (_, text) in enumerate(rows) if stored and text == stored.partition(SEPARATOR)[0]],
-    )
-    row = next((found[0] for found in places if found), None)
-    return _around(copy, page.title, ["Label", "Text"], rows, row, 1, None if row is None else rows[row][1])
-
-
-def _around(
-    copy: PageCopy,
-    title: str,
-    headers: list[str],
-    rows: list[list[str]],
-    row: int | None,
-    column: int | None,
-    text: str | None,
-) -> Trace:
-    first = max((row or 0) - _AROUND, 0)
-    shown = rows[first : first + 2 * _AROUND + 1]
-    return Trace(copy.url, copy.read_at, title, headers, shown, first, len(rows), row, column, text)
+    near = [value for value in values if header_key(value.label) == label]
+    if not stored:
+        yield from near
+        return
+    for upper, lower in pairwise(values):
+        near += [value for value, other in ((lower, upper), (upper, lower)) if header_key(other.text) == label]
+    near.sort(key=lambda value: -SequenceMatcher(None, stored[:_COMPARED], value.text[:_COMPARED]).ratio())
+    if column.sql == "text":  # Any other value may be written in another way on the page.
+        yield from (value for value in near if stored in value.text)
+        yield from (value for value in values if value.text == stored)
+        yield from (value for value in values if stored.startswith((value.text + SEPARATOR, value.text + "\n")))
+    yield from near
+    yield from (value for value in values if value.text == stored)
+    yield from (value for value in values if stored in value.text)
+    yield from (value for value in values if label and header_key(value.text).startswith(label))
 
 
 def parents(

@@ -52,6 +52,12 @@ def is_web_address(text: object) -> bool:
     return isinstance(text, str) and text.startswith(("http://", "https://")) and len(text.split()) == 1
 
 
+def without_host(url: str) -> str:
+    """For a narrow cell, in which the host would hide what tells one address from the next."""
+    host, _, rest = url.partition("//")[2].partition("/")
+    return f"…/{readable_address(rest)}" if rest else host
+
+
 def moment(when: datetime) -> Markup:
     seconds = (when - datetime.now(UTC)).total_seconds()
     span = next((counted(round(abs(seconds) / size), unit) for unit, size in _SPANS if abs(seconds) >= size), "")
@@ -74,6 +80,7 @@ _ENVIRONMENT.filters.update(
     number="{:,}".format,
     counted=counted,
     moment=moment,
+    without_host=without_host,
     readable=readable_address,
     without_commands=without_commands,
     remedy=remedy,

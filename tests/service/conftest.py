@@ -3,6 +3,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tabletrail.crawler.render.chromium import find_chromium
 from tests.service.support import PATIENCE_SECONDS, TOKEN, Hook, Service, fleet
+from tests.support import html
 from tests.support.postgres import sql
 from tests.support.site import Site
 
@@ -29,6 +30,22 @@ def crawled(service):
     site = Site(fleet())
     service.crawl("fleet", site.url("/"))
     yield site
+    site.close()
+
+
+@pytest.fixture(scope="session")
+def parks(service):
+    """The site `parks`, which no test changes."""
+    rows = [
+        ["Alder", "Greenway", "1,200,000", "2019-12-31", "9.5", "+44 20 7946 0001"],
+        ["Birch", "Garden", "900,000", "2020-01-01", "10.1234567890123456789", "+44 20 7946 0002"],
+        ["Cedar", "ok", "0", "2020-12-31", "8.25", "+44 20 7946 0003"],
+        ["Damson", "", "", "2021-01-01", "7.75", "+44 20 7946 0004"],
+        ["Elm", "Greenway", "15", "2020-02-29", "6.5", "+44 20 7946 0005"],
+    ]
+    table = html.listing(["Park", "Kind", "Area", "Opened", "Latitude", "Phone"], rows, "Parks")
+    site = Site({"/": html.page("Parks", table)})
+    service.crawl("parks", site.url("/"))
     site.close()
 
 

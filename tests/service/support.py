@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -144,6 +145,37 @@ class _HookHandler(BaseHTTPRequestHandler):
 
 def tab(page, name):
     page.get_by_role("navigation", name="Site").get_by_role("link", name=name).click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+
+
+def paste(page, service, url):
+    page.goto(service.url("/"))
+    page.get_by_label("The page's address").fill(url)
+    press(page, "See the plan")
+
+
+def downloaded(page, link):
+    with page.expect_download() as download:
+        follow(page, link)
+    return download.value.path().read_bytes()
+
+
+@contextmanager
+def hanging(site, path):
+    """The page is not answered until the block ends."""
+    answer, gate = site.pages[path], threading.Event()
+    site.pages[path] = lambda _: gate.wait() and answer
+    try:
+        yield
+    finally:
+        gate.set()
 
 
 SHIPS = ["Albatross", "Bittern", "Curlew", "Dunlin", "Egret", "Fulmar"]

@@ -87,6 +87,20 @@ def test_every_error_has_one_shape(service, method, path, body, status, words):
     assert words in service.send(method, path, body).error(status)
 
 
+@pytest.mark.parametrize(
+    ("corrections", "words"),
+    [
+        ({"request": {"headers": {"A": "${HOME}"}}}, "never stored"),
+        ({"taggers": [{"column": "Ship", "model": "ship.model"}]}, "files elsewhere"),
+        ({"start": ["https://example.org/"]}, "starts from other addresses"),
+        ({"dept": 1}, "Did you mean depth?"),
+    ],
+)
+def test_corrections_are_checked_before_a_job_is_made(service, corrections, words):
+    assert words in service.post("/api/sites/fleet/trials", corrections=corrections).error(400)
+    assert words in service.send("PUT", "/api/sites/fleet/corrections", corrections).error(400)
+
+
 def test_exports(service, tmp_path):
     (tmp_path / "fleet.db").write_bytes(service.get("/api/sites/fleet/export", format="sqlite").body)
     assert sqlite3.connect(tmp_path / "fleet.db").execute("SELECT count(*) FROM voyages").fetchall() == [(18,)]
@@ -103,6 +117,8 @@ def test_the_inspector_reads_the_stored_page(service, crawled):
     assert "".join(row["label"] for row in table["rows"]) == "HDDD"
     assert all(cell["is_header"] for cell in table["rows"][0]["cells"])
     assert [each["type"] for each in table["columns"]] == ["date", "text", "bigint"]
+    [table] = service.get("/api/sites/fleet/inspect", url=crawled.url("/"), offset=4, limit=1).json()
+    assert [(row["cells"][2]["text"], row["published"]) for row in table["rows"][1:]] == [("2,000", ["ships", 5])]
     assert "no stored copy" in service.get("/api/sites/fleet/inspect", url=crawled.url("/other")).error(404)
     assert len(crawled.requests) == asked
 

@@ -72,8 +72,7 @@ def test_rows_by_mouse_and_keyboard(page, service, crawled):
         page.keyboard.press(key)
     expect(page.get_by_role("heading", level=1)).to_have_text("Egret")
     page.get_by_role("link", name="See how it was read").click()
-    page.get_by_role("link", name="See the whole page").click()
-    expect(page.locator(".inspected .label-D")).to_have_count(6)
+    expect(page.locator("mark")).to_have_text("Egret")
 
 
 def test_crawled_text_stays_text_on_every_page_and_fits_a_phone(page, service, serve):
@@ -100,7 +99,14 @@ def test_crawled_text_stays_text_on_every_page_and_fits_a_phone(page, service, s
     paths += [f"/relations/{first['name']}/{kind}/{first['columns'][0]['name']}" for kind in ("counts", "1/source")]
     page.set_viewport_size({"width": 360, "height": 700})
     shown = 0
-    for path in ["/", "/jobs", "/wiki", f"/jobs/{plan['id']}", *(f"/sites/marked{path}" for path in paths)]:
+    for path in [
+        "/",
+        "/jobs",
+        "/wiki",
+        "/archives",
+        f"/jobs/{plan['id']}",
+        *(f"/sites/marked{path}" for path in paths),
+    ]:
         assert page.goto(service.url(path)).status == 200
         assert page.locator("body img, body script:not([src='/static/point.js']), [href^=javascript]").count() == 0, (
             path

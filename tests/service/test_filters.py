@@ -6,24 +6,6 @@ from datetime import timedelta
 import openpyxl
 import pytest
 
-from tests.support.html import listing, page
-from tests.support.site import Site
-
-PARKS = [
-    ["Alder", "Greenway", "1,200,000", "2019-12-31"],
-    ["Birch", "Garden", "900,000", "2020-01-01"],
-    ["Cedar", "ok", "0", "2020-12-31"],
-    ["Damson", "", "", "2021-01-01"],
-    ["Elm", "Greenway", "15", "2020-02-29"],
-]
-
-
-@pytest.fixture(scope="module")
-def parks(service):
-    site = Site({"/": page("Parks", listing(["Park", "Kind", "Area", "Opened"], PARKS, "Parks"))})
-    service.crawl("parks", site.url("/"))
-    site.close()
-
 
 @pytest.mark.parametrize(
     ("where", "initials"),

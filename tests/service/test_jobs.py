@@ -1,8 +1,7 @@
 import json
-import threading
 
 from tests.corpus.support import Article, MockWiki
-from tests.service.support import fleet, until
+from tests.service.support import fleet, hanging, until
 from tests.support.html import link, listing, page
 from tests.support.postgres import sql
 from tests.support.site import Response, redirect
@@ -14,19 +13,15 @@ def make_due(service, name):
 
 
 def test_a_crawl_pauses_resumes_and_cancels(service, serve):
-    site, gate = serve(fleet()), threading.Event()
-    last = site.pages["/ship/5"]
-    site.pages["/ship/5"] = lambda _: gate.wait() and last
-    job = service.post("/api/sites", name="halting", start=[site.url("/")], delay=0).json()
-    try:
+    site = serve(fleet())
+    with hanging(site, "/ship/5"):
+        job = service.post("/api/sites", name="halting", start=[site.url("/")], delay=0).json()
         until(lambda: (service.job(job)["progress"] or {}).get("fetched") == 6)
         assert "has not ended" in service.post("/api/sites/halting/runs").error(409)
         assert "has not ended" in service.send("DELETE", "/api/sites/halting").error(409)
         service.post(f"/api/jobs/{job['id']}/pause").json()
         service.reaches(job, "paused")
         assert {part["state"] for part in service.get(f"/api/jobs/{job['id']}/parts").json()} == {"cancelled"}
-    finally:
-        gate.set()
     site.requests.clear()
     service.post(f"/api/jobs/{job['id']}/resume").json()
     events = [

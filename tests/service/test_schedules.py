@@ -1,3 +1,6 @@
+import math
+import struct
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,6 +14,7 @@ from tabletrail.service.jobs.schedules import Timing, next_time, set_schedule
 from tabletrail.store.jobs.schedules import Schedule
 from tabletrail.store.server.connection import connect
 from tabletrail.store.sites import find_site, save_plan
+from tests.service.support import Service, fleet, until
 from tests.support.postgres import register_site, sql
 
 
@@ -79,17 +83,25 @@ def test_downtime_is_made_up_once_and_runs_never_overlap(db, connection):
         assert sql(db, "SELECT next_at - now() BETWEEN '0' AND '1 hour' FROM _tabletrail.schedule") == [(True,)]
 
 
-def test_a_stored_schedule_keeps_its_hour_across_summer_time(db, connection, monkeypatch):
-    """PostgreSQL's clock cannot be set, so each due time in turn is taken for the present."""
-    now, started = datetime(2020, 3, 27, 12, tzinfo=UTC), []
-    monkeypatch.setattr("tabletrail.service.jobs.schedules.database_time", lambda _: now)
-    connection.execute("SET TimeZone = 'America/New_York'")
-    set_schedule(connection, find_site(connection, "fleet"), Timing(cron="30 6 * * *", time_zone="Europe/Berlin"))
-    for _ in range(3):
-        [(now,)] = sql(db, "SELECT next_at FROM _tabletrail.schedule")
-        keep_house(connection)
-        started += [f"{now.astimezone(UTC):%d %H:%M}" for _ in sql(db, "DELETE FROM _tabletrail.job RETURNING id")]
-    assert started == ["28 05:30", "29 04:30", "30 04:30"]
+def zone_file(change, offset):
+    """A time zone in the TZif format (RFC 8536), whose summer time begins at `change`. Both are in seconds."""
+    header = struct.pack(">4s16x6i", b"TZif", 0, 0, 0, 1, 2, 8)
+    return header + struct.pack(">iBiBBiBB", change, 1, offset, 0, 0, offset + 3600, 1, 4) + b"WIN\0SUM\0"
+
+
+def test_a_schedule_keeps_its_hour_when_summer_time_begins(db, serve, tmp_path):
+    """The clocks are real. The zone is made up, so that they go forward just before half past six, in a few seconds."""
+    with Service(db, "--allow-private", env={"PYTHONTZPATH": str(tmp_path)}) as service:
+        service.crawl("fleet", serve(fleet()).url("/"), depth=0)
+        due = int(time.time()) + 8
+        in_winter = round(math.remainder(5.5 * 3600 - due, 86400))  # By which it would then be half past five.
+        (tmp_path / "Soon").write_bytes(zone_file(due - 1, in_winter))
+        service.send("PUT", "/api/sites/fleet/schedule", {"cron": "30 6 * * *", "time_zone": "Soon"}).json()
+        next_at = "SELECT extract(epoch FROM next_at) FROM _tabletrail.schedule"
+        assert sql(db, next_at) == [(due,)]
+        [job] = until(lambda: [job for job in service.get("/api/jobs").json() if job["kind"] == "scheduled"])
+        assert datetime.fromisoformat(service.reaches(job, "done")["created_at"]).timestamp() >= due
+        assert sql(db, next_at) == [(due + 86400,)]
 
 
 def test_the_command_sets_changes_lists_and_removes(db, connection, cli, hook):

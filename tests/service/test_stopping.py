@@ -1,23 +1,9 @@
 """What a job has done and counted when it is paused, cancelled, or loses its worker."""
 
-import threading
-from contextlib import contextmanager
-
 from tabletrail.store.server.connection import connect
 from tests.corpus.support import Article, MockWiki
-from tests.service.support import Process, Service, fleet, until
+from tests.service.support import Process, Service, fleet, hanging, until
 from tests.support.postgres import sql
-
-
-@contextmanager
-def hanging(site, path):
-    """The page is not answered until the block ends."""
-    page, gate = site.pages[path], threading.Event()
-    site.pages[path] = lambda _: gate.wait() and page
-    try:
-        yield
-    finally:
-        gate.set()
 
 
 def counts(service, job, *keys):

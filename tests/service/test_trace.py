@@ -2,7 +2,8 @@
 
 import json
 
-from tests.support.html import listing, page
+from tests.service.support import SHIPS, fleet
+from tests.support.html import page
 from tests.support.site import Response
 
 
@@ -10,21 +11,25 @@ def traced(service, site, row, column):
     [relation] = service.get(f"/api/sites/{site}").json()["relations"]
     found = service.get(f"/api/sites/{site}/relations/{relation['name']}/rows/{row}/source/{column}").json()
     source = found["source"]
-    return found["value"], source["text"], source["headers"][source["column"]], source["row"]
+    return found["value"], source["text"], source["header"], source["row"]
 
 
-def test_a_cell_deep_in_a_long_and_wide_table(service, serve):
-    rows = [[f"Station {row}", *(f"{1000 * row + column:,}" for column in range(45))] for row in range(1, 251)]
-    site = serve(
-        {
-            "/": page(
-                "Gauges",
-                listing(["Station", *(f"Gauge {chr(97 + n // 9)}{'xyzuvwrst'[n % 9]}" for n in range(45))], rows),
-            )
-        }
-    )
-    service.crawl("gauges", site.url("/"))
-    assert traced(service, "gauges", 120, "gauge_et") == (120044, "120,044", "Gauge et", 119)
+def test_a_field_whose_label_is_below_it_and_one_of_several_paragraphs(service, serve):
+    pages = {"/": fleet()["/"]}
+    for n, ship in enumerate(SHIPS):
+        figures = {"Crew": 20 + n, "Masts": 2 + n, "Guns": 40 + n}
+        boxes = "".join(
+            f"<div class=box><div class=n>{v}</div><div class=l>{k}</div></div>" for k, v in figures.items()
+        )
+        story = [
+            f"The {ship} was launched on day {n} of a wet spring, before a crowd from all the county.",
+            f"She then sailed for {n} years between the islands, with salt and rope in her hold.",
+        ]
+        pages[f"/ship/{n}"] = page(ship, f"<div>{boxes}</div><div class=story><p>{'<p>'.join(story)}</div>")
+    service.crawl("figures", serve(pages).url("/"))
+    assert traced(service, "figures", 3, "masts")[:2] == (4, "4")
+    [value, text, *_] = traced(service, "figures", 3, "description")
+    assert text == value and "launched" in text and "sailed" in text
 
 
 def test_a_card_and_a_json_record(service, serve):

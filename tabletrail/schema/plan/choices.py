@@ -40,10 +40,14 @@ def without_unwanted(columns: list[Column], choice: RelationChoice, given: str) 
         where = f"relations.{given}.columns.{name}"
         require(name, by_name, where, "column")
         if not wish.keep:
-            if by_name[name].references or by_name[name].role in ("any", "relation", "part", "unit", "text"):
+            if by_name[name].references or by_name[name].role in ("any", "relation", "unit", "text"):
                 raise UsageError(f"site file, {where}: only a column of the site's own can be left out.")
             unwanted.add(by_name[name].source)
-    return [column for column in columns if (column.source.of or column.source) not in unwanted]
+
+    def is_unwanted(source: ColumnSource | None) -> bool:
+        return source is not None and (source in unwanted or is_unwanted(source.of))
+
+    return [column for column in columns if not is_unwanted(column.source)]
 
 
 def key_sources(names: list[str], columns: list[Column], given: str) -> list[ColumnSource]:

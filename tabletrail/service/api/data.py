@@ -14,16 +14,15 @@ from tabletrail.graph.requests import key_of
 from tabletrail.output.report import Exported
 from tabletrail.runs.browse import RowPage, selection
 from tabletrail.runs.export import export_site, write_file
-from tabletrail.runs.inspect import Inspected, inspect_page
+from tabletrail.runs.inspect import Inspected, Window, inspect_page
 from tabletrail.runs.trace import Trace, trace
 from tabletrail.service.api.sites import Paging
 from tabletrail.service.openapi import Media
 from tabletrail.service.routing import Call, Id, Routes, json_response
-from tabletrail.store.pages.snapshots import StoredReadings
 from tabletrail.store.query import browse, console
 from tabletrail.store.query.console import Limits, Result
 from tabletrail.store.query.describe import Snapshot
-from tabletrail.store.query.origins import RowVersion, last_versions
+from tabletrail.store.query.origins import PageCopy, RowVersion, last_versions, published_copy
 from tabletrail.store.sites import all_sites
 
 routes = Routes()
@@ -61,6 +60,7 @@ class CountQuery(Struct, forbid_unknown_fields=True):
 
 class PageQuery(Paging):
     containing: str = ""
+    state: str = ""
 
 
 class TracedValue(Struct):
@@ -72,7 +72,7 @@ class TracedValue(Struct):
     """Null if the page's copy has been pruned."""
 
 
-class PageChoice(Struct, forbid_unknown_fields=True):
+class PageChoice(Paging, kw_only=True):
     url: str
 
 
@@ -182,22 +182,23 @@ def list_pages(call: Call, name: str, query: PageQuery) -> list[browse.StoredPag
     """List a site's pages: failures first, then from the start page outwards."""
     site = call.site(name)
     with call.connection() as connection:
-        return browse.stored_pages(connection, site.id, query.containing, query.offset, query.limit)
+        return browse.stored_pages(connection, site.id, query.containing, query.state, query.offset, query.limit)
 
 
 @routes.route("GET", "/api/sites/{name}/inspect", slow=True)
 def inspect_tables(call: Call, name: str, query: PageChoice) -> list[Inspected]:
-    """See how each table of a stored page is read: its row labels, header cells and column types."""
-    site = call.site(name)
-    url, body, content_type = stored_page(call, name, query.url)
+    """See the stored reading of a page's tables and lists, and the rows and columns that were made from it.
+
+    `offset` and `limit` choose among each table's records.
+    """
+    site, copy = call.site(name), find_copy(call, name, query.url)
     with call.connection() as connection:
-        return inspect_page(StoredReadings(connection, site.id), site.settings, url, body, content_type)
+        return inspect_page(connection, site, copy, Window(query.offset, query.offset + query.limit))
 
 
-def stored_page(call: Call, name: str, address: str) -> tuple[str, bytes, str]:
-    """Its URL, body and content type."""
-    site, url = call.site(name), key_of(address, routes=True)
+def find_copy(call: Call, name: str, address: str) -> PageCopy:
+    site = call.site(name).as_kind("crawl")
     with call.connection() as connection:
-        if stored := browse.stored_body(connection, site.id, url):
-            return url, *stored
+        if copy := published_copy(connection, site.id, key_of(address, routes=True), None):
+            return copy
     raise web.HTTPNotFound(text=f"{name} has no stored copy of that page.")

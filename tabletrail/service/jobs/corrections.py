@@ -7,7 +7,7 @@ from tabletrail.runs.options import RunOptions
 from tabletrail.runs.report import Report
 from tabletrail.service.jobs import submit
 from tabletrail.service.jobs.attempt import Attempt
-from tabletrail.service.jobs.requests import BuildRequest, PreviewRequest, TrialRequest
+from tabletrail.service.jobs.requests import BuildRequest, CopyRequest, PreviewRequest, TrialRequest
 from tabletrail.store.jobs.log import Job
 from tabletrail.store.server.connection import Connection, connect
 from tabletrail.store.sites import StoredSite, find_site
@@ -45,6 +45,11 @@ def run_build(attempt: Attempt, request: BuildRequest) -> Report:
 
     options = RunOptions(name=attempt.job.site)
     return crawl.build(options, attempt.worker.url, accept_removals=request.accept_removals, tick=tick)
+
+
+def run_copy(attempt: Attempt, request: CopyRequest) -> trial.StartPage:
+    attempt.sleep(request.delay or 0)
+    return trial.start_page(request.run_options(), attempt.worker.allow_private, lambda _: attempt.report())
 
 
 def run_preview(attempt: Attempt, request: PreviewRequest) -> dict[str, object]:

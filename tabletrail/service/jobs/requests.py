@@ -38,6 +38,10 @@ class PreviewRequest(CrawlChoices, kw_only=True):
         )
 
 
+class CopyRequest(PreviewRequest, kw_only=True):
+    """Fetch the first start page of a site that is being planned, so that a list can be picked on it."""
+
+
 class RecrawlRequest(CrawlChoices, kw_only=True):
     max_pages: Annotated[int, Meta(ge=1, le=10**9)] | None = None
     accept_removals: bool = False

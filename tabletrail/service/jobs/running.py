@@ -30,6 +30,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "preview": Kind(requests.PreviewRequest, corrections.run_preview),
+    "copy": Kind(requests.CopyRequest, corrections.run_copy),
     "trial": Kind(requests.TrialRequest, corrections.run_trial),
     "build": Kind(requests.BuildRequest, corrections.run_build),
     "crawl": Kind(requests.CrawlRequest, crawls.run_crawl),

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from tabletrail.output.formats import Row, to_text
 from tabletrail.runs.browse import RowPage
 from tabletrail.schema.plan.model import Relation
-from tabletrail.service.rendering import NUMBERS, is_web_address, path
+from tabletrail.service.rendering import NUMBERS, is_web_address, path, without_host
 
 Cell = Callable[[Any], str]
 """Makes the HTML of a value that is not null."""
@@ -47,10 +47,11 @@ def _plain(kind: str) -> Cell:
 
 def _text(value: object) -> str:
     text = to_text(value)
-    shown = escape(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…")
     if is_web_address(text):
-        return f'<td class="url"><a href="{escape(text)}" rel="noreferrer">{shown}</a></td>'
-    return f"<td>{shown}</td>" if len(text) < 40 else f'<td class="long">{shown}</td>'
+        url, shown = escape(text), escape(without_host(text))
+        return f'<td class="url"><a href="{url}" title="{url}" rel="noreferrer">{shown}</a></td>'
+    shown = escape(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…")
+    return f"<td>{shown}</td>" if len(text) < 40 else f'<td class="long"><div title="{shown}">{shown}</div></td>'
 
 
 def _link(base: str, labels: dict[int, str], style: str) -> Cell:

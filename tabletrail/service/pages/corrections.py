@@ -18,7 +18,14 @@ from tabletrail.schema.plan.sources import SITE_TEXT
 from tabletrail.schema.plan.stored import load_plan
 from tabletrail.service.api import data, jobs, sites
 from tabletrail.service.failures import status_of
-from tabletrail.service.jobs.requests import BuildRequest, CrawlRequest, PreviewRequest, RecrawlRequest, TrialRequest
+from tabletrail.service.jobs.requests import (
+    BuildRequest,
+    CopyRequest,
+    CrawlRequest,
+    PreviewRequest,
+    RecrawlRequest,
+    TrialRequest,
+)
 from tabletrail.service.pages.correction_form import corrected, flattened, in_force
 from tabletrail.service.pages.diagram import lay_out
 from tabletrail.service.pages.starting import start_once, to_job
@@ -29,11 +36,11 @@ from tabletrail.store.sites import StoredSite
 
 routes = Routes()
 
-_TYPED_ROLES = (*SITE_TEXT, "heading", "caption")
+_TYPED_ROLES = (*SITE_TEXT, "heading", "caption", "part")
 
 
 class NextStep(Struct):
-    then: Literal["try", "crawl", "build"] = "try"
+    then: Literal["try", "point", "crawl", "build"] = "try"
 
 
 def corrections_of(job: Job) -> Document:
@@ -54,7 +61,7 @@ def plan_page(
     values["left_out"] = job.result.get("left", [])
     if job.site:
         return render(call.request, "settings.html", status, site=call.site(job.site), **values)
-    return render(call.request, "plan.html", status, diagram=lay_out(plan), **values)
+    return render(call.request, "plan.html", status, diagram=lay_out(plan, with_columns=False), **values)
 
 
 def link_columns(plan: Plan | None) -> list[str]:
@@ -88,7 +95,8 @@ def correct_plan(call: Call, job: Id, query: NextStep, fields: MultiMapping[Any]
         typed = corrected(shown, fields)
         if not found.site:
             return _go_on_with_new_site(call, found, typed, query.then)
-        if query.then == "try" or typed != shown:  # Nothing is applied before its effect has been shown.
+        # Nothing is applied before its effect has been shown.
+        if query.then not in ("build", "crawl") or typed != shown:
             return to_job(sites.start_trial(call, found.site, TrialRequest(corrections=typed)))
         return _apply(call, found.site, shown, query.then)
     except (UsageError, BusyError) as error:
@@ -97,8 +105,9 @@ def correct_plan(call: Call, job: Id, query: NextStep, fields: MultiMapping[Any]
 
 def _go_on_with_new_site(call: Call, preview: Job, typed: Document, then: str) -> web.Response:
     start, name = preview.request["start"], str(typed.get("name") or preview.result["name"])
-    if then == "try":
-        return to_job(sites.start_preview(call, PreviewRequest(start=start, name=name, corrections=typed)))
+    if then in ("try", "point"):
+        kind = PreviewRequest if then == "try" else CopyRequest
+        return to_job(sites.start_preview(call, kind(start=start, name=name, corrections=typed)))
     if known := call.browser.site(name):
         job = sites.get_site(call, name).job
         if job and job.request.get("start") == start:  # A second click.

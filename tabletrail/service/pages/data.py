@@ -118,14 +118,6 @@ def one_row(call: Call, name: str, relation: str, row: Id) -> web.Response:
     )
 
 
-@routes.route("GET", "/sites/{name}/relations/{relation}/{row}/source/{column}")
-def source(call: Call, name: str, relation: str, row: Id, column: str) -> web.Response:
-    traced, site = data.trace_value(call, name, relation, row, column), call.site(name)
-    found = call.relation(site, relation)
-    [chosen] = (each for each in found.columns if each.name == column)
-    return render(call.request, "trace.html", site=site, relation=found, id=row, column=chosen, traced=traced)
-
-
 def _children(call: Call, site: StoredSite, parent: Relation, row: int) -> list[dict[str, object]]:
     keys = [(r, key) for r in site.published().relations for key in r.foreign_keys if key.references == parent.name]
     pages = [(r, key, call.browser.rows(site, r, [f"{key.name}={row}"], limit=_CHILD_ROWS)) for r, key in keys]

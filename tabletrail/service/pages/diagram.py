@@ -47,10 +47,10 @@ class Diagram:
     edges: list[Edge] = field(default_factory=list)
 
 
-def lay_out(plan: Plan) -> Diagram:
-    """Of very many relations, the largest are drawn."""
+def lay_out(plan: Plan, *, with_columns: bool = True) -> Diagram:
+    """Of very many relations, the largest are drawn. Keys are drawn even without the other columns."""
     largest = {relation.name for relation in sorted(plan.relations, key=lambda each: -each.rows)[:_MOST_BOXES]}
-    boxes = {relation.name: _box(relation) for relation in plan.relations if relation.name in largest}
+    boxes = {relation.name: _box(relation, with_columns) for relation in plan.relations if relation.name in largest}
     x = float(_MARGIN)
     for column in _columns(boxes):
         width = max(box.width for box in column)
@@ -66,11 +66,13 @@ def lay_out(plan: Plan) -> Diagram:
     return Diagram(list(boxes.values()), len(plan.relations) - len(boxes), x - _GAP_X / 2, height, edges)
 
 
-def _box(relation: Relation) -> Box:
+def _box(relation: Relation, with_columns: bool) -> Box:
     keys = relation.foreign_keys
     others = [column for column in relation.columns if not column.references and not column.vanished]
     room = max(_MOST_LINES - len(keys), 3)
     shown = others if len(others) <= room else others[: room - 1]
+    if not with_columns:
+        shown = []
     lines = [BoxLine("_id", "key", True), *(BoxLine(_cut(key.name), "ref", True) for key in keys)]
     lines += [BoxLine(_cut(column.name), column.sql, False) for column in shown]
     if len(shown) < len(others):

@@ -12,6 +12,7 @@ from tabletrail.service.api import jobs, sites
 from tabletrail.service.jobs import checked_urls
 from tabletrail.service.jobs.requests import PreviewRequest
 from tabletrail.service.pages.corrections import plan_page
+from tabletrail.service.pages.pointing import copy_page
 from tabletrail.service.pages.starting import start_once, to_job
 from tabletrail.service.rendering import render
 from tabletrail.service.routing import Call, Id, Routes
@@ -29,6 +30,7 @@ class Pasted(msgspec.Struct):
 
 class Retry(msgspec.Struct):
     render: bool = False
+    point: bool = False
 
 
 @routes.route("GET", "/")
@@ -69,6 +71,8 @@ def job_page(call: Call, job: Id) -> web.Response:
     found = jobs.get_job(call, job)
     if found.kind in ("preview", "trial") and found.result:
         return plan_page(call, found)
+    if found.kind == "copy" and found.result:
+        return copy_page(call, found)
     # A share of each round is its own job, and only a host's latest is of interest.
     parts = {part.request.get("host") or part.request["number"]: part for part in jobs.list_parts(call, job)}
     values = {"parts": list(parts.values()), "has_site": found.site and call.browser.site(found.site)}
@@ -87,6 +91,8 @@ def try_again(call: Call, job: Id, query: Retry) -> web.Response:
         return to_job(old)
     if query.render and old.kind == "preview":
         old.request["corrections"] = old.request.get("corrections", {}) | {"render": True}
+    if query.point and old.kind == "preview":
+        old.kind = "copy"
 
     def repeat() -> Job:
         with call.connection() as connection:

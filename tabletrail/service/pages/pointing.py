@@ -18,13 +18,17 @@ from tabletrail.config.corrections import Document, merged
 from tabletrail.errors import UsageError
 from tabletrail.extract.html.document import parse
 from tabletrail.extract.media import format_of
-from tabletrail.service.api import data, sites
-from tabletrail.service.jobs.requests import TrialRequest
+from tabletrail.output.formats import to_json
+from tabletrail.runs.trial import StartPage
+from tabletrail.service.api import data, jobs, sites
+from tabletrail.service.jobs.requests import PreviewRequest, TrialRequest
 from tabletrail.service.pages.corrections import link_columns
 from tabletrail.service.pages.starting import to_job
 from tabletrail.service.rendering import render
-from tabletrail.service.routing import Call, Routes
+from tabletrail.service.routing import Call, Id, Routes
+from tabletrail.store.jobs.log import Job
 from tabletrail.store.query.browse import neighbouring_page
+from tabletrail.store.query.origins import copy_body
 
 routes = Routes()
 
@@ -52,9 +56,7 @@ def point(call: Call, name: str, query: data.PageChoice) -> web.Response:
 
 @routes.route("POST", "/sites/{name}/point", slow=True)
 def pointed(call: Call, name: str, fields: MultiMapping[Any]) -> web.Response:
-    url, then, css, list_name, column = (str(fields.get(key, "")).strip() for key in Pointed.__struct_fields__[:-1])
-    names, values = ([str(text).strip() for text in fields.getall(key, ())] for key in ("field", "value"))
-    form = Pointed(url, then, css, list_name, column, list(zip(names, values, strict=False)))
+    form = _read(fields)
     try:
         earlier = msgspec.json.decode(str(fields.get("earlier", "{}")), type=_Examples)
     except msgspec.DecodeError:
@@ -68,13 +70,32 @@ def pointed(call: Call, name: str, fields: MultiMapping[Any]) -> web.Response:
             request = TrialRequest(corrections=corrections, column=form.column, examples=examples)
             return to_job(sites.start_trial(call, name, request))
         with call.connection() as connection:
-            onward = neighbouring_page(connection, call.site(name).id, url, list(examples))
+            onward = neighbouring_page(connection, call.site(name).id, form.url, list(examples))
         if onward is None:
             raise UsageError("No other page like this one is stored. Learn from these.")
         empty = {field: "" for page in examples.values() for field in page}
-        return _page(call, name, Pointed(onward, then, column=column, values=list(empty.items())), examples)
+        return _page(call, name, Pointed(onward, form.then, column=form.column, values=list(empty.items())), examples)
     except UsageError as error:
         return _page(call, name, form, earlier, str(error))
+
+
+@routes.route("POST", "/jobs/{job}/point", slow=True)
+def pointed_for_plan(call: Call, job: Id, fields: MultiMapping[Any]) -> web.Response:
+    found, form = jobs.get_job(call, job), _read(fields)
+    if found.kind != "copy" or not found.result:
+        raise web.HTTPNotFound(text=f"Job {job} has no copy of a page.")
+    request = msgspec.json.decode(to_json(found.request), type=PreviewRequest)
+    try:
+        request.corrections = _with_list(request.corrections, form)
+        return to_job(sites.start_preview(call, request))
+    except UsageError as error:
+        return copy_page(call, found, form, str(error))
+
+
+def _read(fields: MultiMapping[Any]) -> Pointed:
+    texts = {key: str(fields.get(key, "")).strip() for key in ("url", "then", "css", "list_name", "column")}
+    names, values = ([str(text).strip() for text in fields.getall(key, ())] for key in ("field", "value"))
+    return Pointed(**texts, values=list(zip(names, values, strict=False)))
 
 
 def _with_list(corrections: Document, form: Pointed) -> Document:
@@ -94,14 +115,26 @@ def _with_examples(earlier: _Examples, form: Pointed) -> _Examples:
 
 
 def _page(call: Call, name: str, form: Pointed, earlier: _Examples, problem: str = "") -> web.Response:
-    site = call.site(name).as_kind("crawl")
-    url, body, content_type = data.stored_page(call, name, form.url)
+    site, copy = call.site(name), data.find_copy(call, name, form.url)
+    with call.connection() as connection:
+        shown = _shown(copy.url, *copy_body(connection, copy.snapshot))
+    values = {"earlier": earlier, "link_columns": link_columns(site.plan), **shown}
+    return render(call.request, "point.html", 400 if problem else 200, site=site, form=form, problem=problem, **values)
+
+
+def copy_page(call: Call, job: Job, form: Pointed | None = None, problem: str = "") -> web.Response:
+    """A site that is still being planned has only this one page, so only a list can be picked."""
+    page = msgspec.convert(job.result, StartPage)
+    values = {"form": form or Pointed(page.url), **_shown(page.url, page.body, page.content_type)}
+    return render(call.request, "point.html", 400 if problem else 200, job=job, problem=problem, **values)
+
+
+def _shown(url: str, body: bytes, content_type: str) -> dict[str, Any]:
     if format_of(body, url, content_type) != "html":
         raise UsageError("That is a data file and no web page, so there is nothing to point at.")
     root = parse(body, url, content_type).tree.body
-    shown, is_whole = _boxes(root) if root else (Markup(), True)
-    values = {"shown": shown, "is_whole": is_whole, "earlier": earlier, "link_columns": link_columns(site.plan)}
-    return render(call.request, "point.html", 400 if problem else 200, site=site, form=form, problem=problem, **values)
+    boxes, is_whole = _boxes(root) if root else (Markup(), True)
+    return {"boxes": boxes, "is_whole": is_whole}
 
 
 def _boxes(root: LexborNode) -> tuple[Markup, bool]:

@@ -151,9 +151,3 @@ def remove_schedule(call: Call, name: str) -> web.Response:
 def pages(call: Call, name: str, query: data.PageQuery) -> web.Response:
     found = data.list_pages(call, name, replace(query, limit=query.limit + 1))
     return render(call.request, "pages.html", site=call.site(name), pages=found, query=query)
-
-
-@routes.route("GET", "/sites/{name}/inspect", slow=True)
-def inspect(call: Call, name: str, query: data.PageChoice) -> web.Response:
-    tables = data.inspect_tables(call, name, query)
-    return render(call.request, "inspect.html", site=call.site(name), url=query.url, tables=tables)

@@ -63,6 +63,13 @@ function useExample(sql) {
   editor.form.requestSubmit();
 }
 
+// Unlike scrollIntoView, this leaves the page itself where it is.
+function centre(element, frame) {
+  const [inner, outer] = [element.getBoundingClientRect(), frame.getBoundingClientRect()];
+  const left = inner.right > outer.right ? inner.left - outer.left - Math.max(outer.width - inner.width, 0) / 2 : 0;
+  frame.scrollBy(left, inner.top - outer.top - outer.height / 3);
+}
+
 function closeMenus(except) {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu === except;
 }
@@ -96,7 +103,12 @@ addEventListener("formdata", ({ target, formData }) => {
 addEventListener("DOMContentLoaded", () => {
   const zone = find("[data-own-zone]");
   if (zone) zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const mark = find("[data-centre]");
-  if (mark) mark.closest(".sheet").scrollLeft = mark.getBoundingClientRect().left - innerWidth / 2;
+  const traced = find(".marked mark") ?? find(".marked td");
+  if (traced) centre(traced, traced.closest(".sheet"));
+  traced?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  for (const link of document.querySelectorAll("nav.side [aria-current]")) centre(link, link.parentElement);
   keepLive();
 });
+
+// "Correct this column" leads to its relation's form.
+addEventListener("load", () => find(":target .correct")?.toggleAttribute("open", true));

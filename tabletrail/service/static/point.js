@@ -47,9 +47,13 @@ function listsAround(box) {
   return lists.sort((a, b) => b.isRich - a.isRich);
 }
 
+function clearMarks() {
+  for (const box of stored.querySelectorAll(".picked")) box.classList.remove("picked");
+}
+
 function showList() {
   const { css, records } = candidates[0] ?? { css: "", records: [] };
-  for (const box of stored.querySelectorAll(".picked")) box.classList.remove("picked");
+  clearMarks();
   for (const record of records) record.classList.add("picked");
   form.css.value = css;
   find("[data-picked]").textContent = css ? `${records.length} records are marked.` : "Nothing around that repeats.";
@@ -70,10 +74,12 @@ function addExample(box) {
 
 stored.addEventListener("click", ({ target }) => {
   if (!target.dataset.tag) return;
-  if (form.aim.value === "field") return addExample(target);
+  if (form.aim?.value === "field") return addExample(target);
   candidates = listsAround(target);
   showList();
 });
+
+form.addEventListener("change", ({ target }) => target.name === "aim" && clearMarks());
 
 find("[data-wider]").addEventListener("click", () => {
   candidates.push(candidates.shift());
@@ -81,4 +87,4 @@ find("[data-wider]").addEventListener("click", () => {
 });
 
 // Enter would press the first button, which belongs to lists.
-find("[data-examples]").addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
+find("[data-examples]")?.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());

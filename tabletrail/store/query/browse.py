@@ -10,7 +10,6 @@ from psycopg import errors
 from tabletrail.errors import UsageError
 from tabletrail.output.formats import Row
 from tabletrail.schema.sql.ddl import literal, quote
-from tabletrail.store.pages.records import decompress
 from tabletrail.store.server.connection import Connection
 
 _MOST_VALUES = 200
@@ -72,7 +71,7 @@ class StoredPage(Struct):
     depth: int
     reason: str
     tables: int | None
-    """How many data tables it has. Null if it was never read."""
+    """How many tables and lists were read from it. Null if it was never read."""
     checked_at: datetime
 
 
@@ -127,16 +126,20 @@ def row_versions(
     return connection.execute(query).fetchall()
 
 
-def stored_pages(connection: Connection, site_id: int, word: str, offset: int, limit: int) -> list[StoredPage]:
-    """Those with the word in their URL: failures first, then from the start page outwards."""
+def stored_pages(
+    connection: Connection, site_id: int, word: str, state: str, offset: int, limit: int
+) -> list[StoredPage]:
+    """Those with the word in their URL, in this state or any: failures first, then from the start page outwards."""
     query = """
-        SELECT url, state, depth, reason,
-            (SELECT json_array_length(headers) FROM _tabletrail.snapshot WHERE id = snapshot_id), checked_at
+        SELECT url, state, depth, reason, CASE WHEN snapshot_id IS NOT NULL THEN (
+            SELECT count(*) FROM _tabletrail.page_table WHERE snapshot_id = p.snapshot_id
+        ) END, checked_at
         FROM (
-            SELECT * FROM _tabletrail.page WHERE site_id = %s AND strpos(lower(url), lower(%s)) > 0
+            SELECT * FROM _tabletrail.page
+            WHERE site_id = %s AND strpos(lower(url), lower(%s)) > 0 AND %s IN ('', state)
             ORDER BY state <> 'failed', depth, url OFFSET %s LIMIT %s
         ) AS p"""
-    return [StoredPage(*row) for row in connection.execute(query, [site_id, word, offset, limit])]
+    return [StoredPage(*row) for row in connection.execute(query, [site_id, word, state, offset, limit])]
 
 
 def neighbouring_page(connection: Connection, site_id: int, url: str, besides: list[str]) -> str | None:
@@ -149,13 +152,3 @@ def neighbouring_page(connection: Connection, site_id: int, url: str, besides: l
         {"site": site_id, "url": url, "seen": besides, "folder": url.rstrip("/").rpartition("/")[0]},
     ).fetchone()
     return row[0] if row else None
-
-
-def stored_body(connection: Connection, site_id: int, url: str) -> tuple[bytes, str] | None:
-    """The body and content type of a page's last good reading."""
-    row = connection.execute(
-        """SELECT body, content_type FROM _tabletrail.page AS p JOIN _tabletrail.snapshot AS s ON s.id = snapshot_id
-        WHERE p.site_id = %s AND key = md5(%s)::uuid""",
-        [site_id, url],
-    ).fetchone()
-    return (decompress(row[0]), row[1]) if row else None
