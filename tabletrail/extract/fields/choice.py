@@ -152,6 +152,9 @@ def _is_listed(found: FoundValue, page: Page) -> bool:
     rows = (row for each in lists if len(each.rows) > 2 or not each.secondary for row in each.rows)
     if not found.label and any(found.text in row for row in rows):
         return True
+    sections = (row[0] for each in page.tables if each.finder == "list" and each.made_columns for row in each.rows)
+    if not found.label and found.text.partition(" (")[0] in sections:
+        return True
     section, _, label = found.label.rpartition(" / ")
     if section and any(label in each.headers for each in page.tables if each.finder == "list" and len(each.rows) > 2):
         return True

@@ -20,14 +20,15 @@ _LEAST_SHARE = 0.4
 """A list is main content if it weighs this share of the heaviest."""
 _INTRODUCTION = 500
 """This much prose may stand before a list without making the page an article."""
-_HEADLINE = 55
+_HEADLINE, _SHORT_HEADLINE = 55, 35
+"""A title that is shorter than the first counts as a headline only beside a list of other headlines."""
 _SITE_NAME = 25
 """A heading this short may be the name of the site, which every <title> repeats."""
 _LONG_ARTICLE = 5000
 """With this much prose, a page's unclassed lists are its author's and not its template's."""
 _SLIDER = re.compile(r"carousel|slide(?![-_]?(?:in|up|down))|swiper|ticker", re.IGNORECASE)
 _SHOWCASE = re.compile(rf"{_SLIDER.pattern}|featured|highlights", re.IGNORECASE)
-_COMMENTS = re.compile(r"comment|disqus|kommentar|comentario", re.IGNORECASE)
+_COMMENTS = re.compile(r"com+ent|disqus|kommentar", re.IGNORECASE)
 _MENU_ITEM = 20
 """The length of a long entry in a menu."""
 _SUBMENU = 5
@@ -46,22 +47,22 @@ def choose(
         if heading and heading.tag != "h1" and is_related_box(heading.text):
             listing.passed_over = f'it is under the heading "{tidy(heading.text)}"'
     content = [listing for listing in found if not listing.passed_over]
-    records = [record for listing in content if listing.fields > 1 for record in listing.records]
+    records = {block for each in content if each.fields > 1 for one in each.records for block in siblings_of(one)}
     title = _title(document, outline, records)
-    prose = _Prose(outline, records, chrome, title, is_article=_is_article(document, title))
+    prose = _Prose(outline, records, chrome, title, is_dated=_is_dated(document))
     weights = {listing: listing.weight * _prominence(listing, title, outline) for listing in content}
     ranks = {each: weight / 4 if _is_like_a_menu(each, outline) else weight for each, weight in weights.items()}
     heaviest = max(ranks.values(), default=0)
-    lengths = {table.mem_id: len(table.text(strip=True)) for table in tables}
+    lengths = sorted((outline.tables.get(table.mem_id, -1), len(table.text(strip=True))) for table in tables)
+    all_tables = sum(length for _, length in lengths)
     for listing, weight in weights.items():
         if ranks[listing] < _LEAST_SHARE * heaviest:
             listing.secondary = "another list on the page is much larger"
         else:
-            within = _tables_within(listing, outline)
+            within = _tables_within(listing, lengths)
             listing.holds_tables = bool(within)
             # A heading with a line or so is no record unless it outweighs its tables too.
-            own = within if listing.fields > 2 or listing.is_linked else set()
-            table_length = sum(length for table, length in lengths.items() if table not in own)
+            table_length = all_tables - (sum(within) if listing.fields > 2 or listing.is_linked else 0)
             listing.secondary = _why_secondary(listing, weight, table_length, prose, outline)
         first = listing.records[0]
         if listing.secondary and prose.total > _LONG_ARTICLE and not first.classes and first.tag != "tr":
@@ -72,12 +73,12 @@ class _Prose:
     """The prose of a page that is outside its lists and its chrome."""
 
     def __init__(
-        self, outline: Outline, records: list[Block], chrome: Chrome, title: Block | None, *, is_article: bool
+        self, outline: Outline, records: set[Block], chrome: Chrome, title: Block | None, *, is_dated: bool
     ) -> None:
-        passages = sorted(_passages(outline.root, {block for each in records for block in siblings_of(each)}, chrome))
+        passages = sorted(_passages(outline.root, records, chrome))
         self._places = [at for at, _ in passages]
         self._totals = [0, *accumulate(length for _, length in passages)]
-        self.title, self._is_article = title, is_article
+        self.title, self._is_dated = title, is_dated
         self.total = self._totals[-1]
 
     def before(self, listing: Listing) -> int:
@@ -85,10 +86,12 @@ class _Prose:
 
     def story(self, listing: Listing) -> int:
         """The length of the article that the list stands after, or whose headline it stands above, if there is one."""
-        title = self.title
-        is_above = title is not None and title.length > _HEADLINE and listing.end <= title.start
-        length = self.total if is_above else self.before(listing)
-        return length if self._is_article and length > _INTRODUCTION else 0
+        title, records = self.title, listing.records
+        are_headlines = listing.is_linked and listing.fields < 4 and records[len(records) // 2].linked > _SHORT_HEADLINE
+        least = _SHORT_HEADLINE if are_headlines and not listing.is_paged else _HEADLINE
+        headline = title if title and title.length > least else None
+        length = self.total if headline and listing.end <= headline.start else self.before(listing)
+        return length if (headline or self._is_dated) and length > _INTRODUCTION else 0
 
     def weight_against(self, listing: Listing) -> float:
         """An article outweighs its teasers by far, and a long introduction counts for more than an afterword."""
@@ -100,7 +103,7 @@ class _Prose:
 
 def _why_secondary(listing: Listing, weight: float, table_length: int, prose: _Prose, outline: Outline) -> str:
     first, count = listing.records[0], len(listing.records)
-    if prose.before(listing) > _INTRODUCTION / 2 and _is_marked(first, _COMMENTS, outline):
+    if prose.before(listing) > _INTRODUCTION / 3 and _is_marked(first, _COMMENTS, outline):
         return "it is the comments on the page's text"
     is_long = listing.is_paged and (listing.fields > 1 or count >= 10)
     if is_long and weight > max(table_length / 4, 2 * prose.story(listing)):
@@ -127,22 +130,20 @@ def _are_goods(listing: Listing, title: Block | None, outline: Outline) -> bool:
     return listing.is_linked and all(has_price(each.start, each.end) for each in records[:3])
 
 
-def _is_article(document: Document, title: Block | None) -> bool:
-    """Whether the page has a date of publication, or a title as long as a headline."""
+def _is_dated(document: Document) -> bool:
     head = document.tree.head
-    is_dated = head is not None and head.css_first('meta[property="article:published_time"]') is not None
-    return is_dated or (title is not None and title.length > _HEADLINE)
+    return head is not None and head.css_first('meta[property="article:published_time"]') is not None
 
 
-def _tables_within(listing: Listing, outline: Outline) -> set[int]:
-    """The tables that are parts of its records. One in a part of the layout is not."""
-    records = listing.records
-    within = {table for table, at in outline.tables.items() if records[0].start <= at < listing.end}
-    is_usual = (len(records) > 2 and 2 * len(within) > len(records)) or len(records) > _MANY
-    return within if is_usual else set()
+def _tables_within(listing: Listing, tables: list[tuple[int, int]]) -> list[int]:
+    """The lengths of those that are parts of its records, and not of the layout. `tables` are places and lengths."""
+    count = len(listing.records)
+    within = tables[bisect_left(tables, (listing.records[0].start, 0)) : bisect_left(tables, (listing.end, 0))]
+    is_usual = (count > 2 and 2 * len(within) > count) or count > _MANY
+    return [length for _, length in within] if is_usual else []
 
 
-def _title(document: Document, outline: Outline, records: list[Block]) -> Block | None:
+def _title(document: Document, outline: Outline, records: set[Block]) -> Block | None:
     """The longest heading that the page's <title> repeats, or else its last <h1>, as earlier ones name the site.
 
     A record's heading is neither.
@@ -152,7 +153,7 @@ def _title(document: Document, outline: Outline, records: list[Block]) -> Block 
     repeated = [each for each in outline.headings if len(each.text) > _SITE_NAME and tidy(each.text) in stated]
     firsts = [each for each in outline.headings if each.tag == "h1"]
     headings = [*sorted(repeated, key=lambda each: -each.length), *(reversed(firsts) if len(firsts) < 4 else ())]
-    return next((h for h in headings if not any(each.start <= h.start < each.end for each in records)), None)
+    return next((each for each in headings if records.isdisjoint((each, *outline.ancestors(each)))), None)
 
 
 def _prominence(listing: Listing, title: Block | None, outline: Outline) -> float:

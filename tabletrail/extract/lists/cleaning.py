@@ -80,8 +80,8 @@ def _unpunctuated(text: str) -> str:
     """Without the marks that only set it apart from the fields beside it."""
     if not text[0].isalnum() and not _NEGATIVE.fullmatch(text):
         text = _LEADING_MARKS.sub("", text)
-    if text.endswith(")") and "(" not in text:
-        text = text[:-1].rstrip()
+    if text.endswith(")") and "(" not in text[1:] and (text[0] != "(" or text[1].isalpha()):
+        text = text[:-1].removeprefix("(").rstrip()
     return text if text[-1:].isalnum() else text[:-12] + _TRAILING_MARKS.sub("", text[-12:])
 
 

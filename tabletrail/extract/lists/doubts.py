@@ -26,7 +26,7 @@ _MOST_TILES = 8
 def doubt(sample: list[Block], count: int, fields: int, linked: float) -> str:
     """Nothing if there is none. `fields` is the typical number of texts, and `linked` the share that have a link."""
     length = median_low([record.length for record in sample])
-    if length < 3 and not (linked > 0.8 and sample[0].classes and sample[0].shape):
+    if length < 3 and not (linked > 0.8 and sample[0].classes and sample[0].shape and "page" not in sample[0].kind):
         return "its items are only numbers or letters"
     if fields < 2 and len({record.text for record in sample}) < 3:
         return "its items all say the same"

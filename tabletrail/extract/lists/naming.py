@@ -132,7 +132,7 @@ def _title(columns: list[ListColumn], own: dict[ListColumn, list[Block]], rows: 
     found = [column for column in unnamed if any(block.tag in HEADINGS for block in column.path)]
     if not found and not any(column.header.lower() == "name" for column in columns):
         plain = [column for column in unnamed if not _class_name(own[column], column)]
-        short = [column for column in plain if not _is_long(column) or len(columns) == 1]
+        short = [column for column in plain if not (_is_long(column) or _is_text(column)) or len(columns) == 1]
         is_named = any(column.links and not _repeats_often(column) for column in unnamed)
         found = [column for column in plain if column.links] or ([] if is_named else sorted(short, key=_repeats_often))
     return found[0] if found else None
@@ -174,7 +174,7 @@ def _plain_name(column: ListColumn) -> str:
     texts = set(column.texts.values())
     if _plainer(column.under):
         return f"{column.under} details"
-    if _is_long(column):
+    if _is_long(column) or _is_text(column):
         return "description"
     if any(column.links.values()) and len(texts) == 1 < len(column.texts):
         # The same words on links to one page are a value, as the firm is in a list of its own vacancies.
@@ -186,6 +186,10 @@ def _plain_name(column: ListColumn) -> str:
     if any(block.tag in HEADINGS for block in column.path):
         return "subtitle"
     return "link" if 2 * len(column.links) > len(column.texts) else "details"
+
+
+def _is_text(column: ListColumn) -> bool:
+    return len(column.path) > 1 and column.path[-1].classes in ("body", "content", "text") and not column.is_text
 
 
 def _is_long(column: ListColumn) -> bool:

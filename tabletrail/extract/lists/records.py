@@ -1,5 +1,7 @@
 """Makes record sets of the blocks that were chosen as lists."""
 
+from collections import Counter
+
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader
 from tabletrail.extract.lists.blocks import HEADINGS, Block
@@ -98,7 +100,9 @@ class ListReader:
                 found["date"] = {row: dates[block] for row, block in enumerate(level) if block}
             if not (has_dates and all(map(is_only_a_date, words.values()))):
                 header = "subsection" if "section" in found else "section"
-                found[header] = {row: words[block] for row, block in enumerate(level) if block}
+                sizes = Counter(level)  # "Ayes (6)" is the same section as "Ayes (9)" on the next page.
+                names = {block: text.removesuffix(f" ({sizes[block]})") for block, text in words.items()}
+                found[header] = {row: names[block] for row, block in enumerate(level) if block}
         if not is_dated and not found and (date := self._sections.date(records[0])):
             found["date"] = dict.fromkeys(range(len(records)), date)
         return found

@@ -300,3 +300,9 @@ def test_a_marked_header_row_is_no_record_even_if_it_has_fewer_texts():
     row = '<li class="row"><h3><a href="/{n}">{ship}</a></h3><p>From {port}</p><div>{n} <i>trips</i></div></li>'
     found = records(f'<ul><li class="row header"><p>Ship</p><div>Trips</div></li>{each(row)}</ul>')
     assert [row["title"] for row in found] == SHIPS[:6]
+
+
+def test_a_section_loses_the_count_of_its_records_and_a_remark_its_brackets():
+    member = '<li><a href="/{n}">{ship}</a> ({port})</li>'
+    found = records(f"<h2>Ayes (6)</h2><ul>{each(member)}</ul><h2>Noes (4)</h2><ul>{each(member, 4)}</ul>")
+    assert (found[0], found[-1]["section"]) == ({"section": "Ayes", "title": SHIPS[0], "details": "Alby"}, "Noes")

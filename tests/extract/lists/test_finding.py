@@ -256,3 +256,10 @@ def test_the_list_under_the_pages_title_is_content_and_the_menu_above_it_is_not(
     menu = "".join(f'<li><a href="/office/{port}">The harbour office at {port}</a></li>' for port in PORTS * 9)
     html = f'<ul class="menu">{menu}</ul><h1>Ships</h1><div class="{classes}">{each(CARD)}</div>'
     assert [row[0] for row in only(html).rows] == SHIPS[:6]
+
+
+def test_headlines_after_a_short_article_are_not_its_main_content():
+    teasers = each('<li><a href="/{n}">{ship} is the first boat back in {port} after the gales</a> 1{n}:00</li>')
+    story = f"<p>{PROSE * 7}</p><ul>{teasers * 4}</ul>"
+    assert not main_lists(f"<h1>Harbour dredged at last after ten years</h1>{story}")
+    assert main_lists(f"<h1>Harbour news</h1>{story}")
