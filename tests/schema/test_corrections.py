@@ -74,8 +74,7 @@ def test_a_split_keeps_ids_history_columns_and_children_and_can_be_undone(crawle
         (4, "Skua", 103, 8),
     ]
     assert (1, "90") in site.earlier("ships_tanker", "tons")
-    [key] = [key.name for key in site.site.plan().relation("voyages").foreign_keys if key.references == "ships_ferry"]
-    assert site.sql(f"SELECT _id, cargo FROM s.voyages WHERE {key} = 2 ORDER BY 1") == [(3, 11), (4, 31)]
+    assert site.sql("SELECT _id, cargo FROM s.voyages WHERE ships_ferry_id = 2 ORDER BY 1") == [(3, 11), (4, 31)]
     assert site.recrawl(fleet(95)) == {"ships_tanker": (0, 1, 0)}
     assert site.recrawl(fleet(100)) == {"ships_tanker": (0, 1, 0)}
 

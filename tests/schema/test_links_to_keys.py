@@ -56,9 +56,7 @@ def test_several_links_in_a_cell_make_a_junction(build):
     rows = [["Petrel", f"{a}, {b}"], ["Fulmar", b], ["Gannet", "none yet"]]
     ports = {f"/port/{p}": page(p, details({"Code": p.upper(), "Berths": 3})) for p in "ab"}
     site = build({"/": page("Ships", listing(["Ship", "Ports"], rows)), **ports})
-    pairs = zip(
-        site.joined("ship_ports", "ship_id", "ship"), site.joined("ship_ports", "ports_id", "code"), strict=True
-    )
+    pairs = zip(site.joined("ship_ports", "ship_id", "ship"), site.joined("ship_ports", "port_id", "code"), strict=True)
     assert list(pairs) == [("Petrel", "A"), ("Petrel", "B"), ("Fulmar", "B")]
     assert site.column("ships", "ports") == ["Alby, Bray", "Bray", "none yet"]
 

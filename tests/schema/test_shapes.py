@@ -1,6 +1,7 @@
 import json
 
 from tabletrail.config.settings import RelationChoice
+from tabletrail.extract.lists.rules import ListRule
 from tests.support.html import details, link, listing, page
 
 NAMES = "Petrel Fulmar Gannet Skua Tern Puffin Auk Shag Eider Diver Grebe Heron".split()
@@ -267,3 +268,93 @@ def test_a_block_of_labelled_values_is_columns_and_no_list(build):
     site = build({"/": page("Ships", index), **{f"/s/{n}": ship(n) for n in range(12)}})
     assert [name for name in site if not name.startswith("_")] == ["ships"]
     assert site.column("ships", "hull")[3] == "Oak 3"
+
+
+def test_the_pages_behind_two_columns_of_one_row_are_told_apart(build):
+    rows = [[year, link(f"/{year}m", "Results"), link(f"/{year}w", "Results")] for year in (2021, 2022)]
+    results = {
+        f"/{year}{who}": page("Final", listing(["Rank", "Rower"], [[1, f"{who} {year} Ek"], [2, f"{who} {year} Berg"]]))
+        for year in (2021, 2022)
+        for who in "mw"
+    }
+    site = build({"/": page("Regattas", listing(["Year", "Men", "Women"], rows)), **results})
+    assert site.names("regattas") == ["year", "men", "women"]
+    assert site.rows("regatta_results", "section", "rower")[:4:2] == [("Men", "m 2021 Ek"), ("Women", "w 2021 Ek")]
+    assert site.joined("regatta_results", "regatta_id", "year") == ["2021"] * 4 + ["2022"] * 4
+
+
+def test_neither_of_two_like_columns_gives_its_facts_to_the_row(build):
+    rows = [[f"1{n}:00", *(link(f"/talk/{n}{hall}", f"On {NAMES[n]}s {hall}") for hall in "ab")] for n in range(3)]
+    facts = "<dl><dt>Speaker</dt><dd>{} {}</dd><dt>Level</dt><dd>Easy {}</dd></dl>"
+    talks = {
+        f"/talk/{n}{hall}": page(f"On {NAMES[n]}s {hall}", facts.format(NAMES[n], hall, n))
+        for n in range(3)
+        for hall in "ab"
+    }
+    site = build({"/": page("Sessions", listing(["Time", "North", "South"], rows)), **talks})
+    assert site.joined("sessions", "north_id", "speaker") == [f"{name} a" for name in NAMES[:3]]
+    assert site.joined("sessions", "south_id", "speaker") == [f"{name} b" for name in NAMES[:3]]
+    assert "speaker" not in site.names("sessions")
+
+
+def test_key_value_tables_of_one_template_are_one_relation_though_few_keys_are_shared(build):
+    measures = [("Masts", "Sails"), ("Engines", "Fuel")]
+    pages = {
+        f"/ship/{n}": page(NAMES[n], details({"Crew": n, "Yard": f"Y{n}", **dict.fromkeys(measures[n % 2], n)}))
+        for n in range(6)
+    }
+    site = build({"/": ships(0, 6), **pages})
+    assert list(site) == ["ships", "ship_details"]
+    assert site.column("ship_details", "engines") == [None, "1", None, "3", None, "5"]
+
+
+def test_a_few_links_under_each_year_are_an_index(build):
+    months = ("January", "April", "October")
+    index = "".join(
+        f"<h2>{year}</h2><ul><li>{'<li>'.join(link(f'/{year}/{month}', month) for month in months)}</ul>"
+        for year in (2022, 2023)
+    )
+    pages = {
+        f"/{year}/{month}": page(f"{month} {year}", listing(["Supplier", "Paid"], [[month, year], ["Ek Ltd", 5]]))
+        for year in (2022, 2023)
+        for month in months
+    }
+    site = build({"/": page("Payments", index), **pages})
+    assert site.rows("payments", "section", "title") == [(year, month) for year in ("2022", "2023") for month in months]
+
+
+def test_names_do_not_grow_with_each_generation(build):
+    def level(header, path, linked):
+        names = [f"{header} {path[-1]}{n}" for n in range(3)]
+        cells = [link(f"{path}{n}", name) if linked else name for n, name in enumerate(names)]
+        return listing([header, "Yes", "No"], [[cell, 11 + n * n, 7] for n, cell in enumerate(cells)])
+
+    pages = {"/": page("Poll results", level("Region", "/r", True))}
+    for r in range(3):
+        pages[f"/r{r}"] = page(f"Region r{r}", level("District", f"/d{r}", True))
+        pages |= {f"/d{r}{d}": page(f"District {r}{d}", level("Station", f"/s{r}{d}", False)) for d in range(3)}
+    assert list(build(pages)) == ["poll_results", "region_districts", "district_stations"]
+
+
+def test_the_lists_behind_a_menu_are_named_by_their_titles(build):
+    menu = "".join(f"<li>{link(f'/port/{name}', name)}</li>" for name in ("Ships", "Pilots", "About"))
+    pages = {
+        "/port/": page("The port", f"<ul>{menu}</ul>"),
+        "/port/Ships": page("Ships", listing(["Name", "Tonnage"], [["Tern", 5], ["Auk", 7]])),
+        "/port/Pilots": page("Pilots", listing(["Surname", "Licensed"], [["Ek", 2001], ["Berg", 2011]])),
+        "/port/About": page("About", "<p>Founded long ago.</p>"),
+    }
+    assert {"ships", "pilots"} <= set(build(pages, start=["/port/"]))
+
+
+def test_the_columns_of_a_matrix_are_named_for_their_period(build):
+    rows = [[name, 10 + n, 20 + n, 31 + n, 45 + n] for n, name in enumerate(NAMES[:4])]
+    for labels, name in (("Jan Feb Mar Apr", "month"), ("2019 2020 2021 2022", "year")):
+        site = build({"/": page("Catches", listing(["Ship", *labels.split()], rows))})
+        assert site.names("catches") == ["ship", name, "value"]
+
+
+def test_the_name_that_a_site_file_gives_a_list_outranks_its_heading(build):
+    cards = "".join(f'<div class="card"><b>{name}</b> <i>{n} t</i></div>' for n, name in enumerate(NAMES))
+    site = build({"/": page("Ships", f"<h2>Vessels</h2>{cards}")}, lists=[ListRule(css=".card", name="hulls")])
+    assert list(site) == ["hulls"]

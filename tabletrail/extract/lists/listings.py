@@ -11,6 +11,7 @@ from tabletrail.extract.lists.blocks import COLONS, INLINE, RUN, Block, opens_wi
 from tabletrail.extract.lists.chrome import Chrome
 from tabletrail.extract.lists.doubts import LABELLED_VALUES, doubt
 from tabletrail.extract.lists.families import Family, similarity
+from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.outline import Outline
 
 _FULL_RECORD = 250
@@ -164,9 +165,10 @@ def _only_holds(outer: Listing, inner: list[Listing]) -> bool:
     if own_pieces >= count and len(held) < 2 * count and held[0].tag in ("p", RUN):
         return False  # Some of the records have several paragraphs.
     if all(listing.fields < 2 for listing in inner):
-        # Links that each record has, such as "Agenda" and "Minutes", are its fields.
+        # Links that each record has, such as "Agenda" and "Minutes", are its fields. Those under a year are an archive.
         are_named = len({record.text for record in held}) > max(0.7 * len(held), 1.4 * count)
-        return (are_named or len(held) > 4 * count) and own_links <= 5 * count
+        are_years = all(kind_of(record.text) == "year" for record in outer.records[:_SAMPLE])
+        return (are_named or are_years or len(held) > 4 * count) and own_links <= 5 * count
     if not own_links and len(held) > 2 * count and all(listing.is_linked for listing in inner):
         return True
     return sum(record.length for record in held) > 0.6 * sum(record.length for record in outer.records)

@@ -4,6 +4,7 @@ from collections import Counter
 
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.names import ORDINALS, identifier, suffixed
+from tabletrail.extract.values.locales import months
 from tabletrail.schema.discover.forms import is_made, is_unnamed
 from tabletrail.schema.discover.shapes import Shape
 from tabletrail.schema.discover.words import words
@@ -20,6 +21,8 @@ def column_names(shape: Shape) -> dict[str, str]:
     for key, header in shape.headers.items():
         if not words(header) and (is_unnamed(key) or names[key] == "unnamed"):
             names[key] = _by_content([cell for cell in examples[key] if cell], is_link=key in shape.link_keys)
+        elif key.startswith("<column>") and header == "column":
+            names[key] = _period(examples[key]) or names[key]
     plain = dict(names)
     for name, count in Counter(plain.values()).items():
         if count > 1:
@@ -43,6 +46,12 @@ def _by_content(cells: list[str], *, is_link: bool) -> str:
     if not cells:
         return "link" if is_link else "note"
     return "description" if sum(map(len, cells)) > PROSE * len(cells) else "name"
+
+
+def _period(labels: tuple[str, ...]) -> str:
+    """What the column labels of a matrix are, if they are months, years or dates."""
+    kinds = {"month" if months(label.lower().rstrip(".")) else kind_of(label) for label in labels}
+    return kinds.pop() if kinds in ({"month"}, {"year"}, {"date"}) else ""
 
 
 def _told_apart(keys: list[str], names: dict[str, str], shape: Shape) -> dict[str, str]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+from tabletrail.base.wording import singular
 from tabletrail.config.settings import RelationChoice
 from tabletrail.extract.names import column_key, identifier, suffixed
 from tabletrail.schema.discover.column_names import column_names, is_vague
@@ -22,7 +23,7 @@ from tabletrail.schema.discover.relation_names import Names
 from tabletrail.schema.discover.shapes import Shape
 from tabletrail.schema.discover.words import stem, telling
 from tabletrail.schema.plan.choices import require
-from tabletrail.schema.plan.sources import CAPTION, HEADING, LEFT, MORE, PLACE, RIGHT, ColumnSource, cell
+from tabletrail.schema.plan.sources import CAPTION, HEADING, LEFT, MORE, PLACE, RIGHT, SECTION, ColumnSource, cell
 
 MOST_FIELDS = 250
 """PostgreSQL allows 1,600 columns, but a row must also fit a page: at worst 340 values."""
@@ -39,7 +40,7 @@ class FieldMaker:
 
     def of_relation(self, shape: Shape, columns: list[ColumnOfLinks]) -> list[Field]:
         fields = [self._parent_key(shape, parent, rows) for parent, rows in self.parents[shape].items()]
-        fields += self._label(shape, HEADING) + self._label(shape, CAPTION)
+        fields += self._section(shape) + self._label(shape, HEADING) + self._label(shape, CAPTION)
         links = {column.key: column for column in columns}
         for key, name in column_names(shape).items():
             is_own = key in links and links[key] is self.pages.own_links.get(shape)
@@ -68,7 +69,7 @@ class FieldMaker:
 
         left, right = junction.left, junction.right
         ours = self.names.nouns[left]
-        theirs = (junction.column and telling(stem(junction.column.header))) or self.names.nouns[right]
+        theirs = (junction.column and singular(telling(stem(junction.column.header)))) or self.names.nouns[right]
         theirs = f"other_{theirs}" if theirs == ours else theirs
         return [
             self._key(LEFT, ours, right, left, side(0), "The row that links."),
@@ -113,6 +114,15 @@ class FieldMaker:
             )
             for to, rows in keys.items()
         ]
+
+    def _section(self, shape: Shape) -> list[Field]:
+        """A column that tells a row's pages apart, where both its "Men" and its "Women" lead to these tables."""
+        owners = {part: owner for part in shape.rows if (owner := self.pages.owners.get(self.pages.target_of(part)))}
+        ways = set(owners.values())
+        if len(ways) == len({row for row, _ in ways}) and SECTION not in shape.published_sources:
+            return []
+        read = each_part(lambda part: owners[part][1].header if part in owners else "")
+        return [Field(SECTION, "section", read, note="The header over the link to this row's page.")]
 
     def _label(self, shape: Shape, source: ColumnSource) -> list[Field]:
         """A column for the tables' heading or caption, if it tells them apart and the page's own row does not."""
@@ -173,7 +183,12 @@ def _array(items: Sequence[str]) -> str:
     return "{" + ",".join('"' + item.replace("\\", "\\\\").replace('"', '\\"') + '"' for item in items) + "}"
 
 
-_PREFIXES = {"title": "page", "fact": "page", "tag": "tagged", "heading": "table", "caption": "table", "link": "linked"}
+_PREFIXES = {
+    **dict.fromkeys(("title", "fact", "section"), "page"),
+    **dict.fromkeys(("heading", "caption"), "table"),
+    "tag": "tagged",
+    "link": "linked",
+}
 
 
 def _named_apart(fields: list[Field]) -> list[Field]:

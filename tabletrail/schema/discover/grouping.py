@@ -156,7 +156,10 @@ def _key_value_fit(new: _Cluster, old: _Cluster) -> float:
     keys = set(new.form.keys)
     common = len(keys & old.keys)
     if new.pages.isdisjoint(old.pages):
-        return common / len(keys) if 2 * common > min(len(keys), len(old.form.keys)) else 0
+        fewest = min(len(keys), len(old.form.keys))
+        # On the pages of one template, a few keys in common are enough: a drill and a ladder share few measures.
+        is_variant = common > 1 and 3 * common >= fewest and not new.templates.isdisjoint(old.templates)
+        return common / len(keys) if is_variant or 2 * common > fewest else 0
     return common / len(keys) if 3 * common > 2 * len(keys) else 0
 
 

@@ -91,7 +91,7 @@ def _relate(inputs: _Inputs, shapes: list[Shape], known: list[Relation], chosen:
     joins = {column: join(column, pages) for column in columns}
     junctions = [junction for each in joins.values() for junction in each.junctions]
     junctions += relisting_junctions(repeats, columns, pages)
-    names = name_relations(pages, parents, inputs.descriptions, taken)
+    names = name_relations(pages, parents, inputs.descriptions, taken, {rule.name for rule in settings.lists})
 
     maker = FieldMaker(pages, parents, joins, facts, names, settings.relations)
     published = {relation.given: relation for relation in inputs.published.relations}

@@ -1,5 +1,7 @@
 """The columns that hold links, and what each cell leads to."""
 
+from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -50,6 +52,24 @@ def link_columns(shapes: list[Shape], targets: Targets) -> list[ColumnOfLinks]:
             if cells:
                 columns.append(ColumnOfLinks(shape, key, cells, around))
     return columns
+
+
+def are_parallel(one: ColumnOfLinks, other: ColumnOfLinks, targets: Targets) -> bool:
+    """Whether two columns lead each to pages of its own, and all of one kind, as "Men" and "Women" do."""
+    if one.shape is not other.shape or 2 * len(other.cells) < len(one.cells):
+        return False
+    ours, theirs = ([found[0] for found in column.cells.values() if found[0].page] for column in (one, other))
+    if not (ours and theirs) or len({*ours, *theirs}) < len(ours) + len(theirs):
+        return False
+
+    def kind(found: list[Target]) -> Hashable:
+        """What they mostly hold, or else their template."""
+        held = (
+            frozenset(part.form for part in targets.parts(each)) or (each.page and each.page.template) for each in found
+        )
+        return Counter(held).most_common(1)[0][0]
+
+    return kind(ours) == kind(theirs)
 
 
 def leads_on(row: Row, target: Target) -> bool:

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass
 
-from tabletrail.schema.discover.links import ColumnOfLinks, LinkCells, leads_on
+from tabletrail.schema.discover.links import ColumnOfLinks, LinkCells, are_parallel, leads_on
 from tabletrail.schema.discover.parts import Row
 from tabletrail.schema.discover.shapes import Shape
 from tabletrail.schema.discover.targets import Target, Targets
+from tabletrail.schema.discover.words import stem, telling
 
 NEARLY_ALL = 0.9
 """An own link survives a few cells with a second link and, once published, a few rows that share a page."""
@@ -27,7 +28,7 @@ def find_owners(columns: list[ColumnOfLinks], targets: Targets, known: dict[Targ
     """
     own_links: dict[Shape, ColumnOfLinks] = {}
     for column in sorted(columns, key=_is_sparse):
-        if column.shape not in own_links and _is_own(column, targets, known):
+        if column.shape not in own_links and _is_own(column, columns, targets, known):
             own_links[column.shape] = column
     owners: dict[Target, tuple[Row, ColumnOfLinks]] = {}
     for column in sorted(own_links.values(), key=_precedence):
@@ -62,7 +63,7 @@ def _mostly_leads_on(cells: LinkCells, taken: Container[Target]) -> bool:
     return 2 * sum(leads_on(row, found[0]) and found[0] not in taken for row, found in cells.items()) > len(cells)
 
 
-def _is_own(column: ColumnOfLinks, targets: Targets, known: dict[Target, Row]) -> bool:
+def _is_own(column: ColumnOfLinks, columns: list[ColumnOfLinks], targets: Targets, known: dict[Target, Row]) -> bool:
     shape, cells = column.shape, column.cells
     # Dead links may all redirect to one page, so only pages with records are compared after redirects.
     distinct = {
@@ -73,6 +74,8 @@ def _is_own(column: ColumnOfLinks, targets: Targets, known: dict[Target, Row]) -
     if shape.published and shape.published.own_link == column.key:
         return min(single, len(distinct)) >= NEARLY_ALL * len(cells)
     if shape.one_a_page or _is_reference(column, cells, targets):
+        return False
+    if telling(stem(column.header)) and any(are_parallel(column, other, targets) for other in columns):
         return False
     onward = {row: found for row, found in cells.items() if known.get(found[0]) != row}
     return len(distinct) == len(cells) and single >= NEARLY_ALL * len(cells) and _mostly_leads_on(onward, known)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
@@ -10,8 +10,10 @@ from operator import attrgetter
 from tabletrail.base.wording import singular
 from tabletrail.graph import url_patterns
 from tabletrail.graph.model import SitePage
+from tabletrail.schema.discover.corrections import is_split_off
 from tabletrail.schema.discover.descriptions import Description
 from tabletrail.schema.discover.forms import is_made, is_unnamed
+from tabletrail.schema.discover.grouping import SECTIONS
 from tabletrail.schema.discover.joins import Junction
 from tabletrail.schema.discover.page_rows import PageRows
 from tabletrail.schema.discover.parents import ParentRows
@@ -45,9 +47,16 @@ class Names:
 
 
 def name_relations(
-    pages: PageRows, parents: Mapping[Shape, Mapping[Shape, ParentRows]], descriptions: Descriptions, taken: set[str]
+    pages: PageRows,
+    parents: Mapping[Shape, Mapping[Shape, ParentRows]],
+    descriptions: Descriptions,
+    taken: set[str],
+    lists: Collection[str],
 ) -> Names:
-    """Parents are named before their children, and the start page's largest table has the first choice."""
+    """Parents are named before their children, and the start page's largest table has the first choice.
+
+    `lists` are the names that a site file gives to lists.
+    """
     names = Names({}, {})
     taken = taken | {shape.given for shape in pages.shapes}
     begun = set()
@@ -60,8 +69,10 @@ def name_relations(
                 name(parent)
             clues = _Clues(shape, pages, descriptions)
             above = (parent, parents[shape][parent]) if parent else None
-            given = shape.given or first_free(clues.choices(names.nouns.get(parent or shape, ""), above), taken)
-            names.given[shape], names.nouns[shape] = given, clues.noun(given)
+            owner = names.nouns.get(parent or shape, "")
+            chosen = [shape.form.name] if shape.form.name in lists else []
+            given = shape.given or first_free([*chosen, *clues.choices(owner, above)], taken)
+            names.given[shape], names.nouns[shape] = given, clues.noun(given, owner)
             taken.add(given)
 
     for shape in sorted(pages.shapes, key=lambda shape: (shape.first.page.depth, -_size_at_start(shape, pages))):
@@ -117,7 +128,9 @@ def _labels(shape: Shape, descriptions: Descriptions) -> list[list[str]]:
             found = ["" if label(part) in title else label(part) for part in own]
             # Each page has one voice, however many tables it holds.
             texts += found if len(by_page) == 1 or len(found) == 1 else [" ".join(shared_phrase(found))]
-        phrases.append(shared_phrase(texts))
+        # "Operator: Arriva" states a value, and does not say what the table is.
+        states_values = len(set(texts)) > 1 and len({text.partition(": ")[0] for text in texts}) == 1
+        phrases.append([] if states_values else shared_phrase(texts))
     return phrases
 
 
@@ -135,15 +148,24 @@ class _Clues:
         urls = list(dict.fromkeys(target.url for target in targets if not target.fragment))
         self._folder = url_word(urls) if len(urls) > 1 else ""
         """What the URLs of its rows' pages call them."""
+        is_deep = shape.first.page.depth > (1 if self._kind else 0)
+        if is_deep and f"/{self._folder}/" in pages.targets.graph.pages[0].url.lower().replace("-", "_"):
+            self._folder = ""  # All the site is in it.
         self._is_list_folder = not self._kind and f"/{self._folder}" in shape.first.page.url.lower().replace("-", "_")
 
-    def noun(self, given: str) -> str:
+    def noun(self, given: str, owner: str) -> str:
+        if is_split_off(self._shape.marks):
+            return given  # Its siblings hold the same kind of thing.
         header = words(self._own_link.header) if self._own_link else ""
         if ID_SUFFIX.search(header) and not PERSONAL.match(header):
             return ID_SUFFIX.sub("", header)
+        # Names would otherwise grow with each generation: region_district_polling_stations.
+        is_derived = given.startswith(f"{owner}_") or given.endswith("_results")
+        if is_derived and header and self._own_link and self._own_link.key == self._shape.form.subject:
+            return singular(self._subject() or given)
         # "Calendar of meetings" lists meetings, if that is what its links lead to.
         name = self._folder if self._folder and self._folder in given.split("_") else given.rstrip("_")
-        return singular(name.removeprefix("all_"))
+        return singular(name.removeprefix("all_").removesuffix("_pages"))
 
     def choices(self, owner: str, above: tuple[Shape, ParentRows] | None) -> list[str]:
         """Names, best first. `owner` is the noun of the parent relation."""
@@ -163,7 +185,12 @@ class _Clues:
         sure = [name for name in titles if self._is_english and is_plural(name) and name.count("_") < SHORT]
         folder, markup, subject = self._many(self._folder), self._many(telling(words(shape.form.name))), self._subject()
         counted = self._counted_as(*above) if above else ""
-        first = [*short, *sure, "" if self._is_list_folder else folder, counted]
+        first = [
+            *(name for name in short if name.rstrip("_") != owner.rpartition("_")[2]),
+            *sure,
+            "" if self._is_list_folder else folder,
+            counted,
+        ]
         if owner:
             is_ranked = self._is_english and RANK.fullmatch(words(next(iter(shape.headers.values()), "")))
             things = ["results" if is_ranked else "", subject]
@@ -225,10 +252,13 @@ class _Clues:
             return []
         page = first.page.first
         pages = [each for each in shape.pages if each.depth == page.depth]
-        if page.depth and page not in self._pages.sections:
-            return []
         pages.sort(key=lambda each: each.order)
         titles = shared_phrase([self._descriptions[each].title for each in pages])
+        if page.depth and page not in self._pages.sections:
+            # A menu of a few pages may lead to different lists: "Senators", "Committees".
+            others = (each for each in self._descriptions if each.template == page.template and each.first is each)
+            is_one_of_few = len(pages) < sum(1 for _ in islice(others, SECTIONS + 1)) <= SECTIONS
+            return list(filter(is_plural, [phrase_name(titles)])) if is_one_of_few else []
         label = shared_phrase([page.link.column]) if page.depth else []
         return [phrase_name(label), phrase_name(titles), url_word([each.url for each in pages])]
 

@@ -15,6 +15,7 @@ CLUTTER = re.compile(
     | ^\s*\d+(?:\.\d+)+\s+
     | [\s,:–—-]*\(?\b[Pp]age\s+\d+(?:\s*(?:of|/)\s*\d+)?\)?
     | \s*\([^()]*\)\s*$ | \s*:\s*\d[\d,. ]*%?\s*$  # an aside, a count of rows, or a score
+    | \s*[:–—-]\s+[A-Z]\s*$  # the letter of one page of an index
     | (?<!\S)\d[\d,./–-]*(?!\S)  # a year or a count""",
     re.VERBOSE,
 )

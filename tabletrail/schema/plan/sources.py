@@ -8,6 +8,7 @@ Role = Literal[
     "cell",  # A column of the site's records.
     "heading",  # The heading above a row's table.
     "caption",
+    "section",  # The header of the column that links to a row's page, where its parent has several such pages.
     "title",  # The title of a page that describes the row.
     "fact",  # A value that such a page states outside its records.
     "tag",  # A value that a tagger found on such a page.
@@ -48,5 +49,6 @@ def cell(key: str) -> ColumnSource:
 
 
 HEADING, CAPTION, MORE = ColumnSource("heading"), ColumnSource("caption"), ColumnSource("more")
+SECTION = ColumnSource("section")
 LEFT, RIGHT, PLACE = ColumnSource("left"), ColumnSource("right"), ColumnSource("place")
 PARENT_RELATION, PARENT_ID, CELLS = ColumnSource("relation"), ColumnSource("any"), ColumnSource("cells")
