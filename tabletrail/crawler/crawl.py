@@ -139,9 +139,10 @@ class Crawl:
             return None
         self._budget -= 1
         self._replies.under_way[key] = request, known
-        if needs_reading or not self._freshness.trusts_validators(page):
-            return PageRequest(key, route=request.route)
-        return PageRequest(key, page.etag, page.last_modified, route=request.route)
+        wanted = PageRequest(key, route=request.route, is_start=key in self._redirects.entrances)
+        if not needs_reading and self._freshness.trusts_validators(page):
+            wanted.etag, wanted.last_modified = page.etag, page.last_modified
+        return wanted
 
     def _settle_from_store(self, request: Request, known: Known, is_reached: bool) -> bool:
         page = known.page

@@ -13,6 +13,7 @@ from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.messages import DownloadSetup, PageRequest, Reply
 from tabletrail.crawler.download.spider import DownloadSpider
 from tabletrail.crawler.processes import ParentProcess
+from tabletrail.graph.forms.selection import needs_browser
 from tabletrail.graph.requests import is_form_key
 
 if TYPE_CHECKING:
@@ -66,17 +67,20 @@ class _Responder:
     async def _fetch(self, request: PageRequest) -> Reply:
         if request.api or request.stylesheet:
             return await self._spider.get(request.url, {}, api=request.api, any_type=True)
-        is_rendered = bool(self._spider.setup.browser)
-        # A 304 says nothing of the data that a page's scripts load.
-        validators = {} if is_rendered else {"If-None-Match": request.etag, "If-Modified-Since": request.last_modified}
-        headers = {name: value for name, value in validators.items() if value}
+        if not self._spider.setup.browser:
+            return await self._download(request)
+        # The browser starts from the last page on the way that can be fetched without it. That is asked for with no
+        # validators, since a 304 says nothing of the data that its scripts load.
+        *route, key = (each for each in (*request.route, request.url) if not needs_browser(each))
+        reply = await self._download(PageRequest(key, route=tuple(route)))
+        return await self._renderer.render(reply, request.url, is_start=request.is_start)
+
+    async def _download(self, request: PageRequest) -> Reply:
         if is_form_key(request.url):
-            reply = await self._chains.fetch(request)
-        elif self._login:
-            reply = await self._login.get(request.url, headers)
-        else:
-            reply = await self._spider.get(request.url, headers)
-        return await self._renderer.render(reply) if is_rendered else reply
+            return await self._chains.fetch(request)
+        validators = {"If-None-Match": request.etag, "If-Modified-Since": request.last_modified}
+        headers = {name: value for name, value in validators.items() if value}
+        return await (self._login or self._spider).get(request.url, headers)
 
     # What only some crawls need is imported on first use.
 

@@ -1,5 +1,6 @@
 """Fetching given pages with a crawl's manners and guards, and with no database."""
 
+import sys
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -8,7 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tabletrail.config.settings import Settings
-from tabletrail.crawler.download.client import LIMITS, Downloads, page_url
+from tabletrail.crawler.download import client
+from tabletrail.crawler.download.client import Downloads, page_url
 from tabletrail.crawler.download.messages import REDIRECT_LOOP, PageRequest, Reply
 from tabletrail.crawler.processes import Inbox
 from tabletrail.errors import UsageError
@@ -41,12 +43,13 @@ def fetch(urls: Sequence[str], settings: Settings, *, allow_private: bool = True
         inbox,
         lambda reply: replies[reply.url].append(reply),
         allow_private=allow_private,
+        limits=replace(client.LIMITS, batch_records=sys.maxsize),  # No further page will be asked for.
     )
 
     def complete(page: Fetched) -> None:
-        for redirects in range(LIMITS.redirects + 1):
+        for redirects in range(client.LIMITS.redirects + 1):
             if redirects:
-                downloads.order([PageRequest(page.url)])
+                downloads.order([PageRequest(page.url, is_start=True)])
             while not replies[page.url]:
                 inbox.wait(1)
             reply = replies[page.url].popleft()
@@ -62,7 +65,7 @@ def fetch(urls: Sequence[str], settings: Settings, *, allow_private: bool = True
         while waiting or under_way:
             while waiting and len(under_way) < downloads.window:
                 under_way.append(page := waiting.popleft())
-                downloads.order([] if page.error else [PageRequest(page.url)])
+                downloads.order([] if page.error else [PageRequest(page.url, is_start=True)])
             if not (page := under_way.popleft()).error:
                 complete(page)
             yield page

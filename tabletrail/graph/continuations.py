@@ -7,6 +7,7 @@ from tabletrail.graph.link_classes import LinkEdge
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.navigator import Navigator, Steps
 from tabletrail.graph.requests import is_form_key
+from tabletrail.graph.source import Follow
 from tabletrail.graph.url_patterns import NUMBER, blank_numbers
 
 
@@ -23,6 +24,7 @@ class Continuations:
         self._digests = {(page, page.outline.digest) for page in firsts}
         self._asked: set[tuple[SitePage, str]] = set()
         self._counts = Counter[SitePage]()
+        self._guesses: dict[SitePage, Iterator[Follow]] = {}
 
     def run(self) -> Steps[list[SitePage]]:
         """Each first page, followed by the pages that continue it."""
@@ -39,6 +41,9 @@ class Continuations:
                 page.depth, page.template, page.reached_by = first.depth, first.template, first.reached_by
                 self._digests.add((first, page.outline.digest))
                 self._go_on_from(page)
+            elif link.kind == "pager" and (guess := next(self._guesses.get(referrer, iter(())), None)):
+                self._pending.append(LinkEdge(referrer, link := Follow(guess.url, "pager")))
+                self._navigator.want(link, referrer, referrer.depth)
             if page and page.depth >= 0 and page.first is referrer.first:
                 self._onward[referrer].append(page)
         return [page for first in self._firsts for page in self._in_order(first)]
@@ -46,6 +51,8 @@ class Continuations:
     def _go_on_from(self, page: SitePage) -> None:
         edges = [LinkEdge(page, link) for link in page.links("pager", "part")]
         edges = [edge for edge in edges if not self._leads_to_sibling(edge) and self._is_within_limit(edge)]
+        if guesses := page.links("guess"):
+            self._guesses[page] = iter(guesses)
         if edges and page.unread:
             self.gaps.append(page.url)
         # The newest form request goes first, so they are asked for, and waited for, in reverse.

@@ -12,6 +12,8 @@ from tabletrail.graph.links.scope import site_of
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.walk import Walk
 
+SAME_PAGE = "every link of a pager gives the first page again; if scripts turn its pages, use --render"
+
 _MOST_GROUPS = 5
 _LEAST_LINKS = 5  # Fewer stray links than this are not worth a line.
 _LEAST_REJECTING = 3
@@ -113,11 +115,20 @@ def missing_rows(walk: Walk) -> dict[str, list[str]]:
         totals[start] = min(filter(None, (totals[start], page.outline.total)), default=0)
         if page.outline.missing or (gaps and not gaps.isdisjoint(page.pagers)) or (walk.sample and page.pagers):
             unfinished.add(start)  # That is already said, or is meant.
+    for start in (each for each in rows if each not in unfinished and _only_repeats(each, walk)):
+        reasons[SAME_PAGE].append(start.url)
     short = [start for start, total in totals.items() if rows[start] < total and start not in unfinished]
     if short:
         stated, read = sum(totals[start] for start in short), sum(rows[start] for start in short)
         reasons[f"the site states {counted(stated, 'row')}, and {read:,} were read"] = [page.url for page in short]
     return reasons
+
+
+def _only_repeats(page: SitePage, walk: Walk) -> bool:
+    """Whether its pager has several links, and each gave the page's own rows again."""
+    visits = (walk.navigator.visits.get(walk.navigator.chain(url)[-1]) for url in page.pagers)
+    repeats = (visit and visit.outline and visit.outline.digest == page.outline.digest for visit in visits)
+    return len(page.pagers) > 2 and all(repeats)
 
 
 def notices(walk: Walk, start: list[str]) -> Iterator[str]:

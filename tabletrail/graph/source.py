@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from tabletrail.extract.model import Line, Page, RecordSet
 
-LinkKind = Literal["start", "search", "listed", "pager", "part", "row", "prose", "content", "chosen"]
+LinkKind = Literal["start", "search", "listed", "pager", "guess", "part", "row", "prose", "content", "chosen"]
 """These lead to depth 0: a `start` URL, a link tried in a `search` for data, and one that is `listed` in a sitemap.
 
 These lead to more of the same page: a `pager`, if the two pages share a series, and a `part`, such as a frame or a
-form's results.
+form's results. A `guess` is taken as the pager if those before it brought nothing new.
 
 These lead one depth further: a link in a `row`, one in a cell's running `prose`, one in the main `content` outside
 the records, and one `chosen` by the site file.

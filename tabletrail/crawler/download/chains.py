@@ -24,9 +24,10 @@ from tabletrail.errors import PageError
 from tabletrail.extract.urls import absolute, without_fragment, without_query
 from tabletrail.graph.forms.controls import PageControls, label_of
 from tabletrail.graph.forms.fields import shown_text
-from tabletrail.graph.forms.fragments import as_fragment, with_fragment
+from tabletrail.graph.forms.fragments import as_fragment, is_whole_page, with_fragment
 from tabletrail.graph.forms.rows import drop_repeated_list
 from tabletrail.graph.forms.steps import FormStep, find_step
+from tabletrail.graph.pagers.api import next_link
 
 _EXPIRED = re.compile(
     r"ViewExpired|(?:session|sesi[oó]n|sessão|sessione|sessie|sitzung|сессия) (?:[^\W\d]+ ){0,2}"
@@ -143,13 +144,16 @@ class Chains:
 
 def _whole_page(parent: _LivePage, step: FormStep, response: Response) -> Response:
     """Puts a piece that a script would fetch into its page."""
-    if not step.submission.headers or step.kind == "row":
-        return _checked(response)
-    if step.kind == "page" and response.status in (204, 404):  # That is how some scripts find the end.
-        return _with_html(parent, "")
+    if step.submission.headers and step.kind == "page" and response.status in (204, 404):
+        return _with_html(parent, "")  # That is how some scripts find the end.
     _, text = html_to_unicode(header(response, "Content-Type") or None, _checked(response).body)
-    fragment = as_fragment(text)
-    return _with_html(parent, with_fragment(parent.controls.document, fragment, step)) if fragment else response
+    is_for_script = step.submission.headers or (
+        step.kind == "page" and is_whole_page(parent.response.body.decode("latin-1"))
+    )
+    if step.kind == "row" or not is_for_script or not (fragment := as_fragment(text)):
+        return response
+    fragment = fragment._replace(next_url=fragment.next_url or next_link(header(response, "Link")))
+    return _with_html(parent, with_fragment(parent.controls.document, fragment, step))
 
 
 def _with_html(page: _LivePage, html: str) -> Response:

@@ -39,7 +39,13 @@ class Downloads:
     """The `Fetcher` that asks the live site."""
 
     def __init__(
-        self, settings: Settings, inbox: Inbox, answered: Callable[[Reply], None], *, allow_private: bool
+        self,
+        settings: Settings,
+        inbox: Inbox,
+        answered: Callable[[Reply], None],
+        *,
+        allow_private: bool,
+        limits: DownloadLimits | None = None,
     ) -> None:
         setup = DownloadSetup(
             start=[page_url(url) for url in settings.start],
@@ -48,7 +54,7 @@ class Downloads:
             allow_private=allow_private,
             headers=credentials.headers_by_origin(settings),
             proxy=credentials.proxy(settings),
-            limits=LIMITS,
+            limits=limits or LIMITS,
             browser=find_chromium() if settings.render else "",
             scope=settings.scope,
             form=settings.form,

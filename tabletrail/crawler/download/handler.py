@@ -63,7 +63,11 @@ class PageHandler(BaseDownloadHandler):
         except (aiohttp.ClientError, OSError) as error:
             raise _explain(error) from None
         found = reply.headers
-        names = found if request.meta.get("resource") else (name for name in _HEADERS_KEPT if name in found)
+        names = (
+            found
+            if request.meta.get("resource") or "json" in reply.content_type
+            else (name for name in _HEADERS_KEPT if name in found)
+        )
         kept = {name: [value.encode(errors="surrogateescape") for value in found.getall(name)] for name in names}
         return Response(request.url, status=reply.status, headers=kept, body=body)
 

@@ -29,6 +29,8 @@ class DownloadLimits(Struct, frozen=True):
     """How long a page may keep the browser busy, when it loads and after each action."""
     actions: int = 4_000
     """How often one page in the browser is pressed or scrolled."""
+    batch_records: int = 500
+    """About how many records of a list's JSON the browser draws as one page."""
 
 
 class DownloadSetup(Struct):
@@ -56,6 +58,8 @@ class PageRequest(Struct, array_like=True, gc=False):
     """It is a call to an interface meant for programs, whose answer need not be a web page."""
     route: tuple[str, ...] = ()
     """For a form request, the keys of the pages that lead to its form."""
+    is_start: bool = False
+    """In the browser, a start page has its search button pressed and its drop-down lists tried."""
     stylesheet: bool = False
     """It is wanted as it is, whatever its media type, and never goes to the browser."""
 

@@ -12,7 +12,7 @@ from tabletrail.crawler.download.messages import REDIRECT_STATUSES, Reply
 from tabletrail.crawler.download.pace import retry_after
 
 PAGE_STATUSES = (200, 203)
-_HEADERS_FOR_READING = ("Link", "X-Total-Count")
+_TOTAL_HEADER = re.compile(r"x-(?:\w+-)?total(?:-(?:count|results|items|records))?|content-range", re.IGNORECASE)
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _REFRESH_PAGE_BYTES, _REFRESH_SECONDS = 8192, 10
 _REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh", re.IGNORECASE)
@@ -54,9 +54,11 @@ def as_reply(key: str, response: Response) -> Reply:
         modified = ""  # The page can change again within that second, unseen (RFC 9110 §8.8.2.2).
     reply = Reply(key, status, _printable(response, "Content-Type"), response.body)
     reply.etag, reply.last_modified = _printable(response, "ETag"), modified
-    for name in _HEADERS_FOR_READING:
-        if values := response.headers.getlist(name):
-            reply.headers[name] = b", ".join(values).decode(errors="replace")
+    if links := response.headers.getlist("Link"):
+        reply.headers["Link"] = b", ".join(links).decode(errors="replace")
+    for name in filter(_TOTAL_HEADER.fullmatch, map(bytes.decode, response.headers)):
+        if not (total := header(response, name)).startswith("bytes"):
+            reply.headers["X-Total-Count"] = total.rpartition("/")[2]
     if asked := header(response, "Retry-After"):
         reply.retry_after = retry_after(asked, header(response, "Date"), time.time()) or 0
     return reply

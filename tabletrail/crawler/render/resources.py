@@ -23,6 +23,9 @@ class BrowserRequest(NamedTuple):
     body: bytes
 
 
+Exchange = tuple[BrowserRequest, Response]
+
+
 class Resources:
     def __init__(self, spider: DownloadSpider) -> None:
         self._spider = spider

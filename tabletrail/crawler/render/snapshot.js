@@ -3,7 +3,7 @@
 (fetchedFrom) => {
   const inert = document.implementation.createHTMLDocument("");
   const spent = "script:not([type*='ld+json' i]), style, noscript, template, link[rel~='stylesheet' i]";
-  const pressable = "a, button, input, [onclick], [role=button]";
+  const pressable = "a, button, input, select, [onclick], [role=button]";
   const controls = (window.tabletrailControls = []);
   const inline = /^(a|abbr|b|code|em|font|i|label|small|span|strong|time)$/;
   const base = getComputedStyle(document.body ?? document.documentElement);

@@ -1,12 +1,14 @@
 """One page in the browser: answers its requests, and runs its clock until it has settled."""
 
 import asyncio
+import re
 import time
 from contextlib import suppress
 from importlib.resources import files
 
 from playwright.async_api import BrowserContext, Error, Page, Request, Route
 from scrapy.http import Response
+from selectolax.lexbor import LexborNode
 from w3lib.encoding import html_to_unicode
 from yarl import URL
 
@@ -14,8 +16,11 @@ from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.messages import Reply
 from tabletrail.crawler.download.responses import header
 from tabletrail.crawler.download.spider import DownloadSpider
-from tabletrail.crawler.render.resources import BrowserRequest, Resources
-from tabletrail.extract.urls import without_fragment
+from tabletrail.crawler.render.paged_json import PagedJson
+from tabletrail.crawler.render.resources import BrowserRequest, Exchange, Resources
+from tabletrail.crawler.render.view import PageView
+from tabletrail.extract.urls import without_fragment, without_query
+from tabletrail.graph.forms.fields import attribute
 from tabletrail.graph.links.scope import site_of
 from tabletrail.graph.requests import is_form_key
 
@@ -23,10 +28,17 @@ _SNAPSHOT, _SCROLL = (
     files(__package__).joinpath(name).read_text(encoding="utf-8") for name in ("snapshot.js", "scroll.js")
 )
 _PRESS = "(number) => window.tabletrailControls[number].click()"
+_CHOOSE = """([number, value]) => {
+  const list = window.tabletrailControls[number];
+  list.value = value;
+  for (const type of ["input", "change"]) list.dispatchEvent(new Event(type, { bubbles: true }));
+}"""
+_NUMBER_OF_CONTROL = "data-tabletrail"
 _SHARED, _DATA = ("script", "stylesheet"), ("fetch", "xhr")
 # The crawler has undone the encodings and kept the cookies, and a policy would keep the snapshot from running.
 _HEADERS_WITHHELD = ("content-encoding", "content-length", "transfer-encoding", "set-cookie", "content-security-policy")
 _MOST_REQUESTS = 300
+_MALFORMED = Refused("its address is malformed", "excluded")
 # The page's clock stands still except for these steps, so a polite wait trips none of its timeouts, and its own delays
 # cost no real time.
 _STEP_MS, _LONGEST_MS = 250, 15_000
@@ -45,12 +57,16 @@ class Tab:
         """Something that it needs could not be had, so what it shows may be incomplete."""
         self.leaves_for = ""
         """Where a script or a refresh would have taken the browser."""
-        self.source = ""
-        """The JSON to read in place of the page, which shows only the start of it."""
-        self.fetched_data: list[Response] = []
-        """The JSON that it got by GET since it was loaded, pressed or scrolled."""
+        self.json_answers: list[Exchange] = []
+        """The JSON that it got since it was loaded, pressed or scrolled."""
+        self.batch: PagedJson | None = None
+        """What answers its next request for more of its list."""
         self.actions = 0
-        """How often it was pressed or scrolled. The limits on time and requests hold for each."""
+        """How often it was pressed or scrolled."""
+        self.progress = 0
+        """Counts those, and the pages of a batch. The limits on time hold for each."""
+        self._posted_to: set[str] = set()
+        self._may_post_anywhere = True
         self.has_scripts = False
         self._requests = self._under_way = 0
         self._is_served = False
@@ -80,9 +96,25 @@ class Tab:
         """The page as HTML. Each thing that can be pressed has its number in `data-tabletrail`."""
         return str(await self._page.evaluate(_SNAPSHOT, without_fragment(self.url)))
 
-    async def press(self, number: int) -> None:
-        self._begin_action()
-        await self._page.evaluate(_PRESS, number)
+    async def view(self, before: PageView | None = None) -> PageView:
+        """`before` itself if nothing has changed."""
+        html = await self.snapshot()
+        return before if before and before.html == html else PageView(html, without_fragment(self.url))
+
+    async def press(self, control: LexborNode) -> bool:
+        """For a control of the latest view. Returns False if a visitor cannot see it."""
+        if is_visible := (number := attribute(control, _NUMBER_OF_CONTROL)).isdecimal():
+            self._begin_action()
+            await self._page.evaluate(_PRESS, int(number))
+        return is_visible
+
+    async def choose(self, drop_down: LexborNode, value: str) -> None:
+        """Its script might save the choice, so it may post only to where the page has posted before."""
+        if (number := attribute(drop_down, _NUMBER_OF_CONTROL)).isdecimal():
+            self._begin_action()
+            self._may_post_anywhere = False
+            await self._page.evaluate(_CHOOSE, [int(number), value])
+            await self.settle(QUIET_MS)
 
     async def scroll(self) -> bool:
         """Returns whether anything moved."""
@@ -103,8 +135,8 @@ class Tab:
             quiet = 0 if was_waiting or self.is_waiting or self._requests != requests else quiet + _STEP_MS
 
     def _begin_action(self) -> None:
-        self.actions += 1
-        self._requests, self.fetched_data = 0, []
+        self.actions, self.progress = self.actions + 1, self.progress + 1
+        self._requests, self.json_answers, self._may_post_anywhere = 0, [], True
 
     async def _route(self, route: Route, request: Request) -> None:
         with suppress(Error):  # The page may have been closed meanwhile.
@@ -126,37 +158,51 @@ class Tab:
         await route.fulfill(status=204)  # The browser stays where it is.
 
     async def _load(self, route: Route, request: Request) -> None:
+        asked = BrowserRequest(request.url, request.method, dict(request.headers), request.post_data_buffer or b"")
+        batch = self.batch if self.batch and self.batch.answers(asked) else None
+        if batch and batch.is_asked_for:
+            return  # It is left waiting, since it would bring rows of the batch again.
+        if batch:
+            batch.is_asked_for = True
         self._requests += 1
         self._under_way += 1
         self._all_answered.clear()
         try:
             if self._requests > _MOST_REQUESTS:
                 raise Refused(f"it makes more than {_MOST_REQUESTS} requests")
-            response = await self._fetch(request)
+            if request.resource_type in _SHARED:
+                response = await self._resources.shared(asked, self.url)
+            else:
+                response = await (batch.answer(asked, self._fetch_for_batch) if batch else self._fetch_data(asked))
             headers = {name.decode().lower(): header(response, name.decode()) for name in response.headers}
-            if "set-cookie" in headers:
-                await self._show_cookies()
-            if request.method == "GET" and "json" in headers.get("content-type", ""):
-                self.fetched_data.append(response)
             passed_on = {name: value for name, value in headers.items() if name not in _HEADERS_WITHHELD}
             await route.fulfill(status=response.status, body=response.body, headers=passed_on)
         except (Refused, ValueError) as error:
-            self._note(
-                request, error if isinstance(error, Refused) else Refused("its address is malformed", "excluded")
-            )
+            if not batch:
+                self._note(request, error if isinstance(error, Refused) else _MALFORMED)
             await route.abort()
         finally:
             self._under_way -= 1
             if not self._under_way:
                 self._all_answered.set()
 
-    async def _fetch(self, request: Request) -> Response:
-        asked = BrowserRequest(request.url, request.method, dict(request.headers), request.post_data_buffer or b"")
-        if request.resource_type in _SHARED:
-            return await self._resources.shared(asked, self.url)
+    async def _fetch_for_batch(self, request: BrowserRequest) -> Response:
+        self.progress += 1
+        return await self._fetch_data(request)
+
+    async def _fetch_data(self, request: BrowserRequest) -> Response:
+        if request.method == "POST":
+            if not (self._may_post_anywhere or without_query(request.url) in self._posted_to):
+                raise Refused("a drop-down list sends a POST that might save its choice", "excluded")
+            self._posted_to.add(without_query(request.url))
         if cookies := await self._page.context.cookies(request.url):
-            asked.headers["cookie"] = "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
-        return await self._resources.fetch(asked, self.url)
+            request.headers["cookie"] = "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
+        response = await self._resources.fetch(request, self.url)
+        if "Set-Cookie" in response.headers:
+            await self._show_cookies()
+        if response.body.lstrip().startswith((b"{", b"[")):
+            self.json_answers.append((request, response))
+        return response
 
     async def _show_cookies(self) -> None:
         """Gives the browser the site's cookies that scripts may read, such as a token against forged requests."""
@@ -176,6 +222,10 @@ class Tab:
         elif not self.failure:
             reason = f"a script, stylesheet or data that it loads failed: {refusal.reason}"
             self.failure = Refused(reason, refusal.trouble)
+
+
+def without_numbers(html: str) -> str:
+    return re.sub(rf' {_NUMBER_OF_CONTROL}="\d+"', "", html)
 
 
 def _content_type(reply: Reply) -> str:

@@ -1,119 +1,124 @@
-"""Presses "next" and "load more", and scrolls, until no new rows come. The rows seen on the way make one page."""
+"""Presses "next" and "load more", and scrolls, until no new rows come. The rows seen on the way make one page.
 
-import re
-from collections import Counter, defaultdict
-from contextlib import suppress
+Once a press has shown which JSON the rows come from, that is paged instead, a batch for each stored page.
+"""
+
+from collections import Counter
 from html import escape
 
-from scrapy.http import Response
 from selectolax.lexbor import LexborNode
 
-from tabletrail.crawler.download.messages import DownloadSetup
-from tabletrail.crawler.download.responses import as_reply
-from tabletrail.crawler.render.tab import BRIEFLY_QUIET_MS, QUIET_MS, Tab
-from tabletrail.errors import PageError
-from tabletrail.extract.data.finder import candidates, texts
-from tabletrail.extract.data.json_text import parse_json
-from tabletrail.extract.html.document import parse
-from tabletrail.extract.tables.elements import ancestors
-from tabletrail.extract.urls import absolute, without_fragment
-from tabletrail.graph.forms import paging
-from tabletrail.graph.forms.controls import PageControls, label_of
-from tabletrail.graph.forms.fields import attribute, shown_text, text_of
-from tabletrail.graph.forms.fragments import record_kind
-from tabletrail.graph.pagers.api import api_page
-from tabletrail.graph.pagers.labels import PAGE_WORDS
+from tabletrail.crawler.download.failures import Refused
+from tabletrail.crawler.download.messages import DownloadLimits
+from tabletrail.crawler.render import choosing
+from tabletrail.crawler.render.paged_json import JsonAnswer, PagedJson
+from tabletrail.crawler.render.resources import Exchange
+from tabletrail.crawler.render.tab import BRIEFLY_QUIET_MS, QUIET_MS, Tab, without_numbers
+from tabletrail.crawler.render.view import PageView, RunPlace
+from tabletrail.extract.data.finder import texts
+from tabletrail.extract.urls import absolute
+from tabletrail.graph.forms import paging, rendered
+from tabletrail.graph.forms.controls import label_of
+from tabletrail.graph.forms.fields import shown_text
+from tabletrail.graph.pagers.totals import says_more_follows
 
-_NUMBER_OF_CONTROL = "data-tabletrail"
 _MARK = "\ue000"
-_PAGE_PHRASE = re.compile(rf"\W*\b(?:{PAGE_WORDS})\W*\d.*|\(.*\)", re.IGNORECASE)
-
-_Place = tuple[str, ...]
 
 
-class _View:
-    """The page at one moment."""
-
-    def __init__(self, html: str, url: str) -> None:
-        self.html = html
-        self.controls = PageControls(parse(html.encode(errors="replace"), url, "text/html; charset=utf-8"))
-        tree = self.controls.document.tree
-        self.heading = _PAGE_PHRASE.sub("", " ".join(map(text_of, tree.css("h1")[:1])))
-        self.runs: dict[_Place, list[LexborNode]] = defaultdict(list)
-        """Elements that may be records, by their kind and the tags above them."""
-        for node in tree.css(":is(tr, li, dt, dd, article, section, div, p, a, [role=row])"):
-            self.runs[(*record_kind(node), *(each.tag or "" for each in ancestors(node)))].append(node)
-
-    def texts(self, place: _Place) -> list[str]:
-        return [text_of(node) for node in self.runs.get(place, ())]
+class BatchNotDrawn(Exception):
+    """The list's JSON could not be paged after all, so the page has to be loaded again and pressed."""
 
 
 class WholeList:
-    def __init__(self, tab: Tab, setup: DownloadSetup) -> None:
-        self._tab, self._limits = tab, setup.limits
-        self._is_start = without_fragment(tab.url) in setup.start and not tab.is_form_reply
-        self._place: _Place | None = None
+    def __init__(self, tab: Tab, limits: DownloadLimits, *, is_start: bool, tries_json: bool) -> None:
+        self._tab, self._limits, self._is_start, self._tries_json = tab, limits, is_start, tries_json
+        self._place: RunPlace | None = None
         self._gone: list[str] = []
         """The HTML of the records that the page no longer shows."""
         self._seen: set[str] = set()
+        self._stated = 0
+        """The total that the JSON of its rows states."""
+        self.source = ""
+        """The JSON to read in place of the page, which shows its start and has no way to the rest."""
 
-    async def html(self) -> str:
+    async def html(self, choices: dict[str, str], position: str) -> str:
+        """`choices` are options to pick first. With a `position` in the JSON, only the batch from there is kept."""
         tab = self._tab
-        html = await tab.snapshot()
         if not tab.has_scripts or tab.leaves_for:
-            return _without_numbers(html)
-        view, size = _View(html, without_fragment(tab.url)), len(html)
+            return without_numbers(await tab.snapshot())
+        view = await tab.view()
         posted = paging.next_page(view.controls, 1)
         if posted and posted.submission.posted is not None and not posted.submission.headers:
-            return _without_numbers(html)  # A form that posts the page back is followed without the browser.
-        number, first_data = 1, tab.fetched_data
-        while tab.actions < self._limits.actions and size < self._limits.page_bytes // 2 and not tab.failure:
-            control, refusals = paging.control_to_press(view.controls, number), len(tab.refusals)
-            if following := await self._scrolled(view):
-                self._keep_gone(view, following, overlaps=True)
-            elif control and (following := await self._pressed(view, control)):
-                self._keep_gone(view, following, overlaps=False)
-                number += 1
-            else:
-                if self._is_start and self._place is None:
-                    tab.source = _longer_source(first_data, view)
+            return without_numbers(view.html)  # A form that posts the page back is followed without the browser.
+        if self._is_start or choices:
+            view = await choosing.with_results(tab, view, choices)
+        tab.batch = PagedJson(position, self._limits) if position else None
+        view, rest = await self._to_the_end(view, is_later_batch=bool(position))
+        if position and not (tab.batch and tab.batch.records):
+            raise Refused("it no longer asks for the JSON of its list")
+        tab.batch, link = None, f'<a rel="next" href="{escape(tab.leaves_for)}"></a>' if tab.leaves_for else ""
+        if (self._is_start or choices) and not position and not self.source:
+            await choosing.mark_dividing(tab, view, self._seen)
+        tab.leaves_for = ""  # A control that opens another address is a pager's link, and no redirect.
+        if self._place:
+            view.runs[self._place][0].insert_before(_MARK)
+        html = (view.controls.document.tree.html or "").replace(_MARK, "".join(self._gone), 1)
+        return without_numbers(html) + link + rendered.note_of_rest(rest)
+
+    async def _to_the_end(self, view: PageView, *, is_later_batch: bool) -> tuple[PageView, str]:
+        """The last view, and where the rest of the list is."""
+        tab, number, loaded = self._tab, 1, self._tab.json_answers
+        while tab.actions < self._limits.actions and not tab.failure:
+            if len(view.html) + sum(map(len, self._gone)) > self._limits.page_bytes // 2:
+                break
+            control, refusals, batch = paging.control_to_press(view.controls, number), len(tab.refusals), tab.batch
+            following = await self._scrolled(view)
+            is_scrolled = following is not None
+            if control and not following and not (batch and batch.is_asked_for):
+                following, number = await self._pressed(view, control), number + 1
+            if batch and batch.is_asked_for:
+                return self._with_batch(view, following, batch, is_later=is_later_batch), batch.rest
+            if not following:
                 # A "Next" that does nothing may be at the end, but a page with a number is known to exist.
                 is_blocked = len(tab.refusals) > refusals or (control is not None and label_of(control).isdecimal())
-                return self._finished(view, goes_on=is_blocked and not tab.leaves_for)
-            view, size = following, len(following.html) + sum(map(len, self._gone))
-        return self._finished(view, goes_on=True)
+                if (is_blocked or self._shows_only_a_part(view, loaded)) and not tab.leaves_for:
+                    break
+                return view, rendered.ENDED if self._place else rendered.UNCHANGED
+            self._keep_gone(view, following, overlaps=is_scrolled)
+            if not batch and (answer := self._json_behind(self._added(view, following))):
+                self._stated = answer.paging.stated
+                tab.batch = PagedJson.after(answer, self._count(following), self._limits) if self._tries_json else None
+            view = following
+        return view, rendered.UNREACHED
 
-    async def _scrolled(self, view: _View) -> _View | None:
+    async def _scrolled(self, view: PageView) -> PageView | None:
         if not await self._tab.scroll():
             return None
         await self._tab.settle(BRIEFLY_QUIET_MS * 2)
         return await self._with_new_rows(view)
 
-    async def _pressed(self, view: _View, control: LexborNode) -> _View | None:
-        if not (number := attribute(control, _NUMBER_OF_CONTROL)).isdecimal():
-            return None
-        await self._tab.press(int(number))
-        for quiet_ms in (BRIEFLY_QUIET_MS, QUIET_MS):
-            await self._tab.settle(quiet_ms)
-            if following := await self._with_new_rows(view):
-                return following
+    async def _pressed(self, view: PageView, control: LexborNode) -> PageView | None:
+        if await self._tab.press(control):
+            for quiet_ms in (BRIEFLY_QUIET_MS, QUIET_MS):
+                await self._tab.settle(quiet_ms)
+                if following := await self._with_new_rows(view):
+                    return following
         return None
 
-    async def _with_new_rows(self, before: _View) -> _View | None:
+    async def _with_new_rows(self, before: PageView) -> PageView | None:
         """None also if the heading has changed: then "Next" led to another thing, and not to more of this one."""
-        if (html := await self._tab.snapshot()) == before.html:
+        if (view := await self._tab.view(before)) is before:
             return None
-        view = _View(html, before.controls.document.url)
-        place = self._place if self._gone else _changed_place(before, view)
+        place = self._place if self._gone else view.changed_place(before)
         if place is None or view.heading != before.heading:
             return None
         self._seen.update(before.texts(place))
-        if all(text in self._seen or _is_placeholder(text) for text in view.texts(place)):
+        if self._seen.issuperset(view.rows(place)):
             return None
         self._place = place
         return view
 
-    def _keep_gone(self, before: _View, view: _View, *, overlaps: bool) -> None:
+    def _keep_gone(self, before: PageView, view: PageView, *, overlaps: bool) -> None:
         """Two pages of a list may each have a row with the same text. After scrolling, that is one row seen twice."""
         assert self._place
         old, kept = before.texts(self._place), Counter(view.texts(self._place))
@@ -124,52 +129,41 @@ class WholeList:
             if kept[text] < 0:
                 self._gone.append(node.html or "")
 
-    def _finished(self, view: _View, *, goes_on: bool) -> str:
-        """With the earlier records put back. Its controls tell whoever reads it whether the list goes on."""
-        tab, tree = self._tab, view.controls.document.tree
-        if not goes_on:
-            paging.switch_off(view.controls)
-        if self._place:
-            view.runs[self._place][0].insert_before(_MARK)
-        before = '<button class="load-more"></button>' if goes_on else ""
-        after = f'<a rel="next" href="{escape(tab.leaves_for)}"></a>' if tab.leaves_for else ""
-        tab.leaves_for = ""  # A control that opens another address is a pager's link, and no redirect.
-        return _without_numbers((tree.html or "").replace(_MARK, before + "".join(self._gone), 1)) + after
+    def _added(self, before: PageView, view: PageView) -> list[str]:
+        """The rows that came below the earlier ones, or in their place."""
+        assert self._place
+        old, now = before.rows(self._place), view.rows(self._place)
+        return now[len(old) :] if now[: len(old)] == old else now
 
+    def _json_behind(self, rows: list[str]) -> JsonAnswer | None:
+        """A script may ask for several pages at one scroll, so the last rows tell which answer was the last."""
+        answers = (JsonAnswer(*each) for each in reversed(self._tab.json_answers))
+        return next((each for each in answers if each.records and each.is_drawn_as(rows[-len(each.records) :])), None)
 
-def _changed_place(before: _View, view: _View) -> _Place | None:
-    """The run of records: the outermost of those with about the most new text."""
-    gains: dict[_Place, int] = {}
-    for place in view.runs:
-        old, now = before.texts(place), view.texts(place)
-        known = set(old)
-        new = [text for text in now if text not in known]
-        # A list's wrapper has siblings too, but holds most of their text.
-        are_records = len(known) > 1 and max(map(len, old)) <= 0.6 * sum(map(len, old))
-        # One text that changes in its place is a clock or a slider.
-        if are_records and new and (len(new) > 1 or len(now) != len(old)):
-            gains[place] = sum(map(len, new))
-    best = max(gains.values(), default=0)
-    return min((place for place, gain in gains.items() if gain >= best * 0.6), key=len, default=None)
+    def _count(self, view: PageView) -> int:
+        return len(self._gone) + len(view.rows(self._place or ()))
 
+    def _with_batch(self, before: PageView, view: PageView | None, batch: PagedJson, *, is_later: bool) -> PageView:
+        """The first batch has to show that the script draws all the records that it is given."""
+        if not is_later:
+            if not view or len(self._added(before, view)) != batch.records or batch.rest == rendered.UNREACHED:
+                raise BatchNotDrawn
+            self._keep_gone(before, view, overlaps=False)
+            return view
+        if not (view and self._place):
+            raise batch.failure or Refused("it does not show the later records of its list")
+        earlier = len(view.rows(self._place)) - len(self._added(before, view))
+        view.remove_first(self._place, earlier)
+        self._place, self._gone = None, []
+        return view
 
-def _longer_source(responses: list[Response], view: _View) -> str:
-    """The URL of the JSON that most of the page's text came from, if that has further pages."""
-    shown = shown_text(view.controls.document)
-    for response in responses:
-        with suppress(PageError):
-            data, url = parse_json(response.body.decode(errors="replace")), absolute("", response.url) or ""
-            paged = api_page(data, url, as_reply(url, response).headers)
-            records = candidates(data)[0].records if paged.next_url else []
-            size = sum(len(text) for text in set(texts(list(records))) if text in shown)
-            if paged.total > len(records) and size * 3 > len(shown) > 0:
-                return url
-    return ""
-
-
-def _is_placeholder(text: str) -> bool:
-    return not text or bool(re.match(r"(?i)(loading|processing|no (more )?(data|results|records|items))\b", text))
-
-
-def _without_numbers(html: str) -> str:
-    return re.sub(rf' {_NUMBER_OF_CONTROL}="\d+"', "", html)
+    def _shows_only_a_part(self, view: PageView, loaded: list[Exchange]) -> bool:
+        """By its own words, or by the JSON that most of a start page's text came from."""
+        shown = shown_text(view.controls.document)
+        for answer in (JsonAnswer(*each) for each in loaded if self._is_start and not self._place):
+            size = sum(len(text) for text in set(texts(list(answer.records))) if text in shown)
+            if answer.paging.total > len(answer.records) and size * 3 > len(shown) > 0:
+                if answer.request.method == "GET" and answer.paging.next_urls:
+                    self.source = absolute("", answer.response.url) or ""
+                return True
+        return bool(self._place) and (self._count(view) < self._stated or says_more_follows(shown, self._count(view)))

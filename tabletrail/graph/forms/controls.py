@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, unquote
 from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html.document import Document
+from tabletrail.extract.tables.elements import ancestors
 from tabletrail.extract.urls import without_query
 from tabletrail.graph.forms import words
 from tabletrail.graph.forms.fields import (
@@ -80,6 +81,22 @@ class PageControls:
         submission = self._submission(node, effect, values or {})
         return submission if submission and self.only_reads(submission) else None
 
+    def press_pager(self, node: LexborNode) -> Submission | None:
+        """A pager's script may be in another file. Then it goes by the URL or the page's number that it is given."""
+        if (submission := self.press(node)) or not self.looks_harmless(node) or self.effect(node).is_unclear:
+            return submission
+        in_data = (value or "" for name, value in node.attributes.items() if is_position(name.removeprefix("data-")))
+        given = [*self.effect(node).unknown_arguments, *in_data]
+        urls, numbers = list(filter(_LOOKS_LIKE_URL.fullmatch, given)), set(filter(str.isdecimal, given))
+        fields = [(form, name_of(each)) for form in self.forms for each in form.fields if kind_of(each) == "hidden"]
+        places = {name: form for form, name in fields if is_position(name)}
+        if len(urls) == 1:
+            submission = Submission(urls[0])
+        elif len(numbers) == len(places) == 1:
+            ((name, form),) = places.items()
+            submission = _sent(form, {name: numbers.pop()}, None, "")
+        return submission if submission and self.only_reads(submission) else None
+
     def looks_harmless(self, node: LexborNode) -> bool:
         """By its names and its script. Its label may be a record's name, so that is for the caller to judge."""
         if any(_ASKS_FIRST.search(name) for name in node.attributes) or "confirm" in script_of(node).lower():
@@ -109,22 +126,20 @@ class PageControls:
             posted = [form for form in self.forms if form.is_posted]
             form = effect.form or own_form or (posted[0] if len(posted) == 1 else None)
             return _sent(form, values | effect.values, None, effect.action) if form else None
-        if href := plain_href(node):
-            return Submission(href)
-        return self._by_page_field(node, effect)
+        return Submission(href) if (href := plain_href(node)) else None
 
     def _by_attributes(self, node: LexborNode) -> Submission | None:
         """For htmx, Turbo, and the many buttons that keep their URL in a data attribute."""
         attributes = {name.replace("data-hx-", "hx-"): value or "" for name, value in node.attributes.items()}
         if url := attributes.get("hx-get") or attributes.get("hx-post"):
-            entries = self._htmx_entries(node, attributes)
+            entries, headers = self._htmx_entries(node, attributes), (*_HTMX, *_inherited_json(node, "hx-headers"))
             if "hx-get" in attributes:
-                return Submission(_with_query(url, encoded(self.document, entries)), headers=_HTMX)
+                return Submission(_with_query(url, encoded(self.document, entries)), headers=headers)
             form = form_around(self.forms, node)
             if form and form.personal_content:
                 return None
             sent = dict(form.entries if form else ()) | dict(entries)
-            return Submission(url, list(sent.items()), _HTMX)
+            return Submission(url, list(sent.items()), headers)
         if node.tag == "turbo-frame":
             return Submission(attributes["src"] or "", headers=(("Turbo-Frame", attributes.get("id", "")),))
         for name, url in attributes.items():
@@ -140,25 +155,7 @@ class PageControls:
             if included and not form.personal_content:
                 is_whole = included in (f"#{attribute(form.node, 'id')}", "closest form", "form")
                 entries += [entry for entry in form.entries if is_whole or entry[0] in included]
-        with suppress(ValueError, AttributeError):
-            entries += [(name, str(value)) for name, value in json.loads(attributes.get("hx-vals", "{}")).items()]
-        return list(dict(entries).items())
-
-    def _by_page_field(self, node: LexborNode, effect: ScriptEffect) -> Submission | None:
-        """Where the script is in another file: `goPage(2)` or `data-page="2"`, and one hidden field for the page."""
-        numbers = [*effect.unknown_arguments, attribute(node, "data-page")]
-        numbers = [number for number in numbers if number.isdecimal()]
-        places = {
-            name_of(field): form
-            for form in self.forms
-            for field in form.fields
-            if kind_of(field) == "hidden" and is_position(name_of(field))
-        }
-        names_paging = attribute(node, "data-page") or re.search("pag|seite|list|link", " ".join(effect.calls).lower())
-        if len(numbers) != 1 or len(places) != 1 or not names_paging:
-            return None
-        ((name, form),) = places.items()
-        return _sent(form, {name: numbers[0]}, None, "")
+        return list(dict([*entries, *_inherited_json(node, "hx-vals")]).items())
 
 
 def script_of(node: LexborNode) -> str:
@@ -189,10 +186,11 @@ def descriptions_of(node: LexborNode) -> list[str]:
 
 def names_of(node: LexborNode) -> list[str]:
     """What the markup calls a control and its icon. Of a path such as `grid$ctl03$delete`, the end."""
-    inner = children(node) if node.tag in ("a", "button") else []
+    inner = node.css("*")[1:5] if node.tag in ("a", "button") or "role" in node.attrs else []
     names = [last_part(attribute(node, name)) for name in ("name", "id")]
-    names += [attribute(each, "class") for each in (node, *inner)]
+    names += [attribute(each, name) for each in (node, *inner) for name in ("class", "data-testid", "data-icon")]
     names += [attribute(each, "src").rpartition("/")[2] for each in (node, *inner)]
+    names += [attribute(each, "href").rpartition("#")[2] for each in inner if each.tag == "use"]
     return [*names, attribute(node, "value") if node.tag == "button" else ""]
 
 
@@ -243,6 +241,16 @@ def _data_positions(node: LexborNode) -> list[Entry]:
         if attribute_name.startswith("data-") and value and is_position(name) and not _LOOKS_LIKE_URL.fullmatch(value):
             entries.append((name, "2" if "pag" in name and value == "1" else value))
     return entries[:1]
+
+
+def _inherited_json(node: LexborNode, name: str) -> list[Entry]:
+    """The entries of an htmx attribute, on the control and around it."""
+    entries: dict[str, str] = {}
+    for each in reversed([node, *ancestors(node)]):
+        with suppress(ValueError, AttributeError):
+            given = json.loads(attribute(each, name) or attribute(each, f"data-{name}"))
+            entries |= {key: str(value) for key, value in given.items()}
+    return list(entries.items())
 
 
 def _with_query(url: str, query: str) -> str:

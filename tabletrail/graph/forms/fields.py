@@ -74,18 +74,9 @@ class HtmlForm:
             if wanted in (name_of(field), attribute(field, "id")):
                 return field
         for field in self.inputs:
-            if wanted.casefold() in (self.label(field).casefold(), short_name(field).casefold()):
+            if wanted.casefold() in (field_label(self.document, field).casefold(), short_name(field).casefold()):
                 return field
         return None
-
-    def label(self, field: LexborNode) -> str:
-        """The text of a field's <label>, or nothing."""
-        own_id = attribute(field, "id")
-        for label in self.document.tree.tags("label"):
-            if (own_id and attribute(label, "for") == own_id) or (field.parent and field.parent.mem_id == label.mem_id):
-                texts = (each.text() for each in label.iter(include_text=True) if each.tag != "select")
-                return " ".join("".join(texts).split()).strip(" :*：")
-        return attribute(field, "aria-label")
 
     def submit(self, values: Mapping[str, str], button: LexborNode | None = None, action: str = "") -> Submission:
         """`values` replace or join the form's own."""
@@ -109,6 +100,16 @@ def form_around(forms: list[HtmlForm], node: LexborNode) -> HtmlForm | None:
     inside = (form for form in forms if form.node.mem_id in around)
     owning = (form for form in forms if any(field.mem_id == node.mem_id for field in form.fields))
     return next(inside, None) or next(owning, None)
+
+
+def field_label(document: Document, field: LexborNode) -> str:
+    """The text of a field's <label>, or nothing."""
+    own_id = attribute(field, "id")
+    for label in document.tree.tags("label"):
+        if (own_id and attribute(label, "for") == own_id) or (field.parent and field.parent.mem_id == label.mem_id):
+            texts = (each.text() for each in label.iter(include_text=True) if each.tag != "select")
+            return " ".join("".join(texts).split()).strip(" :*：")
+    return attribute(field, "aria-label")
 
 
 def encoded(document: Document, entries: list[Entry]) -> str:
@@ -150,14 +151,15 @@ def shown_text(document: Document) -> str:
 
 
 def text_with_places(document: Document, nodes: list[LexborNode]) -> tuple[str, list[int]]:
-    """The same without any blanks, and where in it these elements begin."""
+    """The same, and where in it these elements begin."""
     wanted, pieces, places, length = {node.mem_id for node in nodes}, [], [], 0
     for node in _all_nodes(document):
         if node.mem_id in wanted:
             places.append(length)
-        pieces.append("".join(_shown(node).split()))
-        length += len(pieces[-1])
-    return "".join(pieces), places
+        if words := _shown(node).split():
+            pieces.append(" ".join(words))
+            length += len(pieces[-1]) + 1
+    return " ".join(pieces), places
 
 
 def _all_nodes(document: Document) -> Iterable[LexborNode]:

@@ -23,6 +23,7 @@ _WHOLE_PAGE = re.compile(r"<(?:!doctype|html|body)\b", re.IGNORECASE)
 _FACES_UPDATE = re.compile(r'<update id="([^"]*)">(.*?)</update>', re.DOTALL)
 _ROWS = re.compile(r"\s*(?:<!--.*?-->\s*)*<(?:tr|tbody)\b", re.IGNORECASE | re.DOTALL)
 _HAS_MORE = re.compile(r"(?:has|is)?_?(?:more|next)(?:_?pages?)?", re.IGNORECASE)
+_VARYING_CLASS = re.compile(r"\d+|\S*\b(?:odd|even|alt|first|last|active|selected)\b\S*")
 _MARK = "\ue000{}\ue000"
 
 
@@ -31,6 +32,10 @@ class Fragment(NamedTuple):
     view_state: str = ""
     next_url: str = ""
     is_last: bool = False
+
+
+def is_whole_page(text: str) -> bool:
+    return bool(_WHOLE_PAGE.search(text))
 
 
 def as_fragment(text: str) -> Fragment | None:
@@ -42,7 +47,7 @@ def as_fragment(text: str) -> Fragment | None:
             raise PageError("the site answered with an error")
         return Fragment(max(updates.values(), key=len), view_state=state)
     if not text.lstrip().startswith(("{", "[")):
-        return None if _WHOLE_PAGE.search(text) else Fragment(re.sub(r"</?(?:turbo-stream|template)\b[^>]*>", "", text))
+        return None if is_whole_page(text) else Fragment(re.sub(r"</?(?:turbo-stream|template)\b[^>]*>", "", text))
     try:
         envelope = json.loads(text)
     except (ValueError, RecursionError):
@@ -78,10 +83,13 @@ def with_fragment(page: Document, fragment: Fragment, step: FormStep) -> str:
     if not places:
         return fragment.html
     html = _replaced(page.tree, places)
-    url = fragment.next_url or _following_url(step, count)
-    if url and not (brings_control or fragment.is_last):
-        html += f'<button class="load-more" data-url="{escape(url)}"></button>'
-    return html
+    if brings_control or fragment.is_last:
+        return html
+    # With htmx or a numbered pager, the page itself says what comes next. Any other script counts on by itself.
+    counts_on = step.submission.headers == IN_BACKGROUND and count > 0
+    url = fragment.next_url or (_following_url(step, count) if counts_on else "")
+    may_go_on = counts_on and step.number == 2 and count >= max(len(old) for old, _ in places)
+    return html + f'<button class="load-more" data-url="{escape(url)}"></button>' if url or may_go_on else html
 
 
 def _top_nodes(tree: LexborHTMLParser, *, is_rows: bool) -> list[LexborNode]:
@@ -131,7 +139,9 @@ def record_kind(node: LexborNode) -> tuple[str, ...]:
     """What the records of one list have in common."""
     if node.tag == "tr":
         return ("tr", "td" if node.css_first("td") else "th")
-    first_class = re.sub(r"\d+", "", "".join(attribute(node, "class").split()[:1]))
+    if attribute(node, "role") == "row":
+        return ("row", "th" if node.css_first("[role=columnheader]") else "td")
+    first_class = "".join(_VARYING_CLASS.sub("", attribute(node, "class")).split()[:1])
     return (node.tag or "", first_class or "".join(child.tag or "" for child in children(node))[:8])
 
 
@@ -140,13 +150,12 @@ def _text_size(nodes: list[LexborNode]) -> int:
 
 
 def _following_url(step: FormStep, count: int) -> str:
-    """Where a script would count on to. With htmx or a numbered pager, the page itself says what comes next."""
-    if step.submission.headers != IN_BACKGROUND or step.submission.posted is not None or not count:
-        return ""
-    path, _, query = step.submission.href.partition("?")
+    """The address with its page's number or its offset moved on. Nothing if it has neither."""
+    path, mark, query = step.submission.href.partition("?")
     entries = parse_qsl(query, keep_blank_values=True)
     for at, (name, value) in enumerate(entries):
         if is_position(name) and value.isdecimal():
             entries[at] = name, str(int(value) + (count if re.search("(?i)offset|start|skip|from", name) else 1))
             return f"{path}?{urlencode(entries)}"
-    return ""
+    later_path = re.sub(rf"(?<=[/_-]){step.number}(?=/?$|\.\w+$)", str(step.number + 1), path)
+    return later_path + mark + query if later_path != path else ""

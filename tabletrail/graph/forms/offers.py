@@ -5,22 +5,21 @@ from itertools import islice, product
 from tabletrail.config.settings import FormChoice
 from tabletrail.errors import PageError
 from tabletrail.extract.model import Page, RecordSet
-from tabletrail.graph.forms import paging, searching, selection, steps
+from tabletrail.graph.forms import paging, rendered, searching, selection, steps
 from tabletrail.graph.forms.controls import PageControls
-from tabletrail.graph.forms.fields import text_with_places
+from tabletrail.graph.forms.onward import Onward
 from tabletrail.graph.forms.searching import DropDown
 from tabletrail.graph.links.address import address
 from tabletrail.graph.requests import is_form_key, selection_of
 
 UNFOLLOWED_PAGER = "a list goes on through a script or a form that cannot be followed; most need --render"
 UNSENT_PAGER = "a list goes on through a form that has {}, and such a form is never sent"
+UNKNOWN_BUTTON = "a button under a list was not pressed, as nothing shows that it only brings more rows"
 EMPTY_SEARCH = "a blank search shows no rows; give the form's values under [form] in a site file"
 UNSENT_FORM = "a form was not sent, as nothing shows that it only searches; describe it under [form] in a site file"
 TOO_MANY_CHOICES = "a form's drop-down lists have too many combinations; give some values under [form] in a site file"
 
 _MOST_COMBINATIONS = 5_000
-_NEAR = 200
-"""The most characters between a list and its pager."""
 _FEWEST_ROWS = 4
 """A shorter list beside a search form is more likely its instructions than its results."""
 
@@ -32,18 +31,32 @@ class FormOffers:
         """The keys of a search's results, and of the rest of a divided list."""
         self.notices: list[str] = []
         self.missing: list[str] = []
+        self._is_explored = False
 
     def next_pages(self, page: Page, linked: list[str]) -> list[str]:
         """The keys that continue the page's lists, given those that plain links lead to."""
+        controls, rest = self._controls, rendered.rest_of_list(self._controls.document)
+        if rest.startswith("/"):
+            return [rendered.next_batch(self._key, rest)]
         # After a form, even a plain link may depend on the session, and so must be taken in order.
-        if (linked or self._controls.is_plain) and not is_form_key(self._key):
+        is_in_session = is_form_key(self._key) and not selection.needs_browser(self._key)
+        if linked and not is_in_session:
             return linked
-        found = self._find_next_pages() or linked
-        if not found and self._seems_to_go_on(page):
-            content = next(filter(None, (form.personal_content for form in self._controls.forms if form.is_posted)), "")
-            is_one_form = len(self._controls.forms) == 1
-            self.missing.append(UNSENT_PAGER.format(content) if content and is_one_form else UNFOLLOWED_PAGER)
-        return found
+        if found := [] if rest and not linked else self._find_next_pages(links=is_in_session) or linked:
+            return found
+        onward = Onward(controls, main_lists(page), self._key, is_explored=self._is_explored)
+        if (
+            rest == rendered.UNREACHED
+            or (rest != rendered.ENDED and onward.is_stated())
+            or (not rest and onward.has_control())
+        ):
+            content = next(filter(None, (form.personal_content for form in controls.forms if form.is_posted)), "")
+            self.missing.append(
+                UNSENT_PAGER.format(content) if content and len(controls.forms) == 1 else UNFOLLOWED_PAGER
+            )
+        elif rest != rendered.ENDED and onward.has_unknown_button():
+            self.notices.append(UNKNOWN_BUTTON)
+        return []
 
     def fill_in(self, given: FormChoice, *, is_start: bool) -> bool:
         """Offers the site file's form with each combination of its values. Returns whether the page has that form."""
@@ -67,7 +80,7 @@ class FormOffers:
 
     def explore(self, page: Page, *, is_start: bool) -> None:
         """Offers a blank search, or the other options of drop-down lists, and adds those shown as columns."""
-        lists, wanted = main_lists(page), selection_of(self._key)
+        lists, wanted, self._is_explored = main_lists(page), selection_of(self._key), True
         is_first_page = selection.position(self._key)[1] == 1
         if is_first_page and selection.LETTER not in wanted:
             letters = paging.letters(self._controls)
@@ -94,6 +107,8 @@ class FormOffers:
         """Each combination is reached one way only: lists are changed in order, and those before stay as shown."""
         for at, each in enumerate(dividing):
             shown = {selection.BY + before.title: before.chosen for before in dividing[:at]}
+            if any(rendered.DIVIDES in one.node.attrs for one in dividing[: at + 1]):
+                shown = rendered.in_browser(self._key) | shown
             others = (label for label in each.options if label != each.chosen)
             self.parts += [
                 selection.extended(self._key, shown | {selection.BY + each.title: label}) for label in others
@@ -103,6 +118,8 @@ class FormOffers:
         """For a page without rows: a form not yet sent, or a result that asks for more to be chosen."""
         search, was_sent = searching.search_form(self._controls), is_form_key(self._key)
         forms = [search[0]] if search else [each for each in self._controls.forms if not each.personal_content]
+        if selection.needs_browser(self._key):
+            return
         if not (was_sent or any(searching.is_search_page(self._controls, form) for form in forms)):
             return
         if search and not (was_sent or is_start or len(search[0].inputs) > 1):
@@ -129,27 +146,13 @@ class FormOffers:
         else:
             self.parts += [selection.extended(self._key, dict(zip(names, each, strict=True))) for each in combinations]
 
-    def _seems_to_go_on(self, page: Page) -> bool:
-        """Whether a control beside the list offers more of it. Sliders and menus have such controls too."""
-        found = list(paging.onward_controls(self._controls, selection.position(self._key)[1]))
-        if not found:
-            return False
-        text, places = text_with_places(self._controls.document, found)
-        for records in main_lists(page):
-            first, last = ("".join(max(row, key=len).split())[:40] for row in (records.rows[0], records.rows[-1]))
-            start, end = text.find(first), text.rfind(last)
-            reach = sum(map(len, records.rows[-1])) + _NEAR
-            if min(start, end) < 0 or any(start - reach < at < start or end < at < end + reach for at in places):
-                return True
-        return False
-
-    def _find_next_pages(self) -> list[str]:
+    def _find_next_pages(self, *, links: bool) -> list[str]:
         paged_list, number = selection.position(self._key)
         names = [paged_list] if number > 1 else paging.paged_lists(self._controls)
         return [
             selection.paged(self._key, name, number + 1)
             for name in names
-            if paging.next_page(self._controls, number, name, links=is_form_key(self._key))
+            if paging.next_page(self._controls, number, name, links=links)
         ]
 
 

@@ -29,9 +29,13 @@ from tabletrail.graph.forms.fields import (
     text_of,
 )
 from tabletrail.graph.pagers import labels
+from tabletrail.graph.pagers.markup import pager_links
 
 _ELLIPSIS = r"(?:\.\.\.|…)"
-_NEXT_NAME = re.compile(r"\b(?:btn|lnk|img|cmd)?(?:next|nextpage|forward)\b|\b(?:arrow|chevron|angle) right\b")
+_NEXT_NAME = re.compile(
+    r"\b(?:btn|lnk|img|cmd)?(?:next|nextpage|forward)\b|\b(?:arrow|chevron|angle) (?:right|forward)\b"
+)
+_MORE_NAME = re.compile(r"(?:load|fetch|get)[-_]?more|more[-_]?(?:posts|items|results|rows)", re.IGNORECASE)
 _OTHER_WAY = re.compile(r"\b(?:last|first|prev\w*|back|month|week|day|year|step|slide|carousel|record)\b")
 _MORE_OF_SOMETHING_ELSE = re.compile(r"\b(?:read|learn|less|info|detail|filter|option|about|lesen|erfahren|savoir)")
 _STEPS = re.compile(r"\b(?:step|wizard|schritt|[ée]tape|paso)\b")
@@ -64,12 +68,13 @@ def next_page(controls: PageControls, number: int, name: str = "", *, links: boo
     others = set(paged_lists(controls)[1:]) - {name}
     nodes = list(controls.scripted)
     if links:
-        nodes += [node for node in controls.document.tree.css("a[href]") if plain_href(node) and not is_disabled(node)]
-    nodes = [node for node in nodes if _grid_of(node) not in others and (not name or _grid_of(node) == name)]
+        nodes += [node for node in pager_links(controls.document) if plain_href(node) and not is_disabled(node)]
+    if name or others:
+        nodes = [node for node in nodes if _grid_of(node) not in others and (not name or _grid_of(node) == name)]
     for node in _candidates(nodes, number):
         if words.says(words.CHANGES_DATA, label_of(node)):
             continue
-        if (submission := controls.press(node)) and _only_pages(controls, node, submission):
+        if (submission := controls.press_pager(node)) and _only_pages(controls, node, submission):
             return NextPage(submission, node)
     return None if name else _by_drop_down(controls, number)
 
@@ -84,13 +89,6 @@ def control_to_press(controls: PageControls, number: int) -> LexborNode | None:
         if not form or (not form.personal_content and _only_pages(controls, node, form.submit({}))):
             return node
     return None
-
-
-def switch_off(controls: PageControls) -> None:
-    """Marks the scripted controls of the page's pagers as disabled."""
-    while found := list(_candidates([node for node in controls.scripted if not is_disabled(node)], 1)):
-        for node in found:
-            node.attrs["aria-disabled"] = "true"
 
 
 def letters(controls: PageControls) -> dict[str, Submission]:
@@ -135,9 +133,12 @@ def _candidates(nodes: list[LexborNode], number: int) -> Iterator[LexborNode]:
 def _is_number(node: LexborNode, label: str, number: int) -> bool:
     if grid_page := _GRID_PAGE.search(script_of(node)):
         return grid_page[2] == str(number + 1)
-    if labels.step(label) != "number" or labels.number(label) != number + 1:
+    if labels.step(label) != "number" or _in_widget(node):
         return False
-    return _stands_in(node, rf"(?<!\d){number}\W+{number + 1}(?!\d)") and not _in_widget(node)
+    if (shown := labels.number(label)) == number + 1:
+        return _stands_in(node, rf"(?<!\d){number}\W+{shown}(?!\d)")
+    size, left_over = divmod(shown - 1, max(number, 1))  # A pager may name the rows instead: 1-10, 11-20.
+    return size > 1 and not left_over and _stands_in(node, rf"(?<!\d){shown - size} ?[-–] ?{shown - 1}\W+{shown} ?[-–]")
 
 
 def _leaps_on(node: LexborNode, label: str, number: int) -> bool:
@@ -150,8 +151,11 @@ def _is_next(node: LexborNode, label: str) -> bool:
         return grid_page[2] == "Next"
     if "next" in map(labels.step, (label, *descriptions_of(node))) or "next" in attribute(node, "rel").split():
         return True
-    names = [*names_of(node), script_of(node), attribute(node.parent or node, "class")]
+    names = [*names_of(node), script_of(node), attribute(node.parent or node, "class"), label if "_" in label else ""]
     is_named_so = words.says(_NEXT_NAME, *names) or "next" in map(labels.step, words.in_words(*names_of(node)).split())
+    says_load = words.says(words.LOAD, label) and not words.says(_OTHER_WAY, label) and not plain_href(node)
+    if says_load and "next" in map(labels.step, label.split()):  # "Show the next 10"
+        return True
     return is_named_so and not words.says(_OTHER_WAY, *names) and len(label.split()) <= 3
 
 
@@ -175,7 +179,7 @@ def _loads_more(node: LexborNode, label: str) -> bool:
 
 
 def _names_loading_more(node: LexborNode) -> bool:
-    return bool(re.search(r"(?i)load[-_]?more", " ".join([*names_of(node), script_of(node)])))
+    return bool(_MORE_NAME.search(" ".join([*names_of(node), script_of(node)])))
 
 
 def _is_sentinel(node: LexborNode) -> bool:

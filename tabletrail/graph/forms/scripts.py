@@ -125,6 +125,9 @@ class ScriptReader:
             self._set(element, "value", arguments[0])
         elif method in ("attr", "prop", "setAttribute") and len(arguments) == 2:
             self._set(element, str(self._evaluate(arguments[0])), arguments[1])
+        elif method in ("attr", "prop") and arguments and isinstance(given := arguments[0], ast.Dict):
+            for key, value in zip(given.keys, given.values, strict=True):
+                self._set(element, ast.unparse(key).strip("'") if key else "", value)
         elif _LOCATION.fullmatch(name) and arguments:
             self._go_to(arguments[0])
         elif name in ("fetch", "jQuery.get", ".load") and len(arguments) == 1:

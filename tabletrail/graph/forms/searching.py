@@ -11,12 +11,13 @@ from selectolax.lexbor import LexborNode
 from tabletrail.errors import PageError
 from tabletrail.extract.tables.elements import ancestors
 from tabletrail.extract.urls import without_fragment
-from tabletrail.graph.forms import words
+from tabletrail.graph.forms import rendered, words
 from tabletrail.graph.forms.controls import PageControls, label_of, names_of, script_of
 from tabletrail.graph.forms.fields import (
     HtmlForm,
     Submission,
     attribute,
+    field_label,
     form_around,
     kind_of,
     name_of,
@@ -51,7 +52,47 @@ class DropDown(NamedTuple):
 
 
 def drop_downs(controls: PageControls) -> list[DropDown]:
-    """Those that may choose which rows are listed, and that can be sent safely."""
+    """Those that may choose which rows are listed, and that can be sent safely or were tried in the browser."""
+    return [
+        each for each in _candidates(controls) if rendered.DIVIDES in each.node.attrs or _can_be_sent(controls, each)
+    ]
+
+
+def scripted_drop_downs(controls: PageControls) -> list[DropDown]:
+    """Those that may choose which rows are listed, by a script that only a browser can run."""
+    return [
+        each
+        for each in _candidates(controls)
+        if _is_for_scripts(form_around(controls.forms, each.node))
+        and controls.looks_harmless(each.node)
+        and not words.says(words.CHANGES_DATA, each.title, *each.options)
+        and not _can_be_sent(controls, each)
+    ]
+
+
+def scripted_search_button(controls: PageControls) -> LexborNode | None:
+    """A button in the page's main content that says that it searches, unless its form is posted."""
+    found = [
+        node
+        for node in controls.scripted
+        if words.says(words.SEARCH, label := label_of(node))
+        and len(label) < _LONGEST_LABEL
+        and not (words.says(words.CHANGES_DATA, label) or _in_chrome(node) or _in_record(node))
+        and controls.looks_harmless(node)
+        and _is_for_scripts(form_around(controls.forms, node))
+    ]
+    return min(found, key=lambda node: kind_of(node) != "submit", default=None)
+
+
+def _is_for_scripts(form: HtmlForm | None) -> bool:
+    return form is None or not (form.is_posted or form.personal_content)
+
+
+def _can_be_sent(controls: PageControls, drop_down: DropDown) -> bool:
+    return choose(controls, [(drop_down, next(iter(drop_down.options)))]) is not None
+
+
+def _candidates(controls: PageControls) -> list[DropDown]:
     if controls.is_plain:
         return []
     selects = [node for node in controls.document.tree.tags("select") if not _in_chrome(node)]
@@ -59,8 +100,7 @@ def drop_downs(controls: PageControls) -> list[DropDown]:
     found = [each for node in selects if (each := _drop_down(controls, node)) and _divides(each, headers)]
     # Two with the same options are the ends of a range, whose pairs would list each row many times.
     uses = Counter(frozenset(each.options) for each in found)
-    found = [each for each in found if uses[frozenset(each.options)] == 1]
-    return [each for each in found if choose(controls, [(each, next(iter(each.options)))])]
+    return [each for each in found if uses[frozenset(each.options)] == 1]
 
 
 def choose(controls: PageControls, choices: Sequence[tuple[DropDown, str]]) -> Submission | None:
@@ -127,7 +167,9 @@ def fill_in(form: HtmlForm, given: Mapping[str, str]) -> dict[str, str]:
     values = {}
     for wanted, value in given.items():
         if (field := form.field(wanted)) is None:
-            known = ", ".join(dict.fromkeys(form.label(each) or short_name(each) for each in form.inputs))
+            known = ", ".join(
+                dict.fromkeys(field_label(form.document, each) or short_name(each) for each in form.inputs)
+            )
             raise PageError(f"the form has no field {wanted!r}; it has {known or 'none'}")
         if kind_of(field) == "select":
             options = field.css("option")
@@ -177,7 +219,7 @@ def is_search_page(controls: PageControls, form: HtmlForm) -> bool:
 
 def _drop_down(controls: PageControls, node: LexborNode) -> DropDown | None:
     options = [each for each in node.css("option") if "disabled" not in each.attrs]
-    shown, form = selected_option(node), form_around(controls.forms, node)
+    shown = selected_option(node)
     if "disabled" in node.attrs or not 2 <= len(options) <= _MOST_OPTIONS:
         return None
     labelled: dict[str, str] = {}
@@ -188,7 +230,7 @@ def _drop_down(controls: PageControls, node: LexborNode) -> DropDown | None:
         labelled[label] = option_value(option)
         chosen = label if shown and option.mem_id == shown.mem_id else chosen
     name = re.sub(r"^(?:ddl|cbo|cmb|sel|drp|lst)(?=[A-Z_])_?", "", short_name(node))
-    title = (form.label(node) if form else "") or name or "Choice"
+    title = field_label(controls.document, node) or name or "Choice"
     title = re.sub(r"(?i)^(?:select|choose|filter by|pick)(?: an?| the)? +", "", title)
     shows_all = not chosen and (shown is None or not words.says(words.CHOOSE, text_of(shown)))
     return DropDown(title, node, labelled, chosen, shows_all)

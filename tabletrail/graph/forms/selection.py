@@ -8,6 +8,8 @@
 | `letter` | A letter of an A to Z |
 | `page`, `page:LIST` | The number of a page of the first list, or of another |
 | `open`, `open2`, ... | The row whose page is wanted, then a row on that page |
+| `browser` | The page's route, or 1. What follows it is done in the browser |
+| `page-json` | Where in the list's JSON this page begins |
 """
 
 from collections.abc import Mapping
@@ -15,6 +17,7 @@ from collections.abc import Mapping
 from tabletrail.graph.requests import form_key, selection_of
 
 SEARCH, BY, WITH, LETTER, PAGE, OPEN = "search", "by:", "with:", "letter", "page", "open"
+BROWSER, JSON = "browser", "page-json"
 
 
 def extended(key: str, added: Mapping[str, str]) -> str:
@@ -42,6 +45,10 @@ def position(key: str) -> tuple[str, int]:
 
 def is_opened_row(key: str) -> bool:
     return OPEN in selection_of(key)
+
+
+def needs_browser(key: str) -> bool:
+    return BROWSER in selection_of(key)
 
 
 def choices(selection: Mapping[str, str], prefix: str = BY) -> dict[str, str]:

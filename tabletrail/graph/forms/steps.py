@@ -19,6 +19,8 @@ class FormStep(NamedTuple):
     submission: Submission
     control: LexborNode | None = None
     """The pager's control that was pressed."""
+    number: int = 0
+    """That of the page that it leads to."""
 
 
 def find_step(controls: PageControls, parent: str, key: str, given: FormChoice) -> FormStep:
@@ -28,7 +30,7 @@ def find_step(controls: PageControls, parent: str, key: str, given: FormChoice) 
     if name.startswith(selection.PAGE):
         list_name, number = selection.position(key)
         if following := paging.next_page(controls, number - 1, list_name, links=True):
-            return FormStep("page", *following)
+            return FormStep("page", *following, number)
     elif name.startswith(selection.OPEN):
         for row in row_controls(controls).openers:
             if row.name == value:

@@ -3,6 +3,7 @@
 import re
 
 _WORD_BREAK = re.compile(r"PostBack|[\W\d_]+|(?<=[a-z])(?=[A-Z])")
+_SPACED_OUT = re.compile(r"(?<=[\u3040-\u9fff])\s+(?=[\u3040-\u9fff])")  # Buttons have "検 索" for "検索".
 
 
 def _any_word(words: str, within_words: str = "") -> re.Pattern[str]:
@@ -45,14 +46,14 @@ SUBMIT = _any_word(
 )
 """Labels that say nothing of what the form is for."""
 LOAD_MORE = _any_word(
-    r"more|older|mehr|weitere|plus|davantage|más|mais|altri|altro|più|meer|mer|fler|flere|lisää|więcej|další|více"
+    r"more|older|mehr|weitere|plus|davantage|más|mais|altri|altro|più|meer|mer|mere|fler|flere|lisää|więcej|kolejn[ey]|další|více|viac|više|več|multe|rohkem|vairāk|daugiau|més|още"
     r"|több|daha|lagi|lainnya|thêm|ещ[её]|больше|більше|περισσότερα|المزيد|עוד",
-    "loadmore|showmore|もっと|さらに|更多|더 ?보기",
+    "loadmore|showmore|もっと|さらに|続き|更多|더 ?보기",
 )
 LOAD = _any_word(
     r"load|show|view|see|laden|anzeigen|charger|afficher|voir|cargar|carregar|mostrar?|ver|carica|toon|visa|näytä|pokaż"
-    r"|załaduj|načíst|zobrazit|показать|загрузить",
-    "見る|加载|查看|보기",
+    r"|wczytaj|załaduj|načíst|zobrazit|показать|загрузить",
+    "見る|表示|読み込|加载|載入|显示|查看|보기",
 )
 ALL = _any_word(
     r"all|any|every\w*|both|alle[sn]?|beliebig|tous|toutes|tout|tod[oa]s?|cualquiera?|qualquer|tutt[ieo]|alla|kaikki"
@@ -80,6 +81,9 @@ OVERLAPPING = _any_word(
 """Options that list the same rows as others do: orders, ways to compare, and periods that end today."""
 STATE = _any_word(r"(?:in)?active|enabled|disabled|on|off|yes|no|true|false|status|actions?|aktion(?:en)?|acciones")
 """Labels and headers of switches."""
+OUTPUT = _any_word(r"print\w*|export\w*|download|share|copy|close|top|back|csv|excel|pdf|druck\w*|imprim\w+")
+NOT_MORE = (CHANGES_DATA, SEARCH, SUBMIT, OUTPUT)
+"""Labels that are known to mean something other than more rows."""
 
 
 def says(meaning: re.Pattern[str], *texts: str) -> bool:
@@ -88,4 +92,4 @@ def says(meaning: re.Pattern[str], *texts: str) -> bool:
 
 
 def in_words(*texts: str) -> str:
-    return _WORD_BREAK.sub(" ", " ".join(texts)).lower()
+    return _WORD_BREAK.sub(" ", _SPACED_OUT.sub("", " ".join(texts))).lower()

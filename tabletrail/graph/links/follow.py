@@ -24,7 +24,7 @@ from tabletrail.graph.links.remainder import RemainderFinder
 from tabletrail.graph.links.scope import SiteScope, compile_patterns, starts_midway
 from tabletrail.graph.links.search import search_links
 from tabletrail.graph.pagers.finder import find_pagers
-from tabletrail.graph.pagers.series import series
+from tabletrail.graph.pagers.series import promised_series, series
 from tabletrail.graph.source import Follow, PageOutline
 
 EMPTY_TABLE = "a table has headers and no rows"
@@ -53,10 +53,12 @@ class LinkRules:
             page, len(page.tables), series=series(page), missing=remainder.missing, total=remainder.total
         )
         rows = list(record_links(page.url, page.tables, routes=self._routes))
-        pagers = list(chooser.pick(self._links.pager)) or list(filter(None, [remainder.next_page]))
+        pagers = list(chooser.pick(self._links.pager)) or remainder.next_pages[:1]
         if outline.series and not pagers:
             pagers, outline.notices = find_pagers(document, {link.url for link in rows}, backwards=self._backwards)
             pagers = [url for url in pagers if not surely_acts(url)]
+            outline.series += promised_series(page, pagers)
+        linked = set(pagers)
         if remainder.forms:
             pagers = remainder.forms.next_pages(page, pagers) if main_lists(page) else pagers
             outline.notices += remainder.forms.notices
@@ -69,7 +71,8 @@ class LinkRules:
             outline.list_selectors = [each.selector for each in lists if not each.secondary]
 
         follow = [Follow(key, "pager") for key in pagers] + [Follow(key, "part") for key in remainder.parts]
-        follow += self._deeper(document, page, chooser, rows, set(pagers))
+        follow += [Follow(url, "guess") for url in remainder.next_pages[1:]]
+        follow += self._deeper(document, page, chooser, rows, linked.union(pagers))
         if search and not outline.is_tabular:
             follow += [Follow(url, "search") for url in search_links(document)]
         if not (outline.records or outline.missing):

@@ -21,8 +21,8 @@ class Remainder:
     forms: FormOffers | None = None
     """An HTML page's, to be asked for its next pages once the plain links are known."""
     parts: list[str] = field(default_factory=list)
-    next_page: str = ""
-    """That of a feed or an API."""
+    next_pages: list[str] = field(default_factory=list)
+    """That of a feed or an API, and then other guesses at it."""
     total: int = 0
     missing: list[str] = field(default_factory=list)
 
@@ -42,11 +42,12 @@ class RemainderFinder:
             add_columns(page, selection.choices(selection_of(key)))
         if controls:
             return self._in_html(content, controls, search=search)
-        remainder = Remainder(next_page=content.next_page)
+        remainder = Remainder(next_pages=[content.next_page] if content.next_page else [])
         if content.data is not None and main_lists(page):
             from tabletrail.graph.pagers.api import api_page
 
-            remainder.next_page, remainder.total = api_page(content.data, headers.get("Content-Location", key), headers)
+            paged = api_page(content.data, headers.get("Content-Location", key), headers)
+            remainder.next_pages, remainder.total = paged.next_urls, paged.total
         return remainder
 
     def _in_html(self, content: PageContent, controls: PageControls, *, search: bool) -> Remainder:
@@ -63,8 +64,7 @@ class RemainderFinder:
         remainder = Remainder(forms, [*forms.parts, *frame_links(document)])
         if (search or is_result) and (lists := main_lists(page)) and selection.position(key)[1] == 1:
             remainder.total = stated_total(shown_text(document), max(len(each.rows) for each in lists))
-        has_table = any(each.finder != "list" for each in main_lists(page))
-        if not (self._is_rendered or has_table or remainder.parts) and needs_scripts(document, page, is_start=is_start):
+        if not (self._is_rendered or remainder.parts) and needs_scripts(document, page, is_start=is_start):
             remainder.missing.append(NEEDS_SCRIPTS)
         return remainder
 

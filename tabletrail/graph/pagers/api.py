@@ -15,24 +15,31 @@ _NEXT = re.compile(
     r"(?:odata|hydra)?next\w*|(?:cursor|page|link|url)next|suivante?|siguiente|proxim[ao]|volgende|weiter|naechste\w*"
 )
 _NEXT_CURSOR = re.compile(r"continuation\w*|endcursor|after|(?:page)?cursor|scrollid|(?:page|resumption)token|bookmark")
-_PAGE = re.compile(r"(?:cur|current)?(?:page|pagina|seite)(?:no|nr|num|number|index|actual|atual)?|number|p")
+_PAGE = re.compile(
+    r"(?:cur|current|pagination)?(?:page|pagina|seite|strona|sayfa|sida)(?:no|nr|num|number|index|actual|atual)?|number|p|current"
+)
 _OFFSET = re.compile(r"(?:result|page)?offset|skip|start(?:at|index|row)?|from|first(?:result)?")
 _SIZE = re.compile(r"(?:page)?(?:limit|size)|\w*perpage|rows|top|take|length|max(?:results)?|resultrecordcount")
 _PAGE_COUNT = re.compile(r"(?:total|num|nb|numberof|n)?(?:pages|paginas)|(?:total)?pagecount|(?:last|total|max)page")
 _TOTAL = re.compile(
     r"(?:odata|hydra)?total(?:count|items|elements|results|records|rows|entries|hits|size)?|(?:odata)?count"
-    r"|numfound|nb?hits|recordsfiltered|(?:result|record|item)s?count|numbermatched|gesamt|totaal"
+    r"|numfound|nb?hits|recordsfiltered|(?:result|record|item)s?count|numbermatched|gesamt\w*|totaal|totalregistros"
 )
 _HAS_MORE = re.compile(
     r"(?:has|is)?more(?:results|pages|items)?|hasnext(?:page)?|exceededtransferlimit|(?:is)?truncated"
 )
 _LINK_HEADER = re.compile(r"""<([^>]*)>[^<]*?\brel *= *(?:"[^"]*\bnext\b|next\b)""", re.IGNORECASE)
 _POSITION_FOR_SIZE = {"_limit": "_start", "$limit": "$offset", "$top": "$skip", "rows": "start", "take": "skip"}
+_USUAL_OFFSETS = ("offset", "start", "skip", "from")
+_LARGE_PAGE = 100
 _DEEPEST = 3
 
 
 class ApiPage(NamedTuple):
-    next_url: str = ""
+    next_urls: list[str]
+    """Several, the likeliest first, where nothing names the parameter for the position."""
+    stated: int = 0
+    """The total that this answer states."""
     total: int = 0
     """How many records the list has at least, by what this answer says."""
 
@@ -48,15 +55,29 @@ class _Entry(NamedTuple):
 def api_page(root: Value, url: str, headers: Mapping[str, str]) -> ApiPage:
     found = candidates(root)
     if not found:
-        return ApiPage()
+        return ApiPage([])
     answer = _Answer(root, url, found[0].records, headers.get("X-Total-Count", ""))
-    link = _LINK_HEADER.search(headers.get("Link", ""))
+    link = next_link(headers.get("Link", ""))
     is_last = not link and bool(re.search(r'rel *= *"?(?:prev|first|last)', headers.get("Link", "")))
-    href = link[1] if link else "" if is_last else answer.next_href()
-    following = without_fragment(absolute(url, href) or "") if href else ""
+    hrefs = [link] if link else [] if is_last else answer.next_hrefs()
+    urls = [without_fragment(absolute(url, href) or url) for href in hrefs]
     if url.startswith("https:"):  # An API behind a proxy often does not know its own scheme.
-        following = re.sub("^http:", "https:", following)
-    return ApiPage(following if following != url else "", answer.least_total())
+        urls = [re.sub("^http:", "https:", each) for each in urls]
+    urls = [each for each in dict.fromkeys(urls) if each != url]
+    return ApiPage(urls, answer.total or 0, answer.least_total())
+
+
+def next_link(link_header: str) -> str:
+    found = _LINK_HEADER.search(link_header)
+    return found[1] if found else ""
+
+
+def larger_page(parameters: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
+    """The parameter that asks for more records at once. Only a list that is paged by an offset stays in step."""
+    if not all(_OFFSET.fullmatch(squeezed(name)) for name in changes):
+        return {}
+    sizes = (name for name, value in parameters.items() if _SIZE.fullmatch(squeezed(name)) and _number(value))
+    return {name: str(_LARGE_PAGE) for name in sizes if int(parameters[name]) < _LARGE_PAGE}
 
 
 class _Answer:
@@ -65,8 +86,11 @@ class _Answer:
         self._entries = list(_envelope(root, "", 0))
         pairs = (pair.partition("=") for pair in url.partition("?")[2].split("&") if pair)
         self._parameters = {unquote_plus(name): unquote_plus(value) for name, _, value in pairs}
-        totals = [_number(total_header), *(_number(each.value) for each in self._matching(_TOTAL))]
-        self._total = max((each for each in totals if each is not None), default=None)
+        stated = [each.value for each in self._matching(_TOTAL)]
+        totals = map(
+            _number, [total_header, *(each.get("value") if isinstance(each, dict) else each for each in stated)]
+        )
+        self.total = max((each for each in totals if each is not None), default=None)
         self._has_more = next((each.value for each in self._matching(_HAS_MORE) if isinstance(each.value, bool)), None)
 
     def least_total(self) -> int:
@@ -77,11 +101,20 @@ class _Answer:
         if any(value not in ("0", "1", "*", "") for value in positions):
             return 0
         has_more = self._has_more or any(_is_token(each.value) for each in self._matching(_NEXT))
-        return max(self._total or 0, len(self._records) + 1 if has_more else 0)
+        return max(self.total or 0, len(self._records) + 1 if has_more else 0)
 
-    def next_href(self) -> str:
-        if self._has_more is False:
-            return ""
+    def next_hrefs(self) -> list[str]:
+        offset = self._position(_OFFSET)[1]
+        # Some servers give a link to the next page on the last one too.
+        is_past_total = offset and (self.total or 0) > len(self._records) and not self._by_offset()
+        if self._has_more is False or is_past_total:
+            return []
+        if (declared := self._declared()) is not None:
+            return [declared] if declared else []
+        return self._by_page() or list(filter(None, [self._by_offset() or self._by_last_record()])) or self._by_size()
+
+    def _declared(self) -> str | None:
+        """By a link, a number or a cursor. Empty if the answer says that there is none, and None if it is silent."""
         declared = self._matching(_NEXT)
         for each in declared:
             link = each.value.get("href") or each.value.get("url") if isinstance(each.value, dict) else each.value
@@ -94,9 +127,7 @@ class _Answer:
             is_cursor = _is_token(each.value) and (each.word != "offset" or _number(each.value) is None)
             if is_cursor and each.value not in self._parameters.values():
                 return self._with(self._cursor_name(each), str(each.value))
-        if any(not each.value for each in declared) and not self._has_more:
-            return ""
-        return self._by_page() or self._by_offset() or self._by_last_record() or self._by_size()
+        return "" if any(not each.value for each in declared) and not self._has_more else None
 
     def _by_declared_number(self, entry: _Entry, number: int) -> str:
         name = self._position_name() or _without_next(entry.key) or entry.around.removesuffix("s")
@@ -109,24 +140,27 @@ class _Answer:
         given = (name for name in self._parameters if re.search("cursor|pagetoken|continu|^after$", squeezed(name)))
         return next(given, own)
 
-    def _by_page(self) -> str:
+    def _by_page(self) -> list[str]:
         name, current = self._position(_PAGE)
         if current is None:
             if not self._matching(_PAGE_COUNT) or self._position(_OFFSET)[1] is not None:
-                return ""
+                return []
             name, current = "page", 1
-        name = name if name in self._parameters or not re.match("(?i)cur|number$", name) else "page"
+        names = [name]
+        if name not in self._parameters:
+            names = ["page", name] if re.match("(?i)cur|number$", name) else [name, "page"]
+            names += [f"{each.around}[{name}]" for each in self._matching(_PAGE) if each.around]
         counts = (_number(each.value) for each in self._matching(_PAGE_COUNT))
         pages, size = next((each for each in counts if each is not None), None), self._size()
         is_last = any(each.word in ("last", "islast") and each.value is True for each in self._entries)
         shown = (max(current, 1) - 1) * size + len(self._records)
         if pages is not None:
             is_last |= max(current, 1) >= pages
-        elif self._total is not None and self._total > len(self._records):
-            is_last |= shown >= self._total or (current > 1 and len(self._records) < size)
+        elif self.total is not None and self.total > len(self._records):
+            is_last |= shown >= self.total or (current > 1 and len(self._records) < size)
         elif not self._has_more:
             is_last |= len(self._records) < size
-        return "" if is_last else self._with(name, str(current + 1))
+        return [] if is_last else [self._with(each, str(current + 1)) for each in names]
 
     def _by_offset(self) -> str:
         name, current = self._position(_OFFSET)
@@ -135,8 +169,8 @@ class _Answer:
                 return self._with("resultOffset", str(len(self._records)))
             return ""
         following = current + len(self._records)
-        if self._total is not None and self._total > len(self._records):
-            has_more = following < self._total + (current % max(self._size(), 2) == 1)  # Some count from 1.
+        if self.total is not None and self.total > len(self._records):
+            has_more = following < self.total + (current % max(self._size(), 2) == 1)  # Some count from 1.
         else:
             has_more = bool(self._has_more) or len(self._records) >= self._size()
         return self._with(name, str(following)) if has_more else ""
@@ -151,18 +185,21 @@ class _Answer:
         name = name or ("starting_after" if is_stripe_like else "")
         return self._with(name, str(last_id)) if goes_on and last_id and name else ""
 
-    def _by_size(self) -> str:
+    def _by_size(self) -> list[str]:
         """For a first page that names no position: it is as long as was asked, or shorter than the stated total."""
         if any(map(_is_position, self._parameters)):
-            return ""
+            return []
         sizes = [name for name in self._parameters if _SIZE.fullmatch(squeezed(name))]
         sizes += [each.key for each in self._matching(_SIZE)]
-        is_full = bool(sizes) and len(self._records) == self._size() and self._total is None
-        if not (is_full or self._has_more or (self._total or 0) > len(self._records)):
-            return ""
-        if not sizes or re.search("page|size", sizes[0].lower()):
-            return self._with("page", "2")
-        return self._with(_POSITION_FOR_SIZE.get(sizes[0], "offset"), str(len(self._records)))
+        is_full = bool(sizes) and len(self._records) == self._size() and self.total is None
+        if not (is_full or self._has_more or (self.total or 0) > len(self._records)):
+            return []
+        usual = _POSITION_FOR_SIZE.get(sizes[0], "offset") if sizes else "start"
+        offsets = [self._with(name, str(len(self._records))) for name in (usual, *_USUAL_OFFSETS)]
+        # Search engines, whose answers have facets, count records and not pages.
+        by_pages = re.search("page|size", sizes[0].lower()) if sizes else not self._matching(re.compile("facets"))
+        guesses = [self._with("page", "2"), *offsets] if by_pages else [*offsets, self._with("page", "2")]
+        return guesses[:1] if is_full and not self._has_more else guesses
 
     def _position(self, pattern: re.Pattern[str]) -> tuple[str, int | None]:
         """The parameter that the URL has, or else the figure that the answer states."""
@@ -185,7 +222,7 @@ class _Answer:
         asked = (value for name, value in self._parameters.items() if _SIZE.fullmatch(squeezed(name)))
         stated = (*(each.value for each in self._matching(_SIZE)), *asked)
         size = next(filter(None, map(_number, stated)), 0)
-        is_capped = (self._total or 0) > len(self._records) and len(self._records) % 5 == 0
+        is_capped = (self.total or 0) > len(self._records) and len(self._records) % 5 == 0
         return min(size, len(self._records)) if is_capped else size
 
     def _matching(self, pattern: re.Pattern[str]) -> list[_Entry]:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tabletrail.extract.html.document import Document
+from tabletrail.graph.forms.controls import is_position, label_of
+from tabletrail.graph.forms.fields import forms_of, kind_of, name_of, option_value
 from tabletrail.graph.pagers import labels
-from tabletrail.graph.pagers.forms import form_links
 from tabletrail.graph.pagers.labels import Step
 
 _MARKED_NEXT = "[rel~=next i], [class*=next i], a[id*=next i]"
@@ -19,8 +20,12 @@ _PAGER_CLASS = re.compile(r"pager|pagin|paging|page-?(nav|numbers|links?|item)|p
 _WIDGET_CLASS = re.compile(r"calend|datepicker|carousel|slide|slick|swiper|gallery|next-?(month|week)", re.IGNORECASE)
 _NUMBERED_URL = re.compile(r"(?:pag|pg|seite|strona|sayfa|sida|offset|start|skip)[\w%\]]*[=/-]?\d", re.IGNORECASE)
 _LEVELS_UP = 4
+_MOST_FIELDS = 200
 _LONGEST_ICON = 2
 _LONGEST_LABEL = 500  # with its blanks
+
+_Found = tuple[Step, str, str, LexborNode]
+"""A step, a label, an address and the element."""
 
 
 class Control(NamedTuple):
@@ -41,7 +46,13 @@ def controls(document: Document) -> Iterator[Control]:
                 yield Control(step, label, href, in_pager)
 
 
-def _labelled(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNode]]:
+def pager_links(document: Document) -> list[LexborNode]:
+    """The links that may be parts of a pager, by their labels, their addresses or their markup."""
+    found = {node.mem_id: node for *_, node in (*_labelled(document.tree), *_marked_next(document))}
+    return [node for node in found.values() if node.tag == "a"]
+
+
+def _labelled(tree: LexborHTMLParser) -> Iterator[_Found]:
     """A link whose address may hold a page's number or an offset is given whatever its label, perhaps with no step."""
     for anchor in tree.tags("a"):
         label, href = anchor.text(), anchor.attributes.get("href")
@@ -73,7 +84,7 @@ def _pictured(anchor: LexborNode) -> tuple[Step, str]:
     return "", ""
 
 
-def _marked_next(document: Document) -> Iterator[tuple[Step, str, str, LexborNode]]:
+def _marked_next(document: Document) -> Iterator[_Found]:
     for node in document.tree.css(_MARKED_NEXT) if document.mentions(b"next") else ():
         attributes = node.attributes
         is_declared = "next" in (attributes.get("rel") or "").lower().split()
@@ -83,7 +94,7 @@ def _marked_next(document: Document) -> Iterator[tuple[Step, str, str, LexborNod
                 yield "next" if is_declared else "more", "", links[0].attributes["href"] or "", links[0]
 
 
-def _options(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNode]]:
+def _options(tree: LexborHTMLParser) -> Iterator[_Found]:
     """A drop-down list whose values are the pages' URLs."""
     for option in tree.tags("option"):
         value = option.attrs.get("value") or ""
@@ -91,10 +102,19 @@ def _options(tree: LexborHTMLParser) -> Iterator[tuple[Step, str, str, LexborNod
             yield "number", label, value, option
 
 
-def _in_forms(document: Document) -> Iterator[tuple[Step, str, str, LexborNode]]:
-    for label, href, node in form_links(document):
-        if step := labels.step(label[:_LONGEST_LABEL]):
-            yield step, label.strip(), href, node
+def _in_forms(document: Document) -> Iterator[_Found]:
+    """The links that buttons or a drop-down list stand for, in a GET form that names a page or an offset."""
+    for form in forms_of(document):
+        if form.is_posted or form.personal_content or len(form.fields) > _MOST_FIELDS:
+            continue
+        positions = [field for field in form.fields if is_position(name_of(field))]
+        sent = [(label_of(button), form.submit({}, button), button) for button in form.buttons if positions]
+        for select in (field for field in positions if kind_of(field) == "select"):
+            options = select.css("option:not([selected], [disabled])")
+            sent += [(each.text(), form.submit({name_of(select): option_value(each)}), each) for each in options]
+        for label, submission, node in sent:
+            if submission.posted is None and (step := labels.step(label[:_LONGEST_LABEL])):
+                yield step, label.strip(), submission.href, node
 
 
 def _is_disabled(link: LexborNode) -> bool:

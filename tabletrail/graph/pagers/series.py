@@ -39,6 +39,13 @@ def series(page: Page) -> list[str]:
     return list(dict.fromkeys(map(_digest, [*marks, address(page.url).stem])))
 
 
+def promised_series(page: Page, pagers: list[str]) -> list[str]:
+    """A list's later pages may have an address of their own, and come without the page's headings."""
+    own = address(page.url).stem
+    stems = (there.stem for there in map(address, pagers) if there.named("position"))
+    return [_digest(stem) for stem in dict.fromkeys(stems) if stem != own]
+
+
 def _mark(table: RecordSet, title: str) -> object:
     """A list's optional columns come and go, and so do the headings of its sections."""
     if table.finder == "list":

@@ -12,7 +12,8 @@ ROWS = [{"id": n, "name": f"Ship {n}"} for n in range(1, 11)]
 
 def following(envelope, query="", headers=None, rows=ROWS):
     answer = rows if envelope is None else envelope | {"items": rows}
-    return api_page(parse_json(json.dumps(answer)), URL + query, headers or {}).next_url.removeprefix(URL)
+    urls = api_page(parse_json(json.dumps(answer)), URL + query, headers or {}).next_urls
+    return urls[0].removeprefix(URL) if urls else ""
 
 
 @pytest.mark.parametrize(
