@@ -19,12 +19,12 @@ def column(page, name):
     return [row[page["columns"].index(name)] for row in page["rows"]]
 
 
-def test_the_document_is_valid_and_the_manual_lists_its_operations(service):
+def test_the_document_is_valid_and_the_manual_lists_its_paths(service):
     document = service.get("/openapi.json").json()
     validate(document)
     manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
-    listed = set(re.findall(r"^\| `([A-Z]+) (/\S+)`", manual, re.MULTILINE))
-    assert listed == {(method.upper(), path) for path, methods in document["paths"].items() for method in methods}
+    paths = manual.partition("| Paths |")[2].partition("##")[0].replace("…", "/api/sites/{name}")
+    assert set(re.findall(r"`(/\S+)`", paths)) == set(document["paths"]) - {"/openapi.json"}
 
 
 def test_a_site_with_its_schema_and_runs(service, crawled):
