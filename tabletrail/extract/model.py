@@ -48,6 +48,8 @@ class RecordSet(Struct, omit_defaults=True):
     """The <caption>, ARIA label or title row."""
     heading: str = ""
     """The nearest heading above it."""
+    outer_heading: str = ""
+    """That of the section which that heading is in, unless it is the page's own."""
     anchors: list[str] = []
     """The fragments that select this table, narrowest first."""
     row_anchors: dict[str, int] = {}

@@ -14,6 +14,7 @@ from tabletrail.output.formats import to_text
 from tabletrail.runs.inspect import labelled_text
 from tabletrail.schema.discover.forms import Forms, header_key
 from tabletrail.schema.plan.model import Column, Relation
+from tabletrail.schema.plan.sources import LABELS
 from tabletrail.store.pages.stored import StoredPages
 from tabletrail.store.query.origins import PageCopy, RowOrigin, RowVersion, last_versions, published_copy, row_origin
 from tabletrail.store.server.connection import Connection
@@ -72,7 +73,7 @@ def trace(
         return copy and _on_page(pages, copy, whole, stored)
     if records is None or source.role in ("title", "fact", "tag"):
         return _on_page(pages, origin.copy, whole, stored)
-    if source.role in ("heading", "caption"):
+    if source.role in LABELS:
         return _in_records(origin, records, None, getattr(records, source.role))
     key = source.key or (relation.own_link if source.role == "url" else "")
     if key in keys and source.role in ("url", "urls"):

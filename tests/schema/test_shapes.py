@@ -358,3 +358,40 @@ def test_the_name_that_a_site_file_gives_a_list_outranks_its_heading(build):
     cards = "".join(f'<div class="card"><b>{name}</b> <i>{n} t</i></div>' for n, name in enumerate(NAMES))
     site = build({"/": page("Ships", f"<h2>Vessels</h2>{cards}")}, lists=[ListRule(css=".card", name="hulls")])
     assert list(site) == ["hulls"]
+
+
+def test_tables_under_two_levels_of_headings_keep_both(build):
+    def month(name, year):
+        return f"<h3>{name}</h3>" + listing(["Ship", "Catch"], [["Tern", year - 2000], ["Auk", len(name)]])
+
+    body = "".join(f"<h2>{year}</h2>{month('May', year)}{month('June', year)}" for year in (2022, 2023))
+    site = build({"/": page("Catches", body)})
+    assert site.rows("catches", "outer_heading", "heading")[::2] == [
+        (year, name) for year in ("2022", "2023") for name in ("May", "June")
+    ]
+    assert site.plan.relation("catches").natural_key == ["outer_heading", "heading", "ship"]
+
+
+def test_candidates_in_headers_become_values_however_many_each_page_has(build):
+    def results(n):
+        candidates = [f"{name} {NAMES[n]}" for name in NAMES[: 2 + n % 4]]
+        rows = [
+            [precinct, *(10 * n + c + len(precinct) for c in range(len(candidates)))] for precinct in ("East", "North")
+        ]
+        return page(NAMES[n], listing(["Precinct", *candidates], rows))
+
+    site = build({"/": ships(0, 6), **{f"/ship/{n}": results(n) for n in range(6)}})
+    assert list(site) == ["ships", "ship_precincts"]
+    assert site.rows("ship_precincts", "precinct", "subject", "value")[-1] == ("North", "Gannet Puffin", "57")
+
+
+def test_what_the_captions_of_several_owners_share_names_no_relation(build):
+    def fees(n, caption):
+        return page(NAMES[n], listing(["Port", "Fee"], [["Alby", n], ["Bray", 9]], caption))
+
+    for captions in (
+        [f"{name} Shipping Ltd" for name in "Ek Berg Holm Dahl".split()],
+        ["Agent: Ek"] * 3 + ["Agent: Ås"],
+    ):
+        site = build({"/": ships(0, 4), **{f"/ship/{n}": fees(n, caption) for n, caption in enumerate(captions)}})
+        assert list(site) == ["ships", "ship_ports"]

@@ -85,11 +85,15 @@ class PageContext:
         """The text of the first <h1> that has any."""
         return self._first.text if self._first else ""
 
-    def heading(self, table: TableElement) -> str:
-        heading = self._above[table.node.mem_id]
-        while heading and not heading.text:
+    def headings(self, table: TableElement) -> tuple[str, str]:
+        """The nearest, and the one of higher rank above that, unless that is the page's own."""
+        found, heading = list[str](), self._above[table.node.mem_id]
+        while heading and not (found and heading is self._first):
+            if heading.text:
+                found.append(heading.text)
             heading = heading.outer
-        return heading.text if heading else ""
+        nearest, outer, *_ = *found, "", ""
+        return nearest, outer
 
     def anchors(self, table: TableElement) -> list[str]:
         """Narrowest first: a section is narrower than an element around both its heading and the table."""

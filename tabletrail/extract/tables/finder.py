@@ -60,7 +60,7 @@ def add_context(found: FoundTables, document: Document, text: TextReader) -> str
     """Gives each record set the heading above it and the fragments that select it. Returns the page's first <h1>."""
     context = PageContext(document.tree, text, [finding.grid.element for finding in found.findings if finding.drafts])
     for table, finding in zip(found.record_sets, found.sources, strict=True):
-        table.heading = context.heading(finding.grid.element)
+        table.heading, table.outer_heading = context.headings(finding.grid.element)
         table.anchors = list(dict.fromkeys(table.anchors + context.anchors(finding.grid.element)))
     return context.first_heading
 

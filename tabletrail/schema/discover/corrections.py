@@ -15,7 +15,7 @@ from tabletrail.schema.discover.shapes import Shape, in_order
 from tabletrail.schema.discover.unpivot import Unpivot
 from tabletrail.schema.plan.choices import require
 from tabletrail.schema.plan.model import Column, Identity, Plan, Relation
-from tabletrail.schema.plan.sources import CAPTION, HEADING, ColumnSource, cell
+from tabletrail.schema.plan.sources import CAPTION, HEADING, LABELS, ColumnSource, cell
 
 SPLIT = "split from"
 """Begins the mark of a relation that a split made."""
@@ -55,7 +55,7 @@ def reopened(published: Plan, choices: Mapping[str, RelationChoice]) -> Plan:
     def reopen(relation: Relation) -> Relation:
         if is_split_off(relation.marks) or relation.reshaping == reshaping(choices.get(relation.given, NO_CHOICE)):
             return relation
-        columns = [column for column in relation.columns if column.role not in ("parent", "heading", "caption")]
+        columns = [column for column in relation.columns if column.role not in ("parent", *LABELS)]
         return structs.replace(relation, columns=columns)
 
     return structs.replace(published, relations=list(map(reopen, published.relations)))
@@ -170,7 +170,7 @@ def _source(name: str, drafts: list[Draft], choice: RelationChoice, where: str) 
     sources = {"heading": HEADING, "caption": CAPTION} if choice.merge else {}
     sources |= {MEASURE: cell(f"<{MEASURE}>")} if choice.unpivot else {}
     for draft in drafts:
-        fields = [field for field in draft.fields if field.source.role in ("cell", "heading", "caption")]
+        fields = [field for field in draft.fields if field.source.role in ("cell", *LABELS)]
         published = draft.shape.published.columns if draft.shape.published else []
         sources |= {column_key(field.header): field.source for field in fields if field.header}
         sources |= {field.name: field.source for field in fields}
@@ -230,4 +230,4 @@ def _values(shape: Shape, source: ColumnSource, layout: SiteLayout) -> Iterator[
                 column = part.form.keys.index(source.key)
                 yield part, [row[column] for row in part.records(stored).rows]
             else:
-                yield part, [{"heading": part.heading, "caption": part.caption}.get(source.role, "")] * part.size
+                yield part, [getattr(part, source.role) if source.role in LABELS else ""] * part.size

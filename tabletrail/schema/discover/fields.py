@@ -23,7 +23,19 @@ from tabletrail.schema.discover.relation_names import Names
 from tabletrail.schema.discover.shapes import Shape
 from tabletrail.schema.discover.words import stem, telling
 from tabletrail.schema.plan.choices import require
-from tabletrail.schema.plan.sources import CAPTION, HEADING, LEFT, MORE, PLACE, RIGHT, SECTION, ColumnSource, cell
+from tabletrail.schema.plan.sources import (
+    CAPTION,
+    HEADING,
+    LABELS,
+    LEFT,
+    MORE,
+    OUTER_HEADING,
+    PLACE,
+    RIGHT,
+    SECTION,
+    ColumnSource,
+    cell,
+)
 
 MOST_FIELDS = 250
 """PostgreSQL allows 1,600 columns, but a row must also fit a page: at worst 340 values."""
@@ -40,7 +52,8 @@ class FieldMaker:
 
     def of_relation(self, shape: Shape, columns: list[ColumnOfLinks]) -> list[Field]:
         fields = [self._parent_key(shape, parent, rows) for parent, rows in self.parents[shape].items()]
-        fields += self._section(shape) + self._label(shape, HEADING) + self._label(shape, CAPTION)
+        fields += self._section(shape) + _outer_heading(shape)
+        fields += self._label(shape, HEADING) + self._label(shape, CAPTION)
         links = {column.key: column for column in columns}
         for key, name in column_names(shape).items():
             is_own = key in links and links[key] is self.pages.own_links.get(shape)
@@ -143,6 +156,17 @@ class FieldMaker:
         return []
 
 
+def _outer_heading(shape: Shape) -> list[Field]:
+    """A column for the wider sections, if most of its tables are in one and some page has them in several."""
+    within = [part for part in shape.rows if part.outer_heading]
+    sections = {(part.page, part.outer_heading) for part in within}
+    is_divided = len(sections) > len({page for page, _ in sections}) and 2 * len(within) > len(shape.rows)
+    if not is_divided and OUTER_HEADING not in shape.published_sources:
+        return []
+    note = "The heading of the section that this row's table is in."
+    return [Field(OUTER_HEADING, "outer_heading", each_part(attrgetter("outer_heading")), note=note)]
+
+
 def _without_count(label: str, rows: int) -> str:
     """The same for "1 review", "3 reviews" and "Reviews (3)"."""
     bare = label.removeprefix(f"{rows} ").removesuffix(f" ({rows})")
@@ -183,9 +207,9 @@ def _array(items: Sequence[str]) -> str:
     return "{" + ",".join('"' + item.replace("\\", "\\\\").replace('"', '\\"') + '"' for item in items) + "}"
 
 
-_PREFIXES = {
+_PREFIXES: dict[str, str] = {
     **dict.fromkeys(("title", "fact", "section"), "page"),
-    **dict.fromkeys(("heading", "caption"), "table"),
+    **dict.fromkeys(map(str, LABELS), "table"),
     "tag": "tagged",
     "link": "linked",
 }

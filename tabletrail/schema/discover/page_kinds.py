@@ -20,8 +20,14 @@ Contents = Callable[[Target], list[Shape]]
 class PageKind:
     targets: list[Target] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)
-    headers: list[str] = field(default_factory=list)
-    """Of the link columns that lead to them."""
+    reach: Counter[str] = field(default_factory=Counter)
+    """How many of them each link column leads to, by its header."""
+
+    @property
+    def headers(self) -> list[str]:
+        """Of the columns that lead to many of them. "Director" does not say what all the people of a film site are."""
+        most = max(self.reach.values(), default=0)
+        return [header for header, count in self.reach.items() if 2 * count > most]
 
 
 def linked_kinds(columns: list[ColumnOfLinks], ownership: Ownership, contents: Contents) -> list[PageKind]:
@@ -44,7 +50,7 @@ def linked_kinds(columns: list[ColumnOfLinks], ownership: Ownership, contents: C
                 continue
             kind.marks.add(MENTIONED if column.is_prose else f"link {column.key}")
             if cells is column.cells and not column.is_prose and column not in own:
-                kind.headers.append(column.header)
+                kind.reach[column.header] = max(kind.reach[column.header], len(linked))
             for target in linked:
                 if target not in kind_of:
                     kind_of[target] = kind

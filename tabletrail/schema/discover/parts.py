@@ -30,6 +30,7 @@ class Part(Struct, frozen=True, eq=False):
     position: int | None = None
     caption: str = ""
     heading: str = ""
+    outer_heading: str = ""
     hashes: Sequence[int] = ()
     """Of each row's text. They hold within one process only."""
     links: Mapping[str, Mapping[int, tuple[str, ...]]] = {}
@@ -135,6 +136,7 @@ def _summarise(page: SitePage, position: int | None, records: RecordSet, form: F
         position,
         caption=sys.intern(records.caption),
         heading=sys.intern(heading),
+        outer_heading=sys.intern(records.outer_heading),
         hashes=array("q", map(hash, map(tuple, records.rows))),
         links=links,
         prose=tuple(form.keys[column] for column in _prose_columns(records)) if links else (),

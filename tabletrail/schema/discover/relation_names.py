@@ -128,9 +128,11 @@ def _labels(shape: Shape, descriptions: Descriptions) -> list[list[str]]:
             found = ["" if label(part) in title else label(part) for part in own]
             # Each page has one voice, however many tables it holds.
             texts += found if len(by_page) == 1 or len(found) == 1 else [" ".join(shared_phrase(found))]
-        # "Operator: Arriva" states a value, and does not say what the table is.
-        states_values = len(set(texts)) > 1 and len({text.partition(": ")[0] for text in texts}) == 1
-        phrases.append([] if states_values else shared_phrase(texts))
+        phrase = shared_phrase(texts)
+        # What "Route 10" and "Route 11" share, or "Ek Ltd" and "Berg Ltd", says whose the rows are, and not what.
+        are_names = len(set(texts)) * 2 > len(texts) > 2 and _is_english(shape) and not is_plural(phrase_name(phrase))
+        are_values = len(set(texts)) > 1 and ": " in " ".join(phrase)
+        phrases.append([] if are_names or are_values else phrase)
     return phrases
 
 
@@ -176,21 +178,16 @@ class _Clues:
         is_owned = above is not None and len(above[1]) == len(shape.rows)
         if self._kind and not (is_owned and shape.kind == "table"):
             return self._for_pages(owner if is_owned or shape.kind != "table" else "", short)
+        own = [name for name in short if name.rstrip("_") != owner]
         owned = [f"{owner}_{name}" for name in short if name and owner and singular(name) != owner]
         if shape.one_a_page and owner and shape.is_one_a_target(self._pages.target_of):
-            own = [name for name in short if name.rstrip("_") != owner]
             return [*own, f"{owner}_details", *owned, f"{owner}_{_first_headers(shape, 2)}"]
 
         titles = self._titles()
         sure = [name for name in titles if self._is_english and is_plural(name) and name.count("_") < SHORT]
         folder, markup, subject = self._many(self._folder), self._many(telling(words(shape.form.name))), self._subject()
         counted = self._counted_as(*above) if above else ""
-        first = [
-            *(name for name in short if name.rstrip("_") != owner.rpartition("_")[2]),
-            *sure,
-            "" if self._is_list_folder else folder,
-            counted,
-        ]
+        first = [*own, *sure, "" if self._is_list_folder else folder, counted]
         if owner:
             is_ranked = self._is_english and RANK.fullmatch(words(next(iter(shape.headers.values()), "")))
             things = ["results" if is_ranked else "", subject]

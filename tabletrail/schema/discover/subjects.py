@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
+from itertools import groupby
 
 from tabletrail.extract.tables.records.headers import LEVEL
 from tabletrail.graph.source import Source
@@ -71,18 +72,22 @@ def _groups(form: Form, columns: list[int]) -> dict[str, dict[str, int]]:
 def _by_rare_headers(uses: Uses) -> Iterator[dict[Form, Unpivot]]:
     """Forms that are the same but for the headers over some figures: "Rank, Country, Area", "Rank, Country, Debt"."""
     counts = Counter((len(form.keys), *place) for form in uses for place in enumerate(form.keys))
+    # Forms of any width are compared too, since each election has its own number of candidates.
+    of_any_width = Counter((form.keys[0], key) for form in uses for key in form.keys)
     families: dict[Hashable, dict[Form, list[int]]] = defaultdict(dict)
     for form in uses:
         use = [counts[len(form.keys), *place] for place in enumerate(form.keys)]
+        anywhere = [of_any_width[form.keys[0], key] for key in form.keys]
         most = max(use)
-        rare = [column for column, count in enumerate(use) if 2 * count <= most]
+        rare = [column for column, count in enumerate(use) if 2 * count <= most or 4 * anywhere[column] <= anywhere[0]]
         keys = [form.keys[column] for column in rare]
         if rare and not any(is_made(key) or is_unnamed(key) or LEVEL in key for key in keys):
-            families[tuple(None if key in keys else key for key in form.keys)][form] = rare
+            runs = groupby(None if key in keys else key for key in form.keys)
+            families[tuple(key for key, _ in runs)][form] = rare
     for family in families.values():
         columns = [(form, column) for form, rare in family.items() for column in rare]
         # Headers over words name different things, as "Driver" and "Team" do.
         is_figures = 2 * sum(form.keys[column] in form.figures for form, column in columns) > len(columns)
         if is_figures and all(len({form.headers[c] for c in rare}) == len(rare) for form, rare in family.items()):
-            label = "measure" if len(columns) == len(family) else "subject"
+            label = "measure" if len(columns) < 1.5 * len(family) else "subject"
             yield {form: Unpivot(label, {form.headers[c]: {"": c} for c in rare}) for form, rare in family.items()}

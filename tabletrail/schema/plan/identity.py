@@ -12,14 +12,14 @@ from tabletrail.schema.discover.parts import Row
 from tabletrail.schema.discover.shapes import Shape
 from tabletrail.schema.plan.batches import Batch
 from tabletrail.schema.plan.model import Identity
-from tabletrail.schema.plan.sources import CAPTION, HEADING, LEFT, RIGHT, ColumnSource, cell
+from tabletrail.schema.plan.sources import CAPTION, HEADING, LEFT, OUTER_HEADING, RIGHT, ColumnSource, cell
 
 NEARLY_FULL = 0.9
 LONGEST_KEY = 200
 LEADING_COLUMNS = 3
 ID_LIKE = re.compile(r"(?:^|_)(?:id|code|key|ref|reference|sku|isbn|issn|doi|uuid|slug|symbol|ticker)$")
 PICTURE = re.compile(r"(?:^|_)(?:image|photo|picture|thumbnail)(?:_\d+)?$")
-CONTEXT = (HEADING, CAPTION, cell("<group>"))
+CONTEXT = (OUTER_HEADING, HEADING, CAPTION, cell("<group>"))
 MEASURE = cell("<measure>")
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 Role = Literal[
     "cell",  # A column of the site's records.
     "heading",  # The heading above a row's table.
+    "outer_heading",  # The heading of the section which that heading is in.
     "caption",
     "section",  # The header of the column that links to a row's page, where its parent has several such pages.
     "title",  # The title of a page that describes the row.
@@ -30,6 +31,8 @@ Role = Literal[
 ]
 SITE_TEXT: tuple[Role, ...] = ("cell", "title", "fact", "tag")
 """The roles of columns that hold what the site says of a row."""
+LABELS: tuple[Role, ...] = ("outer_heading", "heading", "caption")
+"""The roles of columns that hold what stands above a row's table. Each is also a field of its record set."""
 
 
 class ColumnSource(Struct, frozen=True, omit_defaults=True, cache_hash=True):
@@ -49,6 +52,6 @@ def cell(key: str) -> ColumnSource:
 
 
 HEADING, CAPTION, MORE = ColumnSource("heading"), ColumnSource("caption"), ColumnSource("more")
-SECTION = ColumnSource("section")
+OUTER_HEADING, SECTION = ColumnSource("outer_heading"), ColumnSource("section")
 LEFT, RIGHT, PLACE = ColumnSource("left"), ColumnSource("right"), ColumnSource("place")
 PARENT_RELATION, PARENT_ID, CELLS = ColumnSource("relation"), ColumnSource("any"), ColumnSource("cells")

@@ -14,7 +14,7 @@ from tabletrail.extract.values.model import SqlType
 from tabletrail.output.formats import to_json, to_text
 from tabletrail.runs.plan import SAMPLE_ROWS, Samples
 from tabletrail.schema.plan.model import Plan
-from tabletrail.schema.plan.sources import SITE_TEXT
+from tabletrail.schema.plan.sources import LABELS, SITE_TEXT
 from tabletrail.schema.plan.stored import load_plan
 from tabletrail.service.api import data, jobs, sites
 from tabletrail.service.failures import status_of
@@ -36,7 +36,7 @@ from tabletrail.store.sites import StoredSite
 
 routes = Routes()
 
-_TYPED_ROLES = (*SITE_TEXT, "heading", "caption", "part")
+_TYPED_ROLES = (*SITE_TEXT, *LABELS, "section", "part")
 
 
 class NextStep(Struct):

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from tabletrail.schema.plan.matching import KeyFacts, Pairs, RowDigest, match
 from tabletrail.schema.plan.model import Column
-from tabletrail.schema.plan.sources import SITE_TEXT
+from tabletrail.schema.plan.sources import LABELS, SITE_TEXT
 from tabletrail.schema.sql.ddl import literal, quote
 from tabletrail.store.publish.staging import Stage, any_of
 from tabletrail.store.server.connection import Connection
 
 NO_KEY = "00000000-0000-0000-0000-000000000000"
 """In `_origins`, for a row whose key has passed to another."""
-_TELLING_ROLES = (*SITE_TEXT, "heading", "caption", "cells")
+_TELLING_ROLES = (*SITE_TEXT, *LABELS, "cells")
 
 
 def number_rows(connection: Connection, schema: str, stages: list[Stage]) -> None:
