@@ -13,7 +13,7 @@ from pathlib import Path
 
 from autoscraper import AutoScraper
 
-import tabletrail.extract.tagger.learn.lesson  # noqa: F401  # So that no timing includes an import.
+import tabletrail.extract.tagger.learn.lesson  # noqa: F401  # So that no timing includes scikit-learn's import.
 from tabletrail import tagging
 
 EXAMPLES, TESTS = 6, 60

@@ -1,4 +1,4 @@
 """Finds fields outside tables, after Jiménez et al., "On the synthesis of metadata tags for HTML files".
 
-Only `learn` needs NumPy. A model is plain data, which `finding` applies.
+Only `learn` needs scikit-learn. A model is plain data, which `finding` applies.
 """

@@ -1,20 +1,19 @@
 """Trains one field's classifier, and finds its path: from none, extended while pages held out are tagged better."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 from scipy.sparse import csr_matrix, hstack
+from sklearn.linear_model import LogisticRegression
 
 from tabletrail.extract.tagger.features import LEFT, PARENT, RIGHT, STEPS, Features
 from tabletrail.extract.tagger.finding import hits, list_mates
 from tabletrail.extract.tagger.learn.alignment import Alignment
 from tabletrail.extract.tagger.learn.cutting import best_cut
 from tabletrail.extract.tagger.learn.matching import folded
-from tabletrail.extract.tagger.learn.regression import CERTAIN, fit
 from tabletrail.extract.tagger.learn.rivals import bystanders, replacements, telling_label
 from tabletrail.extract.tagger.model import MAX_STEPS, TaggerField
 from tabletrail.extract.tagger.nodes import Node
@@ -31,7 +30,8 @@ _FOLDS = 6
 _LEAST_WEIGHT = 0.002
 _WORTHWHILE_LOSS = 0.1
 _MOST_RIVALS_A_PAGE = 600
-_PAGES_WITH_REPLACEMENTS = 4
+_PAGES_WITH_STAND_INS = 4
+_CERTAIN = 50.0
 
 
 class Score(NamedTuple):
@@ -77,7 +77,7 @@ def _rows(page: int, features: Features, meant: set[Node], holding: set[Node], c
     yield from (
         _Row(page, features, node, False) for node in bystanders(features.nodes, {*candidates, *meant, *holding})
     )
-    if meant and page < _PAGES_WITH_REPLACEMENTS:
+    if meant and page < _PAGES_WITH_STAND_INS:
         yield from (_Row(page, lacking, node, False) for lacking, node in replacements(features, meant, cues))
 
 
@@ -122,21 +122,21 @@ class _Trainer:
         )
 
     def field(self, path: str) -> TaggerField:
-        coefficients, [bias] = fit(self._matrix(path), self._meant, self._taught[:, None])
+        coefficients, bias = self._fit(self._matrix(path), self._taught)
         weights: dict[str, dict[str, float]] = {}
-        remaining = iter(coefficients[:, 0].tolist())
+        remaining = iter(coefficients.tolist())
         for steps in _prefixes(path):
             scaled = {feature: next(remaining) * _scale(feature) for feature in self._block(steps)[0]}
             weights[steps] = {key: round(weight, 4) for key, weight in scaled.items() if abs(weight) >= _LEAST_WEIGHT}
-        return replace(self._untrained, bias=round(float(bias), 4), weights=weights)
+        return replace(self._untrained, bias=round(bias, 4), weights=weights)
 
     def validate(self, path: str) -> Score:
         matrix, count = self._matrix(path), len(self._samples)
-        subsets = self._taught[:, None] & (self._pages[:, None] % _FOLDS != np.arange(min(count, _FOLDS)))
-        coefficients, biases = fit(matrix, self._meant, subsets)
         right = total = 0
         losses = []
-        for fold, odds in enumerate((matrix @ coefficients + biases).T):
+        for fold in range(min(count, _FOLDS)):
+            coefficients, bias = self._fit(matrix, self._taught & (self._pages % _FOLDS != fold))
+            odds = matrix @ coefficients + bias
             cues = set().union(*(each for page, each in enumerate(self._cues) if page % _FOLDS != fold))
             for page in range(fold, count, _FOLDS):
                 sample, rows = self._samples[page], np.flatnonzero(self._pages == page)
@@ -152,8 +152,16 @@ class _Trainer:
     def _loss(self, odds: Any, rows: Any) -> float:
         meant, wrong = rows[self._meant[rows]], rows[self._taught[rows] & ~self._meant[rows]]
         return float(
-            np.logaddexp(0, -odds[meant].min(initial=CERTAIN)) + np.logaddexp(0, odds[wrong].max(initial=-CERTAIN))
+            np.logaddexp(0, -odds[meant].min(initial=_CERTAIN)) + np.logaddexp(0, odds[wrong].max(initial=-_CERTAIN))
         )
+
+    def _fit(self, matrix: Any, rows: Any) -> tuple[Any, float]:
+        labels = self._meant[rows]
+        if labels.all() or not labels.any():
+            return np.zeros(matrix.shape[1]), _CERTAIN if labels.any() else -_CERTAIN
+        model = LogisticRegression(solver="liblinear", class_weight="balanced", intercept_scaling=3, random_state=0)
+        model.fit(matrix[np.flatnonzero(rows)], labels)
+        return model.coef_[0], float(model.intercept_[0])
 
     def _matrix(self, path: str) -> Any:
         return hstack([self._block(steps)[1] for steps in _prefixes(path)], format="csr")
@@ -162,14 +170,14 @@ class _Trainer:
         """The features found at the end of these steps, and their values. One that a single page has is an accident."""
         if steps not in self._blocks:
             rows = [row.features.at(row.node, steps) for row in self._rows]
-            on_pages = defaultdict[int, set[str]](set)
-            for row, found in zip(self._rows, rows, strict=True):
-                on_pages[row.page].update(found)
+            on_pages = {
+                (page, feature) for page, row in zip(self._pages.tolist(), rows, strict=True) for feature in row
+            }
             least = min(2, len(set(self._pages[self._meant])))
-            names = sorted(name for name, pages in Counter(chain(*on_pages.values())).items() if pages >= least)
+            names = sorted(name for name, pages in Counter(name for _, name in on_pages).items() if pages >= least)
             columns = {name: column for column, name in enumerate(names)}
-            kept = [[columns[name] for name in row if name in columns] for row in rows]
-            indices = np.fromiter(chain(*kept), np.int32)
+            kept = [sorted(columns[name] for name in row if name in columns) for row in rows]
+            indices = np.array([column for row in kept for column in row], dtype=np.int32)
             starts = np.cumsum([0, *map(len, kept)], dtype=np.int32)
             data = np.array([_scale(name) for name in names])[indices]
             self._blocks[steps] = names, csr_matrix((data, indices, starts), shape=(len(rows), len(names)))
