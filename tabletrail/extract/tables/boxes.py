@@ -12,6 +12,7 @@ from tabletrail.extract.tables.elements import TableElement
 from tabletrail.extract.tables.structure import words
 from tabletrail.extract.tables.structure.screen import names
 
+EMPTY = "it has no rows"
 BOX = "it is only a box around other content"
 STRIP = "it has at most one row of several cells, with no header or key"
 FRAME = "it only frames other tables"
@@ -23,6 +24,7 @@ _TYPED = "textarea, input:not([type]), input[type=text i], input[type=password i
 _LONGEST_KEY, _LONGEST_LABEL = 60, 300
 _MOST_ELEMENTS_OF_AN_ICON = 6
 _ICON_TAGS = frozenset("i input select span svg".split())
+_LABELS = frozenset(("title", "aria-label"))
 _BULLETS = frozenset("•·・‧▪■►»›|")
 _DIGIT = re.compile(r"\d")
 _MARKS = "b, strong, h1, h2, h3, h4, h5, h6, [rowspan]"
@@ -35,7 +37,7 @@ def why_layout(table: TableElement) -> str:
     later = _rows(table)
     rows = list(islice(later, 3))
     if not rows:
-        return ""
+        return EMPTY
     tags = list(map(_tags, rows))
     if len(rows) == 1 and (table.tables or tags[0].count("td") + tags[0].count("th") == 1):
         return BOX
@@ -43,6 +45,8 @@ def why_layout(table: TableElement) -> str:
         return NAVIGATION
     if any("th" in row for row in tags) or ((group := rows[0].parent) and group.tag == "thead"):
         return ""
+    if len(rows) == 1:
+        return "" if _has_keys(rows[0]) else STRIP
     wide = [row for row, cells in zip(rows, tags, strict=True) if len(cells) > 1 and _uses_several_cells(row)]
     for row in later if len(wide) < 2 else ():
         if "th" in (cells := _tags(row)):
@@ -71,6 +75,8 @@ def _uses_several_cells(row: LexborNode) -> bool:
             return True
         elif text not in _BULLETS:
             only = text
+            if textless and cell.css_first("a[href]") is not None:
+                textless.clear()  # A picture before a link is its bullet.
     return 0 < len(only) <= _LONGEST_LABEL and (_is_key(only) or any(map(_may_be_an_icon, textless)))
 
 
@@ -82,7 +88,7 @@ def _may_be_an_icon(cell: LexborNode) -> bool:
     """Whether something in a cell with no text may stand for a value, as a picture with a label does."""
     for node in islice(cell.traverse(), 1, _MOST_ELEMENTS_OF_AN_ICON):
         tag, attributes = node.tag or "", node.attributes
-        if image_label(node, tag, attributes) if tag == "img" else tag in _ICON_TAGS or "title" in attributes:
+        if image_label(node, tag, attributes) if tag == "img" else tag in _ICON_TAGS or attributes.keys() & _LABELS:
             return True
     return False
 
@@ -99,11 +105,20 @@ def _names_navigation(name: str) -> bool:
 def _may_be_marked(wide: list[LexborNode], rows: list[LexborNode]) -> bool:
     """Whether its one wide row, or else its first, may be keys and values, or a header over or beside the others."""
     row = (wide or rows)[0]
-    texts = [cell.text_lexbor().strip() for cell in row.iter()]
-    if any(map(_is_key, texts)):
-        return row.css_first(f"li, {_FIELDS}") is None
-    has_others = len(rows) > (1 if wide else 2)
-    return has_others and 0 < max(map(len, texts), default=0) <= _LONGEST_LABEL and row.css_first(_MARKS) is not None
+    if _has_keys(row):
+        return True
+    if not wide and (len(rows) < 3 or rows[1].css_first("a[href]") is not None):
+        return False  # A column of links under a title is left to the finder of lists.
+    longest = max([len(cell.text_lexbor().strip()) for cell in row.iter()], default=0)
+    return 0 < longest <= _LONGEST_KEY and row.css_first(_MARKS) is not None
+
+
+def _has_keys(row: LexborNode) -> bool:
+    """Keys of values, and not of form fields or menus."""
+    for cell in row.iter():
+        if _is_key(cell.text_lexbor().strip()):
+            return row.css_first(f"li, {_FIELDS}") is None
+    return False
 
 
 def _is_form(rows: list[LexborNode]) -> bool:
