@@ -1,5 +1,7 @@
 """The errors that tabletrail raises on purpose. Each message names the cause and, where there is one, the fix."""
 
+NO_MEMORY = "there is not enough memory to read the page"
+
 
 class TabletrailError(Exception):
     """The work failed. The command line prints the message and exits with `exit_status`."""

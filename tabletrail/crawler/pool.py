@@ -11,8 +11,9 @@ from functools import partial
 from itertools import islice
 from typing import Any, Generic, Protocol, TypeVar
 
+from tabletrail.base.memory import without_collection
 from tabletrail.crawler.processes import Child, Inbox, ParentProcess, forked
-from tabletrail.errors import CrawlError, PageError, TabletrailError
+from tabletrail.errors import NO_MEMORY, CrawlError, PageError, TabletrailError
 
 PAGE_SECONDS = 120
 _MOST_WORKERS = 8
@@ -33,6 +34,8 @@ R = TypeVar("R")
 class _Task:
     job: HasBody
     done: Callable[[Any], None]
+    size: int
+    """Of its page, in bytes."""
     deaths: int = 0
     """How many workers have died while they had it."""
 
@@ -67,9 +70,10 @@ class Pool(Generic[J, R]):
         if not self._workers:
             self._add_worker()
 
-    def submit(self, job: J, done: Callable[[R | str], None]) -> None:
+    def submit(self, job: J, done: Callable[[R | str], None], size: int = 0) -> None:
+        """`size` is that of a page which the worker is to load itself."""
         self._waiting += 1
-        self._backlog.append(_Task(job, done))
+        self._backlog.append(_Task(job, done, size or len(job.body)))
 
     def dispatch(self) -> None:
         if self._backlog:
@@ -123,17 +127,17 @@ class Pool(Generic[J, R]):
     def _next_batch(self) -> list[_Task]:
         """A job that has seen a worker die goes alone, to show whether it was the cause."""
         batch = [self._backlog.popleft()]
-        size = len(batch[0].job.body)
+        size = batch[0].size
         while self._backlog and len(batch) < _BATCH_PAGES and size < _BATCH_BYTES:
             if batch[0].deaths or self._backlog[0].deaths:
                 break
             batch.append(self._backlog.popleft())
-            size += len(batch[-1].job.body)
+            size += batch[-1].size
         return batch
 
 
 def in_order(
-    module: str, brief: object, jobs: Iterator[J], result: type[R]
+    module: str, brief: object, jobs: Iterator[J], result: type[R], size_of: Callable[[J], int]
 ) -> Generator[tuple[J, R | str], None, None]:
     """Each job with its outcome, from a pool of this process's forks."""
     inbox, waiting = Inbox(), deque[tuple[J, list[R | str]]]()
@@ -143,7 +147,7 @@ def in_order(
             for job in islice(jobs, ahead - len(waiting)):
                 outcome: list[R | str] = []
                 waiting.append((job, outcome))
-                pool.submit(job, outcome.append)
+                pool.submit(job, outcome.append, size_of(job))
             if not waiting:
                 return
             pool.dispatch()
@@ -158,19 +162,28 @@ def most_workers() -> int:
     return min(cores, _MOST_WORKERS)
 
 
-def serve_jobs(parent: ParentProcess, job: type[J], work: Callable[[J], R]) -> None:
-    """A worker's side of the pool."""
+def serve_jobs(parent: ParentProcess, job: type[J], *steps: Callable[[Any], Any]) -> None:
+    """A worker's side of the pool. The first step is given the job, and each other step what the one before it gave.
+
+    A step is done for a whole batch before the next, which keeps its code in the processor's caches.
+    """
     seconds = parent.receive(int)
-    while jobs := parent.receive(list[job]):  # type: ignore[valid-type]
-        parent.send([_outcome(work, each, seconds) for each in jobs])
+    while outcomes := parent.receive(list[job]):  # type: ignore[valid-type]
+        with without_collection():
+            for step in steps:
+                outcomes = [each if isinstance(each, str) else _outcome(step, each, seconds) for each in outcomes]
+        parent.send(outcomes)
 
 
-def _outcome(work: Callable[[J], R], job: J, seconds: int) -> R | str:
+def _outcome(work: Callable[[Any], Any], job: object, seconds: int) -> Any:
+    """A string is the reason for a failure."""
     signal.alarm(seconds)  # Unhandled, it ends the process even inside a parser's C code.
     try:
         return work(job)
     except PageError as error:
         return str(error)
+    except MemoryError:
+        return NO_MEMORY
     except TabletrailError as error:  # Such as missing models, which every page would meet.
         sys.exit(str(error))
     except Exception as error:  # A fault that one page brings out must not cost the rest of the run.

@@ -1,7 +1,8 @@
 """The one reader: the bytes of a page in any format go in, and its record sets and facts come out."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, get_args
 
 from tabletrail.errors import PageError
@@ -9,7 +10,7 @@ from tabletrail.extract.html.document import MAX_BYTES, Document, parse
 from tabletrail.extract.html.text import TextReader, tidy
 from tabletrail.extract.html.years import shown_years
 from tabletrail.extract.lists.rules import ListRule
-from tabletrail.extract.media import format_of
+from tabletrail.extract.media import Format, format_of
 from tabletrail.extract.model import OptionalFinder, Page, RecordSet, add_record_sets
 from tabletrail.extract.tables.finder import FoundTables, add_context, find_table_records
 from tabletrail.extract.tables.findings import TableFinding, TableJudge
@@ -77,10 +78,25 @@ class Reader:
 
         `continued` are the selectors of the lists whose pager led to this page.
         """
+        return self.prepare(body, url, content_type, name, stylesheets, continued)()
+
+    def prepare(
+        self,
+        body: bytes,
+        url: str,
+        content_type: str,
+        name: str,
+        stylesheets: dict[str, str] | None = None,
+        continued: Collection[str] = (),
+    ) -> Callable[[], PageContent]:
+        """The first half of `read`, which parses an HTML page. Returns the other half."""
         if len(body) > MAX_BYTES:
             raise PageError(f"the page is larger than the limit of {MAX_BYTES >> 20} MB")
         if (kind := format_of(body, url or name, content_type)) == "html":
-            return self.read_html(parse(body, url, content_type, stylesheets), continued)
+            return partial(self.read_html, parse(body, url, content_type, stylesheets), continued)
+        return partial(self._read_data, body, url, content_type, name, kind)
+
+    def _read_data(self, body: bytes, url: str, content_type: str, name: str, kind: Format) -> PageContent:
         from tabletrail.extract.data.files import DataFile, read_data
 
         found = read_data(DataFile(body, url or name, content_type), kind, url, self.models)

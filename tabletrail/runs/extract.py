@@ -15,7 +15,7 @@ from tabletrail.config.settings import Scope, Settings
 from tabletrail.errors import PageError, UsageError
 from tabletrail.extract.html.document import MAX_BYTES
 from tabletrail.extract.model import Layout, Page, RecordSet
-from tabletrail.extract.reader import PageContent, Reader
+from tabletrail.extract.reader import Reader
 from tabletrail.extract.typed import TypedColumn, typed_columns
 from tabletrail.extract.values import to_python
 from tabletrail.extract.values.locales import check_locale
@@ -63,7 +63,7 @@ def read_tables(
     reader = Reader(table_models(), frozenset(("lists", "embedded") if lists else ()), force_reef=force_reef)
     try:
         with without_collection():
-            page = read_raw(reader, raw).page
+            page = reader.read(body_of(raw), raw.url, raw.content_type, name=raw.source).page
             tables = [_page_table(table) for table in typed_tables(page, locale) if not table.source.secondary]
     except PageError as error:
         raise PageError(f"{raw.source}: {error}") from error
@@ -126,6 +126,14 @@ def body_of(page: RawPage) -> bytes:
     return _read_file(os.fsdecode(page.path)) if page.path else page.body
 
 
+def size_of(page: RawPage) -> int:
+    """In bytes. A file that cannot be read has none."""
+    try:
+        return os.stat(page.path).st_size if page.path else len(page.body)  # noqa: PTH116  The name is bytes.
+    except OSError:
+        return 0
+
+
 def _read_file(path: str) -> bytes:
     try:
         with Path(path).open("rb") as file:
@@ -177,11 +185,6 @@ def typed_facts(page: Page, locale: str) -> TypedTable | None:
         return None
     record = RecordSet(None, "vertical", list(facts), [list(facts.values())])
     return TypedTable(record, typed_columns(record, page.language, locale, page.years))
-
-
-def read_raw(reader: Reader, page: RawPage) -> PageContent:
-    """Raises PageError if there is no page, or it cannot be read."""
-    return reader.read(body_of(page), page.url, page.content_type, name=page.source)
 
 
 def _page_table(table: TypedTable) -> PageTable:

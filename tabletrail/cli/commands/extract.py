@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from tabletrail.base.memory import without_collection
 from tabletrail.cli.options import INCOMPLETE, locale_option
 from tabletrail.errors import TabletrailError
 
@@ -37,11 +38,12 @@ def extract(
 
     Needs no database. With - for PATH, read standard input.
     """
-    from tabletrail.base.wording import printable
-    from tabletrail.cli.render.extract import outputs, write_files
-    from tabletrail.cli.render.extract_options import ExtractOptions
-    from tabletrail.extract.values.locales import check_locale
-    from tabletrail.runs.extract import load
+    with without_collection():
+        from tabletrail.base.wording import printable
+        from tabletrail.cli.render.extract import outputs, write_files
+        from tabletrail.cli.render.extract_options import ExtractOptions
+        from tabletrail.extract.values.locales import check_locale
+        from tabletrail.runs.extract import load
 
     if as_json + as_csv + bool(csv_dir) > 1 or (explain and (as_csv or csv_dir)):
         raise click.UsageError("choose one of --json, --csv and --csv-dir; --explain goes only with the first")

@@ -1,7 +1,7 @@
 """What `extract` prints for each page. Many saved pages are read by the crawl's pool of processes."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -13,11 +13,11 @@ from tabletrail.base.memory import without_collection
 from tabletrail.cli.render.extract_json import page_json
 from tabletrail.cli.render.extract_options import ExtractOptions
 from tabletrail.config.models import table_models
-from tabletrail.errors import PageError, TabletrailError
+from tabletrail.errors import NO_MEMORY, PageError, TabletrailError
 from tabletrail.extract.names import identifier, unique
 from tabletrail.extract.reader import ALL_FINDERS, PageContent, Reader
 from tabletrail.output.formats import to_json, write_csv
-from tabletrail.runs.extract import RawPage, TypedTable, is_url, read_raw, typed_facts, typed_tables
+from tabletrail.runs.extract import RawPage, TypedTable, body_of, is_url, size_of, typed_facts, typed_tables
 
 if TYPE_CHECKING:
     from tabletrail.crawler.processes import ParentProcess
@@ -44,7 +44,7 @@ def outputs(pages: Iterator[RawPage], sources: Sequence[str], options: ExtractOp
 
     # The first page loads the models and compiles the patterns, once for all the workers.
     yield _output(options, next(pages))
-    with closing(in_order(__name__, options, pages, PageOutput)) as results:
+    with closing(in_order(__name__, options, pages, PageOutput, size_of)) as results:
         for page, result in results:
             yield _failure(page.source, result, options) if isinstance(result, str) else result
 
@@ -52,21 +52,28 @@ def outputs(pages: Iterator[RawPage], sources: Sequence[str], options: ExtractOp
 def serve(parent: "ParentProcess") -> None:
     from tabletrail.crawler.pool import serve_jobs
 
-    serve_jobs(parent, RawPage, partial(_output, parent.receive(ExtractOptions)))
+    options = parent.receive(ExtractOptions)
+    serve_jobs(parent, RawPage, partial(_parsed, options), _read, partial(_written, options))
 
 
 @without_collection()
 def _output(options: ExtractOptions, page: RawPage) -> PageOutput:
+    try:
+        return _written(options, _read(_parsed(options, page)))
+    except (PageError, MemoryError) as error:
+        return _failure(page.source, str(error) or NO_MEMORY, options)
+
+
+def _parsed(options: ExtractOptions, raw: RawPage) -> tuple[RawPage, Callable[[], PageContent]]:
     finders = frozenset() if options.tables_only else ALL_FINDERS
     headings = options.form == "preview" or not options.tables_only
-    try:
-        content = read_raw(Reader(table_models(), finders, force_reef=options.force_reef, headings=headings), page)
-        output = _written(page.source, content, options)
-    except (PageError, MemoryError) as error:
-        return _failure(page.source, str(error) or "there is not enough memory to read the page", options)
-    if options.render and page.notice and not content.page.tables:
-        output.problems.append(page.notice)
-    return output
+    reader = Reader(table_models(), finders, force_reef=options.force_reef, headings=headings)
+    return raw, reader.prepare(body_of(raw), raw.url, raw.content_type, raw.source)
+
+
+def _read(parsed: tuple[RawPage, Callable[[], PageContent]]) -> tuple[RawPage, PageContent]:
+    raw, finish = parsed
+    return raw, finish()
 
 
 def _failure(source: str, problem: str, options: ExtractOptions) -> PageOutput:
@@ -74,8 +81,9 @@ def _failure(source: str, problem: str, options: ExtractOptions) -> PageOutput:
     return PageOutput(source, line if options.form == "json" else "", problems=[problem], failed=True)
 
 
-def _written(source: str, content: PageContent, options: ExtractOptions) -> PageOutput:
-    page = content.page
+def _written(options: ExtractOptions, read: tuple[RawPage, PageContent]) -> PageOutput:
+    raw, content = read
+    source, page = raw.source, content.page
     tables = {n: table for n, table in enumerate(typed_tables(page, options.locale), 1) if options.number in (None, n)}
     if options.number and not tables:
         raise PageError(f"there is no data table {options.number}; the page has {len(page.tables)}")
@@ -92,6 +100,8 @@ def _written(source: str, content: PageContent, options: ExtractOptions) -> Page
         from tabletrail.cli.render.page import preview
 
         output.text = preview(source, content, tables, facts, options)
+    if options.render and raw.notice and not page.tables:
+        output.problems.append(raw.notice)
     return output
 
 

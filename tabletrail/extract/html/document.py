@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, Selectola
 from stringzilla import contains, count
 from w3lib.encoding import html_to_unicode
 
-from tabletrail.errors import PageError
+from tabletrail.errors import NO_MEMORY, PageError
 from tabletrail.extract.html import mhtml, protected_emails, stylesheet
 from tabletrail.extract.html.nesting import nests_too_much
 from tabletrail.extract.urls import absolute
@@ -117,7 +117,7 @@ def parse(body: bytes, url: str, content_type: str = "", stylesheets: Mapping[st
     try:
         document = Document(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), url, encoding)
     except SelectolaxError as error:  # Any text is HTML to lexbor, so only an allocation can fail.
-        raise PageError("there is not enough memory to parse the page") from error
+        raise PageError(NO_MEMORY) from error
     if contains(document.tree.raw_html, protected_emails.ATTRIBUTE):
         protected_emails.restore(document.tree)
     if stylesheets:

@@ -43,36 +43,34 @@ class TableJudge:
         return everything
 
     def _own_findings(self, reader: GridReader) -> dict[TableElement, TableFinding]:
+        """Each step is done for all the tables before the next, which keeps its code in the processor's caches."""
+        joined = frozen.join(reader)
+        reasons = {
+            element: joined[element] if element in joined else rules_out(element) or boxes.why_layout(element)
+            for element in reader.elements
+            if not element.embeds
+        }
+        grids, headers = _grids(reader, reasons)
         found: dict[TableElement, TableFinding] = {}
-        children: dict[TableElement, list[TableFinding]] = {}
-        joined, headers = frozen.join(reader), DetachedHeaders(reader)
-        for element in reader.elements:
-            if element.embeds:
-                continue
-            reason = joined[element] if element in joined else rules_out(element) or boxes.why_layout(element)
-            if reason and not (reason == boxes.STRIP and headers.awaits(element)):
-                if reason == boxes.STRIP and self.verdicts is not None:
-                    found[element] = self._finding(reader.grid(element), reason)  # It may be a list of one record.
-                else:
-                    found[element] = TableFinding(Grid(element), Structure(reason), is_absorbed=element in joined)
-                if reason in (boxes.STRIP, boxes.FRAME):
-                    headers.passed_over(element)
-                continue
-            grid, header = headers.joined(reader.grid(element))
-            if header:
-                found[header].reject("it is the header of the table after it", is_absorbed=True)
-            finding = found[element] = self._finding(trimmed(grid))
-            if finding.drafts and (around := _data_around(element, found)):
-                if nested.is_a_value(finding, found[around]):
-                    finding.reject("it is the value of a cell in the data table around it", is_absorbed=True)
-                else:
-                    children.setdefault(around, []).append(finding)
-        for around, inner in children.items():
-            if found[around].drafts:
-                nested.adopt(found[around], [finding for finding in inner if finding.drafts], reader.text)
+        for element, reason in reasons.items():
+            if element in grids:
+                found[element] = self._judged(grids[element])
+            elif reason == boxes.STRIP and self.verdicts is not None:
+                found[element] = self._judged(reader.grid(element), reason)  # It may be a list of one record.
+            else:
+                found[element] = TableFinding(Grid(element), Structure(reason), is_absorbed=element in joined)
+        for finding in found.values():
+            _make_records(finding)
+        for header in headers:
+            found[header].reject("it is the header of the table after it", is_absorbed=True)
+        _place_nested([found[element] for element in grids], found, reader)
         return found
 
-    def _finding(self, grid: Grid, rejected: str = "") -> TableFinding:
+    def _finding(self, grid: Grid) -> TableFinding:
+        _make_records(finding := self._judged(grid))
+        return finding
+
+    def _judged(self, grid: Grid, rejected: str = "") -> TableFinding:
         """`rejected` is a reason that only the verdict of the table's template can overrule."""
         structure = Structure(rejected) if rejected else analyse(grid, self.models, force_reef=self.force_reef)
         finding = TableFinding(grid, structure)
@@ -80,8 +78,6 @@ class TableJudge:
             finding.vote = vote
             if (verdict := self.verdicts.get(vote.template, vote.verdict)) != vote.verdict:
                 finding.structure = as_decided(grid, verdict, self.models)
-        if not finding.structure.rejected:
-            _make_records(finding)
         return finding
 
     def _in_text(self, pre: TableElement, reader: GridReader) -> Iterator[TableFinding]:
@@ -109,7 +105,22 @@ class TableJudge:
         return found
 
 
+def _grids(reader: GridReader, reasons: dict[TableElement, str]) -> tuple[dict[TableElement, Grid], list[TableElement]]:
+    """The grids of the tables that may hold data, and the tables that are only the headers of those."""
+    grids, headers, detached = {}, [], DetachedHeaders(reader)
+    for element, reason in reasons.items():
+        if not reason or (reason == boxes.STRIP and detached.awaits(element)):
+            grid, header = detached.joined(reader.grid(element))
+            grids[element] = trimmed(grid)
+            headers += [header] if header else []
+        elif reason in (boxes.STRIP, boxes.FRAME):
+            detached.passed_over(element)
+    return grids, headers
+
+
 def _make_records(finding: TableFinding) -> None:
+    if finding.structure.rejected:
+        return
     grid = finding.grid
     finding.drafts = drafts(grid, finding.structure)
     if not finding.drafts:
@@ -122,6 +133,19 @@ def _make_records(finding: TableFinding) -> None:
         finding.reject("it only sets out the tables in it")
     else:
         finding.drafts[0].notes += grid.notes
+
+
+def _place_nested(read: list[TableFinding], found: dict[TableElement, TableFinding], reader: GridReader) -> None:
+    """A data table inside another is the value of a cell there, or a child of that record."""
+    children: dict[TableElement, list[TableFinding]] = {}
+    for finding in read:
+        if finding.drafts and (around := _data_around(finding.grid.element, found)):
+            if nested.is_a_value(finding, found[around]):
+                finding.reject("it is the value of a cell in the data table around it", is_absorbed=True)
+            else:
+                children.setdefault(around, []).append(finding)
+    for around, inner in children.items():
+        nested.adopt(found[around], inner, reader.text)
 
 
 def _data_around(element: TableElement, found: dict[TableElement, TableFinding]) -> TableElement | None:
