@@ -5,7 +5,7 @@ copied into each later paragraph, so a small page can make millions of elements.
 """
 
 import re
-from collections import Counter
+from collections import defaultdict
 
 _FORMATTING = frozenset("b big code em font i s small strike strong tt u".split())
 # Looking at two letters first makes the search twice as quick.
@@ -37,7 +37,7 @@ class _Scope:
         """That of the cell."""
         self.open: list[tuple[str, str]] = []
         """Names and attributes."""
-        self.counts: Counter[str] = Counter()
+        self.counts: dict[str, int] = defaultdict(int)
         self.left_open: set[tuple[str, str]] = set()
 
     def start(self, name: str, attributes: str) -> None:

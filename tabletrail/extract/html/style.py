@@ -75,8 +75,6 @@ class Styles:
 
     def of(self, node: LexborNode, tag: str, attributes: Attributes) -> Style:
         """Elements that are written alike share one result."""
-        if STYLING_ATTRIBUTES.isdisjoint(attributes):
-            return self.bare.get(tag) or self._of_bare(node, tag)
         rarer = None if _RARER_ATTRIBUTES.isdisjoint(attributes) else self._rarer(attributes)
         written = (tag, attributes.get("class"), attributes.get("style"), attributes.get("align"), rarer)
         return self._known.get(written) or self._resolve(written, node)
@@ -87,13 +85,6 @@ class Styles:
         if identifier and f"#{identifier}" not in self._sheet.names:
             identifier = None
         return identifier, get("bgcolor"), get("color"), get("size"), "hidden" in attributes
-
-    def _of_bare(self, node: LexborNode, tag: str) -> Style:
-        written = (tag, None, None, None, None)
-        style = self._resolve(written, node)
-        if written not in self._contextual:
-            self.bare[tag] = style
-        return style
 
     def _resolve(self, written: _Written, node: LexborNode) -> Style:
         key: object = written
@@ -108,6 +99,8 @@ class Styles:
         if (classes := written[1]) and not style.boxed and self._may_set_apart(classes):
             style = replace(style, boxed=True)
         self._known[key] = style
+        if key == (written[0], None, None, None, None):
+            self.bare[written[0]] = style
         return style
 
     def _may_set_apart(self, classes: str) -> bool:

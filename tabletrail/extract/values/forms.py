@@ -16,6 +16,7 @@ UNTOLD = CellForm("date", frozenset())
 
 _LETTER_CODE = re.compile(r"(?=.*[A-Z])[A-Z09][A-Z09 -]{1,11}")
 _VERSION = re.compile(r"[vV]?[09]+(?:\.[09]+){2,3}(?:-?[a-z]+[09]*)?|[vV][09]+(?:\.[09]+)?|[09]+\.(?:[09]+\.)?x")
+_YEAR_OR_TWO_NUMBERS = re.compile(r"9(?:999|[^9]+99)")
 _NUMBER_LIST = re.compile(r"[09]{1,4}[A-Z]?(?:, ?[09]{1,4}[A-Z]?)+")
 
 
@@ -47,7 +48,7 @@ def _shared(form: CellForm) -> CellForm:
 def _date(shape: str) -> dates.Date | None:
     if "0" in shape:
         return _DATES[shape.replace("0", "9")]
-    return dates.parse(shape) if shape.count("9") >= 3 else None
+    return dates.parse(shape) if _YEAR_OR_TWO_NUMBERS.search(shape) else None
 
 
 def _reading(cell: str) -> CellReading:

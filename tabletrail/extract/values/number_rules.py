@@ -1,5 +1,6 @@
 """Types a column of numbers: whether they are numbers at all, how they are written, and in what unit."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -13,27 +14,30 @@ def why_codes(forms: Forms, numbers: Forms, no_decimals: str, header: str) -> st
     if any(form.unit for form in numbers):
         return ""
     total = sum(numbers.values())
-    if having(numbers, "short scale") == total and not headers.names_count(header):
+    cells_with: dict[str, int] = defaultdict(int)
+    for form, count in numbers.items():
+        for trait in form.traits:
+            cells_with[trait] += count
+    if cells_with["short scale"] == total and not headers.names_count(header):
         return "a cell such as 5k may be an amount or a name"
     kinds = {form.kind: count for form, count in forms.items()}
-    plain = having(numbers, "plain")
-    dotted = having(numbers, "like a version")
-    coded = headers.names_code(header) or (headers.may_name_code(header) and having(numbers, "long") == total)
-    if coded and not having(numbers, "minus") and not having(numbers, "separator ,"):
+    plain, dotted = cells_with["plain"], cells_with["like a version"]
+    coded = headers.names_code(header) or (cells_with["long"] == total and headers.may_name_code(header))
+    if coded and not cells_with["minus"] and not cells_with["separator ,"]:
         return "the header names a code"
     if "digit_code" in kinds and (plain + dotted == total or 50 * kinds["digit_code"] >= total):
         return "codes: some have a leading zero or too many digits for an amount"
-    if plain == total and 50 * kinds.get("letter_code", 0) >= total:
-        return "codes: some have letters"
-    if headers.names_version(header) and plain < total:
+    if plain == total:
+        return "codes: some have letters" if 50 * kinds.get("letter_code", 0) >= total else no_decimals
+    if headers.names_version(header):
         return "the header names a version"
     is_labelled = 50 * kinds.get("version", 0) >= total or headers.names_dotted_label(header)
     if dotted and plain + dotted == total and is_labelled:
         return "versions or section numbers"
-    has_commas = having(numbers, "separator ,") or only_under(numbers, ",") or having(numbers, "grouped")
+    has_commas = cells_with["separator ,"] or cells_with["grouped"] or only_under(numbers, ",")
     if has_commas and (50 * kinds.get("number_list", 0) >= total or headers.names_list(header)):
         return "lists of numbers, such as 3,9,41"
-    return no_decimals if plain + having(numbers, "dotted") == total else ""
+    return no_decimals if plain + cells_with["dotted"] == total else ""
 
 
 def propose(numbers: Forms, context: Context) -> ColumnType:

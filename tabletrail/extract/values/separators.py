@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from tabletrail.extract.values import headers, locales
-from tabletrail.extract.values.model import Context, Forms, having, only_under
+from tabletrail.extract.values.model import ANY, Context, Forms, having, only_under
 
 _OTHER = {".": ",", ",": "."}
 _NAMES = {".": "point", ",": "comma"}
@@ -22,6 +22,8 @@ Choice = tuple[str | None, str]
 
 
 def choose(numbers: Forms, context: Context) -> Choice:
+    if all(ANY in form.conventions for form in numbers):
+        return context.habit(_OTHER), ""
     sure = {sign: sum(only_under(numbers, sign).values()) for sign in _OTHER}
     either = {form: count for form, count in numbers.items() if len(form.conventions) == 2}
     if sure["."] and sure[","]:

@@ -35,4 +35,5 @@ class Lexicon:
         self.weights = array("b", weights)
 
     def log_odds(self, text: str) -> float:
-        return sum(map(self.weights.__getitem__, buckets(text))) / SCALE
+        weights = self.weights
+        return sum([weights[place] for place in buckets(text)]) / SCALE

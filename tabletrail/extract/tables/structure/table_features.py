@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice, pairwise, takewhile
+from itertools import islice, pairwise
 from operator import eq, lt
 
 from tabletrail.extract.html.cell import ABSENT, ALT_TEXT, CONTROL, IMAGE, LINK, NESTED, Cell
@@ -261,6 +261,10 @@ def _setting(table: TraitGrid) -> list[float]:
 
 
 def _is_in_side_box(element: TableElement | None) -> bool:
-    nodes = takewhile(lambda node: node.tag != "body", ancestors(element.node)) if element else ()
-    names = (f"{node.tag} {node.attributes.get('class')} {node.id}" for node in islice(nodes, _ANCESTORS))
-    return bool(words.SIDE_NAME.search(" ".join(names).lower()))
+    for node in islice(ancestors(element.node), _ANCESTORS) if element else ():
+        if (tag := node.tag) == "body":
+            break
+        get = node.attributes.get
+        if words.SIDE_NAME.search(f"{tag} {get('class', '')} {get('id', '')}".lower()):
+            return True
+    return False

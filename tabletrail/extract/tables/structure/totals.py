@@ -1,5 +1,6 @@
 """Which rows are totals: by their arithmetic first, then by their words and their style."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -13,6 +14,7 @@ Wording = Literal["only", "phrase", "name", "vague", ""]
 
 _MOST_ROWS_SUMMED_UNASKED = 400
 _LONGEST_LABEL = 80
+_DIGIT = re.compile(r"\d")
 _MARKS = TFOOT | traits.EMPHASIS
 # The less a label says, the less likely a sum must be to match by chance.
 _LEAST_BITS: dict[Wording, float] = {"only": 0, "phrase": 5, "name": 8, "vague": 8, "": 8}
@@ -75,10 +77,10 @@ def candidates(table: TraitGrid, rows: Sequence[int], *, statistical: bool) -> I
     bare = {r for r in rows if table.cells[r][0].column and _is_only_figures(table, r)}
     styled |= bare if 3 * len(bare) < len(rows) else set()
     unasked = statistical and len(rows) <= _MOST_ROWS_SUMMED_UNASKED
-    if not (wordings or styled or unasked):
+    suspects = wordings.keys() | styled
+    if not (unasked or wordings.get(rows[-1]) == "only" or any(_has_digits(table.cells[r]) for r in suspects)):
         return
     numbers = TableFigures(table, rows)
-    suspects = wordings.keys() | styled
     labelled = {r for r in rows if traits.kind(table.cells[r][0].text) & traits.TEXT} if unasked else ()
     sums = numbers.sums(suspects, labelled)
     for r in sorted(suspects | sums.keys()):
@@ -97,6 +99,11 @@ def candidates(table: TraitGrid, rows: Sequence[int], *, statistical: bool) -> I
             )
         elif wording == "only" and r == rows[-1]:
             yield Candidate(r, wording, None, r in styled, footer=False, unlabelled=False, greatest=False, last=True)
+
+
+def _has_digits(cells: list[Cell]) -> bool:
+    """Past the first column, where `TableFigures` looks."""
+    return any(cell.column and _DIGIT.search(cell.text) for cell in cells)
 
 
 def _is_proof(found: Sum, wording: Wording, label: Cell) -> bool:

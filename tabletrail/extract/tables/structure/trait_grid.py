@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from operator import attrgetter
 
 from tabletrail.extract.html.cell import Cell
 from tabletrail.extract.tables.grid import CellGrid, Grid
@@ -11,6 +12,7 @@ _SAMPLE_HEAD, _SAMPLE_TAIL = 14, 2
 _TYPICAL_ROWS = 8
 # Nothing after this many characters changes a text's traits enough to matter, and cache keys stay small.
 _TEXT_KEPT = 250
+_TEXT = attrgetter("text")
 
 
 class TraitGrid:
@@ -19,22 +21,17 @@ class TraitGrid:
         self.element = grid.element if isinstance(grid, Grid) else None
         """None for the rows of a file."""
         self.width = grid.width
-        self.cells: list[list[Cell]] = []
+        self.cells = [
+            [cell for c, cell in enumerate(row) if cell.text and cell.column == c and cell.row == r]
+            if grid.has_spans
+            else list(filter(_TEXT, row))
+            for r, row in enumerate(grid.rows)
+        ]
         """For each row, the cells that start in it and have text."""
-        self.filled: list[int] = []
+        self.filled = [r for r, cells in enumerate(self.cells) if cells]
         """The rows that have such cells."""
-        self.full: list[int] = []
+        self.full = [r for r in self.filled if len(self.cells[r]) > 1]
         """The rows that have several. The others are lone rows."""
-        for r, row in enumerate(grid.rows):
-            if grid.has_spans:
-                cells = [cell for c, cell in enumerate(row) if cell.text and cell.column == c and cell.row == r]
-            else:
-                cells = [cell for cell in row if cell.text]
-            self.cells.append(cells)
-            if cells:
-                self.filled.append(r)
-                if len(cells) > 1:
-                    self.full.append(r)
         self.sample = self.filled[:_SAMPLE_HEAD] + self.filled[_SAMPLE_HEAD:][-_SAMPLE_TAIL:]
         """The first and last filled rows, which stand for a table of any length."""
         self._text_traits = text_traits

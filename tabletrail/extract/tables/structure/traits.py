@@ -96,9 +96,14 @@ def kind(text: str) -> int:
     length = len(text) * (2 if text[len(text) // 2] >= _FIRST_WIDE_CHARACTER else 1)
     if length > _LONGEST_PHRASE:
         return PROSE if length <= _LONGEST_PROSE else ESSAY
+    return _kind_by_pattern(text) or (WORDS if length <= _LONGEST_WORDS else PHRASE)
+
+
+@lru_cache(maxsize=4096)
+def _kind_by_pattern(text: str) -> int:
     is_only_words = len(text) > 2 and text.replace(" ", "").isalpha()
     match = None if is_only_words else _KIND.fullmatch(text)
-    return BITS[match.lastgroup or ""] if match else WORDS if length <= _LONGEST_WORDS else PHRASE
+    return BITS[match.lastgroup or ""] if match else 0
 
 
 def of_text(lexicon: Lexicon, text: str) -> int:
@@ -156,7 +161,7 @@ def shares(cells: Sequence[int]) -> list[float]:
     """The share of the cells that have each trait in BITS."""
     if not (total := len(cells)):
         return [0.0] * len(BITS)
-    return [count and count / total for count in _counts(cells)]
+    return [count / total if count else 0.0 for count in _counts(cells)]
 
 
 def majority(cells: Sequence[int]) -> int:
