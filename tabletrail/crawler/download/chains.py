@@ -135,7 +135,8 @@ class Chains:
         if step.kind != "page":
             return False
         has_list = bool(step.submission.headers) or not _lacks_the_list(page, parent)
-        if step.control and label_of(step.control).isdecimal():  # The page is known to exist.
+        # A page with a number is known to exist, and a guess has to prove itself on the second page.
+        if (step.control and label_of(step.control).isdecimal()) or (step.is_guess and step.number == 2):
             return is_earlier or is_same or not has_list
         if has_list:
             return is_earlier and not is_last_try
@@ -150,8 +151,10 @@ def _whole_page(parent: _LivePage, step: FormStep, response: Response) -> Respon
     is_for_script = step.submission.headers or (
         step.kind == "page" and is_whole_page(parent.response.body.decode("latin-1"))
     )
-    if step.kind == "row" or not is_for_script or not (fragment := as_fragment(text)):
+    if step.kind == "row" or not is_for_script:
         return response
+    if not (fragment := as_fragment(text)):  # After pieces of HTML, JSON that holds none is the end.
+        return response if is_whole_page(text) or step.number <= 2 else _with_html(parent, "")
     fragment = fragment._replace(next_url=fragment.next_url or next_link(header(response, "Link")))
     return _with_html(parent, with_fragment(parent.controls.document, fragment, step))
 

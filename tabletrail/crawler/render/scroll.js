@@ -15,5 +15,6 @@
     box.scrollTo({ top: before + Math.max(last - top, box.clientHeight / 2), behavior: "instant" });
     moved ||= box.scrollTop !== before;
   }
+  if (!moved) document.dispatchEvent(new Event("scroll", { bubbles: true })); // A smaller window would have scrolled.
   return moved;
 };

@@ -19,8 +19,9 @@ from tabletrail.crawler.download.spider import DownloadSpider
 from tabletrail.crawler.render.paged_json import PagedJson
 from tabletrail.crawler.render.resources import BrowserRequest, Exchange, Resources
 from tabletrail.crawler.render.view import PageView
-from tabletrail.extract.urls import without_fragment, without_query
+from tabletrail.extract.urls import absolute, without_fragment, without_query
 from tabletrail.graph.forms.fields import attribute
+from tabletrail.graph.forms.selection import position
 from tabletrail.graph.links.scope import site_of
 from tabletrail.graph.requests import is_form_key
 
@@ -51,12 +52,18 @@ class Tab:
         self._reply, self._spider, self._resources = reply, spider, resources
         self.url = reply.headers.get("Content-Location") or reply.url
         self.is_form_reply = is_form_key(reply.url)
+        self.is_later_page = position(reply.url)[1] > 1
+        """Whether a pager that is followed without the browser led to it."""
         self.refusals: dict[str, None] = {}
         """Why things that the page asked for were not loaded."""
         self.failure: Refused | None = None
         """Something that it needs could not be had, so what it shows may be incomplete."""
         self.leaves_for = ""
         """Where a script or a refresh would have taken the browser."""
+        self.has_posted_form = False
+        """Whether it set out to post a form, which is sent only without the browser."""
+        self.fetched: set[str] = set()
+        """The addresses of all the data that it asked for."""
         self.json_answers: list[Exchange] = []
         """The JSON that it got since it was loaded, pressed or scrolled."""
         self.batch: PagedJson | None = None
@@ -155,6 +162,7 @@ class Tab:
         with suppress(Error):  # A new window's first request has no frame.
             if request.method == "GET" and request.frame.parent_frame is None and not await request.frame.page.opener():
                 self.leaves_for = self.leaves_for or request.url
+        self.has_posted_form |= request.method == "POST"
         await route.fulfill(status=204)  # The browser stays where it is.
 
     async def _load(self, route: Route, request: Request) -> None:
@@ -197,6 +205,7 @@ class Tab:
             self._posted_to.add(without_query(request.url))
         if cookies := await self._page.context.cookies(request.url):
             request.headers["cookie"] = "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
+        self.fetched.add(absolute("", request.url) or "")
         response = await self._resources.fetch(request, self.url)
         if "Set-Cookie" in response.headers:
             await self._show_cookies()

@@ -19,7 +19,8 @@ from tabletrail.extract.data.finder import texts
 from tabletrail.extract.urls import absolute
 from tabletrail.graph.forms import paging, rendered
 from tabletrail.graph.forms.controls import label_of
-from tabletrail.graph.forms.fields import shown_text
+from tabletrail.graph.forms.fields import attribute, shown_text
+from tabletrail.graph.pagers.markup import pager_links
 from tabletrail.graph.pagers.totals import says_more_follows
 
 _MARK = "\ue000"
@@ -44,22 +45,27 @@ class WholeList:
     async def html(self, choices: dict[str, str], position: str) -> str:
         """`choices` are options to pick first. With a `position` in the JSON, only the batch from there is kept."""
         tab = self._tab
-        if not tab.has_scripts or tab.leaves_for:
+        if not tab.has_scripts or tab.leaves_for or tab.is_later_page:
             return without_numbers(await tab.snapshot())
         view = await tab.view()
         posted = paging.next_page(view.controls, 1)
-        if posted and posted.submission.posted is not None and not posted.submission.headers:
+        if posted and posted.submission.posted is not None and not (posted.submission.headers or posted.is_guess):
             return without_numbers(view.html)  # A form that posts the page back is followed without the browser.
         if self._is_start or choices:
             view = await choosing.with_results(tab, view, choices)
         tab.batch = PagedJson(position, self._limits) if position else None
         view, rest = await self._to_the_end(view, is_later_batch=bool(position))
+        if tab.has_posted_form and not self._place:
+            return without_numbers(view.html)
         if position and not (tab.batch and tab.batch.records):
             raise Refused("it no longer asks for the JSON of its list")
         tab.batch, link = None, f'<a rel="next" href="{escape(tab.leaves_for)}"></a>' if tab.leaves_for else ""
         if (self._is_start or choices) and not position and not self.source:
             await choosing.mark_dividing(tab, view, self._seen)
         tab.leaves_for = ""  # A control that opens another address is a pager's link, and no redirect.
+        for node in pager_links(document := view.controls.document) if self._place else ():
+            if document.link(attribute(node, "href")) in tab.fetched:  # Scrolling has brought that page's rows.
+                del node.attrs["href"]
         if self._place:
             view.runs[self._place][0].insert_before(_MARK)
         html = (view.controls.document.tree.html or "").replace(_MARK, "".join(self._gone), 1)
@@ -76,6 +82,9 @@ class WholeList:
             is_scrolled = following is not None
             if control and not following and not (batch and batch.is_asked_for):
                 following, number = await self._pressed(view, control), number + 1
+            if not (following or control) and (self._is_start or self._place):
+                await tab.settle(QUIET_MS)  # A script may wait before it loads more.
+                following, is_scrolled = await self._with_new_rows(view), True
             if batch and batch.is_asked_for:
                 return self._with_batch(view, following, batch, is_later=is_later_batch), batch.rest
             if not following:
@@ -98,22 +107,25 @@ class WholeList:
         return await self._with_new_rows(view)
 
     async def _pressed(self, view: PageView, control: LexborNode) -> PageView | None:
-        if await self._tab.press(control):
-            for quiet_ms in (BRIEFLY_QUIET_MS, QUIET_MS):
-                await self._tab.settle(quiet_ms)
-                if following := await self._with_new_rows(view):
-                    return following
-        return None
+        """A single new row may only say that the others are on their way, so that has the longer wait too."""
+        if not await self._tab.press(control):
+            return None
+        await self._tab.settle(BRIEFLY_QUIET_MS)
+        if following := await self._with_new_rows(view, fewest=2):
+            return following
+        await self._tab.settle(QUIET_MS)
+        return await self._with_new_rows(view)
 
-    async def _with_new_rows(self, before: PageView) -> PageView | None:
+    async def _with_new_rows(self, before: PageView, fewest: int = 1) -> PageView | None:
         """None also if the heading has changed: then "Next" led to another thing, and not to more of this one."""
         if (view := await self._tab.view(before)) is before:
             return None
-        place = self._place if self._gone else view.changed_place(before)
+        is_settled = self._place and (self._gone or self._stated or self._tab.batch)
+        place = self._place if is_settled else view.changed_place(before)
         if place is None or view.heading != before.heading:
             return None
         self._seen.update(before.texts(place))
-        if self._seen.issuperset(view.rows(place)):
+        if len(set(view.rows(place)) - self._seen) < fewest:
             return None
         self._place = place
         return view

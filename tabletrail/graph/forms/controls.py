@@ -81,20 +81,22 @@ class PageControls:
         submission = self._submission(node, effect, values or {})
         return submission if submission and self.only_reads(submission) else None
 
-    def press_pager(self, node: LexborNode) -> Submission | None:
-        """A pager's script may be in another file. Then it goes by the URL or the page's number that it is given."""
-        if (submission := self.press(node)) or not self.looks_harmless(node) or self.effect(node).is_unclear:
-            return submission
+    def guess_page(self, node: LexborNode, number: int) -> Submission | None:
+        """For a pager's control whose script is elsewhere: by the URL that it is given, or by the form's one hidden
+        field for the page. `number` is that of the page that is shown."""
+        if not self.looks_harmless(node) or (effect := self.effect(node)).is_unclear:
+            return None
         in_data = (value or "" for name, value in node.attributes.items() if is_position(name.removeprefix("data-")))
-        given = [*self.effect(node).unknown_arguments, *in_data]
-        urls, numbers = list(filter(_LOOKS_LIKE_URL.fullmatch, given)), set(filter(str.isdecimal, given))
-        fields = [(form, name_of(each)) for form in self.forms for each in form.fields if kind_of(each) == "hidden"]
-        places = {name: form for form, name in fields if is_position(name)}
-        if len(urls) == 1:
+        given, submission = [*effect.unknown_arguments, *in_data], None
+        hidden = {name_of(each): form for form in self.forms for each in form.fields if kind_of(each) == "hidden"}
+        names = [name for name in hidden if is_position(name) or name == "p"]
+        if len(urls := list(filter(_LOOKS_LIKE_URL.fullmatch, given))) == 1:
             submission = Submission(urls[0])
-        elif len(numbers) == len(places) == 1:
-            ((name, form),) = places.items()
-            submission = _sent(form, {name: numbers.pop()}, None, "")
+        elif len(names) == 1:
+            form, numbers = hidden[names[0]], set(filter(str.isdecimal, given))
+            if not numbers and dict(form.entries)[names[0]] == str(number):
+                numbers = {str(number + 1)}
+            submission = _sent(form, {names[0]: numbers.pop()}, None, "") if len(numbers) == 1 else None
         return submission if submission and self.only_reads(submission) else None
 
     def looks_harmless(self, node: LexborNode) -> bool:
@@ -134,7 +136,7 @@ class PageControls:
         if url := attributes.get("hx-get") or attributes.get("hx-post"):
             entries, headers = self._htmx_entries(node, attributes), (*_HTMX, *_inherited_json(node, "hx-headers"))
             if "hx-get" in attributes:
-                return Submission(_with_query(url, encoded(self.document, entries)), headers=headers)
+                return Submission(with_query(url, encoded(self.document, entries)), headers=headers)
             form = form_around(self.forms, node)
             if form and form.personal_content:
                 return None
@@ -145,7 +147,7 @@ class PageControls:
         for name, url in attributes.items():
             if _URL_ATTRIBUTE.fullmatch(name) and _LOOKS_LIKE_URL.fullmatch(url):
                 query = "" if names_a_position(url) else encoded(self.document, _data_positions(node))
-                return Submission(_with_query(url, query), headers=IN_BACKGROUND)
+                return Submission(with_query(url, query), headers=IN_BACKGROUND)
         return None
 
     def _htmx_entries(self, node: LexborNode, attributes: dict[str, str]) -> list[Entry]:
@@ -253,5 +255,5 @@ def _inherited_json(node: LexborNode, name: str) -> list[Entry]:
     return list(entries.items())
 
 
-def _with_query(url: str, query: str) -> str:
+def with_query(url: str, query: str) -> str:
     return f"{url}{'&' if '?' in url else '?'}{query}" if query else url

@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl, urlencode
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tabletrail.errors import PageError
+from tabletrail.extract.data.finder import texts
 from tabletrail.extract.html.document import Document, parse
 from tabletrail.graph.forms import paging
 from tabletrail.graph.forms.controls import IN_BACKGROUND, PageControls, is_position, label_of
@@ -52,14 +53,17 @@ def as_fragment(text: str) -> Fragment | None:
         envelope = json.loads(text)
     except (ValueError, RecursionError):
         return None
+    if isinstance(envelope, list):  # Commands for the page's script, of which one brings most of the reply.
+        longest = max(texts(envelope), key=len, default="")
+        return Fragment(longest) if longest.lstrip().startswith("<") and len(longest) * 3 > len(text) else None
     if not isinstance(envelope, dict):
         return None
     envelope = envelope | envelope["data"] if isinstance(envelope.get("data"), dict) else envelope
-    texts = {name: value for name, value in envelope.items() if isinstance(value, str)}
-    markup = [value for name, value in texts.items() if value.lstrip().startswith("<") or "html" in name.lower()]
+    strings = {name: value for name, value in envelope.items() if isinstance(value, str)}
+    markup = [value for name, value in strings.items() if value.lstrip().startswith("<") or "html" in name.lower()]
     if not markup:
         return None
-    urls = (value for name, value in texts.items() if "next" in name.lower() and re.match(r"[/?]|http", value))
+    urls = (value for name, value in strings.items() if "next" in name.lower() and re.match(r"[/?]|http", value))
     is_last = any(not value for name, value in envelope.items() if _HAS_MORE.fullmatch(name.removesuffix("_url")))
     return Fragment("".join(markup), next_url=next(urls, ""), is_last=is_last)
 

@@ -15,6 +15,7 @@ from tabletrail.graph.requests import is_form_key, selection_of
 UNFOLLOWED_PAGER = "a list goes on through a script or a form that cannot be followed; most need --render"
 UNSENT_PAGER = "a list goes on through a form that has {}, and such a form is never sent"
 UNKNOWN_BUTTON = "a button under a list was not pressed, as nothing shows that it only brings more rows"
+SCRIPTED_CHOICE = "a drop-down list of periods works only by script, so only one period was read; try --render"
 EMPTY_SEARCH = "a blank search shows no rows; give the form's values under [form] in a site file"
 UNSENT_FORM = "a form was not sent, as nothing shows that it only searches; describe it under [form] in a site file"
 TOO_MANY_CHOICES = "a form's drop-down lists have too many combinations; give some values under [form] in a site file"
@@ -88,6 +89,9 @@ class FormOffers:
         if any(wanted or len(each.rows) >= _FEWEST_ROWS or each.finder != "list" for each in lists):
             dividing = self._dividing(page)
             add_columns(page, {each.title: each.chosen for each in dividing})
+            if is_start and not dividing and not rendered.rest_of_list(self._controls.document):
+                periods = filter(searching.is_of_periods, searching.scripted_drop_downs(self._controls))
+                self.missing += [SCRIPTED_CHOICE for each in periods if self._chose_the_rows(each, page)][:1]
             if is_first_page:
                 self._offer_other_options([each for each in dividing if not searching.is_set_by_url(each, self._key)])
         elif is_first_page and selection.LETTER not in wanted:
@@ -98,10 +102,14 @@ class FormOffers:
         return [each for each in searching.drop_downs(self._controls) if each.title not in settled]
 
     def _dividing(self, page: Page) -> list[DropDown]:
-        """Those whose option chose the page's rows. It did not if a column holds several of the options."""
-        found = [each for each in self._unsettled() if each.chosen and searching.filters_the_page(self._controls, each)]
-        columns = [set(column) for each in main_lists(page) for column in zip(*each.rows, strict=True)] if found else []
-        return [each for each in found if all(len(column.intersection(each.options)) < 2 for column in columns)]
+        return [each for each in self._unsettled() if self._chose_the_rows(each, page)]
+
+    def _chose_the_rows(self, drop_down: DropDown, page: Page) -> bool:
+        """It did not if a column holds several of its options."""
+        if not (drop_down.chosen and searching.filters_the_page(self._controls, drop_down)):
+            return False
+        columns = (set(column) for each in main_lists(page) for column in zip(*each.rows, strict=True))
+        return all(len(column.intersection(drop_down.options)) < 2 for column in columns)
 
     def _offer_other_options(self, dividing: list[DropDown]) -> None:
         """Each combination is reached one way only: lists are changed in order, and those before stay as shown."""

@@ -15,6 +15,7 @@ _NEAR, _NEXT_TO = 250, 20
 """The most characters between a list and its pager, or a button that says nothing of itself."""
 _PAGERS = "[class*=pager i], [class*=pagin i], [id*=pager i], [id*=pagin i]"
 _PAGE_COUNT = re.compile(rb"""data-(?:total|max|max-num|last)[-_]?pages?=["']?(?:[2-9]|\d\d)""", re.IGNORECASE)
+_ASKS_SERVER = re.compile(r"server_?side\W+true", re.IGNORECASE)
 _LOADS_ON_SCROLL = [
     re.compile(sign, re.IGNORECASE)
     for sign in (r"scroll|IntersectionObserver", r"fetch\(|ajax|\$\.(get|post)|XMLHttp|axios", r"page|offset|cursor")
@@ -40,9 +41,11 @@ class Onward:
         if not self._may_be_cut:
             return False
         scripts = (text for node in self._document.tree.tags("script") if len(text := node.text()) < _LONGEST_SCRIPT)
-        loads_on_scroll = any(all(sign.search(text) for sign in _LOADS_ON_SCROLL) for text in scripts)
+        loads_more = any(
+            _ASKS_SERVER.search(text) or all(sign.search(text) for sign in _LOADS_ON_SCROLL) for text in scripts
+        )
         is_marked = self._document.tree.css_first("body [class*=infinite-scroll], [data-infinite-scroll]") is not None
-        return loads_on_scroll or is_marked or bool(_PAGE_COUNT.search(self._document.tree.raw_html))
+        return loads_more or is_marked or bool(_PAGE_COUNT.search(self._document.tree.raw_html))
 
     def is_stated(self) -> bool:
         """By words beside the list, such as "page 1 of 7"."""

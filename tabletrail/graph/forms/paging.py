@@ -51,6 +51,7 @@ _LONGEST_LABEL, _LONGEST_PAGER, _LEVELS_UP = 60, 600, 3
 class NextPage(NamedTuple):
     submission: Submission
     control: LexborNode | None
+    is_guess: bool = False
 
 
 def paged_lists(controls: PageControls) -> list[str]:
@@ -71,11 +72,15 @@ def next_page(controls: PageControls, number: int, name: str = "", *, links: boo
         nodes += [node for node in pager_links(controls.document) if plain_href(node) and not is_disabled(node)]
     if name or others:
         nodes = [node for node in nodes if _grid_of(node) not in others and (not name or _grid_of(node) == name)]
-    for node in _candidates(nodes, number):
-        if words.says(words.CHANGES_DATA, label_of(node)):
-            continue
-        if (submission := controls.press_pager(node)) and _only_pages(controls, node, submission):
+    unclear = []
+    for node in (each for each in _candidates(nodes, number) if not words.says(words.CHANGES_DATA, label_of(each))):
+        if not (submission := controls.press(node)):
+            unclear.append(node)
+        elif _only_pages(controls, node, submission):
             return NextPage(submission, node)
+    for node in unclear:
+        if (submission := controls.guess_page(node, number)) and _only_pages(controls, node, submission):
+            return NextPage(submission, node, is_guess=True)
     return None if name else _by_drop_down(controls, number)
 
 
@@ -210,9 +215,9 @@ def _only_pages(controls: PageControls, node: LexborNode, submission: Submission
 
 def _by_drop_down(controls: PageControls, number: int) -> NextPage | None:
     for form in controls.forms:
-        for select in (field for field in form.inputs if kind_of(field) == "select" and is_position(name_of(field))):
-            options = select.css("option")
-            if number < len(options) and labels.number(text_of(options[number])) == number + 1:
+        for select in (field for field in form.inputs if kind_of(field) == "select"):
+            options = select.css("option") if is_position(name_of(select)) or _PAGING.search(name_of(select)) else []
+            if [labels.number(text_of(each)) for each in options[number - 1 : number + 1]] == [number, number + 1]:
                 value = option_value(options[number])
                 submission = form.submit({name_of(select): value} | controls.effect(select, value).values)
                 if not form.personal_content and controls.only_reads(submission):

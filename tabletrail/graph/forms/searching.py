@@ -12,11 +12,12 @@ from tabletrail.errors import PageError
 from tabletrail.extract.tables.elements import ancestors
 from tabletrail.extract.urls import without_fragment
 from tabletrail.graph.forms import rendered, words
-from tabletrail.graph.forms.controls import PageControls, label_of, names_of, script_of
+from tabletrail.graph.forms.controls import PageControls, label_of, names_of, script_of, with_query
 from tabletrail.graph.forms.fields import (
     HtmlForm,
     Submission,
     attribute,
+    encoded,
     field_label,
     form_around,
     kind_of,
@@ -88,6 +89,10 @@ def _is_for_scripts(form: HtmlForm | None) -> bool:
     return form is None or not (form.is_posted or form.personal_content)
 
 
+def is_of_periods(drop_down: DropDown) -> bool:
+    return all(map(_PERIOD.search, drop_down.options))
+
+
 def _can_be_sent(controls: PageControls, drop_down: DropDown) -> bool:
     return choose(controls, [(drop_down, next(iter(drop_down.options)))]) is not None
 
@@ -113,11 +118,12 @@ def choose(controls: PageControls, choices: Sequence[tuple[DropDown, str]]) -> S
     if effect.is_unclear or words.says(words.CHANGES_DATA, *effect.calls[:1], *names_of(last.node)):
         return None
     if effect.url or (not values and re.match(r"[/?]|http", last.options[label])):
-        is_of_periods = all(map(_PERIOD.search, last.options))  # Other lists of addresses are menus.
-        names_a_parameter = effect.url.endswith(f"={last.options[label]}")
-        submission = Submission(effect.url or last.options[label]) if is_of_periods or names_a_parameter else None
+        # A list of addresses is a menu, unless they are periods or the values of one parameter.
+        divides = is_of_periods(last) or effect.url.endswith(f"={last.options[label]}")
+        submission = Submission(effect.url or last.options[label]) if divides else None
     elif url := attribute(last.node, "hx-get"):
-        submission = form.submit(values, action=url) if form and not form.is_posted else None
+        sent = dict(form.entries if form and not form.is_posted else ()) | values
+        submission = Submission(with_query(url, encoded(controls.document, list(sent.items())))) if values else None
     elif form and not form.personal_content and (effect.submits or not (form.is_posted or form.buttons)):
         submission = form.submit(values | effect.values, action=effect.action)
     else:
@@ -204,7 +210,7 @@ def filters_the_page(controls: PageControls, drop_down: DropDown) -> bool:
     submission = choose(controls, [(drop_down, next(iter(drop_down.options)))])
     target = (submission and controls.document.link(submission.href)) or controls.document.url
     is_same_page = address(target).path.rstrip("/") == address(controls.document.url).path.rstrip("/")
-    return is_same_page or (not has_boxes and all(map(_PERIOD.search, drop_down.options)))
+    return is_same_page or "hx-get" in drop_down.node.attrs or (not has_boxes and is_of_periods(drop_down))
 
 
 def is_search_page(controls: PageControls, form: HtmlForm) -> bool:

@@ -19,6 +19,8 @@ class FormStep(NamedTuple):
     submission: Submission
     control: LexborNode | None = None
     """The pager's control that was pressed."""
+    is_guess: bool = False
+    """Whether the control's script could not be read."""
     number: int = 0
     """That of the page that it leads to."""
 

@@ -15,6 +15,7 @@ _NEXT = re.compile(
     r"(?:odata|hydra)?next\w*|(?:cursor|page|link|url)next|suivante?|siguiente|proxim[ao]|volgende|weiter|naechste\w*"
 )
 _NEXT_CURSOR = re.compile(r"continuation\w*|endcursor|after|(?:page)?cursor|scrollid|(?:page|resumption)token|bookmark")
+_CONTINUE = re.compile("continue")
 _PAGE = re.compile(
     r"(?:cur|current|pagination)?(?:page|pagina|seite|strona|sayfa|sida)(?:no|nr|num|number|index|actual|atual)?|number|p|current"
 )
@@ -110,35 +111,39 @@ class _Answer:
         if self._has_more is False or is_past_total:
             return []
         if (declared := self._declared()) is not None:
-            return [declared] if declared else []
+            return declared
         return self._by_page() or list(filter(None, [self._by_offset() or self._by_last_record()])) or self._by_size()
 
-    def _declared(self) -> str | None:
+    def _declared(self) -> list[str] | None:
         """By a link, a number or a cursor. Empty if the answer says that there is none, and None if it is silent."""
         declared = self._matching(_NEXT)
         for each in declared:
             link = each.value.get("href") or each.value.get("url") if isinstance(each.value, dict) else each.value
             if isinstance(link, str) and re.match(r"https?://|/.*[/?]|[\w./-]*\?\S", link):
-                return link
+                return [link]
         for each in declared:
             if (number := _number(each.value)) is not None and not re.search("cursor|token|id$", each.word):
                 return self._by_declared_number(each, number)
         for each in (*declared, *self._matching(_NEXT_CURSOR), *self._matching(re.compile("offset"))):
             is_cursor = _is_token(each.value) and (each.word != "offset" or _number(each.value) is None)
             if is_cursor and each.value not in self._parameters.values():
-                return self._with(self._cursor_name(each), str(each.value))
-        return "" if any(not each.value for each in declared) and not self._has_more else None
+                return [self._with(name, str(each.value)) for name in self._cursor_names(each)]
+        for each in self._matching(_CONTINUE):
+            if isinstance(each.value, dict):  # The parameters to send back.
+                return [self._with_all({name: value for name, value in each.value.items() if isinstance(value, str)})]
+        return [] if any(not each.value for each in declared) and not self._has_more else None
 
-    def _by_declared_number(self, entry: _Entry, number: int) -> str:
+    def _by_declared_number(self, entry: _Entry, number: int) -> list[str]:
         name = self._position_name() or _without_next(entry.key) or entry.around.removesuffix("s")
         if not _is_position(name) and not _without_next(entry.key):
             name = "page" if number <= 2 else "offset"
-        return self._with(name, str(number)) if number > 0 else ""
+        return [self._with(name, str(number))] if number > 0 else []
 
-    def _cursor_name(self, entry: _Entry) -> str:
+    def _cursor_names(self, entry: _Entry) -> list[str]:
         own = {"endcursor": "after", "next": "cursor"}.get(entry.word) or _without_next(entry.key).lstrip("_")
-        given = (name for name in self._parameters if re.search("cursor|pagetoken|continu|^after$", squeezed(name)))
-        return next(given, own)
+        usual = re.compile("cursor|(page|next)token|continu|^after$").search
+        given = [name for name in self._parameters if name == own or usual(squeezed(name))]
+        return given[:1] or [own, entry.key, "cursor", "after"]
 
     def _by_page(self) -> list[str]:
         name, current = self._position(_PAGE)
@@ -229,9 +234,13 @@ class _Answer:
         return [each for each in self._entries if pattern.fullmatch(each.word)]
 
     def _with(self, name: str, value: str) -> str:
+        return self._with_all({name: value})
+
+    def _with_all(self, values: dict[str, str]) -> str:
         address, _, query = self._url.partition("?")
-        pairs = [pair for pair in query.split("&") if pair and unquote_plus(pair.partition("=")[0]) != name]
-        return f"{address}?{'&'.join([*pairs, quote(name, safe='$') + '=' + quote(value, safe='')])}"
+        pairs = [pair for pair in query.split("&") if pair and unquote_plus(pair.partition("=")[0]) not in values]
+        pairs += [f"{quote(name, safe='$')}={quote(value, safe='')}" for name, value in values.items()]
+        return f"{address}?{'&'.join(pairs)}"
 
 
 def _envelope(value: Value, around: str, depth: int) -> Iterator[_Entry]:

@@ -42,7 +42,7 @@ def find_pagers(document: Document, in_records: Collection[str], *, backwards: b
     """`backwards` is for a crawl that starts in the middle of a list; others need not see its first page again."""
     here = address(document.url)
     found: dict[str, list[_Candidate]] = defaultdict(list)
-    dated = False
+    dated, longer = False, []
     for step, label, href, in_pager in controls(document):
         url = document.link(href)
         if url is None or href.lstrip().startswith("#"):
@@ -54,6 +54,8 @@ def find_pagers(document: Document, in_records: Collection[str], *, backwards: b
             # A record's link, such as its id, is no pager, unless a pager's row was taken for a record.
             if is_other_page or url not in in_records:
                 found[step].append(_Candidate(label, url, there, is_other_page or in_pager))
+        elif step == "more" and any(map(str.isalpha, label)) and here.changes(there) == {"size"}:
+            longer += [url] if here.path == there.path else []  # "Load more" may ask for the list again, but longer.
     chosen = [
         *_likeliest(here, found["next"], found["more"]),
         *_likeliest(here, [each for each in found["back"] if backwards or here.precedes(each.address)], []),
@@ -65,7 +67,7 @@ def find_pagers(document: Document, in_records: Collection[str], *, backwards: b
         urls += _next_by_url(here, [each for step in found.values() for each in step if each.url not in in_records])
     if urls or any(each.is_sure for each in (*found["back"], *found["number"])):
         return Pagers(list(dict.fromkeys(urls)), [])
-    return Pagers([], [DATED_PAGER] if dated else [])
+    return Pagers(longer[:1], [DATED_PAGER] if dated else [])
 
 
 def _next_by_url(here: Address, candidates: list[_Candidate]) -> list[str]:
@@ -128,12 +130,26 @@ def _counts_pages(here: Address, run: list[tuple[int, _Candidate]]) -> bool:
     numbers = {number for number, _ in run}
     if all(number in _YEARS for number in numbers):
         return False
+    if _are_row_ranges([each.label for _, each in run]):
+        return True
     if all(each.is_sure for _, each in run):
         return any(number % 5 for number in numbers)
     # One of them is the second page, or the one after this; and each is that number, or its offset, in its URL.
     follows_on = numbers & {2, *(number + step for number in _numbers(here) for step in (-1, 1))}
     spelt = all(_numbers(each.address) & {number, number - 1} for number, each in run if number > 1)
     return bool(follows_on and spelt) or (len(numbers) > 1 and _are_offsets(run)) or _is_next_query(here, run)
+
+
+def _are_row_ranges(found: list[str]) -> bool:
+    """As in "1-10 11-20 21-27", with the page's own range not a link. Ranges that filter a list are all links."""
+    ranges = {tuple(map(int, numbers)) for label in found if len(numbers := NUMBER.findall(label)) == 2}
+    if len(ranges) < len(set(found)):
+        return False
+    starts, longest = [first for first, _ in ranges], max(last - first + 1 for first, last in ranges)
+    return any(
+        size >= max(longest, 2) and all(first % size == 1 for first in starts) and max(starts) > len(starts) * size
+        for size in (longest, min(starts) - 1)
+    )
 
 
 def _are_offsets(run: list[tuple[int, _Candidate]]) -> bool:

@@ -12,6 +12,7 @@ _THINGS = (
     r"records|results|entries|items|rows|matches|hits|treffer|ergebnisse|einträge|datensätze|résultats|enregistrements"
     r"|resultados|registros|risultati|resultaten|träffar|wyników|záznamů|výsledků|записей|результатов"
 )
+_HITS = r"results|treffer|ergebnisse|résultats|resultados|risultati|resultaten|träffar|wyników|výsledků|результатов"
 _FOUND = r"found|returned|in total|total|gefunden|trouvés|encontrad[oa]s|trovati|gevonden"
 _RANGE = re.compile(rf"{_NUMBER} ?(?:{_TO}) ?{_NUMBER}(?: \w+)? ?(?:{_OF}) ?{_NUMBER}", re.IGNORECASE)
 _TOTAL_FIRST = re.compile(rf"{_NUMBER} ?[件건条] ?[中중] ?{_NUMBER} ?[件건条]? ?(?:{_TO}) ?{_NUMBER}")
@@ -26,6 +27,7 @@ _FIRST = re.compile(
 _COUNT = re.compile(
     rf"{_NUMBER} (?:{_THINGS}) (?:were )?(?:{_FOUND})\b"
     rf"|(?:found|total of|returned|znaleziono|найдено):? {_NUMBER} (?:{_THINGS})"
+    rf"|{_NUMBER} (?:{_HITS})\b(?! ?(?:/|per|pro|par|por|na|a page))"
     rf"|total (?:{_THINGS}):? {_NUMBER}|共 ?{_NUMBER} ?条|全 ?{_NUMBER} ?件|총 ?{_NUMBER} ?건",
     re.IGNORECASE,
 )

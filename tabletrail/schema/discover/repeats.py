@@ -102,7 +102,7 @@ def _overlaps(shape: Shape) -> Copies:
     lists = {part: _list_of(part) for part in fresh_first}
     if len({part.page for part in fresh_first}) == len(set(lists.values())):
         return {}
-    copies: Copies = {}
+    copies = _grown(fresh_first)
     remembered = shape.published.identity.link if shape.published else ""
     for key in shape.link_keys:
         marks = {
@@ -120,6 +120,18 @@ def _overlaps(shape: Shape) -> Copies:
         rows = [(part, row) for part in fresh_first for row in shape.rows[part] if (part, row) not in copies]
         stale = _later_copies({(part, row): (lists[part], part.hashes[row]) for part, row in rows})
         copies |= {row: first for row, first in stale.items() if row[0].page.unread > first[0].page.unread}
+    return copies
+
+
+def _grown(parts: list[Part]) -> Copies:
+    """The rows of a page that the next one begins with, as when "load more" gives the whole list again, but longer."""
+    copies: Copies = {}
+    latest: dict[Hashable, Part] = {}
+    for part in parts:
+        before = latest.get(key := (part.page.first, part.position))
+        if before and 1 < before.size < part.size and part.hashes[: before.size] == before.hashes:
+            copies |= {(part, row): copies.get((before, row), (before, row)) for row in range(before.size)}
+        latest[key] = part
     return copies
 
 

@@ -241,7 +241,56 @@ def by_cursor(request):
     return as_json({"data": ships, "next_cursor": str(start + 5) if start < 20 else None})
 
 
+def by_unnamed_offset(request):
+    start = int(fields(request).get("skip", 0))
+    ships = [{"number": number, "ship": name} for number, name, _ in SHIPS[start : start + 5]]
+    return Response(json.dumps(ships), headers={"Content-Type": "application/json", "X-Api-Total": "24"})
+
+
+def growing(request):
+    shown = int(fields(request).get("limit", 5))
+    more = f'<a href="?limit={shown + 5}">Load more</a>' if shown < len(SHIPS) else ""
+    return page("Ships", listing(["Number", "Ship", "Yard"], ship_rows(SHIPS[:shown])), more)
+
+
+def posting_button(start):
+    form = f'<form method="post" action="/more?start={start}"><button>Load more</button></form>'
+    return f'<div id="more">{form if start < len(SHIPS) else ""}</div>'
+
+
+def with_next_link(request):
+    start = int(fields(request)["c"][1:])
+    return Response(table_rows(start), headers={"Link": f'</more?c=x{start + 5}>; rel="next"'} if start < 20 else {})
+
+
+def later_pages(request):
+    start = int(fields(request)["page"]) * 5 - 5
+    return listing(["Number", "Ship", "Yard"], ship_rows(SHIPS[start : start + 5]))
+
+
 SITES = {
+    "JSON that does not name its offset": {"/": by_unnamed_offset},
+    "a list that is given again, but longer": {"/": growing},
+    "rows that a form brings": {
+        "/": first_page(posting_button(5)),
+        "/more": lambda request: table_rows(start_of(request)) + posting_button(start_of(request) + 5),
+    },
+    "rows with a Link header": {
+        "/": first_page('<button data-url="/more?c=x5">Voir plus</button>'),
+        "/more": with_next_link,
+    },
+    "rows with the page in their path": {
+        "/": first_page('<button data-url="/more/2">Pokaż więcej</button>'),
+        "*": lambda request: table_rows(int(request.path[6:]) * 5 - 5) if "/more/" in request.path else "",
+    },
+    "rows that need a header": {
+        "/": first_page(f"""<table hx-headers='{{"X-Token": "t"}}'>{sentinel(5)}</table>"""),
+        "/more": lambda request: "".join(map(table_rows, (5, 10, 15, 20))) if request.headers["X-Token"] else "",
+    },
+    "pages without the heading": {
+        "/": first_page(*(f'<a href="/part?page={n}">{n}</a> ' for n in range(2, 6))),
+        "/part": later_pages,
+    },
     "rows that a script counts on to": {
         "/": first_page('<button data-url="/more?start=5">Mehr laden</button>'),
         "/more": lambda request: table_rows(start_of(request)),
@@ -276,11 +325,35 @@ def test_lists_that_come_in_pieces(serve, db, name):
     [
         ('<a href="#" onclick="grid.next()">Next</a>', "cannot be followed"),
         ("<p>Showing 1 to 5 of 24 ships</p>", "states 24 rows"),
+        ("".join(f'<a href="?page={n}">{n}</a> ' for n in range(2, 6)), "gives the first page again"),
     ],
 )
 def test_a_list_that_is_known_to_go_on_makes_the_run_incomplete(serve, db, cli, end, reason):
     result = cli("crawl", serve({"/": first_page(end)}).url(), "--db", db, "--delay", "0", "--json")
     assert result.status == 3 and reason in " ".join(json.loads(result.stdout)["incomplete"])
+
+
+@pytest.mark.parametrize("cells", ["", "<tr><td>{{ ship.name }}<td>{{ ship.port }}<td>{{ ship.tonnes }}"])
+def test_a_page_whose_rows_need_scripts_says_so(serve, db, cli, cells):
+    shell = page("Ships", f'<table><tr><th>Ship<th>Port<th>Tonnes{cells}</table><script src="/app.js"></script>')
+    result = cli("crawl", serve({"/": shell}).url(), "--db", db, "--delay", "0")
+    assert result.status != 0 and "--render" in result.stdout + result.stderr
+
+
+def test_robots_and_the_scope_hold_for_forms(serve, db):
+    other = serve({"*": first_page()}, host="127.0.0.2")
+    for number, action in enumerate(("/private", other.url("/list"))):
+        start = first_page(f'<form method="post" action="{action}"><button>Next</button></form>')
+        server = serve({"/": start, "/robots.txt": "User-agent: *\nDisallow: /private", "*": first_page()})
+        site = tabletrail.crawl(server.url(), name=f"fleet{number}", db=db, delay=0)
+        assert set(server.paths) == {"/"} and not other.requests and site.report.pages.skipped == 1
+
+
+def test_two_chains_do_not_disturb_each_other(serve, db):
+    servers = [serve(Register().pages()) for _ in range(2)]
+    site = tabletrail.crawl([each.url() for each in servers], name="fleet", db=db, delay=0, depth=0)
+    assert site.report.complete
+    assert set(rows_with(site, "number", "jahr")) == {(number, year) for number, _, year in SHIPS}
 
 
 def test_a_login_is_sent_with_its_secret_and_again_when_it_expires(serve, db, tmp_path, monkeypatch):

@@ -3,6 +3,8 @@
 import json
 from urllib.parse import parse_qsl
 
+import pytest
+
 import tabletrail
 from tabletrail.config.settings import Credentials, Settings
 from tabletrail.crawler.fetch import fetch
@@ -58,6 +60,20 @@ PAGES = {
         """const add = () => rows.insertAdjacentHTML("beforeend", html(ships.slice(at, at += 10))); add();
         new IntersectionObserver(([seen]) => seen.isIntersecting && setTimeout(add, 300)).observe(end);""",
     ),
+    "/waits": app(
+        f"{TABLE}<button id=on><i class=icons>chevron_right</i></button>",
+        """on.onclick = () => { on.disabled = true; rows.innerHTML = "<tr><td colspan=2>Cargando";
+            setTimeout(() => { rows.innerHTML = html(ships.slice(at, at += 10)); on.disabled = at == 30 }, 1500) };
+        on.click();""",
+    ),
+    "/striped": app(
+        """<div role=grid><div role=row><div role=columnheader>Ship</div><div role=columnheader>Tonnes</div></div>
+        <div role=rowgroup id=rows></div></div><button id=on>Afficher les 10 suivants</button>""",
+        """const row = (ship, n) => `<div role=row class="row-${n % 2 ? "odd" : "even"}">` +
+            ship.map((text) => `<div role=gridcell class=cell>${text}</div>`).join("") + "</div>";
+        on.onclick = () => { rows.innerHTML = ships.slice(at, at += 10).map(row).join(""); on.hidden = at == 30 };
+        on.click();""",
+    ),
     "/virtual": app(
         f'<div id=box style="height:600px;overflow:auto"><div id=all style="height:4600px">{TABLE}</div></div>',
         """(box.onscroll = () => {
@@ -97,7 +113,9 @@ def test_a_next_that_shows_another_thing_adds_no_rows(serve):
 def test_a_list_that_is_not_read_to_its_end_says_so(serve, limits):
     limits(actions=2)
     stuck = app(f"{TABLE}<p><b>1</b> <button>2</button></p>", "rows.innerHTML = html(ships.slice(0, 3))")
-    for rows, outline in map(read, render(serve({"/long": PAGES["/grows"], "/stuck": stuck}), "/long", "/stuck")):
+    silent = app(f"{TABLE}<p>Seite 1 von 6</p>", "rows.innerHTML = html(ships.slice(0, 5))")
+    pages = {"/long": PAGES["/grows"], "/stuck": stuck, "/silent": silent}
+    for rows, outline in map(read, render(serve(pages), *pages)):
         assert rows == SHIPS[: len(rows)] and outline.missing
 
 
@@ -128,13 +146,30 @@ def test_the_json_behind_a_list_is_paged_where_nothing_can_be_pressed(serve, db)
     assert site.report.complete and [each.rows for each in site.report.relations] == [30]
 
 
-def test_a_posted_pager_is_followed_under_the_browser_too(serve, db):
-    def ships(request):
-        at = int(dict(parse_qsl(request.body.decode())).get("at", 0))
-        more = f'<a href="javascript:go({at + 10})">Next</a>' if at < 20 else ""
-        script = f"rows.innerHTML = html(ships.slice({at}, {at + 10}))"
-        go = "<script>function go(n) { document.f.at.value = n; document.f.submit() }</script>"
-        return app(f"{TABLE}{more}<form name=f method=post><input type=hidden name=at></form>{go}", script)
+@pytest.mark.parametrize("script", ["inline", "in another file"])
+def test_a_posted_pager_is_followed_under_the_browser_too(serve, db, script):
+    go = "function go(n) { document.f.page.value = n; document.f.submit() }"
 
-    site = tabletrail.crawl(serve({"/": ships}).url(), db=db, delay=0, render=True)
+    def ships(request):
+        number = int(dict(parse_qsl(request.body.decode())).get("page", 1))
+        pager = " ".join(str(n) if n == number else f'<a href="javascript:go({n})">{n}</a>' for n in (1, 2, 3))
+        form = f"<p>{pager}</p><p>List {number}</p><form name=f method=post><input type=hidden name=page></form>"
+        form += f"<script>{go}</script>" if script == "inline" else "<script src=/go.js></script>"
+        return app(TABLE + form, f"rows.innerHTML = html(ships.slice({number * 10 - 10}, {number * 10}))")
+
+    site = tabletrail.crawl(serve({"/": ships, "/go.js": go}).url(), db=db, delay=0, render=True)
     assert site.report.complete and [each.rows for each in site.report.relations] == [30]
+
+
+def test_no_editing_control_is_pressed_on_a_page_full_of_them(serve):
+    labels = ["Delete", "Edit", "Buy more", "Sign out", "Save and next", "Löschen", "Ajouter plus", "削除", "Ezabatu"]
+    buttons = "".join(f'<button onclick="damage()">{label}</button>' for label in labels)
+    buttons += (
+        '<button id=deleteNext onclick="damage()">›</button><button onclick="confirm(1) || damage()">Next</button>'
+    )
+    forms = '<form method=post action=/damage><textarea></textarea><button onclick="damage()">Next</button></form>'
+    script = """const damage = () => fetch("/damage", {method: "POST"});
+        rows.innerHTML = html(ships.slice(0, 10).map(([name, tonnes]) =>
+            [name, `${tonnes}<td><button onclick="damage()">More</button>`]))"""
+    site = serve({"/": app(TABLE + buttons + forms, script)})
+    assert len(read(*render(site, "/"))[0]) == 10 and site.paths == ["/"]

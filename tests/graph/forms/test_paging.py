@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from tabletrail.graph.forms.offers import UNFOLLOWED_PAGER
+from tabletrail.graph.forms.offers import UNFOLLOWED_PAGER, UNKNOWN_BUTTON
 from tests.support.forms import Offered, posted, ships
 
 PAGE = '<input type="hidden" name="page" id="pg" value="1">'
@@ -57,6 +57,10 @@ def calling(call, label="2"):
             '<select name="page" onchange="this.form.submit()"><option>1<option>2<option>3</select>',
             {"page": "2"},
         ),
+        ('<select name="g$ddlPages"><option>1<option>2<option>3</select>', {"g$ddlPages": "2"}),
+        (f"<p><b>1-5</b> | {postback('6-10', 'p$a')} | {postback('11-12', 'p$b')}</p>", event("p$a")),
+        (f'{PAGE}<p><b>1</b> <a href="#" data-pageno="2">2</a></p>', {"page": "2"}),
+        (f'{PAGE}<a href="javascript:void(0)">Sonraki</a>', {"page": "2"}),
     ],
 )
 def test_postbacks(pager, sent):
@@ -104,6 +108,7 @@ def test_a_small_script_that_posts_the_page_number(call, script):
         ('<div hx-get="/more/abc" hx-trigger="revealed"></div>', "/more/abc"),
         ('<button data-url="/more" data-page="1">Voir plus</button>', "/more?page=2"),
         ('<a href="#" class="js-load-more" data-endpoint="/more" data-offset="5">+</a>', "/more?offset=5"),
+        (calling("refresh(event, '/ships?row=6')", "Next"), "/ships?row=6"),
         ('<div data-next-url="/more?cursor=x"></div>', "/more?cursor=x"),
         (
             calling("go(2)") + "<script>function go(n) { location.href = `/ships?s=${(n - 1) * 5}` }</script>",
@@ -135,6 +140,12 @@ def test_two_grids_are_paged_apart():
     [
         calling("app.load(2)", "Next"),
         '<button class="btn">Load more</button>',
+        '<a href="#" id="more_posts">Gehiago</a>',
+        "<p>Seite 1 von 7</p>",
+        "<p>1 / 7 <button>შემდეგი</button></p>",
+        "<ul class=pager><li>1<li>2<li>3</ul>",
+        '<ul id="pages" data-total-pages="7"></ul>',
+        "<script>onscroll = () => fetch('/more?page=' + ++page)</script>",
         posted(calling("go('n')", "Next"), fields=PAGE)
         + "<script>function go(d) { if (window.back) f.page.value = 0; else f.page.value = 2; f.submit() }</script>",
     ],
@@ -162,6 +173,29 @@ def test_a_form_with_a_password_an_upload_or_a_message_is_never_sent(field):
 )
 def test_a_next_that_may_save_something_is_not_pressed(body):
     assert Offered(ships(), body).keys("pager") == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>Page 1 of 1. Showing 1 to 5 of 5.</p><button>Print</button>",
+        "<ul class=pagination><li>1</ul><p>Updated on 1 / 7 / 2024, with 10 results per page</p>",
+        "<script>onscroll = () => up.hidden = pageYOffset < 99</script>",
+    ],
+)
+def test_a_whole_list_is_not_doubted(body):
+    outline = Offered(ships(), body).outline
+    assert (outline.missing, outline.notices) == ([], []) and outline.total <= 5
+
+
+def test_a_button_under_the_list_that_no_word_list_knows_is_reported():
+    assert Offered(ships(), "<button>Gehiago kargatu</button>").outline.notices == [UNKNOWN_BUTTON]
+
+
+@pytest.mark.parametrize(("first", "followed"), [("1-5", ["/p2", "/p3"]), ('<a href="/ships/p1">1-5</a>', [])])
+def test_links_that_name_ranges_of_rows_are_a_pager_unless_they_are_filters(first, followed):
+    links = f'<p>{first} <a href="/ships/p2">6-10</a> <a href="/ships/p3">11-12</a></p>'
+    assert Offered(ships(), links).keys("pager") == followed
 
 
 def test_a_control_far_from_the_list_is_not_its_pager():

@@ -1,6 +1,6 @@
 import pytest
 
-from tabletrail.graph.forms.offers import EMPTY_SEARCH, UNSENT_FORM
+from tabletrail.graph.forms.offers import EMPTY_SEARCH, SCRIPTED_CHOICE, UNSENT_FORM
 from tabletrail.runs.options import RunOptions
 from tests.support.forms import Offered, posted, ships
 
@@ -19,7 +19,7 @@ YEARS = select("year", "2023", "selected>2024", "2025")
     "button",
     [
         '<input type="submit" name="b" value="Suchen">',
-        '<input type="submit" name="c" value="Clear"><input type="submit" name="b" value="検索">',
+        '<input type="submit" name="c" value="Clear"><input type="submit" name="b" value=" 検　索 ">',
         '<input type="submit" name="btnSearch" value="Bilatu">',
         """<a href="javascript:__doPostBack('b','')">Rechercher</a>""",
     ],
@@ -64,6 +64,7 @@ def test_where_a_blank_search_gives_nothing_each_option_is_tried():
             posted(YEARS.replace(" >", """ onchange="setTimeout('__doPostBack(\\'year\\',\\'\\')', 0)">""", 1)),
             [{"year": year, "__EVENTTARGET": "year", "__EVENTARGUMENT": ""} for year in ("2023", "2025")],
         ),
+        (YEARS.replace(" >", ' hx-get="/part">', 1), ["/part?year=2023", "/part?year=2025"]),
         (YEARS.replace(" >", """ onchange="location='?y='+this.value">""", 1), ["?y=2023", "?y=2025"]),
     ],
 )
@@ -72,6 +73,10 @@ def test_each_option_of_a_dividing_drop_down_is_taken_and_becomes_a_column(form,
     assert offered.sent("part") == sent
     assert (offered.tables[0].headers[-1], offered.tables[0].rows[0][-1]) == ("year", "2024")
     assert Offered(ships(), selection="by:year=2023&page=2").tables[0].rows[0][-1] == "2023"
+
+
+def test_periods_that_only_a_script_can_choose_make_the_list_incomplete():
+    assert Offered(YEARS, ships()).outline.missing == [SCRIPTED_CHOICE]
 
 
 def test_each_combination_of_two_drop_downs_is_reached_once():
