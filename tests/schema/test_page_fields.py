@@ -90,6 +90,12 @@ def test_a_label_that_is_left_empty_does_not_take_the_next_line(build):
     assert site.column("boats", "berth")[:2] == [None, "Quay 1"]
 
 
+def test_a_label_may_have_a_link_on_one_page_and_a_text_on_another(build):
+    sisters = ["None", *(link(f"/sister/{n}", name) for n, name in enumerate(NAMES))]
+    site = build(with_details(lambda n: f"<p><b>Berth:</b> Quay {n}<br><b>Sister:</b> {sisters[n]}</p>"))
+    assert site.column("boats", "sister")[:2] == ["None", "Petrel"]
+
+
 def test_labels_with_no_colon_under_a_heading_are_fields(build):
     def details(n):
         values = {"Number": f"B-{n}00", "Berth": f"Quay {n}" if n else "", "Rig": ["Sloop", "Ketch"][n % 2]}

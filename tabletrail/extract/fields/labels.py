@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tabletrail.extract.lists.blocks import COLONS, INLINE
+from tabletrail.extract.lists.labels import prefix
 from tabletrail.extract.model import IN_A_ROW, Line
 
-_PREFIX = re.compile(r"\W{0,3}([^\W\d][^:：\n]{0,39}?)\s?(?::\s|：)\s*(?=\S)")
 _WORDS = re.compile(r"\W{0,3}[^\W\d]\D*(?:\b\d{1,3}\b\D*)?")
 """A label may hold one small number, as "Price per 100 g" does. With more it is a date or a score."""
 _FIGURE = re.compile(r"\W{0,3}\d.{0,24}")
-_COLONS = (":", "：")
 _HEADING = re.compile(r"(?:^| )(?:h[2-6]|dt|th|label|legend|summary)\b")
 _TITLE = re.compile(r"\bh1\b")
 _LONGEST_LABEL, _MOST_WORDS = 45, 6
@@ -53,7 +53,7 @@ class Recurrence:
             text for lines in pages for text in {text for line in lines for text in _beginnings(line)}
         )
         lines = [line for lines in pages for line in lines if _could_label(line.text) and not line.link]
-        sure = Counter(line.path for line in lines if line.text.endswith(_COLONS) or self.share(line.text) >= 0.8)
+        sure = Counter(line.path for line in lines if line.text.endswith(COLONS) or self.share(line.text) >= 0.8)
         total = Counter(line.path for lines in pages for line in lines)
         self._label_paths = {path for path, count in sure.items() if count >= 0.5 * total[path] > self._pages / 2}
         splits = [[(self._split(line), line) for line in lines] for lines in pages]
@@ -87,12 +87,13 @@ class Recurrence:
 
     def _split(self, line: Line) -> LabelSplit:
         text = line.text
-        if text.endswith(_COLONS) and _could_label(text):
+        if text.endswith(COLONS) and _could_label(text):
             return LabelSplit(text[:-1].strip(), True, "")
-        if (found := _PREFIX.match(text)) and not _TITLE.search(line.path) and found[1].count(" ") < _MOST_WORDS:
-            return LabelSplit(found[1], True, text[found.end() :])
+        label, rest = prefix(text)
+        if label and not _TITLE.search(line.path) and label.count(" ") < _MOST_WORDS:
+            return LabelSplit(label, True, rest)
         if line.lead and _could_label(lead := text[: line.lead]):
-            is_marked = lead.endswith(_COLONS) or text[line.lead :].lstrip().startswith(_COLONS)
+            is_marked = lead.endswith(COLONS) or text[line.lead :].lstrip().startswith(COLONS)
             if is_marked or self.share(lead) >= 0.4:
                 return LabelSplit(
                     lead.rstrip(":： "), is_marked, re.sub(r"^[\s:：]*(?:[–-]\s+)?", "", text[line.lead :])
@@ -109,13 +110,22 @@ def labelled(lines: Sequence[Line], recurrence: Recurrence) -> Iterator[Labelled
     for at, split in enumerate(splits):
         if lines[at].shared < section_depth:
             section = ""
-        if not split.label or at < free or (split.is_marked and not split.rest and split.label in recurrence.one_line):
+        if not split.label or at < free:
+            continue
+        if split.is_marked and not split.rest and split.label in recurrence.one_line and _ends_its_line(lines, at):
             continue
         if found := _with_value(lines, splits, at, is_free_above=free < at):
             free = found.end
             yield found._replace(section=section)
         elif _shared(lines, at + 1) >= lines[at].shared or split.is_marked:
             section, section_depth = split.label, _shared(lines, at + 1)
+
+
+def _ends_its_line(lines: Sequence[Line], at: int) -> bool:
+    """False for a label in bold with an element beside it, such as a link, which is a line of its own here."""
+    label, after = lines[at], _shared(lines, at + 1)
+    is_inline = label.path.rpartition(" ")[2].partition(".")[0] in INLINE
+    return not (is_inline and after == label.depth - 1 < lines[at + 1].depth)
 
 
 def _with_value(lines: Sequence[Line], splits: list[LabelSplit], at: int, *, is_free_above: bool) -> Labelled | None:
