@@ -103,6 +103,14 @@ def test_many_pages_keep_their_order(cli, save):
     assert [page["tables"][0]["records"][0][0] for page in found] == [f"Ship {n}" for n in range(100)]
 
 
+def test_one_bad_page_among_many_fails_alone(cli, save, tmp_path):
+    paths = [save(SHIPS, f"{n}.html") for n in range(30)]
+    paths[5], paths[7] = tmp_path / "gone.html", save("<p>No tables", "plain.html")
+    found = pages(cli("extract", *paths, "--json", "--table", "1"))
+    errors = {n: page["error"] for n, page in enumerate(found) if not page["tables"]}
+    assert errors == {5: "no such file", 7: "there is no data table 1; the page has 0"}
+
+
 def test_urls_and_standard_input(cli, serve):
     site = serve({"/ports": PORTS})
     result = cli("extract", site.url("/gone"), "-", site.url("/ports"), "--json", input=SHIPS)
