@@ -108,3 +108,12 @@ def test_labels_with_no_colon_under_a_heading_are_fields(build):
 def test_links_after_a_label_are_separate_values(build):
     site = build(with_details(lambda n: f"<p>Tags: <a href='#a'>old wood</a> <a href='#b'>class {n}</a></p>"))
     assert site.column("boats", "tags")[0] == "old wood; class 0"
+
+
+def test_what_a_pages_lists_and_headings_say_is_no_field(build):
+    def details(n):
+        events = "".join(f"<li><time>{n + 1} May 201{k}</time> – Refit number {n}{k}</li>" for k in range(n % 3 + 1))
+        lots = listing(["Part", "Cost"], [["Mast", 10 + n], ["Sail", 20 + n]])
+        return f"<ol class=log>{events}</ol><h2>Lot 1: Yard {n}</h2>{lots}<p><a href='/boat/{n + 1}'>Next {n}</a></p>"
+
+    assert build(with_details(details)).names("boats") == ["boat", "url", "crew"]

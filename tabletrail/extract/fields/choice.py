@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from tabletrail.extract.fields.labels import LEAST_LABELLED, PROSE_LENGTH
 from tabletrail.extract.fields.naming import is_named
 from tabletrail.extract.fields.places import PROSE, Place
-from tabletrail.extract.model import Page
+from tabletrail.extract.model import Page, RecordSet
 
 _MOST_FIELDS, _FEWEST_OTHERS, _MOST_SURE = 36, 12, 300
 """A busy page has many texts that vary. Only those that are surely fields may pass the first limit."""
@@ -19,9 +19,7 @@ _LEAST_UNLABELLED = 0.5
 """The share of pages that must have a value with no label."""
 _NEAR_THE_TITLE = 14
 """Within this many lines of the title, a value is about the page's subject even if nothing names it."""
-_INVITATION = re.compile(
-    r"(?:see|view|read|find|show|check|click|buy|get|go|back|add|more|download)\b|.*[»›→]$", re.IGNORECASE
-)
+_NEIGHBOUR = re.compile(r"\W*(?:prev(?:ious)?|next|older|newer)\b", re.IGNORECASE)
 _TITLE_TAG = re.compile(r"\bh[12]\b")
 _WORD = re.compile(r"[^\W\d]+")
 _ABOUT_OTHERS = re.compile(
@@ -116,9 +114,11 @@ def _is_furniture(sample: FieldSample, title: float) -> bool:
         return True
     if sample.key.label:
         return False
+    if are_links and all(map(_NEIGHBOUR.match, texts)):
+        return True
     uses = Counter(word for text in texts for word in set(_WORD.findall(text)))
     fixed = sum(count >= 0.9 * len(texts) for count in uses.values())
-    if fixed >= 4 or 2 * sum(bool(_INVITATION.match(text)) for text in texts if fixed) > len(texts):
+    if fixed >= 4:
         return True
     is_near = -3 <= _position(sample) - title <= _NEAR_THE_TITLE
     return not (is_near or sample.key.part or is_named(sample.path, texts))
@@ -144,22 +144,25 @@ def _rank(sample: FieldSample, title: float, pages: int) -> tuple[bool, float]:
     return sample.key.place != PROSE, distance / 4 if sample.key.label and len(set(sample.texts)) > 1 else distance
 
 
-def _is_listed(found: FoundValue, page: Page) -> bool:
-    """Whether a value is a line of a fact, a cell of a list, or a record set's whole text and too long for a cell."""
-    if any(f"{found.label}: {found.text}" in fact.splitlines() for fact in page.facts.values() if "\n" in fact):
+def _is_elsewhere(found: FoundValue, page: Page) -> bool:
+    """Whether the page's row or its children have the value already: in a fact, a table's heading or a list."""
+    whole = f"{found.label}: {found.text}"
+    if any(whole in fact.splitlines() for fact in page.facts.values()):
         return True
-    lists = [each for each in page.tables if each.finder == "list" and len(each.headers) > 2]
-    rows = (row for each in lists if len(each.rows) > 2 or not each.secondary for row in each.rows)
-    if not found.label and any(found.text in row for row in rows):
+    return any(whole == each.heading or (each.finder == "list" and _is_in(found, each)) for each in page.tables)
+
+
+def _is_in(found: FoundValue, records: RecordSet) -> bool:
+    """A short list beside the main content may never be published, so its values must be fields too."""
+    text, rows, is_main = found.text, records.rows, not records.secondary
+    if section := found.label.rpartition(" / ")[0]:
+        return len(rows) > 2 and found.label.removeprefix(f"{section} / ") in records.headers
+    if found.label:
+        return found.label == records.heading and rows[0][0] in text and (is_main or len(text) > PROSE_LENGTH)
+    if is_main and any(row[-1] and text.endswith(row[-1]) for row in rows):
         return True
-    sections = (row[0] for each in page.tables if each.finder == "list" and each.made_columns for row in each.rows)
-    if not found.label and found.text.partition(" (")[0] in sections:
-        return True
-    section, _, label = found.label.rpartition(" / ")
-    if section and any(label in each.headers for each in page.tables if each.finder == "list" and len(each.rows) > 2):
-        return True
-    headed = (each for each in page.tables if found.label and found.label in (each.heading, each.caption))
-    return len(found.text) > PROSE_LENGTH and any(each.rows and each.rows[0][0] in found.text for each in headed)
+    is_rich = (is_main or len(rows) > 2) and (len(records.headers) > 2 or bool(records.made_columns))
+    return is_rich and any(text in row or text.partition(" (")[0] == row[0] for row in rows)
 
 
 def _without_repeats(samples: list[FieldSample], pages: Sequence[Page]) -> list[FieldSample]:
@@ -174,7 +177,7 @@ def _without_repeats(samples: list[FieldSample], pages: Sequence[Page]) -> list[
         values = sample.values
         is_labelled = sample.key.label and not sample.key.part
         known = stated if is_labelled else seen
-        is_listed = sum(_is_listed(sample.found[page], pages[page]) for page in values) > len(values) / 2
+        is_listed = sum(_is_elsewhere(sample.found[page], pages[page]) for page in values) > len(values) / 2
         if not is_listed and sum(text in known[page] for page, text in values.items()) < 0.9 * len(values):
             kept.append(sample)
             for page, text in values.items():

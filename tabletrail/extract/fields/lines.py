@@ -42,19 +42,20 @@ def page_lines(document: Document, text: TextReader, lists: FoundLists) -> list[
     if (outline := lists.outline) is None:
         return []
     sure = filter(_are_surely_records, lists.listings)
-    taken = {block.node.mem_id for each in sure for record in each.records for block in siblings_of(record)}
+    taken = {block for each in sure for record in each.records for block in siblings_of(record)}
     collector = _LineCollector(document, text, outline, taken)
     collector.visit(outline.root, (), 0, "")
     return collector.lines
 
 
 def _are_surely_records(listing: Listing) -> bool:
-    is_rich = listing.fields > 1 and all(map(opens_with_link, listing.records))
-    return (is_rich and not listing.passed_over) or (listing.is_main and len(listing.records) >= _LONG_LIST)
+    if listing.is_main and len(listing.records) >= _LONG_LIST:
+        return True
+    return not listing.passed_over and listing.fields > 1 and all(map(opens_with_link, listing.records))
 
 
 class _LineCollector:
-    def __init__(self, document: Document, text: TextReader, outline: Outline, taken: Collection[int]) -> None:
+    def __init__(self, document: Document, text: TextReader, outline: Outline, taken: Collection[Block]) -> None:
         self.lines: list[Line] = []
         self._document, self._text, self._outline, self._taken = document, text, outline, taken
         self._shared = 0
@@ -82,7 +83,7 @@ class _LineCollector:
                 yield child
 
     def _is_left_out(self, block: Block) -> bool:
-        if block.node.mem_id in self._taken:
+        if block in self._taken:
             return True
         if block.tag == "footer" and _is_in_article(block):
             return False

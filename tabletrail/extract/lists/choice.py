@@ -50,7 +50,7 @@ def choose(
     records = {block for each in content if each.fields > 1 for one in each.records for block in siblings_of(one)}
     title = _title(document, outline, records)
     prose = _Prose(outline, records, chrome, title, is_dated=_is_dated(document))
-    weights = {listing: listing.weight * _prominence(listing, title, outline) for listing in content}
+    weights = {listing: listing.weight * _prominence(listing, outline) for listing in content}
     ranks = {each: weight / 4 if _is_like_a_menu(each, outline) else weight for each, weight in weights.items()}
     heaviest = max(ranks.values(), default=0)
     lengths = sorted((outline.tables.get(table.mem_id, -1), len(table.text(strip=True))) for table in tables)
@@ -156,13 +156,9 @@ def _title(document: Document, outline: Outline, records: set[Block]) -> Block |
     return next((each for each in headings if records.isdisjoint((each, *outline.ancestors(each)))), None)
 
 
-def _prominence(listing: Listing, title: Block | None, outline: Outline) -> float:
-    """A slider repeats some of the main list, and what stands above the page's title is not what the title names."""
-    if _is_marked(listing.records[0], _SHOWCASE, outline):
-        return 0.25
-    if listing.is_paged:
-        return 2
-    return 0.5 if title and listing.records[-1].end <= title.start else 1
+def _prominence(listing: Listing, outline: Outline) -> float:
+    """A slider repeats some of the main list."""
+    return 0.25 if _is_marked(listing.records[0], _SHOWCASE, outline) else 2 if listing.is_paged else 1
 
 
 def _is_like_a_menu(listing: Listing, outline: Outline) -> bool:

@@ -19,7 +19,6 @@ from tabletrail.extract.lists.words import class_words, singular_label
 from tabletrail.extract.model import SEPARATOR
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d|\d\d:\d\d")
-_WORD = re.compile(r"[^\s\d]+")
 _IMAGE_SOURCES = ("data-src", "data-original", "data-lazy-src", "src")
 _COUNTING_WORDS = frozenset("zero one two three four five".split())
 _MOST_RARE_COLUMNS = 20
@@ -89,7 +88,9 @@ class Aligner:
             columns.append(ListColumn(values, {row: self._links(block) for row, block in slot if block.linked}, path))
         else:
             self._split(part, path, labels, aligned)
-        if dates := {row: date for row, block in slot if (date := _machine_date(block))}:
+        if dates := {
+            row: date for row, block in slot if "datetime" in block.attributes and (date := _machine_date(block))
+        }:
             columns.insert(first, ListColumn(dates, {}, path, kind="date"))
         if part.label and (named := next((c for c in columns[first:] if c.kind not in ("image", "link")), None)):
             named.label = named.label or part.label
@@ -217,14 +218,8 @@ def _stated(block: Block) -> str:
 
 
 def _is_one_value(block: Block) -> bool:
-    """Whether it is only text, with at most a superscript, or a title that is broken into lines or single words."""
+    """Whether it is only text, with at most a superscript, or a title that is broken into lines."""
     is_title = block.tag in HEADINGS or block.tag == "a"
-    if (
-        is_title
-        and len(block.children) > 2
-        and all(each.kind == "span" and _WORD.fullmatch(each.text) for each in block.children)
-    ):
-        return True
     label = prefix(block.text)[0] if block.tag != TEXT else ""
     has_label = label and (not is_title or reads_as_label(label))
     allowed = (TEXT, "sup", "sub", "br") if is_title else (TEXT, "sup", "sub")

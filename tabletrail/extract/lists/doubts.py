@@ -13,7 +13,6 @@ MOST_FIELDS = 80
 """A block with more texts than this is a whole section of a page."""
 
 _FLOW = frozenset("blockquote ol p table ul".split())
-_LAYOUT = frozenset("center table td tr".split())
 _LONGEST_ENTRY = 400
 """A heading over more prose than this is a section of an article, and not an entry in a glossary."""
 _LONGEST_ITEM = 1500
@@ -129,8 +128,6 @@ def _are_even(records: list[Block], fields: int) -> bool:
     longest = max(record.length for record in records)
     if longest > max(_LONGEST_ITEM, 0.6 * sum(record.length for record in records)):
         return in_common > 0.4 and shared.bit_count() > 5
-    if len(records) < 4 and records[0].kind in _LAYOUT and fields > _MOST_TILES:
-        return False
     if len(records) < 5:
         return in_common >= 0.5 and (usual == len(records) or shared.bit_count() > 7)
     return usual > 0.7 * len(records) or shared.bit_count() > 4 or in_common > 0.6

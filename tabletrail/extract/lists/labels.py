@@ -6,7 +6,8 @@ as one, read as one, or stand among others.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import zip_longest
 
 from msgspec import Struct
@@ -20,6 +21,7 @@ from tabletrail.extract.lists.words import FIELD_WORDS, class_words, meanings
 _PREFIX = re.compile(r"\W{0,3}([^\W\d][^:：\n]{0,39}?) ?(?::\s|：)\s*(?=\S)")
 _WORDS = re.compile(r"\W*[^\W\d]\D*")
 _FIGURE = re.compile(r"[-+]?\d[\d.,]*[%kKM]?")
+_IN_A_LINE = INLINE | {RUN}
 _LABEL_TAGS = frozenset(("dt", "th", "label"))
 _LABEL_CLASSES = frozenset(("label", "key", "term", "caption"))
 _LABEL_WORDS = FIELD_WORDS | frozenset("by filed format from no on posted published size updated when where".split())
@@ -39,8 +41,8 @@ class _Uses(Struct):
     """The labels of "Label: value" that are in one text."""
     enough: int
     """How many rows must have a marked label."""
-    one_line: set[str]
-    """The labels that some row has on one line with their value."""
+    one_line: Callable[[], set[str]]
+    """Gives the labels that some row has on one line with their value."""
 
     def of(self, block: Block) -> int:
         return self.texts[block.kind, block.text]
@@ -63,15 +65,18 @@ class Labels:
         In text that an author wrote, which `is_free`, a colon makes a label only if many records have it.
         """
         texts = Counter(key for row in rows for key in {(b.kind, b.text) for b in row if b.pieces == 1})
-        kinds = Counter(kind for row in rows for kind in {block.kind for block in row})
         marked = [texts[block.kind, block.text] > 1 for row in rows for block in row if _is_marked(block)]
         if self._is_alone or (sum(marked) > 0.8 * len(marked) and not is_free):
             enough = 1
         else:
             enough = max(2, len(rows) // 4) if is_free else 2
         lines = (block.text for row in rows for block in row if block.tag in (TEXT, RUN))
-        one_line = {label for row in rows for label in self._beside_values(row)} if marked else set()
-        uses = _Uses(len(rows), texts, kinds, _sure_prefixes(lines, len(rows)) | self._known, enough, one_line)
+        prefixes = _sure_prefixes(lines, len(rows)) | self._known
+        if not (marked or prefixes) and max(texts.values(), default=0) < min(self._many, len(rows)):
+            return [[("", block) for block in row] for row in rows]  # Nothing recurs enough to be a label.
+        kinds = Counter(kind for row in rows for kind in {block.kind for block in row})
+        one_line = cache(lambda: {label for row in rows for label in self._beside_values(row)})
+        uses = _Uses(len(rows), texts, kinds, prefixes, enough, one_line)
         return [self._labelled(row, uses) for row in rows]
 
     def _beside_values(self, row: list[Block]) -> Iterator[str]:
@@ -128,7 +133,7 @@ class Labels:
         """Whether what follows is another field, since this label's value would stand on its own line."""
         if label.tag in _LABEL_TAGS or self._on_one_line(label, after):
             return False
-        if label.text[:-1].rstrip() in uses.one_line or prefix(after.text)[0] in uses.prefixes:
+        if label.text[:-1].rstrip() in uses.one_line() or prefix(after.text)[0] in uses.prefixes:
             return True
         # An element of the class `event-location` is there to hold the location, and not just its label.
         own, others = class_words(label.classes)[-1:], class_words(after.classes)
@@ -169,8 +174,9 @@ class Labels:
         return is_more and not prefix(block.text)[0] and self._on_one_line(before, block)
 
     def _on_one_line(self, first: Block, second: Block) -> bool:
-        between = self._outline.blocks[first.end : second.start]
-        return all(block.tag in INLINE or block.tag == RUN for block in (first, *between, second))
+        if first.tag not in _IN_A_LINE or second.tag not in _IN_A_LINE:
+            return False
+        return all(block.tag in INLINE for block in self._outline.blocks[first.end : second.start])
 
 
 def prefix(text: str) -> tuple[str, str]:

@@ -103,13 +103,12 @@ def _listing(members: list[Block], outline: Outline, chrome: Chrome) -> Listing 
     at = bisect_left(outline.pagers, listing.end)
     listing.is_paged = length > _FULL_RECORD and at < len(outline.pagers) and outline.pagers[at] <= listing.end + _NEAR
     is_no_menu = listing.fields > 1 and link_length < 0.9 * length
-    if is_no_menu and listing.is_paged and listing.is_linked and _are_marked_as_items(records):
-        return listing
     fills_page = length - link_length > 0.3 * outline.root.length
     title = outline.only_h1
     follows_title = title is not None and 0 <= records[0].start - title.end <= _NEAR
-    is_catalogue = listing.is_paged and listing.is_linked and listing.fields > 2 and len(records) > 5
-    is_content = is_catalogue or (is_no_menu and len(records) > 4 and (fills_page or follows_title))
+    is_content = (
+        is_no_menu and len(records) > 4 and (fills_page or follows_title or (listing.is_paged and listing.is_linked))
+    )
     if name := chrome.notes(records) or ("" if is_content else chrome.around(records)):
         listing.passed_over = f'it is in a part of the page that is marked "{name}"'
     else:
@@ -130,13 +129,6 @@ def _without_notes(records: list[Block]) -> list[Block]:
 
 def _has_class_of(block: Block, other: Block) -> bool:
     return block.classes != "" and block.classes == other.classes
-
-
-def _are_marked_as_items(records: list[Block]) -> bool:
-    """A page may show as few as two whole posts."""
-    first = records[0]
-    are_enough = len(records) > 4 or all(record.kind == first.kind and record.prose for record in records)
-    return are_enough and (first.classes != "" or first.tag in ("article", "li"))
 
 
 def _weight(records: list[Block], fields: int, linked: float) -> float:

@@ -117,16 +117,13 @@ class ListReader:
 
 
 def _are_regular(columns: list[ListColumn], listing: Listing, *, has_children: bool) -> bool:
-    """Whether most of the text is in fields that have a label, or that most records have, and the rest are not many.
+    """Whether most of the text is in fields that have a label, or that most records have.
 
     A long main list may have rows of several kinds, such as cases and the rulings on them.
     """
     count = len(listing.records)
     is_long = listing.is_paged or count > 2 * _FEW
     usual = [column for column in columns if len(column.texts) > 0.6 * count]
-    filled = sum(len(column.texts) for column in columns) / (count * len(columns))
-    if len(columns) > 10 and filled < 0.3 and len(usual) < 3:
-        return False
     lengths = {column: sum(min(len(text), _FULL_FIELD) for text in column.texts.values()) for column in columns}
     steady = sum(length for column, length in lengths.items() if column.label or column in usual)
     return has_children or (listing.is_main and is_long) or 2 * steady > sum(lengths.values())

@@ -40,7 +40,7 @@ class Sections:
 
     def dividers(self, records: list[Block]) -> list[list[Block | None]]:
         """For each level of heading that divides the records, widest first, the heading that each record is under."""
-        gaps = [self._lines(one.end, other.start) for one, other in pairwise(records)]
+        gaps = [self._lines(one.end, other.start) if one.end < other.start else [] for one, other in pairwise(records)]
         if not any(gaps):
             return []
         first = self._lines(max(0, records[0].start - _MOST_BLOCKS_BEFORE), records[0].start)

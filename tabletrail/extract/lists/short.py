@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from tabletrail.extract.lists.blocks import TEXT, Block, opens_with_link
+from tabletrail.extract.lists.blocks import Block
 from tabletrail.extract.lists.chrome import Chrome
 from tabletrail.extract.lists.doubts import MOST_FIELDS
 from tabletrail.extract.lists.listings import Listing, listing_of
@@ -62,8 +62,6 @@ def _candidates(parent: Block, listed: set[Block], title: Block | None) -> Itera
 
 def _is_called_a_record(block: Block) -> bool:
     """A grid's cell goes by the card in it."""
-    if block.kind == "li" and block.pieces > 1 and not opens_with_link(block):
-        return all(child.tag != TEXT for child in block.children)  # Otherwise it is a sentence.
     inner = block.children[0] if len(block.children) == 1 else block
     return block.tag in _RECORD_TAGS or _names_a_record(block.classes) or _names_a_record(inner.classes)
 

@@ -3,19 +3,17 @@
 import re
 from collections import Counter, defaultdict
 
-from tabletrail.extract.urls import without_query
 from tabletrail.graph import url_patterns
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.site_graph import SiteGraph
 from tabletrail.schema.discover.forms import is_made
 from tabletrail.schema.discover.parts import Part
-from tabletrail.schema.discover.shapes import Shape, by_part, in_order
+from tabletrail.schema.discover.shapes import Shape, by_part, template_sizes, without_parts
 
 SAMPLE = 60
 NEARLY_ALL = 0.8
 LEAST_PAGES_OF_LIST, LEAST_PAGES_OF_TABLE = 3, 5
 LONGEST_MENU = 12
-COUNT = re.compile(r"[\d,.]+ [^\W\d]+")
 RELATED = re.compile(
     r"related|similar|recommend|suggest|popular|trending|you (?:may|might)|see also|also (?:bought|viewed|like)"
     r"|relacionad|correlat|ähnlich|verwandt|gerelateerd|похожие|関連",
@@ -25,10 +23,10 @@ RELATED = re.compile(
 
 def without_chrome(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
     """What is published stays."""
-    sizes = Counter(page.template for page in graph.pages if page.first is page)
+    sizes = template_sizes(graph)
     at_start = {row for part in by_part(shapes) if not part.page.depth for row in part.hashes}
-    kept = in_order(_unless_published(shape, _data_in(shape, graph, sizes, at_start)) for shape in shapes)
-    kept = _without_orphans(kept, shapes)
+    data = by_part(_unless_published(shape, _data_in(shape, graph, sizes, at_start)) for shape in shapes)
+    kept = without_parts(shapes, by_part(shapes).keys() - data.keys())
     kept = _without_pages_behind_chrome(kept, shapes, graph)
     contents = defaultdict(set)
     for shape in kept:
@@ -54,7 +52,7 @@ def _data_in(shape: Shape, graph: SiteGraph, sizes: Counter[str], at_start: set[
     if 2 * sum(part.secondary for part in parts) > len(parts):
         # Beside the main content, only what a template regularly fills with each page's own rows is data.
         is_regular = len(pages) > 1 and 4 * share >= 1 and any(page.link.kind != "search" for page in pages)
-        is_chrome = not is_regular or _is_constant(parts) or _is_related(parts, graph) or _are_filters(parts, graph)
+        is_chrome = not is_regular or _is_constant(parts) or _is_related(parts, graph)
     else:
         is_everywhere = 2 * share > 1 and len(pages) >= (LEAST_PAGES_OF_LIST if is_list else LEAST_PAGES_OF_TABLE)
         is_chrome = is_everywhere and any(page.depth for page in pages) and _is_constant(parts)
@@ -91,19 +89,6 @@ def _is_related(parts: list[Part], graph: SiteGraph) -> bool:
     return usual >= NEARLY_ALL * len(sample) and _lead_to_siblings(sample, graph)
 
 
-def _are_filters(parts: list[Part], graph: SiteGraph) -> bool:
-    """Whether they are links to filtered views of other lists, such as "12 more by this author"."""
-    sample = [part for part in _sample(parts) if part.form.finder == "list"]
-    links = [(part.page, link) for part in sample for link in part.subject_links() if "?" in link]
-    views = {without_query(link) for page, link in links if graph.page(link) is None and page.depth}
-    is_each_a_view = bool(views) and len(links) >= sum(part.size for part in sample) / 2
-    return is_each_a_view and 2 * len(views) < len({link for _, link in links}) and _state_counts(sample)
-
-
-def _state_counts(parts: list[Part]) -> bool:
-    return any(all(COUNT.match(cell) for cell in cells if cell) and any(cells) for cells in parts[0].form.examples)
-
-
 def _lead_to_siblings(parts: list[Part], graph: SiteGraph) -> bool:
     links = [(part.page, graph.page(link), link) for part in parts for link in part.subject_links()]
     siblings = sum(
@@ -116,17 +101,6 @@ def _lead_to_siblings(parts: list[Part], graph: SiteGraph) -> bool:
 
 def _is_like(url: str, other: str) -> bool:
     return url_patterns.pattern(url) == url_patterns.pattern(other)
-
-
-def _without_orphans(kept: list[Shape], before: list[Shape]) -> list[Shape]:
-    """Without the record sets inside those that were left out."""
-    gone = {(part.page, part.position) for part in by_part(before).keys() - by_part(kept).keys()}
-    orphans = set()
-    for part in sorted((part for part in by_part(kept) if part.parent is not None), key=lambda part: part.place):
-        if (part.page, part.parent) in gone:
-            gone.add((part.page, part.position))
-            orphans.add(part)
-    return _without(kept, orphans)
 
 
 def _without_pages_behind_chrome(kept: list[Shape], before: list[Shape], graph: SiteGraph) -> list[Shape]:
@@ -146,21 +120,12 @@ def _without_pages_behind_chrome(kept: list[Shape], before: list[Shape], graph: 
             lost.add(page)
         else:
             linked.update(other for part in on_page[page] for other in _linked(part, graph))
-    return _without(kept, {part for page in lost for part in on_page[page]})
+    return without_parts(kept, {part for page in lost for part in on_page[page]})
 
 
 def _linked(part: Part, graph: SiteGraph) -> list[SitePage]:
     links = (link for column in part.links.values() for found in column.values() for link in found)
     return [page.first for page in map(graph.page, links) if page]
-
-
-def _without(shapes: list[Shape], parts: set[Part]) -> list[Shape]:
-    return in_order(
-        shape
-        if parts.isdisjoint(shape.rows)
-        else shape.with_rows({p: r for p, r in shape.rows.items() if p not in parts})
-        for shape in shapes
-    )
 
 
 def _is_menu(shape: Shape, graph: SiteGraph, contents: dict[SitePage, set[Shape]]) -> bool:

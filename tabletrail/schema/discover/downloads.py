@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from tabletrail.graph.source import Source
 from tabletrail.schema.discover.parts import Part, read_pages
-from tabletrail.schema.discover.shapes import Shape, by_part, in_order
+from tabletrail.schema.discover.shapes import Shape, by_part, without_parts
 
 SAMPLE = 50
 MOSTLY = 0.8
@@ -27,11 +27,7 @@ def without_downloads(shapes: list[Shape], source: Source) -> list[Shape]:
             listings = {shape_of[part]: part for part in reversed(shown.get(referrer.first, []))}
             if any(_is_copy(file, part, listing.size, source) for listing, part in listings.items()):
                 copies.add(file)
-    if not copies:
-        return shapes
-    inside = {(part.page, part.position) for part in copies}
-    copies.update(part for part in shape_of if (part.page, part.parent) in inside)
-    return in_order(shape.with_rows({p: r for p, r in shape.rows.items() if p not in copies}) for shape in shapes)
+    return without_parts(shapes, copies)
 
 
 def _is_copy(file: Part, listing: Part, rows_listed: int, source: Source) -> bool:

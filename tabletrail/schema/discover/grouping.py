@@ -1,6 +1,6 @@
 """Groups the record sets that list one kind of thing into a shape."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Set
 from dataclasses import dataclass
 from itertools import islice
@@ -10,7 +10,7 @@ from tabletrail.graph.model import SitePage
 from tabletrail.graph.site_graph import SiteGraph
 from tabletrail.schema.discover.forms import Form, is_made, is_unnamed
 from tabletrail.schema.discover.parts import Part
-from tabletrail.schema.discover.shapes import Shape, in_order
+from tabletrail.schema.discover.shapes import Shape, in_order, template_sizes
 
 SECTIONS = 8
 """Up to so many pages of one template may be a site's sections, which list different things in the same markup."""
@@ -74,7 +74,7 @@ def _index_keys(form: Form) -> tuple[str, ...]:
 
 
 def _equal_forms(parts: list[Part], graph: SiteGraph) -> list[_Cluster]:
-    sizes = Counter(page.template for page in graph.pages if page.first is page)
+    sizes = template_sizes(graph)
     alike = defaultdict(list)
     for part in parts:
         links = part.subject_links() if sizes[part.page.template] <= SECTIONS and not part.form.vertical else []

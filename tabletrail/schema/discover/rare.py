@@ -7,7 +7,7 @@ from tabletrail.extract.media import is_unreadable_file
 from tabletrail.extract.urls import origin_of
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.site_graph import SiteGraph
-from tabletrail.schema.discover.shapes import Shape
+from tabletrail.schema.discover.shapes import Shape, template_sizes
 
 FEW_PAGES = 2
 FEW_IN = 100
@@ -23,7 +23,7 @@ MOST_SHAPES, MOST_ON_START_PAGES = 100, 200
 
 def rare_shapes(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
     """A shape that already has a name is never rare."""
-    sizes = Counter(page.template for page in graph.pages if page.first is page)
+    sizes = template_sizes(graph)
     mentioned = _only_mentioned(shapes, graph)
     ranked = sorted(shapes, key=lambda shape: (not shape.given, -len(shape.pages), -shape.size))
     on_start = [shape for shape in ranked if not shape.first.page.depth]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tabletrail.graph.model import SitePage
+from tabletrail.graph.site_graph import SiteGraph
 from tabletrail.schema.discover.forms import NO_FORM, Form
 from tabletrail.schema.discover.parts import Part, Row
 from tabletrail.schema.plan.model import Kind, Relation
@@ -109,3 +110,20 @@ def in_order(shapes: Iterable[Shape]) -> list[Shape]:
 
 def by_part(shapes: Iterable[Shape]) -> dict[Part, Shape]:
     return {part: shape for shape in shapes for part in shape.rows}
+
+
+def without_parts(shapes: list[Shape], parts: Iterable[Part]) -> list[Shape]:
+    """Also without the record sets that stand inside these."""
+    if not (gone := {(part.page, part.position) for part in parts}):
+        return shapes
+    for part in sorted((part for part in by_part(shapes) if part.parent is not None), key=lambda part: part.place):
+        if (part.page, part.parent) in gone:
+            gone.add((part.page, part.position))
+    kept = ({p: rows for p, rows in shape.rows.items() if (p.page, p.position) not in gone} for shape in shapes)
+    pairs = zip(shapes, kept, strict=True)
+    return in_order(shape if len(rows) == len(shape.rows) else shape.with_rows(rows) for shape, rows in pairs)
+
+
+def template_sizes(graph: SiteGraph) -> Counter[str]:
+    """How many pages each template has. A paginated list counts once."""
+    return Counter(page.template for page in graph.pages if page.first is page)
