@@ -37,6 +37,15 @@ def test_cards_that_an_owners_page_shows_again_are_stored_once(build):
     assert site.column("ships", "owner")[:2] == ["Firm 0", "Firm 1"]
 
 
+def test_cards_with_no_link_of_their_own_are_stored_once_too(build):
+    def cards(numbers):
+        return "<div>" + "".join(card(n).replace(f'href="/ship/{n}"', "") for n in numbers) + "</div>"
+
+    owners = {f"/owner/{k}": page(f"Firm {k}", f"<p>Founded: 19{k}0</p>", cards(range(k, 7, 2))) for k in (0, 1)}
+    site = build({"/": page("Ships", cards(range(7))), **owners})
+    assert {name: len(rows) for name, rows in site.items()} == {"ships": 7, "owners": 2}
+
+
 def test_a_nameless_column_takes_the_label_that_the_rows_own_pages_give_it(build):
     pages = {f"/ship/{n}": page(SHIPS[n], f"<p>Home port: {PORTS[n]}</p>") for n in range(7)}
     site = build({"/": page("Ships", *(card(n, f"<div>{PORTS[n]}</div>") for n in range(7))), **pages})

@@ -130,7 +130,8 @@ def _is_button(column: ListColumn, rows: int) -> bool:
     if wordings > 1:
         return False
     if not urls:
-        return any(block.tag in ("a", "button") and block.pieces < 2 for block in column.path[-2:])
+        is_contact = any(kind_of(text) in ("phone", "email") for text in column.texts.values())
+        return not is_contact and any(block.tag in ("a", "button") and block.pieces < 2 for block in column.path[-2:])
     return not column.texts and len(urls) > 1 and len(set(urls)) == 1
 
 

@@ -130,10 +130,14 @@ class Labels:
         return [(label, run_of(value) if len(value) > 1 else value[0]) for label, value in fields if value]
 
     def _is_left_empty(self, label: Block, after: Block, uses: _Uses) -> bool:
-        """Whether what follows is another field, since this label's value would stand on its own line."""
-        if label.tag in _LABEL_TAGS or self._on_one_line(label, after):
+        """Whether what follows is another field, having its own label or standing where this one's value never does."""
+        if label.tag in _LABEL_TAGS:
             return False
-        if label.text[:-1].rstrip() in uses.one_line() or prefix(after.text)[0] in uses.prefixes:
+        if prefix(after.text)[0] in uses.prefixes:
+            return True
+        if self._on_one_line(label, after):
+            return False
+        if label.text[:-1].rstrip() in uses.one_line():
             return True
         # An element of the class `event-location` is there to hold the location, and not just its label.
         own, others = class_words(label.classes)[-1:], class_words(after.classes)

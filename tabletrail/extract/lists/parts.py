@@ -25,6 +25,7 @@ _Forms = Counter[tuple[str, ...]]
 _KEYLESS = BREAKS | {TEXT, "sub", "sup"}
 _WORDING = frozenset("a abbr b big code em font i mark nobr q s small span strong tt u".split())
 _VAGUE = frozenset("badge button col column detail field icon info item link meta price row stat".split())
+_DIVIDERS = frozenset("|·•")
 _DIGITS = re.compile(r"\d+")
 _FEW, _USUAL, _MOST, _NEARLY_ALL = 0.1, 0.6, 0.8, 0.95
 """Shares of a list's records."""
@@ -133,13 +134,18 @@ def _segments(block: Block, keys: dict[Block, str]) -> list[Block]:
     found: list[Block] = []
     wording: list[Block] = []
     for child in (*block.children, None):
-        if child and child.tag in INLINE and child not in keys and not child.text.endswith(":"):
+        is_break = (
+            child is None
+            or child.tag in BREAKS
+            or (child.tag != TEXT and child.length == 1 and child.text in _DIVIDERS)
+        )
+        if child and not is_break and child.tag in INLINE and child not in keys and not child.text.endswith(":"):
             wording.append(child)
             continue
         if any(each.pieces or not each.length for each in wording):
             found.append(wording[0] if len(wording) == 1 else run_of(wording))
         wording = []
-        if child and child.tag not in BREAKS:
+        if child and not is_break:
             found.append(child)
     return found
 

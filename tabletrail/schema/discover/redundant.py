@@ -56,7 +56,9 @@ class RedundancyFinder:
         names = {
             twin: field.name
             for field in fields
-            if field.source in redundant and len(twins := self._twins.get(field.source, ())) == 1
+            if field.source in redundant
+            and not field.name.endswith("details")
+            and len(twins := self._twins.get(field.source, ())) == 1
             for twin in twins
             if is_vague(self._shape, twin.key) and twin.key not in self._shape.link_keys
         }

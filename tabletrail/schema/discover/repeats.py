@@ -184,7 +184,10 @@ def _same_things(listing: Shape, others: Mapping[Part, Sequence[int]]) -> Copies
                 for row in rows
                 if (first := known.get((part.links.get(key, {}).get(row, ()), _card(part) or part.hashes[row])))
             }
-    return {}
+    # Cards that have no link of their own are known by their text.
+    cards = {(_card(p), p.hashes[row]): (p, row) for p, rows in listing.rows.items() if _card(p) for row in rows}
+    rows = ((part, row) for part, held in others.items() for row in held) if len(cards) == listing.size else ()
+    return {(part, row): first for part, row in rows if (first := cards.get((_card(part), part.hashes[row])))}
 
 
 def _card(part: Part) -> str:

@@ -56,7 +56,7 @@ def find_restatements(shapes: list[Shape], targets: Targets, source: Source) -> 
 def _candidates(shape: Shape, key: str, targets: Targets) -> Iterator[tuple[Row, Part]]:
     for row, links in shape.links(key):
         for table in targets.parts(targets.find(links[0])):
-            if table.size == 1 and table.page.depth > row[0].page.depth:
+            if table.size == 1 and table.form.finder != "list" and table.page.depth > row[0].page.depth:
                 keys = table.form.keys
                 if set(keys) <= set(row[0].form.keys) and not all(map(is_unnamed, keys)):
                     yield row, table

@@ -31,10 +31,10 @@ ID_SUFFIX = re.compile(r"(?<=.)_(?:id|no|code|name|key|title)$")
 PLURALS = (("(?<=[^aeiou])y$", "ies"), ("(?<=ss|ch|sh)$|(?<=x)$", "es"), ("(?<=[a-rt-z])$", "s"))
 UNCOUNTED = ("series", "species", "news", "data", "staff", "cargo")
 _EMPTY_WORDS = """
-    a all api array asp aspx bin block box card cards cgi column container content data default detail details display
-    docs edit element entries entry expand field get grid home htm html id index info item items json label link links
-    list listing main name node nodes object objects page pages php record records row rows search show table text title
-    untitled url value view web welcome wiki www
+    a about all api array asp aspx bin block box card cards cgi column container content data default detail details
+    display docs edit element entries entry expand field get grid home htm html id index info item items json label
+    link links list listing main name node nodes object objects page pages php record records row rows search show table
+    text title untitled url value view web welcome wiki www
 """
 SAYS_NOTHING = frozenset(_EMPTY_WORDS.split())
 """Words that could name any relation."""

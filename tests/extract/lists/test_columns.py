@@ -306,3 +306,19 @@ def test_a_section_loses_the_count_of_its_records_and_a_remark_its_brackets():
     member = '<li><a href="/{n}">{ship}</a> ({port})</li>'
     found = records(f"<h2>Ayes (6)</h2><ul>{each(member)}</ul><h2>Noes (4)</h2><ul>{each(member, 4)}</ul>")
     assert (found[0], found[-1]["section"]) == ({"section": "Ayes", "title": SHIPS[0], "details": "Alby"}, "Noes")
+
+
+def test_a_mark_between_labelled_values_is_no_value():
+    def values(n):
+        return "<p>" + " <span class=bar>|</span> ".join(
+            ["Ref: R{n}", "Sold: " + "{n} May 2024" * (n % 2), "Port: {port}"]
+        )
+
+    assert records(cards(values))[:2] == [
+        {"title": SHIPS[0], "Ref": "R1", "Port": "Alby"},
+        {"title": SHIPS[1], "Ref": "R2", "Sold": "2 May 2024", "Port": "Bray"},
+    ]
+
+
+def test_a_phone_number_that_all_records_share_is_no_button():
+    assert column(cards('<p><a href="tel:555">(555) 010-2000</a></p>'), "phone") == ["(555) 010-2000"] * 6
