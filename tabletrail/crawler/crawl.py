@@ -139,7 +139,7 @@ class Crawl:
             return None
         self._budget -= 1
         self._replies.under_way[key] = request, known
-        wanted = PageRequest(key, route=request.route, is_start=key in self._redirects.entrances)
+        wanted = PageRequest(key, route=request.route, is_start=(*request.route, key)[0] in self._redirects.entrances)
         if not needs_reading and self._freshness.trusts_validators(page):
             wanted.etag, wanted.last_modified = page.etag, page.last_modified
         return wanted

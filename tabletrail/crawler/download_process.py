@@ -73,7 +73,7 @@ class _Responder:
         # validators, since a 304 says nothing of the data that its scripts load.
         *route, key = (each for each in (*request.route, request.url) if not needs_browser(each))
         reply = await self._download(PageRequest(key, route=tuple(route)))
-        return await self._renderer.render(reply, request.url, is_start=request.is_start)
+        return await self._renderer.render(reply, request.url, is_start=request.is_start and not route)
 
     async def _download(self, request: PageRequest) -> Reply:
         if is_form_key(request.url):

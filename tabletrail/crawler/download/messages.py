@@ -59,7 +59,7 @@ class PageRequest(Struct, array_like=True, gc=False):
     route: tuple[str, ...] = ()
     """For a form request, the keys of the pages that lead to its form."""
     is_start: bool = False
-    """In the browser, a start page has its search button pressed and its drop-down lists tried."""
+    """Its route begins at a start page, on which the browser may search and try drop-down lists."""
     stylesheet: bool = False
     """It is wanted as it is, whatever its media type, and never goes to the browser."""
 

@@ -41,9 +41,11 @@ class JsonAnswer:
         self.parameters = _parameters(request)
         # The rules for paging know only URLs, so the values in a POST are shown to them as a query.
         self._url = f"{request.url.partition('?')[0]}?{urlencode(self.parameters)}"
-        self._data = _parsed(response)
-        self.records = next((each.records for each in candidates(self._data)), [])
-        self.paging = api_page(self._data, self._url, as_reply(request.url, response).headers)
+        data = _parsed(response)
+        self.is_json = data is not None
+        self.records = next((each.records for each in candidates(data)), [])
+        last_id = self.records[-1].get("id") if self.records else None
+        self.paging = api_page(data, len(self.records), last_id, self._url, as_reply(request.url, response).headers)
 
     def following(self) -> dict[str, str]:
         """The request's parameters that have to change for the next page. Nothing if there is no such way."""
@@ -62,6 +64,10 @@ class JsonAnswer:
             for own, row in zip(values, rows, strict=True)
         )
         return shown * 2 > len(rows) and not _are_numbered(rows, values)
+
+    def is_most_of(self, shown: str) -> bool:
+        """Whether its records hold much of a page's text."""
+        return sum(len(text) for text in set(texts(list(self.records))) if text in shown) * 3 > len(shown) > 0
 
 
 class PagedJson:
@@ -83,7 +89,7 @@ class PagedJson:
 
     @classmethod
     def after(cls, answer: JsonAnswer, before: int, limits: DownloadLimits) -> "PagedJson | None":
-        if not (changes := answer.following()):
+        if not (changes := answer.following()) or before >= answer.paging.stated > len(answer.records):
             return None
         # Only a total tells a page that the server has cut short from the last one.
         larger = larger_page(answer.parameters, changes) if answer.paging.stated > before else {}
@@ -137,15 +143,16 @@ class PagedJson:
         return await self._page(request, fetch)
 
     async def _page(self, request: BrowserRequest, fetch: Fetch) -> JsonAnswer:
-        response = await fetch(request := _changed(request, self._changes))
-        if response.status not in _NOTHING_THERE and (response.status != 200 or _parsed(response) is None):
-            raise Refused(f"the JSON of its list could not be read: {status_in_words(response.status)}")
-        return JsonAnswer(request, response)
+        request = _changed(request, self._changes)
+        page = JsonAnswer(request, await fetch(request))
+        if not page.is_json and page.response.status not in _NOTHING_THERE:
+            raise Refused(f"the JSON of its list could not be read ({status_in_words(page.response.status)})")
+        return page
 
 
 def _parsed(response: Response) -> Value:
     try:
-        json.loads(response.body)
+        json.loads(response.body)  # `parse_json` takes more than a script would.
         return parse_json(response.body.decode()) if response.status == 200 else None
     except (PageError, ValueError, RecursionError):
         return None

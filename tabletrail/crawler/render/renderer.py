@@ -11,7 +11,7 @@ from tabletrail.crawler.download.messages import Reply
 from tabletrail.crawler.download.spider import DownloadSpider
 from tabletrail.crawler.render import chromium
 from tabletrail.crawler.render.resources import Resources
-from tabletrail.crawler.render.tab import Tab
+from tabletrail.crawler.render.tab import Tab, without_numbers
 from tabletrail.crawler.render.whole_list import BatchNotDrawn, WholeList
 from tabletrail.errors import PageError
 from tabletrail.extract.media import format_of
@@ -56,7 +56,7 @@ class Renderer:
             body = (await self._html(tab, whole_list, *rendered.wanted(key, reply.url))).encode(errors="replace")
         except Error as error:
             raise Refused(f"the browser could not show it ({_cause(error)})") from None
-        if whole_list.source:
+        if whole_list.source and key == reply.url:
             notice = "a page shows only the start of its list, so the JSON that it loads was read in its place"
             return Reply(key, reply.status, redirect=whole_list.source, notice=notice)
         target = absolute("", tab.leaves_for)
@@ -81,7 +81,7 @@ class Renderer:
 
         async def whole_page() -> str:
             await tab.load(context)
-            return await whole_list.html(choices, position)
+            return without_numbers(await whole_list.html(choices, position))
 
         task = asyncio.create_task(whole_page())
         try:

@@ -234,6 +234,7 @@ class Tab:
 
 
 def without_numbers(html: str) -> str:
+    """A snapshot as it is stored."""
     return re.sub(rf' {_NUMBER_OF_CONTROL}="\d+"', "", html)
 
 

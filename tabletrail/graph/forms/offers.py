@@ -5,14 +5,15 @@ from itertools import islice, product
 from tabletrail.config.settings import FormChoice
 from tabletrail.errors import PageError
 from tabletrail.extract.model import Page, RecordSet
-from tabletrail.graph.forms import paging, rendered, searching, selection, steps
+from tabletrail.graph.forms import dividing, paging, rendered, searching, selection, steps
 from tabletrail.graph.forms.controls import PageControls
+from tabletrail.graph.forms.dividing import DropDown
 from tabletrail.graph.forms.onward import Onward
-from tabletrail.graph.forms.searching import DropDown
 from tabletrail.graph.links.address import address
 from tabletrail.graph.requests import is_form_key, selection_of
 
 UNFOLLOWED_PAGER = "a list goes on through a script or a form that cannot be followed; most need --render"
+UNPRESSED_PAGER = "a list goes on past the rows that pressing and scrolling brought"
 UNSENT_PAGER = "a list goes on through a form that has {}, and such a form is never sent"
 UNKNOWN_BUTTON = "a button under a list was not pressed, as nothing shows that it only brings more rows"
 SCRIPTED_CHOICE = "a drop-down list of periods works only by script, so only one period was read; try --render"
@@ -43,21 +44,22 @@ class FormOffers:
         is_in_session = is_form_key(self._key) and not selection.needs_browser(self._key)
         if linked and not is_in_session:
             return linked
-        if found := [] if rest and not linked else self._find_next_pages(links=is_in_session) or linked:
+        # The browser has pressed a rendered page's scripted controls.
+        if found := (self._find_next_pages(links=is_in_session) if linked or not rest else []) or linked:
             return found
-        onward = Onward(controls, main_lists(page), self._key, is_explored=self._is_explored)
-        if (
-            rest == rendered.UNREACHED
-            or (rest != rendered.ENDED and onward.is_stated())
-            or (not rest and onward.has_control())
-        ):
-            content = next(filter(None, (form.personal_content for form in controls.forms if form.is_posted)), "")
-            self.missing.append(
-                UNSENT_PAGER.format(content) if content and len(controls.forms) == 1 else UNFOLLOWED_PAGER
-            )
-        elif rest != rendered.ENDED and onward.has_unknown_button():
-            self.notices.append(UNKNOWN_BUTTON)
+        if rest != rendered.ENDED:
+            self._report_rest(Onward(controls, main_lists(page), self._key, is_explored=self._is_explored), rest)
         return []
+
+    def _report_rest(self, onward: Onward, rest: str) -> None:
+        if rest == rendered.UNREACHED or (not rest and onward.has_control()) or onward.is_stated():
+            forms = self._controls.forms
+            content = forms[0].personal_content if len(forms) == 1 and forms[0].is_posted else ""
+            self.missing.append(
+                UNSENT_PAGER.format(content) if content else UNPRESSED_PAGER if rest else UNFOLLOWED_PAGER
+            )
+        elif onward.has_unknown_button():
+            self.notices.append(UNKNOWN_BUTTON)
 
     def fill_in(self, given: FormChoice, *, is_start: bool) -> bool:
         """Offers the site file's form with each combination of its values. Returns whether the page has that form."""
@@ -87,35 +89,35 @@ class FormOffers:
             letters = paging.letters(self._controls)
             self.parts += [selection.extended(self._key, {selection.LETTER: each}) for each in letters]
         if any(wanted or len(each.rows) >= _FEWEST_ROWS or each.finder != "list" for each in lists):
-            dividing = self._dividing(page)
-            add_columns(page, {each.title: each.chosen for each in dividing})
-            if is_start and not dividing and not rendered.rest_of_list(self._controls.document):
-                periods = filter(searching.is_of_periods, searching.scripted_drop_downs(self._controls))
+            found = self._dividing(page)
+            add_columns(page, {each.title: each.chosen for each in found})
+            if is_start and not found and not rendered.rest_of_list(self._controls.document):
+                periods = filter(dividing.is_of_periods, dividing.scripted_drop_downs(self._controls).values())
                 self.missing += [SCRIPTED_CHOICE for each in periods if self._chose_the_rows(each, page)][:1]
             if is_first_page:
-                self._offer_other_options([each for each in dividing if not searching.is_set_by_url(each, self._key)])
-        elif is_first_page and selection.LETTER not in wanted:
+                self._offer_other_options([each for each in found if not dividing.is_set_by_url(each, self._key)])
+        elif is_first_page and selection.LETTER not in wanted and selection.BROWSER not in wanted:
             self._offer_search(self._unsettled(), is_start=is_start)
 
     def _unsettled(self) -> list[DropDown]:
         settled = selection.choices(selection_of(self._key))
-        return [each for each in searching.drop_downs(self._controls) if each.title not in settled]
+        return [each for each in dividing.drop_downs(self._controls) if each.title not in settled]
 
     def _dividing(self, page: Page) -> list[DropDown]:
         return [each for each in self._unsettled() if self._chose_the_rows(each, page)]
 
     def _chose_the_rows(self, drop_down: DropDown, page: Page) -> bool:
         """It did not if a column holds several of its options."""
-        if not (drop_down.chosen and searching.filters_the_page(self._controls, drop_down)):
+        if not (drop_down.chosen and dividing.filters_the_page(self._controls, drop_down)):
             return False
         columns = (set(column) for each in main_lists(page) for column in zip(*each.rows, strict=True))
         return all(len(column.intersection(drop_down.options)) < 2 for column in columns)
 
-    def _offer_other_options(self, dividing: list[DropDown]) -> None:
+    def _offer_other_options(self, found: list[DropDown]) -> None:
         """Each combination is reached one way only: lists are changed in order, and those before stay as shown."""
-        for at, each in enumerate(dividing):
-            shown = {selection.BY + before.title: before.chosen for before in dividing[:at]}
-            if any(rendered.DIVIDES in one.node.attrs for one in dividing[: at + 1]):
+        for at, each in enumerate(found):
+            shown = {selection.BY + before.title: before.chosen for before in found[:at]}
+            if any(rendered.DIVIDES in one.node.attrs for one in found[: at + 1]):
                 shown = rendered.in_browser(self._key) | shown
             others = (label for label in each.options if label != each.chosen)
             self.parts += [
@@ -126,8 +128,6 @@ class FormOffers:
         """For a page without rows: a form not yet sent, or a result that asks for more to be chosen."""
         search, was_sent = searching.search_form(self._controls), is_form_key(self._key)
         forms = [search[0]] if search else [each for each in self._controls.forms if not each.personal_content]
-        if selection.needs_browser(self._key):
-            return
         if not (was_sent or any(searching.is_search_page(self._controls, form) for form in forms)):
             return
         if search and not (was_sent or is_start or len(search[0].inputs) > 1):

@@ -20,7 +20,7 @@ _LOADS_ON_SCROLL = [
     re.compile(sign, re.IGNORECASE)
     for sign in (r"scroll|IntersectionObserver", r"fetch\(|ajax|\$\.(get|post)|XMLHttp|axios", r"page|offset|cursor")
 ]
-_LONGEST_SCRIPT, _FEWEST_ROWS = 3_000, 5
+_LONGEST_SCRIPT = 3_000
 
 
 class Onward:
@@ -30,8 +30,9 @@ class Onward:
         self._controls, self._document, self._lists = controls, controls.document, lists
         self._number, self._rows = selection.position(key)[1], max(len(each.rows) for each in lists)
         self._is_explored = is_explored
-        self._is_full = self._rows >= _FEWEST_ROWS and is_page_size(self._rows)
-        self._may_be_cut = is_explored and self._is_full and not address(key).named("position")
+        self._may_be_cut = is_explored and _is_full(self._rows, 5) and not address(key).named("position")
+        # Most pages are details with a short table, and reading their text again would slow a crawl.
+        self._is_worth_reading = is_explored or (_is_full(self._rows, 10) and self._document.mentions(b"<script"))
 
     def has_control(self) -> bool:
         """Whether something beside the list offers more of it. Sliders and menus have such controls too."""
@@ -49,7 +50,7 @@ class Onward:
 
     def is_stated(self) -> bool:
         """By words beside the list, such as "page 1 of 7"."""
-        if not (self._is_explored or self._is_full):
+        if not self._is_worth_reading:
             return False
         text = shown_text(self._document)
         if self._is_explored and self._number == 1 and stated_total(text, self._rows):
@@ -78,7 +79,7 @@ class Onward:
         following = re.compile(rf"(?<!\d){self._number}\W+{self._number + 1}(?!\d)")
         return [
             node
-            for node in (self._document.tree.css(_PAGERS) if self._is_full else ())
+            for node in (self._document.tree.css(_PAGERS) if self._is_worth_reading and _is_full(self._rows, 5) else ())
             if not node.css_first("td, select") and not any(map(plain_href, node.css("a")))
             if len(text := text_of(node)) < _NEAR and following.search(text) and "/" not in text
         ]
@@ -91,6 +92,10 @@ class Onward:
             for span in spans
             for at in places
         )
+
+
+def _is_full(rows: int, fewest: int) -> bool:
+    return rows >= fewest and is_page_size(rows)
 
 
 def _span(text: str, records: RecordSet) -> tuple[int, int] | None:

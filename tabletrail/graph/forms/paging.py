@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -29,7 +30,7 @@ from tabletrail.graph.forms.fields import (
     text_of,
 )
 from tabletrail.graph.pagers import labels
-from tabletrail.graph.pagers.markup import pager_links
+from tabletrail.graph.pagers.markup import WIDGET_CLASS, names_around, pager_links
 
 _ELLIPSIS = r"(?:\.\.\.|…)"
 _NEXT_NAME = re.compile(
@@ -39,7 +40,6 @@ _MORE_NAME = re.compile(r"(?:load|fetch|get)[-_]?more|more[-_]?(?:posts|items|re
 _OTHER_WAY = re.compile(r"\b(?:last|first|prev\w*|back|month|week|day|year|step|slide|carousel|record)\b")
 _MORE_OF_SOMETHING_ELSE = re.compile(r"\b(?:read|learn|less|info|detail|filter|option|about|lesen|erfahren|savoir)")
 _STEPS = re.compile(r"\b(?:step|wizard|schritt|[ée]tape|paso)\b")
-_WIDGET = re.compile(r"calend|datepicker|carousel|slide|slick|swiper|gallery|lightbox", re.IGNORECASE)
 _PAGING = re.compile(r"pag(?:e|in)|offset|seite", re.IGNORECASE)
 _POSITION_TEXT = re.compile(r"\d ?(?:[-–/]|[^\W\d]{1,4}) ?\d|\d \d")
 _GRID_PAGE = re.compile(r"""__doPostBack\(['"]([^'"]+)['"], *['"]Page\$(\w+)""")
@@ -117,7 +117,7 @@ def onward_controls(controls: PageControls, number: int) -> Iterator[LexborNode]
             or kind_of(node) == "image"
             or _names_loading_more(node)
             or _grid_of(node)
-            or _PAGING.search(_names_around(node))
+            or _PAGING.search(names_around(node))
         ):
             yield node
 
@@ -207,7 +207,7 @@ def _only_pages(controls: PageControls, node: LexborNode, submission: Submission
         return False
     if not form.inputs or not any(map(str.isalpha, label_of(node))):
         return True
-    names = [script_of(node), *names_of(node), _names_around(node)]
+    names = [script_of(node), *names_of(node), names_around(node)]
     names += [name for name, _ in form.entries if is_position(name)]
     is_search = any(words.says(words.SEARCH, label_of(button), name_of(button)) for button in form.buttons)
     return is_search or any(map(_PAGING.search, names)) or _stands_in(node, _POSITION_TEXT.pattern)
@@ -251,21 +251,13 @@ def _grid_of(node: LexborNode) -> str:
     return found[1] if found else ""
 
 
-def _near(node: LexborNode) -> list[LexborNode]:
-    return [node, *(each for each, _ in zip(ancestors(node), range(_LEVELS_UP), strict=False) if each.tag != "body")]
-
-
 def _in_widget(node: LexborNode) -> bool:
-    return bool(_WIDGET.search(_names_around(node)))
-
-
-def _names_around(node: LexborNode) -> str:
-    return " ".join(attribute(each, name) for each in _near(node) for name in ("class", "id"))
+    return bool(WIDGET_CLASS.search(names_around(node)))
 
 
 def _stands_in(node: LexborNode, pattern: str) -> bool:
     """Whether the text around a control, with the labels of buttons, holds the pattern."""
-    for each in _near(node)[1:]:
+    for each in (each for each in islice(ancestors(node), _LEVELS_UP) if each.tag != "body"):
         texts = (
             attribute(inner, "value") if inner.tag == "input" and kind_of(inner) != "hidden" else inner.text_content
             for inner in each.traverse(include_text=True)

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from tabletrail.config.settings import FormChoice
 from tabletrail.errors import PageError
-from tabletrail.graph.forms import paging, searching, selection
+from tabletrail.graph.forms import dividing, paging, searching, selection
 from tabletrail.graph.forms.controls import PageControls, label_of
 from tabletrail.graph.forms.fields import HtmlForm, Submission, attribute, name_of, short_name
 from tabletrail.graph.forms.rows import row_controls
@@ -85,9 +85,9 @@ def _button_labels(form: HtmlForm) -> str:
 
 
 def _choose(controls: PageControls, wanted: dict[str, str]) -> Submission | None:
-    by_title = {each.title: each for each in searching.drop_downs(controls)}
+    by_title = {each.title: each for each in dividing.drop_downs(controls)}
     if not wanted or any(
         title not in by_title or label not in by_title[title].options for title, label in wanted.items()
     ):
         return None
-    return searching.choose(controls, [(by_title[title], label) for title, label in wanted.items()])
+    return dividing.choose(controls, [(by_title[title], label) for title, label in wanted.items()])

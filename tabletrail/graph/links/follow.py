@@ -25,6 +25,7 @@ from tabletrail.graph.links.scope import SiteScope, compile_patterns, starts_mid
 from tabletrail.graph.links.search import search_links
 from tabletrail.graph.pagers.finder import find_pagers
 from tabletrail.graph.pagers.series import promised_series, series
+from tabletrail.graph.requests import is_form_key
 from tabletrail.graph.source import Follow, PageOutline
 
 EMPTY_TABLE = "a table has headers and no rows"
@@ -141,7 +142,7 @@ def _summarise(outline: PageOutline) -> None:
     if main := [table for table in page.tables if not table.secondary]:
         outline.records = sum(len(table.rows) for table in main if table.parent is None) or len(main)
         # Rows may differ in nothing but where their links lead.
-        paths = [without_query(link.url) for table in main for link in table.links]
+        paths = [without_query(link.url) for table in main for link in table.links if not is_form_key(link.url)]
         outline.digest = _digest([paths, [(table.headers, table.rows) for table in main]])
         outline.is_tabular = any(table.finder != "list" for table in main)
         outline.is_index = all(table.finder == "list" and len(table.headers) == 1 for table in main)

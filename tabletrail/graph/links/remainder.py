@@ -43,10 +43,11 @@ class RemainderFinder:
         if controls:
             return self._in_html(content, controls, search=search)
         remainder = Remainder(next_pages=[content.next_page] if content.next_page else [])
-        if content.data is not None and main_lists(page):
+        if content.data is not None and (lists := main_lists(page)):
             from tabletrail.graph.pagers.api import api_page
 
-            paged = api_page(content.data, headers.get("Content-Location", key), headers)
+            rows, last = lists[0].rows, dict(zip(lists[0].headers, lists[0].rows[-1], strict=True))
+            paged = api_page(content.data, len(rows), last.get("id"), headers.get("Content-Location", key), headers)
             remainder.next_pages, remainder.total = paged.next_urls, paged.total
         return remainder
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote_plus
 
-from tabletrail.extract.data.finder import candidates
-from tabletrail.extract.data.tree import Object, Value
+from tabletrail.extract.data.tree import Value
 from tabletrail.extract.urls import absolute, without_fragment
 from tabletrail.graph.url_patterns import squeezed
 
@@ -53,11 +52,11 @@ class _Entry(NamedTuple):
     """The key of the object that holds it."""
 
 
-def api_page(root: Value, url: str, headers: Mapping[str, str]) -> ApiPage:
-    found = candidates(root)
-    if not found:
+def api_page(root: Value, count: int, last_id: Value, url: str, headers: Mapping[str, str]) -> ApiPage:
+    """`count` is how many records the answer has, and `last_id` is the `id` of the last, if it has one."""
+    if not count:
         return ApiPage([])
-    answer = _Answer(root, url, found[0].records, headers.get("X-Total-Count", ""))
+    answer = _Answer(root, url, count, last_id, headers.get("X-Total-Count", ""))
     link = next_link(headers.get("Link", ""))
     is_last = not link and bool(re.search(r'rel *= *"?(?:prev|first|last)', headers.get("Link", "")))
     hrefs = [link] if link else [] if is_last else answer.next_hrefs()
@@ -82,8 +81,8 @@ def larger_page(parameters: Mapping[str, str], changes: Mapping[str, str]) -> di
 
 
 class _Answer:
-    def __init__(self, root: Value, url: str, records: list[Object], total_header: str) -> None:
-        self._url, self._records = url, records
+    def __init__(self, root: Value, url: str, count: int, last_id: Value, total_header: str) -> None:
+        self._url, self._count, self._last_id = url, count, last_id
         self._entries = list(_envelope(root, "", 0))
         pairs = (pair.partition("=") for pair in url.partition("?")[2].split("&") if pair)
         self._parameters = {unquote_plus(name): unquote_plus(value) for name, _, value in pairs}
@@ -102,12 +101,12 @@ class _Answer:
         if any(value not in ("0", "1", "*", "") for value in positions):
             return 0
         has_more = self._has_more or any(_is_token(each.value) for each in self._matching(_NEXT))
-        return max(self.total or 0, len(self._records) + 1 if has_more else 0)
+        return max(self.total or 0, self._count + 1 if has_more else 0)
 
     def next_hrefs(self) -> list[str]:
         offset = self._position(_OFFSET)[1]
         # Some servers give a link to the next page on the last one too.
-        is_past_total = offset and (self.total or 0) > len(self._records) and not self._by_offset()
+        is_past_total = offset and (self.total or 0) > self._count and not self._by_offset()
         if self._has_more is False or is_past_total:
             return []
         if (declared := self._declared()) is not None:
@@ -158,37 +157,36 @@ class _Answer:
         counts = (_number(each.value) for each in self._matching(_PAGE_COUNT))
         pages, size = next((each for each in counts if each is not None), None), self._size()
         is_last = any(each.word in ("last", "islast") and each.value is True for each in self._entries)
-        shown = (max(current, 1) - 1) * size + len(self._records)
+        shown = (max(current, 1) - 1) * size + self._count
         if pages is not None:
             is_last |= max(current, 1) >= pages
-        elif self.total is not None and self.total > len(self._records):
-            is_last |= shown >= self.total or (current > 1 and len(self._records) < size)
+        elif self.total is not None and self.total > self._count:
+            is_last |= shown >= self.total or (current > 1 and self._count < size)
         elif not self._has_more:
-            is_last |= len(self._records) < size
+            is_last |= self._count < size
         return [] if is_last else [self._with(each, str(current + 1)) for each in names]
 
     def _by_offset(self) -> str:
         name, current = self._position(_OFFSET)
         if current is None:
             if any(each.word == "exceededtransferlimit" and each.value for each in self._entries):
-                return self._with("resultOffset", str(len(self._records)))
+                return self._with("resultOffset", str(self._count))
             return ""
-        following = current + len(self._records)
-        if self.total is not None and self.total > len(self._records):
+        following = current + self._count
+        if self.total is not None and self.total > self._count:
             has_more = following < self.total + (current % max(self._size(), 2) == 1)  # Some count from 1.
         else:
-            has_more = bool(self._has_more) or len(self._records) >= self._size()
+            has_more = bool(self._has_more) or self._count >= self._size()
         return self._with(name, str(following)) if has_more else ""
 
     def _by_last_record(self) -> str:
-        last_id = self._records[-1].get("id")
         is_stripe_like = any(each.key == "object" and each.value == "list" for each in self._entries)
         name = next(
             (each for each in self._parameters if re.fullmatch("(starting)?after(id)?|sinceid", squeezed(each))), ""
         )
-        goes_on = self._has_more or (name and len(self._records) >= self._size())
+        goes_on = self._has_more or (name and self._count >= self._size())
         name = name or ("starting_after" if is_stripe_like else "")
-        return self._with(name, str(last_id)) if goes_on and last_id and name else ""
+        return self._with(name, str(self._last_id)) if goes_on and self._last_id and name else ""
 
     def _by_size(self) -> list[str]:
         """For a first page that names no position: it is as long as was asked, or shorter than the stated total."""
@@ -196,11 +194,11 @@ class _Answer:
             return []
         sizes = [name for name in self._parameters if _SIZE.fullmatch(squeezed(name))]
         sizes += [each.key for each in self._matching(_SIZE)]
-        is_full = bool(sizes) and len(self._records) == self._size() and self.total is None
-        if not (is_full or self._has_more or (self.total or 0) > len(self._records)):
+        is_full = bool(sizes) and self._count == self._size() and self.total is None
+        if not (is_full or self._has_more or (self.total or 0) > self._count):
             return []
         usual = _POSITION_FOR_SIZE.get(sizes[0], "offset") if sizes else "start"
-        offsets = [self._with(name, str(len(self._records))) for name in (usual, *_USUAL_OFFSETS)]
+        offsets = [self._with(name, str(self._count)) for name in (usual, *_USUAL_OFFSETS)]
         # Search engines, whose answers have facets, count records and not pages.
         by_pages = re.search("page|size", sizes[0].lower()) if sizes else not self._matching(re.compile("facets"))
         guesses = [self._with("page", "2"), *offsets] if by_pages else [*offsets, self._with("page", "2")]
@@ -227,8 +225,8 @@ class _Answer:
         asked = (value for name, value in self._parameters.items() if _SIZE.fullmatch(squeezed(name)))
         stated = (*(each.value for each in self._matching(_SIZE)), *asked)
         size = next(filter(None, map(_number, stated)), 0)
-        is_capped = (self.total or 0) > len(self._records) and len(self._records) % 5 == 0
-        return min(size, len(self._records)) if is_capped else size
+        is_capped = (self.total or 0) > self._count and self._count % 5 == 0
+        return min(size, self._count) if is_capped else size
 
     def _matching(self, pattern: re.Pattern[str]) -> list[_Entry]:
         return [each for each in self._entries if pattern.fullmatch(each.word)]

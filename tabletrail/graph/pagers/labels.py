@@ -17,7 +17,7 @@ _NEXT = (
     r"|selanjutnya|seterusnya|tiếp( theo)?|sau|susunod|hurrengoa|nesaf|следующ\w+|след|далее|дальше|впер[её]д"
     r"|наступн\w+|далі|следващ\w+|напред|следећ\w+|επόμεν\w+|הבא|التالي|التالية|بعدی|بعد|अगला|अगले|आगे|পরবর্তী"
     r"|ถัดไป|หน้าถัดไป|ต่อไป|次|次へ|次の?ページへ?|次頁|次の? ?件.*|下一?[页頁]|后一?页|後一?頁|다음"
-    r"|다음 ?페이지"
+    r"|다음 ?페이지|næsta|ďalej|tjetra|növbəti|келесі|следна|შემდეგი|հաջորդ"
 )
 _THINGS = (
     r"results?|items?|entries|records?|rows?|posts?|articles|stories|news|events|products|jobs|reviews|videos"

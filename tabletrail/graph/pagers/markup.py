@@ -17,7 +17,9 @@ _MARKED_NEXT = "[rel~=next i], [class*=next i], a[id*=next i]"
 _NEXT_CLASS = re.compile(r"(?<![a-z])(?i:next)(?![a-z])|(?<=[a-z])Next|(?i:next(?:page|link|btn|posts))")
 _NEXT_IMAGE = re.compile(r"next|forward|(?:arrow|chevron|angle|caret)[\w-]*right|right[\w-]*arrow", re.IGNORECASE)
 _PAGER_CLASS = re.compile(r"pager|pagin|paging|page-?(nav|numbers|links?|item)|pages\b", re.IGNORECASE)
-_WIDGET_CLASS = re.compile(r"calend|datepicker|carousel|slide|slick|swiper|gallery|next-?(month|week)", re.IGNORECASE)
+WIDGET_CLASS = re.compile(
+    r"calend|datepicker|carousel|slide|slick|swiper|gallery|lightbox|next-?(month|week)", re.IGNORECASE
+)
 _NUMBERED_URL = re.compile(r"(?:pag|pg|seite|strona|sayfa|sida|offset|start|skip)[\w%\]]*[=/-]?\d", re.IGNORECASE)
 _LEVELS_UP = 4
 _MOST_FIELDS = 200
@@ -40,9 +42,9 @@ def controls(document: Document) -> Iterator[Control]:
     tree = document.tree
     for step, label, href, node in (*_labelled(tree), *_marked_next(document), *_options(tree), *_in_forms(document)):
         if not _is_disabled(node):
-            names = _names_around(node) if step else ""
+            names = names_around(node) if step else ""
             in_pager = bool(_PAGER_CLASS.search(names))
-            if in_pager or href.strip("#") or not _WIDGET_CLASS.search(names):
+            if in_pager or href.strip("#") or not WIDGET_CLASS.search(names):
                 yield Control(step, label, href, in_pager)
 
 
@@ -126,7 +128,8 @@ def _is_disabled(link: LexborNode) -> bool:
     )
 
 
-def _names_around(link: LexborNode) -> str:
+def names_around(link: LexborNode) -> str:
+    """What the markup calls a control and the nearest elements around it."""
     names, node = [], link
     for _ in range(_LEVELS_UP):
         attributes = node.attributes

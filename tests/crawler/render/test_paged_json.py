@@ -112,6 +112,22 @@ def test_the_json_is_paged_past_the_limit_on_presses_and_keeps_the_pages_columns
     assert len(set(ships_in(site, "_url"))) > 1
 
 
+def test_each_batch_searches_first_and_has_the_chosen_option(serve, db, limits):
+    def api(request):
+        sent = dict(parse_qsl(request.path.partition("?")[2]))
+        found = SHIPS[:36] if sent["year"] == "2023" else SHIPS[36:]
+        return as_json({"ships": found[int(sent["page"]) * 5 - 5 :][:5], "total": len(found)})
+
+    limits(batch_records=15)
+    controls = """<label>Year <select id=year><option>2023<option>2024</select></label>
+        <button onclick="at = 0; show()">Search</button><button id=on hidden onclick="show()">Next</button>"""
+    script = """const show = async () => {
+        const {ships, total} = await (await fetch(`/api?year=${year.value}&page=${++at}`)).json();
+        rows.innerHTML = html(ships); on.hidden = at * 5 >= total }"""
+    site = crawl(serve({"/": app(controls, script), "/api": api}), db)
+    assert site.report.complete and ships_in(site, "year") == [(2023,)] * 36 + [(2024,)] * 6
+
+
 def test_an_offset_is_paged_in_fewer_requests(serve):
     server = serve(dict(SITES["a posted offset"]))
     [fetched] = fetch([server.url()], Settings(render=True, delay=0))

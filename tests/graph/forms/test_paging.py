@@ -142,7 +142,7 @@ def test_two_grids_are_paged_apart():
         '<button class="btn">Load more</button>',
         '<a href="#" id="more_posts">Gehiago</a>',
         "<p>Seite 1 von 7</p>",
-        "<p>1 / 7 <button>შემდეგი</button></p>",
+        "<p>1 / 7 <button>Aurrerantz</button></p>",
         "<ul class=pager><li>1<li>2<li>3</ul>",
         '<ul id="pages" data-total-pages="7"></ul>',
         "<script>onscroll = () => fetch('/more?page=' + ++page)</script>",

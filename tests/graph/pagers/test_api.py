@@ -12,7 +12,9 @@ ROWS = [{"id": n, "name": f"Ship {n}"} for n in range(1, 11)]
 
 def following(envelope, query="", headers=None, rows=ROWS):
     answer = rows if envelope is None else envelope | {"items": rows}
-    urls = api_page(parse_json(json.dumps(answer)), URL + query, headers or {}).next_urls
+    urls = api_page(
+        parse_json(json.dumps(answer)), len(rows), str(rows[-1]["id"]), URL + query, headers or {}
+    ).next_urls
     return urls[0].removeprefix(URL) if urls else ""
 
 
@@ -69,7 +71,7 @@ def test_the_next_page_by_the_reply_headers():
 
 def test_an_answer_that_says_it_goes_on_has_more_rows_than_it_shows():
     answer = parse_json(json.dumps({"has_more": True, "items": ROWS}))
-    assert api_page(answer, URL, {}).total == 11
+    assert api_page(answer, len(ROWS), None, URL, {}).total == 11
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,161 @@
+"""Drop-down lists that divide a list, such as by year."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborNode
+
+from tabletrail.extract.urls import without_fragment
+from tabletrail.graph.forms import rendered, words
+from tabletrail.graph.forms.controls import PageControls, names_of, with_query
+from tabletrail.graph.forms.fields import (
+    Submission,
+    attribute,
+    encoded,
+    field_label,
+    form_around,
+    kind_of,
+    name_of,
+    option_value,
+    selected_option,
+    short_name,
+    text_of,
+)
+from tabletrail.graph.forms.searching import in_chrome, in_record, may_run_script, option_label, search_button
+from tabletrail.graph.links.address import address
+from tabletrail.graph.url_patterns import path_of
+
+_PERIOD = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_PAGE_SIZES = {5, 10, 12, 15, 20, 24, 25, 30, 36, 40, 48, 50, 60, 75, 96, 100, 150, 200, 250, 300, 500, 1000}
+_MOST_OPTIONS = 1_000
+
+
+class DropDown(NamedTuple):
+    title: str
+    """Its label, or else its name."""
+    node: LexborNode
+    options: dict[str, str]
+    """The value of each label, without "All" and "Please choose"."""
+    chosen: str
+    """The label of the option that is shown; empty if that is "All" or "Please choose"."""
+    shows_all: bool
+
+    @property
+    def first_choice(self) -> tuple["DropDown", str]:
+        return self, next(iter(self.options))
+
+
+def drop_downs(controls: PageControls) -> list[DropDown]:
+    """Those that may choose which rows are listed, and that can be sent safely or were tried in the browser."""
+    return [
+        each
+        for each in _candidates(controls)
+        if rendered.DIVIDES in each.node.attrs or choose(controls, [each.first_choice])
+    ]
+
+
+def scripted_drop_downs(controls: PageControls) -> dict[str, DropDown]:
+    """By their titles, those that a browser may try."""
+    return {
+        each.title: each
+        for each in _candidates(controls)
+        if may_run_script(controls, each.node) and not words.says(words.CHANGES_DATA, each.title, *each.options)
+    }
+
+
+def choose(controls: PageControls, choices: Sequence[tuple[DropDown, str]]) -> Submission | None:
+    """Picks an option, by its label, in each of these drop-down lists, and sends their form."""
+    values = {name_of(each.node): each.options[label] for each, label in choices if name_of(each.node)}
+    last, label = choices[-1]
+    form, effect = form_around(controls.forms, last.node), controls.effect(last.node, last.options[label])
+    if form and values and not effect.url and (button := search_button(controls, form)):
+        return controls.press(button, values)
+    if effect.is_unclear or words.says(words.CHANGES_DATA, *effect.calls[:1], *names_of(last.node)):
+        return None
+    if effect.url or (not values and re.match(r"[/?]|http", last.options[label])):
+        # A list of addresses is a menu, unless they are periods or the values of one parameter.
+        divides = is_of_periods(last) or effect.url.endswith(f"={last.options[label]}")
+        submission = Submission(effect.url or last.options[label]) if divides else None
+    elif url := attribute(last.node, "hx-get"):
+        sent = dict(form.entries if form and not form.is_posted else ()) | values
+        submission = Submission(with_query(url, encoded(controls.document, list(sent.items())))) if values else None
+    elif form and not form.personal_content and (effect.submits or not (form.is_posted or form.buttons)):
+        submission = form.submit(values | effect.values, action=effect.action)
+    else:
+        submission = None
+    return submission if submission and controls.only_reads(submission) else None
+
+
+def is_of_periods(drop_down: DropDown) -> bool:
+    return all(map(_PERIOD.search, drop_down.options))
+
+
+def is_set_by_url(drop_down: DropDown, url: str) -> bool:
+    """Whether the address itself asks for the option that is shown, as when a user has picked it."""
+    parts = re.split("[/?&=.]", unquote(without_fragment(path_of(url))).casefold())
+    wanted = {name_of(drop_down.node), drop_down.chosen, drop_down.options.get(drop_down.chosen, "")}
+    return any(each.casefold() in parts for each in wanted if each)
+
+
+def filters_the_page(controls: PageControls, drop_down: DropDown) -> bool:
+    """Whether it is about the rows beside it. Others lead to other pages, or belong to a search not yet made."""
+    form = form_around(controls.forms, drop_down.node)
+    has_boxes = form and any(kind_of(field) in ("text", "search") for field in form.inputs)
+    if has_boxes and not drop_down.node.css_first("[selected]"):
+        return False
+    submission = choose(controls, [drop_down.first_choice])
+    target = (submission and controls.document.link(submission.href)) or controls.document.url
+    is_same_page = address(target).path.rstrip("/") == address(controls.document.url).path.rstrip("/")
+    return is_same_page or "hx-get" in drop_down.node.attrs or (not has_boxes and is_of_periods(drop_down))
+
+
+def _candidates(controls: PageControls) -> list[DropDown]:
+    if controls.is_plain:
+        return []
+    selects = [node for node in controls.document.tree.tags("select") if not in_chrome(node)]
+    headers = {text_of(node).casefold() for node in controls.document.tree.tags("th")} if selects else set()
+    found = [each for node in selects if (each := _drop_down(controls, node)) and _divides(each, headers)]
+    # Two with the same options are the ends of a range, whose pairs would list each row many times.
+    uses = Counter(frozenset(each.options) for each in found)
+    return [each for each in found if uses[frozenset(each.options)] == 1]
+
+
+def _drop_down(controls: PageControls, node: LexborNode) -> DropDown | None:
+    options = [each for each in node.css("option") if "disabled" not in each.attrs]
+    shown = selected_option(node)
+    if "disabled" in node.attrs or not 2 <= len(options) <= _MOST_OPTIONS:
+        return None
+    labelled: dict[str, str] = {}
+    chosen = ""
+    for option in (each for each in options if not _is_no_choice(each, is_first=each.mem_id == options[0].mem_id)):
+        label = option_label(option)
+        label = f"{label} ({option_value(option)})" if label in labelled else label
+        labelled[label] = option_value(option)
+        chosen = label if shown and option.mem_id == shown.mem_id else chosen
+    name = re.sub(r"^(?:ddl|cbo|cmb|sel|drp|lst)(?=[A-Z_])_?", "", short_name(node))
+    title = field_label(controls.document, node) or name or "Choice"
+    title = re.sub(r"(?i)^(?:select|choose|filter by|pick)(?: an?| the)? +", "", title)
+    shows_all = not chosen and (shown is None or not words.says(words.CHOOSE, text_of(shown)))
+    return DropDown(title, node, labelled, chosen, shows_all)
+
+
+def _is_no_choice(option: LexborNode, *, is_first: bool) -> bool:
+    label, value = text_of(option), option_value(option)
+    if not value or not any(map(str.isalnum, label)) or value.lower() in ("all", "any", "*", "%"):
+        return True
+    is_whole_label = bool(words.ALL.fullmatch(label.casefold().strip(" -()[]<>*")))
+    return is_whole_label or (is_first and (words.says(words.ALL, label) or words.says(words.CHOOSE, label)))
+
+
+def _divides(drop_down: DropDown, headers: set[str]) -> bool:
+    options = list(drop_down.options)
+    if len(options) < 2 or words.says(words.PRESENTATION, drop_down.title, short_name(drop_down.node)):
+        return False
+    numbers = [re.match(r"\D{0,12}(\d{1,4})\b", label) for label in options]
+    if all(found and int(found[1]) in _PAGE_SIZES for found in numbers):
+        return False
+    names_columns = sum(label.casefold() in headers for label in options) * 2 >= len(options)
+    return not (names_columns or in_record(drop_down.node) or words.says(words.OVERLAPPING, *options))
