@@ -1,5 +1,7 @@
 """Search buttons and drop-down lists that work by script."""
 
+from selectolax.lexbor import LexborNode
+
 from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.render.tab import QUIET_MS, Tab
 from tabletrail.crawler.render.view import PageView, SeenRows
@@ -14,8 +16,7 @@ async def with_results(tab: Tab, view: PageView, choices: dict[str, str]) -> Pag
         drop_down = dividing.scripted_drop_downs(view.controls).get(title)
         if not drop_down or label not in drop_down.options:
             raise Refused("the control that led to it is no longer on the page")
-        await tab.choose(drop_down.node, drop_down.options[label])
-        view = await tab.view(view)
+        view = await _pressed(tab, view, drop_down.option(label))
     return await _searched(tab, view) if choices or not view.has_rows() else view
 
 
@@ -26,15 +27,19 @@ async def mark_dividing(tab: Tab, rows: SeenRows) -> None:
     ]:
         before = await tab.view()
         if live := dividing.scripted_drop_downs(before.controls).get(stored.title):
-            await tab.choose(live.node, next(value for label, value in live.options.items() if label != live.chosen))
-            after = await _searched(tab, await tab.view(before))
+            other = next(label for label in live.options if label != live.chosen)
+            after = await _searched(tab, await _pressed(tab, before, live.option(other)))
             if not rows.are_all(after, after.changed_place(before)):
                 stored.node.attrs[rendered.DIVIDES] = ""
 
 
 async def _searched(tab: Tab, view: PageView) -> PageView:
     """A button that really sends its form changes nothing here, and is pressed later without the browser."""
-    if not (button := searching.scripted_search_button(view.controls)) or not await tab.press(button):
+    return await _pressed(tab, view, searching.scripted_search_button(view.controls))
+
+
+async def _pressed(tab: Tab, view: PageView, control: LexborNode | None) -> PageView:
+    if not (control and await tab.press(control)):
         return view
     await tab.settle(QUIET_MS)
     tab.leaves_for = ""

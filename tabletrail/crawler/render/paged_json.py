@@ -74,13 +74,14 @@ class PagedJson:
     """One batch of pages.
 
     A `position`, such as `/api/ships?page=5#40`, is the request's path, the parameters that select the batch's first
-    page, and how many records come before it.
+    page, and how many records come before it. Past its end, a server may answer as it did when the page was `loaded`.
     """
 
-    def __init__(self, position: str, limits: DownloadLimits, larger: dict[str, str] | None = None) -> None:
+    def __init__(self, position: str, loaded: list[JsonAnswer], limits: DownloadLimits) -> None:
         _, _, self._path, query, before = urlsplit(position)
         self._changes, self._before = dict(parse_qsl(query)), int(before) if before.isdecimal() else 0
-        self._larger, self._limits = larger or {}, limits
+        self._loaded, self._limits = loaded, limits
+        self._larger: dict[str, str] = {}
         self.is_asked_for = False
         self.records = 0
         self.rest = ENDED
@@ -88,12 +89,15 @@ class PagedJson:
         self.failure: Refused | None = None
 
     @classmethod
-    def after(cls, answer: JsonAnswer, before: int, limits: DownloadLimits) -> "PagedJson | None":
+    def after(
+        cls, answer: JsonAnswer, before: int, loaded: list[JsonAnswer], limits: DownloadLimits
+    ) -> "PagedJson | None":
         if not (changes := answer.following()) or before >= answer.paging.stated > len(answer.records):
             return None
-        # Only a total tells a page that the server has cut short from the last one.
-        larger = larger_page(answer.parameters, changes) if answer.paging.stated > before else {}
-        return cls(f"{urlsplit(answer.request.url).path}?{urlencode(changes)}#{before}", limits, larger)
+        batch = cls(f"{urlsplit(answer.request.url).path}?{urlencode(changes)}#{before}", loaded, limits)
+        if answer.paging.stated > before:  # Only a total tells a page that the server has cut short from the last one.
+            batch._larger = larger_page(answer.parameters, changes)
+        return batch
 
     def answers(self, request: BrowserRequest) -> bool:
         return urlsplit(request.url).path == self._path and self._changes.keys() <= _parameters(request).keys()
@@ -114,7 +118,7 @@ class PagedJson:
         """Looks one page further than it takes, so that the next batch is known to have records."""
         pages: list[JsonAnswer] = []
         page = await self._first_page(request, fetch)
-        while page.records and all(page.records != each.records for each in pages[:1] + pages[-1:]):
+        while page.records and all(page.records != each.records for each in self._loaded + pages[-1:]):
             size = sum(len(each.response.body) for each in pages)
             if self.records >= self._limits.batch_records or size > self._limits.page_bytes // 8:
                 self.rest = f"{self._path}?{urlencode(self._changes)}#{self._before + self.records}"

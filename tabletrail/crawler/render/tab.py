@@ -19,8 +19,9 @@ from tabletrail.crawler.download.spider import DownloadSpider
 from tabletrail.crawler.render.paged_json import PagedJson
 from tabletrail.crawler.render.resources import BrowserRequest, Exchange, Resources
 from tabletrail.crawler.render.view import PageView
+from tabletrail.extract.tables.elements import ancestors
 from tabletrail.extract.urls import absolute, without_fragment, without_query
-from tabletrail.graph.forms.fields import attribute
+from tabletrail.graph.forms.fields import attribute, option_value
 from tabletrail.graph.forms.selection import position
 from tabletrail.graph.links.scope import site_of
 from tabletrail.graph.requests import is_form_key
@@ -28,11 +29,11 @@ from tabletrail.graph.requests import is_form_key
 _SNAPSHOT, _SCROLL = (
     files(__package__).joinpath(name).read_text(encoding="utf-8") for name in ("snapshot.js", "scroll.js")
 )
-_PRESS = "(number) => window.tabletrailControls[number].click()"
-_CHOOSE = """([number, value]) => {
-  const list = window.tabletrailControls[number];
-  list.value = value;
-  for (const type of ["input", "change"]) list.dispatchEvent(new Event(type, { bubbles: true }));
+_PRESS = """([number, option]) => {
+  const control = window.tabletrailControls[number];
+  if (option === null) return control.click();
+  control.value = option;
+  for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true }));
 }"""
 _NUMBER_OF_CONTROL = "data-tabletrail"
 _SHARED, _DATA = ("script", "stylesheet"), ("fetch", "xhr")
@@ -109,19 +110,18 @@ class Tab:
         return before if before and before.html == html else PageView(html, without_fragment(self.url))
 
     async def press(self, control: LexborNode) -> bool:
-        """For a control of the latest view. Returns False if a visitor cannot see it."""
-        if is_visible := (number := attribute(control, _NUMBER_OF_CONTROL)).isdecimal():
-            self._begin_action()
-            await self._page.evaluate(_PRESS, int(number))
-        return is_visible
+        """For a control, or an option of a drop-down list, in the latest view. False if a visitor cannot see it.
 
-    async def choose(self, drop_down: LexborNode, value: str) -> None:
-        """Its script might save the choice, so it may post only to where the page has posted before."""
-        if (number := attribute(drop_down, _NUMBER_OF_CONTROL)).isdecimal():
-            self._begin_action()
-            self._may_post_anywhere = False
-            await self._page.evaluate(_CHOOSE, [int(number), value])
-            await self.settle(QUIET_MS)
+        The script of a drop-down list might save the choice, so it may post only to where the page has posted before.
+        """
+        is_option = control.tag == "option"
+        holder = next((each for each in ancestors(control) if each.tag == "select"), control) if is_option else control
+        if not (number := attribute(holder, _NUMBER_OF_CONTROL)).isdecimal():
+            return False
+        self._begin_action()
+        self._may_post_anywhere = not is_option
+        await self._page.evaluate(_PRESS, [int(number), option_value(control) if is_option else None])
+        return True
 
     async def scroll(self) -> bool:
         """Returns whether anything moved."""

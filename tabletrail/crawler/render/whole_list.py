@@ -4,6 +4,7 @@ Once a press has shown which JSON the rows come from, that is paged instead, a b
 """
 
 from html import escape
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -11,7 +12,6 @@ from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.messages import DownloadLimits
 from tabletrail.crawler.render import choosing
 from tabletrail.crawler.render.paged_json import JsonAnswer, PagedJson
-from tabletrail.crawler.render.resources import Exchange
 from tabletrail.crawler.render.tab import BRIEFLY_QUIET_MS, QUIET_MS, Tab
 from tabletrail.crawler.render.view import PageView, SeenRows
 from tabletrail.extract.urls import absolute
@@ -20,6 +20,8 @@ from tabletrail.graph.forms.controls import label_of
 from tabletrail.graph.forms.fields import attribute, shown_text
 from tabletrail.graph.pagers.markup import pager_links
 from tabletrail.graph.pagers.totals import says_more_follows
+
+_MOST_TRIED = 3
 
 
 class BatchNotDrawn(Exception):
@@ -30,6 +32,8 @@ class WholeList:
     def __init__(self, tab: Tab, limits: DownloadLimits, *, is_start: bool, tries_json: bool) -> None:
         self._tab, self._limits, self._is_start, self._tries_json = tab, limits, is_start, tries_json
         self._rows: SeenRows
+        self._loaded: list[JsonAnswer] = []
+        """The JSON that the page got before anything was pressed."""
         self._stated = 0
         """The total that the JSON of its rows states."""
         self.source = ""
@@ -43,6 +47,7 @@ class WholeList:
         if _is_paged_by_form(view := await tab.view()):
             return view.html
         rows = self._rows = SeenRows(await choosing.with_results(tab, view, choices) if self._is_start else view)
+        self._loaded = [JsonAnswer(*each) for each in tab.json_answers]
         rest = await (self._later_batch(position) if position else self._first_pages())
         if tab.has_posted_form and not rows.place:  # Its pager turned out to be a form too.
             return rows.view.html
@@ -67,7 +72,7 @@ class WholeList:
         return rest
 
     async def _later_batch(self, position: str) -> str:
-        batch = self._tab.batch = PagedJson(position, self._limits)
+        batch = self._tab.batch = PagedJson(position, self._loaded, self._limits)
         rest = await self._go_on()
         if batch.failure or not (batch.records and self._rows.added):
             raise batch.failure or Refused("it no longer shows the later records of its list")
@@ -77,20 +82,23 @@ class WholeList:
     async def _go_on(self) -> str:
         """Until no new rows come, or a batch has."""
         tab, rows, limits = self._tab, self._rows, self._limits
-        number, loaded = 1, tab.json_answers
+        number = 1
         while tab.actions < limits.actions and rows.characters < limits.page_bytes // 2 and not tab.failure:
-            control, refusals, rows.added = paging.control_to_press(rows.view.controls, number), len(tab.refusals), []
-            if not await self._scroll(is_last_hope=control is None) and control:
-                await self._press(control)
-                number += 1
+            # Until one has brought rows, the likeliest control may be that of something else.
+            controls = list(
+                islice(paging.controls_to_press(rows.view.controls, number), 1 if rows.place else _MOST_TRIED)
+            )
+            refusals, rows.added = len(tab.refusals), []
+            if not await self._scroll(is_last_hope=not controls):
+                number += await self._press(controls)
             if tab.batch and tab.batch.is_asked_for:
                 return tab.batch.rest
             if rows.added:
                 self._look_for_json()
                 continue
             # A "Next" that does nothing may be at the end, but a page with a number is known to exist.
-            is_blocked = len(tab.refusals) > refusals or (control is not None and label_of(control).isdecimal())
-            if tab.leaves_for or not (is_blocked or self._shows_only_a_part(loaded)):
+            is_blocked = len(tab.refusals) > refusals or any(label_of(each).isdecimal() for each in controls)
+            if tab.leaves_for or not (is_blocked or self._shows_only_a_part()):
                 return rendered.ENDED if rows.place else rendered.UNCHANGED
             break
         return rendered.UNREACHED
@@ -107,13 +115,18 @@ class WholeList:
                 return True
         return bool(tab.batch and tab.batch.is_asked_for)
 
-    async def _press(self, control: LexborNode) -> None:
-        """A single new row may only say that the others are on their way, so that has the longer wait too."""
-        if await self._tab.press(control):
-            for quiet_ms, fewest in ((BRIEFLY_QUIET_MS, 2), (QUIET_MS, 1)):
-                await self._tab.settle(quiet_ms)
-                if self._rows.take(await self._tab.view(self._rows.view), overlaps=False, fewest=fewest):
-                    return
+    async def _press(self, controls: list[LexborNode]) -> bool:
+        """Each in turn, until one brings rows. A single row may only say that the others are on their way."""
+        tab = self._tab
+        for control in controls:
+            waits = ((BRIEFLY_QUIET_MS, 2), (QUIET_MS, 1)) if await tab.press(control) else ()
+            for quiet_ms, fewest in waits:
+                await tab.settle(quiet_ms)
+                if self._rows.take(view := await tab.view(self._rows.view), overlaps=False, fewest=fewest):
+                    return True
+            if tab.leaves_for or (waits and view is not self._rows.view):  # The other controls may have moved.
+                break
+        return False
 
     def _look_for_json(self) -> None:
         """A script may ask for several pages at one scroll, so the last rows tell which answer was the last."""
@@ -121,15 +134,15 @@ class WholeList:
         for answer in (JsonAnswer(*each) for each in reversed(tab.json_answers) if not tab.batch):
             if answer.records and answer.is_drawn_as(rows.added[-len(answer.records) :]):
                 self._stated, rows.is_place_known = answer.paging.stated, True
-                tab.batch = PagedJson.after(answer, len(rows), self._limits) if self._tries_json else None
+                tab.batch = PagedJson.after(answer, len(rows), self._loaded, self._limits) if self._tries_json else None
                 return
 
-    def _shows_only_a_part(self, loaded: list[Exchange]) -> bool:
+    def _shows_only_a_part(self) -> bool:
         """By its own words, by the JSON that its rows came from, or by the JSON that a start page was loaded with."""
         shown = shown_text(self._rows.view.document)
         if self._rows.place:
             return len(self._rows) < self._stated or says_more_follows(shown, len(self._rows))
-        for answer in (JsonAnswer(*each) for each in loaded if self._is_start):
+        for answer in self._loaded if self._is_start else ():
             if answer.paging.total > len(answer.records) and answer.is_most_of(shown):
                 if answer.request.method == "GET" and answer.paging.next_urls:
                     self.source = absolute("", answer.response.url) or ""

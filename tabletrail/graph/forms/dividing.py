@@ -1,8 +1,8 @@
 """Drop-down lists that divide a list, such as by year."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -47,6 +47,9 @@ class DropDown(NamedTuple):
     def first_choice(self) -> tuple["DropDown", str]:
         return self, next(iter(self.options))
 
+    def option(self, label: str) -> LexborNode | None:
+        return next((each for each in self.node.css("option") if option_value(each) == self.options[label]), None)
+
 
 def drop_downs(controls: PageControls) -> list[DropDown]:
     """Those that may choose which rows are listed, and that can be sent safely or were tried in the browser."""
@@ -62,7 +65,9 @@ def scripted_drop_downs(controls: PageControls) -> dict[str, DropDown]:
     return {
         each.title: each
         for each in _candidates(controls)
-        if may_run_script(controls, each.node) and not words.says(words.CHANGES_DATA, each.title, *each.options)
+        if each.node.tag == "select"
+        and may_run_script(controls, each.node)
+        and not words.says(words.CHANGES_DATA, each.title, *each.options)
     }
 
 
@@ -120,7 +125,19 @@ def _candidates(controls: PageControls) -> list[DropDown]:
     found = [each for node in selects if (each := _drop_down(controls, node)) and _divides(each, headers)]
     # Two with the same options are the ends of a range, whose pairs would list each row many times.
     uses = Counter(frozenset(each.options) for each in found)
-    return [each for each in found if uses[frozenset(each.options)] == 1]
+    return [each for each in found if uses[frozenset(each.options)] == 1] + list(_radio_periods(controls))
+
+
+def _radio_periods(controls: PageControls) -> Iterator[DropDown]:
+    """Radio buttons for periods do the work of a drop-down list. Others more often say how to search."""
+    groups = defaultdict(list)
+    for node in controls.document.tree.css("input[type=radio i][name]") if controls.forms else ():
+        groups[name_of(node)].append((field_label(controls.document, node) or attribute(node, "value"), node))
+    for group in groups.values():
+        options = {label: attribute(node, "value") for label, node in group}
+        chosen, node = next(((label, node) for label, node in group if "checked" in node.attrs), ("", group[0][1]))
+        if len(options) > 1 and is_of_periods(found := DropDown(short_name(node), node, options, chosen, False)):
+            yield found
 
 
 def _drop_down(controls: PageControls, node: LexborNode) -> DropDown | None:

@@ -23,7 +23,7 @@ from tabletrail.graph.forms.steps import FormStep
 _WHOLE_PAGE = re.compile(r"<(?:!doctype|html|body)\b", re.IGNORECASE)
 _FACES_UPDATE = re.compile(r'<update id="([^"]*)">(.*?)</update>', re.DOTALL)
 _ROWS = re.compile(r"\s*(?:<!--.*?-->\s*)*<(?:tr|tbody)\b", re.IGNORECASE | re.DOTALL)
-_HAS_MORE = re.compile(r"(?:has|is)?_?(?:more|next)(?:_?pages?)?", re.IGNORECASE)
+_HAS_MORE = re.compile(r"(?:has|is)?_?(?:more|next)(?:_?pages?|_?cursor|_?offset)?(?:_?url)?", re.IGNORECASE)
 _VARYING_CLASS = re.compile(r"\d+|\S*\b(?:odd|even|alt|first|last|active|selected)\b\S*")
 _MARK = "\ue000{}\ue000"
 
@@ -32,6 +32,8 @@ class Fragment(NamedTuple):
     html: str
     view_state: str = ""
     next_url: str = ""
+    next_position: str = ""
+    """A cursor, an offset or a page's number."""
     is_last: bool = False
 
 
@@ -63,9 +65,10 @@ def as_fragment(text: str) -> Fragment | None:
     markup = [value for name, value in strings.items() if value.lstrip().startswith("<") or "html" in name.lower()]
     if not markup:
         return None
-    urls = (value for name, value in strings.items() if "next" in name.lower() and re.match(r"[/?]|http", value))
-    is_last = any(not value for name, value in envelope.items() if _HAS_MORE.fullmatch(name.removesuffix("_url")))
-    return Fragment("".join(markup), next_url=next(urls, ""), is_last=is_last)
+    onward = [str(value) for name, value in envelope.items() if "next" in name.lower() and type(value) in (str, int)]
+    urls = [value for value in onward if re.match(r"[/?]|http", value)]
+    is_last = any(not value for name, value in envelope.items() if _HAS_MORE.fullmatch(name))
+    return Fragment("".join(markup), "", next(iter(urls), ""), next(iter(onward), ""), is_last)
 
 
 def with_fragment(page: Document, fragment: Fragment, step: FormStep) -> str:
@@ -91,7 +94,7 @@ def with_fragment(page: Document, fragment: Fragment, step: FormStep) -> str:
         return html
     # With htmx or a numbered pager, the page itself says what comes next. Any other script counts on by itself.
     counts_on = step.submission.headers == IN_BACKGROUND and count > 0
-    url = fragment.next_url or (_following_url(step, count) if counts_on else "")
+    url = fragment.next_url or (_following_url(step, count, fragment.next_position) if counts_on else "")
     may_go_on = counts_on and step.number == 2 and count >= max(len(old) for old, _ in places)
     return html + f'<button class="load-more" data-url="{escape(url)}"></button>' if url or may_go_on else html
 
@@ -153,13 +156,14 @@ def _text_size(nodes: list[LexborNode]) -> int:
     return sum(len(text_of(node)) for node in nodes)
 
 
-def _following_url(step: FormStep, count: int) -> str:
-    """The address with its page's number or its offset moved on. Nothing if it has neither."""
+def _following_url(step: FormStep, count: int, given: str) -> str:
+    """The address with its position moved on, or set to the one `given`. Nothing if it has none."""
     path, mark, query = step.submission.href.partition("?")
     entries = parse_qsl(query, keep_blank_values=True)
     for at, (name, value) in enumerate(entries):
-        if is_position(name) and value.isdecimal():
-            entries[at] = name, str(int(value) + (count if re.search("(?i)offset|start|skip|from", name) else 1))
+        if is_position(name) and (given or value.isdecimal()):
+            stride = count if re.search("(?i)offset|start|skip|from", name) else 1
+            entries[at] = name, given or str(int(value) + stride)
             return f"{path}?{urlencode(entries)}"
     later_path = re.sub(rf"(?<=[/_-]){step.number}(?=/?$|\.\w+$)", str(step.number + 1), path)
     return later_path + mark + query if later_path != path else ""

@@ -23,6 +23,8 @@ from tabletrail.graph.forms.controls import (
 from tabletrail.graph.forms.fields import (
     Submission,
     attribute,
+    children,
+    field_label,
     form_around,
     kind_of,
     name_of,
@@ -84,16 +86,18 @@ def next_page(controls: PageControls, number: int, name: str = "", *, links: boo
     return None if name else _by_drop_down(controls, number)
 
 
-def control_to_press(controls: PageControls, number: int) -> LexborNode | None:
-    """For a browser, which needs no understanding of the control's script."""
-    for node in _candidates(controls.scripted, number):
+def controls_to_press(controls: PageControls, number: int) -> Iterator[LexborNode]:
+    """For a browser, which needs no understanding of their scripts. The likeliest comes first."""
+    in_content = [node for node in controls.scripted if all(each.tag != "aside" for each in ancestors(node))]
+    for node in _candidates(in_content, number):
         form = form_around(controls.forms, node) if kind_of(node) in ("submit", "image") else None
         is_harmless = controls.looks_harmless(node) and not words.says(words.CHANGES_DATA, label_of(node))
         if not is_harmless or (_is_sentinel(node) and node.tag not in ("a", "button")):
             continue
         if not form or (not form.personal_content and _only_pages(controls, node, form.submit({}))):
-            return node
-    return None
+            yield node
+    if option := _next_option(controls, number):
+        yield option
 
 
 def letters(controls: PageControls) -> dict[str, Submission]:
@@ -214,14 +218,23 @@ def _only_pages(controls: PageControls, node: LexborNode, submission: Submission
 
 
 def _by_drop_down(controls: PageControls, number: int) -> NextPage | None:
-    for form in controls.forms:
-        for select in (field for field in form.inputs if kind_of(field) == "select"):
-            options = select.css("option") if is_position(name_of(select)) or _PAGING.search(name_of(select)) else []
-            if [labels.number(text_of(each)) for each in options[number - 1 : number + 1]] == [number, number + 1]:
-                value = option_value(options[number])
-                submission = form.submit({name_of(select): value} | controls.effect(select, value).values)
-                if not form.personal_content and controls.only_reads(submission):
-                    return NextPage(submission, None)
+    option = _next_option(controls, number)
+    if not (option and (select := option.parent) and (form := form_around(controls.forms, select))):
+        return None
+    value = option_value(option)
+    submission = form.submit({name_of(select): value} | controls.effect(select, value).values)
+    is_safe = name_of(select) and not form.personal_content and controls.only_reads(submission)
+    return NextPage(submission, None) if is_safe else None
+
+
+def _next_option(controls: PageControls, number: int) -> LexborNode | None:
+    """The next page's option, in a drop-down list of the pages."""
+    for select in () if controls.is_plain else controls.document.tree.tags("select"):
+        options = children(select)[number - 1 : number + 1]
+        if [labels.number(text_of(each)) for each in options] == [number, number + 1]:
+            names = (name_of(select), attribute(select, "id"), field_label(controls.document, select))
+            if any(is_position(name) or _PAGING.search(name) for name in names):
+                return options[1]
     return None
 
 

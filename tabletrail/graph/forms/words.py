@@ -76,6 +76,7 @@ PRESENTATION = _any_word(
 OVERLAPPING = _any_word(
     r"contains|begins|starts|equals|exact\w*|enthält|contient|(?:a|de)scending|(?:auf|ab)steigend|(?:dé)?croissant"
     r"|(?:a|de)scendente|newest|oldest|neueste\w*|most (?:recent|popular)|relevan[cz]\w*|(?:low|high) to (?:low|high)"
+    r"|^(?:by|nach|par|por|efter|etter|według|podle|по) \w+ (?:by|nach|par|por|efter|etter|według|podle|по)"
     r"|a z|(?:last|past|letzten?|derniers|últimos) +(?:days|weeks?|months?|tage|jours|días|dias)"
 )
 """Options that list the same rows as others do: orders, ways to compare, and periods that end today."""

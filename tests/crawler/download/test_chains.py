@@ -247,6 +247,11 @@ def by_unnamed_offset(request):
     return Response(json.dumps(ships), headers={"Content-Type": "application/json", "X-Api-Total": "24"})
 
 
+def rows_by_cursor(request):
+    start = int(fields(request)["cursor"][1:])
+    return as_json({"html": table_rows(start), "next_cursor": f"k{start + 5}" if start < 20 else None})
+
+
 def growing(request):
     shown = int(fields(request).get("limit", 5))
     more = f'<a href="?limit={shown + 5}">Load more</a>' if shown < len(SHIPS) else ""
@@ -298,6 +303,10 @@ SITES = {
     "rows in JSON": {
         "/": first_page('<button data-url="/more?start=5">Cargar más</button>'),
         "/more": lambda request: as_json({"html": table_rows(start_of(request)), "has_more": start_of(request) < 20}),
+    },
+    "rows in JSON with a cursor": {
+        "/": first_page('<button data-url="/more?cursor=k5">Meer</button>'),
+        "/more": rows_by_cursor,
     },
     "rows that load when seen": {
         "/": first_page().replace("</table>", f"{sentinel(5)}</table>"),

@@ -128,6 +128,15 @@ def test_each_batch_searches_first_and_has_the_chosen_option(serve, db, limits):
     assert site.report.complete and ships_in(site, "year") == [(2023,)] * 36 + [(2024,)] * 6
 
 
+def test_a_server_that_begins_again_after_the_last_page_adds_no_rows(serve):
+    def api(request):
+        start = (int(dict(parse_qsl(request.path.partition("?")[2]))["page"]) - 1) * 5
+        return as_json({"ships": SHIPS[start : start + 5] or SHIPS[:5]})
+
+    [fetched] = fetch([serve({"/": numbered(), "/api": api}).url()], Settings(render=True, delay=0))
+    assert fetched.body.count(b'href="/ships/') == len(SHIPS)
+
+
 def test_an_offset_is_paged_in_fewer_requests(serve):
     server = serve(dict(SITES["a posted offset"]))
     [fetched] = fetch([server.url()], Settings(render=True, delay=0))

@@ -74,6 +74,11 @@ PAGES = {
         on.onclick = () => { rows.innerHTML = ships.slice(at, at += 10).map(row).join(""); on.hidden = at == 30 };
         on.click();""",
     ),
+    "/option": app(
+        f"<aside><button>More</button></aside>{TABLE}"
+        "<label>Page <select id=turn><option>1<option>2<option>3</select></label>",
+        "(turn.onchange = () => rows.innerHTML = html(ships.slice(at = turn.selectedIndex * 10, at + 10)))()",
+    ),
     "/virtual": app(
         f'<div id=box style="height:600px;overflow:auto"><div id=all style="height:4600px">{TABLE}</div></div>',
         """(box.onscroll = () => {

@@ -64,6 +64,11 @@ def test_where_a_blank_search_gives_nothing_each_option_is_tried():
             posted(YEARS.replace(" >", """ onchange="setTimeout('__doPostBack(\\'year\\',\\'\\')', 0)">""", 1)),
             [{"year": year, "__EVENTTARGET": "year", "__EVENTARGUMENT": ""} for year in ("2023", "2025")],
         ),
+        (
+            '<form><input type="radio" name="year" value="2023"><input type="radio" name="year" value="2024" checked>'
+            '<input type="radio" name="year" value="2025"><button>Show</button></form>',
+            ["?year=2023", "?year=2025"],
+        ),
         (YEARS.replace(" >", ' hx-get="/part">', 1), ["/part?year=2023", "/part?year=2025"]),
         (YEARS.replace(" >", """ onchange="location='?y='+this.value">""", 1), ["?y=2023", "?y=2025"]),
     ],
@@ -98,6 +103,7 @@ def test_each_combination_of_two_drop_downs_is_reached_once():
     "drop_down",
     [
         select("sort", "Newest", "Oldest"),
+        select("c", "Efter namn", "Efter ort"),
         select("o", "Ship", "Port", "Tonnes"),
         select("n", "10", "25", "50"),
         select("lang", "English", "Deutsch"),
