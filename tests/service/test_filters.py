@@ -6,6 +6,8 @@ from datetime import timedelta
 import openpyxl
 import pytest
 
+from tests.support.html import listing, page
+
 
 @pytest.mark.parametrize(
     ("where", "initials"),
@@ -13,6 +15,9 @@ import pytest
         ("kind<> Greenway", "BC"),
         ("kind != 'Greenway'", "BC"),
         ("kind== ok", "C"),
+        ("kind= “Greenway”", "AE"),
+        ("phone~7946\u00a0 0002", "B"),
+        ("latitude>9.125", "AB"),
         ("area!= 0", "ABE"),
         ("area> 900,000", "A"),
         ("area=>14.5", "ABE"),
@@ -32,9 +37,19 @@ def test_a_filter_passes_the_rows_that_sql_would(service, parks, where, initials
     assert ("".join(row[1][0] for row in found["rows"]), found["total"]) == (initials, len(initials))
 
 
-@pytest.mark.parametrize(("where", "hint"), [("area>1,5", "not a number"), ("opened=03/04/2020", "2020-03-31")])
+@pytest.mark.parametrize(
+    ("where", "hint"),
+    [("area>1,5", "not a number"), ("area>900.000", "Write 900000"), ("opened=03/04/2020", "2020-03-31")],
+)
 def test_an_unclear_value_is_refused_with_an_example(service, parks, where, hint):
     assert hint in service.get("/api/sites/parks/relations/parks/rows", where=where).error(400)
+
+
+def test_either_apostrophe_finds_both(service, serve):
+    rows = [["Abbott’s Grill", 1], ["Berg's Bakery", 2], ["Costas", 3]]
+    service.crawl("inns", serve({"/": page("Inns", listing(["Inn", "Stars"], rows, "Inns"))}).url("/"))
+    for where in ("inn~'s ", "inn~’S"):
+        assert service.get("/api/sites/inns/relations/inns/rows", where=where).json()["total"] == 2
 
 
 def test_values_are_counted_among_the_rows_that_pass(service, parks):

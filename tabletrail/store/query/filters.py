@@ -12,7 +12,8 @@ _SPELLINGS = {"==": "=", "!=": "<>", "≠": "<>", "=<": "<=", "≤": "<=", "=>":
 _NUMBER = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}([, \u00a0\u202f]\d{3})+|(?=\.\d))(\.\d+)?", re.ASCII)
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", re.ASCII)
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ T]\d.*")
-_QUOTED = re.compile(r"""(['"])(.*)\1""", re.DOTALL)
+_QUOTED = re.compile(r"""'(.*)'|["“„](.*)["”“]""", re.DOTALL)
+_DOTTED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 _NUMBERS, _DATES = ("bigint", "numeric"), ("date", "timestamp", "timestamptz")
 _ORDERED = (*_NUMBERS, *_DATES, "time", "interval")
 
@@ -22,9 +23,9 @@ def condition(column: str, kind: str, sign: str, typed: str) -> str:
     sign = _SPELLINGS.get(sign, sign)
     if not typed and sign in ("=", "<>"):
         return f"{column} IS NULL" if sign == "=" else f"{column} IS NOT NULL"
-    value = quoted[2] if (quoted := _QUOTED.fullmatch(typed)) else typed
+    value = quoted[1] or quoted[2] or "" if (quoted := _QUOTED.fullmatch(typed)) else " ".join(typed.split())
     if sign == "~":
-        return f"strpos(lower({column}::text), lower({literal(value)})) > 0"
+        return f"strpos({_folded(f'{column}::text')}, {_folded(literal(value))}) > 0"
     first, is_range, last = (part.strip() for part in value.partition(".."))
     if is_range and (first or last) and kind in _ORDERED and sign in ("=", "<>"):
         ends = [_comparison(column, kind, each, end) for each, end in ((">=", first), ("<=", last)) if end]
@@ -32,7 +33,14 @@ def condition(column: str, kind: str, sign: str, typed: str) -> str:
     return _comparison(column, kind, sign, value)
 
 
+def _folded(text: str) -> str:
+    """SQL for the text in lower case, and with the apostrophe that keyboards have."""
+    return f"replace(lower({text}), '’', '''')"
+
+
 def _comparison(column: str, kind: str, sign: str, value: str) -> str:
+    if kind == "bigint" and _DOTTED_THOUSANDS.fullmatch(value):
+        raise UsageError(f"{value!r} has a decimal point, and these numbers are whole. Write {value.replace('.', '')}")
     if kind in _NUMBERS:
         return f"{column} {sign} {_number(value)}"
     if kind in _DATES and not _MOMENT.fullmatch(value):
