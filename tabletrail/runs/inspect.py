@@ -9,6 +9,7 @@ from tabletrail.extract.model import SEPARATOR, RecordSet
 from tabletrail.extract.reader import Reader
 from tabletrail.schema.discover.forms import Forms
 from tabletrail.schema.plan.model import Relation
+from tabletrail.schema.plan.sources import LABELS
 from tabletrail.store.pages.snapshots import StoredReadings
 from tabletrail.store.pages.stored import StoredPages
 from tabletrail.store.query.origins import PageCopy, copy_body, rows_from
@@ -45,6 +46,8 @@ class InspectedColumn(Struct):
 
 class Inspected(Struct, kw_only=True):
     title: str
+    headings: list[str] = []
+    """The headings and the caption above it, the widest first."""
     rows: list[InspectedRow]
     height: int
     """How many rows there are to page through."""
@@ -91,6 +94,7 @@ def _records(records: RecordSet, window: Window, made: _Published, relation: Rel
     filled = {column.source.key: column for column in relation.columns if column.role == "cell"} if relation else {}
     return Inspected(
         title=records.caption or records.heading or records.name,
+        headings=list(dict.fromkeys(filter(None, (getattr(records, role) for role in LABELS)))),
         rows=rows,
         height=height,
         width=width,

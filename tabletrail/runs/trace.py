@@ -1,18 +1,19 @@
 """From a value in the database back to the text that it was read from, in the stored reading that the build used."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tabletrail.extract.model import SEPARATOR, RecordSet
 from tabletrail.graph.requests import key_of
 from tabletrail.output.formats import to_text
 from tabletrail.runs.inspect import labelled_text
-from tabletrail.schema.discover.forms import Forms, header_key
+from tabletrail.schema.discover.forms import Forms, header_key, is_made
 from tabletrail.schema.plan.model import Column, Relation
 from tabletrail.schema.plan.sources import LABELS
 from tabletrail.store.pages.stored import StoredPages
@@ -37,6 +38,8 @@ class Trace(Struct):
     header: str
     text: str | None
     """As the page had it. None if no one cell holds the value."""
+    in_header: bool = False
+    """Whether the value is the column's header, and not the cell under it."""
 
 
 class _Labelled(NamedTuple):
@@ -64,7 +67,9 @@ def trace(
         source = source.of
     whole = next((each for each in relation.columns if each.source == source), column)
     stored = to_text(version.values.get(whole.name))
-    records = None if origin.position is None else next(pages.tables([origin.copy.snapshot]))[origin.position]
+    if source.role == "section":
+        return _over_link(connection, site, relation, version, stored) or _on_page(pages, origin.copy, whole, stored)
+    records = _records_of(pages, origin)
     keys = Forms().of(records).keys if records else ()
     if records and source.role in ("title", "fact", "tag") and (key := source.via or relation.own_link) in keys:
         [link, *_] = _links(records, origin.row, keys.index(key)) or [origin.copy.url]
@@ -75,35 +80,66 @@ def trace(
         return _on_page(pages, origin.copy, whole, stored)
     if source.role in LABELS:
         return _in_records(origin, records, None, getattr(records, source.role))
-    key = source.key or (relation.own_link if source.role == "url" else "")
-    if key in keys and source.role in ("url", "urls"):
-        return _in_records(origin, records, keys.index(key), "\n".join(_links(records, origin.row, keys.index(key))))
-    if key in keys:
-        place: int | None = keys.index(key)
-    elif source.role != "cell":
-        place = None
-    elif stored and stored in records.headers:  # A header that became a value.
-        return _in_records(origin, records, records.headers.index(stored), stored)
-    else:
-        place = _moved(records, origin.row, stored, map(to_text, version.values.values()))
-    return _in_records(origin, records, place, None if place is None else records.rows[origin.row][place])
+    if not (key := source.key or (relation.own_link if source.role == "url" else "")):
+        return _in_records(origin, records, None, None)
+    label_key, label = _unpivoted_label(relation, version, keys)
+    place = keys.index(key) if key in keys else _moved(records, origin.row, key, label, stored)
+    if place is None:
+        return _in_records(origin, records, None, None)
+    if label and key == label_key:
+        return _in_header(origin, records, place)
+    if source.role in ("url", "urls"):
+        return _in_records(origin, records, place, "\n".join(_links(records, origin.row, place)))
+    return _in_records(origin, records, place, records.rows[origin.row][place])
+
+
+def _records_of(pages: StoredPages, origin: RowOrigin) -> RecordSet | None:
+    return None if origin.position is None else next(pages.tables([origin.copy.snapshot]))[origin.position]
 
 
 def _links(records: RecordSet, row: int, column: int) -> list[str]:
     return [link.url for link in records.links if (link.row, link.column) == (row, column)]
 
 
-def _moved(records: RecordSet, row: int, stored: str, others: Iterable[str]) -> int | None:
-    """The cell of a column that has no header here: the one under a header that the row holds, or the only like one."""
-    named = {header_key(text) for text in others if text}
-    under = [place for place, header in enumerate(records.headers) if header_key(header) in named]
+def _over_link(
+    connection: Connection, site: StoredSite, relation: Relation, version: RowVersion, header: str
+) -> Trace | None:
+    """The header over the link that leads to a row's page. It stands in the table of the row's parent."""
+    for key in relation.parent_keys:
+        parent = version.values.get(key.name)
+        origin = parent and row_origin(connection, site.name, key.references, parent)
+        records = origin and _records_of(StoredPages(connection, site.id), origin)
+        if origin and records and header in records.headers:
+            return _in_header(origin, records, records.headers.index(header))
+    return None
+
+
+def _unpivoted_label(relation: Relation, version: RowVersion, keys: Collection[str]) -> tuple[str, str]:
+    """If columns were turned into rows: the key of the column that holds their headers, and this row's header."""
+    for column in relation.columns:
+        key, text = column.source.key, to_text(version.values.get(column.name))
+        if column.role == "cell" and is_made(key) and key not in keys and text:
+            return key, text
+    return "", ""
+
+
+def _moved(records: RecordSet, row: int, key: str, label: str, stored: str) -> int | None:
+    """The cell of a column that has no header here: one under the unpivoted `label`, or else the only like one."""
+    headers, label = list(map(header_key, records.headers)), header_key(label)
     alike = [place for place, text in enumerate(records.rows[row]) if stored and text == stored]
-    return next((places[0] for places in (alike, under) if len(places) == 1), None)
+    under = [place for place, header in enumerate(headers) if label and label in header]
+    if under := [place for place in under if is_made(key) or key in headers[place]]:
+        return min(under, key=lambda place: len(headers[place]))
+    return alike[0] if len(alike) == 1 else None
 
 
 def _in_records(origin: RowOrigin, records: RecordSet, column: int | None, text: str | None) -> Trace:
     copy, header = origin.copy, "" if column is None else records.headers[column]
     return Trace(copy.url, copy.read_at, copy.snapshot, origin.position, origin.row, column, header, text)
+
+
+def _in_header(origin: RowOrigin, records: RecordSet, column: int) -> Trace:
+    return replace(_in_records(origin, records, column, records.headers[column]), in_header=True)
 
 
 def _on_page(pages: StoredPages, copy: PageCopy, column: Column, stored: str) -> Trace:

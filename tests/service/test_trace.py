@@ -1,9 +1,10 @@
 """A value is traced to the text that the database was built from."""
 
 import json
+import re
 
 from tests.service.support import SHIPS, fleet
-from tests.support.html import page
+from tests.support.html import link, listing, page
 from tests.support.site import Response
 
 
@@ -45,3 +46,47 @@ def test_a_card_and_a_json_record(service, serve):
     service.crawl("records", site.url("/data"))
     assert traced(service, "cards", 7, "price")[:2] == (7500, "$7,500")
     assert traced(service, "records", 7, "length") == (7.5, "7.5 m", "length", 6)
+
+
+def marked(service, site, relation, row, column):
+    text = service.get(f"/sites/{site}/relations/{relation}/{row}/source/{column}").text
+    return re.findall("<mark>(.*?)</mark>", text)
+
+
+def test_the_header_over_a_link_and_the_headings_above_a_table(service, serve):
+    years = [[year, link(f"/{year}m", "Results"), link(f"/{year}w", "Results")] for year in range(2018, 2022)]
+    pages = {"/": page("Races", listing(["Year", "Men", "Women"], years, "Races"))}
+    for n, path in enumerate(f"/{year}{sex}" for year in range(2018, 2022) for sex in "mw"):
+        pages[path] = page(
+            path, listing(["Athlete", "Points"], [[f"{s} {n}", 10 * n + len(s)] for s in SHIPS], "Results")
+        )
+    service.crawl("races", serve(pages).url("/"))
+    [[row]] = service.sql("races", "SELECT _id FROM results WHERE athlete = 'Egret 3'").json()["rows"]
+    source = service.get(f"/api/sites/races/relations/results/rows/{row}/source/section").json()["source"]
+    assert (source["text"], source["row"], source["in_header"]) == ("Women", 1, True)
+    assert marked(service, "races", "results", row, "section") == ["Women"]
+
+    counties = "".join(
+        f"<h2>{county}</h2>"
+        + "".join(
+            f"<h3>{town}</h3><table><tr><th>Place<th>Electors"
+            + "".join(f"<tr><td>{ship} Hall<td>{100 * len(ship + town)}" for ship in SHIPS[:3])
+            + "</table>"
+            for town in towns
+        )
+        for county, towns in {"Kent": ["Dover", "Deal"], "Devon": ["Exeter", "Totnes"]}.items()
+    )
+    [relation] = service.crawl("polls", serve({"/": page("Polls", counties)}).url("/"))["relations"]
+    assert marked(service, "polls", relation["name"], 12, "outer_heading") == ["Devon"]
+    assert marked(service, "polls", relation["name"], 12, "heading") == ["Totnes"]
+
+
+def test_an_unpivoted_value_is_not_taken_for_a_header_or_for_a_like_cell(service, serve):
+    rows = [["Nails", 2021, "1,500", 1500], ["Bolts", 7, link("/bolts", 8), 9], ["Nuts", 4, 5, 6]]
+    site = serve({"/": page("Output", listing(["Product", "2020", "2021", "2022"], rows, "Output"))})
+    unpivot = {"relations": {"output": {"unpivot": ["2020", "2021", "2022"]}}}
+    service.crawl("unpivoted", site.url("/"), depth=0, corrections=unpivot)
+    assert traced(service, "unpivoted", 1, "value") == (2021, "2021", "2020", 0)
+    assert traced(service, "unpivoted", 2, "value") == (1500, "1,500", "2021", 0)
+    assert traced(service, "unpivoted", 5, "url")[1:] == (site.url("/bolts"), "2021", 1)
+    assert marked(service, "unpivoted", "output", 6, "measure") == ["2022"]

@@ -54,5 +54,5 @@ def _reading(call: Call, name: str, copy: PageCopy, position: Position, trace: T
     traced = trace and (len(tables) if trace.table is None else trace.table + 1)
     first = next((number for number, table in enumerate(tables, 1) if table.relation), 1)
     number = min(position.table or traced or first, len(tables))
-    mark = (trace.row, trace.column) if trace and number == traced else (None, None)
+    mark = trace if number == traced else None
     return {"copy": copy, "tables": tables, "number": number, "mark": mark, "offset": offset, "step": _ROWS}

@@ -103,7 +103,7 @@ addEventListener("formdata", ({ target, formData }) => {
 addEventListener("DOMContentLoaded", () => {
   const zone = find("[data-own-zone]");
   if (zone) zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const traced = find(".marked mark") ?? find(".marked td");
+  const traced = find(".marked")?.cells[find(".as-written mark")?.parentElement.cellIndex ?? 0];
   if (traced) centre(traced, traced.closest(".sheet"));
   traced?.scrollIntoView({ block: "nearest", inline: "nearest" });
   for (const link of document.querySelectorAll("nav.side [aria-current]")) centre(link, link.parentElement);
