@@ -13,8 +13,9 @@ _REMEDIES = {
     r"HTTP (?:404|410)": "The site has no such page. Copy its address from your browser again.",
     r"HTTP (?:429|50\d)": "The site is busy or out of order. Wait a few minutes before you try again.",
     r"certificate": "The site's certificate cannot be trusted. Its owner must mend that.",
+    r"TLS handshake": "The site may not offer https. Change the address to begin with http:// and try again.",
     r"Found no data": "If you see rows there, try in a browser, or point at them. If not, paste the list's own page.",
-    r"^site file": "A correction does not fit the site. Go back a page to undo it, or look in the settings.",
+    r"^site file": "A correction does not fit the site. It is kept in the settings, where you can change it.",
     r"cannot connect|timed out|host.* (?:found|known)": "Nothing answers there. Check the address and its port.",
 }
 

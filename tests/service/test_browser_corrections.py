@@ -220,3 +220,54 @@ def test_a_field_is_taught_by_pointing_and_traced_to_its_page(page, service, ser
     assert service.sql("taught", "SELECT array_agg(master ORDER BY _id) FROM ships").json()["rows"] == [[masters]]
     page.goto(service.url("/sites/taught/relations/ships/5/source/master"))
     expect(page.locator("mark")).to_have_text("Eli Wu")
+
+
+def test_corrections_that_fail_in_their_job_stay_in_the_form(page, service, serve):
+    paste(page, service, serve(fleet()).url("/"))
+    page.get_by_label("Name", exact=True).fill("kept")
+    page.get_by_label("Seconds apart").fill("0")
+    page.get_by_text("Correct ships").click()
+    page.get_by_label("New name of ships.built").fill(" Year Built ")
+    page.get_by_label("New name of ships.tonnes").fill("ship")
+    press(page, "Show the effect")
+    expect(page.get_by_role("alert")).to_have_text(re.compile("^relations.ships.columns: two columns would be named"))
+    expect(page.get_by_label("Name", exact=True)).to_have_value("kept")
+    page.get_by_label("New name of ships.tonnes").fill("weight")
+    press(page, "Start the crawl")
+    follow(page, "Open kept")
+
+    tab(page, "Settings")
+    text = downloaded(page, "Download the site file") + b'[relations.voyages]\nname = "ships"\n[scope]\ndeny = ["x"]\n'
+    page.locator("[type=file]").set_input_files({"name": "kept.toml", "mimeType": "text/plain", "buffer": text})
+    press(page, "Upload, and show the effect")
+    expect(page.get_by_role("alert")).to_contain_text("two relations would be named ships")
+    expect(page.get_by_role("button", name="Apply and rebuild")).to_have_count(0)
+    page.get_by_label("New name of voyages", exact=True).fill("trips")
+    press(page, "Show the effect")
+    press(page, "Apply and rebuild")
+    follow(page, "Open kept")
+    assert service.sql("kept", "SELECT min(year_built), min(weight) FROM ships, trips").json()["rows"] == [[1900, 1000]]
+    assert service.get("/api/sites/kept/corrections").json()["scope"] == {"deny": ["x"]}
+
+
+def test_examples_that_teach_nothing_stay_in_the_form(page, service, crawled):
+    page.goto(service.url(f"/sites/fleet/point?url={crawled.url('/ship/0')}"))
+    page.get_by_label("Teach a field").check()
+    page.get_by_label("Field", exact=True).fill("master")
+    page.get_by_label("Value", exact=True).fill("Nobody at all")
+    press(page, "Learn, and show the effect")
+    expect(page.get_by_role("alert")).to_contain_text("Nobody at all")
+    expect(page.get_by_label("Field", exact=True)).to_have_value("master")
+
+
+def test_a_pasted_address_is_skipped_and_a_known_one_recognised(page, service, serve):
+    pages = {path.replace("/ship/", "/ship?id="): text.replace("/ship/", "/ship?id=") for path, text in fleet().items()}
+    site = serve(pages)
+    paste(page, service, site.url("/"))
+    page.get_by_label("Name", exact=True).fill("skipping")
+    page.get_by_label("Seconds apart").fill("0")
+    page.get_by_label("Skip addresses that hold").fill(site.url("/ship?id=2"))
+    press(page, "Start the crawl")
+    expect(page.get_by_role("row", name="voyages 15 15 added")).to_be_visible()
+    paste(page, service, site.url("/index.html").removeprefix("http://"))
+    expect(page.get_by_role("alert")).to_contain_text("already the site skipping")

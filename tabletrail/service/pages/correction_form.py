@@ -1,6 +1,7 @@
 """The form in which a site is corrected. Each field is named by its key in a site file, as `relations.ships.name`."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -12,10 +13,12 @@ from multidict import MultiMapping
 from tabletrail.config import sitefile
 from tabletrail.config.corrections import Document, difference, merged
 from tabletrail.errors import UsageError
+from tabletrail.extract.names import identifier
 
 _PREFIX = "set."
 _LISTS = ("key", "merge", "unpivot", "columns", "patterns", "css")
 _TYPED = ("depth", "max_pages", "delay", "render", "keep")
+_REGEX_SYNTAX = re.compile(r"[\\*|^$\[{]|\.\+")
 
 
 def corrected(old: Document, fields: MultiMapping[Any]) -> Document:
@@ -23,14 +26,23 @@ def corrected(old: Document, fields: MultiMapping[Any]) -> Document:
     if isinstance(file := fields.get("file"), web.FileField):
         with file.file as content:
             return sitefile.parse(content.read(), file.filename)
-    document = old
+    document, before = old, flattened(old)
     for name in dict.fromkeys(name for name in fields if name.startswith(_PREFIX)):
         given = [text.strip() for text in fields.getall(name) if isinstance(text, str) and text.strip()]
         keys = name.removeprefix(_PREFIX).split(".")
+        if keys[0] == "relations" and keys[-1] == "name":
+            given = [identifier(text, "") if any(map(str.isalnum, text)) else text for text in given]
+        if keys[-1] == "patterns":
+            given = [text if text in before.get(".".join(keys), ()) else _as_pattern(text) for text in given]
         document = _with(document, keys, _value(keys[-1], given))
     for name in fields.getall("undo", ()):
         document = _with(document, str(name).split("."), None)
     return difference(document, {})
+
+
+def _as_pattern(text: str) -> str:
+    """A pasted address, or a part of one, matches itself. Any other text is a regular expression already."""
+    return text if _REGEX_SYNTAX.search(text) else re.sub(r"[?+()]", r"\\\g<0>", text)
 
 
 def _value(key: str, given: list[str]) -> object:

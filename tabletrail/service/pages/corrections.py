@@ -1,5 +1,6 @@
 """Correcting the plan of a new site, or the settings of a known one, and seeing the effect first."""
 
+import re
 from typing import Any, Literal, get_args
 
 import msgspec
@@ -31,12 +32,13 @@ from tabletrail.service.pages.diagram import lay_out
 from tabletrail.service.pages.starting import start_once, to_job
 from tabletrail.service.rendering import render
 from tabletrail.service.routing import Call, Id, Routes
-from tabletrail.store.jobs.log import Job
+from tabletrail.store.jobs.log import Job, latest_preview
 from tabletrail.store.sites import StoredSite
 
 routes = Routes()
 
 _TYPED_ROLES = (*SITE_TEXT, *LABELS, "section", "part")
+_NAMING_THE_FILE = re.compile(r"^site file, |^the site file has .*\n")
 
 
 class NextStep(Struct):
@@ -44,21 +46,43 @@ class NextStep(Struct):
 
 
 def corrections_of(job: Job) -> Document:
-    """Those that a preview or a trial shows the effect of."""
-    if job.kind not in ("preview", "trial") or not job.result:
+    """Those that a preview or a trial shows the effect of, or was asked to."""
+    if job.kind not in ("preview", "trial"):
         raise web.HTTPNotFound(text=f"Job {job.id} has made no plan.")
+    result = job.result or {}
     options = {key: job.request[key] for key in ("start", "depth", "delay", "locale") if key in job.request}
-    asked = job.request.get("corrections", {}) | options | {"name": job.result.get("name")}
+    asked = (
+        job.request.get("corrections", {})
+        | options
+        | {"name": job.site or result.get("name") or job.request.get("name")}
+    )
     # The service's connections load numbers as decimals, which a site file does not have.
-    return msgspec.json.decode(to_json(job.result.get("corrections", asked)), type=Document)
+    return msgspec.json.decode(to_json(result.get("corrections", asked)), type=Document)
+
+
+def last_plan(call: Call, preview: Job) -> Any:
+    """Its result. One that ended without any has its corrections shown on the plan that they were made on."""
+    if preview.result or not preview.request.get("corrections"):
+        return preview.result
+    with call.connection() as connection:
+        earlier = latest_preview(connection, preview.request["start"])
+    return earlier and earlier.result
 
 
 def plan_page(
     call: Call, job: Job, typed: Document | None = None, problem: str = "", status: int = 200
 ) -> web.Response:
-    plan, document = load_plan(job.result["plan"]), corrections_of(job)
-    values = _editor(plan, job.result.get("samples", {}), document, typed) | {"job": job, "problem": problem}
-    values["left_out"] = job.result.get("left", [])
+    """The form with a preview's or a trial's corrections in it, also if the job has failed or was cancelled."""
+    document = corrections_of(job)
+    if not problem and not job.result:
+        problem = job.error or "This was cancelled, so the rows below do not show the effect."
+    if job.site and not job.result:
+        return _settings_page(call, job.site, document, typed, problem, status, job)
+    if not (found := last_plan(call, job)):
+        raise web.HTTPNotFound(text=f"Job {job.id} has made no plan.")
+    plan = load_plan(found["plan"])
+    values = _editor(plan, found.get("samples", {}), document, typed, problem)
+    values |= {"job": job, "found": found, "left_out": found.get("left", [])}
     if job.site:
         return render(call.request, "settings.html", status, site=call.site(job.site), **values)
     return render(call.request, "plan.html", status, diagram=lay_out(plan, with_columns=False), **values)
@@ -74,16 +98,20 @@ def link_columns(plan: Plan | None) -> list[str]:
     return list(dict.fromkeys(filter(None, headers)))
 
 
-def _editor(plan: Plan | None, samples: Samples, document: Document, typed: Document | None) -> dict[str, Any]:
-    shown = {"values": flattened(document if typed is None else typed), "in_force": in_force(document)}
-    roles = {"typed_roles": _TYPED_ROLES, "roles": (*_TYPED_ROLES, "url")}
+def _editor(
+    plan: Plan | None, samples: Samples, document: Document, typed: Document | None, problem: str
+) -> dict[str, Any]:
     return {
         "plan": plan,
         "samples": samples,
+        "values": flattened(document if typed is None else typed),
+        "in_force": in_force(document),
+        "problem": _NAMING_THE_FILE.sub("", problem),
         "link_columns": link_columns(plan),
         "types": get_args(SqlType),
-        **roles,
-        **shown,
+        "roles": (*_TYPED_ROLES, "url"),
+        "typed_roles": _TYPED_ROLES,
+        "split_roles": ("cell", *LABELS),
     }
 
 
@@ -96,7 +124,7 @@ def correct_plan(call: Call, job: Id, query: NextStep, fields: MultiMapping[Any]
         if not found.site:
             return _go_on_with_new_site(call, found, typed, query.then)
         # Nothing is applied before its effect has been shown.
-        if query.then not in ("build", "crawl") or typed != shown:
+        if query.then not in ("build", "crawl") or typed != shown or not found.result:
             return to_job(sites.start_trial(call, found.site, TrialRequest(corrections=typed)))
         return _apply(call, found.site, shown, query.then)
     except (UsageError, BusyError) as error:
@@ -104,7 +132,7 @@ def correct_plan(call: Call, job: Id, query: NextStep, fields: MultiMapping[Any]
 
 
 def _go_on_with_new_site(call: Call, preview: Job, typed: Document, then: str) -> web.Response:
-    start, name = preview.request["start"], str(typed.get("name") or preview.result["name"])
+    start, name = preview.request["start"], str(typed.get("name") or corrections_of(preview)["name"])
     if then in ("try", "point"):
         kind = PreviewRequest if then == "try" else CopyRequest
         return to_job(sites.start_preview(call, kind(start=start, name=name, corrections=typed)))
@@ -130,17 +158,24 @@ def _apply(call: Call, name: str, document: Document, then: str) -> web.Response
 
 @routes.route("GET", "/sites/{name}/settings")
 def settings(call: Call, name: str) -> web.Response:
-    return _settings_page(call, name)
+    return _settings_page(call, name, sites.get_corrections(call, name))
 
 
-def _settings_page(call: Call, name: str, typed: Document | None = None, problem: str = "") -> web.Response:
+def _settings_page(
+    call: Call,
+    name: str,
+    document: Document,
+    typed: Document | None = None,
+    problem: str = "",
+    status: int = 200,
+    job: Job | None = None,
+) -> web.Response:
+    """The form on the published rows. `job` is a trial that has none of its own to show."""
     site = call.site(name)
-    values = _editor(site.plan, _published_rows(call, site), sites.get_corrections(call, name), typed)
+    values = _editor(site.plan, _published_rows(call, site), document, typed, problem)
     run = sites.get_site(call, name).last_run
     values["left_out"] = ((run and run.report and run.report.get("pages")) or {}).get("left", [])
-    return render(
-        call.request, "settings.html", 400 if problem else 200, site=site, job=None, problem=problem, **values
-    )
+    return render(call.request, "settings.html", status, site=site, job=job, found=None, **values)
 
 
 def _published_rows(call: Call, site: StoredSite) -> Samples:
@@ -157,12 +192,12 @@ def _published_rows(call: Call, site: StoredSite) -> Samples:
 
 @routes.route("POST", "/sites/{name}/corrections")
 def correct_site(call: Call, name: str, fields: MultiMapping[Any]) -> web.Response:
-    typed = None
+    stored, typed = sites.get_corrections(call, name), None
     try:
-        typed = corrected(sites.get_corrections(call, name), fields)
+        typed = corrected(stored, fields)
         return to_job(sites.start_trial(call, name, TrialRequest(corrections=typed)))
     except UsageError as error:
-        return _settings_page(call, name, None if "file" in fields else typed, str(error))
+        return _settings_page(call, name, stored, None if "file" in fields else typed, str(error), 400)
 
 
 @routes.route("GET", "/sites/{name}/site-file")

@@ -1,5 +1,6 @@
 """From a pasted URL to a finished crawl."""
 
+import re
 from contextlib import suppress
 from typing import Literal
 
@@ -11,8 +12,8 @@ from tabletrail.runs.options import free_name
 from tabletrail.service.api import jobs, sites
 from tabletrail.service.jobs import checked_urls
 from tabletrail.service.jobs.requests import PreviewRequest
-from tabletrail.service.pages.corrections import plan_page
-from tabletrail.service.pages.pointing import copy_page
+from tabletrail.service.pages.corrections import last_plan, plan_page
+from tabletrail.service.pages.pointing import copy_page, failed_lesson_page
 from tabletrail.service.pages.starting import start_once, to_job
 from tabletrail.service.rendering import render
 from tabletrail.service.routing import Call, Id, Routes
@@ -51,7 +52,7 @@ def preview(call: Call, form: Pasted) -> web.Response:
         return _home(call, "", "Paste the address of a page that has a table or a list.")
     try:
         start = checked_urls(start)
-        known = next((site for site in sites.list_sites(call) if set(site.start) == set(start)), None)
+        known = next((site for site in sites.list_sites(call) if _places(site.start) == _places(start)), None)
         if known and not form.as_another:
             return _home(call, form.url, known=known)
         with call.connection() as connection:
@@ -59,6 +60,11 @@ def preview(call: Call, form: Pasted) -> web.Response:
         return to_job(sites.start_preview(call, PreviewRequest(start=start, name=name)))
     except UsageError as error:
         return _home(call, form.url, str(error))
+
+
+def _places(urls: list[str]) -> set[str]:
+    """Without the parts that people vary when they mean the same page."""
+    return {re.sub(r"^https?://(www\.)?|/(index\.\w+)?$", "", url) for url in urls}
 
 
 @routes.route("GET", "/jobs")
@@ -69,7 +75,9 @@ def activity(call: Call) -> web.Response:
 @routes.route("GET", "/jobs/{job}")
 def job_page(call: Call, job: Id) -> web.Response:
     found = jobs.get_job(call, job)
-    if found.kind in ("preview", "trial") and found.result:
+    if found.state == "failed" and found.kind == "trial" and found.request.get("examples"):
+        return failed_lesson_page(call, found)
+    if found.finished_at and (found.kind == "trial" or (found.kind == "preview" and last_plan(call, found))):
         return plan_page(call, found)
     if found.kind == "copy" and found.result:
         return copy_page(call, found)

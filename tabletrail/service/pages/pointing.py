@@ -122,6 +122,14 @@ def _page(call: Call, name: str, form: Pointed, earlier: _Examples, problem: str
     return render(call.request, "point.html", 400 if problem else 200, site=site, form=form, problem=problem, **values)
 
 
+def failed_lesson_page(call: Call, job: Job) -> web.Response:
+    """The last page that was pointed at, with all the examples that no tagger could be learnt from."""
+    request = msgspec.convert(job.request, TrialRequest)
+    url, values = request.examples.popitem()
+    form = Pointed(url, "learn", column=request.column, values=list(values.items()))
+    return _page(call, job.site or "", form, request.examples, job.error)
+
+
 def copy_page(call: Call, job: Job, form: Pointed | None = None, problem: str = "") -> web.Response:
     """A site that is still being planned has only this one page, so only a list can be picked."""
     page = msgspec.convert(job.result, StartPage)

@@ -99,6 +99,12 @@ def latest_job(connection: Connection, site: str, kind: str) -> Job | None:
     return next(iter(_select(connection, "site = %s AND kind = %s ORDER BY id DESC LIMIT 1", site, kind)), None)
 
 
+def latest_preview(connection: Connection, start: list[str]) -> Job | None:
+    """Of those that made a plan for these start URLs."""
+    condition = "kind = 'preview' AND state = 'done' AND (request -> 'start')::jsonb = %s::jsonb"
+    return next(iter(_select(connection, f"{condition} ORDER BY id DESC LIMIT 1", _json(start))), None)
+
+
 def cancel_waiting(connection: Connection, site: str, kinds: list[str]) -> None:
     for job in _select(connection, "site = %s AND kind = ANY(%s) AND state = 'queued'", site, kinds):
         stop_job(connection, job.id, "cancelled")
