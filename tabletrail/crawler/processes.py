@@ -128,6 +128,7 @@ def forked(module: str, count: int) -> contextlib.AbstractContextManager[None]:
     """
     if sys.platform != "linux" or threading.active_count() > 1:
         return contextlib.nullcontext()
+    import_module(module)
     gc.freeze()  # A collection in a fork would copy every page of memory that it looks at.
     return _offered(module, [_Process(module, fork=True) for _ in range(count)])
 

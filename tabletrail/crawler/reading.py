@@ -6,7 +6,7 @@ from functools import partial
 
 from tabletrail.config.models import table_models
 from tabletrail.config.settings import Settings
-from tabletrail.crawler.menus import without_menu_links
+from tabletrail.crawler.menus import with_thin_menus
 from tabletrail.crawler.taggers import Taggers
 from tabletrail.extract.data.packed import gunzip
 from tabletrail.extract.media import format_of
@@ -68,7 +68,7 @@ class PageReader:
             return self._rules.sitemap(sitemap_entries(body, url), url), []
         read = partial(self._reader.read, url=url, content_type=content_type, stylesheets=stylesheets)
         keeps_menus = search or self._needs_menus or is_form_key(key) or "html" not in content_type
-        if not keeps_menus and len(shorter := without_menu_links(body)) < len(body):
+        if not keeps_menus and len(shorter := with_thin_menus(body)) < len(body):
             outline, tables = self._outlined(read(shorter, continued=continued), key, headers, continued, search)
             if not outline.missing:  # That is judged partly by how much text the whole page has.
                 return outline, tables

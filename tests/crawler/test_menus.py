@@ -1,7 +1,7 @@
 import pytest
 
 from tabletrail.config.settings import LinkChoice, Links, Settings
-from tabletrail.crawler.menus import without_menu_links
+from tabletrail.crawler.menus import with_thin_menus
 from tabletrail.crawler.reading import read_page
 
 URL = "https://example.org/ships"
@@ -22,8 +22,8 @@ def outline(body, **settings):
 
 def test_plain_links_are_cut_only_from_menus_before_the_main_content():
     tabs = f"<nav><ul>{item('/crew', 'Crew')}</ul></nav>"
-    assert without_menu_links(page("", tabs)) == f"<nav><ul></ul></nav><main>{tabs}</main>".encode()
-    assert without_menu_links(tabs.encode()) == tabs.encode()
+    assert with_thin_menus(page("", tabs)) == f"<nav><ul></ul></nav><main>{tabs}</main>".encode()
+    assert with_thin_menus(tabs.encode()) == tabs.encode()
 
 
 @pytest.mark.parametrize("label", ["2", "Weiter", "&raquo;", "Далее"])

@@ -100,8 +100,9 @@ def _listing(members: list[Block], outline: Outline, chrome: Chrome) -> Listing 
         if len(records) < fewest or not (listing.is_linked or records[0].tag == "li"):
             return None
     length, link_length = sum(record.length for record in records), sum(record.linked for record in records)
-    at = bisect_left(outline.pagers, listing.end)
-    listing.is_paged = length > _FULL_RECORD and at < len(outline.pagers) and outline.pagers[at] <= listing.end + _NEAR
+    pagers = outline.pagers if length > _FULL_RECORD else []
+    at = bisect_left(pagers, listing.end)
+    listing.is_paged = at < len(pagers) and pagers[at] <= listing.end + _NEAR
     is_no_menu = listing.fields > 1 and link_length < 0.9 * length
     fills_page = length - link_length > 0.3 * outline.root.length
     title = outline.only_h1

@@ -46,11 +46,16 @@ class Outline:
         """In document order."""
         self.tables: dict[int, int] = {}
         """By the `mem_id` of each table in `taken`, the place in `blocks` of what it is in."""
-        self.pagers: list[int] = []
-        """The places in `blocks` that are marked as a pager, or have a link to page 2."""
+        self._pagers: list[int] = []
+        self._navigation: list[tuple[int, LexborNode]] = []
         self._styles, self._taken, self._shown = reader.styles, taken, _with_ancestors(shown)
         self.root = Block("body", body, 0, 0, -1, NO_ATTRIBUTES, "body")
         self._fill(self.root, 0)
+
+    @cached_property
+    def pagers(self) -> list[int]:
+        """The places in `blocks` that are marked as a pager, or have a link to page 2. Only a list asks for them."""
+        return sorted(self._pagers + [place for place, node in self._navigation if _holds_pager(node)])
 
     @cached_property
     def headings(self) -> list[Block]:
@@ -115,8 +120,10 @@ class Outline:
         is_hidden = self._styles.of(node, tag, attributes).visibility != SHOWN
         is_site_footer = tag == "footer" and (depth == 1 or (siblings and _ends_with_main(siblings[-1])))
         is_navigation = tag == "nav" or is_site_footer or attributes.get("role") in _NAVIGATION_ROLES
-        if is_pager or (is_navigation and _holds_pager(node, attributes)):
-            self.pagers.append(len(self.blocks))
+        if is_pager:
+            self._pagers.append(len(self.blocks))
+        elif is_navigation:
+            self._navigation.append((len(self.blocks), node))
         if (is_hidden or is_navigation) and node.mem_id in self._shown:
             is_hidden = is_navigation = False
         # A script may show a list a few records at a time, so what is hidden after its like is looked at.
@@ -130,7 +137,7 @@ class Outline:
         if href := _target(tag, attributes):
             block.href, block.first_href, block.linked = href, href, block.length
             if block.text == "2" and href[0] != "#":
-                self.pagers.append(len(self.blocks))
+                self._pagers.append(len(self.blocks))
         if href or tag in HEADINGS:
             block.prose = block.own_prose = 0
         elif tag in ("sup", "sub"):
@@ -160,9 +167,9 @@ def _ends_with_main(block: Block) -> bool:
     return block.tag == "main"
 
 
-def _holds_pager(navigation: LexborNode, attributes: Attributes) -> bool:
+def _holds_pager(navigation: LexborNode) -> bool:
     names = [
-        attributes.get("aria-label"),
+        navigation.attrs.get("aria-label"),
         *(child.attrs.get("class") for child in navigation.iter() if child.is_element_node),
     ]
     return any(_PAGER.search(name) for name in names if name) or bool(navigation.css_first(_SECOND_PAGE))

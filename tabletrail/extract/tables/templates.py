@@ -10,7 +10,7 @@ from hashlib import blake2b
 from itertools import islice, takewhile
 from typing import get_args
 
-from tabletrail.extract.html.cell import BOLD, LINK, TH, THEAD
+from tabletrail.extract.html.cell import BOLD, LINK, TH, THEAD, Cell
 from tabletrail.extract.model import Verdict, Vote
 from tabletrail.extract.tables.elements import ancestors
 from tabletrail.extract.tables.grid import Grid
@@ -30,7 +30,7 @@ _LEAST_SHARE_FOR_DATA = 1 / 3
 
 def vote(grid: Grid, structure: Structure) -> Vote | None:
     """None for a table that is empty, or that cannot be read in any way."""
-    rows = [row for row in grid.rows[:_HEAVIEST_VOTE] if len([cell for cell in row if cell.text]) > 1]
+    rows = [row for row in grid.rows[:_HEAVIEST_VOTE] if _has_several_texts(row)]
     if not rows or (structure.rejected and structure.row_labels):
         return None
     # One row is too little to show that a template holds no data.
@@ -46,6 +46,10 @@ def vote(grid: Grid, structure: Structure) -> Vote | None:
     form = 0 if is_headed else typical.flags & (TH | LINK)
     template = blake2b(f"{grid.width} {form} {_DIGITS.sub('', repr(written))}".encode(), digest_size=6).hexdigest()
     return Vote(template, _verdict(structure), weight)
+
+
+def _has_several_texts(row: list[Cell]) -> bool:
+    return len(row) > 1 and bool((row[0].text and row[1].text) or len([cell for cell in row if cell.text]) > 1)
 
 
 def _verdict(structure: Structure) -> Verdict:

@@ -18,6 +18,8 @@ T = TypeVar("T")
 PAGE_COLUMNS = ", ".join(f"p.{column}" for column in PageRecord.__struct_encode_fields__)
 
 _SNAPSHOTS_AT_ONCE = 200
+_BYTES_KEPT = 8 << 20
+"""A build goes through the cells three times, so this much of their JSON is decoded only once."""
 _decode_lines = msgspec.json.Decoder(list[Line]).decode
 
 
@@ -29,6 +31,8 @@ class StoredPages:
 
     def __init__(self, connection: Connection, site_id: int, tick: Callable[[], None] = lambda: None) -> None:
         self._connection, self._site_id, self._tick = connection, site_id, tick
+        self._kept: dict[int, list[RecordSet]] = {}
+        self._room = _BYTES_KEPT
 
     def visits(self) -> Iterator[Visit]:
         pass_ = self._frontier("pass", 0)
@@ -49,16 +53,22 @@ class StoredPages:
         return map(_decode_lines, self._column("lines", snapshots))
 
     def tables(self, snapshots: Sequence[int]) -> Iterator[list[RecordSet]]:
+        """Callers must not change them, as they may be given out again."""
         for batch in self._batches(snapshots):
-            rows = self._connection.execute(
-                """SELECT id, convert_to(content::text, 'UTF8') FROM unnest(%b::bigint[]) AS id,
-                LATERAL (SELECT content FROM _tabletrail.page_table WHERE snapshot_id = id ORDER BY position) AS t""",
-                [list(set(batch))],
-                binary=True,
-            ).fetchall()
-            contents = {id_: [row[1] for row in group] for id_, group in groupby(rows, itemgetter(0))}
+            contents = self._contents(set(batch) - self._kept.keys())
             for id_ in batch:
-                yield [decode_table(content) for content in contents.get(id_, ())]
+                if (tables := self._kept.get(id_)) is None:
+                    tables = list(map(decode_table, encoded := contents.get(id_, [])))
+                    self._room -= sum(map(len, encoded))
+                    if self._room > 0:
+                        self._kept[id_] = tables
+                yield tables
+
+    def _contents(self, snapshots: set[int]) -> dict[int, list[bytes]]:
+        query = """SELECT id, convert_to(content::text, 'UTF8') FROM unnest(%b::bigint[]) AS id,
+            LATERAL (SELECT content FROM _tabletrail.page_table WHERE snapshot_id = id ORDER BY position) AS t"""
+        rows = self._connection.execute(query, [list(snapshots)], binary=True).fetchall() if snapshots else []
+        return {id_: [row[1] for row in group] for id_, group in groupby(rows, itemgetter(0))}
 
     def _frontier(self, column: str, default: T) -> T:
         query = f"SELECT {column} FROM _tabletrail.frontier WHERE site_id = %s"

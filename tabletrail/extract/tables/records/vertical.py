@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from msgspec import Struct
 
@@ -68,8 +67,12 @@ def _set_aside(draft: TableRecords, label: str, row: Sequence[Cell], r: int) -> 
 def _runs(row: Sequence[Cell], r: int, key_slots: set[tuple[int, int]]) -> Iterator[tuple[list[Cell], list[Cell]]]:
     """Each run of keys in a row, with the values that follow it."""
     keys: list[Cell] = []
-    for is_key, slots in groupby(range(len(row)), key=lambda c: (r, c) in key_slots):
-        cells = [row[c] for c in slots]
+    cells: list[Cell] = []
+    for c, cell in enumerate(row):
+        cells.append(cell)
+        is_key = (r, c) in key_slots
+        if c + 1 < len(row) and ((r, c + 1) in key_slots) == is_key:
+            continue
         if is_key:
             keys = labels(cells)
         else:
@@ -78,6 +81,7 @@ def _runs(row: Sequence[Cell], r: int, key_slots: set[tuple[int, int]]) -> Itera
                 del values[0]
             yield keys, amount(values)
             keys = []
+        cells = []
     if keys:
         yield keys, []
 
@@ -115,10 +119,11 @@ def _records(found: list[_Pair]) -> list[list[_Pair]]:
 
 def _fields(record: list[_Pair]) -> dict[str, list[Cell]]:
     """The values of each key. A key that several groups use is told apart by its group."""
-    groups = Counter(key for key, _ in {(pair.key, id(pair.group)) for pair in record})
+    last_group = {pair.key: pair.group for pair in record}
+    shared = {pair.key for pair in record if pair.group is not last_group[pair.key]}
     fields: dict[str, list[Cell]] = {}
     for pair in record:
-        key = _within(pair.group, pair.key) if pair.dependent or groups[pair.key] > 1 else pair.key
+        key = _within(pair.group, pair.key) if pair.dependent or pair.key in shared else pair.key
         fields.setdefault(key, []).extend(pair.values)
     return fields
 
