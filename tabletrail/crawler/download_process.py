@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from tabletrail.crawler.download.login import LoginSession
     from tabletrail.crawler.render.renderer import Renderer
 
-_BATCH_PAGES, _BATCH_SECONDS = 16, 0.02
+_BATCH_PAGES, _BATCH_SECONDS = 64, 0.02
 
 
 class _Responder:

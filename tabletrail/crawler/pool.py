@@ -17,7 +17,7 @@ from tabletrail.errors import NO_MEMORY, CrawlError, PageError, TabletrailError
 
 PAGE_SECONDS = 120
 _MOST_WORKERS = 8
-_BATCH_PAGES, _BATCH_BYTES = 16, 512 << 10
+_BATCH_PAGES, _BATCH_BYTES = 32, 1024 << 10
 _BATCHES_AHEAD = 3
 _DEATHS_FORGIVEN = 2
 

@@ -227,7 +227,15 @@ def _widen(pipe: IO[bytes]) -> None:
             fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
+def _run_in_bursts() -> None:
+    """A child that wakes then waits for a core, and does not push another's work out of the caches (sched(7))."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
 def _serve(module: str) -> None:
+    _run_in_bursts()
     parent = ParentProcess()
     gc.disable()
     serve = import_module(module).serve

@@ -61,7 +61,9 @@ class Downloads:
             login=settings.request.login,
         )
         self._answered = answered
-        self._most = 128 if settings.delay == 0 and not settings.render else 16
+        is_unpaced = settings.delay == 0 and not settings.render
+        self._most, self._widest = (128, 512) if is_unpaced else (16, 16)
+        """The window widens by a page with each reply, as the size of the site's pages becomes known."""
         self._large_page = 0.0
         self._child = Child(PROCESS, list[Reply], inbox, self._received, self._ended)
         self._child.send(setup)
@@ -81,6 +83,7 @@ class Downloads:
     def _received(self, replies: list[Reply]) -> None:
         for reply in replies:
             self._large_page = max(len(reply.body), self._large_page * 0.95)
+            self._most = min(self._most + 1, self._widest)
             self._answered(reply)
 
     def _ended(self) -> None:
