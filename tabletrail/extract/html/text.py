@@ -1,7 +1,7 @@
 """The text that a reader sees in an element, with its links and what else it holds."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -61,6 +61,7 @@ class TextReader:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
+        self.explained_marks = cache(partial(marks.explained, tree))
 
     @cached_property
     def styles(self) -> Styles:
@@ -86,10 +87,6 @@ class TextReader:
     def _siblings(self) -> "CellReader":
         return CellReader(self, None)
 
-    @cached_property
-    def explained_marks(self) -> set[str]:
-        return marks.explained(self._tree)
-
 
 class CellReader:
     """Reads cells one after another, each in one pass over its descendants."""
@@ -97,7 +94,8 @@ class CellReader:
     def __init__(self, reader: TextReader, nested: NestedRows | None) -> None:
         self.anchors: list[str] = []
         """Those met so far."""
-        self._reader, self._nested, self._styles = reader, nested, reader.styles
+        # It keeps no reference to `reader`, since a cycle would hold the page's tree in memory.
+        self._nested, self._styles, self._explained_marks = nested, reader.styles, reader.explained_marks
         self._cell = _NO_CELL
         self._parts: list[str] = []
         self._labels: list[str] = []
@@ -333,7 +331,7 @@ class CellReader:
         elif len(text) < _LONGEST_MARK and any("#" in href for href, _ in self._links[links:]):
             text = ""
         else:
-            text = marks.raised(before, text, self._reader.explained_marks)
+            text = marks.raised(before, text, self._explained_marks())
         self._parts[start:] = [text]
         if not text:
             del self._links[links:]
