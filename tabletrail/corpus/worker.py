@@ -1,18 +1,19 @@
 """A process that reads a corpus's pages, and works out all that is stored of them but the stems of their words."""
 
 from dataclasses import replace
+from functools import partial
 
 from msgspec import Struct
 from msgspec.json import encode
 
+from tabletrail.base.steps import Steps
 from tabletrail.config.models import table_models
 from tabletrail.corpus.profile import page_update, storable
 from tabletrail.crawler.pool import serve_jobs
 from tabletrail.crawler.processes import ParentProcess
 from tabletrail.crawler.sources.model import HTML
 from tabletrail.extract.html.document import Document, parse
-from tabletrail.extract.model import Page
-from tabletrail.extract.reader import Reader
+from tabletrail.extract.reader import PageContent, Reader
 from tabletrail.store.corpus.records import CorpusPage, PageUpdate
 from tabletrail.store.pages.records import Reading, Summary, compress
 
@@ -32,15 +33,15 @@ class LoadTask(Struct, array_like=True, gc=False):
 def serve(parent: ParentProcess) -> None:
     locale = parent.receive(str)
     reader = Reader(table_models(), frozenset(("lists", "embedded")), surroundings=True, secondary_lists=False)
-    serve_jobs(parent, LoadTask, lambda task: _update(task, _read(task, reader), locale))
+    serve_jobs(parent, LoadTask, partial(_update, reader, locale))
 
 
-def _read(task: LoadTask, reader: Reader) -> Page:
+def _read(task: LoadTask, reader: Reader) -> Steps[PageContent]:
     if task.page.page_id is None or task.content_type != HTML:
-        return reader.read(task.body, task.url, task.content_type).page
+        return (yield from reader.steps(task.body, task.url, task.content_type))
     if _is_mostly_prose(article := parse(task.body, task.url, HTML)):
         reader = replace(reader, finders=reader.finders - {"lists"})
-    return reader.read_html(article).page
+    return (yield from reader.html_steps(article))
 
 
 def _is_mostly_prose(article: Document) -> bool:
@@ -54,7 +55,9 @@ def _is_mostly_prose(article: Document) -> bool:
     return body is not None and prose > _ARTICLE_CHARACTERS and prose > _ARTICLE_SHARE * len(body.text())
 
 
-def _update(task: LoadTask, read: Page, locale: str) -> PageUpdate:
+def _update(reader: Reader, locale: str, task: LoadTask) -> Steps[PageUpdate]:
+    read = (yield from _read(task, reader)).page
+    yield
     task.page.problem = storable("; ".join(read.refused))
     update = page_update(task.page, read, locale, joinable=True)
     tables, rows = list(map(encode, read.tables)), sum(len(table.rows) for table in read.tables)

@@ -12,12 +12,13 @@ from itertools import islice
 from typing import Any, Generic, Protocol, TypeVar
 
 from tabletrail.base.memory import without_collection
+from tabletrail.base.steps import Steps
 from tabletrail.crawler.processes import Child, Inbox, ParentProcess, forked
 from tabletrail.errors import NO_MEMORY, CrawlError, PageError, TabletrailError
 
 PAGE_SECONDS = 120
 _MOST_WORKERS = 8
-_BATCH_PAGES, _BATCH_BYTES = 32, 1024 << 10
+_BATCH_PAGES, _BATCH_BYTES = 32, 2 << 20
 _BATCHES_AHEAD = 3
 _DEATHS_FORGIVEN = 2
 
@@ -162,24 +163,24 @@ def most_workers() -> int:
     return min(cores, _MOST_WORKERS)
 
 
-def serve_jobs(parent: ParentProcess, job: type[J], *steps: Callable[[Any], Any]) -> None:
-    """A worker's side of the pool. The first step is given the job, and each other step what the one before it gave.
-
-    A step is done for a whole batch before the next, which keeps its code in the processor's caches.
-    """
+def serve_jobs(parent: ParentProcess, job: type[J], work: Callable[[J], Steps[object]]) -> None:
+    """A worker's side of the pool. The jobs of a batch take their steps in turn."""
     seconds = parent.receive(int)
-    while outcomes := parent.receive(list[job]):  # type: ignore[valid-type]
+    while batch := list(map(work, parent.receive(list[job]))):  # type: ignore[valid-type]
+        outcomes: list[object] = [None] * len(batch)
         with without_collection():
-            for step in steps:
-                outcomes = [each if isinstance(each, str) else _outcome(step, each, seconds) for each in outcomes]
+            while None in outcomes:
+                outcomes = [done or _step(steps, seconds) for done, steps in zip(outcomes, batch, strict=True)]
         parent.send(outcomes)
 
 
-def _outcome(work: Callable[[Any], Any], job: object, seconds: int) -> Any:
-    """A string is the reason for a failure."""
+def _step(steps: Steps[object], seconds: int) -> object:
+    """The job's result after its last step, the reason if it fails, and otherwise None."""
     signal.alarm(seconds)  # Unhandled, it ends the process even inside a parser's C code.
     try:
-        return work(job)
+        return next(steps)
+    except StopIteration as end:
+        return end.value
     except PageError as error:
         return str(error)
     except MemoryError:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from tabletrail.base.steps import Steps, finished
 from tabletrail.config.models import table_models
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.menus import with_thin_menus
@@ -28,7 +29,8 @@ def read_page(
     body: bytes, url: str, content_type: str, settings: Settings, *, search: bool = True
 ) -> tuple[PageOutline, list[RecordSet]]:
     """With `search`, a page without tables lists the links to try for some. Raises PageError past a limit."""
-    return PageReader(settings).read(body, without_fragment(absolute("", url) or url), content_type, search=search)
+    key = without_fragment(absolute("", url) or url)
+    return finished(PageReader(settings).steps(body, key, content_type, search=search))
 
 
 class PageReader:
@@ -48,7 +50,7 @@ class PageReader:
         is_chosen = any(map(is_given, (links.only, links.follow, links.skip, links.pager)))
         self._needs_menus = is_chosen or bool(settings.taggers or settings.lists)
 
-    def read(
+    def steps(
         self,
         body: bytes,
         key: str,
@@ -58,7 +60,7 @@ class PageReader:
         headers: Mapping[str, str] | None = None,
         stylesheets: dict[str, str] | None = None,
         continued: Sequence[str] = (),
-    ) -> tuple[PageOutline, list[RecordSet]]:
+    ) -> Steps[tuple[PageOutline, list[RecordSet]]]:
         """`headers` are the reply's. A form's reply says in them which URL its links start from."""
         headers = headers or {}
         url = headers.get("Content-Location", key)
@@ -66,21 +68,26 @@ class PageReader:
             body = gunzip(body)
         if search and is_sitemap(body):
             return self._rules.sitemap(sitemap_entries(body, url), url), []
-        read = partial(self._reader.read, url=url, content_type=content_type, stylesheets=stylesheets)
+        read = partial(
+            self._reader.steps, url=url, content_type=content_type, stylesheets=stylesheets, continued=continued
+        )
         keeps_menus = search or self._needs_menus or is_form_key(key) or "html" not in content_type
         if not keeps_menus and len(shorter := with_thin_menus(body)) < len(body):
-            outline, tables = self._outlined(read(shorter, continued=continued), key, headers, continued, search)
+            outline, tables = yield from self._outlined(read(shorter), key, headers, continued, search)
             if not outline.missing:  # That is judged partly by how much text the whole page has.
                 return outline, tables
-        return self._outlined(read(body, continued=continued), key, headers, continued, search)
+        return (yield from self._outlined(read(body), key, headers, continued, search))
 
     def _outlined(
-        self, content: PageContent, key: str, headers: Mapping[str, str], continued: Sequence[str], search: bool
-    ) -> tuple[PageOutline, list[RecordSet]]:
+        self, reading: Steps[PageContent], key: str, headers: Mapping[str, str], continued: Sequence[str], search: bool
+    ) -> Steps[tuple[PageOutline, list[RecordSet]]]:
+        content = yield from reading
+        yield
         controls = PageControls(content.document) if content.document else None
         row_links = RowLinks(controls, key) if controls and main_lists(content.page) else None
         if row_links:
-            content = replace(self._reader.read_html(row_links.marked(), continued), document=content.document)
+            marked = finished(self._reader.html_steps(row_links.marked(), continued))
+            content = replace(marked, document=content.document)
             row_links.resolve(content.page)
         page = content.page
         page.url = key

@@ -38,7 +38,7 @@ def linked_urls(body: bytes, url: str) -> tuple[str, ...]:
 @lru_cache(maxsize=256)
 def _linked(tags: bytes, folder: str) -> tuple[str, ...]:
     document = Document(LexborHTMLParser(tags.decode(errors="replace")), folder, "utf-8")
-    urls = filter(None, map(document.link, stylesheet_links(document.tree)))
+    urls = filter(None, map(document.link, stylesheet_links(document)))
     return tuple(url for url in dict.fromkeys(urls) if _on_one_host(url, folder))
 
 

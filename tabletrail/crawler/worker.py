@@ -4,6 +4,7 @@ from hashlib import sha256
 
 import msgspec
 
+from tabletrail.base.steps import Steps
 from tabletrail.crawler.pool import serve_jobs
 from tabletrail.crawler.processes import ParentProcess
 from tabletrail.crawler.readers import ReaderSetup, ReadTask
@@ -19,8 +20,8 @@ def serve(parent: ParentProcess) -> None:
     serve_jobs(parent, ReadTask, lambda job: _snapshot(reader, job, setup.fingerprint))
 
 
-def _snapshot(reader: PageReader, job: ReadTask, fingerprint: str) -> Reading:
-    outline, tables = reader.read(
+def _snapshot(reader: PageReader, job: ReadTask, fingerprint: str) -> Steps[Reading]:
+    outline, tables = yield from reader.steps(
         job.body,
         job.url,
         job.content_type,
@@ -29,6 +30,7 @@ def _snapshot(reader: PageReader, job: ReadTask, fingerprint: str) -> Reading:
         stylesheets=job.stylesheets,
         continued=job.continued,
     )
+    yield
     lines, outline.page.lines = _encode(outline.page.lines), []
     encoded_outline, contents = _encode(outline), [_encode(table) for table in tables]
     summary = Summary(

@@ -1,10 +1,10 @@
 """The one reader: the bytes of a page in any format go in, and its record sets and facts come out."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
+from tabletrail.base.steps import Steps, finished
 from tabletrail.errors import PageError
 from tabletrail.extract.html.document import MAX_BYTES, Document, parse
 from tabletrail.extract.html.text import TextReader, tidy
@@ -64,7 +64,11 @@ class Reader:
     verdicts: Verdicts | None = None
     """In a crawl, how the tables of each template are read."""
 
-    def read(
+    def read(self, body: bytes, url: str, content_type: str, **options: Any) -> PageContent:
+        """All the `steps` at once."""
+        return finished(self.steps(body, url, content_type, **options))
+
+    def steps(
         self,
         body: bytes,
         url: str,
@@ -73,47 +77,38 @@ class Reader:
         name: str = "",
         stylesheets: dict[str, str] | None = None,
         continued: Collection[str] = (),
-    ) -> PageContent:
+    ) -> Steps[PageContent]:
         """`name` is that of a file, which has no URL. Raises PageError if the page cannot be read.
 
         `continued` are the selectors of the lists whose pager led to this page.
         """
-        return self.prepare(body, url, content_type, name, stylesheets, continued)()
-
-    def prepare(
-        self,
-        body: bytes,
-        url: str,
-        content_type: str,
-        name: str,
-        stylesheets: dict[str, str] | None = None,
-        continued: Collection[str] = (),
-    ) -> Callable[[], PageContent]:
-        """The first half of `read`, which parses an HTML page. Returns the other half."""
         if len(body) > MAX_BYTES:
             raise PageError(f"the page is larger than the limit of {MAX_BYTES >> 20} MB")
-        if (kind := format_of(body, url or name, content_type)) == "html":
-            return partial(self.read_html, parse(body, url, content_type, stylesheets), continued)
-        return partial(self._read_data, body, url, content_type, name, kind)
+        if (kind := format_of(body, url or name, content_type)) != "html":
+            return self._read_data(body, url, content_type, name, kind)
+        return (yield from self.html_steps(parse(body, url, content_type, stylesheets), continued))
 
     def _read_data(self, body: bytes, url: str, content_type: str, name: str, kind: Format) -> PageContent:
         from tabletrail.extract.data.files import DataFile, read_data
 
         found = read_data(DataFile(body, url or name, content_type), kind, url, self.models)
         if found.html:
-            content = self.read_html(parse(found.html, url, found.html_type))
+            content = finished(self.html_steps(parse(found.html, url, found.html_type)))
             content.data = found.value
             return content
         page = Page(url, found.title, language=found.language, tables=found.record_sets)
         return PageContent(page, data=found.value, next_page=found.next_page)
 
-    def read_html(self, document: Document, continued: Collection[str] = ()) -> PageContent:
+    def html_steps(self, document: Document, continued: Collection[str] = ()) -> Steps[PageContent]:
         if "embedded" in self.finders:
             from tabletrail.extract.data.comments import uncomment_tables
 
             uncomment_tables(document)
         grids = GridReader(document)
-        tables = find_table_records(document, grids, TableJudge(self.models, self.force_reef, self.verdicts))
+        yield
+        findings = yield from TableJudge(self.models, self.force_reef, self.verdicts).findings(grids)
+        yield
+        tables = find_table_records(document, findings)
         title = document.tree.css_first("title")
         page = Page(
             url=document.url,
@@ -133,6 +128,7 @@ class Reader:
         if "lists" in self.finders or "fields" in self.finders:
             from tabletrail.extract.lists.finder import find_lists
 
+            yield
             lists = find_lists(
                 document, grids.text, tables.taken, self.list_rules, continued, self.secondary_lists, self.verdicts
             )
@@ -141,6 +137,7 @@ class Reader:
                 add_record_sets(page.tables, lists.record_sets)
                 page.votes += lists.votes
                 page.heading = "" if lists.have_first_h1() else page.heading
+            yield
         if "embedded" in self.finders:
             from tabletrail.extract.data.embedded import add_embedded_records
 
@@ -175,7 +172,7 @@ def _add_surroundings(tables: FoundTables, text: TextReader) -> None:
 
 
 def _canonical(document: Document) -> str:
-    for link in document.tree.tags("link"):
+    for link in document.notable.link:
         attributes = link.attributes
         if "canonical" in (attributes.get("rel") or "").lower().split() and (href := attributes.get("href")):
             return document.link(href) or ""

@@ -194,7 +194,7 @@ def test_a_lone_pair_is_not_the_header_of_the_pairs_after_it():
     ],
 )
 def test_tables_that_go_unread(html, reason):
-    assert boxes.why_layout(find_tables(parse(html.encode(), "").tree)[0]) == reason
+    assert boxes.why_layout(find_tables(parse(html.encode(), ""))[0]) == reason
 
 
 def test_a_table_that_starts_again_too_often_is_refused():

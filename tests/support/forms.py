@@ -2,6 +2,7 @@
 
 import msgspec
 
+from tabletrail.base.steps import finished
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.reading import PageReader
 from tabletrail.extract.html.document import parse
@@ -33,7 +34,7 @@ class Offered:
         self.html, self.key = page("Ships", *body).encode(), URL + (selection and f"#~{selection}")
         self.settings = msgspec.convert({"start": [URL], **settings}, Settings)
         reader = PageReader(self.settings)
-        self.outline, self.tables = reader.read(self.html, self.key, "text/html", search=not selection)
+        self.outline, self.tables = finished(reader.steps(self.html, self.key, "text/html", search=not selection))
 
     def keys(self, kind):
         return [each.url.removeprefix(URL).removeprefix("#~") for each in self.outline.follow if each.kind == kind]

@@ -1,7 +1,7 @@
 """What `extract` prints for each page. Many saved pages are read by the crawl's pool of processes."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from tabletrail.base.memory import without_collection
+from tabletrail.base.steps import Steps, finished
 from tabletrail.cli.render.extract_json import page_json
 from tabletrail.cli.render.extract_options import ExtractOptions
 from tabletrail.config.models import table_models
@@ -53,27 +54,26 @@ def serve(parent: "ParentProcess") -> None:
     from tabletrail.crawler.pool import serve_jobs
 
     options = parent.receive(ExtractOptions)
-    serve_jobs(parent, RawPage, partial(_parsed, options), _read, partial(_written, options))
+    serve_jobs(parent, RawPage, partial(_steps, options))
 
 
 @without_collection()
 def _output(options: ExtractOptions, page: RawPage) -> PageOutput:
     try:
-        return _written(options, _read(_parsed(options, page)))
+        return finished(_steps(options, page))
     except (PageError, MemoryError) as error:
         return _failure(page.source, str(error) or NO_MEMORY, options)
 
 
-def _parsed(options: ExtractOptions, raw: RawPage) -> tuple[RawPage, Callable[[], PageContent]]:
+def _steps(options: ExtractOptions, raw: RawPage) -> Steps[PageOutput]:
     finders = frozenset() if options.tables_only else ALL_FINDERS
     headings = options.form == "preview" or not options.tables_only
     reader = Reader(table_models(), finders, force_reef=options.force_reef, headings=headings)
-    return raw, reader.prepare(body_of(raw), raw.url, raw.content_type, raw.source)
-
-
-def _read(parsed: tuple[RawPage, Callable[[], PageContent]]) -> tuple[RawPage, PageContent]:
-    raw, finish = parsed
-    return raw, finish()
+    content = yield from reader.steps(body_of(raw), raw.url, raw.content_type, name=raw.source)
+    yield
+    typed = typed_tables(content.page, options.locale)
+    yield
+    return _written(options, raw, content, typed)
 
 
 def _failure(source: str, problem: str, options: ExtractOptions) -> PageOutput:
@@ -81,10 +81,9 @@ def _failure(source: str, problem: str, options: ExtractOptions) -> PageOutput:
     return PageOutput(source, line if options.form == "json" else "", problems=[problem], failed=True)
 
 
-def _written(options: ExtractOptions, read: tuple[RawPage, PageContent]) -> PageOutput:
-    raw, content = read
+def _written(options: ExtractOptions, raw: RawPage, content: PageContent, typed: list[TypedTable]) -> PageOutput:
     source, page = raw.source, content.page
-    tables = {n: table for n, table in enumerate(typed_tables(page, options.locale), 1) if options.number in (None, n)}
+    tables = {n: table for n, table in enumerate(typed, 1) if options.number in (None, n)}
     if options.number and not tables:
         raise PageError(f"there is no data table {options.number}; the page has {len(page.tables)}")
     facts = None if options.number else typed_facts(page, options.locale)

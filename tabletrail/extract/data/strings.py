@@ -34,8 +34,8 @@ def read_string(text: str, link: Linker) -> tuple[str, list[tuple[str, str]]]:
         return text, [(url, text)] if url else []
     if not is_html(text):
         return "\n".join(filter(None, map(tidy, text.splitlines()))), []
-    tree = parse(f"<body>{text}".encode(errors="replace"), "", "text/html; charset=utf-8").tree
-    cell = Cell("", 0, "", 0, 0)
-    CellReader(TextReader(tree), lambda _: ()).fill(cell, tree.body.first_child if tree.body else None)
+    document = parse(f"<body>{text}".encode(errors="replace"), "", "text/html; charset=utf-8")
+    cell, body = Cell("", 0, "", 0, 0), document.tree.body
+    CellReader(TextReader(document), lambda _: ()).fill(cell, body.first_child if body else None)
     targets = {url: label or cell.text for href, label in cell.links if href != "#" and (url := link(href))}
     return cell.text, list(targets.items())

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 from urllib.parse import quote
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 from stringzilla import contains, count
 from w3lib.encoding import html_to_unicode
 
 from tabletrail.errors import NO_MEMORY, PageError
-from tabletrail.extract.html import mhtml, protected_emails, stylesheet
+from tabletrail.extract.html import marks, mhtml, protected_emails, stylesheet
 from tabletrail.extract.html.nesting import nests_too_much
 from tabletrail.extract.urls import absolute
 
@@ -21,9 +22,20 @@ MAX_DEPTH = 1_000
 _HAS_SCHEME = re.compile(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _XHTML_NAMESPACE = re.compile(r"""<html[^>]*xmlns=["']http://www.w3.org/1999/xhtml""")
-_SELF_CLOSED_RAW_TEXT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*/>")
+_SELF_CLOSED_RAW_TEXT = re.compile(r"<[sti](?:cript|tyle|itle|extarea|frame)\b[^<>]*+(?<=/)>")
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)([^<>]*)/>")
+
+
+class Notable(NamedTuple):
+    """The elements that the reading of any page asks for, in document order. One walk of the tree finds them all."""
+
+    base: list[LexborNode]
+    link: list[LexborNode]
+    meta: list[LexborNode]
+    style: list[LexborNode]
+    possible_tables: list[LexborNode]
+    """Each <table>, <pre> and <iframe>, and whatever else has a role."""
 
 
 @dataclass
@@ -45,6 +57,15 @@ class Document:
             href = _with_query_in(self.encoding, href)
         return absolute(self.base, href)
 
+    @cached_property
+    def notable(self) -> Notable:
+        """Whoever adds such an element to the tree must delete this attribute."""
+        by_tag: dict[str | None, list[LexborNode]] = {"base": [], "link": [], "meta": [], "style": []}
+        others: list[LexborNode] = []
+        for node in self.tree.css(":is(base, link, meta, style, table, pre, iframe, [role])"):
+            by_tag.get(node.tag, others).append(node)
+        return Notable(by_tag["base"], by_tag["link"], by_tag["meta"], by_tag["style"], others)
+
     def mentions(self, *signs: bytes) -> bool:
         """Whether the source has any of these, in any case. The test costs a tenth of a search of the tree."""
         source = self._in_lower_case
@@ -57,9 +78,13 @@ class Document:
     @cached_property
     def base(self) -> str:
         """The URL that relative links start from."""
-        hrefs = (element.attributes.get("href") for element in self.tree.tags("base"))
+        hrefs = (element.attributes.get("href") for element in self.notable.base)
         href = next(filter(None, hrefs), None)
         return (absolute(self.url, href) if href else None) or self.url
+
+    @cached_property
+    def explained_marks(self) -> set[str]:
+        return marks.explained(self.tree)
 
     @cached_property
     def language(self) -> str:
@@ -67,7 +92,7 @@ class Document:
         root = self.tree.root.attributes if self.tree.root else {}
         declared = root.get("lang") or root.get("xml:lang")
         if not declared:
-            metas = (meta.attributes for meta in self.tree.tags("meta"))
+            metas = (meta.attributes for meta in self.notable.meta)
             stating = (meta for meta in metas if (meta.get("http-equiv") or "").lower() == "content-language")
             declared = next((meta.get("content") for meta in stating), "")
         return (declared or "").partition(",")[0].strip()
@@ -75,15 +100,16 @@ class Document:
 
 def _apply(document: Document, stylesheets: Mapping[str, str]) -> None:
     """Puts those that the page links into it, ahead of its own <style> elements."""
-    sheets = (stylesheets.get(document.link(href) or href, "") for href in stylesheet_links(document.tree))
+    sheets = (stylesheets.get(document.link(href) or href, "") for href in stylesheet_links(document))
     if (css := "\n".join(filter(None, sheets))) and (head := document.tree.head):
         style = document.tree.create_node("style")
         style.insert_child(css)
         (head.first_child or head).insert_before(style)
+        del document.notable
 
 
-def stylesheet_links(tree: LexborHTMLParser) -> Iterator[str]:
-    for link in tree.tags("link"):
+def stylesheet_links(document: Document) -> Iterator[str]:
+    for link in document.notable.link:
         attributes = link.attributes
         relations = (attributes.get("rel") or "").lower().split()
         is_used = "stylesheet" in relations and "alternate" not in relations and "disabled" not in attributes

@@ -6,10 +6,11 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 
 from msgspec.structs import replace
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html import arrows, stylesheet
 from tabletrail.extract.html.computed import INVISIBLE, PLAIN, REMOVED, SHOWN, SPOKEN, Style, computed
+from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.stylesheet import FOLDED, Declarations, Rule
 
 __all__ = ["INVISIBLE", "PLAIN", "REMOVED", "SHOWN", "SPOKEN", "STYLING_ATTRIBUTES", "Attributes", "Style", "Styles"]
@@ -59,9 +60,11 @@ _Written = tuple[str, str | None, str | None, str | None, _Rarer | None]
 class Styles:
     """The styles of one page's elements."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self._tree = tree
-        self._sheet = stylesheet.parsed("\n".join([each.text() for each in tree.tags("style") if _is_in_force(each)]))
+    def __init__(self, document: Document) -> None:
+        self._tree, self._links = document.tree, document.notable.link
+        self._sheet = stylesheet.parsed(
+            "\n".join([each.text() for each in document.notable.style if _is_in_force(each)])
+        )
         self.bare: dict[str, Style] = {}
         """By tag, what `of` has found for elements with none of STYLING_ATTRIBUTES."""
         self._known: dict[object, Style] = {}
@@ -71,7 +74,7 @@ class Styles:
 
     @cached_property
     def links_stylesheets(self) -> bool:
-        return self._tree.css_first('link[rel~="stylesheet" i]') is not None
+        return any("stylesheet" in (link.attributes.get("rel") or "").lower().split() for link in self._links)
 
     def of(self, node: LexborNode, tag: str, attributes: Attributes) -> Style:
         """Elements that are written alike share one result."""

@@ -1,9 +1,9 @@
 """The text that a reader sees in an element, with its links and what else it holds."""
 
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property, partial
+from functools import cached_property
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from tabletrail.extract.html import alt_text, arrows, marks, mathml, script_links, seams
 from tabletrail.extract.html.cell import (
@@ -22,6 +22,7 @@ from tabletrail.extract.html.cell import (
     OF_ALL_TEXT,
     Cell,
 )
+from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.seams import BREAK, GAP, PLAIN_INK
 from tabletrail.extract.html.spacing import leading_indent, tidy, tidy_lines
 from tabletrail.extract.html.style import PLAIN, REMOVED, SHOWN, SPOKEN, STYLING_ATTRIBUTES, Attributes, Style, Styles
@@ -59,13 +60,12 @@ _MAX_RECURSION = 70
 class TextReader:
     """Reads the elements of one page."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self._tree = tree
-        self.explained_marks = cache(partial(marks.explained, tree))
+    def __init__(self, document: Document) -> None:
+        self.document = document
 
     @cached_property
     def styles(self) -> Styles:
-        return Styles(self._tree)
+        return Styles(self.document)
 
     def line(self, node: LexborNode) -> str:
         """An element's text on one line."""
@@ -95,7 +95,7 @@ class CellReader:
         self.anchors: list[str] = []
         """Those met so far."""
         # It keeps no reference to `reader`, since a cycle would hold the page's tree in memory.
-        self._nested, self._styles, self._explained_marks = nested, reader.styles, reader.explained_marks
+        self._nested, self._styles, self._document = nested, reader.styles, reader.document
         self._cell = _NO_CELL
         self._parts: list[str] = []
         self._labels: list[str] = []
@@ -331,7 +331,7 @@ class CellReader:
         elif len(text) < _LONGEST_MARK and any("#" in href for href, _ in self._links[links:]):
             text = ""
         else:
-            text = marks.raised(before, text, self._explained_marks())
+            text = marks.raised(before, text, self._document.explained_marks)
         self._parts[start:] = [text]
         if not text:
             del self._links[links:]

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
+
+from tabletrail.extract.html.document import Document
 
 TABLE_ROLES = ("table", "grid", "treegrid")
 _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
@@ -40,18 +42,15 @@ class RowGroup(Struct):
     """In an ARIA table, those of each row. None stands for a column that the row leaves out."""
 
 
-def find_tables(tree: LexborHTMLParser) -> list[TableElement]:
+def find_tables(document: Document) -> list[TableElement]:
     """In document order."""
     found: list[TableElement] = []
     # What surrounds the children of each node met so far, so that no ancestor is visited twice.
     surroundings: dict[int, tuple[TableElement | None, str]] = {}
     index = 0
-    # Each selector in a list is tried on every element, so one for each role would be twice as slow.
-    for node in tree.css("table, [role], pre, iframe"):
+    for node in document.notable.possible_tables:
         tag, attributes = node.tag, node.attributes
         is_html = tag == "table"
-        if found and found[-1].node.mem_id == node.mem_id:  # It may match twice.
-            continue
         if not is_html and attributes.get("role") not in TABLE_ROLES:
             if tag == "pre" or attributes.get("srcdoc"):
                 found.append(TableElement(node, None, attributes, *_surroundings(node, surroundings), embeds=True))

@@ -11,8 +11,7 @@ from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader
 from tabletrail.extract.model import Link, RecordSet
 from tabletrail.extract.tables.captions import is_position
-from tabletrail.extract.tables.findings import TableFinding, TableJudge
-from tabletrail.extract.tables.grid import GridReader
+from tabletrail.extract.tables.findings import TableFinding
 from tabletrail.extract.tables.records import TableRecords
 from tabletrail.extract.tables.records.columns import columns
 
@@ -45,8 +44,7 @@ class FoundTables(NamedTuple):
         return [_refusal(finding) for finding in self.findings if finding.grid.refused]
 
 
-def find_table_records(document: Document, reader: GridReader, judge: TableJudge) -> FoundTables:
-    found = judge.findings(reader)
+def find_table_records(document: Document, found: list[TableFinding]) -> FoundTables:
     pairs = [(finding, draft) for finding in found for draft in finding.drafts]
     record_sets = [_table(*pair, document) for pair in pairs]
     positions = {id(draft): position for position, (_, draft) in enumerate(pairs)}

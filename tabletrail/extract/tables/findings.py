@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from tabletrail.base.steps import Steps, finished
 from tabletrail.errors import PageError
 from tabletrail.extract.html.document import parse
 from tabletrail.extract.model import MAX_CELLS
@@ -28,9 +29,9 @@ class TableJudge:
     verdicts: templates.Verdicts | None = None
     """In a crawl, those of the site's templates. Tables then vote, too."""
 
-    def findings(self, reader: GridReader) -> list[TableFinding]:
+    def findings(self, reader: GridReader) -> Steps[list[TableFinding]]:
         """One for every table, in document order."""
-        found = self._own_findings(reader)
+        found = yield from self._own_findings(reader)
         everything: list[TableFinding] = []
         for element in reader.elements:
             if not element.embeds:
@@ -42,15 +43,16 @@ class TableJudge:
         captions.entitle(everything, reader.text)
         return everything
 
-    def _own_findings(self, reader: GridReader) -> dict[TableElement, TableFinding]:
-        """Each step is done for all the tables before the next, which keeps its code in the processor's caches."""
+    def _own_findings(self, reader: GridReader) -> Steps[dict[TableElement, TableFinding]]:
         joined = frozen.join(reader)
         reasons = {
             element: joined[element] if element in joined else rules_out(element) or boxes.why_layout(element)
             for element in reader.elements
             if not element.embeds
         }
+        yield
         grids, headers = _grids(reader, reasons)
+        yield
         found: dict[TableElement, TableFinding] = {}
         for element, reason in reasons.items():
             if element in grids:
@@ -59,6 +61,7 @@ class TableJudge:
                 found[element] = self._judged(reader.grid(element), reason)  # It may be a list of one record.
             else:
                 found[element] = TableFinding(Grid(element), Structure(reason), is_absorbed=element in joined)
+        yield
         for finding in found.values():
             _make_records(finding)
         for header in headers:
@@ -98,7 +101,7 @@ class TableJudge:
         except PageError as error:
             return [self._finding(Grid(frame, refused=str(error)))]
         inner.elements = [element for element in inner.elements if element.node.tag != "iframe"]
-        found = self.findings(inner)
+        found = finished(self.findings(inner))
         reader.budget = inner.budget
         for finding in found:
             finding.grid = replace(finding.grid, element=frame, caption="")

@@ -78,8 +78,8 @@ class GridReader:
     """Reads the tables of one page on demand, each once."""
 
     def __init__(self, document: Document, budget: int = MAX_CELLS) -> None:
-        self.elements = find_tables(document.tree)
-        self.text = TextReader(document.tree)
+        self.elements = find_tables(document)
+        self.text = TextReader(document)
         self._by_node = {element.node.mem_id: element for element in self.elements if element.parent}
         self._grids: dict[TableElement, Grid] = {}
         self.budget = budget

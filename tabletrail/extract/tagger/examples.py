@@ -123,7 +123,7 @@ def selected(document: Document, css: Mapping[str, str], xpath: Mapping[str, str
     page = Selector(text=document.tree.html or "", type="html")
     for element in elements:
         del element.attrs[_PLACE]
-    places, reader = {str(element.mem_id): element for element in elements}, TextReader(document.tree)
+    places, reader = {str(element.mem_id): element for element in elements}, TextReader(document)
     examples: dict[str, list[Example]] = {}
     for select, selectors in ((page.css, css), (page.xpath, xpath)):
         for name, selector in selectors.items():
@@ -151,14 +151,14 @@ def stated(documents: dict[str, Document]) -> tuple[str, dict[str, dict[str, lis
 
 
 def _subject(document: Document) -> list[metadata.Item]:
-    tree, reader = document.tree, TextReader(document.tree)
+    tree, reader = document.tree, TextReader(document)
     heading, title = (reader.line(node) if (node := tree.css_first(tag)) else "" for tag in ("h1", "title"))
     return main_items(metadata.items(document, reader, tree.css(metadata.SELECTOR)), document, heading, title)
 
 
 def _examples(subject: list[metadata.Item], document: Document) -> dict[str, list[Example]]:
     """The markup is removed, as the pages to be tagged will have none."""
-    reader = TextReader(document.tree)
+    reader = TextReader(document)
     examples = {
         field_name(name[:MAX_NAME]): [_shown(value, reader) for value in values]
         for name, values in flattened(subject).items()

@@ -73,7 +73,7 @@ class Nodes:
 
     def __init__(self, document: Document, attributes: Collection[str] = (), without: Collection[int] = ()) -> None:
         self.document = document
-        self.reader = TextReader(document.tree)
+        self.reader = TextReader(document)
         self.all: list[Node] = []
         self.texts: list[Node] = []
         self._elements: dict[int, Node | None] = {}

@@ -13,7 +13,7 @@ from tabletrail.extract.reader import Reader
 
 
 def shown(document):
-    return TextReader(document.tree).lines(document.tree.body)
+    return TextReader(document).lines(document.tree.body)
 
 
 def test_the_address_hints_at_an_undeclared_encoding():

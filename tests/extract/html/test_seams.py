@@ -115,8 +115,8 @@ def test_other_classes_are_no_arrows(name):
 
 
 def test_a_run_of_siblings_is_read_with_its_tables():
-    tree = parse(b"<div>a <a href=/b>b</a><table><tr><td>4<td>318</table><i>c</i></div>", "").tree
-    found = TextReader(tree).between(tree.css_first("a"), tree.css_first("table"))
+    document = parse(b"<div>a <a href=/b>b</a><table><tr><td>4<td>318</table><i>c</i></div>", "")
+    found = TextReader(document).between(document.tree.css_first("a"), document.tree.css_first("table"))
     assert (found.text, found.links) == ("b\n4\n318", (("/b", "b"),))
 
 
