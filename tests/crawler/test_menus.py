@@ -26,6 +26,19 @@ def test_plain_links_are_cut_only_from_menus_before_the_main_content():
     assert with_thin_menus(tabs.encode()) == tabs.encode()
 
 
+def test_the_footer_loses_its_small_print_but_no_year_and_no_table():
+    prose = f"<p>{'All rights are reserved. ' * 4}</p>"
+    thin = page("") + b"<footer></footer>"
+    assert with_thin_menus(page("") + f"<footer>{prose}{item('/terms', 'Terms')}</footer>".encode()) == with_thin_menus(
+        thin
+    )
+    assert outline(page("") + f"<footer>{prose.replace('All', 'Since 1899, all')}</footer>".encode()).page.years == [
+        1899
+    ]
+    with_table = f"<footer>{TABLE.replace('Ada', prose)}</footer>".encode()
+    assert with_thin_menus(page("") + with_table).endswith(with_table)
+
+
 @pytest.mark.parametrize("label", ["2", "Weiter", "&raquo;", "Далее"])
 def test_a_pager_in_a_menu_is_followed(label):
     assert [link.url for link in outline(page(item("/ships?p=2", label))).follow] == [f"{URL}?p=2"]

@@ -1,8 +1,10 @@
 """What a job has done and counted when it is paused, cancelled, or loses its worker."""
 
+import threading
+
 from tabletrail.store.server.connection import connect
 from tests.corpus.support import Article, MockWiki
-from tests.service.support import Process, Service, fleet, hanging, until
+from tests.service.support import PATIENCE_SECONDS, Process, Service, fleet, hanging, until
 from tests.support.postgres import sql
 
 
@@ -53,11 +55,19 @@ def test_a_resumed_recrawl_counts_each_page_once(service, serve):
 def test_a_load_s_counts_go_on_after_a_pause(service, serve):
     pages = list(fleet().values())
     wiki = MockWiki({n: Article(f"Page {n}", {"2020-01-01": pages[n]}) for n in range(1, 7)})
-    api = serve({"/api.php": wiki}).url("/api.php")
+    is_paused = threading.Event()
+
+    def answer(request):
+        if len(wiki.rendered) >= 4:
+            is_paused.wait(PATIENCE_SECONDS)
+        return wiki(request)
+
+    api = serve({"/api.php": answer}).url("/api.php")
     job = service.post("/api/wikis", name="paused_wiki", api_url=api, contact="the tests", delay=0.2).json()
     until(lambda: counts(service, job, "read") >= (2,))
     service.post(f"/api/jobs/{job['id']}/pause")
     service.reaches(job, "paused")
+    is_paused.set()
     loaded = service.result(service.post(f"/api/jobs/{job['id']}/resume"))
     assert [loaded[key] for key in ("read", "unchanged", "tables", "records")] == [6, 0, 6, 18]
 
