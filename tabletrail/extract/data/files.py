@@ -15,6 +15,7 @@ from tabletrail.extract.data.json_text import parse_json
 from tabletrail.extract.data.sheets import Worksheet, csv_sheet, workbook_sheets
 from tabletrail.extract.data.strings import Linker, is_html, is_url
 from tabletrail.extract.data.tree import Value
+from tabletrail.extract.data.units_row import lift_units
 from tabletrail.extract.media import Format, format_of
 from tabletrail.extract.model import Link, RecordSet, add_record_sets
 from tabletrail.extract.tables import text_rows
@@ -116,6 +117,7 @@ def _xml(body: bytes, link: Linker) -> FoundData:
 def _sheet(sheet: Worksheet, link: Linker, models: Models) -> list[RecordSet]:
     found = [each for each in text_rows.records(sheet.rows, sheet.spans, models) if each.rows]
     for each in found:
+        lift_units(each)
         each.finder, each.selector, each.heading = "sheet", sheet.name, sheet.name
         each.links = [
             Link(r, c, url, text)

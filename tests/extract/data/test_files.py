@@ -125,3 +125,26 @@ def test_bad_files_are_refused(tables, monkeypatch, name, content, cause):
 def test_a_negative_duration_keeps_its_length():
     body = workbook([["Crew", "Overtime"], ["Ari", timedelta(minutes=90)], ["Bo", timedelta(minutes=-30)]])
     assert [row[1] for row in read(body).tables[0].rows] == ["1:30:00", "-0:30:00"]
+
+
+READINGS = [["Alby", 4.5, 12], ["Bray", 6.25, 3], ["Cove", 2.5, 40]]
+
+
+def sheet_of(rows, kind):
+    text = "".join(",".join(map(str, row)) + "\n" for row in rows)
+    [found] = read(text if kind == "csv" else workbook(rows), f"http://site.test/a.{kind}").tables
+    return found
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+@pytest.mark.parametrize("title", [[], [["Readings in March"], []]])
+@pytest.mark.parametrize("units", [["", "°C", "mm"], ["Unit", "°C", "mm"], ["-", "[°C]", "(mm)"]])
+def test_a_row_of_units_is_part_of_the_header(units, title, kind):
+    found = sheet_of([*title, ["Station", "Heat", "Rain"], units, *READINGS], kind)
+    assert [row[0] for row in found.rows] == ["Alby", "Bray", "Cove"]
+    assert "°C" in found.headers[1] and "mm" in found.headers[2]
+
+
+@pytest.mark.parametrize("first", [["Dale", "m", "m"], ["", "n/a", "n/a"], ["", "5 m", "mm"]])
+def test_a_first_record_without_figures_is_no_row_of_units(first):
+    assert sheet_of([["Station", "Heat", "Rain"], first, *READINGS], "csv").rows[0] == first
