@@ -44,7 +44,7 @@ def cleaned(columns: list[ListColumn], rows: int, headers: list[str]) -> list[Li
     if len(texts) == len(headers):
         for column, header in zip(texts, headers, strict=True):
             column.label = header
-    columns = [column for column in columns if not (_is_button(column, rows) or _is_separator(column))]
+    columns = [column for column in columns if not (_is_button(column, rows) or _is_separator(column, rows))]
     columns = _without_copies(_without_second_links(columns, rows))
     if not columns:
         return []
@@ -135,9 +135,10 @@ def _is_button(column: ListColumn, rows: int) -> bool:
     return not column.texts and len(urls) > 1 and len(set(urls)) == 1
 
 
-def _is_separator(column: ListColumn) -> bool:
+def _is_separator(column: ListColumn, rows: int) -> bool:
     """Whether it is a mark with no name that stands between two fields, as the dash does between two times."""
-    return not (column.label or column.links) and _is_constant(column) and set(column.texts.values()) <= _SEPARATORS
+    recurs = _is_constant(column) or (rows == 1 and not column.kind)
+    return not (column.label or column.links) and recurs and set(column.texts.values()) <= _SEPARATORS
 
 
 def _is_constant(column: ListColumn) -> bool:

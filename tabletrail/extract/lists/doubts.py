@@ -44,11 +44,30 @@ def doubt(sample: list[Block], count: int, fields: int, linked: float) -> str:
 
 def _is_a_fact_sheet(sample: list[Block]) -> bool:
     """Records have the same labels as each other. The sections of a fact sheet each have several of their own."""
+    if len(sample) <= _MOST_TILES and _have_own_terms(sample):
+        return True
     if sum(record.pieces for record in sample) < 2 * _MOST_LABELS:
         return False
     uses = Counter(label for record in sample for label in set(_labels_in(record)))
     own = sum(count == 1 for count in uses.values())
     return own > max(_MOST_LABELS, 1.5 * len(sample), uses.total() / 2)
+
+
+def _have_own_terms(sample: list[Block]) -> bool:
+    """Whether each is a heading over a definition list, and many of those have no term in common with any other."""
+    if any(len(each.children) != 2 or each.children[1].tag != "dl" or each.children[0].linked for each in sample):
+        return False
+    terms = [set(_terms_in(record.children[1])) for record in sample]
+    uses = Counter(term for each in terms for term in each)
+    return 3 * sum(len(each) > 1 and all(uses[term] == 1 for term in each) for each in terms) >= len(sample)
+
+
+def _terms_in(block: Block) -> Iterator[str]:
+    for child in block.children:
+        if child.tag == "dt":
+            yield child.text
+        elif child.tag == "div":
+            yield from _terms_in(child)
 
 
 def _labels_in(block: Block) -> Iterator[str]:

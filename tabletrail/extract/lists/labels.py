@@ -24,7 +24,9 @@ _FIGURE = re.compile(r"[-+]?\d[\d.,]*[%kKM]?")
 _IN_A_LINE = INLINE | {RUN}
 _LABEL_TAGS = frozenset(("dt", "th", "label"))
 _LABEL_CLASSES = frozenset(("label", "key", "term", "caption"))
-_LABEL_WORDS = FIELD_WORDS | frozenset("by filed format from no on posted published size updated when where".split())
+_LABEL_WORDS = FIELD_WORDS | frozenset(
+    "by filed format from no on posted published rated size updated when where".split()
+)
 _HEAD_NOUNS = frozenset("by date name no number price type".split())
 _LONGEST = 40
 _NEARLY_ALL = 0.9
@@ -43,6 +45,8 @@ class _Uses(Struct):
     """How many rows must have a marked label."""
     one_line: Callable[[], set[str]]
     """Gives the labels that some row has on one line with their value."""
+    after_values: Callable[[], set[tuple[str, str]]]
+    """Gives each label with the kind of block that usually comes after its value."""
 
     def of(self, block: Block) -> int:
         return self.texts[block.kind, block.text]
@@ -76,7 +80,7 @@ class Labels:
             return [[("", block) for block in row] for row in rows]  # Nothing recurs enough to be a label.
         kinds = Counter(kind for row in rows for kind in {block.kind for block in row})
         one_line = cache(lambda: {label for row in rows for label in self._beside_values(row)})
-        uses = _Uses(len(rows), texts, kinds, prefixes, enough, one_line)
+        uses = _Uses(len(rows), texts, kinds, prefixes, enough, one_line, cache(lambda: _after_values(rows)))
         return [self._labelled(row, uses) for row in rows]
 
     def _beside_values(self, row: list[Block]) -> Iterator[str]:
@@ -133,7 +137,9 @@ class Labels:
         """Whether what follows is another field, having its own label or standing where this one's value never does."""
         if label.tag in _LABEL_TAGS:
             return False
-        if prefix(after.text)[0] in uses.prefixes:
+        if prefix(after.text)[0] in uses.prefixes or (
+            after.classes and (label.text, after.kind) in uses.after_values()
+        ):
             return True
         if self._on_one_line(label, after):
             return False
@@ -210,6 +216,16 @@ def _sure_prefixes(texts: Iterable[str], rows: int) -> set[str]:
     return sure
 
 
+def _after_values(rows: list[list[Block]]) -> set[tuple[str, str]]:
+    balance: Counter[tuple[str, str]] = Counter()
+    for row in rows:
+        for label, value, after in zip_longest(row[:-1], row[1:], row[2:]):
+            balance[label.text, value.kind] -= 1
+            if after and value.pieces:
+                balance[label.text, after.kind] += 1
+    return {pair for pair, count in balance.items() if count > 0}
+
+
 def _link_labels(links: list[Block], parents: int) -> list[str]:
     """The same words on links to different pages, such as "Minutes", name a field. A tag always leads to one page."""
     targets = Counter(text for text, _ in {(block.text, block.first_href) for block in links})
@@ -226,7 +242,7 @@ def _is_marked_label(block: Block, value: Block | None, uses: _Uses) -> bool:
         return False
     is_a_name = block.linked and not block.text.endswith(COLONS)
     least = max(3, _NEARLY_ALL * uses.rows) if is_a_name else uses.enough if value else 2
-    return any(map(str.isalpha, block.text)) and uses.of(block) >= least
+    return any(map(str.isalpha, block.text)) and (uses.of(block) >= least or bare(block.text) in uses.prefixes)
 
 
 def _is_words(text: str) -> bool:

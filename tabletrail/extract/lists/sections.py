@@ -49,7 +49,10 @@ class Sections:
         lasts = Counter(gap[-1].kind for gap in [first, *gaps] if gap and gap[-1].tag not in HEADINGS)
         for kind, count in lasts.most_common(1):
             if count > 1 and 2 * count > sum(map(bool, gaps)):
-                levels.append(_carried([gap[-1:] for gap in [first, *gaps]], kind))
+                level = _carried([gap[-1:] for gap in [first, *gaps]], kind)
+                # Lines that are written as the records are, and leave the first of them out, are remarks.
+                if level[0] or kind != records[0].kind or (level[-1] and date_in(level[-1].text)):
+                    levels.append(level)
         return levels
 
     def _under_headings(self, records: list[Block], gaps: list[list[Block]], tag: str) -> list[Block | None]:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tabletrail.extract.lists.rules import ListRule
 from tests.extract.lists.support import PORTS, PROSE, SHIPS, as_records, each, links, main_lists, only, records
 
 
@@ -322,3 +323,28 @@ def test_a_mark_between_labelled_values_is_no_value():
 
 def test_a_phone_number_that_all_records_share_is_no_button():
     assert column(cards('<p><a href="tel:555">(555) 010-2000</a></p>'), "phone") == ["(555) 010-2000"] * 6
+
+
+@pytest.mark.parametrize(
+    ("label", "value", "rest"),
+    [
+        ("<span>Phone:</span> ", "<span class=tel>01632 96011{n}</span>", " <span class=port>{port}</span>"),
+        ("<div class=label>Phone:</div>", "<div class=value>01632 96011{n}</div>", "<div class=port>{port}</div>"),
+        ("Phone: ", "01632 96011{n}", "<br>{port}"),
+    ],
+)
+def test_a_label_with_no_value_leaves_the_next_field_alone(label, value, rest):
+    found = records(each(lambda n: f"<div class=ship><h3>{{ship}}</h3>{label}{value if n != 2 else ''}{rest}</div>"))
+    [port] = [header for header, text in found[1].items() if text == "Bray"]
+    assert found[1]["Phone"] == "01632 960112"
+    assert found[2] == {"title": "Brown Skua", port: "Cork"}
+
+
+def test_a_lone_review_has_the_columns_of_several():
+    review = (
+        "<li class=review><div><span>Rated <strong class=rating>{n}</strong> out of 5</span></div>"
+        "<p><b class=author>{ship}</b> <span class=dash>–</span> <span class=port>{port}</span></p></li>"
+    )
+    rules = [ListRule(css="li.review")]
+    one, several = (only(f"<ol>{each(review, count)}</ol>", list_rules=rules) for count in (1, 4))
+    assert (one.headers, one.rows[0]) == (several.headers, several.rows[0])

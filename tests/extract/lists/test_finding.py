@@ -263,3 +263,31 @@ def test_headlines_after_a_short_article_are_not_its_main_content():
     story = f"<p>{PROSE * 7}</p><ul>{teasers * 4}</ul>"
     assert not main_lists(f"<h1>Harbour dredged at last after ten years</h1>{story}")
     assert main_lists(f"<h1>Harbour news</h1>{story}")
+
+
+LOT = "<div class=lot><h3>{ship}</h3><p class=port>{port}</p><p class=price>£{n}0</p><img src={n}.jpg></div>"
+
+
+def test_a_one_line_record_among_longer_ones_is_a_record():
+    found = records(each(lambda n: "<div class=lot><p>Lot {n} withdrawn</p></div>" if n in (2, 4) else LOT, 7))
+    assert len(found) == 7
+    assert list(found[2].values()) == ["Lot 3 withdrawn"]
+    assert "section" not in found[3]
+
+
+def test_one_line_remarks_among_paragraphs_are_no_sections():
+    entry = "<p><b>{ship}</b><br>Port: {port}<br>Built: 195{n}</p>"
+    found = records(each(lambda n: "<p><b>{ship} withdrawn</b></p>" if n in (2, 4) else entry, 7))
+    assert found[2] == {"title": "Storm Petrel", "Port": "Deal", "Built": "1954"}
+
+
+def test_headings_over_definition_lists_with_terms_of_their_own_are_no_list():
+    sections = {
+        "Case": {"Number": "24/001", "Country": "Wales"},
+        "Claimant": {"Name": "Anna Berg", "Town": "Cove"},
+        "Agent": {"Name": "Sam Cole", "Town": "Dale"},
+    }
+    terms = {h: "".join(f"<div><dt>{k}</dt><dd>{v}</dd></div>" for k, v in d.items()) for h, d in sections.items()}
+    page = read("<h1>Berg</h1>" + "".join(f"<h2>{heading}</h2><dl>{text}</dl>" for heading, text in terms.items()))
+    assert page.tables == []
+    assert page.facts["Agent / Name"] == "Sam Cole"
