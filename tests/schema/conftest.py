@@ -60,12 +60,12 @@ def _build(pages, settings, seed, existing=None):
 def build():
     """Plans a site, and checks that neither the order of arrival nor a second run makes a difference.
 
-    Each path has HTML, a body with its media type, or a path to redirect to.
+    Each path has HTML, a body with its media type, or a path to redirect to. `published` is an earlier run's plan.
     """
 
-    def run(pages, start=("/",), **settings):
+    def run(pages, start=("/",), published=None, **settings):
         chosen = Settings(start=[ORIGIN + path for path in start], **settings)
-        first, second = _build(pages, chosen, 1), _build(pages, chosen, 2)
+        first, second = (_build(pages, chosen, seed, published and Existing(published)) for seed in (1, 2))
         assert (first.plan, first) == (second.plan, second)
         assert _build(pages, chosen, 1, Existing(first.plan)) == first
         return first

@@ -8,6 +8,7 @@ from tabletrail.extract.tables.records.headers import LEVEL
 from tabletrail.graph.source import Source
 from tabletrail.schema.discover.forms import BY_SELECTOR, Form, header_key, is_made, is_unnamed
 from tabletrail.schema.discover.parts import Part, unpivot_parts
+from tabletrail.schema.discover.series import series_unpivots
 from tabletrail.schema.discover.unpivot import Unpivot
 from tabletrail.schema.plan.model import Plan
 
@@ -30,7 +31,7 @@ def with_subjects_as_values(parts: list[Part], source: Source, published: Plan) 
             is_published = any(keys.issuperset(form.keys) for form in family for keys in kept)
             if _varies_with_subject({form: uses[form] for form in family}, pages) and not is_published:
                 unpivots = {part: unpivot for form, unpivot in family.items() for part in uses[form]} | unpivots
-    changed = unpivot_parts(source, unpivots)
+    changed = unpivot_parts(source, unpivots | series_unpivots(parts, published))
     return [changed.get(part, part) for part in parts]
 
 
