@@ -18,6 +18,7 @@ from tabletrail.schema.discover.chrome import without_chrome
 from tabletrail.schema.discover.descriptions import Description, describe, site_names
 from tabletrail.schema.discover.downloads import without_downloads
 from tabletrail.schema.discover.drafts import Draft, Segment, SiteLayout
+from tabletrail.schema.discover.fact_sheets import with_fact_sheets_joined
 from tabletrail.schema.discover.facts import find_facts
 from tabletrail.schema.discover.field_blocks import without_field_blocks
 from tabletrail.schema.discover.fields import FieldMaker
@@ -62,6 +63,7 @@ def lay_out(source: Source, settings: Settings, published: Plan) -> SiteLayout:
     shapes = without_chrome(shapes, graph)
     shapes = without_field_blocks(shapes, inputs.descriptions, source)
     shapes = without_downloads(shapes, source)
+    shapes = with_fact_sheets_joined(shapes, graph, known, published)
     layout = _relate(inputs, shapes, known, {})
     if not corrections.are_given(settings):
         return layout

@@ -42,6 +42,8 @@ class Part(Struct, frozen=True, eq=False):
     secondary: bool = False
     parent: int | None = None
     parent_rows: Sequence[int] = ()
+    beside: tuple[int, ...] = ()
+    """The positions of the key/value tables whose cells continue its one row."""
     unpivots: tuple[Unpivot, ...] = ()
     """What was done to the stored record set to get these rows."""
 
@@ -57,7 +59,11 @@ class Part(Struct, frozen=True, eq=False):
     def records(self, stored: list[RecordSet]) -> RecordSet:
         """Its cells, given its page's record sets."""
         assert self.position is not None
-        return reduce(unpivoted, self.unpivots, stored[self.position])
+        records = stored[self.position]
+        if self.beside:
+            records = reduce(_continued, (stored[position] for position in self.beside), records)
+            records = replace(records, headers=list(self.form.headers))
+        return reduce(unpivoted, self.unpivots, records)
 
     def subject_links(self) -> list[str]:
         """The first link of each row, from the column that says what the row is, or else the first with links."""
@@ -66,6 +72,12 @@ class Part(Struct, frozen=True, eq=False):
 
 
 Row = tuple[Part, int]
+
+
+def _continued(records: RecordSet, more: RecordSet) -> RecordSet:
+    row = records.rows[0]
+    links = [replace(link, column=len(row) + link.column) for link in more.links]
+    return replace(records, rows=[row + more.rows[0]], links=records.links + links)
 
 
 def read_pages(source: Source, pages: Iterable[SitePage]) -> Iterator[tuple[SitePage, list[RecordSet]]]:
@@ -118,7 +130,7 @@ def unpivot_parts(source: Source, unpivots: Mapping[Part, Unpivot]) -> dict[Part
         for part in by_page[page]:
             records = unpivoted(replace(part.records(stored), headers=list(part.form.headers)), unpivots[part])
             new = _summarise(page, part.position, records, forms.of(records), part.heading)
-            changed[part] = replace(new, unpivots=(*part.unpivots, unpivots[part]))
+            changed[part] = replace(new, beside=part.beside, unpivots=(*part.unpivots, unpivots[part]))
     return changed
 
 
