@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tabletrail.extract.model import SEPARATOR, RecordSet
+from tabletrail.extract.tables.records.headers import LEVEL
 from tabletrail.graph.requests import key_of
 from tabletrail.output.formats import to_text
 from tabletrail.runs.inspect import labelled_text
@@ -71,6 +72,8 @@ def trace(
         return _over_link(connection, site, relation, version, stored) or _on_page(pages, origin.copy, whole, stored)
     records = _records_of(pages, origin)
     keys = Forms().of(records).keys if records else ()
+    if records and records.layout == "vertical" and (wanted := source.via or source.key) not in keys:
+        origin, records, keys = _joined_table(pages, origin, wanted) or (origin, records, keys)
     if records and source.role in ("title", "fact", "tag") and (key := source.via or relation.own_link) in keys:
         [link, *_] = _links(records, origin.row, keys.index(key)) or [origin.copy.url]
         address = key_of(link, routes=site.settings.render)
@@ -95,6 +98,20 @@ def trace(
 
 def _records_of(pages: StoredPages, origin: RowOrigin) -> RecordSet | None:
     return None if origin.position is None else next(pages.tables([origin.copy.snapshot]))[origin.position]
+
+
+def _joined_table(
+    pages: StoredPages, origin: RowOrigin, key: str
+) -> tuple[RowOrigin, RecordSet, tuple[str, ...]] | None:
+    """Of the key/value tables that make a page's one row, the one with this column. Its key may have the table's label."""
+    for position, records in enumerate(next(pages.tables([origin.copy.snapshot]))):
+        if records.layout == "vertical" and len(records.rows) == 1:
+            label, _, header = key.rpartition(LEVEL)
+            is_labelled = bool(label) and label in header_key(records.caption or records.heading)
+            keys = tuple(key if is_labelled and own == header else own for own in Forms().of(records).keys)
+            if key in keys:
+                return origin._replace(position=position), records, keys
+    return None
 
 
 def _links(records: RecordSet, row: int, column: int) -> list[str]:

@@ -138,3 +138,15 @@ def test_a_list_of_downloads_stays_apart_from_a_richer_list_with_the_same_markup
     site = build(pages, links=Links(follow=LinkChoice(patterns=["/fleet"])))
     titles = [site.column(name, "title") for name in site if "title" in site.names(name)]
     assert NAMES[:6] in titles
+
+
+def test_counts_that_link_to_filtered_views_give_nothing(build):
+    def ship(n):
+        views = "".join(
+            f"<li>{link(f'/{kind}?ship={n}', f'{3 * n + at} rows')} from {kind} of ships</li>"
+            for at, kind in enumerate(("repairs", "sales"))
+        )
+        return page(NAMES[n], voyages(n), f"<h2>Links from other tables</h2><ul>{views}</ul>")
+
+    site = build({"/": page("Ships", ships(6)), **{f"/ship/{n}": ship(n) for n in range(6)}})
+    assert list(site) == ["ships", "voyages"]

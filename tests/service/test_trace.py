@@ -4,7 +4,7 @@ import json
 import re
 
 from tests.service.support import SHIPS, fleet
-from tests.support.html import link, listing, page
+from tests.support.html import details, link, listing, page
 from tests.support.site import Response
 
 
@@ -90,3 +90,16 @@ def test_an_unpivoted_value_is_not_taken_for_a_header_or_for_a_like_cell(service
     assert traced(service, "unpivoted", 2, "value") == (1500, "1,500", "2021", 0)
     assert traced(service, "unpivoted", 5, "url")[1:] == (site.url("/bolts"), "2021", 1)
     assert marked(service, "unpivoted", "output", 6, "measure") == ["2022"]
+
+
+def test_each_of_a_page_s_joined_tables(service, serve):
+    def ship(n):
+        hull = details({"Length": f"{40 + n} m", "Beam": f"{8 + n} m", "Weight": f"{300 + n} t"})
+        engine = details({"Maker": f"Yard {n}", "Power": f"{90 + n} kW", "Weight": f"{2 + n} t"})
+        return page(SHIPS[n], f"<h2>Hull</h2>{hull}<h2>Engine</h2>{engine}")
+
+    start = listing(["Ship", "Crew"], [[link(f"/ship/{n}", name), n * n] for n, name in enumerate(SHIPS)], "Ships")
+    pages = {"/": page("Ships", start)} | {f"/ship/{n}": ship(n) for n in range(len(SHIPS))}
+    service.crawl("sheets", serve(pages).url("/"))
+    texts = [marked(service, "sheets", "ship_details", 2, name) for name in ("hull_weight", "power", "engine_weight")]
+    assert texts == [["301 t"], ["91 kW"], ["3 t"]]

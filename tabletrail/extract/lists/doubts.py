@@ -79,6 +79,8 @@ def _labels_in(block: Block) -> Iterator[str]:
 
 
 def _are_labelled_values(sample: list[Block], count: int, fields: int) -> bool:
+    if count <= _MOST_LABELS and _vary_under_own_labels(sample):
+        return True
     if fields > 3 or count > _MOST_LABELS:
         return False
     if count > _MOST_TILES and 2 * sum(record.prose > 0 for record in sample) > count:
@@ -87,6 +89,14 @@ def _are_labelled_values(sample: list[Block], count: int, fields: int) -> bool:
         return fields < 3 or sample[0].children[0].tag == "dt"
     are_tiles = fields > 1 and count <= _MOST_TILES and not any(record.linked for record in sample)
     return are_tiles and all(record.tag != "li" and _is_tile(record) for record in sample)
+
+
+def _vary_under_own_labels(sample: list[Block]) -> bool:
+    """Whether many open with a label that no other has, and what follows is marked up in many different ways."""
+    labels = {record.text for record in sample if record.text.endswith(COLONS) and _opens_with_label(record)}
+    return len(labels) > max(2, 0.4 * len(sample)) and len({record.shape for record in sample}) > max(
+        2, len(sample) / 3
+    )
 
 
 def _opens_with_label(record: Block) -> bool:

@@ -14,6 +14,7 @@ SAMPLE = 60
 NEARLY_ALL = 0.8
 LEAST_PAGES_OF_LIST, LEAST_PAGES_OF_TABLE = 3, 5
 LONGEST_MENU = 12
+COUNT = re.compile(r"[\d,.]+ [^\W\d]+")
 RELATED = re.compile(
     r"related|similar|recommend|suggest|popular|trending|you (?:may|might)|see also|also (?:bought|viewed|like)"
     r"|relacionad|correlat|ähnlich|verwandt|gerelateerd|похожие|関連",
@@ -60,7 +61,7 @@ def _data_in(shape: Shape, graph: SiteGraph, sizes: Counter[str], at_start: set[
             # One copy of a table is kept, which ends among the rare shapes.
             return shape.with_rows({part: rows for part, rows in shape.rows.items() if part.page is shape.first.page})
         is_chrome = is_chrome or (is_list and len(pages) >= LEAST_PAGES_OF_LIST and _is_related(parts, graph))
-    return shape.with_rows(on_start) if is_chrome else shape
+    return shape.with_rows(on_start) if is_chrome or (is_list and _are_filters(parts, graph)) else shape
 
 
 def _sample(parts: list[Part]) -> list[Part]:
@@ -87,6 +88,17 @@ def _is_related(parts: list[Part], graph: SiteGraph) -> bool:
         return any(part.links for part in sample) and (sample[0].secondary or _lead_to_siblings(sample, graph))
     usual = Counter(part.size for part in sample).most_common(1)[0][1]
     return usual >= NEARLY_ALL * len(sample) and _lead_to_siblings(sample, graph)
+
+
+def _are_filters(parts: list[Part], graph: SiteGraph) -> bool:
+    """Whether they only count the rows of filtered views that were not read, as "12 more by this author" does."""
+    sample, form = _sample(parts), parts[0].form
+    counts = {key for key, cells in zip(form.keys, form.examples, strict=True) if all(map(COUNT.match, cells))}
+    is_beside_data = all(part.page.depth and part.page.tables > 1 for part in sample)
+    if not is_beside_data or len(form.keys) > 2 or any(part.links.keys() - counts for part in sample):
+        return False
+    links = [link for part in sample for link in part.subject_links()]
+    return 2 * sum("?" in link and graph.page(link) is None for link in links) > len(links)
 
 
 def _lead_to_siblings(parts: list[Part], graph: SiteGraph) -> bool:

@@ -291,3 +291,17 @@ def test_headings_over_definition_lists_with_terms_of_their_own_are_no_list():
     page = read("<h1>Berg</h1>" + "".join(f"<h2>{heading}</h2><dl>{text}</dl>" for heading, text in terms.items()))
     assert page.tables == []
     assert page.facts["Agent / Name"] == "Sam Cole"
+
+
+def test_unlike_values_under_labels_of_their_own_are_no_list():
+    links = " | ".join(f'<a href="/port/{port}">{port}</a>' for port in PORTS[:4])
+    values = {
+        "Ports:": links,
+        "Owners:": f"{links} <span class='more'>and others</span>",
+        "Launched:": f"<time>4 May 1951</time> at {links}",
+        "Yards:": f"<i class='flag'>UK</i> {links}",
+        "History": f"Sold twice <span class='more'>{links}</span>",
+        "Routes:": links,
+    }
+    html = "".join(f'<div class="block"><h4>{label}</h4>{value}</div>' for label, value in values.items())
+    assert read(f"<h1>Petrel</h1><div>{html}</div>").tables == []
