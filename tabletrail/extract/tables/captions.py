@@ -137,8 +137,8 @@ class _Labels:
 
     def _opener(self, node: LexborNode) -> LexborNode | None:
         """What a reader presses to see the element, or what names it."""
-        if tag := _OPENERS.get(node.tag or ""):
-            opener = next((child for child in node.iter() if child.tag == tag), None)
+        if node.tag in _OPENERS:
+            opener = _own_label(node)
         else:
             attributes = node.attributes
             if attributes.get("role") != "tabpanel" and not _PANEL_CLASS.search(attributes.get("class") or ""):
@@ -169,11 +169,17 @@ class _Labels:
         return controls
 
 
+def _own_label(node: LexborNode) -> LexborNode | None:
+    """The summary of a fold, the legend of a group of fields or the caption of a figure."""
+    tag = _OPENERS.get(node.tag or "")
+    return next((child for child in node.iter() if child.tag == tag), None) if tag else None
+
+
 def _before(node: LexborNode) -> Iterator[tuple[LexborNode, str]]:
     """What has text before the element, nearest first, back to the last heading, table or menu."""
     for _ in range(_MAX_STEPS):
         if (earlier := node.prev) is None:
-            if (parent := node.parent) is None or parent.tag in _OPENERS or parent.tag in ("body", "section"):
+            if (parent := node.parent) is None or parent.tag in ("body", "section") or _own_label(parent):
                 return
             node = parent
         elif (node := earlier).tag in _NO_LABELS:

@@ -93,6 +93,8 @@ def by_markup(table: TraitGrid, headers: list[int], models: Models) -> Structure
             return _because(found, "its markup gives it column headers")
     if headers and not table.full and markup.is_plain_column(table):
         return _because(layouts.listing(table, headers, models.rows), "its markup gives its one column a header")
+    if not headers and (keys := markup.keys_beside_title(table)):
+        return _because(layouts.vertical(table, keys), "its title runs down the side of its keys")
     if not headers and markup.has_keys(table):
         return _because(layouts.vertical(table, roles.marked_keys(table)), "its markup gives each row a key")
     if not headers and (keys := markup.alternating_keys(table)):

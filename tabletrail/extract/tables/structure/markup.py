@@ -187,6 +187,24 @@ def alternating_keys(table: TraitGrid) -> list[Cell]:
     return [cell for r in table.full for cell in table.cells[r] if cell.column in columns[::2]]
 
 
+def opens_a_section(table: TraitGrid, r: int) -> bool:
+    """Whether a row's only <th> runs down the side of the rows below, which makes it a row like them."""
+    first, *others = table.cells[r]
+    is_tall = first.rowspan > 1 and first.flags & (TH | THEAD) == TH
+    return is_tall and bool(others) and not any(cell.flags & (TH | BOLD) or cell.colspan > 1 for cell in others)
+
+
+def keys_beside_title(table: TraitGrid) -> list[Cell]:
+    """The title and the keys, if one <th> runs down the whole side of words and values of several forms."""
+    if table.width != 3 or not table.full or not opens_a_section(table, table.full[0]):
+        return []
+    title = table.cells[table.full[0]][0]
+    keys, values = ([cell for cells in table.cells for cell in cells if cell.column == at] for at in (1, 2))
+    forms = {_form(cell.text) for cell in values}
+    is_whole = title.row + title.rowspan > table.filled[-1] and not any(_form(cell.text) for cell in keys)
+    return [title, *keys] if is_whole and keys and (len(forms) > 1 or forms == {""}) else []
+
+
 def titles_pairs(table: TraitGrid, headers: list[int]) -> bool:
     """Whether the only header is a title that was not made to span the table, over keys that end in colons."""
     if table.width != 2 or len(headers) != 1 or table.grid.rows[headers[0]][1].text:

@@ -165,7 +165,7 @@ class RowEvidence:
     def _differs(self, r: int) -> bool:
         """Whether the row's style, spans, words or kinds of value set it apart from its columns."""
         table = self._table
-        if markup.is_record(table, r):
+        if markup.is_record(table, r) or markup.opens_a_section(table, r):
             return False
         cells, row = table.cells[r], table.traits(r)
         pairs = [(found, table.usual.get(cell.column, 0)) for cell, found in zip(cells, row, strict=True)]
