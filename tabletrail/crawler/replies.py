@@ -40,7 +40,7 @@ class Replies:
         """For any reply but a redirect."""
         request, known = self.under_way[reply.url]
         if reply.status == 304 and not self.needs_reading(request, known):
-            self._tally.fetched(unchanged=True)
+            self._tally.fetched(reply.url, unchanged=True)
             self._finish(replace(known.page, state="read", reason=""))
         elif reply.trouble:
             self._finish(verdicts.on_trouble(known, reply, accept_removals=self._accept_removals))
@@ -55,21 +55,21 @@ class Replies:
             reply.url, reply.content_type, reply.body, request.searched, reply.headers, sheets, request.continued
         )
         if known.summary and known.summary.digest == task.digest() and not self.needs_reading(request, known):
-            self._tally.fetched(unchanged=True)
+            self._tally.fetched(reply.url, unchanged=True)
             self._finish(page)
         else:
             self._readers.pool.submit(task, partial(self._read, known, page))
 
     def _read(self, known: Known, page: PageRecord, outcome: Outcome) -> None:
         if isinstance(outcome, str):
-            self._tally.fetched(unchanged=False)
+            self._tally.fetched(page.url, unchanged=False)
             self._finish(verdicts.on_unreadable(known, outcome))
         elif verdicts.lost_data(known, outcome.summary) and not self._accept_removals:
-            self._tally.fetched(unchanged=False)
+            self._tally.fetched(page.url, unchanged=False)
             self._finish(verdicts.failed(known, verdicts.LOST_DATA))
         else:
             unchanged = known.reads_as(outcome)
-            self._tally.fetched(unchanged=unchanged, new=None if unchanged else outcome)
+            self._tally.fetched(page.url, unchanged=unchanged, new=None if unchanged else outcome)
             self._finish(page, outcome)
 
     def _finish(self, page: PageRecord, reading: Reading | None = None) -> None:

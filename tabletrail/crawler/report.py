@@ -75,6 +75,7 @@ class Gathered(Progress, kw_only=True):
 class Tally:
     def __init__(self) -> None:
         self._counts = Progress()
+        self._fetched: set[str] = set()
         self._troubles: dict[str, tuple[State, str]] = {}
         self._spared: dict[str, datetime] = {}
         self._host_notices: set[str] = set()
@@ -84,7 +85,11 @@ class Tally:
         if notice:
             self._host_notices.add(notice)
 
-    def fetched(self, *, unchanged: bool, new: Reading | None = None) -> None:
+    def fetched(self, url: str, *, unchanged: bool, new: Reading | None = None) -> None:
+        """A second look at a page, as when its list may have moved, is not counted."""
+        if url in self._fetched:
+            return
+        self._fetched.add(url)
         self._counts.fetched += 1
         self._counts.unchanged += unchanged
         if new:
