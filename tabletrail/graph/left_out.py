@@ -120,7 +120,9 @@ def missing_rows(walk: Walk) -> dict[str, list[str]]:
     short = [start for start, total in totals.items() if rows[start] < total and start not in unfinished]
     if short:
         stated, read = sum(totals[start] for start in short), sum(rows[start] for start in short)
-        reasons[f"the site states {counted(stated, 'row')}, and {read:,} were read"] = [page.url for page in short]
+        # An answer that only says that it goes on counts for one row more.
+        figure = "that there are more rows" if stated == read + len(short) else counted(stated, "row")
+        reasons[f"the site states {figure}, and {read:,} were read"] = [page.url for page in short]
     return reasons
 
 

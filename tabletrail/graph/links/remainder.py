@@ -1,9 +1,11 @@
 """Where the rest of a page's list is: on later pages, behind a form, in frames, or out of reach."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tabletrail.config.settings import Settings
+from tabletrail.extract.model import Page, RecordSet
 from tabletrail.extract.reader import PageContent
 from tabletrail.extract.urls import absolute
 from tabletrail.graph.forms import selection
@@ -12,8 +14,13 @@ from tabletrail.graph.forms.fields import shown_text
 from tabletrail.graph.forms.offers import FormOffers, add_columns, main_lists
 from tabletrail.graph.links.frames import frame_links
 from tabletrail.graph.links.scripted import NEEDS_SCRIPTS, needs_scripts
+from tabletrail.graph.pagers.labels import PAGE_KEY
 from tabletrail.graph.pagers.totals import stated_total
 from tabletrail.graph.requests import is_form_key, key_of, selection_of
+
+MAY_BE_CUT = (
+    "the JSON is as long as a page often is, and says nothing of more; if it has pages, add ?page=1 or the like"
+)
 
 
 @dataclass
@@ -25,6 +32,7 @@ class Remainder:
     """That of a feed or an API, and then other guesses at it."""
     total: int = 0
     missing: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
 
 
 class RemainderFinder:
@@ -43,12 +51,14 @@ class RemainderFinder:
         if controls:
             return self._in_html(content, controls, search=search)
         remainder = Remainder(next_pages=[content.next_page] if content.next_page else [])
-        if content.data is not None and (lists := main_lists(page)):
+        is_start = _loosely(key) in self._start
+        if content.data is not None and (lists := main_lists(page) or _in_envelope(page)):
             from tabletrail.graph.pagers.api import api_page
 
             rows, last = lists[0].rows, dict(zip(lists[0].headers, lists[0].rows[-1], strict=True))
             paged = api_page(content.data, len(rows), last.get("id"), headers.get("Content-Location", key), headers)
-            remainder.next_pages, remainder.total = paged.next_urls, paged.total
+            remainder.next_pages, remainder.total = paged.next_urls, paged.total if main_lists(page) else 0
+            remainder.notices += [MAY_BE_CUT] if is_start and paged.may_be_cut else []
         return remainder
 
     def _in_html(self, content: PageContent, controls: PageControls, *, search: bool) -> Remainder:
@@ -68,6 +78,13 @@ class RemainderFinder:
         if not (self._is_rendered or remainder.parts) and needs_scripts(document, page, is_start=is_start):
             remainder.missing.append(NEEDS_SCRIPTS)
         return remainder
+
+
+def _in_envelope(page: Page) -> list[RecordSet]:
+    """An envelope whose keys are not English is read as one record, with the list as its child."""
+    children = [each for each in page.tables if each.rows and each.parent == 0]
+    is_numbered = children and any(re.fullmatch(PAGE_KEY, name.lower()) for name in page.tables[0].headers)
+    return [max(children, key=lambda each: len(each.rows))] if is_numbered else []
 
 
 def _loosely(key: str) -> str:

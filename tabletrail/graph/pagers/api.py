@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote_plus
 
 from tabletrail.extract.data.tree import Value
 from tabletrail.extract.urls import absolute, without_fragment
+from tabletrail.graph.pagers.labels import PAGE_KEY
 from tabletrail.graph.url_patterns import squeezed
 
 # Keys and parameters are compared in lower case and without punctuation, so that nextPage is next_page.
@@ -16,9 +17,11 @@ _NEXT = re.compile(
 _NEXT_CURSOR = re.compile(r"continuation\w*|endcursor|after|(?:page)?cursor|scrollid|(?:page|resumption)token|bookmark")
 _CONTINUE = re.compile("continue")
 _PAGE = re.compile(
-    r"(?:cur|current|pagination)?(?:page|pagina|seite|strona|sayfa|sida)(?:no|nr|num|number|index|actual|atual)?|number|p|current"
+    rf"(?:cur|current|pagination|aktuelle|huidige|num|numero|nr)?(?:{PAGE_KEY})"
+    r"(?:no|nr|num|number|nummer|index|actual|atual|courante|corrente)?|number|p|current"
 )
 _OFFSET = re.compile(r"(?:result|page)?offset|skip|start(?:at|index|row)?|from|first(?:result)?")
+_END = re.compile(r"(?:end|stop|last)(?:at|index|row|record|result)?|to")
 _SIZE = re.compile(r"(?:page)?(?:limit|size)|\w*perpage|rows|top|take|length|max(?:results)?|resultrecordcount")
 _PAGE_COUNT = re.compile(r"(?:total|num|nb|numberof|n)?(?:pages|paginas)|(?:total)?pagecount|(?:last|total|max)page")
 _TOTAL = re.compile(
@@ -31,6 +34,10 @@ _HAS_MORE = re.compile(
 _LINK_HEADER = re.compile(r"""<([^>]*)>[^<]*?\brel *= *(?:"[^"]*\bnext\b|next\b)""", re.IGNORECASE)
 _POSITION_FOR_SIZE = {"_limit": "_start", "$limit": "$offset", "$top": "$skip", "rows": "start", "take": "skip"}
 _USUAL_OFFSETS = ("offset", "start", "skip", "from")
+_USUAL_PAGES = ("page", "page[number]", "pageNumber", "pageNo")
+_USUAL_CAPS = (20, 25, 30, 50, 100, 200, 250, 500, 1000, 2000, 5000, 10000)
+_USUAL_SIZES = (10, 15, *_USUAL_CAPS)
+_SOCRATA = re.compile(r"/resource/\w{4}-\w{4}\.(?:geo)?json$")
 _LARGE_PAGE = 100
 _DEEPEST = 3
 
@@ -42,6 +49,8 @@ class ApiPage(NamedTuple):
     """The total that this answer states."""
     total: int = 0
     """How many records the list has at least, by what this answer says."""
+    may_be_cut: bool = False
+    """Whether it is as long as a page often is, and says nothing of the rest."""
 
 
 class _Entry(NamedTuple):
@@ -64,7 +73,7 @@ def api_page(root: Value, count: int, last_id: Value, url: str, headers: Mapping
     if url.startswith("https:"):  # An API behind a proxy often does not know its own scheme.
         urls = [re.sub("^http:", "https:", each) for each in urls]
     urls = [each for each in dict.fromkeys(urls) if each != url]
-    return ApiPage(urls, answer.total or 0, answer.least_total())
+    return ApiPage(urls, answer.total or 0, answer.least_total(), not (urls or is_last) and answer.may_be_cut())
 
 
 def next_link(link_header: str) -> str:
@@ -86,6 +95,10 @@ class _Answer:
         self._entries = list(_envelope(root, "", 0))
         pairs = (pair.partition("=") for pair in url.partition("?")[2].split("&") if pair)
         self._parameters = {unquote_plus(name): unquote_plus(value) for name, _, value in pairs}
+        if _SOCRATA.search(url.partition("?")[0]):  # Its answers are cut at this length, and do not say so.
+            self._parameters.setdefault("$limit", "1000")
+        counts = (_number(each.value) for each in self._matching(_PAGE_COUNT))
+        self._pages = next((each for each in counts if each is not None), None)
         stated = [each.value for each in self._matching(_TOTAL)]
         totals = map(
             _number, [total_header, *(each.get("value") if isinstance(each, dict) else each for each in stated)]
@@ -101,7 +114,15 @@ class _Answer:
         if any(value not in ("0", "1", "*", "") for value in positions):
             return 0
         has_more = self._has_more or any(_is_token(each.value) for each in self._matching(_NEXT))
-        return max(self.total or 0, self._count + 1 if has_more else 0)
+        # A book has `pages` too.
+        is_first = not positions and (self._position(_PAGE)[1] in (0, 1) or self._count in _USUAL_SIZES)
+        is_first_of_several = is_first and (self._pages or 0) > 1
+        return max(self.total or 0, self._count + 1 if has_more or is_first_of_several else 0)
+
+    def may_be_cut(self) -> bool:
+        is_file = re.search(r"\.\w*json\w*$", self._url)
+        says_nothing = (self.total, self._pages, self._has_more, self._declared()) == (None, None, None, None)
+        return self._count in _USUAL_SIZES and says_nothing and not (is_file or self._position_name() or self._size())
 
     def next_hrefs(self) -> list[str]:
         offset = self._position(_OFFSET)[1]
@@ -153,9 +174,10 @@ class _Answer:
         names = [name]
         if name not in self._parameters:
             names = ["page", name] if re.match("(?i)cur|number$", name) else [name, "page"]
+            names += re.findall(PAGE_KEY, name.lower())
             names += [f"{each.around}[{name}]" for each in self._matching(_PAGE) if each.around]
-        counts = (_number(each.value) for each in self._matching(_PAGE_COUNT))
-        pages, size = next((each for each in counts if each is not None), None), self._size()
+            names += _USUAL_PAGES if (self._pages or 0) > 1 or (self.total or 0) > self._count else ()
+        pages, size = self._pages, self._size()
         is_last = any(each.word in ("last", "islast") and each.value is True for each in self._entries)
         shown = (max(current, 1) - 1) * size + self._count
         if pages is not None:
@@ -164,7 +186,7 @@ class _Answer:
             is_last |= shown >= self.total or (current > 1 and self._count < size)
         elif not self._has_more:
             is_last |= self._count < size
-        return [] if is_last else [self._with(each, str(current + 1)) for each in names]
+        return [] if is_last else [self._with_all(self._moved() | {each: str(current + 1)}) for each in names]
 
     def _by_offset(self) -> str:
         name, current = self._position(_OFFSET)
@@ -177,7 +199,21 @@ class _Answer:
             has_more = following < self.total + (current % max(self._size(), 2) == 1)  # Some count from 1.
         else:
             has_more = bool(self._has_more) or self._count >= self._size()
-        return self._with(name, str(following)) if has_more else ""
+        return self._with_all(self._moved() | {name: str(following)}) if has_more else ""
+
+    def _moved(self) -> dict[str, str]:
+        """An offset and what goes with it, as in `skip=10&page=2` or `_start=10&_end=20`, moved on by a page."""
+        offsets, ends, pages = map(self._given, (_OFFSET, _END, _PAGE))
+        for name, start in offsets.items():
+            moved = {key: end + self._count for key, end in ends.items() if self._count - (end - start) in (0, 1)}
+            moved |= {key: page + 1 for key, page in pages.items() if page - start / self._count in (0, 1)}
+            if moved:
+                return {key: str(value) for key, value in ({name: start + self._count} | moved).items()}
+        return {}
+
+    def _given(self, pattern: re.Pattern[str]) -> dict[str, int]:
+        numbers = ((name, _number(value)) for name, value in self._parameters.items())
+        return {name: number for name, number in numbers if number is not None and pattern.fullmatch(squeezed(name))}
 
     def _by_last_record(self) -> str:
         is_stripe_like = any(each.key == "object" and each.value == "list" for each in self._entries)
@@ -201,7 +237,8 @@ class _Answer:
         offsets = [self._with(name, str(self._count)) for name in (usual, *_USUAL_OFFSETS)]
         # Search engines, whose answers have facets, count records and not pages.
         by_pages = re.search("page|size", sizes[0].lower()) if sizes else not self._matching(re.compile("facets"))
-        guesses = [self._with("page", "2"), *offsets] if by_pages else [*offsets, self._with("page", "2")]
+        page, *rarer = (self._with(name, "2") for name in _USUAL_PAGES)
+        guesses = [page, *offsets, *rarer] if by_pages else [*offsets, page, *rarer]
         return guesses[:1] if is_full and not self._has_more else guesses
 
     def _position(self, pattern: re.Pattern[str]) -> tuple[str, int | None]:
@@ -226,6 +263,7 @@ class _Answer:
         stated = (*(each.value for each in self._matching(_SIZE)), *asked)
         size = next(filter(None, map(_number, stated)), 0)
         is_capped = (self.total or 0) > self._count and self._count % 5 == 0
+        is_capped |= self.total is None and self._count in _USUAL_CAPS and not self._matching(_SIZE)
         return min(size, self._count) if is_capped else size
 
     def _matching(self, pattern: re.Pattern[str]) -> list[_Entry]:

@@ -51,6 +51,13 @@ def following(envelope, query="", headers=None, rows=ROWS):
         ({"next": "/api?offset=20", "total": 20}, "?offset=10", ""),
         ({"total": {"value": 25}, "facets": {}}, "", "?start=10"),
         ({"total": 10}, "", ""),
+        ({"sivu": 1}, "", "?sivu=2"),
+        (None, "?_start=0&_end=10", "?_start=10&_end=20"),
+        (None, "?from=10&to=19", "?from=20&to=29"),
+        (None, "?start=0&to=500", "?to=500&start=10"),
+        (None, "?skip=10&page=2", "?skip=20&page=3"),
+        (None, "?page=0&offset=0", "?offset=10&page=1"),
+        (None, "?page=7&start=1990", "?start=1990&page=8"),
         (None, "", ""),
         (None, "?page=1", "?page=2"),
         (None, "?page=2&per_page=25", ""),
@@ -72,6 +79,11 @@ def test_the_next_page_by_the_reply_headers():
 def test_an_answer_that_says_it_goes_on_has_more_rows_than_it_shows():
     answer = parse_json(json.dumps({"has_more": True, "items": ROWS}))
     assert api_page(answer, len(ROWS), None, URL, {}).total == 11
+
+
+@pytest.mark.parametrize(("envelope", "total"), [({"page": 1, "pages": 3}, 8), ({"title": "A book", "pages": 320}, 0)])
+def test_so_has_the_first_of_several_pages(envelope, total):
+    assert api_page(parse_json(json.dumps(envelope | {"items": ROWS[:7]})), 7, None, URL, {}).total == total
 
 
 @pytest.mark.parametrize(
