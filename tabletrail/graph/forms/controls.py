@@ -39,6 +39,8 @@ _SCRIPTED = (
     "[hx-get], [data-hx-get], [hx-post], [data-url], [data-next-url], [data-next-page], [data-next], turbo-frame[src]"
 )
 _SIGNS_OF_CONTROLS = b'<form <select button onclick javascript: hx- data- turbo- href="#"'.split()
+_BARE = ":is(div, span, p):is([class*=more i], [id*=more i], .cursor-pointer)"
+_SIGNS_OF_BARE_CONTROLS = b"loadmore load-more load_more show-more cursor-pointer".split()
 _NO_CONTROLS = ("body", "form", "label")
 _URL_ATTRIBUTE = re.compile(r"data-(?!.*(?:im[ag]|icon|thumb|target)).*|ic-(?:get|append)-from|up-href")
 _LOOKS_LIKE_URL = re.compile(r"(?:https?://|[/?]|[\w./-]+\?)\S*")
@@ -58,6 +60,9 @@ class PageControls:
     def scripted(self) -> list[LexborNode]:
         """The enabled controls that are not plain links, in document order."""
         found = {} if self.is_plain else {node.mem_id: node for node in self.document.tree.css(_SCRIPTED)}
+        if self.document.mentions(b"<script") and self.document.mentions(*_SIGNS_OF_BARE_CONTROLS):
+            both = self.document.tree.css(f"{_SCRIPTED}, {_BARE}")
+            found = {node.mem_id: node for node in both if node.mem_id in found or _is_bare_control(node)}
         return [
             each for each in found.values() if not (each.tag in _NO_CONTROLS or plain_href(each) or is_disabled(each))
         ]
@@ -217,6 +222,14 @@ def is_position(name: str) -> bool:
 
 def names_a_position(url: str) -> bool:
     return any(is_position(name) for name, _ in parse_qsl(url.partition("?")[2]))
+
+
+def _is_bare_control(node: LexborNode) -> bool:
+    """Whether an element that a script elsewhere may listen to offers more, and is no wrapper and no closing word."""
+    is_wrapper = any(each.css_first("a, button, input, div, p") for each in children(node))
+    if is_wrapper or any(each.tag in ("a", "button") for each in ancestors(node)):
+        return False
+    return words.says(words.LOAD_MORE, text := text_of(node)) and not words.says(words.NO, text)
 
 
 def _sent(form: HtmlForm, values: dict[str, str], button: LexborNode | None, action: str) -> Submission | None:

@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
+from tabletrail.extract.tables.elements import ancestors
 from tabletrail.extract.urls import without_fragment
-from tabletrail.graph.forms import rendered, words
-from tabletrail.graph.forms.controls import PageControls, names_of, with_query
+from tabletrail.graph.forms import paging, rendered, words
+from tabletrail.graph.forms.controls import PageControls, label_of, names_of, with_query
 from tabletrail.graph.forms.fields import (
     Submission,
     attribute,
@@ -26,11 +28,14 @@ from tabletrail.graph.forms.fields import (
 )
 from tabletrail.graph.forms.searching import in_chrome, in_record, may_run_script, option_label, search_button
 from tabletrail.graph.links.address import address
+from tabletrail.graph.pagers import labels
 from tabletrail.graph.url_patterns import path_of
 
 _PERIOD = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?")
+_MARKED = re.compile(r"\b(?:active|selected|current|on)\b")
 _PAGE_SIZES = {5, 10, 12, 15, 20, 24, 25, 30, 36, 40, 48, 50, 60, 75, 96, 100, 150, 200, 250, 300, 500, 1000}
-_MOST_OPTIONS = 1_000
+_MOST_OPTIONS, _LEVELS_UP = 1_000, 4
 
 
 class DropDown(NamedTuple):
@@ -42,6 +47,8 @@ class DropDown(NamedTuple):
     chosen: str
     """The label of the option that is shown; empty if that is "All" or "Please choose"."""
     shows_all: bool
+    buttons: Mapping[str, LexborNode] = {}
+    """By their labels, if the options are controls to press."""
 
     @property
     def first_choice(self) -> tuple["DropDown", str]:
@@ -75,6 +82,10 @@ def choose(controls: PageControls, choices: Sequence[tuple[DropDown, str]]) -> S
     """Picks an option, by its label, in each of these drop-down lists, and sends their form."""
     values = {name_of(each.node): each.options[label] for each, label in choices if name_of(each.node)}
     last, label = choices[-1]
+    if pressed := [each.buttons[year] for each, year in choices if year in each.buttons]:
+        return controls.press(pressed[0], values)
+    if last.buttons:  # That year is shown already.
+        return choose(controls, choices[:-1]) if choices[:-1] else None
     form, effect = form_around(controls.forms, last.node), controls.effect(last.node, last.options[label])
     if form and values and not effect.url and (button := search_button(controls, form)):
         return controls.press(button, values)
@@ -109,7 +120,7 @@ def filters_the_page(controls: PageControls, drop_down: DropDown) -> bool:
     """Whether it is about the rows beside it. Others lead to other pages, or belong to a search not yet made."""
     form = form_around(controls.forms, drop_down.node)
     has_boxes = form and any(kind_of(field) in ("text", "search") for field in form.inputs)
-    if has_boxes and not drop_down.node.css_first("[selected]"):
+    if has_boxes and not (drop_down.buttons or drop_down.node.css_first("[selected]")):
         return False
     submission = choose(controls, [drop_down.first_choice])
     target = (submission and controls.document.link(submission.href)) or controls.document.url
@@ -123,9 +134,45 @@ def _candidates(controls: PageControls) -> list[DropDown]:
     selects = [node for node in controls.document.tree.tags("select") if not in_chrome(node)]
     headers = {text_of(node).casefold() for node in controls.document.tree.tags("th")} if selects else set()
     found = [each for node in selects if (each := _drop_down(controls, node)) and _divides(each, headers)]
+    found = [each for each in found if not _turns_pages(controls, each)]
     # Two with the same options are the ends of a range, whose pairs would list each row many times.
     uses = Counter(frozenset(each.options) for each in found)
-    return [each for each in found if uses[frozenset(each.options)] == 1] + list(_radio_periods(controls))
+    found = [each for each in found if uses[frozenset(each.options)] == 1]
+    return [*found, *_radio_periods(controls), *_year_buttons(controls)]
+
+
+def _turns_pages(controls: PageControls, drop_down: DropDown) -> bool:
+    is_counted = list(map(labels.number, drop_down.options))[:2] == [1, 2]
+    return is_counted and paging.is_named_for_pages(controls, drop_down.node)
+
+
+def _year_buttons(controls: PageControls) -> Iterator[DropDown]:
+    """A row of controls for years does the work of a drop-down list too. Its `node` is the element around them."""
+    buttons = _buttons_by_year(controls)
+    if len(buttons) < 2:
+        return
+    first, *_, last = buttons.values()
+    around_last = {each.mem_id for each in islice(ancestors(last), _LEVELS_UP)}
+    for node in islice((each for each in ancestors(first) if each.mem_id in around_last), 1):
+        # The year that is shown is no control, or is marked, or heads the list.
+        texts = (text_of(each) for each in node.css("*") if not each.css_first("td"))
+        unpressable = [text for text in dict.fromkeys(texts) if _YEAR.fullmatch(text) and text not in buttons]
+        marked = [year for year, each in buttons.items() if _is_marked(each)]
+        headings = " ".join(map(text_of, controls.document.tree.css("h1, h2, h3, caption")))
+        shown = unpressable or marked or [year for year in buttons if year in headings]
+        chosen = shown[0] if len(shown) == 1 else ""
+        yield DropDown("Year", node, {year: year for year in (*buttons, chosen) if year}, chosen, False, buttons)
+
+
+def _buttons_by_year(controls: PageControls) -> dict[str, LexborNode]:
+    labelled = ((label_of(node), node) for node in (controls.scripted if controls.forms else ()))
+    years = [(label, node) for label, node in labelled if _YEAR.fullmatch(label)]
+    return {label: node for label, node in years if not (in_record(node) or in_chrome(node)) and controls.press(node)}
+
+
+def _is_marked(node: LexborNode) -> bool:
+    classes = (attribute(each, "class") for each in (node, node.parent) if each)
+    return words.says(_MARKED, *classes) or "aria-current" in node.attrs or attribute(node, "aria-selected") == "true"
 
 
 def _radio_periods(controls: PageControls) -> Iterator[DropDown]:

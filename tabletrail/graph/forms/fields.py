@@ -167,8 +167,11 @@ def _all_nodes(document: Document) -> Iterable[LexborNode]:
 
 
 def _shown(node: LexborNode) -> str:
-    text = node.text_content
-    return text if text and node.parent and node.parent.tag not in ("script", "style", "option") else ""
+    if text := node.text_content:
+        return text if node.parent and node.parent.tag not in ("script", "style", "option") else ""
+    # A pager may show its page's number in a box.
+    is_box = node.tag == "input" and kind_of(node) in ("text", "number")
+    return value if is_box and (value := attribute(node, "value")).isdecimal() else ""
 
 
 def option_value(option: LexborNode) -> str:

@@ -23,6 +23,7 @@ from tabletrail.graph.forms.steps import FormStep
 _WHOLE_PAGE = re.compile(r"<(?:!doctype|html|body)\b", re.IGNORECASE)
 _FACES_UPDATE = re.compile(r'<update id="([^"]*)">(.*?)</update>', re.DOTALL)
 _ROWS = re.compile(r"\s*(?:<!--.*?-->\s*)*<(?:tr|tbody)\b", re.IGNORECASE | re.DOTALL)
+_END_OF_ROWS = re.compile(r"</t(?:r|body|foot)>(?!\s*<t[rbf])", re.IGNORECASE)
 _HAS_MORE = re.compile(r"(?:has|is)?_?(?:more|next)(?:_?pages?|_?cursor|_?offset)?(?:_?url)?", re.IGNORECASE)
 _VARYING_CLASS = re.compile(r"\d+|\S*\b(?:odd|even|alt|first|last|active|selected)\b\S*")
 _MARK = "\ue000{}\ue000"
@@ -75,9 +76,7 @@ def with_fragment(page: Document, fragment: Fragment, step: FormStep) -> str:
     """The page with the fragment in place of the records that it showed. Changes `page`."""
     is_rows = bool(_ROWS.match(fragment.html))
     pieces = parse(
-        f"<table>{fragment.html}</table>".encode() if is_rows else fragment.html.encode(),
-        page.url,
-        "text/html; charset=utf-8",
+        (_in_table(fragment.html) if is_rows else fragment.html).encode(), page.url, "text/html; charset=utf-8"
     )
     nodes = _top_nodes(pieces.tree, is_rows=is_rows)
     brings_control = paging.next_page(PageControls(pieces), 0, links=True) is not None
@@ -99,8 +98,13 @@ def with_fragment(page: Document, fragment: Fragment, step: FormStep) -> str:
     return html + f'<button class="load-more" data-url="{escape(url)}"></button>' if url or may_go_on else html
 
 
+def _in_table(html: str) -> str:
+    """What follows the rows stays outside, since a table would take a form apart."""
+    end = max((found.end() for found in _END_OF_ROWS.finditer(html)), default=len(html))
+    return f"<table>{html[:end]}</table>{html[end:]}"
+
+
 def _top_nodes(tree: LexborHTMLParser, *, is_rows: bool) -> list[LexborNode]:
-    """Rows are parsed inside a table, which puts anything after them before it."""
     nodes = children(tree.body) if tree.body else []
     if is_rows:
         nodes = [*tree.css("body > table > tbody > tr"), *(node for node in nodes if node.tag != "table")]

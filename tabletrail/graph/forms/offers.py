@@ -31,6 +31,8 @@ class FormOffers:
         self._controls, self._key = controls, key
         self.parts: list[str] = []
         """The keys of a search's results, and of the rest of a divided list."""
+        self.fetched: set[str | None] = set()
+        """The addresses that the next pages come from. A frame that loads one is no part of this page."""
         self.notices: list[str] = []
         self.missing: list[str] = []
         self._is_explored = False
@@ -157,11 +159,9 @@ class FormOffers:
     def _find_next_pages(self, *, links: bool) -> list[str]:
         paged_list, number = selection.position(self._key)
         names = [paged_list] if number > 1 else paging.paged_lists(self._controls)
-        return [
-            selection.paged(self._key, name, number + 1)
-            for name in names
-            if paging.next_page(self._controls, number, name, links=links)
-        ]
+        found = {name: each for name in names if (each := paging.next_page(self._controls, number, name, links=links))}
+        self.fetched = {self._controls.document.link(each.submission.href) for each in found.values() if each.control}
+        return [selection.paged(self._key, name, number + 1) for name in found]
 
 
 def add_columns(page: Page, values: dict[str, str]) -> None:

@@ -1,6 +1,7 @@
 """Signs that a list goes on, for a page on which no way to the rest was found."""
 
 import re
+from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
@@ -41,6 +42,9 @@ class Onward:
             return True
         if not self._may_be_cut:
             return False
+        more = (node.mem_id for node in paging.candidates(self._controls.scripted, self._number))
+        if not {node.mem_id for node in self._buttons_under_list}.isdisjoint(more):
+            return True
         scripts = (text for node in self._document.tree.tags("script") if len(text := node.text()) < _LONGEST_SCRIPT)
         loads_more = any(
             _ASKS_SERVER.search(text) or all(sign.search(text) for sign in _LOADS_ON_SCROLL) for text in scripts
@@ -65,15 +69,22 @@ class Onward:
 
     def has_unknown_button(self) -> bool:
         """One right under a full page of rows may say "more" in a language that no word list has."""
+        return len(self._buttons_under_list) == 1
+
+    @cached_property
+    def _buttons_under_list(self) -> list[LexborNode]:
+        """Without those that are known to do something else."""
         buttons = [
             node
             for node in (self._controls.scripted if self._may_be_cut else ())
-            if (kind_of(node) in ("submit", "button") or node.tag == "a") and any(map(str.isalpha, label_of(node)))
+            if any(map(str.isalpha, label_of(node))) and kind_of(node) != "image" and not node.css_first("td")
         ]
         unknown = [node for node in buttons if not any(words.says(each, label_of(node)) for each in words.NOT_MORE)]
         text, places = text_with_places(self._document, unknown) if unknown else ("", [])
         ends = [span[1] for each in self._lists if (span := _span(text, each))]
-        return sum(end <= at < end + _NEXT_TO for at in places for end in ends) == 1
+        return [
+            node for node, at in zip(unknown, places, strict=False) if any(0 <= at - end < _NEXT_TO for end in ends)
+        ]
 
     def _pagers_without_links(self) -> list[LexborNode]:
         following = re.compile(rf"(?<!\d){self._number}\W+{self._number + 1}(?!\d)")

@@ -75,7 +75,7 @@ def next_page(controls: PageControls, number: int, name: str = "", *, links: boo
     if name or others:
         nodes = [node for node in nodes if _grid_of(node) not in others and (not name or _grid_of(node) == name)]
     unclear = []
-    for node in (each for each in _candidates(nodes, number) if not words.says(words.CHANGES_DATA, label_of(each))):
+    for node in (each for each in candidates(nodes, number) if not words.says(words.CHANGES_DATA, label_of(each))):
         if not (submission := controls.press(node)):
             unclear.append(node)
         elif _only_pages(controls, node, submission):
@@ -89,7 +89,7 @@ def next_page(controls: PageControls, number: int, name: str = "", *, links: boo
 def controls_to_press(controls: PageControls, number: int) -> Iterator[LexborNode]:
     """For a browser, which needs no understanding of their scripts. The likeliest comes first."""
     in_content = [node for node in controls.scripted if all(each.tag != "aside" for each in ancestors(node))]
-    for node in _candidates(in_content, number):
+    for node in candidates(in_content, number):
         form = form_around(controls.forms, node) if kind_of(node) in ("submit", "image") else None
         is_harmless = controls.looks_harmless(node) and not words.says(words.CHANGES_DATA, label_of(node))
         if not is_harmless or (_is_sentinel(node) and node.tag not in ("a", "button")):
@@ -107,11 +107,16 @@ def letters(controls: PageControls) -> dict[str, Submission]:
     return {label: submission for label, submission in sent.items() if submission}
 
 
+def is_named_for_pages(controls: PageControls, select: LexborNode) -> bool:
+    names = (name_of(select), attribute(select, "id"), field_label(controls.document, select))
+    return any(is_position(name) or _PAGING.search(name) for name in names)
+
+
 def onward_controls(controls: PageControls, number: int) -> Iterator[LexborNode]:
     """Those that plainly offer a later page, whether or not they can be followed."""
     if any(number * size >= total for _, size, total in _primefaces_lists(controls)):
         return
-    for node in _candidates(controls.scripted, number):
+    for node in candidates(controls.scripted, number):
         label = label_of(node)
         is_plain = labels.step(label) in ("next", "number") or (
             words.says(words.LOAD, label) and words.says(words.LOAD_MORE, label)
@@ -126,7 +131,7 @@ def onward_controls(controls: PageControls, number: int) -> Iterator[LexborNode]
             yield node
 
 
-def _candidates(nodes: list[LexborNode], number: int) -> Iterator[LexborNode]:
+def candidates(nodes: list[LexborNode], number: int) -> Iterator[LexborNode]:
     """The likeliest first. A page's number comes before "Next", which on some sites leaps to the next ten pages."""
     labelled = [(node, label) for node in nodes if len(label := label_of(node)) <= _LONGEST_LABEL or _is_sentinel(node)]
     yield from (node for node, label in labelled if _is_number(node, label, number))
@@ -231,10 +236,9 @@ def _next_option(controls: PageControls, number: int) -> LexborNode | None:
     """The next page's option, in a drop-down list of the pages."""
     for select in () if controls.is_plain else controls.document.tree.tags("select"):
         options = children(select)[number - 1 : number + 1]
-        if [labels.number(text_of(each)) for each in options] == [number, number + 1]:
-            names = (name_of(select), attribute(select, "id"), field_label(controls.document, select))
-            if any(is_position(name) or _PAGING.search(name) for name in names):
-                return options[1]
+        is_in_order = [labels.number(text_of(each)) for each in options] == [number, number + 1]
+        if is_in_order and is_named_for_pages(controls, select):
+            return options[1]
     return None
 
 

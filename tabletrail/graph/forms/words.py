@@ -26,7 +26,7 @@ CHANGES_DATA = _any_word(
 )
 SEARCH = _any_word(
     r"find|query|look ?up|filter|filtern|filtrer|filtrar|filtra|browse|results?|finden|abfragen?|trouver|consulta\w*"
-    r"|cerca|ricerca|trova|s[öø]k|søg|hae|haku|etsi|ara|sorgula|cari|otsi|caută|traži|išči|tìm|найти|искать|بحث|חיפוש|חפש",
+    r"|cerca|ricerca|trova|s[öø]k|søg|hae|haku|etsi|ara|sorgula|cari|otsi|ieško\w+|meklēt|chwilio|bilatu|cercar|caută|traži|išči|tìm|найти|искать|بحث|חיפוש|חפש",
     r"search|such(?:e|form)|cherche|busca|búsqueda|busqueda|pesquis|procur|zoek|szuka|hled|hľad|keres|поиск|пошук|шукати"
     r"|търс|αναζήτ|جستجو|खोज|ค้นหา|検索|搜索|搜尋|查询|查詢|검색|조회",
 )
@@ -47,13 +47,18 @@ SUBMIT = _any_word(
 """Labels that say nothing of what the form is for."""
 LOAD_MORE = _any_word(
     r"more|older|mehr|weitere|plus|davantage|más|mais|altri|altro|più|meer|mer|mere|fler|flere|lisää|więcej|kolejn[ey]|další|více|viac|više|več|multe|rohkem|vairāk|daugiau|més|още"
-    r"|több|daha|lagi|lainnya|thêm|ещ[её]|больше|більше|περισσότερα|المزيد|עוד",
-    "loadmore|showmore|もっと|さらに|続き|更多|더 ?보기",
+    r"|több|daha|lagi|lainnya|thêm|ещ[её]|больше|більше|περισσότερα|المزيد|עוד"
+    r"|továbbiak|ďalšie|još|vēl|gehiago|mwy|lebih|zaidi|بیشتر",
+    "loadmore|showmore|เพิ่มเติม|अधिक|もっと|さらに|続き|更多|더 ?보기",
 )
 LOAD = _any_word(
     r"load|show|view|see|laden|anzeigen|charger|afficher|voir|cargar|carregar|mostrar?|ver|carica|toon|visa|näytä|pokaż"
     r"|wczytaj|załaduj|načíst|zobrazit|показать|загрузить",
     "見る|表示|読み込|加载|載入|显示|查看|보기",
+)
+NO = _any_word(
+    r"no|not|nothing|keine?|nichts?|pas|aucune?|non|nessun\w*|não|geen|inga|ingen|ei|brak|nie|žádné|yok|нет",
+    "ありません|没有|沒有|없",
 )
 ALL = _any_word(
     r"all|any|every\w*|both|alle[sn]?|beliebig|tous|toutes|tout|tod[oa]s?|cualquiera?|qualquer|tutt[ieo]|alla|kaikki"

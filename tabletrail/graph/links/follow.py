@@ -59,9 +59,11 @@ class LinkRules:
             pagers, outline.notices = find_pagers(document, {link.url for link in rows}, backwards=self._backwards)
             pagers = [url for url in pagers if not surely_acts(url)]
             outline.series += promised_series(page, pagers)
-        linked = set(pagers)
+        linked, parts = set(pagers), remainder.parts
+        outline.notices += remainder.notices
         if remainder.forms:
             pagers = remainder.forms.next_pages(page, pagers) if main_lists(page) else pagers
+            parts = [key for key in parts if key not in remainder.forms.fetched]
             outline.notices += remainder.forms.notices
             outline.missing += remainder.forms.missing
         if is_given(self._links.pager) and page.tables:
@@ -71,7 +73,7 @@ class LinkRules:
             lists = (each for each in page.tables if each.finder == "list" and each.parent is None)
             outline.list_selectors = [each.selector for each in lists if not each.secondary]
 
-        follow = [Follow(key, "pager") for key in pagers] + [Follow(key, "part") for key in remainder.parts]
+        follow = [Follow(key, "pager") for key in pagers] + [Follow(key, "part") for key in parts]
         follow += [Follow(url, "guess") for url in remainder.next_pages[1:]]
         follow += self._deeper(document, page, chooser, rows, linked.union(pagers))
         if search and not outline.is_tabular:

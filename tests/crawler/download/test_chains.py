@@ -273,7 +273,38 @@ def later_pages(request):
     return listing(["Number", "Ship", "Yard"], ship_rows(SHIPS[start : start + 5]))
 
 
+def json_pages(name, envelope):
+    def answer(request):
+        number = int(fields(request).get(name, 1))
+        ships = [{"number": each[0], "ship": each[1]} for each in SHIPS[number * 5 - 5 : number * 5]]
+        return as_json({"ships": ships} | envelope(number))
+
+    return answer
+
+
+def by_page_list(request):
+    number = int(fields(request).get("pg", 1))
+    options = "".join(f"<option {'selected' * (n == number)}>{n}" for n in range(1, 6))
+    pager = f'<form method="post"><select name="pg" onchange="this.form.submit()">{options}</select></form>'
+    return page("Ships", listing(["Number", "Ship", "Yard"], ship_rows(SHIPS[number * 5 - 5 : number * 5])), pager)
+
+
+def streamed(request):
+    start = int(fields(request)["start"])
+    return f"<turbo-stream><template>{table_rows(start)}</template></turbo-stream>{form_for(start + 5)}"
+
+
+def form_for(start):
+    inside = f'<button>Visa fler</button><input type="hidden" name="start" value="{start}">'
+    return f'<form id="more" method="post" action="/more">{inside}</form>' if start < len(SHIPS) else ""
+
+
 SITES = {
+    "JSON with page[number]": {"/": json_pages("page[number]", lambda n: {"meta": {"current-page": n, "pages": 5}})},
+    "JSON with paginaActual": {"/": json_pages("pagina", lambda n: {"paginaActual": n, "totalPaginas": 5})},
+    "JSON with only a total": {"/": json_pages("pageNumber", lambda n: {"totalCount": 24})},
+    "a drop-down list of the pages": {"/": by_page_list},
+    "rows that a form with hidden fields brings": {"/": first_page(form_for(5)), "/more": streamed},
     "JSON that does not name its offset": {"/": by_unnamed_offset},
     "a list that is given again, but longer": {"/": growing},
     "rows that a form brings": {
@@ -327,6 +358,65 @@ def test_lists_that_come_in_pieces(serve, db, name):
     site = crawl(serve(SITES[name]), db)
     assert site.report.complete and len(site.relations) == 1
     assert rows_with(site, "number", "ship") == [ship[:2] for ship in SHIPS]
+
+
+def test_json_whose_envelope_is_in_another_language_is_paged(serve, db):
+    site = crawl(serve({"/": json_pages("strona", lambda n: {"strona": n, "stron": 5, "wynikow": 24})}), db)
+    assert site.report.complete and rows_with(site, "number", "ship") == [ship[:2] for ship in SHIPS]
+
+
+@pytest.mark.parametrize(
+    ("path", "size", "offset"), [("/resource/ab12-cd34.json", 1000, "$offset"), ("/ships?limit=900", 50, "offset")]
+)
+def test_json_that_is_cut_without_a_word_is_paged(serve, db, path, size, offset):
+    ships = [{"number": n, "ship": f"Ship {n}"} for n in range(size + 7)]
+    server = serve({"*": lambda request: as_json(ships[int(fields(request).get(offset, 0)) :][:size])})
+    assert len(rows_with(crawl(server, db, path), "number", "ship")) == len(ships)
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "words"),
+    [
+        (json_pages("x", lambda n: {"page": n, "pages": 5}), 3, "there are more rows, and 5 were read"),
+        (as_json([{"number": each[0], "ship": each[1]} for each in SHIPS[:20]]), 0, "says nothing of more"),
+    ],
+)
+def test_json_whose_next_page_is_not_found_is_reported(serve, db, cli, answer, status, words):
+    result = cli("crawl", serve({"/": answer}).url(), "--db", db, "--delay", "0", "--json")
+    assert result.status == status and words in result.stdout
+
+
+def test_a_second_look_at_a_page_is_not_counted(serve, stored):
+    server = serve({"/": json_pages("page", lambda n: {"page": n, "total": 24})})
+    gathered = stored(server.url()).gather()
+    assert len(server.paths) > gathered.fetched == len(set(server.paths)) and gathered.unchanged == 0
+
+
+def test_frames_that_each_load_the_next_are_fetched_once(serve, db):
+    def framed(request):
+        number = int(fields(request).get("page", 1))
+        more = f'<turbo-frame id="p{number + 1}" src="/?page={number + 1}"></turbo-frame>' * (number < 5)
+        return page("Ships", listing(["Number", "Ship", "Yard"], ship_rows(SHIPS[number * 5 - 5 : number * 5])), more)
+
+    server = serve({"/": framed})
+    assert rows_with(crawl(server, db), "number", "ship") == [ship[:2] for ship in SHIPS]
+    assert server.paths.count("/?page=5") == 1
+
+
+@pytest.mark.parametrize("shown", ["<b>{}</b>", '<button name="y" value="{0}" class="active">{0}</button>'])
+def test_buttons_for_years_divide_a_list(serve, db, shown):
+    def by_year(request):
+        year = int(fields(request).get("y", 2024))
+        buttons = (
+            shown.format(n) if n == year else f'<button name="y" value="{n}">{n}</button>' for n in (2024, 2023, 2022)
+        )
+        rows = ship_rows(SHIPS[2024 - year :: 3])
+        return page(
+            "Ships", f'<form method="post">{"".join(buttons)}</form>', listing(["Number", "Ship", "Yard"], rows)
+        )
+
+    site = crawl(serve({"/": by_year}), db)
+    assert rows_with(site, "number", "year") == [(ship[0], 2024 - n % 3) for n, ship in enumerate(SHIPS)]
 
 
 @pytest.mark.parametrize(

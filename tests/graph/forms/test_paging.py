@@ -141,7 +141,11 @@ def test_two_grids_are_paged_apart():
         calling("app.load(2)", "Next"),
         '<button class="btn">Load more</button>',
         '<a href="#" id="more_posts">Gehiago</a>',
+        "<button>Daha fazla göster</button>",
+        '<div class="theme_loadmore">Altri articoli</div><script src="/more.js"></script>',
+        '<div class="cursor-pointer">Show 5 more</div><script src="/more.js"></script>',
         "<p>Seite 1 von 7</p>",
+        '<p>Sida <input name="n" value="1"> av 7</p>',
         "<p>1 / 7 <button>Aurrerantz</button></p>",
         "<ul class=pager><li>1<li>2<li>3</ul>",
         '<ul id="pages" data-total-pages="7"></ul>',
@@ -180,6 +184,9 @@ def test_a_next_that_may_save_something_is_not_pressed(body):
     [
         "<p>Page 1 of 1. Showing 1 to 5 of 5.</p><button>Print</button>",
         "<ul class=pagination><li>1</ul><p>Updated on 1 / 7 / 2024, with 10 results per page</p>",
+        '<div class="load-more">No more ships</div><script src="/more.js"></script>',
+        '<div class="load-more"><a href="/about">More about us</a></div><script src="/more.js"></script>',
+        '<p>Sida <input name="n" value="1"> av 1</p>',
         "<script>onscroll = () => up.hidden = pageYOffset < 99</script>",
     ],
 )
@@ -189,7 +196,7 @@ def test_a_whole_list_is_not_doubted(body):
 
 
 def test_a_button_under_the_list_that_no_word_list_knows_is_reported():
-    assert Offered(ships(), "<button>Gehiago kargatu</button>").outline.notices == [UNKNOWN_BUTTON]
+    assert Offered(ships(), "<button>Layisha okunye</button>").outline.notices == [UNKNOWN_BUTTON]
 
 
 @pytest.mark.parametrize(("first", "followed"), [("1-5", ["/p2", "/p3"]), ('<a href="/ships/p1">1-5</a>', [])])
