@@ -23,11 +23,13 @@ from tabletrail.extract.data.finder import candidates, texts
 from tabletrail.extract.data.json_text import parse_json
 from tabletrail.extract.data.strings import read_string
 from tabletrail.extract.data.tree import Value
+from tabletrail.graph.forms.controls import is_position
 from tabletrail.graph.forms.rendered import ENDED, UNREACHED
 from tabletrail.graph.pagers.api import api_page, larger_page
 
 _IN_FORM = re.compile(r"(?P<name>[^=&]+)=(?P<value>[^&]*)")
 _IN_JSON = re.compile(r'"(?P<name>[^"\\]+)"\s*:\s*(?P<value>"(?:[^"\\]|\\.)*"|\d+)')
+_COUNT = re.compile("[0-9]{1,9}")
 _NOTHING_THERE = (204, 404)
 
 Fetch = Callable[[BrowserRequest], Awaitable[Response]]
@@ -38,7 +40,7 @@ class JsonAnswer:
 
     def __init__(self, request: BrowserRequest, response: Response) -> None:
         self.request, self.response = request, response
-        self.parameters = _parameters(request)
+        self.path, self.parameters = urlsplit(request.url).path, _parameters(request)
         # The rules for paging know only URLs, so the values in a POST are shown to them as a query.
         self._url = f"{request.url.partition('?')[0]}?{urlencode(self.parameters)}"
         data = _parsed(response)
@@ -50,8 +52,19 @@ class JsonAnswer:
     def following(self) -> dict[str, str]:
         """The request's parameters that have to change for the next page. Nothing if there is no such way."""
         following = urlsplit(next(iter(self.paging.next_urls), ""))
-        changed = parse_qsl(following.query) if following.path == urlsplit(self._url).path else []
+        changed = parse_qsl(following.query) if following.path == self.path else []
         return {name: value for name, value in changed if self.parameters.get(name, value) != value}
+
+    def goes_on_as_from(self, earlier: "JsonAnswer") -> bool:
+        """Whether the way to the following page is the way that the script took from the earlier one to this."""
+        taken, ours = _growth(earlier.parameters, self.parameters), _growth(self.parameters, self.following())
+        for name, step in taken.items():
+            # What else grows by one counts the requests.
+            if step == 1 and (name in ours or is_position(name)) and ours.get(name) != 1:
+                return False
+            if step == len(earlier.records) > 1 and ours.get(name) != len(self.records):
+                return False
+        return True
 
     def is_drawn_as(self, rows: list[str]) -> bool:
         """Whether these are the texts of its records, in order, and no more than the records say."""
@@ -94,7 +107,7 @@ class PagedJson:
     ) -> "PagedJson | None":
         if not (changes := answer.following()) or before >= answer.paging.stated > len(answer.records):
             return None
-        batch = cls(f"{urlsplit(answer.request.url).path}?{urlencode(changes)}#{before}", loaded, limits)
+        batch = cls(f"{answer.path}?{urlencode(changes)}#{before}", loaded, limits)
         if answer.paging.stated > before:  # Only a total tells a page that the server has cut short from the last one.
             batch._larger = larger_page(answer.parameters, changes)
         return batch
@@ -172,6 +185,11 @@ def _parameters(request: BrowserRequest) -> dict[str, str]:
         pairs += parse_qsl(body, keep_blank_values=True)
     uses = Counter(name for name, _ in pairs)
     return {name: value for name, value in pairs if uses[name] == 1}
+
+
+def _growth(before: dict[str, str], after: dict[str, str]) -> dict[str, int]:
+    numbers = (name for name in after if _COUNT.fullmatch(after[name]) and _COUNT.fullmatch(before.get(name, "")))
+    return {name: int(after[name]) - int(before[name]) for name in numbers}
 
 
 def _changed(request: BrowserRequest, changes: dict[str, str]) -> BrowserRequest:

@@ -60,9 +60,11 @@
     return node.localName === "script" && node.text.length < 20000 && /\.submit\(|paginator: ?\{/.test(node.text);
   }
 
-  // Grids often make a button of a <span> or an <li>, and only the pointer shows it.
+  // Grids often make a button of a <span> or an <li>, and only the pointer or its name shows it.
   function markControl(node, copy, own, outer) {
-    const looksPressable = own.cursor === "pointer" && outer.cursor !== "pointer" && node.textContent.length < 40;
+    const isNamedSo = /load.?more/i.test(`${node.id} ${node.className}`) && !node.querySelector("div, p");
+    const hasPointer = own.cursor === "pointer" && outer.cursor !== "pointer";
+    const looksPressable = (hasPointer || isNamedSo) && node.textContent.length < 40;
     if (!(looksPressable || node.matches(pressable)) || !node.checkVisibility()) return;
     if (!node.matches(pressable) && !node.querySelector(pressable) && !/^t[dhr]$/.test(node.localName)) {
       copy.setAttribute("role", "button");

@@ -4,7 +4,7 @@ Once a press has shown which JSON the rows come from, that is paged instead, a b
 """
 
 from html import escape
-from itertools import islice
+from itertools import chain, islice
 
 from selectolax.lexbor import LexborNode
 
@@ -34,6 +34,8 @@ class WholeList:
         self._rows: SeenRows
         self._loaded: list[JsonAnswer] = []
         """The JSON that the page got before anything was pressed."""
+        self._drawn: JsonAnswer | None = None
+        """The JSON that the latest rows came from."""
         self._stated = 0
         """The total that the JSON of its rows states."""
         self.source = ""
@@ -131,10 +133,15 @@ class WholeList:
     def _look_for_json(self) -> None:
         """A script may ask for several pages at one scroll, so the last rows tell which answer was the last."""
         tab, rows = self._tab, self._rows
-        for answer in (JsonAnswer(*each) for each in reversed(tab.json_answers) if not tab.batch):
+        answers = (JsonAnswer(*each) for each in reversed(tab.json_answers) if not tab.batch)
+        for answer in answers:
             if answer.records and answer.is_drawn_as(rows.added[-len(answer.records) :]):
                 self._stated, rows.is_place_known = answer.paging.stated, True
-                tab.batch = PagedJson.after(answer, len(rows), self._loaded, self._limits) if self._tries_json else None
+                before = chain(answers, filter(None, [self._drawn]), reversed(self._loaded))
+                earlier = next((each for each in before if each.records and each.path == answer.path), None)
+                self._drawn = answer
+                if self._tries_json and (not earlier or answer.goes_on_as_from(earlier)):
+                    tab.batch = PagedJson.after(answer, len(rows), self._loaded, self._limits)
                 return
 
     def _shows_only_a_part(self) -> bool:

@@ -137,6 +137,28 @@ def test_a_server_that_begins_again_after_the_last_page_adds_no_rows(serve):
     assert fetched.body.count(b'href="/ships/') == len(SHIPS)
 
 
+@pytest.mark.parametrize(
+    ("query", "ends"),
+    [
+        ("startRow=${at * 5}&endRow=${at * 5 + 5}", lambda sent: (sent["startRow"], sent["endRow"])),
+        ("start=${at * 5}&hasta=${at * 5 + 5}", lambda sent: (sent["start"], sent["hasta"])),
+        ("skip=${at * 5}&page=${at + 1}", lambda sent: (sent["page"] * 5 - 5, sent["page"] * 5)),
+        ("page=${at * 5}", lambda sent: (sent["page"], sent["page"] + 5)),
+        ("start=${at}", lambda sent: (sent["start"] * 5, sent["start"] * 5 + 5)),
+    ],
+)
+def test_the_json_is_paged_only_as_the_script_would(serve, query, ends):
+    def api(request):
+        sent = {name: int(value) for name, value in parse_qsl(request.path.partition("?")[2])}
+        return as_json(SHIPS[slice(*ends(sent))])
+
+    script = f"""(on.onclick = async () => {{
+        rows.innerHTML = html(await (await fetch(`/api?{query}`)).json()); on.disabled = ++at == 9 }})()"""
+    server = serve({"/": app("<button id=on>Next</button>", script), "/api": api})
+    [fetched] = fetch([server.url()], Settings(render=True, delay=0))
+    assert fetched.body.count(b'href="/ships/') == len(SHIPS)
+
+
 def test_an_offset_is_paged_in_fewer_requests(serve):
     server = serve(dict(SITES["a posted offset"]))
     [fetched] = fetch([server.url()], Settings(render=True, delay=0))

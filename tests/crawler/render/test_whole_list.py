@@ -55,6 +55,10 @@ PAGES = {
         ),
         headers={"Set-Cookie": "csrf=t0ken"},
     ),
+    "/named": app(
+        f"{TABLE}<div class=theme_loadmore id=on>Altri articoli</div>",
+        "(on.onclick = () => { rows.innerHTML += html(ships.slice(at, at += 10)); on.hidden = at == 30 })()",
+    ),
     "/grows": app(
         f"{TABLE}<div id=end></div>",
         """const add = () => rows.insertAdjacentHTML("beforeend", html(ships.slice(at, at += 10))); add();
