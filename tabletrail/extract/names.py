@@ -6,6 +6,9 @@ from collections.abc import Container
 from functools import lru_cache
 from itertools import count, pairwise
 
+PAGE_KEY = "page|pagina|seite|strona|stranica|stranka|sayfa|sida|sivu|oldal|halaman|trang"
+"""The words that programmers use for a page's number, and for little else."""
+
 MAX_BYTES = 63
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 """These tell apart columns that would have one name."""

@@ -8,6 +8,7 @@ from tabletrail.extract.data.flatten import Path, record_sets
 from tabletrail.extract.data.strings import Linker
 from tabletrail.extract.data.tree import Object, Value, as_records, is_scalar
 from tabletrail.extract.model import Finder, RecordSet, add_record_sets
+from tabletrail.extract.names import PAGE_KEY
 
 _ASIDE = re.compile(
     r"_*(?:facets?\w*|aggregations|filters?|\w*menus?(?:items)?|nav(?:igation|bar|items|links)?|breadcrumbs?|links"
@@ -24,6 +25,7 @@ _ABOUT_THE_ANSWER = re.compile(
     r"|status|success|ok|error|message|code|query|type|kind|object|self|first|last|has_?more|records\w+|timestamp",
     re.IGNORECASE,
 )
+_PAGING = re.compile(rf"^next|page(?!s$)|offset|cursor|^(?:{PAGE_KEY})$", re.IGNORECASE)
 _FEWEST_VALUES = 3
 """An object that states this many things of its own is a record, and not only an envelope."""
 _LEAST_SHARE = 0.2
@@ -129,4 +131,4 @@ def _is_a_record(record: Object, aside: re.Pattern[str], *, has_arrays: bool) ->
 
 
 def _is_paged(record: Object) -> bool:
-    return any(re.search(r"^next|page(?!s$)|offset|cursor", key, re.IGNORECASE) for key in record if "home" not in key)
+    return any(_PAGING.search(key) for key in record if "home" not in key)

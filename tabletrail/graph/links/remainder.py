@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from tabletrail.config.settings import Settings
 from tabletrail.extract.model import Page, RecordSet
+from tabletrail.extract.names import PAGE_KEY
 from tabletrail.extract.reader import PageContent
 from tabletrail.extract.urls import absolute
 from tabletrail.graph.forms import selection
@@ -14,7 +15,6 @@ from tabletrail.graph.forms.fields import shown_text
 from tabletrail.graph.forms.offers import FormOffers, add_columns, main_lists
 from tabletrail.graph.links.frames import frame_links
 from tabletrail.graph.links.scripted import NEEDS_SCRIPTS, needs_scripts
-from tabletrail.graph.pagers.labels import PAGE_KEY
 from tabletrail.graph.pagers.totals import stated_total
 from tabletrail.graph.requests import is_form_key, key_of, selection_of
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote_plus
 
 from tabletrail.extract.data.tree import Value
+from tabletrail.extract.names import PAGE_KEY
 from tabletrail.extract.urls import absolute, without_fragment
-from tabletrail.graph.pagers.labels import PAGE_KEY
 from tabletrail.graph.url_patterns import squeezed
 
 # Keys and parameters are compared in lower case and without punctuation, so that nextPage is next_page.

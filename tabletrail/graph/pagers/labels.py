@@ -38,8 +38,6 @@ PAGE_WORDS = (
     r"|trang|страница|стр|сторінка|σελίδα|עמוד|صفحة|الصفحة|صفحه|पृष्ठ|หน้า"
     r"|ページ目?|页|頁|第|페이지"
 )
-PAGE_KEY = "page|pagina|seite|strona|stranica|stranka|sayfa|sida|sivu|oldal|halaman|trang"
-"""Those that programmers use for a page's number, and for little else."""
 _FILLER = rf"(?:{PAGE_WORDS}|{_THINGS}|go|to|the|of|zur|von|la|à|sur|aller|ir|a|de)"
 
 

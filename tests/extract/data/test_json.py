@@ -146,3 +146,8 @@ def test_messages_beside_an_empty_result_are_no_records():
 def test_records_by_id_keep_the_id_beside_a_key_of_their_own():
     [tunes] = sets({"11": {"key": "C", "title": "Air"}, "12": {"key": "D", "title": "Reel"}})
     assert records(tunes)[0] == {"entry key": "11", "key": "C", "title": "Air"}
+
+
+def test_an_envelope_in_another_language_is_no_record():
+    [ships] = sets({"strona": 1, "liczbaStron": 3, "liczbaWynikow": 36, "wyniki": SHIPS})
+    assert ships.headers == ["name", "port", "tonnes"]
