@@ -103,7 +103,7 @@ def _records_of(pages: StoredPages, origin: RowOrigin) -> RecordSet | None:
 def _joined_table(
     pages: StoredPages, origin: RowOrigin, key: str
 ) -> tuple[RowOrigin, RecordSet, tuple[str, ...]] | None:
-    """Of the key/value tables that make a page's one row, the one with this column. Its key may have the table's label."""
+    """Of the key/value tables that make one row, the one with this column. Its key may have the table's label."""
     for position, records in enumerate(next(pages.tables([origin.copy.snapshot]))):
         if records.layout == "vertical" and len(records.rows) == 1:
             label, _, header = key.rpartition(LEVEL)
