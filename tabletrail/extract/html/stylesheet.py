@@ -62,8 +62,6 @@ class Stylesheet:
         for position, (selectors, body) in enumerate(_blocks(css)):
             # Matching ancestors costs a pass over the page, which only a rule that hides or shows text is worth.
             hides = "display" in body or "visibility" in body
-            if not (hides or "," in selectors) and " " in selectors.strip():
-                continue
             for selector in selectors.split(","):
                 if ":" not in selector and (parts := selector.replace(">", " ").split()) and (hides or len(parts) == 1):
                     self._sources.setdefault(_rarest_name(parts[-1]), []).append((selector, position, body))

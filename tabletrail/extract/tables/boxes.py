@@ -38,10 +38,8 @@ def why_layout(table: TableElement) -> str:
     rows = list(islice(later, 3))
     if not rows:
         return EMPTY
-    if len(rows) == 1 and table.tables:
-        return BOX
     tags = list(map(_tags, rows))
-    if len(rows) == 1 and tags[0].count("td") + tags[0].count("th") == 1:
+    if len(rows) == 1 and (table.tables or tags[0].count("td") + tags[0].count("th") == 1):
         return BOX
     if _is_named_navigation(table) and not any(row.count("th") > 1 for row in tags):
         return NAVIGATION

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice, pairwise
 
 from msgspec.structs import replace
@@ -71,12 +70,7 @@ def _has_columns(*tables: TableElement) -> bool:
 
 
 def _is_named(*tables: TableElement) -> bool:
-    return any(map(_is_frozen_or_copy, map(_names, tables)))
-
-
-@lru_cache(maxsize=256)
-def _is_frozen_or_copy(names: str) -> bool:
-    return bool(_FROZEN_NAME.search(names) or _COPY_NAME.search(names))
+    return any(_FROZEN_NAME.search(names) or _COPY_NAME.search(names) for names in map(_names, tables))
 
 
 def _height(table: TableElement) -> int:
@@ -84,8 +78,8 @@ def _height(table: TableElement) -> int:
 
 
 def _names(table: TableElement) -> str:
-    written = [table.attributes, *(node.attributes for node in islice(ancestors(table.node), _WRAPPERS))]
-    return " ".join([each.get(name) or "" for each in written for name in ("class", "id", "style")]).lower()
+    nodes = (table.node, *islice(ancestors(table.node), _WRAPPERS))
+    return " ".join(node.attributes.get(name) or "" for node in nodes for name in ("class", "id", "style")).lower()
 
 
 def _copy(first: Grid, second: Grid) -> TableElement | None:

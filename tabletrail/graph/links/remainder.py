@@ -1,12 +1,9 @@
 """Where the rest of a page's list is: on later pages, behind a form, in frames, or out of reach."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tabletrail.config.settings import Settings
-from tabletrail.extract.model import Page, RecordSet
-from tabletrail.extract.names import PAGE_KEY
 from tabletrail.extract.reader import PageContent
 from tabletrail.extract.urls import absolute
 from tabletrail.graph.forms import selection
@@ -52,12 +49,12 @@ class RemainderFinder:
             return self._in_html(content, controls, search=search)
         remainder = Remainder(next_pages=[content.next_page] if content.next_page else [])
         is_start = _loosely(key) in self._start
-        if content.data is not None and (lists := main_lists(page) or _in_envelope(page)):
+        if content.data is not None and (lists := main_lists(page)):
             from tabletrail.graph.pagers.api import api_page
 
             rows, last = lists[0].rows, dict(zip(lists[0].headers, lists[0].rows[-1], strict=True))
             paged = api_page(content.data, len(rows), last.get("id"), headers.get("Content-Location", key), headers)
-            remainder.next_pages, remainder.total = paged.next_urls, paged.total if main_lists(page) else 0
+            remainder.next_pages, remainder.total = paged.next_urls, paged.total
             remainder.notices += [MAY_BE_CUT] if is_start and paged.may_be_cut else []
         return remainder
 
@@ -78,13 +75,6 @@ class RemainderFinder:
         if not (self._is_rendered or remainder.parts) and needs_scripts(document, page, is_start=is_start):
             remainder.missing.append(NEEDS_SCRIPTS)
         return remainder
-
-
-def _in_envelope(page: Page) -> list[RecordSet]:
-    """An envelope whose keys are not English is read as one record, with the list as its child."""
-    children = [each for each in page.tables if each.rows and each.parent == 0]
-    is_numbered = children and any(re.fullmatch(PAGE_KEY, name.lower()) for name in page.tables[0].headers)
-    return [max(children, key=lambda each: len(each.rows))] if is_numbered else []
 
 
 def _loosely(key: str) -> str:
