@@ -19,7 +19,7 @@ def uncomment_tables(document: Document) -> None:
                 comment.insert_before(slot)
                 if shown := comment.prev:
                     shown.inner_html = markup
-                    vars(document).pop("notable", None)
+                    document.forget_notable()
 
 
 def _comments_at(holder: LexborNode) -> list[LexborNode]:

@@ -22,7 +22,7 @@ MAX_DEPTH = 1_000
 _HAS_SCHEME = re.compile(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _XHTML_NAMESPACE = re.compile(r"""<html[^>]*xmlns=["']http://www.w3.org/1999/xhtml""")
-_SELF_CLOSED_RAW_TEXT = re.compile(r"<[sti](?:cript|tyle|itle|extarea|frame)\b[^<>]*+(?<=/)>")
+_SELF_CLOSED_RAW_TEXT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*/>")
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)([^<>]*)/>")
 
@@ -59,12 +59,15 @@ class Document:
 
     @cached_property
     def notable(self) -> Notable:
-        """Whoever adds such an element to the tree must delete this attribute."""
         by_tag: dict[str | None, list[LexborNode]] = {"base": [], "link": [], "meta": [], "style": []}
         others: list[LexborNode] = []
         for node in self.tree.css(":is(base, link, meta, style, table, pre, iframe, [role])"):
             by_tag.get(node.tag, others).append(node)
         return Notable(by_tag["base"], by_tag["link"], by_tag["meta"], by_tag["style"], others)
+
+    def forget_notable(self) -> None:
+        """Call this after adding elements to the tree."""
+        vars(self).pop("notable", None)
 
     def mentions(self, *signs: bytes) -> bool:
         """Whether the source has any of these, in any case. The test costs a tenth of a search of the tree."""
@@ -105,7 +108,7 @@ def _apply(document: Document, stylesheets: Mapping[str, str]) -> None:
         style = document.tree.create_node("style")
         style.insert_child(css)
         (head.first_child or head).insert_before(style)
-        del document.notable
+        document.forget_notable()
 
 
 def stylesheet_links(document: Document) -> Iterator[str]:

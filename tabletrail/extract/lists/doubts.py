@@ -94,9 +94,8 @@ def _are_labelled_values(sample: list[Block], count: int, fields: int) -> bool:
 def _vary_under_own_labels(sample: list[Block]) -> bool:
     """Whether many open with a label that no other has, and what follows is marked up in many different ways."""
     labels = {record.text for record in sample if record.text.endswith(COLONS) and _opens_with_label(record)}
-    return len(labels) > max(2, 0.4 * len(sample)) and len({record.shape for record in sample}) > max(
-        2, len(sample) / 3
-    )
+    shapes = {record.shape for record in sample}
+    return len(labels) > max(2, 0.4 * len(sample)) and len(shapes) > max(2, len(sample) / 3)
 
 
 def _opens_with_label(record: Block) -> bool:
