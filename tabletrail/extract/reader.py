@@ -172,7 +172,7 @@ def _add_surroundings(tables: FoundTables, text: TextReader) -> None:
 
 
 def _canonical(document: Document) -> str:
-    for link in document.notable.link:
+    for link in document.link_elements:
         attributes = link.attributes
         if "canonical" in (attributes.get("rel") or "").lower().split() and (href := attributes.get("href")):
             return document.link(href) or ""

@@ -26,16 +26,17 @@ _SELF_CLOSED_RAW_TEXT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)([^<>]*)/>")
 
+_NOTABLE = ":is(table, pre, iframe, style, base, meta[http-equiv], [role]:is([role=table], [role$=grid]))"
+
 
 class Notable(NamedTuple):
     """The elements that the reading of any page asks for, in document order. One walk of the tree finds them all."""
 
     base: list[LexborNode]
-    link: list[LexborNode]
     meta: list[LexborNode]
     style: list[LexborNode]
     possible_tables: list[LexborNode]
-    """Each <table>, <pre> and <iframe>, and whatever else has a role."""
+    """Each <table>, <pre> and <iframe>, and whatever else has the role of a table."""
 
 
 @dataclass
@@ -59,11 +60,15 @@ class Document:
 
     @cached_property
     def notable(self) -> Notable:
-        by_tag: dict[str | None, list[LexborNode]] = {"base": [], "link": [], "meta": [], "style": []}
+        by_tag: dict[str | None, list[LexborNode]] = {"base": [], "meta": [], "style": []}
         others: list[LexborNode] = []
-        for node in self.tree.css(":is(base, link, meta, style, table, pre, iframe, [role])"):
+        for node in self.tree.css(_NOTABLE):
             by_tag.get(node.tag, others).append(node)
-        return Notable(by_tag["base"], by_tag["link"], by_tag["meta"], by_tag["style"], others)
+        return Notable(by_tag["base"], by_tag["meta"], by_tag["style"], others)
+
+    @cached_property
+    def link_elements(self) -> list[LexborNode]:
+        return self.tree.tags("link")
 
     def forget_notable(self) -> None:
         """Call this after adding elements to the tree."""
@@ -112,7 +117,7 @@ def _apply(document: Document, stylesheets: Mapping[str, str]) -> None:
 
 
 def stylesheet_links(document: Document) -> Iterator[str]:
-    for link in document.notable.link:
+    for link in document.link_elements:
         attributes = link.attributes
         relations = (attributes.get("rel") or "").lower().split()
         is_used = "stylesheet" in relations and "alternate" not in relations and "disabled" not in attributes

@@ -61,7 +61,7 @@ class Styles:
     """The styles of one page's elements."""
 
     def __init__(self, document: Document) -> None:
-        self._tree, self._links = document.tree, document.notable.link
+        self._document = document
         self._sheet = stylesheet.parsed(
             "\n".join([each.text() for each in document.notable.style if _is_in_force(each)])
         )
@@ -74,7 +74,8 @@ class Styles:
 
     @cached_property
     def links_stylesheets(self) -> bool:
-        return any("stylesheet" in (link.attributes.get("rel") or "").lower().split() for link in self._links)
+        relations = (link.attributes.get("rel") or "" for link in self._document.link_elements)
+        return any("stylesheet" in each.lower().split() for each in relations)
 
     def of(self, node: LexborNode, tag: str, attributes: Attributes) -> Style:
         """Elements that are written alike share one result."""
@@ -136,7 +137,7 @@ class Styles:
 
     def _matches_any(self, selector: str) -> bool:
         if selector not in self._matches and len(self._matches) < _MAX_CONTEXTS:
-            self._matches[selector] = {node.mem_id for node in self._tree.css(selector)}
+            self._matches[selector] = {node.mem_id for node in self._document.tree.css(selector)}
         return bool(self._matches.get(selector))
 
 

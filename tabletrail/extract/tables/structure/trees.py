@@ -29,9 +29,8 @@ class Trees(Struct):
         odds = self.bias
         for node in self.trees:
             while type(node) is list:
-                feature, threshold, not_above, above = node
-                node = above if inputs[feature] > threshold else not_above
+                node = node[3] if inputs[node[0]] > node[1] else node[2]
             odds += node
-            if abs(odds) >= enough:
+            if not -enough < odds < enough:
                 break
         return odds
