@@ -14,6 +14,7 @@ from tabletrail.extract.tables.structure import traits
 
 _FROZEN_NAME = re.compile(r"frozen|freeze|pinned|(?<![a-z])locked|(?:fix(?:ed)?|sticky)[-_]*(?:left|right|col)")
 _COPY_NAME = re.compile(r"clone|position: ?absolute")
+_NAMING_ATTRIBUTES = ("class", "id", "style")
 _WRAPPERS = 3
 _MOST_FROZEN_COLUMNS = 3
 _LEAST_RECORDS = 2
@@ -79,21 +80,23 @@ def _height(table: TableElement) -> int:
 
 def _names(table: TableElement) -> str:
     nodes = (table.node, *islice(ancestors(table.node), _WRAPPERS))
-    return " ".join(node.attributes.get(name) or "" for node in nodes for name in ("class", "id", "style")).lower()
+    return " ".join([each or "" for node in nodes for each in map(node.attributes.get, _NAMING_ATTRIBUTES)]).lower()
 
 
 def _copy(first: Grid, second: Grid) -> TableElement | None:
     """The one whose text only repeats the other's. Whole tables that agree, as two days' timetables may, are two."""
     for part, whole in ((second, first), (first, second)):
-        is_partial = _cells_with_text(part) < _cells_with_text(whole) and len(part.rows) > _LEAST_RECORDS
-        if not (is_partial or _COPY_NAME.search(_names(part.element))):
-            continue
-        for shift in {0, whole.width - part.width} if part.width <= whole.width else ():
-            rows = zip(part.rows, whole.rows, strict=True)
-            slots = (pair for own, other in rows for pair in zip(own, other[shift:], strict=False))
-            if all(own.text in ("", other.text) for own, other in slots):
+        if part.width <= whole.width and (_repeats(part, whole, 0) or _repeats(part, whole, whole.width - part.width)):
+            is_partial = _cells_with_text(part) < _cells_with_text(whole) and len(part.rows) > _LEAST_RECORDS
+            if is_partial or _COPY_NAME.search(_names(part.element)):
                 return part.element
     return None
+
+
+def _repeats(part: Grid, whole: Grid, first_column: int) -> bool:
+    rows = zip(part.rows, whole.rows, strict=True)
+    slots = (pair for own, other in rows for pair in zip(own, other[first_column:], strict=False))
+    return all(own.text in ("", other.text) for own, other in slots)
 
 
 def _cells_with_text(grid: Grid) -> int:
