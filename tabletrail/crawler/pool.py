@@ -166,17 +166,26 @@ def most_workers() -> int:
 def serve_jobs(parent: ParentProcess, job: type[J], work: Callable[[J], Steps[object]]) -> None:
     """A worker's side of the pool. The jobs of a batch take their steps in turn."""
     seconds = parent.receive(int)
-    while batch := list(map(work, parent.receive(list[job]))):  # type: ignore[valid-type]
+    while batch := [_timed(work(each), seconds) for each in parent.receive(list[job])]:  # type: ignore[valid-type]
         outcomes: list[object] = [None] * len(batch)
         with without_collection():
             while None in outcomes:
-                outcomes = [done or _step(steps, seconds) for done, steps in zip(outcomes, batch, strict=True)]
+                outcomes = [done or next(steps) for done, steps in zip(outcomes, batch, strict=True)]
         parent.send(outcomes)
 
 
-def _step(steps: Steps[object], seconds: int) -> object:
+def _timed(steps: Steps[object], seconds: float) -> Iterator[object]:
+    """The outcome of each step. The steps share the seconds, and the timer stands still between them."""
+    while True:
+        # Unhandled, the timer's signal ends the process even inside a parser's C code. Zero would turn it off.
+        signal.setitimer(signal.ITIMER_REAL, max(seconds, 0.001))
+        outcome = _step(steps)
+        seconds, _ = signal.setitimer(signal.ITIMER_REAL, 0)
+        yield outcome
+
+
+def _step(steps: Steps[object]) -> object:
     """The job's result after its last step, the reason if it fails, and otherwise None."""
-    signal.alarm(seconds)  # Unhandled, it ends the process even inside a parser's C code.
     try:
         return next(steps)
     except StopIteration as end:
@@ -189,5 +198,3 @@ def _step(steps: Steps[object], seconds: int) -> object:
         sys.exit(str(error))
     except Exception as error:  # A fault that one page brings out must not cost the rest of the run.
         return f"tabletrail could not read it: {ascii(error)[:200]}"
-    finally:
-        signal.alarm(0)
