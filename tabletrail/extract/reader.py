@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from tabletrail.base.steps import Steps, finished
 from tabletrail.errors import PageError
-from tabletrail.extract.html.document import MAX_BYTES, Document, parse
+from tabletrail.extract.html.document import MAX_BYTES, Document, parse, parsing
 from tabletrail.extract.html.text import TextReader, tidy
 from tabletrail.extract.html.years import shown_years
 from tabletrail.extract.lists.rules import ListRule
@@ -86,7 +86,8 @@ class Reader:
             raise PageError(f"the page is larger than the limit of {MAX_BYTES >> 20} MB")
         if (kind := format_of(body, url or name, content_type)) != "html":
             return self._read_data(body, url, content_type, name, kind)
-        return (yield from self.html_steps(parse(body, url, content_type, stylesheets), continued))
+        document = yield from parsing(body, url, content_type, stylesheets)
+        return (yield from self.html_steps(document, continued))
 
     def _read_data(self, body: bytes, url: str, content_type: str, name: str, kind: Format) -> PageContent:
         from tabletrail.extract.data.files import DataFile, read_data

@@ -69,7 +69,9 @@ def _steps(options: ExtractOptions, raw: RawPage) -> Steps[PageOutput]:
     finders = frozenset() if options.tables_only else ALL_FINDERS
     headings = options.form == "preview" or not options.tables_only
     reader = Reader(table_models(), finders, force_reef=options.force_reef, headings=headings)
-    content = yield from reader.steps(body_of(raw), raw.url, raw.content_type, name=raw.source)
+    body = body_of(raw)
+    yield
+    content = yield from reader.steps(body, raw.url, raw.content_type, name=raw.source)
     yield
     typed = typed_tables(content.page, options.locale)
     yield

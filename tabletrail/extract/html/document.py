@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from stringzilla import contains, count
 from w3lib.encoding import html_to_unicode
 
+from tabletrail.base.steps import Steps, finished
 from tabletrail.errors import NO_MEMORY, PageError
 from tabletrail.extract.html import marks, mhtml, protected_emails, stylesheet
 from tabletrail.extract.html.nesting import nests_too_much
@@ -26,7 +27,9 @@ _SELF_CLOSED_RAW_TEXT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)([^<>]*)/>")
 
-_NOTABLE = ":is(table, pre, iframe, style, base, meta[http-equiv], [role]:is([role=table], [role$=grid]))"
+_NOTABLE = (
+    "table, pre, iframe, style, base, meta[http-equiv], [role]:is([role=table], [role$=grid]):not(table, pre, iframe)"
+)
 
 
 class Notable(NamedTuple):
@@ -135,12 +138,18 @@ def _with_query_in(encoding: str, href: str) -> str:
 
 def parse(body: bytes, url: str, content_type: str = "", stylesheets: Mapping[str, str] | None = None) -> Document:
     """Decode and parse a page, with those of `stylesheets` that it links. Raises PageError if it is past a limit."""
+    return finished(parsing(body, url, content_type, stylesheets))
+
+
+def parsing(body: bytes, url: str, content_type: str, stylesheets: Mapping[str, str] | None) -> Steps[Document]:
+    """The steps of `parse`."""
     if len(body) > MAX_BYTES:
         raise PageError(f"the page is larger than the limit of {MAX_BYTES >> 20} MB")
     if mhtml.is_mhtml(body):
         body, origin, content_type, saved = mhtml.unpack(body)
         url, stylesheets = origin or url, {address: stylesheet.essentials(css) for address, css in saved.items()}
     encoding, html = html_to_unicode(content_type or None, body, url=url or None)
+    yield
     if _is_xhtml(html, content_type):
         html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
     tags = count(body, b"<")
@@ -148,6 +157,7 @@ def parse(body: bytes, url: str, content_type: str = "", stylesheets: Mapping[st
         raise PageError(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
     if nests_too_much(html, tags, MAX_DEPTH, MAX_TAGS):
         raise PageError(f"the page's elements nest deeper than the limit of {MAX_DEPTH:,}, or too many are left open")
+    yield
     try:
         document = Document(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), url, encoding)
     except SelectolaxError as error:  # Any text is HTML to lexbor, so only an allocation can fail.
