@@ -3,10 +3,10 @@
 import re
 import threading
 import time
-from array import array
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 
@@ -19,10 +19,12 @@ from tabletrail.store.query.browse import Label, Selection, ValueCounts
 from tabletrail.store.server.pool import DatabasePool
 from tabletrail.store.sites import StoredSite, all_sites
 
+T = TypeVar("T")
+
 WINDOW = 1000
 """How many rows' ids one query finds. A sort reads the whole relation, whether it keeps fifty rows or these."""
 _LARGE = 20_000
-_WINDOWS_KEPT, _WINDOW_SECONDS = 256, 300
+_ANSWERS_KEPT, _ANSWER_SECONDS = 512, 300
 _WHERE = re.compile(f"(.+?)({filters.SIGN})(.*)", re.DOTALL)
 
 
@@ -38,21 +40,21 @@ class RowPage(Struct):
 
 
 @dataclass
-class _Window:
-    ids: Sequence[int] | None = None
-    total: int | None = None
-    """How many rows the selection has. Only its first window knows."""
+class _Answer:
+    """A query's result, once there is one."""
+
+    result: list[Any] = field(default_factory=list)
     made: float = field(default_factory=time.monotonic)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Browser:
-    """Remembers each site's plan, and the order of large relations' rows, until the site is next published."""
+    """Remembers each site's plan, and the answers to slow queries, until the site is next published."""
 
     def __init__(self, pool: DatabasePool) -> None:
         self._pool = pool
         self._sites: dict[str, tuple[str, StoredSite]] = {}
-        self._windows: OrderedDict[tuple[object, ...], _Window] = OrderedDict()
+        self._answers: OrderedDict[tuple[object, ...], _Answer] = OrderedDict()
         self._lock = threading.Lock()
 
     def site(self, name: str) -> StoredSite | None:
@@ -74,7 +76,7 @@ class Browser:
     ) -> RowPage:
         types, chosen = column_types(relation), selection(site, relation, where, sort)
         ids = self._ids(site, relation, chosen, offset, limit + 1)
-        total = self._total(site, relation, chosen) if where else relation.rows
+        total = self._total(site, relation, where) if where else relation.rows
         with self._pool.connection() as connection:
             found = browse.rows_by_id(connection, chosen, list(types), ids[:limit])
         names = {}
@@ -92,39 +94,46 @@ class Browser:
     def _ids(self, site: StoredSite, relation: Relation, chosen: Selection, offset: int, count: int) -> list[int]:
         ids: list[int] = []
         for start in range(offset - offset % WINDOW, offset + count, WINDOW):
-            window = self._window(site, relation, chosen, start)
-            with window.lock:  # Readers who want the same window wait for one query.
-                if window.ids is None:
-                    with self._pool.connection() as connection:
-                        window.ids = array("q", browse.row_ids(connection, chosen, start, WINDOW))
-            ids += window.ids[max(offset - start, 0) : offset + count - start]
+            window = self._ask(site, _is_slow(relation, chosen), browse.row_ids, chosen, start, WINDOW)
+            ids += window[max(offset - start, 0) : offset + count - start]
         return ids
 
-    def _total(self, site: StoredSite, relation: Relation, chosen: Selection) -> int:
-        unsorted = chosen._replace(sort="", descending=False)
-        window = self._window(site, relation, unsorted, 0)
-        with window.lock:
-            if window.total is None:
+    def _total(self, site: StoredSite, relation: Relation, where: Sequence[str]) -> int:
+        """People try one value after another in a column, so its tally is kept, and answers them all."""
+        chosen, tally = selection(site, relation, where), None
+        if (is_slow := _is_slow(relation, chosen)) and (column := _compared_column(relation, where)):
+            tally = self._ask(site, is_slow, browse.tally, site.name, relation.name, column)
+        return self._ask(site, is_slow, browse.row_count, chosen, tally)
+
+    def _ask(self, site: StoredSite, is_slow: bool, query: Callable[..., T], *arguments: object) -> T:
+        """The result of a slow query is kept, and readers who want the same one wait for the first."""
+        answer = self._kept((self._sites[site.name][0], query, *arguments)) if is_slow else _Answer()
+        with answer.lock:
+            if not answer.result:
                 with self._pool.connection() as connection:
-                    window.total = browse.row_count(connection, unsorted)
-            return window.total
+                    answer.result.append(query(connection, *arguments))
+        return cast(T, answer.result[0])
 
-    def _window(self, site: StoredSite, relation: Relation, chosen: Selection, start: int) -> _Window:
-        """One that is quick to fill is not kept."""
-        indexed = tuple(f"_row.{quote(name)} = " for name in ("_id", *(key.name for key in relation.foreign_keys)))
-        is_quick = relation.rows < _LARGE or any(each.startswith(indexed) for each in chosen.conditions)
-        return _Window() if is_quick else self._kept(site, chosen, start)
-
-    def _kept(self, site: StoredSite, chosen: Selection, start: int) -> _Window:
-        key = (self._sites[site.name][0], chosen, start)
+    def _kept(self, key: tuple[object, ...]) -> _Answer:
         with self._lock:
-            window = self._windows.pop(key, None)
-            if window is None or time.monotonic() - window.made > _WINDOW_SECONDS:  # Users can edit rows too.
-                window = _Window()
-            self._windows[key] = window
-            if len(self._windows) > _WINDOWS_KEPT:
-                self._windows.popitem(last=False)
-        return window
+            answer = self._answers.pop(key, None)
+            if answer is None or time.monotonic() - answer.made > _ANSWER_SECONDS:  # Users can edit rows too.
+                answer = _Answer()
+            self._answers[key] = answer
+            if len(self._answers) > _ANSWERS_KEPT:
+                self._answers.popitem(last=False)
+        return answer
+
+
+def _is_slow(relation: Relation, chosen: Selection) -> bool:
+    indexed = tuple(f"_row.{quote(name)} = " for name in ("_id", *(key.name for key in relation.foreign_keys)))
+    return relation.rows >= _LARGE and not any(each.startswith(indexed) for each in chosen.conditions)
+
+
+def _compared_column(relation: Relation, where: Sequence[str]) -> str:
+    """The column of single values that all the filters compare, if there is one. A search can tell 1.5 from 1.50."""
+    names = {"" if sign == "~" else name for name, sign, _ in map(_parts, where)}
+    return next((each.name for each in relation.columns if {each.name} == names and "[]" not in each.sql), "")
 
 
 def column_types(relation: Relation) -> dict[str, str]:
@@ -151,10 +160,15 @@ def selection(site: StoredSite, relation: Relation, where: Sequence[str] = (), s
     return Selection(site.name, relation.name, labels, conditions, order, sort.startswith("-"))
 
 
-def _condition(text: str, relation: Relation, labels: Sequence[Label]) -> str:
+def _parts(text: str) -> tuple[str, str, str]:
+    """A filter's column, sign and value."""
     if not (found := _WHERE.fullmatch(text)):
         raise UsageError(f"{text!r} is not a filter. Write a column, one of = != < <= > >= ~, and a value: year>=1900")
-    name, sign, value = found[1].strip(), found[2], found[3].strip()
+    return found[1].strip(), found[2], found[3].strip()
+
+
+def _condition(text: str, relation: Relation, labels: Sequence[Label]) -> str:
+    name, sign, value = _parts(text)
     if sign == "~":
         name = next((label.name for label in labels if label.key == name), name)
     column, kind = _operand(name, relation, labels)

@@ -136,7 +136,7 @@ def size_of(page: RawPage) -> int:
 
 def _read_file(path: str) -> bytes:
     try:
-        with open(path, "rb") as file:
+        with Path(path).open("rb") as file:
             # Asking for the limit outright would allocate it for every page.
             size = os.fstat(file.fileno()).st_size or MAX_BYTES
             return file.read(min(size, MAX_BYTES) + 1)

@@ -137,6 +137,12 @@ def test_a_page_that_its_reader_never_survives_fails_alone(monkeypatch):
     assert (outcomes["stuck"], outcomes["fine"].rows, outcomes["also"].rows) == ("took over 1 s to read", 2, 2)
 
 
+def test_the_steps_of_a_page_share_its_time_limit():
+    slow_steps = "(time.sleep(0.2) for _ in range(50))"
+    script = f"import time; from tabletrail.crawler.pool import _timed; any(_timed({slow_steps}, 0.5))"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == -signal.SIGALRM
+
+
 def test_a_dead_downloader_is_an_error_and_the_next_run_resumes(slow_site):
     _, ours = slow_site
     with pytest.raises(CrawlError, match="download process stopped"):

@@ -1,5 +1,6 @@
 """The queries behind browsing: a site's present state, its rows in some order, and its stored pages."""
 
+from array import array
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -13,6 +14,8 @@ from tabletrail.schema.sql.ddl import literal, quote
 from tabletrail.store.server.connection import Connection
 
 _MOST_VALUES = 200
+_MOST_TALLIED = 50_000
+"""A tally travels with each count, so it must stay under a megabyte or so."""
 
 
 class Label(NamedTuple):
@@ -81,14 +84,34 @@ def site_version(connection: Connection, name: str) -> str | None:
     return row[0] if row else None
 
 
-def row_ids(connection: Connection, selection: Selection, offset: int, limit: int) -> list[int]:
+def row_ids(connection: Connection, selection: Selection, offset: int, limit: int) -> Sequence[int]:
     query = f"SELECT array({selection.query('_row._id')} OFFSET {offset:d} LIMIT {limit:d})"
-    ids: list[int] = _filtered(connection, query)[0][0]
-    return ids
+    return array("q", _filtered(connection, query)[0][0])
 
 
-def row_count(connection: Connection, selection: Selection) -> int:
-    return int(_filtered(connection, f"SELECT count(*) {selection.source}")[0][0])
+def row_count(connection: Connection, selection: Selection, tally: str | None) -> int:
+    """With the `tally` of the one column that the conditions compare, no row is read."""
+    if tally:
+        query = f"SELECT coalesce(sum(_count), 0) FROM {tally} WHERE {' AND '.join(selection.conditions)}"
+    else:
+        query = f"SELECT count(*) {selection.source}"
+    return int(_filtered(connection, query)[0][0])
+
+
+def tally(connection: Connection, schema: str, relation: str, column: str) -> str | None:
+    """SQL for a table `_row` of each value that the column has, with the `_count` of its rows.
+
+    None unless the planner's statistics show that there are few. A negative `n_distinct` is a share of the rows.
+    """
+    query = f"""
+        SELECT format('unnest(%L::%s, %L::bigint[])', array_agg(value), pg_typeof(array_agg(value)), array_agg(n))
+        FROM (SELECT {quote(column)}, count(*) FROM {quote(schema, relation)} GROUP BY 1) AS counts (value, n)
+        WHERE EXISTS (
+            SELECT FROM pg_stats WHERE n_distinct BETWEEN 1 AND {_MOST_TALLIED}
+                AND (schemaname, tablename, attname) = ({literal(schema)}, {literal(relation)}, {literal(column)})
+        ) HAVING count(*) BETWEEN 1 AND {_MOST_TALLIED} AND sum(length(value::text)) <= {20 * _MOST_TALLIED}"""
+    row = connection.execute(query).fetchone()
+    return f"{row[0]} AS _row ({quote(column)}, _count)" if row else None
 
 
 def value_counts(connection: Connection, selection: Selection, column: str) -> ValueCounts:
