@@ -148,15 +148,7 @@ def parsing(body: bytes, url: str, content_type: str, stylesheets: Mapping[str, 
     if mhtml.is_mhtml(body):
         body, origin, content_type, saved = mhtml.unpack(body)
         url, stylesheets = origin or url, {address: stylesheet.essentials(css) for address, css in saved.items()}
-    encoding, html = html_to_unicode(content_type or None, body, url=url or None)
-    yield
-    if _is_xhtml(html, content_type):
-        html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
-    tags = count(body, b"<")
-    if tags > MAX_TAGS:
-        raise PageError(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
-    if nests_too_much(html, tags, MAX_DEPTH, MAX_TAGS):
-        raise PageError(f"the page's elements nest deeper than the limit of {MAX_DEPTH:,}, or too many are left open")
+    encoding, html = _in_utf8(body, url, content_type)
     yield
     try:
         document = Document(LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS), url, encoding)
@@ -167,6 +159,19 @@ def parsing(body: bytes, url: str, content_type: str, stylesheets: Mapping[str, 
     if stylesheets:
         _apply(document, stylesheets)
     return document
+
+
+def _in_utf8(body: bytes, url: str, content_type: str) -> tuple[str, bytes]:
+    """The page's encoding, and its markup as the parser takes it. Raises PageError if parsing would cost too much."""
+    encoding, html = html_to_unicode(content_type or None, body, url=url or None)
+    if _is_xhtml(html, content_type):
+        html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
+    tags = count(body, b"<")
+    if tags > MAX_TAGS:
+        raise PageError(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
+    if nests_too_much(html, tags, MAX_DEPTH, MAX_TAGS):
+        raise PageError(f"the page's elements nest deeper than the limit of {MAX_DEPTH:,}, or too many are left open")
+    return encoding, html.encode()
 
 
 def _is_xhtml(html: str, content_type: str) -> bool:
