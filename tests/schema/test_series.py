@@ -1,3 +1,7 @@
+import re
+
+import pytest
+
 from tests.support.html import link, listing, page
 
 STOPS = ["Alby Quay", "Bray Church", "Cove Market", "Dale Station"]
@@ -24,6 +28,15 @@ def test_tables_with_no_headers_and_any_number_of_times_are_one_relation(build):
     assert site.rows("timetable", "name", "position")[2:4] == [("Alby Quay", "3"), ("Bray Church", "1")]
     assert site.column("timetable", "time")[3].startswith("06:09")
     assert site.joined("timetable", "route_id", "route")[11:13] == ["Route 0", "Route 1"]
+
+
+@pytest.mark.parametrize("marked", [r"<th>\1</th>", r"<td><b>\1</b></td>"])
+def test_stops_that_are_marked_as_headers_give_the_same_rows(build, marked):
+    plain = routes(2, 7, 4, 12, 9)
+    site = build({path: re.sub(f"<td>({'|'.join(STOPS)})</td>", marked, html) for path, html in plain.items()})
+    assert list(site) == ["routes", "timetable"]
+    columns = ("name", "position", "time")
+    assert site.rows("timetable", *columns) == build(plain).rows("timetable", *columns)
 
 
 def test_tables_of_one_width_keep_their_columns(build):

@@ -72,7 +72,7 @@ def _judged(table: TraitGrid, headers: list[int], models: Models) -> Structure:
         listing = layouts.listing(table, headers, models.rows, models.cells)
         # A listing read as transposed would have its values for column names, so that needs evidence of its own.
         is_proven = found and (table_features.favours_transposing(features) or models.vertical.is_sure(features))
-        if not found or listing.layout == "matrix" or not (is_proven or listing.rejected):
+        if not found or listing.layout == "matrix" or markup.is_timetable(table) or not (is_proven or listing.rejected):
             found = listing
     return _because(found, f"the classifiers give data {data:.0%}, and headers down the side {vertical:.0%}")
 

@@ -22,6 +22,8 @@ from tabletrail.extract.tables.structure.trait_grid import TraitGrid
 _DIGITS = re.compile(r"\d+")
 _FIGURE = re.compile(r"[-+−]?\d(?:[\d.,' ]*\d)?")
 _LETTER = re.compile(r"[^\W\d]")
+_TIME = re.compile(r"\d\d?[:.h][0-5]\d\D{0,5}")
+_NO_STOP = re.compile(r"\W+|\w")
 _KEY_STYLES = TH | BOLD | BACKGROUND
 _MOST_CELLS = 12
 _MOST_TITLE_ROWS = 4
@@ -251,6 +253,12 @@ def opens_with_figures(table: TraitGrid) -> bool:
     if len(rows) > 3 and words.find_total(table.cells[rows[-1]][0].text) >= 0:
         rows = rows[:-1]
     return len(rows) > 2 and all(table.cells[r][0].text[0].isdigit() for r in rows)
+
+
+def is_timetable(table: TraitGrid) -> bool:
+    """Whether several places each open a row of times. They are things, however they are marked, and not attributes."""
+    values = [cell.text for r in table.sample for cell in table.cells[r][1:] if not _NO_STOP.fullmatch(cell.text)]
+    return len(table.full) > 2 and bool(values) and all(map(_TIME.fullmatch, values))
 
 
 def has_keys(table: TraitGrid) -> bool:
