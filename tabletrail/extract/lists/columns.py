@@ -60,11 +60,15 @@ class Aligner:
         self._document, self._reader, self._outline = document, reader, outline
         self._tables = sorted(outline.tables.values())
 
-    def align(self, records: list[Block], *, may_have_children: bool) -> Aligned:
+    def align(self, records: Slot, *, may_have_children: bool) -> Aligned:
         """Repeated parts that may not be children are joined."""
-        aligned = Aligned(records[0], len(records), may_have_children)
-        self._read(RecordPart(list(enumerate(records))), (), Labels(self._outline, len(records)), aligned)
+        aligned = Aligned(records[0][1], len(records), may_have_children)
+        self._read(RecordPart(records), (), Labels(self._outline, len(records)), aligned)
         return aligned
+
+    def whole(self, record: Block) -> tuple[str, dict[str, str]]:
+        """A record's text and links, not divided into fields."""
+        return self.text(record), self._links(record)
 
     def _read(self, part: RecordPart, path: tuple[Block, ...], labels: Labels, aligned: Aligned) -> None:
         slot, columns = part.slot, aligned.columns

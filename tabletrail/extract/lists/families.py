@@ -8,8 +8,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from tabletrail.extract.lists.blocks import BREAKS, HEADINGS, RUN, TEXT, Block
-from tabletrail.extract.lists.kinds import is_only_a_date
+from tabletrail.extract.lists.blocks import BREAKS, RUN, TEXT, Block
 from tabletrail.extract.lists.runs import cut_into_runs
 
 _MOST_COMPARED = 12
@@ -27,7 +26,7 @@ class Family(Struct, eq=False):
 def families(parents: list[Block]) -> list[Family]:
     """The families of the children of `parents`, each with those further in."""
     rows = [list(parent.children) for parent in parents if parent.pieces > 1]
-    groups = _with_short_records(alike(child for row in rows for child in row))
+    groups = alike(child for row in rows for child in row)
     if with_runs := cut_into_runs(rows, groups):
         rows = with_runs
         groups = alike(child for row in rows for child in row)
@@ -40,30 +39,6 @@ def families(parents: list[Block]) -> list[Family]:
             if repeats or inner:
                 found.append(Family(members, repeats, inner))
     return found
-
-
-def _with_short_records(groups: list[list[Block]]) -> list[list[Block]]:
-    """Lone texts such as "Withdrawn" join the records whose class they have, if they stand among them.
-
-    If one stands above the first record, they are the headings of sections.
-    """
-    if len(groups) < 2:
-        return groups
-    records = {group[0].kind: group for group in groups if len(group) > 2 and group[0].classes and group[0].pieces > 1}
-    kept = []
-    for group in groups:
-        home = records.get(group[0].kind, group)
-        is_among = home[0].start < group[0].start < home[-1].start and 2 * len(group) < len(home)
-        if is_among and all(each.kind == home[0].kind and _is_a_remark(each) for each in group):
-            home[:] = sorted(home + group, key=lambda block: block.start)
-        else:
-            kept.append(group)
-    return kept
-
-
-def _is_a_remark(block: Block) -> bool:
-    is_heading = any(child.tag in HEADINGS for child in block.children)
-    return block.pieces == 1 and not is_heading and not is_only_a_date(block.text)
 
 
 def alike(blocks: Iterable[Block]) -> list[list[Block]]:

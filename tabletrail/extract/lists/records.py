@@ -4,13 +4,14 @@ from collections import Counter
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader
-from tabletrail.extract.lists.blocks import HEADINGS, Block
+from tabletrail.extract.lists.blocks import Block
 from tabletrail.extract.lists.cleaning import cleaned
 from tabletrail.extract.lists.columns import Aligner, ListColumn, places
 from tabletrail.extract.lists.headers import header_row, texts
 from tabletrail.extract.lists.kinds import date_in, is_only_a_date, kind_of
 from tabletrail.extract.lists.listings import Listing
 from tabletrail.extract.lists.naming import record_name
+from tabletrail.extract.lists.one_line import one_line_records, title_column
 from tabletrail.extract.lists.outline import Outline
 from tabletrail.extract.lists.sections import Sections
 from tabletrail.extract.lists.selectors import selector
@@ -35,54 +36,59 @@ class ListReader:
         header = header_row(listing.records, self._outline)
         if header is listing.records[0]:
             del listing.records[0]
-        levels = [] if listing.dates else self._sections.dividers(listing.records)
-        if levels and (short := self._short_records(levels[-1], listing.records[0])):
-            listing.records = sorted(listing.records + short, key=lambda record: record.start)
-            levels = self._sections.dividers(listing.records)
-        records, position = listing.records, len(self.record_sets)
-        aligned = self._aligner.align(records, may_have_children=not listing.secondary)
-        own = cleaned(aligned.columns, len(records), texts(header, self._outline) if header else [])
+        whole, position = listing.records, len(self.record_sets)
+        lines = set() if listing.dates else one_line_records(whole, self._outline) - {header}
+        records = sorted([*whole, *lines], key=lambda record: record.start) if lines else whole
+        slot = [(row, record) for row, record in enumerate(records) if record not in lines]
+        aligned = self._aligner.align(slot, may_have_children=not listing.secondary)
+        own = cleaned(aligned.columns, len(whole), texts(header, self._outline) if header else [])
         if not own or not (listing.selector or _are_regular(own, listing, has_children=bool(aligned.children))):
             listing.passed_over = "its items have too few fields in common"
             return
         if len(own) == 1 and len(records) < _FEW and not (own[0].links or aligned.children or listing.selector):
             listing.secondary = listing.secondary or "it is a few plain texts"
+        self._add_lines({row: record for row, record in enumerate(records) if record in lines}, own)
+        levels = [] if listing.dates else self._sections.dividers(records)
         groups = {"date": dict(enumerate(listing.dates))} if listing.dates else self._sections_of(records, levels, own)
         taken = {column.header for column in own}
         made = [ListColumn(v, {}, (), header=f"{k} heading" if k in taken else k) for k, v in groups.items()]
-        found = self._record_set(made + own, records)
+        found = self._record_set(made + own, whole, len(records))
         found.made_columns = dict.fromkeys(range(len(made)), "group")
         found.selector, found.name = listing.selector or found.selector, listing.name or found.name
         found.secondary = bool(listing.secondary)
         if heading := self._sections.heading((levels[0][0] if levels else None) or records[0]):
             found.heading = self._line(heading)
-        listing.position = position
+        listing.records, listing.selector, listing.position = records, found.selector, position
+        listing.end = max(listing.end, records[-1].end)
         self.record_sets.append(found)
         for part in aligned.children:
             self._add_child(part.slot, position)
 
-    def _short_records(self, dividers: list[Block | None], like: Block) -> list[Block]:
-        """Among dated headings, a line that has no date and is built otherwise is a record: a withdrawn case, say."""
-        first, *others = dict.fromkeys(dividers)
-        if first is None or first.tag in HEADINGS or not self._first_date(first):
-            return []
-        odd = [line for line in others if line and line.pieces > 1 and line.shape != first.shape]
-        around = ((line, *self._outline.ancestors(line)) for line in odd if not self._first_date(line))
-        return [each for blocks in around for each in blocks if each.parent == like.parent and each.tag == like.tag]
+    def _add_lines(self, lines: dict[int, Block], columns: list[ListColumn]) -> None:
+        """A one-line record has only a title or a note."""
+        is_taken = any(column.header.lower() == "note" for column in columns)
+        notes = ListColumn({}, {}, (), header="other note" if is_taken else "note")
+        for row, line in lines.items():
+            column = title_column(line, columns) or notes
+            column.texts[row], column.links[row] = self._aligner.whole(line)
+        if notes.texts:
+            columns.append(notes)
 
     def _add_child(self, slot: list[tuple[int, Block]], parent: int) -> None:
         records, position = [block for _, block in slot], len(self.record_sets)
-        aligned = self._aligner.align(records, may_have_children=self.record_sets[parent].parent is None)
+        aligned = self._aligner.align(
+            list(enumerate(records)), may_have_children=self.record_sets[parent].parent is None
+        )
         if columns := cleaned(aligned.columns, len(records), []):
-            found = self._record_set(columns, records)
+            found = self._record_set(columns, records, len(records))
             found.parent, found.parent_rows = parent, [row for row, _ in slot]
             self.record_sets.append(found)
             for part in aligned.children:
                 self._add_child(part.slot, position)
 
-    def _record_set(self, columns: list[ListColumn], records: list[Block]) -> RecordSet:
+    def _record_set(self, columns: list[ListColumn], records: list[Block], count: int) -> RecordSet:
         name = record_name(records[0], self._outline.ancestors(records[0]))
-        return record_set(columns, len(records), selector(records, self._outline), name)
+        return record_set(columns, count, selector(records, self._outline), name)
 
     def _sections_of(
         self, records: list[Block], levels: list[list[Block | None]], own: list[ListColumn]

@@ -9,7 +9,7 @@ from tabletrail.extract.lists.kinds import date_in, is_only_a_date
 from tabletrail.extract.lists.outline import Outline
 
 _IN_A_LINE = INLINE | {"br"}
-_LONGEST = 120
+LONGEST_LINE = 120
 _MOST_BLOCKS_BEFORE = 40
 _MOST_HEADINGS_BEFORE = 30
 
@@ -25,7 +25,7 @@ class Sections:
         """The nearest one above it that is not the heading of some other box. Above a heading, it outranks that."""
         at = bisect_left(self._headings, record.start, key=lambda heading: heading.start)
         for heading in reversed(self._headings[max(0, at - _MOST_HEADINGS_BEFORE) : at]):
-            boxes = (box for box in self._outline.ancestors(heading) if box.length > heading.length + _LONGEST)
+            boxes = (box for box in self._outline.ancestors(heading) if box.length > heading.length + LONGEST_LINE)
             outranks = record.tag not in HEADINGS or heading.tag < record.tag
             if outranks and next(boxes, self._outline.root).end > record.start:
                 return heading
@@ -76,14 +76,17 @@ class Sections:
         blocks, found = self._outline.blocks, []
         while start < end:
             block = blocks[start]
-            is_line = block.tag in HEADINGS or block.pieces == 1 or all(c.tag in _IN_A_LINE for c in block.children)
-            if block.end <= end and is_line:
-                if block.pieces and block.length <= _LONGEST:
+            if block.end <= end and is_line(block):
+                if block.pieces and block.length <= LONGEST_LINE:
                     found.append(block)
                 start = block.end
             else:
                 start += 1
         return found
+
+
+def is_line(block: Block) -> bool:
+    return block.tag in HEADINGS or block.pieces == 1 or all(child.tag in _IN_A_LINE for child in block.children)
 
 
 def _carried(gaps: list[list[Block]], kind: str) -> list[Block | None]:

@@ -268,17 +268,61 @@ def test_headlines_after_a_short_article_are_not_its_main_content():
 LOT = "<div class=lot><h3>{ship}</h3><p class=port>{port}</p><p class=price>£{n}0</p><img src={n}.jpg></div>"
 
 
-def test_a_one_line_record_among_longer_ones_is_a_record():
-    found = records(each(lambda n: "<div class=lot><p>Lot {n} withdrawn</p></div>" if n in (2, 4) else LOT, 7))
-    assert len(found) == 7
-    assert list(found[2].values()) == ["Lot 3 withdrawn"]
-    assert "section" not in found[3]
+ITEM = "<li><a href=/{n}>{ship}</a> <span class=port>{port}</span> <span class=price>£{n}0</span></li>"
+ENTRY = "<b>{ship}</b><br>Port: {port}<br>Built: 195{n}"
 
 
-def test_one_line_remarks_among_paragraphs_are_no_sections():
-    entry = "<p><b>{ship}</b><br>Port: {port}<br>Built: 195{n}</p>"
-    found = records(each(lambda n: "<p><b>{ship} withdrawn</b></p>" if n in (2, 4) else entry, 7))
-    assert found[2] == {"title": "Storm Petrel", "Port": "Deal", "Built": "1954"}
+@pytest.mark.parametrize(
+    ("whole", "line", "places"),
+    [
+        (LOT, "<div class=lot>Withdrawn</div>", (0, 3, 6)),
+        (LOT, "<div class=lot><p>Withdrawn</p></div>", (2, 4)),
+        (LOT, "<div class='sold lot'>Withdrawn</div>", (2, 4)),
+        (LOT, "<div class=lot-withdrawn>Withdrawn</div>", (2, 3)),
+        (ITEM, "<li>Withdrawn</li>", (0, 6)),
+        (ITEM, "<li class=gone><em>Withdrawn</em></li>", (2, 4)),
+        (f"<p>{ENTRY}</p>", "<p>Withdrawn</p>", (2, 4)),
+        (f"{ENTRY}<hr>", "Withdrawn<hr>", (2, 4)),
+        (f"{ENTRY}<br><br>", "Withdrawn<br><br>", (3,)),
+    ],
+)
+def test_a_one_line_record_keeps_its_place_and_leaves_the_others_as_they_are(whole, line, places):
+    usual, found = only(each(whole, 7)), only(each(lambda n: line if n in places else whole, 7))
+    assert as_records(found) == [{"note": "Withdrawn"} if n in places else as_records(usual)[n] for n in range(7)]
+    assert found.selector == usual.selector
+
+
+@pytest.mark.parametrize(
+    ("whole", "line"),
+    [
+        (f"<p>{ENTRY}</p>", "<p><b>{ship}</b></p>"),
+        ("<h3>{ship}</h3><p class=port>{port}</p><p class=price>£{n}0</p>", "<h3>{ship}</h3>"),
+        ("<div><h3><a href=/{n}>{ship}</a></h3><p>{port}</p><i>£{n}0</i></div>", "<div><h3>{ship}</h3></div>"),
+    ],
+)
+def test_a_one_line_record_that_is_written_like_a_title_is_one(whole, line):
+    found = records(each(lambda n: line if n in (2, 4) else whole, 7))
+    assert [row["title"] for row in found] == SHIPS
+    assert found[2] == {"title": "Brown Skua"}
+
+
+@pytest.mark.parametrize("line", ["<li><b>{port}</b></li>", "<li>{port}</li>", "<li class=divider>{port}</li>"])
+def test_lines_that_differ_and_begin_above_the_first_record_are_headings(line):
+    found = records(f"<ul>{each(lambda n: line if n in (0, 3) else ITEM, 7)}</ul>")
+    assert [row["section"] for row in found] == ["Alby"] * 2 + ["Deal"] * 3
+
+
+@pytest.mark.parametrize(
+    ("line", "place"),
+    [
+        ("<li class=advert>Buy rope</li>", 3),
+        ("<li>3 May 2024</li>", 3),
+        ("<li><h2>Our ships</h2></li>", 0),
+        ("<li class=last><i><a href=/all>See all</a></i></li>", 6),
+    ],
+)
+def test_an_advertisement_a_date_a_title_and_a_link_to_more_are_no_records(line, place):
+    assert len(records(f"<ul>{each(lambda n: line if n == place else ITEM, 7)}</ul>")) == 6
 
 
 def test_headings_over_definition_lists_with_terms_of_their_own_are_no_list():
