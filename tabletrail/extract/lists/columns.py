@@ -156,7 +156,13 @@ class Aligner:
             return tidy(self._outline.blocks[block.start + 1].text)
         if self._holds_table(block):
             return "\n".join(filter(None, map(self.text, block.children)))
-        return self._reader.between(block.node, siblings_of(block)[-1].node).text
+        siblings = siblings_of(block)
+        first, last = siblings[0], siblings[-1]
+        # A text that was cut at its labels gives only its own piece.
+        before = (first.node.text_content or "").rpartition(first.text)[0] if first.tag == TEXT else ""
+        after = (last.node.text_content or "").partition(last.text)[2] if last.tag == TEXT else ""
+        text = self._reader.between(first.node, last.node).text
+        return text.removeprefix(tidy(before)).removesuffix(tidy(after)).strip() if before or after else text
 
     def _holds_table(self, block: Block) -> bool:
         """A data table's text is its own, and not that of the field that it is in."""

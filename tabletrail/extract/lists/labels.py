@@ -60,7 +60,7 @@ class Labels:
         self._many = max(2, records // 4)
         """How many records must have a text with no colon for it to be a label."""
         self._is_alone = records == 1
-        self._known: set[str] = set()
+        self.known: set[str] = set()
         """Texts that stand among other labels, and so are labels even where only one record has them."""
 
     def attach(self, rows: list[list[Block]], *, is_free: bool) -> list[list[tuple[str, Block]]]:
@@ -75,7 +75,7 @@ class Labels:
         else:
             enough = max(2, len(rows) // 4) if is_free else 2
         lines = (block.text for row in rows for block in row if block.tag in (TEXT, RUN))
-        prefixes = _sure_prefixes(lines, len(rows)) | self._known
+        prefixes = _sure_prefixes(lines, len(rows)) | self.known
         if not (marked or prefixes) and max(texts.values(), default=0) < min(self._many, len(rows)):
             return [[("", block) for block in row] for row in rows]  # Nothing recurs enough to be a label.
         kinds = Counter(kind for row in rows for kind in {block.kind for block in row})
@@ -102,9 +102,9 @@ class Labels:
         is_once_in_each = uses.total() >= _NEARLY_ALL * sum(map(bool, texts))
         do_recur = 5 * sum(count == 1 for count in uses.values()) <= uses.total()
         if uses.total() > 1.2 * parents and is_once_in_each and do_recur:
-            self._known.update(uses)
+            self.known.update(uses)
             return texts
-        self._known |= sure
+        self.known |= sure
         return [text if text in sure or (uses[text] > 1 and reads_as_label(text)) else "" for text in texts]
 
     def _inner_label(self, block: Block) -> str:
@@ -153,7 +153,7 @@ class Labels:
         """For a text that has no colon."""
         if value is None or block.pieces != 1 or block.first_href or block.tag == "button":
             return False
-        if block.text in self._known or (self._is_alone and block.tag == TEXT and reads_as_label(block.text)):
+        if block.text in self.known or (self._is_alone and block.tag == TEXT and reads_as_label(block.text)):
             return True
         if not value.length or uses.of(block) < self._many or not _is_words(block.text):
             return False
@@ -168,12 +168,12 @@ class Labels:
         """Whether it is the words after a number, as in "12 replies"."""
         if block.pieces != 1 or not _FIGURE.fullmatch(before.text) or not _is_words(block.text) or block.linked:
             return False
-        if block.text.endswith(COLONS) or not (block.text in self._known or uses.of(block) == uses.rows > 1):
+        if block.text.endswith(COLONS) or not (block.text in self.known or uses.of(block) == uses.rows > 1):
             return False
         if after:
             is_last = self._on_one_line(before, block) and not self._on_one_line(block, after)
             return is_last and block.text[0].islower()
-        is_unit = block.text in self._known or reads_as_label(block.text) or block.text[0].islower()
+        is_unit = block.text in self.known or reads_as_label(block.text) or block.text[0].islower()
         return (is_unit or "label" in block.classes) and not kind_of(f"{before.text} {block.text}")
 
     def _continues(self, before: Block, block: Block) -> bool:

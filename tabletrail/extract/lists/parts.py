@@ -5,13 +5,14 @@ A label outranks a class, and a class outranks a position, since optional fields
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 
 from msgspec import Struct
 
 from tabletrail.extract.lists.blocks import BREAKS, INLINE, RUN, TEXT, Block, run_of
 from tabletrail.extract.lists.families import alike
+from tabletrail.extract.lists.inner_labels import cut_at_labels
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.labels import Labels
 from tabletrail.extract.lists.words import class_words, icon_of
@@ -50,7 +51,9 @@ def parts(slot: Slot, labels: Labels) -> list[RecordPart]:
     is_free = _is_free_text(slot, forms)
     if unsteady := _wording_keys(forms, is_free=is_free):
         keys = {child: key for child, key in keys.items() if key not in unsteady}
-    rows = [_segments(block, keys) for _, block in slot]
+    children, inner = cut_at_labels([block.children for _, block in slot])
+    labels.known |= inner
+    rows = [_segments(row, keys) for row in children]
     wording = {block for row in rows for block in row if block.tag in (TEXT, RUN)}
     found: dict[tuple[str, str], Slot] = defaultdict(list)
     for at, fields in enumerate(labels.attach(rows, is_free=is_free)):
@@ -129,11 +132,11 @@ def _wording_keys(forms: _Forms, *, is_free: bool) -> set[str]:
     return rare & _WORDING
 
 
-def _segments(block: Block, keys: dict[Block, str]) -> list[Block]:
-    """Its children, with the wording of each line as one block."""
+def _segments(children: Sequence[Block], keys: dict[Block, str]) -> list[Block]:
+    """The children, with the wording of each line as one block."""
     found: list[Block] = []
     wording: list[Block] = []
-    for child in (*block.children, None):
+    for child in (*children, None):
         is_break = (
             child is None
             or child.tag in BREAKS

@@ -348,3 +348,39 @@ def test_a_lone_review_has_the_columns_of_several():
     rules = [ListRule(css="li.review")]
     one, several = (only(f"<ol>{each(review, count)}</ol>", list_rules=rules) for count in (1, 4))
     assert (one.headers, one.rows[0]) == (several.headers, several.rows[0])
+
+
+@pytest.mark.parametrize("filled", [(0, 1, 3, 4, 5), (1,), ()])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<p>Phone: {tel} Home port: {{port}}</p>",
+        "Phone: {tel} | Home port: {{port}}",
+        "<p>Home port: {{port}}, Phone: {tel}</p>",
+        "<p><b>Phone:</b> {tel} Home port: {{port}}</p>",
+        "<p>Phone: {tel} Home port: <a href=/{{port}}>{{port}}</a></p>",
+        "<p>Phone：{tel} Home port：{{port}}</p>",
+    ],
+)
+def test_labels_in_one_run_of_text_are_told_apart(line, filled):
+    found = records(cards(lambda n: line.format(tel="555 010{n}" if n in filled else "")))
+    assert [row.get("Phone") for row in found] == [f"555 010{n + 1}" if n in filled else None for n in range(6)]
+    assert [row["Home port"] for row in found] == PORTS[:6]
+
+
+@pytest.mark.parametrize(
+    ("line", "fields"),
+    [
+        ("Owner: Ann {port} Start Date: {n} May End Date: {n} June", ["Ann Alby", "1 May", "1 June"]),
+        ("Status: Afloat Port: {port} Weight: {n} kg Crew: 1{n}", ["Afloat", "Alby", "1 kg", "11"]),
+        ("Film: Star Wars: {ship}", ["Star Wars: Arctic Tern"]),
+        ("Film: {port}: {ship}", ["Alby: Arctic Tern"]),
+    ],
+)
+def test_a_value_ends_where_the_next_label_begins(line, fields):
+    assert only(cards(f"<p>{line}</p>")).rows[0][1:] == fields
+
+
+def test_a_value_between_two_labels_may_have_markup_of_its_own():
+    html = cards(lambda n: f"<p>Owner: Ann {{port}} Yard: the {'old' if n else '<i>new</i>'} slip Crew: 1{{n}}</p>")
+    assert records(html)[0] == {"title": SHIPS[0], "Owner": "Ann Alby", "Yard": "the new slip", "Crew": "11"}
