@@ -11,6 +11,7 @@ from tabletrail.extract.fields.entity import flattened, main_items
 from tabletrail.extract.fields.metadata import Value
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader
+from tabletrail.extract.lists.blocks import links_to_itself
 from tabletrail.extract.model import SEPARATOR, Page
 from tabletrail.extract.values.machine import unambiguous
 
@@ -57,6 +58,7 @@ def _definitions(lists: list[LexborNode], reader: TextReader) -> dict[str, str]:
     groups = [(each, *group) for each in lists if not _is_apart(each) for group in _groups(each)]
     if len(groups) > _MOST_TERMS:
         return {}
+    groups = [(each, term, details) for each, term, details in groups if not links_to_itself(term)]
     stated = [(each, reader.line(term).rstrip(" :："), details) for each, term, details in groups]
     uses = Counter(term for _, term, _ in stated)
     pairs = dict.fromkeys(

@@ -7,7 +7,18 @@ from itertools import pairwise
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
-from tabletrail.extract.lists.blocks import COLONS, HEADINGS, INLINE, TEXT, Block, lines, opens_with_link, siblings_of
+from tabletrail.extract.lists.blocks import (
+    COLONS,
+    HEADINGS,
+    INLINE,
+    TEXT,
+    Block,
+    is_headword,
+    is_one_text,
+    lines,
+    opens_with_link,
+    siblings_of,
+)
 from tabletrail.extract.lists.chrome import is_related_box
 from tabletrail.extract.lists.finder import FoundLists
 from tabletrail.extract.lists.kinds import kind_of
@@ -43,6 +54,9 @@ def page_lines(document: Document, text: TextReader, lists: FoundLists) -> list[
         return []
     sure = filter(_are_surely_records, lists.listings)
     taken = {block for each in sure for record in each.records for block in siblings_of(record)}
+    # Where a page defines several things, what it says of each is not about the page.
+    entries = [outline.blocks[block.parent] for block in outline.blocks if block.tag == "dt" and is_headword(block)]
+    taken.update(entries if len(entries) > 1 else ())
     collector = _LineCollector(document, text, outline, taken)
     collector.visit(outline.root, (), 0, "")
     return collector.lines
@@ -61,6 +75,9 @@ class _LineCollector:
         self._shared = 0
 
     def visit(self, block: Block, path: tuple[str, ...], depth: int, href: str) -> None:
+        if block.tag in ("dt", "dd") and is_one_text(block, self._outline.ancestors(block)):
+            self._add([block], " ".join(path), depth, href)
+            return
         for run in lines(list(self._content(block))):
             for part in _parted(run) if len(run) > 1 else (run,):
                 if len(self.lines) >= _MOST_LINES:

@@ -1,6 +1,6 @@
 """A block is a visible part of a page, measured once so that later steps need not descend into it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from zlib import crc32
 
@@ -78,6 +78,20 @@ def opens_with_link(block: Block) -> bool:
     """Whether its first text is in a link."""
     first = next((child for child in block.children if child.length), None)
     return bool(block.href) or (first is not None and opens_with_link(first))
+
+
+def is_headword(block: Block) -> bool:
+    """Whether it is a term with a link to itself, as in a glossary or a reference manual. A label has none."""
+    return block.tag == "dt" and links_to_itself(block.node)
+
+
+def links_to_itself(node: LexborNode) -> bool:
+    return bool(node.id) and any(link.attrs.get("href") == f"#{node.id}" for link in node.css("a"))
+
+
+def is_one_text(block: Block, around: Iterable[Block]) -> bool:
+    """A headword has no fields. Nor has a definition within another, such as a function's list of parameters."""
+    return is_headword(block) or (block.tag == "dd" and any(each.tag == "dd" for each in around))
 
 
 def siblings_of(block: Block) -> list[Block]:

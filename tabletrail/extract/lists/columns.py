@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
-from tabletrail.extract.lists.blocks import HEADINGS, INLINE, RUN, TEXT, Block, run_of, siblings_of
+from tabletrail.extract.lists.blocks import HEADINGS, INLINE, RUN, TEXT, Block, is_one_text, run_of, siblings_of
 from tabletrail.extract.lists.headers import texts
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.labels import Labels, prefix, reads_as_label
@@ -83,7 +83,7 @@ class Aligner:
             path = (*path, slot[0][1])
         if not any(block.length or block.children or block.href for _, block in slot):
             columns += self._wordless(slot, path, is_alone=aligned.count == 1)
-        elif part.is_text or part.repeats or all(_is_one_value(block) for _, block in slot):
+        elif part.is_text or part.repeats or is_one_text(slot[0][1], path[:-1]) or _are_plain(slot):
             columns += self._texts(part, path)
         elif path[1:] and (figure := self._one_figure(slot)):
             # A price's cents may be raised, which the text reader knows. A date's pieces may only be styled apart.
@@ -225,6 +225,10 @@ def _stated(block: Block) -> str:
     if not text and "rating" in block.classes:
         return " ".join(word for word in class_words(block.classes) if word.isdigit() or word in _COUNTING_WORDS)
     return tidy(text or "")
+
+
+def _are_plain(slot: Slot) -> bool:
+    return all(_is_one_value(block) for _, block in slot)
 
 
 def _is_one_value(block: Block) -> bool:

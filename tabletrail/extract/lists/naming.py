@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import islice
 
-from tabletrail.extract.lists.blocks import HEADINGS, Block
+from tabletrail.extract.lists.blocks import HEADINGS, Block, is_headword
 from tabletrail.extract.lists.columns import ListColumn
 from tabletrail.extract.lists.kinds import date_in, kind_of
 from tabletrail.extract.lists.words import FIELD_WORDS, QUALIFIERS, RECORD_WORDS, class_words, icon_of, meanings
@@ -129,7 +129,7 @@ def _title(columns: list[ListColumn], own: dict[ListColumn, list[Block]], rows: 
     ):
         return None
     unnamed = [c for c in columns if not (c.header or c.under) and 2 * len(c.texts) > rows and _are_names(c)]
-    found = [column for column in unnamed if any(block.tag in HEADINGS for block in column.path)]
+    found = [column for column in unnamed if any(b.tag in HEADINGS or is_headword(b) for b in column.path)]
     if not found and not any(column.header.lower() == "name" for column in columns):
         plain = [column for column in unnamed if not _class_name(own[column], column)]
         short = [column for column in plain if not (_is_long(column) or _is_text(column)) or len(columns) == 1]
