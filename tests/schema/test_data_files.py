@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tabletrail.config.settings import LinkChoice, Links
 from tests.support.html import link, listing, page
 
@@ -56,3 +58,17 @@ def test_a_download_with_columns_that_the_list_lacks_is_kept(build):
     site = with_download(build, "Ship,Tonnage,Built,Builder,Crew\n" + rows)
     assert len(site["ships"]) == 4
     assert [site.column(name, "crew") for name in site if "crew" in site.names(name)] == [["5", "6", "7", "8"]]
+
+
+@pytest.mark.parametrize(
+    ("key", "field", "name"),
+    [
+        ("wyniki", "nazwa", "wyniki"),
+        ("ergebnisse", "title", "ergebnisse"),
+        ("produkty", "nazwa", "produkty"),
+        ("product", "title", "products"),
+    ],
+)
+def test_an_arrays_key_is_made_plural_only_if_it_is_english(build, key, field, name):
+    body = json.dumps({key: [{field: text, "id": n} for n, text in enumerate(NAMES)]})
+    assert list(build({"/": (body, "application/json")})) == [name]

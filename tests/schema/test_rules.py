@@ -150,3 +150,11 @@ def test_counts_that_link_to_filtered_views_give_nothing(build):
 
     site = build({"/": page("Ships", ships(6)), **{f"/ship/{n}": ship(n) for n in range(6)}})
     assert list(site) == ["ships", "voyages"]
+
+
+def test_a_page_that_states_no_language_has_plurals_only_if_its_words_are_english(build):
+    def names(*headers):
+        return list(build({"/": listing(headers, [[name, 100 + n * n] for n, name in enumerate(NAMES)])}))
+
+    assert names("Statek", "Ładowność") == ["statek"]
+    assert names("Ship", "Price") == ["ships"]

@@ -22,6 +22,7 @@ from tabletrail.schema.discover.words import (
     ID_SUFFIX,
     SAMPLE,
     first_free,
+    has_english_words,
     is_plural,
     phrase_name,
     plural,
@@ -185,7 +186,11 @@ class _Clues:
 
         titles = self._titles()
         sure = [name for name in titles if self._is_english and is_plural(name) and name.count("_") < SHORT]
-        folder, markup, subject = self._many(self._folder), self._many(telling(words(shape.form.name))), self._subject()
+        folder, markup, subject = self._many(self._folder), telling(words(shape.form.name)), self._subject()
+        if shape.form.finder == "list" or has_english_words([markup]):
+            markup = self._many(
+                markup
+            )  # An array's key or a sheet's name may be in any language, whatever its fields'.
         counted = self._counted_as(*above) if above else ""
         first = [*own, *sure, "" if self._is_list_folder else folder, counted]
         if owner:
@@ -236,7 +241,12 @@ class _Clues:
         return name if self._is_english and is_plural(name) and singular(name) != owner else ""
 
     def _many(self, name: str) -> str:
-        return plural(name.rstrip("_")) if self._is_english and name else name
+        """The plural, if the name is known to be English. Where a page states no language, its words must show it."""
+        first = self._shape.first
+        own = (name, first.page.page.title, first.heading, *self._shape.headers.values())
+        is_stated = bool(first.page.page.language or self._pages.targets.graph.pages[0].page.language.startswith("en"))
+        is_english = self._is_english and (is_stated or has_english_words(own))
+        return plural(name.rstrip("_")) if is_english and name else name
 
     def _titles(self) -> list[str]:
         """What its pages are called, if it is their main content and they are not each about one thing."""

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
 from tabletrail.base.wording import singular
+from tabletrail.extract.lists.words import FIELD_WORDS, RECORD_WORDS
 from tabletrail.extract.names import identifier, unique
 
 MOST_WORDS = 4
@@ -28,7 +30,8 @@ FILLER = re.compile(
 SENTENCE = re.compile(r"[!?]\W*$|\b(?:but|not|we|you|is|are|here|(?:that|it|what|there)['’]s)\b(?!\.)", re.IGNORECASE)
 SCRIPT = re.compile(r"^(?:view|show|display)(?=[a-z]{4})")
 ID_SUFFIX = re.compile(r"(?<=.)_(?:id|no|code|name|key|title)$")
-PLURALS = (("(?<=[^aeiou])y$", "ies"), ("(?<=ss|ch|sh)$|(?<=x)$", "es"), ("(?<=[a-rt-z])$", "s"))
+PLURALS = (("(?<=[^aeiou])y$", "ies"), ("(?<=ss|ch|sh)$|(?<=x)$", "es"), ("(?<=[a-hj-rt-z])$", "s"))
+"""A name that ends in i is far more often another language's plural than an English noun."""
 UNCOUNTED = ("series", "species", "news", "data", "staff", "cargo")
 _EMPTY_WORDS = """
     a about all api array asp aspx bin block box card cards cgi column container content data default detail details
@@ -38,6 +41,11 @@ _EMPTY_WORDS = """
 """
 SAYS_NOTHING = frozenset(_EMPTY_WORDS.split())
 """Words that could name any relation."""
+_INTERNATIONAL = frozenset(
+    "album area article date director document email event film genre hotel job name news position post region "
+    "restaurant score sku status tag team total type user version video".split()
+)
+_ENGLISH = (FIELD_WORDS | RECORD_WORDS | {"and", "from", "of", "the", "with"}) - _INTERNATIONAL
 
 
 def words(text: str, most: int = MOST_WORDS) -> str:
@@ -98,6 +106,10 @@ def _segments(url: str) -> list[str]:
 def stem(header: str) -> str:
     """The thing that a link column's header names: `artist` for "ArtistId"."""
     return ID_SUFFIX.sub("", words(header, 3)).rstrip("_")
+
+
+def has_english_words(texts: Iterable[str]) -> bool:
+    return any(word in _ENGLISH for text in texts for word in singular(words(text, 12)).split("_"))
 
 
 def plural(name: str) -> str:
