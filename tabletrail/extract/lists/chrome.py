@@ -14,6 +14,7 @@ _NAMES = frozenset(
     "share sharing similar social sponsored suggestions tagcloud tags toc toolbar topbar trending".split()
 )
 _COMPOUND = re.compile(r"menu|nav(?!al|y|aj|id|arr|ail)|sidebar|footer|breadcrumb|mostpopular|mostread|^side$")
+_SIDE_BAR = re.compile(r"(?:(?:left|right)[-_]?)?side[-_]?bar(?:[-_]?(?:left|right|\d))?", re.IGNORECASE)
 _NOTES = re.compile(r"references|reference-list|reflist|footnotes|bibliography")
 _GENERATED = re.compile(r"\d[a-f]*\d")
 _LAYOUT = frozenset("category has layout no tag template with without".split())
@@ -31,6 +32,13 @@ _RELATED = re.compile(
 def is_related_box(heading: str) -> bool:
     """Whether a heading offers other pages than the one that it is on."""
     return len(heading) < 60 and _RELATED.search(heading) is not None
+
+
+def is_side_bar(block: Block) -> bool:
+    names = f"{block.classes} {block.attributes.get('id') or ''}".split()
+    return (
+        block.tag == "aside" or block.attributes.get("role") == "complementary" or any(map(_SIDE_BAR.fullmatch, names))
+    )
 
 
 class Chrome:

@@ -12,7 +12,7 @@ from tabletrail.extract.html.text import TextReader, tidy
 from tabletrail.extract.lists.blocks import Block
 from tabletrail.extract.lists.calendars import month_events
 from tabletrail.extract.lists.choice import choose
-from tabletrail.extract.lists.chrome import Chrome
+from tabletrail.extract.lists.chrome import Chrome, is_side_bar
 from tabletrail.extract.lists.families import families
 from tabletrail.extract.lists.listings import Listing, listing_of, listings
 from tabletrail.extract.lists.named import NamedLists
@@ -61,6 +61,24 @@ class FoundLists:
                     return each.position, row
         return None
 
+    def mark_side_tables(self, tables: Sequence[tuple[RecordSet, LexborNode]]) -> None:
+        """Makes secondary each table in a side bar that is small beside the page's other records.
+
+        A key/value table there may describe the page's subject, so it is left as it is.
+        """
+        beside = {id(table) for table, node in tables if table.parent is None and self._is_in_side_bar(node)}
+        main = (each for each in (*self.record_sets, *(table for table, _ in tables)) if not each.secondary)
+        most = max((_cells(each) for each in main if id(each) not in beside and len(each.headers) > 1), default=0)
+        for table, _ in tables:
+            if id(table) in beside and table.layout != "vertical" and 2 * _cells(table) <= most:
+                table.secondary = True
+
+    def _is_in_side_bar(self, table: LexborNode) -> bool:
+        if self.outline is None or (at := self.outline.tables.get(table.mem_id)) is None:
+            return False
+        block = self.outline.blocks[at]
+        return any(map(is_side_bar, (block, *self.outline.ancestors(block))))
+
     def findings(self) -> list[ListFinding]:
         return [
             ListFinding(
@@ -73,6 +91,10 @@ class FoundLists:
             for each in self.listings
             if self.outline
         ]
+
+
+def _cells(records: RecordSet) -> int:
+    return len(records.rows) * len(records.headers)
 
 
 def find_lists(

@@ -25,7 +25,7 @@ RELATED = re.compile(
 def without_chrome(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
     """What is published stays."""
     sizes = template_sizes(graph)
-    at_start = {row for part in by_part(shapes) if not part.page.depth for row in part.hashes}
+    at_start = {row for part in by_part(shapes) if not (part.page.depth or part.secondary) for row in part.hashes}
     data = by_part(_unless_published(shape, _data_in(shape, graph, sizes, at_start)) for shape in shapes)
     kept = without_parts(shapes, by_part(shapes).keys() - data.keys())
     kept = _without_pages_behind_chrome(kept, shapes, graph)
@@ -50,7 +50,7 @@ def _data_in(shape: Shape, graph: SiteGraph, sizes: Counter[str], at_start: set[
     parts = [part for part in shape.rows if part.page.first in pages]
     share = len(pages) / sum(sizes[template] for template in {page.template for page in pages})
     is_list = shape.form.finder == "list"
-    if 2 * sum(part.secondary for part in parts) > len(parts):
+    if shape.form.finder != "table" and 2 * sum(part.secondary for part in parts) > len(parts):
         # Beside the main content, only what a template regularly fills with each page's own rows is data.
         is_regular = len(pages) > 1 and 4 * share >= 1 and any(page.link.kind != "search" for page in pages)
         is_chrome = not is_regular or _is_constant(parts) or _is_related(parts, graph)

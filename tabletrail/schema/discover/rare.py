@@ -30,14 +30,18 @@ def rare_shapes(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
     surplus = set(on_start[MOST_ON_START_PAGES:]) | (set(ranked[MOST_SHAPES:]) - set(on_start))
 
     def is_rare(shape: Shape) -> bool:
+        kin = sum(sizes[template] for template in {page.template for page in shape.pages})
+        is_seldom = len(shape.pages) < LEAST_SHARE_OF_LIST * kin
+        if shape.form.finder == "table" and all(part.secondary for part in shape.rows):
+            return is_seldom or len(shape.pages) == 1  # It is in a side bar.
         if not shape.first.page.depth:
             return False
         peers = min(MANY_TARGETS if page in mentioned else _peers(page, graph) for page in shape.pages)
-        if shape.form.finder == "list" and peers >= MANY_TARGETS:
-            kin = sum(sizes[template] for template in {page.template for page in shape.pages})
-            if len(shape.pages) < LEAST_SHARE_OF_LIST * kin or _is_irregular(shape) or _leads_away(shape, graph):
-                return True
-        return peers >= MANY_TARGETS and len(shape.pages) <= max(FEW_PAGES, peers // FEW_IN)
+        if peers < MANY_TARGETS:
+            return False
+        if shape.form.finder == "list" and (is_seldom or _is_irregular(shape) or _leads_away(shape, graph)):
+            return True
+        return len(shape.pages) <= max(FEW_PAGES, peers // FEW_IN)
 
     rare = {shape for shape in shapes if not shape.given and (shape in surplus or is_rare(shape))}
     gone = {(part.page, part.position) for shape in rare if shape.form.finder == "list" for part in shape.rows}
