@@ -25,7 +25,7 @@ RELATED = re.compile(
 def without_chrome(shapes: list[Shape], graph: SiteGraph) -> list[Shape]:
     """What is published stays."""
     sizes = template_sizes(graph)
-    at_start = {row for part in by_part(shapes) if not (part.page.depth or part.secondary) for row in part.hashes}
+    at_start = {row for part in by_part(shapes) if not part.page.depth for row in part.hashes}
     data = by_part(_unless_published(shape, _data_in(shape, graph, sizes, at_start)) for shape in shapes)
     kept = without_parts(shapes, by_part(shapes).keys() - data.keys())
     kept = _without_pages_behind_chrome(kept, shapes, graph)
@@ -57,7 +57,8 @@ def _data_in(shape: Shape, graph: SiteGraph, sizes: Counter[str], at_start: set[
     else:
         is_everywhere = 2 * share > 1 and len(pages) >= (LEAST_PAGES_OF_LIST if is_list else LEAST_PAGES_OF_TABLE)
         is_chrome = is_everywhere and any(page.depth for page in pages) and _is_constant(parts)
-        if is_chrome and not is_list and not on_start and not at_start.issuperset(shape.first.hashes):
+        is_copy = (shape.first.page.depth or shape.form.finder != "table") and at_start.issuperset(shape.first.hashes)
+        if is_chrome and not (is_list or on_start or is_copy):
             # One copy of a table is kept, which ends among the rare shapes.
             return shape.with_rows({part: rows for part, rows in shape.rows.items() if part.page is shape.first.page})
         is_chrome = is_chrome or (is_list and len(pages) >= LEAST_PAGES_OF_LIST and _is_related(parts, graph))
