@@ -52,7 +52,7 @@ class Recurrence:
         self._counts = Counter(
             text for lines in pages for text in {text for line in lines for text in _beginnings(line)}
         )
-        lines = [line for lines in pages for line in lines if _could_label(line.text) and not line.link]
+        lines = [line for lines in pages for line in lines if not line.link and _could_label(line.text)]
         sure = Counter(line.path for line in lines if line.text.endswith(COLONS) or self.share(line.text) >= 0.8)
         total = Counter(line.path for lines in pages for line in lines)
         self._label_paths = {path for path, count in sure.items() if count >= 0.5 * total[path] > self._pages / 2}

@@ -78,6 +78,10 @@ class _LineCollector:
         if block.tag in ("dt", "dd") and is_one_text(block, self._outline.ancestors(block)):
             self._add([block], " ".join(path), depth, href)
             return
+        if len(block.children) == 1 and (child := block.children[0]).tag == TEXT:
+            if child.pieces and child not in self._taken and len(self.lines) < _MOST_LINES:
+                self._add([child], " ".join(path), depth, href)
+            return
         for run in lines(list(self._content(block))):
             for part in _parted(run) if len(run) > 1 else (run,):
                 if len(self.lines) >= _MOST_LINES:
@@ -106,9 +110,10 @@ class _LineCollector:
             return False
         if block.tag in _CHROME_TAGS:
             return True
-        is_chrome = bool(block.attributes) and _names_chrome(f"{block.classes} {block.attributes.get('id') or ''}")
         # A class such as "has-menu" may be on an element around the whole page.
-        return is_chrome and block.tag not in INLINE and 2 * block.length < self._outline.root.length
+        if not block.attributes or block.tag in INLINE or 2 * block.length >= self._outline.root.length:
+            return False
+        return _names_chrome(block.classes) or _names_chrome(block.attributes.get("id") or "")
 
     def _is_one_figure(self, run: list[Block]) -> bool:
         """Whether elements side by side spell one price or date, as a currency, a number and its cents do."""

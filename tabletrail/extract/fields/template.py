@@ -29,7 +29,8 @@ class FieldTemplate:
         pages = [page.lines for page in sample]
         self._recurrence = Recurrence(pages)
         claims = [self._claims(lines) for lines in pages]
-        self._places = Places([(lines, free) for lines, (_, free) in zip(pages, claims, strict=True)], self._recurrence)
+        unlabelled = [(lines, free) for lines, (_, free) in zip(pages, claims, strict=True)]
+        self._places = Places(unlabelled, self._recurrence) if len(pages) > 1 else None
         self._labels = LabelNames([(lines, pairs) for lines, (pairs, _) in zip(pages, claims, strict=True)])
         samples: dict[FieldKey, FieldSample] = {}
         for number, (lines, (pairs, free)) in enumerate(zip(pages, claims, strict=True)):
@@ -44,6 +45,8 @@ class FieldTemplate:
             if name := field_name(label or prefix, each.key.part, each.path, each.texts, is_prose, names):
                 names.add(name.casefold())
                 self._fields[each.key] = _Chosen(name, each.is_a_link, prefix)
+        if not any(key.place for key in self._fields):
+            self._places = None
 
     @property
     def has_fields(self) -> bool:
@@ -52,7 +55,7 @@ class FieldTemplate:
     def read(self, lines: Sequence[Line]) -> dict[str, str]:
         """A page's fields by name."""
         fields: dict[str, str] = {}
-        for key, found in self._values(lines, *self._claims(lines)):
+        for key, found in self._values(lines, *self._claims(lines)) if self._fields else ():
             if chosen := self._fields.get(key):
                 fields.setdefault(
                     chosen.name, found.link if chosen.is_a_link else found.text.removeprefix(chosen.prefix)
@@ -70,7 +73,7 @@ class FieldTemplate:
         for pair in self._labels.of_the_subject(lines, pairs):
             found = _found(pair.values, pair.start)._replace(label=pair.label, is_marked=pair.is_marked)
             yield from _with_parts(FieldKey(singular_label(pair.label)), found, pair.values)
-        for place, group in self._places.values(lines, free):
+        for place, group in self._places.values(lines, free) if self._places else ():
             values = [line for _, line in group]
             yield from _with_parts(FieldKey(place=place), _found(values, group[0][0]), values)
 

@@ -76,8 +76,10 @@ def run_of(siblings: list[Block]) -> Block:
 
 def opens_with_link(block: Block) -> bool:
     """Whether its first text is in a link."""
+    if block.href or not block.first_href:
+        return bool(block.href)
     first = next((child for child in block.children if child.length), None)
-    return bool(block.href) or (first is not None and opens_with_link(first))
+    return first is not None and opens_with_link(first)
 
 
 def is_headword(block: Block) -> bool:
@@ -101,21 +103,25 @@ def siblings_of(block: Block) -> list[Block]:
 
 def measure(block: Block, children: list[Block]) -> None:
     """Gives the block its children, and what they add up to."""
-    block.children = children
-    bare = 0
+    bare = length = linked = prose = own_prose = pieces = 0
+    text, first_href, shape = "", "", block.shape
     for child in children:
-        block.length += child.length
-        block.linked += child.linked
-        block.prose += child.prose
-        block.pieces += child.pieces
-        block.text = block.text or child.text
+        text = text or child.text
+        pieces += child.pieces
         if child.tag == TEXT:
             bare += child.length
-        else:
-            block.first_href = block.first_href or child.first_href
-            block.shape |= child.shape | _bit(child.kind)
-            if child.kind in ("p", "blockquote", "font", "span"):
-                block.own_prose += child.own_prose
+            continue
+        length += child.length
+        shape |= child.shape | _bit(child.kind)
+        if child.first_href:
+            first_href = first_href or child.first_href
+            linked += child.linked
+        if child.prose:
+            prose += child.prose
+            own_prose += child.own_prose if child.kind in ("p", "blockquote", "font", "span") else 0
+    block.children, block.text, block.first_href, block.shape = children, text, first_href, shape
+    block.length, block.linked, block.pieces = length + bare, linked, pieces
+    block.prose, block.own_prose = prose, own_prose
     if block.tag in INLINE and len(children) > 1 and children[-1].text.lstrip(") ") in COLONS and block.pieces < 3:
         block.text, block.pieces = "".join(child.text for child in children), 1
     if bare >= _PROSE_LENGTH:

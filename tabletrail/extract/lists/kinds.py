@@ -27,13 +27,16 @@ _KINDS = re.compile(
     ),
     re.IGNORECASE,
 )
+# Most texts are only words, which these show far more quickly.
+_SIGN_OF_A_KIND = re.compile(r"[\d@]|\s[Aa][Gg][Oo]").search
+_SIGN_OF_A_DATE = re.compile(r"\d(?:\d\d\d|/\d)").search
 _WEEKDAY = re.compile(r"\W*(?:[^\W\d]{2,12}\W*)?")
 _LONGEST = 70
 
 
 def kind_of(text: str) -> str:
     """`date`, `time`, `price`, `email`, `year`, `number`, `phone`, `code`, or nothing."""
-    found = _KINDS.fullmatch(" ".join(text.split())) if len(text) <= _LONGEST else None
+    found = _KINDS.fullmatch(" ".join(text.split())) if len(text) <= _LONGEST and _SIGN_OF_A_KIND(text) else None
     return found.lastgroup or "" if found else ""
 
 
@@ -45,5 +48,5 @@ def is_only_a_date(text: str) -> bool:
 
 def date_in(text: str) -> str:
     """The date that a text states among other words, if it states just one."""
-    dates = _DATES.findall(" ".join(text.split()))
+    dates = _DATES.findall(" ".join(text.split())) if _SIGN_OF_A_DATE(text) else []
     return dates[0] if len(dates) == 1 else ""

@@ -84,7 +84,7 @@ class Outline:
             if text is None:
                 if child := self._element(node, block.start, children, depth + 1):
                     children.append(child)
-                    has_gaps = has_gaps or _is_empty(child)
+                    has_gaps = has_gaps or (not child.length and _is_empty(child))
             elif text := text.strip():
                 if text[0] in COLONS and children and children[-1].tag in INLINE and children[-1].tag != TEXT:
                     children[-1].text += ":"
@@ -117,7 +117,8 @@ class Outline:
         kind, is_pager, only_class = _kind(tag, attributes.get("class") or "")
         if attributes == only_class:
             attributes = only_class  # Shared, since a long list has a great many.
-        is_hidden = self._styles.of(node, tag, attributes).visibility != SHOWN
+        style = (not attributes and self._styles.bare.get(tag)) or self._styles.of(node, tag, attributes)
+        is_hidden = style.visibility != SHOWN
         is_site_footer = tag == "footer" and (depth == 1 or (siblings and _ends_with_main(siblings[-1])))
         is_navigation = tag == "nav" or is_site_footer or attributes.get("role") in _NAVIGATION_ROLES
         if is_pager:
@@ -134,7 +135,7 @@ class Outline:
         if is_hidden and (block.shape != siblings[-1].shape or block.text == siblings[-1].text):
             del self.blocks[block.start :]
             return None
-        if href := _target(tag, attributes):
+        if href := "" if attributes is only_class else _target(tag, attributes):
             block.href, block.first_href, block.linked = href, href, block.length
             if block.text == "2" and href[0] != "#":
                 self._pagers.append(len(self.blocks))
