@@ -10,10 +10,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tabletrail.extract.model import SEPARATOR, RecordSet
-from tabletrail.extract.tables.records.headers import LEVEL
 from tabletrail.graph.requests import key_of
 from tabletrail.output.formats import to_text
 from tabletrail.runs.inspect import labelled_text
+from tabletrail.schema.discover.fact_sheets import label_of, with_label
 from tabletrail.schema.discover.forms import Forms, header_key, is_made
 from tabletrail.schema.plan.model import Column, Relation
 from tabletrail.schema.plan.sources import LABELS
@@ -106,9 +106,8 @@ def _joined_table(
     """Of the key/value tables that make one row, the one with this column. Its key may have the table's label."""
     for position, records in enumerate(next(pages.tables([origin.copy.snapshot]))):
         if records.layout == "vertical" and len(records.rows) == 1:
-            label, _, header = key.rpartition(LEVEL)
-            is_labelled = bool(label) and label in header_key(records.caption or records.heading)
-            keys = tuple(key if is_labelled and own == header else own for own in Forms().of(records).keys)
+            label = label_of(records, origin.copy.page)
+            keys = tuple(key if header_key(with_label(own, label)) == key else own for own in Forms().of(records).keys)
             if key in keys:
                 return origin._replace(position=position), records, keys
     return None

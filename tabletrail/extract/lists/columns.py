@@ -81,9 +81,10 @@ class Aligner:
             slot = part.slot = [(row, block if block.tag == RUN else run_of([block])) for row, block in slot]
         if slot[0][1].tag not in (TEXT, RUN) and not part.is_text:
             path = (*path, slot[0][1])
+        is_whole = part.is_text or part.repeats or is_one_text(slot[0][1], path[:-1])
         if not any(block.length or block.children or block.href for _, block in slot):
             columns += self._wordless(slot, path, is_alone=aligned.count == 1)
-        elif part.is_text or part.repeats or is_one_text(slot[0][1], path[:-1]) or _are_plain(slot):
+        elif is_whole or all(_is_one_value(block) for _, block in slot):
             columns += self._texts(part, path)
         elif path[1:] and (figure := self._one_figure(slot)):
             # A price's cents may be raised, which the text reader knows. A date's pieces may only be styled apart.
@@ -225,10 +226,6 @@ def _stated(block: Block) -> str:
     if not text and "rating" in block.classes:
         return " ".join(word for word in class_words(block.classes) if word.isdigit() or word in _COUNTING_WORDS)
     return tidy(text or "")
-
-
-def _are_plain(slot: Slot) -> bool:
-    return all(_is_one_value(block) for _, block in slot)
 
 
 def _is_one_value(block: Block) -> bool:

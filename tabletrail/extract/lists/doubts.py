@@ -44,34 +44,19 @@ def doubt(sample: list[Block], count: int, fields: int, linked: float) -> str:
 
 def _is_a_fact_sheet(sample: list[Block]) -> bool:
     """Records have the same labels as each other. The sections of a fact sheet each have several of their own."""
-    if len(sample) <= _MOST_TILES and _have_own_terms(sample):
+    if len(sample) > _MOST_TILES and sum(record.pieces for record in sample) < 2 * _MOST_LABELS:
+        return False
+    labels = [set(_labels_in(record)) for record in sample]
+    uses = Counter(label for each in labels for label in each)
+    own = {label for label, count in uses.items() if count == 1}
+    are_sections = len(sample) <= _MOST_TILES and all(labels) and not any(map(opens_with_link, sample))
+    if are_sections and 3 * sum(len(each) > 1 and each <= own for each in labels) >= len(sample):
         return True
-    if sum(record.pieces for record in sample) < 2 * _MOST_LABELS:
-        return False
-    uses = Counter(label for record in sample for label in set(_labels_in(record)))
-    own = sum(count == 1 for count in uses.values())
-    return own > max(_MOST_LABELS, 1.5 * len(sample), uses.total() / 2)
-
-
-def _have_own_terms(sample: list[Block]) -> bool:
-    """Whether each is a heading over a definition list, and many of those have no term in common with any other."""
-    if any(len(each.children) != 2 or each.children[1].tag != "dl" or each.children[0].linked for each in sample):
-        return False
-    terms = [set(_terms_in(record.children[1])) for record in sample]
-    uses = Counter(term for each in terms for term in each)
-    return 3 * sum(len(each) > 1 and all(uses[term] == 1 for term in each) for each in terms) >= len(sample)
-
-
-def _terms_in(block: Block) -> Iterator[str]:
-    for child in block.children:
-        if child.tag == "dt":
-            yield child.text
-        elif child.tag == "div":
-            yield from _terms_in(child)
+    return len(own) > max(_MOST_LABELS, 1.5 * len(sample), uses.total() / 2)
 
 
 def _labels_in(block: Block) -> Iterator[str]:
-    if block.pieces == 1 and block.length < _LONGEST_LABEL and block.text.endswith(COLONS):
+    if block.pieces == 1 and block.length < _LONGEST_LABEL and (block.text.endswith(COLONS) or block.tag == "dt"):
         yield block.text
     elif block.pieces > 1:
         for child in block.children:
@@ -79,23 +64,20 @@ def _labels_in(block: Block) -> Iterator[str]:
 
 
 def _are_labelled_values(sample: list[Block], count: int, fields: int) -> bool:
-    if count <= _MOST_LABELS and _vary_under_own_labels(sample):
-        return True
-    if fields > 3 or count > _MOST_LABELS:
+    """Whether each is one label with its value, or a figure with its caption."""
+    if count > _MOST_LABELS:
         return False
-    if count > _MOST_TILES and 2 * sum(record.prose > 0 for record in sample) > count:
-        return False  # It is a glossary.
-    if sum(map(_opens_with_label, sample)) >= 0.7 * len(sample):
+    labelled = list(filter(_opens_with_label, sample))
+    labels = {record.text for record in labelled if record.text.endswith(COLONS)}
+    if len(labels) > max(2, 0.4 * len(sample)) and len({record.shape for record in sample}) > max(2, len(sample) / 3):
+        return True  # The values may have any number of texts, if they are marked up in many ways.
+    is_glossary = count > _MOST_TILES and 2 * sum(record.prose > 0 for record in sample) > count
+    if fields > 3 or is_glossary:
+        return False
+    if len(labelled) >= 0.7 * len(sample):
         return fields < 3 or sample[0].children[0].tag == "dt"
     are_tiles = fields > 1 and count <= _MOST_TILES and not any(record.linked for record in sample)
     return are_tiles and all(record.tag != "li" and _is_tile(record) for record in sample)
-
-
-def _vary_under_own_labels(sample: list[Block]) -> bool:
-    """Whether many open with a label that no other has, and what follows is marked up in many different ways."""
-    labels = {record.text for record in sample if record.text.endswith(COLONS) and _opens_with_label(record)}
-    shapes = {record.shape for record in sample}
-    return len(labels) > max(2, 0.4 * len(sample)) and len(shapes) > max(2, len(sample) / 3)
 
 
 def _opens_with_label(record: Block) -> bool:

@@ -119,7 +119,7 @@ class Outline:
             attributes = only_class  # Shared, since a long list has a great many.
         style = (not attributes and self._styles.bare.get(tag)) or self._styles.of(node, tag, attributes)
         is_hidden = style.visibility != SHOWN
-        is_site_footer = tag == "footer" and (depth == 1 or (siblings and _ends_with_main(siblings[-1])))
+        is_site_footer = tag == "footer" and (depth == 1 or (siblings and siblings[-1].tag == "main"))
         is_navigation = tag == "nav" or is_site_footer or attributes.get("role") in _NAVIGATION_ROLES
         if is_pager:
             self._pagers.append(len(self.blocks))
@@ -160,12 +160,6 @@ def _target(tag: str, attributes: Attributes) -> str:
     if tag == "a" and (href := attributes.get("href")):
         return script_links.link_target(href, attributes)
     return script_links.row_target(attributes) if "onclick" in attributes or "data-href" in attributes else ""
-
-
-def _ends_with_main(block: Block) -> bool:
-    while block.tag == "div" and block.children:
-        block = block.children[-1]
-    return block.tag == "main"
 
 
 def _holds_pager(navigation: LexborNode) -> bool:

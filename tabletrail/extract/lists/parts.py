@@ -235,7 +235,9 @@ def _by_position(members: Slot) -> list[RecordPart]:
     if size > 2 and are_rich and len(alike(blocks)) == 1:
         return repeated
     whole = [row for row in rows if len(row) == size]
-    places = _places_of_texts(whole)
+    places = defaultdict(set)
+    for text, place in {(block.text, place) for row in whole for place, (_, block) in enumerate(row)}:
+        places[text].add(place)
     # Tags change places from record to record, and fields do not.
     may_be_tags = not usual or (are_plain and blocks[0].tag in ("a", "li"))
     if may_be_tags and any(len(seen) > 1 and not kind_of(text) for text, seen in places.items()):
@@ -246,14 +248,6 @@ def _by_position(members: Slot) -> list[RecordPart]:
             found[place].slot.append(member)
     is_shown = len(whole) > 2 and any(_is_vocabulary(part.slot, len(rows)) for part in found)
     return found if usual or is_shown else repeated
-
-
-def _places_of_texts(rows: list[Slot]) -> dict[str, set[int]]:
-    """The positions at which each text stands."""
-    places = defaultdict(set)
-    for text, place in {(block.text, place) for row in rows for place, (_, block) in enumerate(row)}:
-        places[text].add(place)
-    return places
 
 
 def _positions(row: Slot, size: int, places: dict[str, set[int]]) -> Iterator[int]:

@@ -19,12 +19,10 @@ class Sections:
 
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._headings = outline.headings
 
     def heading(self, record: Block) -> Block | None:
         """The nearest one above it that is not the heading of some other box. Above a heading, it outranks that."""
-        at = bisect_left(self._headings, record.start, key=lambda heading: heading.start)
-        for heading in reversed(self._headings[max(0, at - _MOST_HEADINGS_BEFORE) : at]):
+        for heading in self._above(record):
             boxes = (box for box in self._outline.ancestors(heading) if box.length > heading.length + LONGEST_LINE)
             outranks = record.tag not in HEADINGS or heading.tag < record.tag
             if outranks and next(boxes, self._outline.root).end > record.start:
@@ -55,16 +53,14 @@ class Sections:
                     levels.append(level)
         return levels
 
+    def _above(self, record: Block) -> list[Block]:
+        """The headings before it, nearest first."""
+        headings = self._outline.headings
+        at = bisect_left(headings, record.start, key=lambda heading: heading.start)
+        return headings[max(0, at - _MOST_HEADINGS_BEFORE) : at][::-1]
+
     def _under_headings(self, records: list[Block], gaps: list[list[Block]], tag: str) -> list[Block | None]:
-        at = bisect_left(self._headings, records[0].start, key=lambda heading: heading.start)
-        above = next(
-            (
-                heading
-                for heading in reversed(self._headings[max(0, at - _MOST_HEADINGS_BEFORE) : at])
-                if heading.tag <= tag
-            ),
-            None,
-        )
+        above = next((heading for heading in self._above(records[0]) if heading.tag <= tag), None)
         found = []
         for gap in [[], *gaps]:
             above = next((line for line in reversed(gap) if line.tag in HEADINGS and line.tag <= tag), above)

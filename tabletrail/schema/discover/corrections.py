@@ -10,7 +10,7 @@ from tabletrail.config.settings import RelationChoice, Settings
 from tabletrail.errors import UsageError
 from tabletrail.extract.names import column_key, identifier, unique
 from tabletrail.schema.discover.drafts import Draft, SiteLayout
-from tabletrail.schema.discover.parts import Part, read_pages, unpivot_parts
+from tabletrail.schema.discover.parts import Part, read_parts, unpivot_parts
 from tabletrail.schema.discover.shapes import Shape, in_order
 from tabletrail.schema.discover.unpivot import Unpivot
 from tabletrail.schema.plan.choices import require
@@ -221,13 +221,9 @@ def _split(shape: Shape, source: ColumnSource, layout: SiteLayout, published: Pl
 
 
 def _values(shape: Shape, source: ColumnSource, layout: SiteLayout) -> Iterator[tuple[Part, list[str]]]:
-    by_page = defaultdict(list)
-    for part in shape.rows:
-        by_page[part.page].append(part)
-    for page, stored in read_pages(layout.source, by_page):
-        for part in by_page[page]:
-            if source.key in part.form.keys:
-                column = part.form.keys.index(source.key)
-                yield part, [row[column] for row in part.records(stored).rows]
-            else:
-                yield part, [getattr(part, source.role) if source.role in LABELS else ""] * part.size
+    for part, records in read_parts(layout.source, shape.rows):
+        if source.key in part.form.keys:
+            column = part.form.keys.index(source.key)
+            yield part, [row[column] for row in records.rows]
+        else:
+            yield part, [getattr(part, source.role) if source.role in LABELS else ""] * part.size

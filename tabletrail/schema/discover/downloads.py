@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from tabletrail.graph.source import Source
-from tabletrail.schema.discover.parts import Part, read_pages
+from tabletrail.schema.discover.parts import Part, read_parts
 from tabletrail.schema.discover.shapes import Shape, by_part, without_parts
 
 SAMPLE = 50
@@ -34,8 +34,8 @@ def _is_copy(file: Part, listing: Part, rows_listed: int, source: Source) -> boo
     """Whether the file names the things that the listing does, with few rows besides and one more column at most."""
     if MOSTLY * file.size > rows_listed or len(file.form.keys) > len(listing.form.keys) + len(listing.links) + 1:
         return False
-    stored = dict(read_pages(source, [file.page, listing.page]))
-    held = {cell for row in file.records(stored[file.page]).rows for cell in row}
+    records = dict(read_parts(source, [file, listing]))
+    held = {cell for row in records[file].rows for cell in row}
     column = listing.form.keys.index(listing.form.subject) if listing.form.subject else 0
-    names = [row[column] for row in listing.records(stored[listing.page]).rows[:SAMPLE]]
+    names = [row[column] for row in records[listing].rows[:SAMPLE]]
     return sum(name in held for name in names) >= MOSTLY * len(names)

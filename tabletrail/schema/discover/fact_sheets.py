@@ -8,6 +8,7 @@ from itertools import chain
 
 from msgspec import structs
 
+from tabletrail.extract.model import Page, RecordSet
 from tabletrail.extract.tables.records.headers import LEVEL
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.site_graph import SiteGraph
@@ -69,19 +70,29 @@ def _is_a_sheet(shape: Shape) -> bool:
     return all(part.size == 1 and part.parent is None for part in shape.rows)
 
 
-def _label(part: Part) -> str:
-    return (part.caption or part.heading).replace(part.page.page.heading, "").strip()
+def label_of(table: Part | RecordSet, page: Page) -> str:
+    """What a table is called, without the name of its page."""
+    return (table.caption or table.heading).replace(page.heading, "").strip()
+
+
+def with_label(header: str, label: str) -> str:
+    """The header of a column that several of the joined tables have."""
+    return f"{label}{LEVEL}{header}" if label else header
+
+
+def _labels(shape: Shape) -> Counter[str]:
+    return Counter(label_of(part, part.page.page) for part in shape.rows)
 
 
 def _has_one_label(shape: Shape) -> bool:
     """A heading that varies, as "Owner" and "Tenant" do, is a value, which a joined row would lose."""
-    return len(set(map(_label, shape.rows)) - {""}) < 2
+    return len(_labels(shape).keys() - {""}) < 2
 
 
 def _qualified(shape: Shape) -> dict[str, str]:
     """By key, each header with the label of its table."""
-    [(label, _)] = Counter(map(_label, shape.rows)).most_common(1)
-    return {key: f"{label}{LEVEL}{header}" if label else header for key, header in shape.headers.items()}
+    [(label, _)] = _labels(shape).most_common(1)
+    return {key: with_label(header, label) for key, header in shape.headers.items()}
 
 
 def _published_share(shape: Shape, host: Shape) -> float:

@@ -7,7 +7,7 @@ from tabletrail.extract.model import RecordSet
 from tabletrail.graph.model import SitePage
 from tabletrail.graph.source import Source
 from tabletrail.schema.discover.descriptions import Description
-from tabletrail.schema.discover.parts import read_pages
+from tabletrail.schema.discover.parts import read_parts
 from tabletrail.schema.discover.shapes import Shape
 
 SAMPLE = 10
@@ -19,9 +19,8 @@ def without_field_blocks(
     """What is published stays."""
 
     def is_field_block(shape: Shape) -> bool:
-        parts = [part for part in islice(shape.rows, SAMPLE) if descriptions[part.page].facts]
-        stored = dict(read_pages(source, (part.page for part in parts)))
-        labelled = sum(_labelled_rows(part.records(stored[part.page]), descriptions[part.page]) for part in parts)
+        parts = (part for part in islice(shape.rows, SAMPLE) if descriptions[part.page].facts)
+        labelled = sum(_labelled_rows(records, descriptions[part.page]) for part, records in read_parts(source, parts))
         return 2 * labelled > sum(part.size for part in islice(shape.rows, SAMPLE))
 
     lists = (shape for shape in shapes if shape.form.finder == "list" and not shape.given and len(shape.pages) > 1)

@@ -34,6 +34,11 @@ class ColumnOfLinks:
     def has_published_key(self) -> bool:
         return self.shape.published is not None and self.shape.published.refers(self.key)
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether its relation is published with no foreign key for it, so that its pages are the rows' own."""
+        return self.shape.published is not None and not self.has_published_key
+
     def link(self, row: Row) -> str:
         """A cell's first link, as it is written."""
         return row[0].links[self.key][row[1]][0]

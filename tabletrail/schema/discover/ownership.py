@@ -31,7 +31,7 @@ def find_owners(columns: list[ColumnOfLinks], targets: Targets, known: dict[Targ
         if column.shape not in own_links and _is_own(column, columns, targets, known):
             own_links[column.shape] = column
     owners: dict[Target, tuple[Row, ColumnOfLinks]] = {}
-    for column in sorted(own_links.values(), key=_precedence):
+    for column in sorted(own_links.values(), key=lambda column: (not column.is_settled, -len(column.cells))):
         owners = _claims(column, column.cells, targets, known) | owners
 
     linkers: dict[Target, set[Row]] = defaultdict(set)
@@ -52,11 +52,6 @@ def find_owners(columns: list[ColumnOfLinks], targets: Targets, known: dict[Targ
 def _is_sparse(column: ColumnOfLinks) -> bool:
     """A link that few cards have, such as one on a badge, comes after their titles' links."""
     return column.shape.form.finder == "list" and 2 * len(column.cells) < column.shape.size
-
-
-def _precedence(column: ColumnOfLinks) -> tuple[bool, int]:
-    is_settled = column.shape.published is not None and not column.has_published_key
-    return not is_settled, -len(column.cells)
 
 
 def _mostly_leads_on(cells: LinkCells, taken: Container[Target]) -> bool:

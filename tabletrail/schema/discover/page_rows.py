@@ -163,8 +163,8 @@ class _Builder:
         counts = Counter(column.shape for _, column in owned)
         if len(counts) > 1:
             for target, column in owned:
-                is_settled = column.shape.published is not None and not column.has_published_key
-                if counts[column.shape] < MOST * len(holding) and not (is_settled or is_split_off(column.shape.marks)):
+                is_kept = column.is_settled or is_split_off(column.shape.marks)
+                if counts[column.shape] < MOST * len(holding) and not is_kept:
                     del self._owners[target]
 
     def _shape_with_rows(self, holding: list[Target]) -> Shape | None:

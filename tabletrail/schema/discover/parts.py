@@ -85,6 +85,14 @@ def read_pages(source: Source, pages: Iterable[SitePage]) -> Iterator[tuple[Site
     return zip(wanted, source.tables([page.snapshot for page in wanted]), strict=True)
 
 
+def read_parts(source: Source, parts: Iterable[Part]) -> Iterator[tuple[Part, RecordSet]]:
+    """Each with its cells. A page is read once."""
+    by_page: dict[SitePage, list[Part]] = {}
+    for part in parts:
+        by_page.setdefault(part.page, []).append(part)
+    return ((part, part.records(stored)) for page, stored in read_pages(source, by_page) for part in by_page[page])
+
+
 def survey(source: Source, graph: SiteGraph, names_of_site: set[str]) -> list[Part]:
     """A part for each record set, in the order of the walk. One that a list repeats on its pages counts once."""
     parts, forms = [], Forms()
@@ -122,15 +130,11 @@ def _in_form(part: Part, form: Form) -> Part:
 
 def unpivot_parts(source: Source, unpivots: Mapping[Part, Unpivot]) -> dict[Part, Part]:
     """The part that each of these becomes."""
-    by_page: dict[SitePage, list[Part]] = {}
-    for part in unpivots:
-        by_page.setdefault(part.page, []).append(part)
     changed, forms = {}, Forms()
-    for page, stored in read_pages(source, by_page):
-        for part in by_page[page]:
-            records = unpivoted(replace(part.records(stored), headers=list(part.form.headers)), unpivots[part])
-            new = _summarise(page, part.position, records, forms.of(records), part.heading)
-            changed[part] = replace(new, beside=part.beside, unpivots=(*part.unpivots, unpivots[part]))
+    for part, stored in read_parts(source, unpivots):
+        records = unpivoted(replace(stored, headers=list(part.form.headers)), unpivots[part])
+        new = _summarise(part.page, part.position, records, forms.of(records), part.heading)
+        changed[part] = replace(new, beside=part.beside, unpivots=(*part.unpivots, unpivots[part]))
     return changed
 
 

@@ -9,7 +9,7 @@ from tabletrail.extract.model import RecordSet
 from tabletrail.graph import url_patterns
 from tabletrail.graph.source import Source
 from tabletrail.schema.discover.forms import is_unnamed
-from tabletrail.schema.discover.parts import Part, Row, read_pages
+from tabletrail.schema.discover.parts import Part, Row, read_parts
 from tabletrail.schema.discover.shapes import Shape, by_part
 from tabletrail.schema.discover.targets import Targets
 
@@ -85,8 +85,7 @@ def _compare(pairs: list[tuple[Row, Part]], source: Source) -> Iterator[dict[int
     for first in range(0, len(pairs), PAIRS_AT_ONCE):
         batch = pairs[first : first + PAIRS_AT_ONCE]
         parts = dict.fromkeys(part for (listing, _), table in batch for part in (listing, table))
-        stored = dict(read_pages(source, (part.page for part in parts)))
-        records = {part: part.records(stored[part.page]) for part in parts}
+        records = dict(read_parts(source, parts))
         for row, table in batch:
             yield _fuller(row, records[row[0]], table, records[table])
 
