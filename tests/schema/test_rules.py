@@ -158,3 +158,8 @@ def test_a_page_that_states_no_language_has_plurals_only_if_its_words_are_englis
 
     assert names("Statek", "Ładowność") == ["statek"]
     assert names("Ship", "Price") == ["ships"]
+
+
+def test_the_made_up_headers_of_a_list_do_not_make_its_name_english(build):
+    cards = (f'<div class="wynik"><h3>{name}</h3><p>£{n}0</p></div>' for n, name in enumerate(NAMES, 1))
+    assert list(build({"/": "".join(cards)})) == ["wynik"]

@@ -60,7 +60,7 @@ def name_relations(
     """
     names = Names({}, {})
     taken = taken | {shape.given for shape in pages.shapes}
-    begun = set()
+    begun, is_site_english = set(), _shows_english(pages)
 
     def name(shape: Shape) -> None:
         if shape not in begun:
@@ -68,7 +68,7 @@ def name_relations(
             parent = next(iter(parents[shape]), None)
             if parent:
                 name(parent)
-            clues = _Clues(shape, pages, descriptions)
+            clues = _Clues(shape, pages, descriptions, is_site_english)
             above = (parent, parents[shape][parent]) if parent else None
             owner = names.nouns.get(parent or shape, "")
             chosen = [shape.form.name] if shape.form.name in lists else []
@@ -102,6 +102,17 @@ def name_junction(junction: Junction, names: Names, taken: set[str]) -> str:
 
 def _is_english(shape: Shape) -> bool:
     return shape.first.page.page.language.lower()[:2] in ("", "en")
+
+
+def _shows_english(pages: PageRows) -> bool:
+    """Whether pages that state no language may have English plurals. A list's headers are made up, and show nothing."""
+    if not pages.shapes:
+        return False
+    start = pages.targets.graph.pages[0].page
+    if start.language:
+        return start.language.lower().startswith("en")
+    headers = (header for shape in pages.shapes if shape.form.finder != "list" for header in shape.headers.values())
+    return has_english_words([start.title, start.heading, *headers])
 
 
 def _size_at_start(shape: Shape, pages: PageRows) -> int:
@@ -140,9 +151,10 @@ def _labels(shape: Shape, descriptions: Descriptions) -> list[list[str]]:
 class _Clues:
     """All that the site says of what one shape's rows are."""
 
-    def __init__(self, shape: Shape, pages: PageRows, descriptions: Descriptions) -> None:
+    def __init__(self, shape: Shape, pages: PageRows, descriptions: Descriptions, is_site_english: bool) -> None:
         self._shape, self._pages, self._descriptions = shape, pages, descriptions
         self._is_english = _is_english(shape)
+        self._is_site_english = is_site_english or bool(shape.first.page.page.language)
         self._own_link = pages.own_links.get(shape)
         self._kind = pages.kinds.get(shape)
         targets = self._kind.targets if self._kind else []
@@ -241,11 +253,7 @@ class _Clues:
         return name if self._is_english and is_plural(name) and singular(name) != owner else ""
 
     def _many(self, name: str) -> str:
-        """The plural, if the name is known to be English. Where a page states no language, its words must show it."""
-        first = self._shape.first
-        own = (name, first.page.page.title, first.heading, *self._shape.headers.values())
-        is_stated = bool(first.page.page.language or self._pages.targets.graph.pages[0].page.language.startswith("en"))
-        is_english = self._is_english and (is_stated or has_english_words(own))
+        is_english = self._is_english and (self._is_site_english or has_english_words([name]))
         return plural(name.rstrip("_")) if is_english and name else name
 
     def _titles(self) -> list[str]:
