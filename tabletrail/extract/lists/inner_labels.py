@@ -84,7 +84,7 @@ def _later_colons(number: int, row: Sequence[Block], firsts: Counter[str]) -> It
 
 def _is_a_unit(word: re.Match[str]) -> bool:
     """Whether it ends the figure before it, as in "9:00 AM", "5 USD" and "1 May"."""
-    is_between = word.string[: word.start()].rstrip()[-1:].isdigit() and word.end() < word.endpos - 1
+    is_between = _last_part(word.string, word.start()).rstrip()[-1:].isdigit() and word.end() < word.endpos - 1
     return is_between and (word[0].isupper() or bool(months(word[0].lower())))
 
 
@@ -102,7 +102,11 @@ def _is_sure(label: str, uses: list[_Use]) -> bool:
     """False for the "Star Wars" of "Title: Star Wars: A New Hope", even on a page that has a whole series."""
     if len({use.before for use in uses}) > 1 or reads_as_label(label):
         return True
-    return all(_ENDS_A_VALUE.search(use.text.text[: use.start][-_LONGEST:]) for use in uses)
+    return all(_ENDS_A_VALUE.search(_last_part(use.text.text, use.start)) for use in uses)
+
+
+def _last_part(text: str, end: int) -> str:
+    return text[max(0, end - _LONGEST) : end]
 
 
 def _pieces(block: Block, starts: list[int]) -> Iterator[Block]:
