@@ -150,3 +150,16 @@ def test_counts_that_link_to_filtered_views_give_nothing(build):
 
     site = build({"/": page("Ships", ships(6)), **{f"/ship/{n}": ship(n) for n in range(6)}})
     assert list(site) == ["ships", "voyages"]
+
+
+def test_a_page_that_states_no_language_has_plurals_only_if_its_words_are_english(build):
+    def names(*headers):
+        return list(build({"/": listing(headers, [[name, 100 + n * n] for n, name in enumerate(NAMES)])}))
+
+    assert names("Statek", "Ładowność") == ["statek"]
+    assert names("Ship", "Price") == ["ships"]
+
+
+def test_the_made_up_headers_of_a_list_do_not_make_its_name_english(build):
+    cards = (f'<div class="wynik"><h3>{name}</h3><p>£{n}0</p></div>' for n, name in enumerate(NAMES, 1))
+    assert list(build({"/": "".join(cards)})) == ["wynik"]

@@ -7,7 +7,18 @@ from itertools import pairwise
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
-from tabletrail.extract.lists.blocks import COLONS, HEADINGS, INLINE, TEXT, Block, lines, opens_with_link, siblings_of
+from tabletrail.extract.lists.blocks import (
+    COLONS,
+    HEADINGS,
+    INLINE,
+    TEXT,
+    Block,
+    is_headword,
+    is_one_text,
+    lines,
+    opens_with_link,
+    siblings_of,
+)
 from tabletrail.extract.lists.chrome import is_related_box
 from tabletrail.extract.lists.finder import FoundLists
 from tabletrail.extract.lists.kinds import kind_of
@@ -43,6 +54,9 @@ def page_lines(document: Document, text: TextReader, lists: FoundLists) -> list[
         return []
     sure = filter(_are_surely_records, lists.listings)
     taken = {block for each in sure for record in each.records for block in siblings_of(record)}
+    # Where a page defines several things, what it says of each is not about the page.
+    entries = [outline.blocks[block.parent] for block in outline.blocks if block.tag == "dt" and is_headword(block)]
+    taken.update(entries if len(entries) > 1 else ())
     collector = _LineCollector(document, text, outline, taken)
     collector.visit(outline.root, (), 0, "")
     return collector.lines
@@ -61,6 +75,13 @@ class _LineCollector:
         self._shared = 0
 
     def visit(self, block: Block, path: tuple[str, ...], depth: int, href: str) -> None:
+        if block.tag in ("dt", "dd") and is_one_text(block, self._outline.ancestors(block)):
+            self._add([block], " ".join(path), depth, href)
+            return
+        if len(block.children) == 1 and (child := block.children[0]).tag == TEXT:
+            if child.pieces and child not in self._taken and len(self.lines) < _MOST_LINES:
+                self._add([child], " ".join(path), depth, href)
+            return
         for run in lines(list(self._content(block))):
             for part in _parted(run) if len(run) > 1 else (run,):
                 if len(self.lines) >= _MOST_LINES:
@@ -89,9 +110,10 @@ class _LineCollector:
             return False
         if block.tag in _CHROME_TAGS:
             return True
-        is_chrome = bool(block.attributes) and _names_chrome(f"{block.classes} {block.attributes.get('id') or ''}")
         # A class such as "has-menu" may be on an element around the whole page.
-        return is_chrome and block.tag not in INLINE and 2 * block.length < self._outline.root.length
+        if not block.attributes or block.tag in INLINE or 2 * block.length >= self._outline.root.length:
+            return False
+        return _names_chrome(block.classes) or _names_chrome(block.attributes.get("id") or "")
 
     def _is_one_figure(self, run: list[Block]) -> bool:
         """Whether elements side by side spell one price or date, as a currency, a number and its cents do."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from tabletrail.extract.html.document import Document
 from tabletrail.extract.html.text import TextReader, tidy
-from tabletrail.extract.lists.blocks import HEADINGS, INLINE, RUN, TEXT, Block, run_of, siblings_of
+from tabletrail.extract.lists.blocks import HEADINGS, INLINE, RUN, TEXT, Block, is_one_text, run_of, siblings_of
 from tabletrail.extract.lists.headers import texts
 from tabletrail.extract.lists.kinds import kind_of
 from tabletrail.extract.lists.labels import Labels, prefix, reads_as_label
@@ -60,11 +60,15 @@ class Aligner:
         self._document, self._reader, self._outline = document, reader, outline
         self._tables = sorted(outline.tables.values())
 
-    def align(self, records: list[Block], *, may_have_children: bool) -> Aligned:
+    def align(self, records: Slot, *, may_have_children: bool) -> Aligned:
         """Repeated parts that may not be children are joined."""
-        aligned = Aligned(records[0], len(records), may_have_children)
-        self._read(RecordPart(list(enumerate(records))), (), Labels(self._outline, len(records)), aligned)
+        aligned = Aligned(records[0][1], len(records), may_have_children)
+        self._read(RecordPart(records), (), Labels(self._outline, len(records)), aligned)
         return aligned
+
+    def whole(self, record: Block) -> tuple[str, dict[str, str]]:
+        """A record's text and links, not divided into fields."""
+        return self.text(record), self._links(record)
 
     def _read(self, part: RecordPart, path: tuple[Block, ...], labels: Labels, aligned: Aligned) -> None:
         slot, columns = part.slot, aligned.columns
@@ -77,9 +81,10 @@ class Aligner:
             slot = part.slot = [(row, block if block.tag == RUN else run_of([block])) for row, block in slot]
         if slot[0][1].tag not in (TEXT, RUN) and not part.is_text:
             path = (*path, slot[0][1])
+        is_whole = part.is_text or part.repeats or is_one_text(slot[0][1], path[:-1])
         if not any(block.length or block.children or block.href for _, block in slot):
             columns += self._wordless(slot, path, is_alone=aligned.count == 1)
-        elif part.is_text or part.repeats or all(_is_one_value(block) for _, block in slot):
+        elif is_whole or all(_is_one_value(block) for _, block in slot):
             columns += self._texts(part, path)
         elif path[1:] and (figure := self._one_figure(slot)):
             # A price's cents may be raised, which the text reader knows. A date's pieces may only be styled apart.
@@ -152,7 +157,13 @@ class Aligner:
             return tidy(self._outline.blocks[block.start + 1].text)
         if self._holds_table(block):
             return "\n".join(filter(None, map(self.text, block.children)))
-        return self._reader.between(block.node, siblings_of(block)[-1].node).text
+        siblings = siblings_of(block)
+        first, last = siblings[0], siblings[-1]
+        # A text that was cut at its labels gives only its own piece.
+        before = (first.node.text_content or "").rpartition(first.text)[0] if first.tag == TEXT else ""
+        after = (last.node.text_content or "").partition(last.text)[2] if last.tag == TEXT else ""
+        text = self._reader.between(first.node, last.node).text
+        return text.removeprefix(tidy(before)).removesuffix(tidy(after)).strip() if before or after else text
 
     def _holds_table(self, block: Block) -> bool:
         """A data table's text is its own, and not that of the field that it is in."""

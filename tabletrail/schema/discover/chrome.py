@@ -50,14 +50,15 @@ def _data_in(shape: Shape, graph: SiteGraph, sizes: Counter[str], at_start: set[
     parts = [part for part in shape.rows if part.page.first in pages]
     share = len(pages) / sum(sizes[template] for template in {page.template for page in pages})
     is_list = shape.form.finder == "list"
-    if 2 * sum(part.secondary for part in parts) > len(parts):
+    if shape.form.finder != "table" and 2 * sum(part.secondary for part in parts) > len(parts):
         # Beside the main content, only what a template regularly fills with each page's own rows is data.
         is_regular = len(pages) > 1 and 4 * share >= 1 and any(page.link.kind != "search" for page in pages)
         is_chrome = not is_regular or _is_constant(parts) or _is_related(parts, graph)
     else:
         is_everywhere = 2 * share > 1 and len(pages) >= (LEAST_PAGES_OF_LIST if is_list else LEAST_PAGES_OF_TABLE)
         is_chrome = is_everywhere and any(page.depth for page in pages) and _is_constant(parts)
-        if is_chrome and not is_list and not on_start and not at_start.issuperset(shape.first.hashes):
+        is_copy = (shape.first.page.depth or shape.form.finder != "table") and at_start.issuperset(shape.first.hashes)
+        if is_chrome and not (is_list or on_start or is_copy):
             # One copy of a table is kept, which ends among the rare shapes.
             return shape.with_rows({part: rows for part, rows in shape.rows.items() if part.page is shape.first.page})
         is_chrome = is_chrome or (is_list and len(pages) >= LEAST_PAGES_OF_LIST and _is_related(parts, graph))
