@@ -76,6 +76,11 @@ class RecordSet(Struct, omit_defaults=True):
     secondary: bool = False
     """Whether it stands beside the page's main content, so that it may be a menu or a "related" box."""
 
+    @property
+    def is_side_list(self) -> bool:
+        """Such records are given only on request. A data table is wanted wherever it stands."""
+        return self.secondary and self.finder != "table"
+
 
 class Line(Struct, array_like=True, gc=False):
     """A run of text outside a page's record sets. Which lines are labels and which are values shows across pages."""

@@ -135,6 +135,8 @@ class Reader:
             )
             if "lists" in self.finders:
                 _place_in_records(tables, lists)
+                nodes = (finding.grid.element.node for finding in tables.sources)
+                lists.mark_side_tables(list(zip(tables.record_sets, nodes, strict=True)))
                 add_record_sets(page.tables, lists.record_sets)
                 page.votes += lists.votes
                 page.heading = "" if lists.have_first_h1() else page.heading

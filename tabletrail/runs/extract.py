@@ -64,7 +64,7 @@ def read_tables(
     try:
         with without_collection():
             page = reader.read(body_of(raw), raw.url, raw.content_type, name=raw.source).page
-            tables = [_page_table(table) for table in typed_tables(page, locale) if not table.source.secondary]
+            tables = [_page_table(table) for table in typed_tables(page, locale) if not table.source.is_side_list]
     except PageError as error:
         raise PageError(f"{raw.source}: {error}") from error
     if page.refused:

@@ -76,6 +76,14 @@ def test_csv_of_several_tables(cli, save, tmp_path):
     assert {file.stem for file in (tmp_path / "out").iterdir()} == {"page-1", "page-2", "page_2-1", "page_2-2"}
 
 
+def test_a_table_in_a_side_bar_is_given_like_any_other(cli, save, tmp_path):
+    path = save(f"{PORTS}<aside>{SHIPS}</aside>")
+    assert [table.columns[0] for table in read_tables(path, lists=True)] == ["port", "ship"]
+    cli("extract", path, "--csv-dir", str(tmp_path / "out"))
+    assert len(list((tmp_path / "out").iterdir())) == 2
+    assert "beside the main content" in cli("extract", path).stdout
+
+
 def test_locale(cli, save):
     [page] = pages(cli("extract", path := save(SHIPS), "--json", "--locale", "de"))
     assert page["tables"][0]["records"][0] == ["Petrel", 1200]

@@ -89,7 +89,7 @@ def _written(options: ExtractOptions, raw: RawPage, content: PageContent, typed:
     if options.number and not tables:
         raise PageError(f"there is no data table {options.number}; the page has {len(page.tables)}")
     facts = None if options.number else typed_facts(page, options.locale)
-    main = {n: table for n, table in tables.items() if options.number or not table.source.secondary}
+    main = {n: table for n, table in tables.items() if options.number or not table.source.is_side_list}
     output = PageOutput(source, problems=page.refused)
     if options.form == "json":
         output.text = to_json(page_json(source, content, tables, facts, options.explain)) + "\n"

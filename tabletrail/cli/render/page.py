@@ -40,7 +40,7 @@ def preview(
     if is_empty and content.document and needs_scripts(content.document, content.page, is_start=True):
         console.print("The page needs scripts to show its rows. Add --render to run them.\n")
     for number, table in tables.items():
-        if explain or options.number or not table.source.secondary:
+        if explain or options.number or not table.source.is_side_list:
             _show(console, number, table, content.finding_of(table.source), explain)
     if facts:
         console.print(Text("Facts about the page", "bold"))
@@ -61,7 +61,7 @@ def preview(
 
 
 def _summary(page: Page, explain: bool) -> str:
-    main = [each for each in page.tables if not each.secondary]
+    main = [each for each in page.tables if not each.is_side_list]
     tables = sum(each.finder == "table" for each in main)
     parts = [counted(tables, "data table")] if tables or not main else []
     if len(main) > tables:
