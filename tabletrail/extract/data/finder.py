@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from tabletrail.extract.data.flatten import Path, record_sets
 from tabletrail.extract.data.strings import Linker
@@ -33,11 +34,17 @@ _LEAST_SHARE = 0.2
 _WEIGHED = 50
 
 
-class CandidateArray(NamedTuple):
+@dataclass
+class CandidateArray:
     path: Path
     records: list[Object]
-    weight: float
-    """About how many characters of varying text its records hold."""
+
+    @cached_property
+    def weight(self) -> float:
+        """About how many characters of varying text its records hold."""
+        sample = self.records[:_WEIGHED]
+        distinct = {text for record in sample for text in texts(record)}
+        return sum(min(len(text), 80) for text in distinct) * len(self.records) / len(sample)
 
 
 def find_records(root: Value, finder: Finder, link: Linker) -> list[RecordSet]:
@@ -61,9 +68,8 @@ def find_records(root: Value, finder: Finder, link: Linker) -> list[RecordSet]:
 
 def candidates(root: Value, aside: re.Pattern[str] | None = None) -> list[CandidateArray]:
     """The outermost arrays of records, the heaviest first. None is under a key that matches `aside`."""
-    arrays = _arrays(root, (), None, aside or _aside_in(root))
-    found = [CandidateArray(path, records, _weight(records)) for path, records in arrays]
-    return sorted(found, key=lambda candidate: -candidate.weight)
+    found = list(_arrays(root, (), None, aside or _aside_in(root)))
+    return sorted(found, key=lambda candidate: -candidate.weight) if len(found) > 1 else found
 
 
 def texts(value: Value) -> Iterator[str]:
@@ -87,11 +93,9 @@ def _holds_array(value: Value) -> bool:
     )
 
 
-def _arrays(
-    value: Value, path: Path, around: Object | None, aside: re.Pattern[str]
-) -> Iterator[tuple[Path, list[Object]]]:
+def _arrays(value: Value, path: Path, around: Object | None, aside: re.Pattern[str]) -> Iterator[CandidateArray]:
     if records := as_records(value, around):
-        yield path, records
+        yield CandidateArray(path, records)
     elif isinstance(value, dict):
         for key, inner in value.items():
             if not is_scalar(inner) and not aside.fullmatch(key):
@@ -99,12 +103,6 @@ def _arrays(
     elif isinstance(value, list):
         for inner in value:
             yield from _arrays(inner, path, None, aside)
-
-
-def _weight(records: list[Object]) -> float:
-    sample = records[:_WEIGHED]
-    distinct = {text for record in sample for text in texts(record)}
-    return sum(min(len(text), 80) for text in distinct) * len(records) / len(sample)
 
 
 def _unwrapped(root: Object, aside: re.Pattern[str]) -> tuple[Path, Object]:

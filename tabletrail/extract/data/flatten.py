@@ -5,9 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from tabletrail.errors import PageError
-from tabletrail.extract.data.strings import Linker, read_string
+from tabletrail.extract.data.strings import Linker, are_plain, read_string
 from tabletrail.extract.data.tree import JsonNumber, Object, Value, as_object, as_records, has_id_keys, is_scalar
 from tabletrail.extract.model import MAX_CELLS, Finder, Link, RecordSet
 from tabletrail.extract.values.machine import unambiguous
@@ -56,6 +57,8 @@ def name_of(path: Path) -> str:
 
 def _split(records: list[Object]) -> tuple[dict[Path, dict[int, Value]], dict[Path, Nested]]:
     """The values at each path by row, and the records inside these records."""
+    if _are_flat(records):
+        return {(key,): {n: each[key] for n, each in enumerate(records)} for key in records[0]}, {}
     columns: dict[Path, dict[int, Value]] = {}
     children: dict[Path, Nested] = {}
     for row, record in enumerate(records):
@@ -67,6 +70,14 @@ def _split(records: list[Object]) -> tuple[dict[Path, dict[int, Value]], dict[Pa
             else:
                 columns.setdefault(path, {})[row] = leaf
     return columns, children
+
+
+def _are_flat(records: list[Object]) -> bool:
+    """Whether they are a table as they stand, with one value under each of the same keys."""
+    if not records or any(each.keys() != records[0].keys() for each in records):
+        return False
+    kinds = set(map(type, chain.from_iterable(map(dict.values, records))))
+    return kinds <= {str, JsonNumber, bool} and not any(map(_PLUMBING.fullmatch, records[0]))
 
 
 def _leaves(record: Object, prefix: Path) -> Iterator[tuple[Path, "Value | Nested"]]:
@@ -127,6 +138,10 @@ def _record_set(
 
 
 def _texts(values: dict[int, Value], size: int, column: int, link: Linker, links: list[Link]) -> list[str]:
+    cells, kinds = list(map(str, values.values())), set(map(type, values.values()))
+    is_plain = are_plain(cells) if kinds == {str} else kinds == {JsonNumber} and "".join(cells).isdecimal()
+    if is_plain and len(cells) == size:
+        return cells
     texts = [""] * size
     for row, value in values.items():
         if isinstance(value, JsonNumber):
@@ -136,7 +151,7 @@ def _texts(values: dict[int, Value], size: int, column: int, link: Linker, links
             links += [Link(row, column, url, text) for url, text in targets]
         else:
             texts[row] = "true" if value else "false"
-    return unambiguous(texts) if any(isinstance(value, JsonNumber) for value in values.values()) else texts
+    return unambiguous(texts) if JsonNumber in kinds else texts
 
 
 def _headers(paths: list[Path]) -> list[str]:

@@ -26,6 +26,12 @@ def is_url(text: str) -> bool:
     return _URL.fullmatch(text) is not None
 
 
+def are_plain(texts: list[str]) -> bool:
+    """Whether `read_string` would give each as it is, with no link. One look at a whole column shows that."""
+    joined = " ".join(texts)
+    return not any(sign in f" {joined}" for sign in ("<", "&", " /", " http")) and tidy(joined) == joined
+
+
 def read_string(text: str, link: Linker) -> tuple[str, list[tuple[str, str]]]:
     """The text that a reader would see, and each link's URL and text."""
     text = text.strip()
