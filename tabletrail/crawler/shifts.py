@@ -4,6 +4,7 @@ A row added above pushes another onto the next page, where it is read twice. A r
 page that was already read, where it is never seen. Both show at the boundary between two pages.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -15,6 +16,7 @@ from tabletrail.store.pages.protocols import PageStore
 KEEPS_MOVING = "the rows of its list kept moving between pages"
 
 _MOST_REREADS = 2
+_LETTER = re.compile(r"[^\W\d_]")
 _Rows = list[int]
 """For each row of a page, a hash of what says which row it is."""
 
@@ -27,6 +29,7 @@ class ShiftCheck:
         """For each list that never held still, its second page, which is to count as unread."""
         self._store = store
         self._checked: dict[str, _Rows] = {}
+        self._by_snapshot: dict[int, _Rows] = {}
         self._rereads = Counter[str]()
 
     def pages_to_read_again(self, pages: list[SitePage]) -> list[str]:
@@ -61,8 +64,9 @@ class ShiftCheck:
         return doubtful
 
     def _rows(self, snapshots: list[int | None]) -> list[_Rows]:
-        tables = self._store.tables([snapshot for snapshot in snapshots if snapshot])
-        return [_identities(next(tables)) if snapshot else [] for snapshot in snapshots]
+        new = [snapshot for snapshot in snapshots if snapshot and snapshot not in self._by_snapshot]
+        self._by_snapshot.update(zip(new, map(_identities, self._store.tables(new)), strict=True))
+        return [self._by_snapshot[snapshot] if snapshot else [] for snapshot in snapshots]
 
 
 def _doubtful(pages: list[SitePage], now: dict[str, _Rows], before: _Rows) -> Iterator[str]:
@@ -84,5 +88,5 @@ def _identities(tables: list[RecordSet]) -> _Rows:
     links = {link.row: link.url for link in reversed(main.links)}
     if len(set(links.values())) == len(main.rows):
         return [hash(links[row]) for row in range(len(main.rows))]
-    words = [tuple(cell for cell in row if any(map(str.isalpha, cell))) for row in main.rows]
+    words = [tuple(filter(_LETTER.search, row)) for row in main.rows]
     return list(map(hash, words if len(set(words)) == len(words) else map(tuple, main.rows)))
