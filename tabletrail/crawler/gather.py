@@ -46,7 +46,7 @@ def gather(
     options = CrawlOptions(accept_removals=accept_removals, refetch=refetch, host=host)
     stored = ArchivedPages(archive, db_url) if archive else None
     with connect(db_url) as connection:
-        frontier = Frontier(connection, site_id, run_id, reopen=retry_failed)
+        frontier = Frontier(connection, site_id, run_id, reopen=retry_failed, shared=bool(host))
         try:
             crawl = run_crawl(settings, frontier, options, stored, allow_private, progress or (lambda _: None))
         except BaseException:

@@ -34,7 +34,8 @@ SET run_id = excluded.run_id, pass = f.pass + (f.finished AND NOT %(reopen)s)::i
         ) THEN f.fresh_from
         ELSE excluded.run_id
     END
-RETURNING pass, fresh_from, EXISTS (SELECT FROM _tabletrail.page AS p WHERE p.site_id = f.site_id AND p.pass = f.pass)
+RETURNING pass, fresh_from, EXISTS (SELECT FROM _tabletrail.page AS p WHERE p.site_id = f.site_id AND p.pass = f.pass),
+    EXISTS (SELECT FROM _tabletrail.page AS p WHERE p.site_id = f.site_id)
 """
 # LATERAL with LIMIT keeps the planner to the indexes, even where its statistics say that a table is empty.
 _LOOK_UP = f"""
@@ -88,10 +89,12 @@ class _Unsaved(NamedTuple):
 class Frontier(snapshots.StoredReadings):
     """Resumes the site's unfinished pass, or begins the next. `reopen` resumes even a finished one.
 
-    The connection must be its own, as it changes the session's settings.
+    The connection must be its own, as it changes the session's settings. It is `shared` if others gather the same run.
     """
 
-    def __init__(self, connection: Connection, site_id: int, run_id: int, *, reopen: bool = False) -> None:
+    def __init__(
+        self, connection: Connection, site_id: int, run_id: int, *, reopen: bool = False, shared: bool = False
+    ) -> None:
         super().__init__(connection, site_id)
         self.run_id = run_id
         tune_for_pages(connection)
@@ -104,6 +107,8 @@ class Frontier(snapshots.StoredReadings):
         self._batch: dict[str, _Unsaved] = {}
         # A build between two runs of one pass saw its later pages as unread.
         self._changed = self.resumed
+        self._saved = None if opened[3] or shared else set[str]()
+        """The site's only pages, if it had none before and nobody else is adding any. Others need no look-up."""
 
     def is_commit_due(self) -> bool:
         is_full = len(self._batch) >= _COMMIT_PAGES or self._unsaved_bytes >= _COMMIT_BYTES
@@ -120,7 +125,7 @@ class Frontier(snapshots.StoredReadings):
     def look_up(self, keys: Sequence[str]) -> list[Known]:
         if not self._batch.keys().isdisjoint(keys):
             self.commit()
-        found = self._stored(keys)
+        found = self._stored(keys) if self._saved is None or not self._saved.isdisjoint(keys) else {}
         asked, latest = set(keys), found
         while targets := {url for page, *_ in latest.values() if (url := page.redirect) and url not in asked}:
             asked |= targets
@@ -135,6 +140,8 @@ class Frontier(snapshots.StoredReadings):
         self._changed |= _as_planned(page) != _as_planned(old)
         if reading:
             self._unsaved_bytes += len(reading.body) + sum(map(len, reading.tables))
+        if self._saved is not None:
+            self._saved.add(page.url)
         page.pass_ = self.pass_
         self._batch[page.url] = _Unsaved(page, old.snapshot_id, reading)
 
