@@ -7,6 +7,7 @@ over, from the pages already stored.
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from tabletrail.crawler.download.messages import REDIRECT_LOOP, PageRequest, Rep
 from tabletrail.crawler.freshness import Freshness
 from tabletrail.crawler.probes import ParameterProbes
 from tabletrail.crawler.processes import Inbox
+from tabletrail.crawler.read_ahead import ReadAhead
 from tabletrail.crawler.redirects import Redirects
 from tabletrail.crawler.replies import Replies
 from tabletrail.crawler.report import Gathered, Progress, Tally
@@ -25,7 +27,8 @@ from tabletrail.crawler.rereading import SiteReaders
 from tabletrail.crawler.shifts import KEEPS_MOVING, ShiftCheck
 from tabletrail.crawler.stylesheets import Stylesheets
 from tabletrail.extract.model import Vote
-from tabletrail.graph.links.scope import site_of
+from tabletrail.graph.links.choices import is_given
+from tabletrail.graph.links.scope import SiteScope, site_of
 from tabletrail.graph.navigator import Navigator
 from tabletrail.graph.requests import Request, key_of
 from tabletrail.graph.source import Visit
@@ -54,7 +57,7 @@ class Crawl:
         self.was_postponed = False
         """Whether a host asked to be left alone."""
         self._settings, self._store, self._readers, self._options = settings, store, readers, options
-        self._tally = Tally()
+        self._tally, self._scope = Tally(), SiteScope(settings)
         self._budget = settings.max_pages
         self._freshness = Freshness(
             settings.age_limit, store.in_doubt() if settings.max_age else (), refetch=options.refetch
@@ -62,8 +65,9 @@ class Crawl:
         self._redirects = Redirects(self, settings, self._start, accept_removals=options.accept_removals)
         self._probes, self._shifts = ParameterProbes(self._start), ShiftCheck(store)
         self._stylesheets = Stylesheets(store, lambda requests: self._downloads.order(requests))
+        self._ahead = ReadAhead(readers, lambda requests: self._downloads.order(requests), self._may_ask_early)
         self._replies = Replies(
-            readers, self._stylesheets, self._tally, self.settle, accept_removals=options.accept_removals
+            readers, self._ahead, self._stylesheets, self._tally, self.settle, accept_removals=options.accept_removals
         )
         self._again: set[str] = set()
         """Pages to ask the site for, even if this pass has been there."""
@@ -76,7 +80,7 @@ class Crawl:
 
     def run(self, downloads: Fetcher, inbox: Inbox, progress: Callable[[Progress], None]) -> None:
         self._downloads, reported = downloads, time.monotonic()
-        while self._supply(downloads):
+        while self._supply(downloads, inbox):
             self._readers.pool.dispatch()
             inbox.wait(_TICK_SECONDS if self._replies.under_way else 0)
             if self._store.is_commit_due():
@@ -104,7 +108,7 @@ class Crawl:
         self._left.clear()
         self._tally.forget_pages()
 
-    def _supply(self, downloads: Fetcher) -> bool:
+    def _supply(self, downloads: Fetcher, inbox: Inbox) -> bool:
         """Keeps the downloader supplied. False when nothing is left to do."""
         window, busy = downloads.window, len(self._replies.under_way)
         if busy and (busy > window * 3 // 4 or self._budget <= 0 or self._meaningless):
@@ -119,8 +123,18 @@ class Crawl:
         if not requests:
             return bool(busy) or self._take_second_look()
         stored = self._store.look_up([request.key for request in requests])
-        downloads.order(list(filter(None, map(self._begin, requests, stored))))
+        for reply in self._ahead.order(list(filter(None, map(self._begin, requests, stored)))):
+            inbox.put(partial(self.answered, reply))
         return True
+
+    def _may_ask_early(self, key: str, ahead: int) -> bool:
+        """Only for a new page that the walk will want. With a delay there is no gain: pages are read as it passes."""
+        settings = self._settings
+        is_chosen = is_given(settings.links.skip) or is_given(settings.links.pager) or self._options.sample
+        if settings.delay != 0 or settings.render or is_chosen or ahead >= self._budget:
+            return False
+        is_new = key not in self.navigator.queue.asked and not self._store.look_up([key])[0].page.pass_
+        return is_new and self._scope.holds(key, key)
 
     def _begin(self, request: Request, known: Known) -> PageRequest | None:
         """Settles a page from the store if that will do, and otherwise says how to ask for it."""
@@ -172,7 +186,7 @@ class Crawl:
         return self.navigator.queue.asked[known.page.url]
 
     def answered(self, reply: Reply) -> None:
-        if self._stylesheets.answered(reply):
+        if self._stylesheets.answered(reply) or self._ahead.holds(reply):
             return
         self._tally.heard(reply.url, reply.notice)
         self.was_postponed |= reply.trouble == "postponed"

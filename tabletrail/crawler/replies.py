@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tabletrail.crawler import verdicts
 from tabletrail.crawler.download.messages import Reply
+from tabletrail.crawler.read_ahead import ReadAhead
 from tabletrail.crawler.readers import Outcome, ReadTask
 from tabletrail.crawler.report import Tally
 from tabletrail.crawler.rereading import SiteReaders
@@ -22,12 +23,19 @@ class Replies:
     """`settle` is told of each page in the end, with its reading if it was read."""
 
     def __init__(
-        self, readers: SiteReaders, stylesheets: Stylesheets, tally: Tally, settle: Settle, *, accept_removals: bool
+        self,
+        readers: SiteReaders,
+        ahead: ReadAhead,
+        stylesheets: Stylesheets,
+        tally: Tally,
+        settle: Settle,
+        *,
+        accept_removals: bool,
     ) -> None:
         self.under_way: dict[str, tuple[Request, Known]] = {}
         """Pages being fetched or read, with what the store held for them."""
         self._readers, self._stylesheets, self._tally, self._settle = readers, stylesheets, tally, settle
-        self._accept_removals = accept_removals
+        self._ahead, self._accept_removals = ahead, accept_removals
 
     def needs_reading(self, request: Request, known: Known) -> bool:
         """Whether the same body would now give a different reading, or there is none."""
@@ -58,7 +66,9 @@ class Replies:
             self._tally.fetched(reply.url, unchanged=True)
             self._finish(page)
         else:
-            self._readers.pool.submit(task, partial(self._read, known, page))
+            if len(self.under_way) == 1:
+                self._ahead.look_past(task, request.route, reply)
+            self._ahead.read(task, partial(self._read, known, page))
 
     def _read(self, known: Known, page: PageRecord, outcome: Outcome) -> None:
         if isinstance(outcome, str):

@@ -7,7 +7,7 @@ replaying its route from the start in a new session.
 
 import asyncio
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from aiohttp import CookieJar
 from scrapy import Request
@@ -22,10 +22,11 @@ from tabletrail.crawler.download.spider import DownloadSpider, new_cookie_jar
 from tabletrail.crawler.download.submissions import form_request, parse_response
 from tabletrail.errors import PageError
 from tabletrail.extract.urls import absolute, without_fragment, without_query
+from tabletrail.graph.forms import selection
 from tabletrail.graph.forms.controls import PageControls, label_of
 from tabletrail.graph.forms.fields import shown_text
 from tabletrail.graph.forms.fragments import as_fragment, is_whole_page, with_fragment
-from tabletrail.graph.forms.rows import drop_repeated_list
+from tabletrail.graph.forms.rows import drop_repeated_list, row_controls
 from tabletrail.graph.forms.steps import FormStep, find_step
 from tabletrail.graph.pagers.api import next_link
 
@@ -47,6 +48,8 @@ class _LivePage:
     response: Response
     controls: PageControls
     text: str
+    steps: dict[str, FormStep] = field(default_factory=dict)
+    """Those that have been found on it, by the key that each leads to."""
 
     @classmethod
     def of(cls, key: str, response: Response) -> "_LivePage":
@@ -76,7 +79,24 @@ class Chains:
         reply = as_reply(request.url, page.response)
         reply.etag = reply.last_modified = ""
         reply.headers["Content-Location"] = without_fragment(absolute("", page.response.url) or "")
+        reply.following = self._following(page)
         return reply
+
+    def _following(self, page: _LivePage) -> str:
+        list_name, number = selection.position(page.key)
+        if number == 1 or row_controls(page.controls).openers:
+            return ""
+        key = selection.paged(page.key, list_name, number + 1)
+        try:
+            self._find_step(page, key)
+        except PageError:
+            return ""
+        return key
+
+    def _find_step(self, page: _LivePage, key: str) -> FormStep:
+        if key not in page.steps:
+            page.steps[key] = find_step(page.controls, page.key, key, self._spider.setup.form)
+        return page.steps[key]
 
     async def _reach(self, keys: list[str], *, is_replay: bool) -> _LivePage:
         while self._current and self._current[-1].key not in keys[:-1]:
@@ -102,7 +122,7 @@ class Chains:
 
     async def _step(self, key: str, *, is_last_try: bool) -> None:
         parent = self._current[-1]
-        step = find_step(parent.controls, parent.key, key, self._spider.setup.form)
+        step = self._find_step(parent, key)
         is_posted = step.submission.posted is not None
         if step.kind == "page" or (step.kind != "row" and is_posted):
             self._current.pop()  # Whatever comes of it, the session may no longer be at the parent.

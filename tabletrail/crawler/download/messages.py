@@ -81,3 +81,5 @@ class Reply(Struct, array_like=True, gc=False):
     """The seconds that an API asks for, in an answer with a good status."""
     headers: dict[str, str] = {}
     """Those that reading the page needs: Link, X-Total-Count, and Content-Location for where a form's reply is from."""
+    following: str = ""
+    """For a page of a form's list, the key of the next, if it has a control for that and none that open its rows."""
