@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.settings import Settings
 
-from tabletrail.crawler.download import scrapy_settings
+from tabletrail.crawler.download import quick_import, scrapy_settings  # noqa: F401
 from tabletrail.crawler.download.failures import Refused
 from tabletrail.crawler.download.messages import DownloadSetup, PageRequest, Reply
 from tabletrail.crawler.download.spider import DownloadSpider

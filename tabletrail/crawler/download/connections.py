@@ -30,11 +30,8 @@ class Connections:
 
     def __init__(self, guard: AddressGuard, proxy: str, timeout: aiohttp.ClientTimeout, *, allow_private: bool) -> None:
         self._guard, self._proxy, self._allow_private = guard, proxy, allow_private
-        tls = ssl.create_default_context()
-        tls.set_ciphers(_CIPHERS)
-        tls.set_alpn_protocols(["http/1.1"])
-        self._guarded = _session(guard.addresses, tls, timeout)
-        self._unguarded = _session(system_look_up, tls, timeout)
+        self._timeout = timeout
+        self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
         self._proxy_for = cache(self._find_proxy)
 
     async def session_for(self, url: URL) -> tuple[aiohttp.ClientSession, str | None]:
@@ -42,17 +39,28 @@ class Connections:
         host = url.raw_host or ""
         if not (proxy := self._proxy_for(url.scheme, host, url.port)):
             await self._guard.addresses(host)  # aiohttp asks no resolver about a literal address.
-            return self._guarded, None
-        session = self._unguarded
-        if self._proxy and not self._allow_private:  # Whoever chose the URL may have chosen the proxy too.
+            return self._session(is_guarded=True, needs_tls=url.scheme != "http"), None
+        if is_guarded := bool(self._proxy and not self._allow_private):  # Who chose the URL may have chosen the proxy.
             await self._guard.addresses(URL(proxy).raw_host or "")
-            session = self._guarded
         await self._guard.check_behind_proxy(host)
-        return session, proxy
+        return self._session(is_guarded=is_guarded, needs_tls=True), proxy
 
     async def aclose(self) -> None:
-        await self._guarded.close()
-        await self._unguarded.close()
+        for session in self._sessions.values():
+            await session.close()
+
+    def _session(self, *, is_guarded: bool, needs_tls: bool) -> aiohttp.ClientSession:
+        """Reading the system's certificates is slow, so it waits until they are needed."""
+        if (kind := (is_guarded, needs_tls)) not in self._sessions:
+            resolver = _Resolver(self._guard.addresses if is_guarded else system_look_up)
+            self._sessions[kind] = aiohttp.ClientSession(
+                connector=LenientConnector(resolver=resolver, limit=0, ssl=_tls() if needs_tls else True),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                timeout=self._timeout,
+                auto_decompress=False,
+                max_field_size=64 << 10,  # A Content-Security-Policy can be longer than the default 8 KiB.
+            )
+        return self._sessions[kind]
 
     def _find_proxy(self, scheme: str, host: str, port: int | None) -> str | None:
         if self._proxy:
@@ -67,14 +75,11 @@ class Connections:
             raise Refused(str(error)) from None
 
 
-def _session(look_up: LookUp, tls: ssl.SSLContext, timeout: aiohttp.ClientTimeout) -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(
-        connector=LenientConnector(resolver=_Resolver(look_up), limit=0, ssl=tls),
-        cookie_jar=aiohttp.DummyCookieJar(),
-        timeout=timeout,
-        auto_decompress=False,
-        max_field_size=64 << 10,  # A Content-Security-Policy can be longer than the default 8 KiB.
-    )
+def _tls() -> ssl.SSLContext:
+    tls = ssl.create_default_context()
+    tls.set_ciphers(_CIPHERS)
+    tls.set_alpn_protocols(["http/1.1"])
+    return tls
 
 
 class _Resolver(AbstractResolver):
