@@ -11,10 +11,9 @@ from tabletrail.base.wording import counted
 from tabletrail.config.settings import Settings
 from tabletrail.crawler.report import Gathered
 from tabletrail.errors import CrawlError
-from tabletrail.runs.report import Report, describe, doubts
-from tabletrail.schema.plan.model import Plan
-from tabletrail.schema.plan.planner import Existing, Planned, plan_site
-from tabletrail.schema.sql.diagram import example_query
+from tabletrail.runs.report import Report, summarise
+from tabletrail.schema.plan.existing import Existing
+from tabletrail.schema.plan.planner import Planned, plan_site
 from tabletrail.store.pages.stored import StoredPages
 from tabletrail.store.publish.apply import Publication, Withheld, publish
 from tabletrail.store.publish.existing import existing
@@ -73,12 +72,6 @@ def build_site(
         report.incomplete += [f"Rows are missing: {reason}." for reason in planned.layout.graph.missing]
     report.relations = [replace(each, **asdict(publication.differences[each.name])) for each in report.relations]
     return publication.at
-
-
-def summarise(report: Report, plan: Plan) -> None:
-    report.relations = [describe(relation) for relation in plan.relations]
-    report.example = example_query(report.name, plan) if plan.relations else ""
-    report.notes += doubts(plan)
 
 
 def no_tables(settings: Settings, pages: Gathered | None) -> str:

@@ -17,10 +17,8 @@ from tabletrail.crawler.gather import gather, reread
 from tabletrail.crawler.report import Gathered, Progress
 from tabletrail.crawler.verdicts import LOST_DATA, REDIRECTS_AWAY, UNCONFIRMED
 from tabletrail.errors import CrawlError, UsageError
-from tabletrail.runs.build import build_site, summarise
-from tabletrail.runs.early import EarlyPublisher
 from tabletrail.runs.options import RunOptions, public, settle
-from tabletrail.runs.report import Report
+from tabletrail.runs.report import Report, summarise
 from tabletrail.store.corrections import save_corrections
 from tabletrail.store.publish.existing import existing
 from tabletrail.store.runs import Status, finish_run, list_runs, start_run
@@ -59,12 +57,15 @@ def crawl(
     if options.archive is not None:
         gather = partial(gather, archive=Path(options.archive))
     with _running(options, db) as run:
-        is_first = run.site.plan is None or run.site.plan.provisional
-        early = EarlyPublisher(run.connection, public(run.settings), run.report.run)
+        early = None
+        if run.site.plan is None or run.site.plan.provisional:
+            from tabletrail.runs.early import EarlyPublisher
+
+            early = EarlyPublisher(run.connection, public(run.settings), run.report.run)
 
         def progress(counts: Progress) -> None:
             watch(counts)
-            if is_first:
+            if early:
                 early.watch(counts)
 
         pages = run.report.pages = gather(
@@ -78,7 +79,7 @@ def crawl(
             allow_private=allow_private,
             progress=progress,
         )
-        if is_first:
+        if early:
             run.site = find_site(run.connection, run.site.name)
         if len(pages.start_failures) == len(public(run.settings).start):
             failures = "; ".join(f"{url}: {reason}" for url, reason in list(pages.start_failures.items())[:_MOST_NAMED])
@@ -186,6 +187,8 @@ def _finish(run: _OpenRun, accept_removals: bool, *, needed: bool, tick: Callabl
     published = None
     with connection.transaction(), without_collection():
         if needed or site.plan is None:
+            from tabletrail.runs.build import build_site  # A recrawl that finds no change does without the planner.
+
             published = build_site(
                 connection, site, settings, report, accept_removals=accept_removals, tick=tick, waiting=tick
             )

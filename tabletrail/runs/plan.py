@@ -20,8 +20,9 @@ from tabletrail.graph.walk import Walk
 from tabletrail.output.formats import to_json
 from tabletrail.runs.build import no_tables
 from tabletrail.runs.options import RunOptions, public, suggested_name
+from tabletrail.schema.plan.existing import Existing
 from tabletrail.schema.plan.model import Plan
-from tabletrail.schema.plan.planner import Existing, Planned, plan_site
+from tabletrail.schema.plan.planner import Planned, plan_site
 from tabletrail.schema.plan.records import records
 from tabletrail.store.pages.memory import PagesInMemory
 

@@ -5,6 +5,7 @@ from msgspec import Struct
 from tabletrail.crawler.report import Gathered
 from tabletrail.schema.plan.model import Plan, Relation
 from tabletrail.schema.plan.sources import ColumnSource
+from tabletrail.schema.sql.diagram import example_query
 
 
 class RelationReport(Struct, omit_defaults=True):
@@ -43,6 +44,12 @@ class Report(Struct):
     @property
     def changed(self) -> bool:
         return any(relation.added or relation.changed or relation.removed for relation in self.relations)
+
+
+def summarise(report: Report, plan: Plan) -> None:
+    report.relations = [describe(relation) for relation in plan.relations]
+    report.example = example_query(report.name, plan) if plan.relations else ""
+    report.notes += doubts(plan)
 
 
 def describe(relation: Relation) -> RelationReport:

@@ -16,8 +16,9 @@ from tabletrail.extract.tagger.report import Example
 from tabletrail.runs.options import RunOptions, public
 from tabletrail.runs.plan import Samples, sample_rows
 from tabletrail.runs.report import doubts
+from tabletrail.schema.plan.existing import Existing
 from tabletrail.schema.plan.model import Plan
-from tabletrail.schema.plan.planner import Existing, plan_site
+from tabletrail.schema.plan.planner import plan_site
 from tabletrail.store.pages.memory import PagesInMemory
 from tabletrail.store.pages.stored import StoredPages
 from tabletrail.store.publish.existing import existing

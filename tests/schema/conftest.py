@@ -3,7 +3,8 @@ import random
 import pytest
 
 from tabletrail.config.settings import Settings
-from tabletrail.schema.plan.planner import Existing, plan_site
+from tabletrail.schema.plan.existing import Existing
+from tabletrail.schema.plan.planner import plan_site
 from tabletrail.schema.plan.records import records
 from tests.support.pages import ReadPages
 

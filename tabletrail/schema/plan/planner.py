@@ -21,23 +21,12 @@ from tabletrail.schema.plan.batches import batches
 from tabletrail.schema.plan.cell_parts import PartFinder
 from tabletrail.schema.plan.choices import check_choices, key_sources, unknown_link_columns, without_unwanted
 from tabletrail.schema.plan.columns import ColumnPlanner
+from tabletrail.schema.plan.existing import Existing
 from tabletrail.schema.plan.identity import KeyFinder
 from tabletrail.schema.plan.model import Identity, Plan, Relation
-from tabletrail.schema.plan.published_values import ValueReader, languages_of, reconcile
+from tabletrail.schema.plan.published_values import languages_of, reconcile
 from tabletrail.schema.plan.sources import CELLS, LEFT, RIGHT, ColumnSource
 from tabletrail.schema.sql.views import plan_views
-
-
-@dataclass
-class Existing:
-    """What the database already holds."""
-
-    plan: Plan = field(default_factory=lambda: Plan([]))
-    names: set[str] = field(default_factory=set)
-    """Of the user's own tables and views in the site's schema."""
-    pinned: dict[tuple[str, str], str] = field(default_factory=dict)
-    """The relation and column names whose type something of the user's depends on, and that thing."""
-    values: ValueReader = lambda _: {}
 
 
 @dataclass

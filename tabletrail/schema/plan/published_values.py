@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -11,14 +11,12 @@ from tabletrail.extract.values import Evidence, convert, decide, to_python
 from tabletrail.schema.discover.drafts import Draft, Field, SiteLayout
 from tabletrail.schema.plan.batches import batches
 from tabletrail.schema.plan.columns import TYPES
+from tabletrail.schema.plan.existing import SAMPLE_ROWS, ValueReader
 from tabletrail.schema.plan.model import Column, Output, Plan, Relation
 from tabletrail.schema.plan.sources import SITE_TEXT, ColumnSource
 
-SAMPLE_ROWS = 1000
 MOSTLY = 0.8
 
-ValueReader = Callable[[Relation], dict[ColumnSource, Sequence[object]]]
-"""Gives the values of a published relation's first `SAMPLE_ROWS` rows."""
 Renames = dict[ColumnSource, ColumnSource]
 
 _BRACKETED = re.compile(r"[(\[].*?[)\]]")

@@ -1,6 +1,6 @@
 """The SQL that declares a plan's tables, keys, views and comments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from hashlib import blake2b
 
@@ -21,6 +21,11 @@ def quote(*names: str) -> str:
 
 def literal(text: str) -> str:
     return sql.quote(text).strip()
+
+
+def any_of(ids: Iterable[int]) -> str:
+    """For `_id = ...`. It is no parameter, since a quoted name in the same statement may hold a percent sign."""
+    return f"ANY('{{{','.join(map(str, ids))}}}'::bigint[])"
 
 
 def create_table(schema: str, relation: Relation) -> str:

@@ -9,14 +9,14 @@ from tabletrail.errors import DatabaseError
 from tabletrail.schema.plan.model import Plan
 from tabletrail.schema.plan.planner import Planned
 from tabletrail.schema.plan.records import records
-from tabletrail.schema.sql.ddl import constraints, literal, quote, retire
+from tabletrail.schema.sql.ddl import any_of, constraints, literal, quote, retire
 from tabletrail.schema.sql.migration import migrate
 from tabletrail.store.publish import history
 from tabletrail.store.publish.moves import follow_moves
 from tabletrail.store.publish.numbering import number_rows
 from tabletrail.store.publish.removals import ACCEPT, Removals, hold, mass_loss
 from tabletrail.store.publish.retyping import retype
-from tabletrail.store.publish.staging import Stage, any_of, stage
+from tabletrail.store.publish.staging import Stage, stage
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import StoredSite, save_plan
 

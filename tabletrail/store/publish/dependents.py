@@ -4,8 +4,7 @@ from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from tabletrail.schema.plan.model import Plan
-from tabletrail.schema.sql.ddl import quote
-from tabletrail.store.publish.staging import any_of
+from tabletrail.schema.sql.ddl import any_of, quote
 from tabletrail.store.server.connection import Connection
 
 # Each object that a change of a column's type could break, with the table or view and the column that it reads.

@@ -5,9 +5,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from tabletrail.schema.plan.existing import SAMPLE_ROWS, Existing
 from tabletrail.schema.plan.model import Plan, Relation
-from tabletrail.schema.plan.planner import Existing
-from tabletrail.schema.plan.published_values import SAMPLE_ROWS
 from tabletrail.schema.plan.sources import ColumnSource
 from tabletrail.schema.sql.ddl import quote
 from tabletrail.store.publish.dependents import pinned_columns

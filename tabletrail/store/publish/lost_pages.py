@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from tabletrail.base.wording import counted
-from tabletrail.schema.sql.ddl import literal, quote
+from tabletrail.schema.sql.ddl import any_of, literal, quote
 from tabletrail.store.publish.sightings import UNTIL_CONFIRMED, Sightings
-from tabletrail.store.publish.staging import Stage, any_of
+from tabletrail.store.publish.staging import Stage
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import StoredSite
 

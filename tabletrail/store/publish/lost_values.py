@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from tabletrail.base.wording import counted
 from tabletrail.schema.plan.model import Column, Relation
-from tabletrail.schema.sql.ddl import quote
+from tabletrail.schema.sql.ddl import any_of, quote
 from tabletrail.store.publish.sightings import UNTIL_CONFIRMED, Sightings
-from tabletrail.store.publish.staging import Stage, any_of
+from tabletrail.store.publish.staging import Stage
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import StoredSite
 

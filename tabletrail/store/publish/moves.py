@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from tabletrail.base.wording import counted
 from tabletrail.schema.plan.matching import RowDigest, likeness, pair_by
 from tabletrail.schema.plan.model import Column, Relation
-from tabletrail.schema.sql.ddl import literal, quote
+from tabletrail.schema.sql.ddl import any_of, literal, quote
 from tabletrail.store.publish.numbering import assign_ids, digest_sql, telling_columns
-from tabletrail.store.publish.staging import Stage, any_of
+from tabletrail.store.publish.staging import Stage
 from tabletrail.store.server.connection import Connection
 
 _ALIKE = 0.5

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from tabletrail.schema.plan.matching import KeyFacts, Pairs, RowDigest, match
 from tabletrail.schema.plan.model import Column
 from tabletrail.schema.plan.sources import LABELS, SITE_TEXT
-from tabletrail.schema.sql.ddl import literal, quote
-from tabletrail.store.publish.staging import Stage, any_of
+from tabletrail.schema.sql.ddl import any_of, literal, quote
+from tabletrail.store.publish.staging import Stage
 from tabletrail.store.server.connection import Connection
 
 NO_KEY = "00000000-0000-0000-0000-000000000000"

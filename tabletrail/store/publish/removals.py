@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple
 
 from tabletrail.base.wording import counted
 from tabletrail.schema.plan.sources import PARENT_ID, PARENT_RELATION
-from tabletrail.schema.sql.ddl import literal, quote
+from tabletrail.schema.sql.ddl import any_of, literal, quote
 from tabletrail.store.publish.dependents import references_from_outside
 from tabletrail.store.publish.lost_pages import hold_broken_lists
 from tabletrail.store.publish.lost_values import hold_lost_values
 from tabletrail.store.publish.sightings import Sightings
-from tabletrail.store.publish.staging import Stage, any_of
+from tabletrail.store.publish.staging import Stage
 from tabletrail.store.server.connection import Connection
 from tabletrail.store.sites import StoredSite
 

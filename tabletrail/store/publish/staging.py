@@ -84,11 +84,6 @@ def stage(connection: Connection, old: Plan, plan: Plan, records: Iterable[Recor
     return list(stages.values())
 
 
-def any_of(ids: Iterable[int]) -> str:
-    """For `_id = ...`. It is no parameter, since a quoted name in the same statement may hold a percent sign."""
-    return f"ANY('{{{','.join(map(str, ids))}}}'::bigint[])"
-
-
 def _escaped(values: Sequence[str | None]) -> Sequence[str]:
     """A column in COPY's text format. Most need no change, which one look at the whole column shows."""
     present = list(filter(None, values))
