@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from tabletrail.base.system import require_unix
 
 if TYPE_CHECKING:
-    from tabletrail.api import Site, crawl, crawl_async, open_site, plan, query, sites
+    from tabletrail.api.crawling import crawl, crawl_async, plan
+    from tabletrail.api.site import Site, open_site, query, sites
     from tabletrail.errors import TabletrailError
     from tabletrail.output.frames import Rows
     from tabletrail.runs.extract import read_tables
@@ -26,6 +27,7 @@ __all__ = [
 ]
 
 _HOMES = {"Rows": "output.frames", "TabletrailError": "errors", "read_tables": "runs.extract"}
+_HOMES |= dict.fromkeys(("crawl", "crawl_async", "plan"), "api.crawling")
 
 
 def __getattr__(name: str) -> Any:
@@ -33,7 +35,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     require_unix()
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api.site')}"), name)
 
 
 def __dir__() -> list[str]:

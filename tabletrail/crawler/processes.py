@@ -87,6 +87,7 @@ class _Process:
             return pid
         try:
             os.setpgid(0, 0)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)  # It ends a reader that takes too long.
             for standard, own in enumerate((stdin, stdout, self.errors.fileno())):
                 os.dup2(own, standard)
             os.closerange(3, os.sysconf("SC_OPEN_MAX"))
@@ -121,16 +122,21 @@ def head_start(module: str, *, needed: bool = True) -> contextlib.AbstractContex
     return _offered(module, [_Process(module)] if needed else [])
 
 
-def forked(module: str, count: int) -> contextlib.AbstractContextManager[None]:
+@contextlib.contextmanager
+def forked(module: str, count: int) -> Iterator[None]:
     """Forks processes for the block's first children of this module, which then have this one's imports.
 
-    That is safe only on Linux, and in a process that has no other threads. Elsewhere the children start afresh.
+    That is safe only on Linux, and in a process that has no other threads, not even a C library's. Elsewhere the
+    children start afresh.
     """
-    if sys.platform != "linux" or threading.active_count() > 1:
-        return contextlib.nullcontext()
-    import_module(module)
-    gc.freeze()  # A collection in a fork would copy every page of memory that it looks at.
-    return _offered(module, [_Process(module, fork=True) for _ in range(count)])
+    with contextlib.ExitStack() as stack:
+        if sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1:
+            import_module(module)
+            if not gc.get_freeze_count():
+                stack.callback(gc.unfreeze)
+            gc.freeze()  # A collection in a fork would copy every page of memory that it looks at.
+            stack.enter_context(_offered(module, [_Process(module, fork=True) for _ in range(count)]))
+        yield
 
 
 @contextlib.contextmanager

@@ -77,5 +77,5 @@ class Readers(Pool[ReadTask, Reading]):
 
 
 def forked_readers() -> AbstractContextManager[None]:
-    """For a command that has done its importing: the block's first readers are its forks, and so start at once."""
+    """For a caller that has done its importing: the block's first readers are its forks, and so start at once."""
     return forked(WORKER, most_workers())

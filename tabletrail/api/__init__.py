@@ -1,0 +1,1 @@
+"""The Python interface. Every call works from scripts, notebooks and threads, and any number of times."""
