@@ -10,7 +10,14 @@ from tabletrail.schema.plan.model import Relation
 from tabletrail.schema.plan.planner import Planned
 from tabletrail.schema.plan.sources import PARENT_ID, PARENT_RELATION, ColumnSource
 
-ORIGIN = {"_number": "bigint", "_key": "uuid", "_snapshot": "bigint", "_position": "integer", "_row": "integer"}
+ORIGIN = {
+    "_number": "bigint",
+    "_key": "uuid",
+    "_snapshot": "bigint",
+    "_position": "integer",
+    "_row": "integer",
+    "_beside": "integer[]",
+}
 """What comes with each row besides its values. A foreign key holds the `_number` of the row that it leads to."""
 
 
@@ -53,7 +60,12 @@ def _origins(batch: Batch) -> dict[str, Sequence[str | None]]:
         positions += [None if part.position is None else str(part.position)] * (end - begin)
         rows += map(str, segment.rows if spread == 1 else (row // spread for row in segment.rows))
     numbers = list(map(str, range(start, start + len(rows))))
-    return {"_number": numbers, "_url": urls, "_snapshot": snapshots, "_position": positions, "_row": rows}
+    found: dict[str, Sequence[str | None]]
+    found = {"_number": numbers, "_url": urls, "_snapshot": snapshots, "_position": positions, "_row": rows}
+    if any(segment.part.beside for segment, _, _ in batch.spans):
+        joined = (segment.part.beside for segment, begin, end in batch.spans for _ in range(begin, end))
+        found["_beside"] = ["{" + ",".join(map(str, each)) + "}" if each else None for each in joined]
+    return found
 
 
 def _values(planned: Planned, batch: Batch, relation: Relation) -> dict[str, Sequence[str | None]]:

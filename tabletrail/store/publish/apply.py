@@ -173,8 +173,8 @@ def _fill(connection: Connection, schema: str, staged: Stage, only: str = "") ->
     added = connection.execute(f"{insert} {only}").rowcount
     connection.execute(
         f"INSERT INTO {quote(schema, '_origins')} "
-        f"SELECT {literal(staged.relation.name)}, _id, _key, now(), _snapshot, _position, _row FROM {staged.rows} n "
-        f"WHERE _id > {staged.known}"
+        f"SELECT {literal(staged.relation.name)}, _id, _key, now(), _snapshot, _position, _row, _beside "
+        f"FROM {staged.rows} n WHERE _id > {staged.known}"
     )
     return Difference(added=added)
 
@@ -211,8 +211,9 @@ def _update(connection: Connection, schema: str, staged: Stage) -> Difference:
         )
         _fill(connection, schema, staged, f"WHERE {among('added')}")
     connection.execute(f"""
-        UPDATE {origins} o SET snapshot_id = _snapshot, position = _position, row = _row FROM {staged.rows} n
+        UPDATE {origins} o SET snapshot_id = _snapshot, position = _position, row = _row, beside = _beside
+        FROM {staged.rows} n
         WHERE o.relation = {mine} AND o._id = n._id
-            AND (o.snapshot_id, o.position, o.row) IS DISTINCT FROM (_snapshot, _position, _row);
+            AND (o.snapshot_id, o.position, o.row, o.beside) IS DISTINCT FROM (_snapshot, _position, _row, _beside);
         TRUNCATE _differences""")
     return Difference(*(counts.get(kind, 0) for kind in ("added", "changed", "removed")))

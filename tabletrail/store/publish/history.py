@@ -25,7 +25,8 @@ BOOKKEEPING = """
         valid_from timestamptz NOT NULL,
         snapshot_id bigint NOT NULL,
         position integer,
-        row integer NOT NULL
+        row integer NOT NULL,
+        beside integer[]  -- the positions of the other key/value tables that make the row
     );
     COMMENT ON TABLE {schema}._origins IS
         'Every row that was ever published: its identity, since when its values hold, and its place on its page.';
@@ -41,11 +42,18 @@ BOOKKEEPING = """
     COMMENT ON TABLE {schema}._history IS 'The earlier versions of changed and removed rows.';
     CREATE VIEW {schema}._cells AS
         SELECT o.relation, o._id, s.url, s.created_at AS read_at, (t.content ->> 'index')::integer AS table_index,
-            t.content -> 'headers' AS headers, t.content -> 'rows' -> o.row AS cells,
+            coalesce(j.headers, t.content -> 'headers') AS headers,
+            coalesce(j.cells, t.content -> 'rows' -> o.row) AS cells,
             t.content -> 'totals' AS totals, t.content -> 'notes' AS notes
         FROM {schema}._origins o
         JOIN _tabletrail.snapshot s ON s.id = o.snapshot_id
-        JOIN _tabletrail.page_table t ON (t.snapshot_id, t.position) = (o.snapshot_id, o.position);
+        JOIN _tabletrail.page_table t ON (t.snapshot_id, t.position) = (o.snapshot_id, o.position)
+        LEFT JOIN LATERAL (
+            SELECT json_agg(h.header ORDER BY b.position, h.n) AS headers,
+                json_agg(b.content -> 'rows' -> 0 -> (h.n::integer - 1) ORDER BY b.position, h.n) AS cells
+            FROM _tabletrail.page_table b, json_array_elements(b.content -> 'headers') WITH ORDINALITY h (header, n)
+            WHERE o.beside IS NOT NULL AND b.snapshot_id = o.snapshot_id AND b.position = ANY(o.position || o.beside)
+        ) j ON true;
     COMMENT ON VIEW {schema}._cells IS 'The text of each row as it stood on its page.'"""
 
 # A row's version that ended at a moment, beside the one that began then.

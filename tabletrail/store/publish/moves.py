@@ -110,7 +110,7 @@ def _keep_ids(connection: Connection, schema: str, donor: _Donor, target: Stage,
     origins, ours = quote(schema, "_origins"), literal(target.relation.name)
     kept = connection.execute(f"""
         INSERT INTO {origins}
-        SELECT {ours}, _id, moves.key, now(), snapshot_id, position, row
+        SELECT {ours}, _id, moves.key, now(), snapshot_id, position, row, beside
         FROM {origins} JOIN {_as_table(moves)} USING (_id)
         WHERE relation = {literal(donor.relation.name)} AND _id > {target.known}
             AND NOT EXISTS (SELECT FROM {origins} o WHERE o.relation = {ours} AND o.key = moves.key)

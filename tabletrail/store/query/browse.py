@@ -10,7 +10,7 @@ from psycopg import errors
 
 from tabletrail.errors import UsageError
 from tabletrail.output.formats import Row
-from tabletrail.schema.sql.ddl import literal, quote
+from tabletrail.schema.sql.ddl import any_of, literal, quote
 from tabletrail.store.server.connection import Connection
 
 _MOST_VALUES = 200
@@ -132,8 +132,7 @@ def _filtered(connection: Connection, query: str) -> list[Any]:
 def rows_by_id(connection: Connection, selection: Selection, columns: list[str], ids: Sequence[int]) -> list[Row]:
     """In the order of the ids: the columns, then the labels."""
     outputs = [*(f"_row.{quote(column)}" for column in columns), *(f"{label.sql}::text" for label in selection.labels)]
-    wanted = ",".join(f"{id_:d}" for id_ in ids)
-    source = selection._replace(conditions=(f"_row._id = ANY('{{{wanted}}}')",)).source
+    source = selection._replace(conditions=(f"_row._id = {any_of(ids)}",)).source
     found = {row[0]: row for row in connection.execute(f"SELECT {', '.join(outputs)} {source}").fetchall()}
     return [found[id_] for id_ in ids if id_ in found]
 
