@@ -44,12 +44,9 @@ class TableJudge:
         return everything
 
     def _own_findings(self, reader: GridReader) -> Steps[dict[TableElement, TableFinding]]:
-        joined = frozen.join(reader)
-        reasons = {
-            element: joined[element] if element in joined else rules_out(element) or boxes.why_layout(element)
-            for element in reader.elements
-            if not element.embeds
-        }
+        tables = (element for element in reader.elements if not element.embeds)
+        reasons = {element: rules_out(element) or boxes.why_layout(element) for element in tables}
+        reasons |= (joined := frozen.join(reader, reasons))
         yield
         grids, headers = _grids(reader, reasons)
         yield

@@ -1,13 +1,13 @@
 """Columns that stay put while the others scroll are a table of their own, or a copy. A reader sees one table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice, pairwise
 
 from msgspec.structs import replace
 
 from tabletrail.extract.html.cell import TH, THEAD, Cell
-from tabletrail.extract.tables.boxes import NAVIGATION, why_layout
+from tabletrail.extract.tables.boxes import NAVIGATION
 from tabletrail.extract.tables.elements import TableElement, adjoins, ancestors
 from tabletrail.extract.tables.grid import Grid, GridReader, renumbered
 from tabletrail.extract.tables.structure import traits
@@ -21,18 +21,19 @@ _LEAST_RECORDS = 2
 _ROWS_LOOKED_AT = 10
 
 
-def join(reader: GridReader) -> dict[TableElement, str]:
-    """Make one grid of the tables that stand side by side as one.
+def join(reader: GridReader, layout: Mapping[TableElement, str]) -> dict[TableElement, str]:
+    """Make one grid of the tables that stand side by side as one. `layout` says why each alone is layout, if it is.
 
     Returns the reason for rejecting each that is left over, and no reason for each that has taken in another.
     """
     reasons: dict[TableElement, str] = {}
     # Tables deep within tables lay out old pages, which have no frozen columns.
-    tables = [table for table in reader.elements if table.depth < 2 and not (table.tables or table.embeds)]
+    tables = [table for table in layout if table.depth < 2 and not table.tables]
     kept: list[TableElement] = []
     for table in tables:
         # A frozen header may stand between the two bodies.
-        for earlier in _adjoining(kept[-2:], table):
+        may_be_data = layout[table] != NAVIGATION and not all(map(layout.get, (*kept[-2:], table)))
+        for earlier in _adjoining(kept[-2:], table) if may_be_data else ():
             first, second = reader.grid(earlier), reader.grid(table)
             if len(first.rows) != len(second.rows) or not first.width or not second.width:
                 continue
@@ -61,8 +62,7 @@ def _adjoining(earlier: list[TableElement], table: TableElement) -> Iterator[Tab
             return
         if (height := _height(each)) != _height(table):
             continue
-        may_be_one = (height > _LEAST_RECORDS and _has_columns(each, table)) or _is_named(each, table)
-        if may_be_one and why_layout(table) != NAVIGATION:
+        if (height > _LEAST_RECORDS and _has_columns(each, table)) or _is_named(each, table):
             yield each
 
 

@@ -1,6 +1,7 @@
 """What a table's markup settles without a model, so that every page of a template is read alike."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 
 from tabletrail.extract.html.cell import (
@@ -71,6 +72,7 @@ def is_record(table: TraitGrid, r: int) -> bool:
     )
 
 
+@lru_cache(maxsize=1024)
 def _form(text: str) -> str:
     """How a value with figures in it is written. Empty for words."""
     kind = traits.kind(text) if _DIGITS.search(text) else 0

@@ -39,7 +39,7 @@ def likely(
         earlier = votes.setdefault(tuple(cell.column for cell in cells), [])
         if len(earlier) < _ROWS_OF_A_SHAPE:
             marks = [
-                may_label(each, place) and model.probability(describer.describe(at, place)) > 0.5
+                may_label(each, place) and model.says_yes(describer.describe(at, place))
                 for place, each in enumerate(table.traits(r)[:MOST_CELLS])
             ]
             earlier.append(marks)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 # Later trees only refine a verdict this sure (92%), and most tables reach it within the first few.
 _DECISIVE = 2.5
-_SURE = 3.0
+_CLEAR, _SURE = 1.5, 3.0
 
 
 class Trees(Struct):
@@ -20,6 +20,10 @@ class Trees(Struct):
 
     def probability(self, inputs: Sequence[float]) -> float:
         return 1 / (1 + exp(-self._log_odds(inputs, _DECISIVE)))
+
+    def says_yes(self, inputs: Sequence[float]) -> bool:
+        """Whether the answer is likelier yes than no, which shows sooner than how likely it is."""
+        return self._log_odds(inputs, _CLEAR) > 0
 
     def is_sure(self, inputs: Sequence[float]) -> bool:
         """Whether the answer is yes by a wider margin than `probability` looks for."""
