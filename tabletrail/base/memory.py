@@ -1,5 +1,6 @@
 """All the tuning of Python's garbage collector and of the allocator."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,11 @@ def without_collection() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
+
+
+def skip_last_collection() -> None:
+    """For a command, whose memory goes back to the system anyway. Python would first look through all of it."""
+    atexit.register(gc.freeze)
 
 
 def free_walk(pages: int) -> None:

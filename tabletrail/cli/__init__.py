@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from tabletrail import __version__
+from tabletrail.base.memory import skip_last_collection
 from tabletrail.base.system import require_unix
 from tabletrail.errors import TabletrailError
 
@@ -52,6 +53,7 @@ def main() -> None:
 
     Start with `tabletrail demo`, or with `tabletrail crawl URL` and the address of a list.
     """
+    skip_last_collection()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack a character that a page has.
         sys.stdout.reconfigure(errors="backslashreplace")
 

@@ -169,7 +169,7 @@ def _in_utf8(body: bytes, url: str, content_type: str) -> tuple[str, bytes]:
     tags = count(body, b"<")
     if tags > MAX_TAGS:
         raise PageError(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
-    if nests_too_much(html, tags, MAX_DEPTH, MAX_TAGS):
+    if nests_too_much(html, tags, count(body, b"</"), MAX_DEPTH, MAX_TAGS):
         raise PageError(f"the page's elements nest deeper than the limit of {MAX_DEPTH:,}, or too many are left open")
     return encoding, html.encode()
 

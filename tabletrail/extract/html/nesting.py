@@ -62,14 +62,14 @@ class _Scope:
         self.counts[name] -= 1
 
 
-def _may_copy_more(html: str, tags: int, limit: int) -> bool:
-    # At worst, half of the tags are left open and the other half copy them.
-    return (tags // 2) ** 2 > limit and tags * len(set(_FORMATTING_TAG.findall(html))) * _COPIES_ALIKE > limit
+def _may_copy_more(html: str, starts: int, limit: int) -> bool:
+    # At worst, half of the start tags are left open and the other half copy them.
+    return (starts // 2) ** 2 > limit and starts * len(set(_FORMATTING_TAG.findall(html))) * _COPIES_ALIKE > limit
 
 
-def nests_too_much(html: str, tags: int, max_depth: int, max_copies: int) -> bool:
+def nests_too_much(html: str, tags: int, end_tags: int, max_depth: int, max_copies: int) -> bool:
     """Whether the page is past either limit. A table with its row and cell counts as one level."""
-    if tags <= _TAGS_SAFE_AT_ANY_DEPTH and not _may_copy_more(html, tags, max_copies):
+    if tags <= _TAGS_SAFE_AT_ANY_DEPTH and not _may_copy_more(html, tags - end_tags, max_copies):
         return False
     scopes, copies = [_Scope(0)], 0
     for tag in _TAG.finditer(html):

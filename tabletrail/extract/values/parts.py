@@ -44,7 +44,8 @@ _DATE = re.compile(
 )
 _YEAR = re.compile(r"\d(?:\d{3}|/\d\d)")
 _NUMBER = re.compile(r"\d+")
-_HAS_STRUCTURE = re.compile(r"[\n:：|·•]|^\d+(?:\.| [-–]) |\d(?:\D{0,8}\)|\d{3}|/\d\d?/)")
+# A dividing mark, or a digit that opens a numbered line, a bracket, a year or a date. One class first makes it quick.
+_HAS_STRUCTURE = re.compile(r"[\n:：|·•\d](?:(?<!\d)|(?<=^.)\d*(?:\.| [-–]) |\D{0,8}\)|\d{3}|/\d\d?/)")
 _RANGE_BEFORE = re.compile(r"(?:\d(?:st|nd|rd|th|\.)? ?(?:[-–&]|to|and|bis)|before|after|until|circa|c\.) ?$")
 
 
