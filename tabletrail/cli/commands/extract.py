@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tabletrail.base.memory import without_collection
+from tabletrail.base.memory import tune_for_many_pages, without_collection
 from tabletrail.cli.options import INCOMPLETE, locale_option
 from tabletrail.errors import TabletrailError
 
@@ -45,6 +45,7 @@ def extract(
         from tabletrail.extract.values.locales import check_locale
         from tabletrail.runs.extract import load
 
+        tune_for_many_pages()
     if as_json + as_csv + bool(csv_dir) > 1 or (explain and (as_csv or csv_dir)):
         raise click.UsageError("choose one of --json, --csv and --csv-dir; --explain goes only with the first")
     if as_csv and len(sources) > 1:

@@ -22,10 +22,10 @@ MAX_TAGS = 3_000_000
 MAX_DEPTH = 1_000
 _HAS_SCHEME = re.compile(r"\s*[a-zA-Z][a-zA-Z0-9+.-]*:")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-_XHTML_NAMESPACE = re.compile(r"""<html[^>]*xmlns=["']http://www.w3.org/1999/xhtml""")
-_SELF_CLOSED_RAW_TEXT = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*/>")
-_VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
-_SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][\w:-]*+)([^<>]*)/>")
+_XHTML_NAMESPACE = re.compile(rb"""<html[^>]*xmlns=["']http://www.w3.org/1999/xhtml""")
+_SELF_CLOSED_RAW_TEXT = re.compile(rb"<(?:script|style|title|textarea|iframe)\b[^<>]*/>")
+_VOID = b"area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
+_SELF_CLOSED = re.compile(rb"<(?!(?:%b)\b)([a-z][\w:-]*+)([^<>]*)/>" % _VOID)
 
 _NOTABLE = (
     "table, pre, iframe, style, base, meta[http-equiv], [role]:is([role=table], [role$=grid]):not(table, pre, iframe)"
@@ -163,18 +163,19 @@ def parsing(body: bytes, url: str, content_type: str, stylesheets: Mapping[str, 
 
 def _in_utf8(body: bytes, url: str, content_type: str) -> tuple[str, bytes]:
     """The page's encoding, and its markup as the parser takes it. Raises PageError if parsing would cost too much."""
-    encoding, html = html_to_unicode(content_type or None, body, url=url or None)
+    encoding, text = html_to_unicode(content_type or None, body, url=url or None)
+    html = text.encode()
     if _is_xhtml(html, content_type):
-        html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
-    tags = count(body, b"<")
+        html = _SELF_CLOSED.sub(rb"<\1\2></\1>", html)
+    tags = count(html, b"<")
     if tags > MAX_TAGS:
         raise PageError(f"the page has {tags:,} tags, and the limit is {MAX_TAGS:,}")
-    if nests_too_much(html, tags, count(body, b"</"), MAX_DEPTH, MAX_TAGS):
+    if nests_too_much(html, tags, MAX_DEPTH, MAX_TAGS):
         raise PageError(f"the page's elements nest deeper than the limit of {MAX_DEPTH:,}, or too many are left open")
-    return encoding, html.encode()
+    return encoding, html
 
 
-def _is_xhtml(html: str, content_type: str) -> bool:
+def _is_xhtml(html: bytes, content_type: str) -> bool:
     """To an HTML parser, <script/> is never closed. A saved file has no media type, so its markup must tell."""
     if content_type:
         return "xhtml" in content_type.lower()

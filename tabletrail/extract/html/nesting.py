@@ -7,22 +7,26 @@ copied into each later paragraph, so a small page can make millions of elements.
 import re
 from collections import defaultdict
 
-_FORMATTING = frozenset("b big code em font i s small strike strong tt u".split())
+from stringzilla import count
+
+_FORMATTING = frozenset(b"b big code em font i s small strike strong tt u".split())
 # Looking at two letters first makes the search twice as quick.
-_FORMATTING_TAG = re.compile(rf"<(?=[bcefistuBCEFISTU][\s/imotIMOT])(?i:{'|'.join(sorted(_FORMATTING))})[\s/][^<>]*+")
+_FORMATTING_TAG = re.compile(
+    rb"<(?=[bcefistuBCEFISTU][\s/imotIMOT])(?i:%b)[\s/][^<>]*+" % b"|".join(sorted(_FORMATTING))
+)
 # Comments and raw text are matched whole, so that their tags do not count. So is a run of rows and cells of bare text.
 _TAG = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/)?((t[dhr](?=[\s>]))|[a-z][^\s/<>]*+)([^<>]*+)>"
-    r"(?(4)(?:[^<]*+</?t[dhr](?:>|\s[^<>]*+>)){0,1000}+|(?(2)|([^<]*+</\3>)?)))",
+    rb"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/)?((t[dhr](?=[\s>]))|[a-z][^\s/<>]*+)([^<>]*+)>"
+    rb"(?(4)(?:[^<]*+</?t[dhr](?:>|\s[^<>]*+>)){0,1000}+|(?(2)|([^<]*+</\3>)?)))",
     re.DOTALL | re.IGNORECASE,
 )
 _NEVER_NESTED = frozenset(
-    "area base body br col colgroup embed form frame head hr html img input link meta param source track wbr".split()
+    b"area base body br col colgroup embed form frame head hr html img input link meta param source track wbr".split()
 )
-_TABLE_PARTS = frozenset("caption tbody td tfoot th thead tr".split())
-_CLOSED_BY_THE_NEXT = frozenset("a button dd dt li nobr optgroup option p rp rt".split())
-_LISTS = frozenset("dl ol ul".split())
-_BLOCKS = _LISTS | frozenset("article aside blockquote center dd div dt li main nav p section select svg".split())
+_TABLE_PARTS = frozenset(b"caption tbody td tfoot th thead tr".split())
+_CLOSED_BY_THE_NEXT = frozenset(b"a button dd dt li nobr optgroup option p rp rt".split())
+_LISTS = frozenset(b"dl ol ul".split())
+_BLOCKS = _LISTS | frozenset(b"article aside blockquote center dd div dt li main nav p section select svg".split())
 # This many tags take lexbor a second at worst, however they nest.
 _TAGS_SAFE_AT_ANY_DEPTH = 20_000
 # WHATWG HTML 13.2.4.3 keeps at most three open formatting elements that are written alike.
@@ -35,20 +39,20 @@ class _Scope:
     def __init__(self, depth: int) -> None:
         self.depth = depth
         """That of the cell."""
-        self.open: list[tuple[str, str]] = []
+        self.open: list[tuple[bytes, bytes]] = []
         """Names and attributes."""
-        self.counts: dict[str, int] = defaultdict(int)
-        self.left_open: set[tuple[str, str]] = set()
+        self.counts: dict[bytes, int] = defaultdict(int)
+        self.left_open: set[tuple[bytes, bytes]] = set()
 
-    def start(self, name: str, attributes: str) -> None:
+    def start(self, name: bytes, attributes: bytes) -> None:
         if name in _CLOSED_BY_THE_NEXT and self.counts[name] and self.open[-1][0] not in _LISTS:
             self.end(name)
         self.open.append((name, attributes))
         self.counts[name] += 1
 
-    def end(self, name: str) -> None:
+    def end(self, name: bytes) -> None:
         if not self.counts[name]:
-            self.left_open.discard(next((tag for tag in self.left_open if tag[0] == name), ("", "")))
+            self.left_open.discard(next((tag for tag in self.left_open if tag[0] == name), (b"", b"")))
             return
         # An inline element's end tag cannot close a block.
         while name in _BLOCKS or self.open[-1][0] not in _BLOCKS:
@@ -62,14 +66,15 @@ class _Scope:
         self.counts[name] -= 1
 
 
-def _may_copy_more(html: str, starts: int, limit: int) -> bool:
+def _may_copy_more(html: bytes, tags: int, limit: int) -> bool:
     # At worst, half of the start tags are left open and the other half copy them.
+    starts = tags - count(html, b"</") if (tags // 2) ** 2 > limit else tags
     return (starts // 2) ** 2 > limit and starts * len(set(_FORMATTING_TAG.findall(html))) * _COPIES_ALIKE > limit
 
 
-def nests_too_much(html: str, tags: int, end_tags: int, max_depth: int, max_copies: int) -> bool:
+def nests_too_much(html: bytes, tags: int, max_depth: int, max_copies: int) -> bool:
     """Whether the page is past either limit. A table with its row and cell counts as one level."""
-    if tags <= _TAGS_SAFE_AT_ANY_DEPTH and not _may_copy_more(html, tags - end_tags, max_copies):
+    if tags <= _TAGS_SAFE_AT_ANY_DEPTH and not _may_copy_more(html, tags, max_copies):
         return False
     scopes, copies = [_Scope(0)], 0
     for tag in _TAG.finditer(html):
@@ -83,14 +88,14 @@ def nests_too_much(html: str, tags: int, end_tags: int, max_depth: int, max_copi
             continue
         if closed_at_once:
             copies += len(scope.left_open) * _COPIES_ALIKE
-        elif name == "table":
+        elif name == b"table":
             if not slash:
                 scopes.append(_Scope(scope.depth + len(scope.open) + 1))
             elif len(scopes) > 1:
                 scopes.pop()
         elif slash:
             scope.end(name)
-        elif not (attributes.endswith("/") and (scope.counts["svg"] or scope.counts["math"] or name == "svg")):
+        elif not (attributes.endswith(b"/") and (scope.counts[b"svg"] or scope.counts[b"math"] or name == b"svg")):
             scope.start(name, attributes)
             copies += len(scope.left_open) * _COPIES_ALIKE
         if copies > max_copies or scope.depth + len(scope.open) + len(scope.left_open) > max_depth:
