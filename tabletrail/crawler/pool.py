@@ -164,24 +164,19 @@ def most_workers() -> int:
 
 
 def serve_jobs(parent: ParentProcess, job: type[J], work: Callable[[J], Steps[object]]) -> None:
-    """A worker's side of the pool. The jobs of a batch take their steps in turn."""
+    """A worker's side of the pool. The jobs of a batch take their steps in turn.
+
+    They share one page's time. If that runs out, the pool gives each of them all of it, alone.
+    """
     seconds = parent.receive(int)
-    while batch := [_timed(work(each), seconds) for each in parent.receive(list[job])]:  # type: ignore[valid-type]
+    while batch := list(map(work, parent.receive(list[job]))):  # type: ignore[valid-type]
         outcomes: list[object] = [None] * len(batch)
+        signal.alarm(seconds)  # Unhandled, it ends the process even inside a parser's C code.
         with without_collection():
             while None in outcomes:
-                outcomes = [done or next(steps) for done, steps in zip(outcomes, batch, strict=True)]
+                outcomes = [done or _step(steps) for done, steps in zip(outcomes, batch, strict=True)]
+        signal.alarm(0)
         parent.send(outcomes)
-
-
-def _timed(steps: Steps[object], seconds: float) -> Iterator[object]:
-    """The outcome of each step. The steps share the seconds, and the timer stands still between them."""
-    while True:
-        # Unhandled, the timer's signal ends the process even inside a parser's C code. Zero would turn it off.
-        signal.setitimer(signal.ITIMER_REAL, max(seconds, 0.001))
-        outcome = _step(steps)
-        seconds, _ = signal.setitimer(signal.ITIMER_REAL, 0)
-        yield outcome
 
 
 def _step(steps: Steps[object]) -> object:

@@ -11,11 +11,27 @@ import msgspec
 import pytest
 
 from tabletrail.config.settings import Settings
+from tabletrail.crawler.pool import in_order
 from tabletrail.crawler.processes import Inbox
 from tabletrail.crawler.readers import Readers, ReadTask
 from tabletrail.errors import BusyError, CrawlError, DatabaseError
+from tabletrail.runs.extract import RawPage
 from tests.crawler.support import detail, fleet
 from tests.support.postgres import sql
+
+NAPPING_WORKER = """
+import time
+from tabletrail.crawler.pool import serve_jobs
+from tabletrail.runs.extract import RawPage
+
+def naps(job):
+    yield from (time.sleep(0.1) for _ in range(int(job.source)))
+    return int(job.source)
+
+def serve(parent):
+    parent.receive(type(None))
+    serve_jobs(parent, RawPage, naps)
+"""
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes through /proc")
 
@@ -137,10 +153,13 @@ def test_a_page_that_its_reader_never_survives_fails_alone(monkeypatch):
     assert (outcomes["stuck"], outcomes["fine"].rows, outcomes["also"].rows) == ("took over 1 s to read", 2, 2)
 
 
-def test_the_steps_of_a_page_share_its_time_limit():
-    slow_steps = "(time.sleep(0.2) for _ in range(50))"
-    script = f"import time; from tabletrail.crawler.pool import _timed; any(_timed({slow_steps}, 0.5))"
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == -signal.SIGALRM
+def test_the_steps_of_a_page_share_its_time_limit(monkeypatch, tmp_path):
+    (tmp_path / "napping.py").write_text(NAPPING_WORKER)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("tabletrail.crawler.pool.PAGE_SECONDS", 2)
+    jobs = [RawPage(naps) for naps in ("1", "100", "2")]
+    outcomes = [outcome for _, outcome in in_order("napping", None, iter(jobs), int, lambda _: 1)]
+    assert outcomes == [1, "took over 2 s to read", 2]
 
 
 def test_a_dead_downloader_is_an_error_and_the_next_run_resumes(slow_site):
