@@ -8,13 +8,13 @@ import inspect
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import click
 from msgspec import inspect as types
 
-from tabletrail.cli import SECTIONS, main
+from tabletrail.cli import main, sections
 from tabletrail.config.settings import Settings
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -46,7 +46,7 @@ def commands(listed: Iterable[click.Command], path: str = "") -> Iterator[tuple[
 
 
 def _commands() -> Iterator[str]:
-    options = {name: _options(command) for name, command in commands(main.commands.values())}
+    options = {name: _options(command) for name, command in commands(chain(*sections().values()))}
     uses = Counter(option for each in options.values() for option in each)
     shared: dict[str, str] = {}
     for (names, meaning), count in uses.most_common():
@@ -54,7 +54,7 @@ def _commands() -> Iterator[str]:
             shared.setdefault(names, meaning)
     yield "## Shared options\n\nThese mean the same in every command that shows them in brackets.\n"
     yield _bullets(sorted(shared.items()))
-    for title, section in SECTIONS.items():
+    for title, section in sections().items():
         yield f"## {title}\n"
         for name, command in commands(section):
             usage = [piece for piece in command.collect_usage_pieces(click.Context(command)) if piece != "[OPTIONS]"]

@@ -3,11 +3,12 @@
 import re
 import runpy
 import shlex
+from itertools import chain
 from pathlib import Path
 
 import pytest
 
-from tabletrail.cli import main
+from tabletrail.cli import sections
 from tabletrail.demo.site import START, serving
 from tests.runs.conftest import Fleet
 
@@ -34,7 +35,7 @@ def test_the_reference_explains_every_option_key_and_variable():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_example_commands_use_real_options(page):
-    known, text = dict(GENERATOR["commands"](main.commands.values())), page.read_text()
+    known, text = dict(GENERATOR["commands"](chain(*sections().values()))), page.read_text()
     for block in blocks(text, "") + blocks(text, "sh") + blocks(text, "console"):
         for line in re.findall(r"^(?:\$ )?tabletrail (.*)", block.replace("\\\n", " "), re.M):
             words = shlex.split(line if line.count('"') % 2 == 0 else line.partition('"')[0], comments=True)

@@ -2,7 +2,9 @@
 
 import io
 import sys
+from collections.abc import Iterable, Iterator
 from importlib import import_module
+from itertools import chain
 from typing import Any
 
 import click
@@ -20,15 +22,31 @@ _MODULES = {
     "Corpora": ("load", "corpus", "dataset"),
     "Teaching tabletrail": ("tag", "train"),
 }
-SECTIONS: dict[str, list[click.Command]] = {
-    title: [command for module in modules for command in import_module(f"{__name__}.commands.{module}").COMMANDS]
-    for title, modules in _MODULES.items()
-}
+
+
+def sections() -> dict[str, list[click.Command]]:
+    return {title: list(_commands_in(modules)) for title, modules in _MODULES.items()}
+
+
+def _commands_in(modules: Iterable[str]) -> Iterator[click.Command]:
+    for module in modules:
+        yield from import_module(f"{__name__}.commands.{module}").COMMANDS
 
 
 class Commands(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Imports no more modules than it must. For an unknown name that is all of them, which click suggests from."""
+        for command in _commands_in(chain(*_MODULES.values())):
+            self.add_command(command)
+            if command.name == cmd_name:
+                return command
+        return None
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(command.name or "" for command in _commands_in(chain(*_MODULES.values())))
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, commands in SECTIONS.items():
+        for title, commands in sections().items():
             with formatter.section(title):
                 formatter.write_dl([(f"{each.name:<13}", each.get_short_help_str(limit=200)) for each in commands])
 
@@ -56,8 +74,3 @@ def main() -> None:
     skip_last_collection()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack a character that a page has.
         sys.stdout.reconfigure(errors="backslashreplace")
-
-
-for section in SECTIONS.values():
-    for command in section:
-        main.add_command(command)

@@ -12,10 +12,10 @@ from tabletrail.extract.html.years import shown_years
 from tabletrail.extract.lists.rules import ListRule
 from tabletrail.extract.media import Format, format_of
 from tabletrail.extract.model import OptionalFinder, Page, RecordSet, add_record_sets
+from tabletrail.extract.tables import structure
 from tabletrail.extract.tables.finder import FoundTables, add_context, find_table_records
 from tabletrail.extract.tables.findings import TableFinding, TableJudge
 from tabletrail.extract.tables.grid import GridReader
-from tabletrail.extract.tables.structure.trained import Models
 from tabletrail.extract.tables.templates import Verdicts
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class PageContent:
 class Reader:
     """The finders that only some pages need are imported on first use, which keeps a command's start quick."""
 
-    models: Models
+    models: structure.Models
     finders: frozenset[OptionalFinder] = ALL_FINDERS
     """What to look for in an HTML page, besides its tables."""
     force_reef: bool = False

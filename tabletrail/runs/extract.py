@@ -11,7 +11,6 @@ from msgspec import Struct
 
 from tabletrail.base.memory import without_collection
 from tabletrail.config.models import table_models
-from tabletrail.config.settings import Scope, Settings
 from tabletrail.errors import PageError, UsageError
 from tabletrail.extract.html.document import MAX_BYTES
 from tabletrail.extract.model import Layout, Page, RecordSet
@@ -102,7 +101,7 @@ def load(
         raise UsageError("a page must be a URL that begins with http:// or https://")
     if render and len(urls) < len(sources):
         raise UsageError("only a URL can be rendered in a browser, not a saved page")
-    fetched = _fetch(urls, Settings(render=render, scope=Scope(hosts=list(hosts))), allow_private)
+    fetched = _fetch(urls, render, hosts, allow_private)
     for source in sources:
         if is_url(source):
             yield next(fetched)
@@ -112,9 +111,11 @@ def load(
             yield RawPage(source.encode(errors="backslashreplace").decode(), path=os.fsencode(source))
 
 
-def _fetch(urls: list[str], settings: Settings, allow_private: bool) -> Iterator[RawPage]:
+def _fetch(urls: list[str], render: bool, hosts: Sequence[str], allow_private: bool) -> Iterator[RawPage]:
+    from tabletrail.config.settings import Scope, Settings
     from tabletrail.crawler.fetch import fetch
 
+    settings = Settings(render=render, scope=Scope(hosts=list(hosts)))
     for url, page in zip(urls, fetch(urls, settings, allow_private=allow_private), strict=True):
         yield RawPage(url, page.body, b"", page.url, page.content_type, page.error, page.notice)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from scrapy import Spider
 
-from tabletrail.cli import main
+from tabletrail.cli.commands.crawl import crawl
 
 _OPTION_NAMES = {"site": "name", "site_file": "site"}
 _YES = ("1", "true", "yes", "on")
@@ -37,7 +37,7 @@ class TabletrailSpider(Spider):
 
 def _as_option(name: str, value: str) -> list[str]:
     option = "--" + _OPTION_NAMES.get(name, name).replace("_", "-")
-    for known in main.commands["crawl"].params:
+    for known in crawl.params:
         if option in known.opts and getattr(known, "is_flag", False):
             return [option] if value.lower() in _YES else known.secondary_opts
     return [f"{option}={value}"]
