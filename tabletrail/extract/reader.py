@@ -12,7 +12,7 @@ from tabletrail.extract.html.years import shown_years
 from tabletrail.extract.lists.rules import ListRule
 from tabletrail.extract.media import Format, format_of
 from tabletrail.extract.model import OptionalFinder, Page, RecordSet, add_record_sets
-from tabletrail.extract.tables import structure
+from tabletrail.extract.tables import structure  # Before the finder, through which it is slower to import.
 from tabletrail.extract.tables.finder import FoundTables, add_context, find_table_records
 from tabletrail.extract.tables.findings import TableFinding, TableJudge
 from tabletrail.extract.tables.grid import GridReader

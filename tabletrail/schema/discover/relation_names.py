@@ -199,10 +199,9 @@ class _Clues:
         titles = self._titles()
         sure = [name for name in titles if self._is_english and is_plural(name) and name.count("_") < SHORT]
         folder, markup, subject = self._many(self._folder), telling(words(shape.form.name)), self._subject()
+        # An array's key or a sheet's name may be in any language, whatever its fields'.
         if shape.form.finder == "list" or has_english_words([markup]):
-            markup = self._many(
-                markup
-            )  # An array's key or a sheet's name may be in any language, whatever its fields'.
+            markup = self._many(markup)
         counted = self._counted_as(*above) if above else ""
         first = [*own, *sure, "" if self._is_list_folder else folder, counted]
         if owner:
